@@ -1,0 +1,21 @@
+import { chmodSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { makePrivateFolder } from '../core/files.ts';
+
+export function expandHome(path: string): string {
+  return resolve(path.replace(/^~(?=\/|$)/, () => homedir()));
+}
+
+/** A path in Drift's own folder. */
+export function driftPath(...parts: string[]): string {
+  return join(expandHome(process.env.DRIFT_HOME || '~/.drift'), ...parts);
+}
+
+/** Call before writing. The Python Drift leaves the folder open to other users, so an existing one is closed too. */
+export function ensureDriftHome(): void {
+  const home = makePrivateFolder(driftPath());
+  const { mode, uid } = statSync(home);
+  const shared = (mode & 0o1000) !== 0;
+  if (mode & 0o077 && !shared && uid === process.getuid?.()) chmodSync(home, 0o700);
+}

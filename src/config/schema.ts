@@ -1,0 +1,83 @@
+import * as z from 'zod/mini';
+
+export interface Setting<T> {
+  schema: z.ZodMiniType<T>;
+  /** Completes "must be …" in an error. */
+  expected: string;
+  fallback: T;
+  about: string;
+  env?: string;
+  /** How the text of a flag or an environment variable becomes a value. */
+  fromText(text: string): unknown;
+}
+
+type Kind<T> = Pick<Setting<T>, 'schema' | 'expected' | 'fromText'>;
+
+const text: Kind<string> = { schema: z.string(), expected: 'text in quotes', fromText: (value) => value };
+
+const toggle: Kind<boolean> = {
+  schema: z.boolean(),
+  expected: 'true or false',
+  fromText: (value) => (/^(1|true|yes|on)$/i.test(value) ? true : /^(0|false|no|off)$/i.test(value) ? false : value),
+};
+
+const number = (least: number, most: number): Kind<number> => ({
+  schema: z.number().check(z.gte(least), z.lte(most)),
+  expected: `a number from ${least} to ${most}`,
+  fromText: (value) => (value.trim() === '' ? value : Number(value)),
+});
+
+const oneOf = <const T extends string>(...choices: [T, ...T[]]): Kind<T> => ({
+  schema: z.enum(choices),
+  expected: `one of ${choices.join(', ')}`,
+  fromText: (value) => value.trim().toLowerCase(),
+});
+
+const commandList = z.optional(z.array(z.string().check(z.regex(/\S/))));
+const RulesSchema = z.strictObject({ block: commandList, raise: commandList, trust: commandList });
+export type UserRules = z.infer<typeof RulesSchema>;
+
+const rules: Kind<UserRules> = {
+  schema: RulesSchema,
+  expected: 'an object with the lists "block", "raise" and "trust", such as {"block": ["terraform destroy"]}',
+  fromText: (value) => JSON.parse(value),
+};
+
+const setting = <T>(kind: Kind<T>, fallback: NoInfer<T>, about: string, env?: string): Setting<T> => ({
+  ...kind,
+  fallback,
+  about,
+  env,
+});
+
+export const SETTINGS = {
+  provider: setting(oneOf('auto', 'ollama', 'openai', 'embedded'), 'auto', 'The engine', 'DRIFT_PROVIDER'),
+  endpoint: setting(text, '', 'The address of the model server', 'DRIFT_ENDPOINT'),
+  model: setting(text, '', "The model's name, or the path of a GGUF file", 'DRIFT_MODEL'),
+  api_key: setting(text, '', 'Sent to the server as a Bearer token', 'DRIFT_API_KEY'),
+  ollama_url: setting(text, '', 'Where to look for Ollama, after OLLAMA_ENDPOINT and OLLAMA_HOST'),
+  temperature: setting(number(0, 2), 0, 'Sampling temperature'),
+  top_p: setting(number(0, 1), 0.9, 'Nucleus sampling'),
+  reply_format: setting(oneOf('auto', 'json', 'text'), 'auto', 'How the model answers', 'DRIFT_REPLY_FORMAT'),
+  keep_warm_minutes: setting(number(0.01, 1440), 15, 'How long an idle model stays in memory'),
+  timeout: setting(
+    number(-1, 2_000_000),
+    -1,
+    'Seconds a command may run; 0 is no limit, -1 automatic',
+    'DRIFT_TIMEOUT',
+  ),
+  dry_run: setting(toggle, false, 'Show plans and run nothing', 'DRIFT_DRY_RUN'),
+  trace_dir: setting(text, '', 'A folder for traces of requests and replies', 'DRIFT_TRACE_DIR'),
+  max_history: setting(number(1, 1_000_000_000), 20, 'Rows that `drift history` shows'),
+  rules: setting(rules, {}, 'Commands to block, raise to high risk, or trust'),
+  rehearse: setting(toggle, true, 'Try a command in a sandbox for its preview', 'DRIFT_REHEARSE'),
+  auto_snapshot: setting(toggle, true, 'Save files for undo before a run'),
+  snapshot_max_mb: setting(number(0, 10_000_000), 2000, 'Most data saved for one run'),
+  snapshot_max_files: setting(number(1, 10_000_000), 150_000, 'Most files saved for one run'),
+  store_max_mb: setting(number(0, 10_000_000), 5000, 'Size cap of the undo store'),
+  store_max_days: setting(number(0, 36_500), 30, 'Age cap of the undo store'),
+  long_run_seconds: setting(number(0, 1_000_000), 120, 'After this long, unpredicted changes may be your own'),
+};
+
+export type SettingKey = keyof typeof SETTINGS;
+export type Settings = { [Key in SettingKey]: (typeof SETTINGS)[Key]['fallback'] };

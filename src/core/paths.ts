@@ -1,0 +1,19 @@
+/** Whether `path` is `folder` or lies below it. Both are absolute and normalised. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || folder === '/' || (path.startsWith(folder) && path[folder.length] === '/');
+}
+
+/** A path as a person would write it from `cwd`. */
+export function shortPath(path: string, from: { cwd: string; home: string }): string {
+  if (path === from.home && path !== '/') return '~';
+  if (path === from.cwd) return path === '/' ? '/' : '.';
+  if (from.cwd !== '/' && isWithin(path, from.cwd)) return path.slice(from.cwd.length + 1);
+  return from.home !== '/' && isWithin(path, from.home) ? `~${path.slice(from.home.length)}` : path;
+}
+
+/** The folders above `path`, nearest first. */
+export function ancestors(path: string): string[] {
+  const found: string[] = [];
+  for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) found.push(path.slice(0, end));
+  return path === '/' ? found : [...found, '/'];
+}

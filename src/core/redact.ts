@@ -1,0 +1,24 @@
+export const REDACTED = '[redacted]';
+
+const SECRET_NAME = String.raw`[\w.-]{0,40}(?:secret|token|passw(?:or)?d|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|credential)s?(?:[_.-][\w.-]{0,30})?`;
+const VALUE = String.raw`(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"',;&]+)`;
+
+/** In each pattern the first group is kept and the rest is the secret. */
+const PATTERNS: RegExp[] = [
+  /()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g,
+  /(\b(?:Bearer|Basic) )(?=[\w.~+/=-]*[\d=_-])[\w.~+/=-]{8,}/g,
+  /(:\/\/[^\s/:@]*:)[^\s/@]+(?=@)/g,
+  new RegExp(String.raw`(\b${SECRET_NAME}["']?[ \t]*[=:][ \t]*)(?!["']?\$)${VALUE}`, 'gi'),
+  new RegExp(String.raw`(--${SECRET_NAME} )(?!["']?[$-])${VALUE}`, 'gi'),
+  /()\b(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,})/g,
+  /()\b(?:xox[abprs]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|hf_\w{20,}|npm_\w{30,})/g,
+  /()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g,
+];
+
+/** Removes what looks like a credential, and each of the `known` secrets wherever it stands. */
+export function redact(text: string, known: readonly (string | undefined)[] = []): string {
+  let clean = text;
+  for (const secret of known) if (secret && secret.length > 3) clean = clean.replaceAll(secret, REDACTED);
+  for (const pattern of PATTERNS) clean = clean.replace(pattern, `$1${REDACTED}`);
+  return clean;
+}

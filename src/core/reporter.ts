@@ -1,0 +1,12 @@
+export interface Progress {
+  update(done: number): void;
+  end(): void;
+}
+
+/** How the lower layers tell the user what is going on, without knowing the screen. */
+export interface Reporter {
+  notice(text: string): void;
+  /** Shown only under --verbose. */
+  detail(text: string): void;
+  progress(label: string, totalBytes: number): Progress;
+}
