@@ -1,0 +1,71 @@
+// The models that Drift can download, pinned to a revision and to checksums.
+
+export interface HubFile {
+  repository: string;
+  revision: string;
+  name: string;
+  bytes: number;
+  sha256: string;
+}
+
+export interface CatalogModel {
+  /** Also its tag in Ollama. */
+  name: string;
+  title: string;
+  /** Its name in Drift's models folder. */
+  file: string;
+  bytesOnDisk: number;
+  weights: HubFile;
+  /** Present when the weights are safetensors, which are converted as they arrive. */
+  conversion?: { config: HubFile; tokenizer: HubFile; tokenizerConfig: HubFile; preTokenizer: string };
+}
+
+export const DEFAULT_MODEL: CatalogModel = {
+  name: 'qwen2.5-coder:1.5b',
+  title: 'Qwen2.5-Coder-1.5B',
+  file: 'qwen2.5-coder-1.5b-instruct-q4_k_m.gguf',
+  bytesOnDisk: 1_117_320_768,
+  weights: {
+    repository: 'Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF',
+    revision: 'f86cb2c1fa58255f8052cc32aeede1b7482d4361',
+    name: 'qwen2.5-coder-1.5b-instruct-q4_k_m.gguf',
+    bytes: 1_117_320_768,
+    sha256: 'cc324af070c2ecbfd324a30884d2f951a7ff756aba85cb811a6ec436933bb046',
+  },
+};
+
+const smolFile = (name: string, bytes: number, sha256: string): HubFile => ({
+  repository: 'HuggingFaceTB/SmolLM2-1.7B-Instruct',
+  revision: '31b70e2e869a7173562077fd711b654946d38674',
+  name,
+  bytes,
+  sha256,
+});
+
+export const FALLBACK_MODEL: CatalogModel = {
+  name: 'smollm2:1.7b',
+  title: 'SmolLM2-1.7B',
+  file: 'smollm2-1.7b-instruct-q4_0.gguf',
+  bytesOnDisk: 1_015_000_000,
+  weights: smolFile(
+    'model.safetensors',
+    3_422_777_952,
+    'f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8',
+  ),
+  conversion: {
+    config: smolFile('config.json', 908, '994f50b16abb4ae00880baefe03c10260b5bd608d2bf586f7056ca05a534feea'),
+    tokenizer: smolFile(
+      'tokenizer.json',
+      2_104_556,
+      '9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c',
+    ),
+    tokenizerConfig: smolFile(
+      'tokenizer_config.json',
+      3764,
+      '4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df',
+    ),
+    preTokenizer: 'smollm',
+  },
+};
+
+export const CATALOG: readonly CatalogModel[] = [DEFAULT_MODEL, FALLBACK_MODEL];

@@ -1,0 +1,95 @@
+import type { Settings } from '../config/schema.ts';
+import { DriftError } from '../core/errors.ts';
+import { type Choice, rememberChoice, rememberedChoice } from './choice.ts';
+import { type Endpoint, parseEndpoint } from './endpoint.ts';
+import type { ModelError } from './failures.ts';
+import type { Model, Provider, SetupDialog } from './model.ts';
+import { type Listed, listModels, ollamaServer, openOllama } from './ollama.ts';
+import { observed } from './trace.ts';
+
+interface Found {
+  provider: Provider;
+  /** Ollama's models, if finding it meant asking for them. */
+  listed?: Listed[];
+}
+
+const FIRST_LOOK_MS = 2000;
+
+export const ENGINE_TITLES: Record<Provider, string> = {
+  ollama: 'Ollama',
+  openai: 'an OpenAI-compatible server',
+  embedded: 'the embedded engine',
+};
+
+function endpointOf(settings: Settings): Endpoint {
+  const { OLLAMA_ENDPOINT, OLLAMA_HOST, OLLAMA_API_KEY } = process.env;
+  const address = settings.endpoint || OLLAMA_ENDPOINT || OLLAMA_HOST || settings.ollama_url;
+  const isOllamaCloud = new URL(parseEndpoint(address).url).origin === 'https://ollama.com';
+  return parseEndpoint(address, settings.api_key || (isOllamaCloud ? OLLAMA_API_KEY : ''));
+}
+
+/** The user named a server but not its kind. */
+async function identifyServer(endpoint: Endpoint): Promise<Found> {
+  try {
+    return { provider: 'ollama', listed: await listModels(ollamaServer(endpoint)) };
+  } catch (error) {
+    if ((error as ModelError).kind === 'unreachable' && !endpoint.url.endsWith('/v1')) throw error;
+    return { provider: 'openai' };
+  }
+}
+
+async function lookForOllama(endpoint: Endpoint): Promise<Found> {
+  try {
+    return { provider: 'ollama', listed: await listModels(ollamaServer(endpoint), FIRST_LOOK_MS) };
+  } catch (error) {
+    // A server that is there and objects is for the user to hear about.
+    if (!['unreachable', 'missing'].includes((error as ModelError).kind)) throw error;
+    return { provider: 'embedded' };
+  }
+}
+
+async function providerFromSettings(settings: Settings): Promise<Found | undefined> {
+  if (settings.provider !== 'auto') return { provider: settings.provider };
+  if (settings.endpoint) return identifyServer(endpointOf(settings));
+  return /\.gguf$/i.test(settings.model) ? { provider: 'embedded' } : undefined;
+}
+
+async function open(found: Found, model: string, settings: Settings, dialog: SetupDialog): Promise<Model> {
+  if (found.provider === 'embedded')
+    return (await import('./embedded/embedded.ts')).openEmbedded(model, settings, dialog);
+  if (found.provider === 'ollama') {
+    return openOllama({ endpoint: endpointOf(settings), model, listed: found.listed }, settings, dialog);
+  }
+  if (!settings.endpoint) {
+    throw new DriftError(
+      'The openai provider needs an address.',
+      'Set DRIFT_ENDPOINT, for example to http://localhost:8080/v1.',
+    );
+  }
+  return (await import('./openai.ts')).openOpenAi(endpointOf(settings), model);
+}
+
+/** The model to use: as the settings say, else as chosen before, else a running Ollama, else the embedded engine. */
+export async function connect(settings: Settings, dialog: SetupDialog): Promise<Model> {
+  const before = rememberedChoice();
+  const told = await providerFromSettings(settings);
+  const found = told ?? (before.provider ? { provider: before.provider } : await lookForOllama(endpointOf(settings)));
+  // A server that the user names may be another one each time, so nothing is remembered about it.
+  const picksModel = !settings.model && (found.provider === 'embedded' || !settings.endpoint);
+  const name = picksModel ? (before.models[found.provider] ?? '') : settings.model;
+  const model = await open(found, name, settings, dialog);
+
+  const after: Choice = {
+    provider: told ? before.provider : model.provider,
+    models: picksModel ? { ...before.models, [model.provider]: model.name } : before.models,
+  };
+  if (JSON.stringify(after) !== JSON.stringify(before)) {
+    rememberChoice(after);
+    dialog.notice(
+      `Using ${model.name} on ${ENGINE_TITLES[model.provider]} from now on. DRIFT_PROVIDER and DRIFT_MODEL change that.`,
+    );
+  }
+  if (model.remoteHost)
+    dialog.notice(`${model.name} is a remote model: the request and its context go to ${model.remoteHost}.`);
+  return observed(model, settings.trace_dir, dialog);
+}

@@ -1,0 +1,57 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { expandHome } from '../../config/home.ts';
+import type { Settings } from '../../config/schema.ts';
+import { CATALOG, DEFAULT_MODEL } from '../catalog.ts';
+import { ModelError, type Server } from '../failures.ts';
+import { billionsIn, type ChatRequest, type Model, type Reply, type SetupDialog } from '../model.ts';
+import { streamChat } from '../openai.ts';
+import { engineFolder, modelPath } from './layout.ts';
+import { helperLog, helperSocket } from './resident.ts';
+
+/** At the usual four-bit quantisation. */
+const BYTES_PER_BILLION = 600_000_000;
+
+async function chat(file: string, settings: Settings, request: ChatRequest): Promise<Reply> {
+  const ask = async (): Promise<Reply> => {
+    const mend = `Try again; its log is ${helperLog()}.`;
+    const server: Server = {
+      label: 'the embedded engine',
+      url: 'http://localhost/v1',
+      socketPath: await helperSocket(file, settings.keep_warm_minutes),
+      headers: {},
+      secrets: [],
+      mendUnreachable: mend,
+      mendMissing: mend,
+    };
+    return streamChat(server, basename(file), request);
+  };
+  // The helper may crash, or leave for idleness, just as it is asked.
+  return ask().catch((error: unknown) => {
+    if (error instanceof ModelError && error.kind === 'unreachable') return ask();
+    throw error;
+  });
+}
+
+/** `wanted` is a catalog name, the path of a GGUF file, or empty for the default. */
+export async function openEmbedded(wanted: string, settings: Settings, dialog: SetupDialog): Promise<Model> {
+  let known = wanted ? CATALOG.find(({ name }) => name === wanted.toLowerCase()) : DEFAULT_MODEL;
+  const fileOf = (): string => (known ? modelPath(known) : expandHome(wanted));
+  if (!known && !statSync(fileOf(), { throwIfNoEntry: false })?.isFile()) {
+    throw new ModelError(
+      'missing',
+      `The embedded engine has no model "${wanted}", and there is no such file.`,
+      `Set DRIFT_MODEL to ${CATALOG.map(({ name }) => name).join(', ')} or the path of a GGUF file.`,
+    );
+  }
+  if (!existsSync(engineFolder()) || !existsSync(fileOf())) {
+    known = await (await import('./install.ts')).install(known, known === DEFAULT_MODEL, dialog);
+  }
+  const file = fileOf();
+  return {
+    provider: 'embedded',
+    name: known?.name ?? basename(file),
+    billions: billionsIn(basename(file)) ?? statSync(file).size / BYTES_PER_BILLION,
+    chat: (request) => chat(file, settings, request),
+  };
+}

@@ -1,0 +1,186 @@
+import { type ModelResponse, Ollama } from 'ollama/browser';
+import type { Settings } from '../config/schema.ts';
+import { Cancelled, DriftError, errorCode, errorMessage } from '../core/errors.ts';
+import type { Progress } from '../core/reporter.ts';
+import { DEFAULT_MODEL } from './catalog.ts';
+import type { Endpoint } from './endpoint.ts';
+import { brokeDown, complaintIn, ModelError, notUnderstood, type Server } from './failures.ts';
+import { bodyText } from './http.ts';
+import { billionsIn, type ChatRequest, CONTEXT_TOKENS, type Model, type Reply, type SetupDialog } from './model.ts';
+import { ANSWER_SILENCE_MS, callServer, LOOKUP_SILENCE_MS } from './server.ts';
+
+/** Fields that the server sends and the client's types lack. */
+export type Listed = ModelResponse & { remote_host?: string; context_length?: number };
+
+export function ollamaServer(endpoint: Endpoint, model: string = DEFAULT_MODEL.name): Server {
+  const url = endpoint.url.replace(/\/(v1|api)$/, '');
+  return {
+    ...endpoint,
+    url,
+    label: `Ollama at ${url}`,
+    mendUnreachable: 'Start it with `ollama serve`, or set DRIFT_PROVIDER=embedded to do without it.',
+    mendMissing: `Get it with \`ollama pull ${model}\`, or choose another with DRIFT_MODEL.`,
+  };
+}
+
+/** The client's own abort does nothing before the first byte, and it prints error pages to stdout: so, our transport. */
+function clientOf(server: Server, silenceMs: number, signal?: AbortSignal): Ollama {
+  const transport = async (url: string, init: { body?: string }): Promise<unknown> => {
+    const response = await callServer(server, url, { body: init.body, signal, silenceMs });
+    const getReader = (): unknown => {
+      const chunks = response[Symbol.asyncIterator]();
+      return { read: () => chunks.next(), releaseLock: () => {} };
+    };
+    return { ok: true, json: async () => JSON.parse(await bodyText(response)), body: { getReader } };
+  };
+  return new Ollama({ host: server.url, fetch: transport as unknown as typeof fetch });
+}
+
+export async function listModels(server: Server, silenceMs: number = LOOKUP_SILENCE_MS): Promise<Listed[]> {
+  const listing = await clientOf(server, silenceMs)
+    .list()
+    .catch((error: unknown) => {
+      if (error instanceof DriftError) throw error;
+    });
+  if (!Array.isArray(listing?.models)) throw notUnderstood(server);
+  return listing.models;
+}
+
+function canonical(name: string): string {
+  return name.toLowerCase().replace(/^(registry\.ollama\.ai\/)?library\/|:(latest|local)$/g, '');
+}
+
+function findModel(models: Listed[], name: string): Listed | undefined {
+  return models.find((model) => canonical(model.name ?? model.model) === canonical(name));
+}
+
+function cloudHost(name: string, listed?: Listed): string | undefined {
+  return listed?.remote_host?.replace(/^\w+:\/\/|:443$/g, '') ?? (/[:-]cloud$/i.test(name) ? 'ollama.com' : undefined);
+}
+
+function billionsOf(name: string, listed?: Listed): number | undefined {
+  return billionsIn(listed?.details?.parameter_size ?? '') ?? (listed ? undefined : billionsIn(name));
+}
+
+/** The best local chat model that is already pulled: ours, else the largest that still answers quickly. */
+export function suitableModel(models: Listed[]): string | undefined {
+  const quickBillions = 9;
+  const score = (model: Listed): number => {
+    const billions = billionsOf(model.name, model) ?? 3;
+    return billions > quickBillions ? -billions : billions * (/code/i.test(model.name) ? 1.5 : 1);
+  };
+  const chatModels = models.filter(
+    (model) =>
+      !cloudHost(model.name, model) &&
+      !/embed|bert|minilm|\bbge|rerank|guard|[:-]base\b/i.test(`${model.name} ${model.details?.family}`),
+  );
+  return (findModel(chatModels, DEFAULT_MODEL.name) ?? chatModels.sort((a, b) => score(b) - score(a))[0])?.name;
+}
+
+async function pullDefault(server: Server, dialog: SetupDialog): Promise<string> {
+  const { name } = DEFAULT_MODEL;
+  await dialog.agreeToDownload(`Ollama has no ${name} yet. Pull it (986 MB)?`);
+  let layer: { digest: string; bar: Progress } | undefined;
+  try {
+    for await (const part of await clientOf(server, ANSWER_SILENCE_MS).pull({ model: name, stream: true })) {
+      if (!(part.total > 1_000_000)) continue;
+      if (layer?.digest !== part.digest) {
+        layer?.bar.end();
+        layer = { digest: part.digest, bar: dialog.progress(name, part.total) };
+      }
+      layer.bar.update(part.completed ?? 0);
+    }
+  } catch (error) {
+    if (error instanceof DriftError) throw error;
+    throw new ModelError(
+      'missing',
+      `Ollama could not pull ${name} (${complaintIn(errorMessage(error), server)}).`,
+      `Try \`ollama pull ${name}\`, or set DRIFT_PROVIDER=embedded.`,
+    );
+  } finally {
+    layer?.bar.end();
+  }
+  return name;
+}
+
+/** Asking for another window than the loaded one reloads the model, for every client. */
+async function contextTokens(server: Server, name: string): Promise<number> {
+  const loaded = await clientOf(server, LOOKUP_SILENCE_MS)
+    .ps()
+    .then(({ models }) => findModel(models, name))
+    .catch(() => undefined);
+  return Math.max(loaded?.context_length ?? 0, CONTEXT_TOKENS);
+}
+
+async function chat(
+  server: Server,
+  fixed: { model: string; window: number; keepAlive: number },
+  request: ChatRequest,
+): Promise<Reply> {
+  const reply: Reply = { text: '', finished: false };
+  const body = {
+    model: fixed.model,
+    messages: request.messages,
+    format: request.schema,
+    stream: true as const,
+    think: false,
+    // Otherwise a long prompt silently loses its start, which holds the instructions.
+    truncate: false,
+    keep_alive: fixed.keepAlive,
+    options: {
+      temperature: request.temperature,
+      top_p: request.topP,
+      repeat_penalty: 1,
+      num_predict: request.maxTokens,
+      num_ctx: fixed.window,
+    },
+  };
+  try {
+    for await (const part of await clientOf(server, ANSWER_SILENCE_MS, request.signal).chat(body)) {
+      reply.text += part.message?.content ?? '';
+      request.onText?.(reply.text);
+      if (!part.done) continue;
+      reply.finished = (part.done_reason ?? 'stop') === 'stop';
+      if (part.eval_count) reply.usage = { prompt: part.prompt_eval_count ?? 0, reply: part.eval_count };
+    }
+  } catch (error) {
+    if (request.signal?.aborted) throw new Cancelled();
+    if (error instanceof DriftError) throw error;
+    const brokeOff = errorCode(error) === 'ECONNRESET' || errorMessage(error).startsWith('Did not receive done');
+    if (!brokeOff) throw brokeDown(server, complaintIn(errorMessage(error), server));
+  }
+  return reply;
+}
+
+export async function openOllama(
+  wanted: { endpoint: Endpoint; model: string; listed?: Listed[] | undefined },
+  settings: Settings,
+  dialog: SetupDialog,
+): Promise<Model> {
+  const { endpoint } = wanted;
+  const models =
+    wanted.listed ??
+    (await listModels(ollamaServer(endpoint)).catch((error: ModelError) => {
+      // A gateway may pass chat requests and nothing else.
+      if (error.kind !== 'missing' || !wanted.model) throw error;
+    }));
+  let name = wanted.model || suitableModel(models ?? []);
+  if (!name || (models && name === DEFAULT_MODEL.name && !findModel(models, name))) {
+    name = await pullDefault(ollamaServer(endpoint), dialog);
+  }
+  const server = ollamaServer(endpoint, name);
+  const listed = findModel(models ?? [], name);
+  const fixed = {
+    model: name,
+    window: await contextTokens(server, name),
+    keepAlive: Math.ceil(settings.keep_warm_minutes * 60),
+  };
+  return {
+    provider: 'ollama',
+    name,
+    remoteHost: cloudHost(name, listed) ?? (endpoint.local ? undefined : endpoint.host),
+    billions: billionsOf(name, listed),
+    secrets: endpoint.secrets,
+    chat: (request) => chat(server, fixed, request),
+  };
+}

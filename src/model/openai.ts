@@ -1,0 +1,119 @@
+import type { IncomingMessage } from 'node:http';
+import { createParser } from 'eventsource-parser';
+import { Cancelled, DriftError, orUndefined } from '../core/errors.ts';
+import { listed } from '../core/words.ts';
+import type { Endpoint } from './endpoint.ts';
+import { brokeDown, complaintIn, ModelError, notUnderstood, type Server } from './failures.ts';
+import { bodyText } from './http.ts';
+import { billionsIn, type ChatRequest, type Model, type Reply } from './model.ts';
+import { ANSWER_SILENCE_MS, callServer, LOOKUP_SILENCE_MS } from './server.ts';
+
+interface Delta {
+  content?: string | null;
+  reasoning_content?: string | null;
+}
+
+interface Chunk {
+  choices?: { delta?: Delta; message?: Delta; finish_reason?: string | null }[];
+  usage?: { prompt_tokens: number; completion_tokens: number } | null;
+  error?: unknown;
+}
+
+/** Fields that some servers reject by name. Drift can do without each. */
+const OPTIONAL_FIELDS = ['max_tokens', 'stream_options', 'response_format', 'temperature', 'top_p'];
+
+async function startChat(
+  server: Server,
+  body: Record<string, unknown>,
+  signal?: AbortSignal,
+): Promise<IncomingMessage> {
+  const call = { body: JSON.stringify(body), signal, silenceMs: ANSWER_SILENCE_MS };
+  try {
+    return await callServer(server, `${server.url}/chat/completions`, call);
+  } catch (error) {
+    const complaint = error instanceof ModelError && error.kind === 'server' ? error.message : '';
+    const rejected = OPTIONAL_FIELDS.find((field) => body[field] !== undefined && complaint.includes(field));
+    if (!rejected) throw error;
+    const renamed = rejected === 'max_tokens' && { max_completion_tokens: body.max_tokens };
+    return startChat(server, { ...body, ...renamed, [rejected]: undefined }, signal);
+  }
+}
+
+/** One streamed chat completion. The embedded engine's helper speaks this protocol too. */
+export async function streamChat(server: Server, model: string, request: ChatRequest): Promise<Reply> {
+  const { schema, signal } = request;
+  const body = {
+    model,
+    messages: request.messages,
+    stream: true,
+    stream_options: { include_usage: true },
+    temperature: request.temperature,
+    top_p: request.topP,
+    max_tokens: request.maxTokens,
+    response_format: schema && { type: 'json_schema', json_schema: { name: 'reply', strict: true, schema } },
+  };
+  const response = await startChat(server, body, signal);
+  const reply: Reply = { text: '', finished: false };
+  let reasoning = '';
+  const take = (data: string): void => {
+    const chunk = orUndefined<Chunk>(() => JSON.parse(data));
+    if (chunk?.error) throw brokeDown(server, complaintIn(data, server));
+    if (chunk?.usage) reply.usage = { prompt: chunk.usage.prompt_tokens, reply: chunk.usage.completion_tokens };
+    const choice = chunk?.choices?.[0];
+    const delta = choice?.delta ?? choice?.message;
+    reply.text += delta?.content ?? '';
+    reasoning += delta?.reasoning_content ?? '';
+    if (choice?.finish_reason) reply.finished = choice.finish_reason === 'stop';
+    request.onText?.(reply.text);
+  };
+  const type = response.headers['content-type'] ?? '';
+  if (type.includes('html')) throw notUnderstood(server);
+  try {
+    if (type.includes('application/json')) take(await bodyText(response));
+    else {
+      const events = createParser({ onEvent: ({ data }) => take(data) });
+      for await (const piece of response.setEncoding('utf8')) events.feed(piece);
+    }
+  } catch (error) {
+    if (signal?.aborted) throw new Cancelled();
+    // Anything else is a broken connection, which leaves the reply unfinished.
+    if (error instanceof DriftError) throw error;
+  }
+  // LM Studio files a thinking model's whole JSON under its reasoning.
+  if (schema && !reply.text) reply.text = reasoning;
+  return reply;
+}
+
+async function onlyModel(server: Server): Promise<string> {
+  const text = await bodyText(await callServer(server, `${server.url}/models`, { silenceMs: LOOKUP_SILENCE_MS }));
+  const ids = orUndefined<string[]>(() => JSON.parse(text).data.map((model: { id: string }) => model.id));
+  if (!ids) throw notUnderstood(server);
+  const [first, ...others] = ids.filter((id) => !/embed/i.test(id));
+  if (first && others.length === 0) return first;
+  throw new ModelError(
+    'missing',
+    `${server.label} offers ${listed(ids, 5) || 'no model'}.`,
+    'Choose one with DRIFT_MODEL.',
+  );
+}
+
+export async function openOpenAi(endpoint: Endpoint, model: string): Promise<Model> {
+  const base = endpoint.url.replace(/\/chat\/completions$/, '');
+  const url = new URL(base).pathname === '/' ? `${base}/v1` : base;
+  const server: Server = {
+    ...endpoint,
+    url,
+    label: `the server at ${url}`,
+    mendUnreachable: 'Start it, or correct DRIFT_ENDPOINT.',
+    mendMissing: 'Set DRIFT_MODEL to a model that it serves, and check DRIFT_ENDPOINT.',
+  };
+  const name = model || (await onlyModel(server));
+  return {
+    provider: 'openai',
+    name,
+    remoteHost: endpoint.local ? undefined : endpoint.host,
+    billions: billionsIn(name),
+    secrets: endpoint.secrets,
+    chat: (request) => streamChat(server, name, request),
+  };
+}

@@ -1,0 +1,47 @@
+import type { IncomingMessage } from 'node:http';
+import { Cancelled } from '../core/errors.ts';
+import { refusal, type Server, unreachable } from './failures.ts';
+import { bodyText, send, statusOf } from './http.ts';
+
+export interface ServerCall {
+  body?: string | undefined;
+  signal?: AbortSignal | undefined;
+  silenceMs: number;
+}
+
+/** A large model can take minutes to load before its first byte. */
+export const ANSWER_SILENCE_MS = 600_000;
+export const LOOKUP_SILENCE_MS = 5000;
+
+const RETRIES = 2;
+const LONGEST_WAIT_MS = 20_000;
+
+function retryDelayMs({ headers }: IncomingMessage, attempt: number): number {
+  if (headers['retry-after-ms']) return Number(headers['retry-after-ms']);
+  const after = headers['retry-after'];
+  if (!after) return 300 * 2 ** attempt;
+  return Math.max(0, Number.isNaN(Number(after)) ? Date.parse(after) - Date.now() : Number(after) * 1000);
+}
+
+/** Returns a successful response or throws a ModelError. A busy server is asked again when it says to. */
+export async function callServer(server: Server, url: string, call: ServerCall): Promise<IncomingMessage> {
+  const request = {
+    ...call,
+    method: call.body === undefined ? 'GET' : 'POST',
+    headers: { 'content-type': 'application/json', ...server.headers },
+    socketPath: server.socketPath,
+  };
+  for (let attempt = 0; ; attempt++) {
+    const response = await send(url, request).catch((error: unknown) => {
+      throw call.signal?.aborted ? new Cancelled() : unreachable(server, error);
+    });
+    if (statusOf(response) < 300) return response;
+    const failure = refusal(server, statusOf(response), await bodyText(response).catch(() => ''));
+    const delayMs = retryDelayMs(response, attempt);
+    if (failure.kind !== 'busy' || attempt === RETRIES || !(delayMs <= LONGEST_WAIT_MS)) throw failure;
+    const { setTimeout: sleep } = await import('node:timers/promises');
+    await sleep(delayMs, undefined, { signal: call.signal }).catch(() => {
+      throw new Cancelled();
+    });
+  }
+}
