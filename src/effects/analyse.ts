@@ -1,0 +1,35 @@
+import { count } from '../core/words.ts';
+import type { Effects } from './effects.ts';
+import { Ledger, LimitReached } from './ledger.ts';
+import type { ShellState } from './shell-state.ts';
+import { LONGEST_COMMAND } from './syntax.ts';
+import { literal } from './value.ts';
+import { Walker } from './walk.ts';
+import type { World } from './world.ts';
+
+const BASE_ALLOWANCE = 1000;
+/** The preview follows real names one by one, so it gets more room. */
+const PREVIEW_ALLOWANCE = 200_000;
+
+/** The effects of steps that run one after another in one shell. It never throws for any text. */
+export function analyse(steps: readonly string[], world: World): Effects {
+  const length = steps.reduce((sum, step) => sum + step.length, 0);
+  const ledger = new Ledger(world, (world.replay ? PREVIEW_ALLOWANCE : BASE_ALLOWANCE) + length * 2);
+  const shell: ShellState = {
+    dialect: world.shell,
+    cwd: world.cwd,
+    variables: new Map(),
+    functions: new Map(),
+    aliases: new Map(Object.entries(world.aliases ?? {})),
+  };
+  try {
+    if (length > LONGEST_COMMAND) throw new LimitReached(`It is longer than ${count(LONGEST_COMMAND, 'character')}`);
+    const walker = new Walker(ledger);
+    for (const step of steps) walker.source(literal(step), shell, {});
+  } catch (error) {
+    if (!(error instanceof LimitReached || error instanceof RangeError)) throw error;
+    ledger.effects.refused = error instanceof LimitReached ? error.message : 'It is nested too deeply';
+    ledger.unknown(`${ledger.effects.refused}.`);
+  }
+  return ledger.effects;
+}

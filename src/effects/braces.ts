@@ -1,0 +1,46 @@
+import { parse, type Word } from 'unbash';
+
+const MOST_IN_RANGE = 200;
+
+function range(body: string): string[] | undefined {
+  const [, from, to, step = '1'] = /^(-?\d+|[a-z])\.\.(-?\d+|[a-z])(?:\.\.-?(\d+))?$/i.exec(body) ?? [];
+  if (from === undefined || to === undefined) return undefined;
+  const letters = /[a-z]/i.test(from);
+  const [start = 0, end = 0] = [from, to].map((bound) => (letters ? bound.charCodeAt(0) : Number(bound)));
+  const stride = (Number(step) || 1) * (end < start ? -1 : 1);
+  const length = Math.floor((end - start) / stride) + 1;
+  // A long range is some number, and that is all that matters about it.
+  if (!(length <= MOST_IN_RANGE)) return ['$((0))'];
+  const width = [from, to].some((bound) => /^0\d/.test(bound)) ? Math.max(from.length, to.length) : 0;
+  return Array.from({ length }, (_, index) => start + index * stride).map((item) =>
+    letters ? `\\${String.fromCharCode(item)}` : String(item).padStart(width, '0'),
+  );
+}
+
+function alternatives(body: string): string[] {
+  const found = [''];
+  let depth = 0;
+  for (const [token] of body.matchAll(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|./gs)) {
+    if (token === '{' || token === '(') depth++;
+    if (token === '}' || token === ')') depth--;
+    if (token === ',' && depth === 0) found.push('');
+    else found[found.length - 1] += token;
+  }
+  return found;
+}
+
+/** The words that the first `{a,b}` or `{1..3}` in a word stands for, or undefined if it has none. */
+export function expandFirstBrace(word: Word): Word[] | undefined {
+  const parts = word.parts ?? [];
+  const index = parts.findIndex((part) => part.type === 'BraceExpansion');
+  const body = parts[index]?.text.slice(1, -1);
+  const options = body === undefined ? [] : (range(body) ?? alternatives(body));
+  if (body === undefined || options[0] === body) return undefined;
+  const [before, behind] = [parts.slice(0, index), parts.slice(index + 1)].map((side) =>
+    side.map((part) => part.text).join(''),
+  );
+  return options.flatMap((option) => {
+    const command = parse(`: ${before}${option}${behind}`.replace(/^: #/, ': \\#')).commands[0]?.command;
+    return command?.type === 'Command' ? command.args.filter((arg) => arg.type === 'Word') : [];
+  });
+}

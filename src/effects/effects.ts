@@ -1,0 +1,84 @@
+// What a command would do, as far as its text tells. Risk, the preview and undo's scope are all read from this.
+
+export type FileAction =
+  /** Sees names and sizes, not content. */
+  | 'list'
+  | 'read'
+  /** Makes the path if it is missing, and keeps its content otherwise. */
+  | 'create'
+  /** Replaces the content. */
+  | 'write'
+  /** Appends to the content, or changes it in place. */
+  | 'edit'
+  /** Changes mode, owner or times. */
+  | 'alter'
+  /** Takes the path away to another name. */
+  | 'move'
+  | 'delete';
+
+export interface FileEffect {
+  action: FileAction;
+  program: string;
+  /** The path as the command wrote it. */
+  shown: string;
+  /** Absolute, with links followed as the program would follow them. Undefined if it is known only at run time. */
+  path: string | undefined;
+  /** The link that led to `path`. */
+  link?: string;
+  /** The effect falls on names below `path` that match this glob, not on `path` itself. */
+  glob?: string;
+  /** Only some of what `path` and `glob` describe is affected, such as the matches of a search. */
+  partial?: boolean;
+  /** It reaches everything below too. */
+  tree?: boolean;
+  /** For a copy or a move: where the content comes from. */
+  from?: string;
+  /** For the preview: read-only shell text that prints the content which the file will have. */
+  becomes?: string | undefined;
+  /** The other machine or container where this happens. */
+  elsewhere?: string;
+  /** Nothing is lost: a folder that is empty, or a file whose content lives on in a compressed one. */
+  lossless?: boolean;
+}
+
+/** Where a consequence falls. Undo reaches only `files`. */
+export type Realm =
+  'files' | 'shell' | 'network' | 'processes' | 'packages' | 'database' | 'containers' | 'cloud' | 'system';
+
+export interface Consequence {
+  rule: string;
+  severity: 'changes' | 'destroys' | 'catastrophic';
+  realm: Realm;
+  message: string;
+}
+
+export interface Invocation {
+  program: string;
+  args: string[];
+}
+
+export interface Effects {
+  programs: Invocation[];
+  files: FileEffect[];
+  consequences: Consequence[];
+  /** In plain words, each thing that could not be worked out. */
+  unknowns: string[];
+  /** Local scripts and task files whose content runs. */
+  scripts: string[];
+  /** The Kubernetes contexts and cloud profiles that would be used. */
+  targets: string[];
+  /** True when `unknowns` is empty: the command does nothing but what is listed. */
+  complete: boolean;
+  network: boolean;
+  readsSecrets: boolean;
+  /** Set when the command is past a limit of length or nesting, and was not read to its end. */
+  refused?: string;
+}
+
+export function isChange(file: FileEffect): boolean {
+  return file.action !== 'read' && file.action !== 'list';
+}
+
+export function isReadOnly(effects: Effects): boolean {
+  return effects.complete && effects.consequences.length === 0 && !effects.files.some(isChange);
+}

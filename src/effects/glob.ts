@@ -1,0 +1,73 @@
+// Shell patterns. Glob libraries follow gitignore's rules for brackets, braces and `!`, which are not the shell's.
+import { readdirSync } from 'node:fs';
+import { orUndefined } from '../core/errors.ts';
+import { exists, isDirectory } from './locate.ts';
+
+/** More stars than this could make matching slow, so such a pattern is taken to match anything. */
+const MOST_STARS = 6;
+const TOKEN = /\\.|\*+|\[[!^]?\]?(?:\[:\w+:\]|[^\]/]){0,200}\]|./gs;
+const CLASSES: Record<string, string> = {
+  alpha: 'A-Za-z',
+  digit: '0-9',
+  alnum: 'A-Za-z0-9',
+  upper: 'A-Z',
+  lower: 'a-z',
+  space: '\\s',
+  blank: ' \\t',
+};
+
+export const escapeGlob = (text: string): string => text.replace(/[\\*?[]/g, '\\$&');
+export const unescapeGlob = (glob: string): string => glob.replace(/\\(.)/gs, '$1');
+export const hasWildcard = (glob: string): boolean => /[*?]|\[.+\]/s.test(glob.replace(/\\./gs, ''));
+
+/** The pattern as regular-expression source. `any` is what one character may be. */
+export function globSource(glob: string, any: string = '[^/]'): string {
+  if (glob.split(/\*+/).length > MOST_STARS + 1) return '[^]*';
+  const source = glob.replace(TOKEN, (token) => {
+    if (token.startsWith('*')) return token.length > 1 ? '[^]*' : `${any}*`;
+    if (token === '?') return any;
+    if (token.length > 2 && token.startsWith('[')) {
+      const members = token.slice(1, -1).replace(/\[:(\w+):\]|^!|[\]\\]/g, (found, name) => {
+        return name ? (CLASSES[name] ?? '\\s\\S') : found === '!' ? '^' : `\\${found}`;
+      });
+      return orUndefined(() => new RegExp(`[${members}]`, 'u').source) ?? any;
+    }
+    return token.slice(-1).replace(/[\\^$.*+?()[\]{}|/]/, '\\$&');
+  });
+  return source;
+}
+
+export function globMatcher(glob: string): RegExp {
+  return new RegExp(`^${globSource(glob.replaceAll('**/', '**'))}$`, 'u');
+}
+
+/** Splits a glob into the folder that is written out in full, and the pattern below it. */
+export function splitGlob(glob: string): { base: string; rest: string } {
+  const segments = glob.split('/');
+  const first = segments.findIndex(hasWildcard);
+  if (first < 0) return { base: unescapeGlob(glob), rest: '' };
+  const base = unescapeGlob(segments.slice(0, first).join('/'));
+  return { base: first === 0 ? '.' : base || '/', rest: segments.slice(first).join('/') };
+}
+
+/**
+ * The names that `glob` matches now, written as the shell would write them.
+ * Undefined if that cannot be told exactly: too many, names that are not UTF-8, or a recursive `**`.
+ */
+export function expandGlob(glob: string, cwd: string, most: number): string[] | undefined {
+  const absolute = (path: string): string => (path.startsWith('/') ? path : `${cwd}/${path}`);
+  let found = [''];
+  const segments = glob.split('/');
+  for (const [index, segment] of segments.entries()) {
+    const separator = index < segments.length - 1 ? '/' : '';
+    const matcher = hasWildcard(segment) ? globMatcher(segment) : undefined;
+    found = found.flatMap((folder) => {
+      if (!matcher) return [folder + unescapeGlob(segment) + separator];
+      return (orUndefined(() => readdirSync(absolute(folder))) ?? [])
+        .filter((name) => matcher.test(name) && (segment.startsWith('.') || !name.startsWith('.')))
+        .map((name) => folder + name + separator);
+    });
+    if (found.length > most || found.some((path) => path.includes('\ufffd'))) return undefined;
+  }
+  return found.filter((path) => (path.endsWith('/') ? isDirectory(absolute(path)) : exists(absolute(path))));
+}

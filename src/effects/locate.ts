@@ -1,0 +1,30 @@
+import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { orUndefined } from '../core/errors.ts';
+
+const MOST_LINKS = 20;
+const LONGEST_PATH = 4096;
+
+export function isDirectory(path: string): boolean {
+  return orUndefined(() => statSync(path, { throwIfNoEntry: false }))?.isDirectory() ?? false;
+}
+
+export function exists(path: string): boolean {
+  return orUndefined(() => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+}
+
+/** The path with every link followed, as far as it exists. A dangling link counts: a write creates its target. */
+export function physicalPath(path: string, linksLeft: number = MOST_LINKS): string {
+  if (path.length > LONGEST_PATH || path.split('/', 200).length === 200) return resolve(path);
+  const there = exists(path);
+  const real = there ? orUndefined(() => realpathSync.native(path)) : undefined;
+  if (real !== undefined || dirname(path) === path) return real ?? path;
+  const folder = physicalPath(dirname(path), linksLeft);
+  const target = there && linksLeft > 0 ? orUndefined(() => readlinkSync(path)) : undefined;
+  return target === undefined ? join(folder, basename(path)) : physicalPath(resolve(folder, target), linksLeft - 1);
+}
+
+/** The directory entry itself: links are followed on the way to it, but not at its end. */
+export function entryPath(path: string): string {
+  return /(^|\/)\.{0,2}$/.test(path) ? physicalPath(path) : join(physicalPath(dirname(path)), basename(path));
+}

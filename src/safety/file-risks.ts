@@ -1,0 +1,90 @@
+// How much each effect on a file matters.
+import { capitalised } from '../core/words.ts';
+import type { FileAction, FileEffect } from '../effects/effects.ts';
+import { DISK_DEVICE } from '../effects/families/disks.ts';
+import { isSecretPath } from '../effects/secrets.ts';
+import type { World } from '../effects/world.ts';
+import type { Finding } from './finding.ts';
+import { controlsAccess, coversAllOf, isPrecious, isSystemPath, SYSTEM_FOLDERS, touches } from './places.ts';
+
+export const VERBS: Record<FileAction, string> = {
+  list: 'lists',
+  read: 'reads',
+  create: 'creates',
+  write: 'writes',
+  edit: 'changes',
+  alter: 'changes the mode, owner or time of',
+  move: 'moves',
+  delete: 'deletes',
+};
+
+export function actor(file: FileEffect): string {
+  return file.program.includes(' ') ? capitalised(file.program) : file.program;
+}
+
+function wholeFolder(file: FileEffect, world: World): string | undefined {
+  if (coversAllOf(file, '/')) return 'the whole file system';
+  const system = SYSTEM_FOLDERS.find((folder) => folder !== world.home && coversAllOf(file, folder));
+  if (system) return `the system folder ${system}`;
+  return coversAllOf(file, world.home) ? 'your whole home folder' : undefined;
+}
+
+function catastrophe(file: FileEffect, world: World): Finding | undefined {
+  const blocked = (rule: string, what: string): Finding => ({
+    risk: 'blocked',
+    rule,
+    message: `${actor(file)} ${what}.`,
+  });
+  const whole = file.action === 'delete' && !file.lossless && wholeFolder(file, world);
+  if (whole) return blocked('wipe-folder', `deletes ${whole}`);
+  if (file.action === 'alter' && file.program !== 'touch' && coversAllOf(file, '/')) {
+    return blocked('permissions-root', 'changes the permissions or owner of the whole file system');
+  }
+  const isDisk = [file.link, file.glob ? `${file.path}/${file.glob}` : file.path].some((path) =>
+    DISK_DEVICE.test(path ?? ''),
+  );
+  return isDisk && (file.action === 'write' || file.action === 'edit')
+    ? blocked('wipe-disk', `overwrites the disk ${file.shown}`)
+    : undefined;
+}
+
+function danger(file: FileEffect, world: World): Finding | undefined {
+  const { action, shown } = file;
+  const high = (rule: string, what: string, undoable: boolean = true): Finding => ({
+    risk: 'high',
+    rule,
+    message: `${actor(file)} ${what}.`,
+    undoable,
+  });
+  const does = `${VERBS[action]} ${shown}`;
+  if (!file.elsewhere && touches(file, world.driftHome))
+    return high('drift-home', `${does}, which holds Drift's own settings or store`, false);
+  if (file.path === undefined || (action === 'delete' && !isSystemPath(file.path, world))) return undefined;
+  const path = file.glob ? `${file.path === '/' ? '' : file.path}/${file.glob}` : file.path;
+  if (action === 'create') return undefined;
+  if (controlsAccess(path)) return high('system-file', `${does}, which controls access to this machine`, false);
+  if (action !== 'edit' && isSystemPath(path, world))
+    return high('system-file', `${does}, which belongs to the system`, false);
+  if (action === 'edit')
+    return file.path === '/' && file.tree
+      ? high('whole-folder', 'changes files all over the file system', false)
+      : undefined;
+  const whole = wholeFolder(file, world);
+  if (whole) return high('whole-folder', `${VERBS[action]} ${whole}`);
+  if (action === 'alter') return undefined;
+  const precious =
+    !file.partial &&
+    [path, file.link ?? ''].some(
+      (name) => isPrecious(name, world) || (action === 'write' && isSecretPath(name) && /\/\./.test(name)),
+    );
+  if (precious && action === 'write')
+    return high('overwrite-precious', `replaces all of ${shown}. Safer: keep a copy, or append with >>`);
+  return precious && /\/\.(git|ssh|gnupg)$/.test(path)
+    ? high('overwrite-precious', `${does}, which other tools rely on`)
+    : undefined;
+}
+
+/** What makes this effect worse than an ordinary change of its kind, if anything does. */
+export function specialRisk(file: FileEffect, world: World): Finding | undefined {
+  return catastrophe(file, world) ?? danger(file, world);
+}
