@@ -1,0 +1,55 @@
+import { lstatSync, readFileSync, type Stats } from 'node:fs';
+import { orUndefined } from '../core/errors.ts';
+import { childPath, namesIn, native } from '../snapshot/names.ts';
+
+export type Fate = 'deleted' | 'changed' | 'moved' | 'created';
+
+export interface Item {
+  fate: Fate;
+  path: string;
+  folder: boolean;
+  bytes: number;
+  /** Where it is moved to. */
+  to?: string;
+  /** The content before and after, where both are small and known. */
+  contents?: [Buffer, Buffer] | undefined;
+}
+
+/** What a command would change. */
+export interface Preview {
+  /** `rehearsal` is a trial in a sandbox. `effects` is read from the command and the files that it matches. */
+  kind: 'rehearsal' | 'effects';
+  items: Item[];
+  /** Why the list may not be the whole story. With none, an empty list means no changes. */
+  incomplete: string[];
+  /** How the trial ended, if there was one that ran to its end. */
+  trial?: { exitCode: number; stderr: string; stdout: string };
+}
+
+const LARGEST_DIFFED_BYTES = 200_000;
+export const MOST_ITEMS = 200_000;
+
+export function statOf(path: string): Stats | undefined {
+  return orUndefined(() => lstatSync(native(path), { throwIfNoEntry: false }));
+}
+
+export function childrenOf(folder: string): string[] {
+  return orUndefined(() => namesIn(folder)) ?? [];
+}
+
+/** A missing file is empty. Undefined for one that is large or is no plain file. */
+export function smallContent(path: string): Buffer | undefined {
+  const stats = statOf(path);
+  if (!stats) return Buffer.alloc(0);
+  return stats.isFile() && stats.size <= LARGEST_DIFFED_BYTES
+    ? orUndefined(() => readFileSync(native(path)))
+    : undefined;
+}
+
+/** The path and all below it, parents first. */
+export function* treeOf(path: string): Generator<{ path: string; folder: boolean; bytes: number }> {
+  const stats = statOf(path);
+  if (!stats) return;
+  yield { path, folder: stats.isDirectory(), bytes: stats.isFile() ? stats.size : 0 };
+  if (stats.isDirectory()) for (const name of childrenOf(path)) yield* treeOf(childPath(path, name));
+}

@@ -1,0 +1,59 @@
+import { isWithin } from '../../core/paths.ts';
+import { clipped } from '../../core/words.ts';
+import { type Effects, isChange } from '../../effects/effects.ts';
+import { scriptOf } from '../../effects/quote.ts';
+import type { World } from '../../effects/world.ts';
+import type { Preview } from '../preview.ts';
+import { layoutFor } from './layout.ts';
+import { inSandbox, maskedPaths, type Trial } from './sandbox.ts';
+import { differenceIn } from './upper.ts';
+
+export interface Rehearsal extends Preview {
+  touched: string[];
+  /** The sandbox itself got in the way, so the real run will go differently. */
+  hindered: boolean;
+}
+
+const TIME_MS = 3000;
+const SANDBOX_TROUBLE =
+  /Read-only file system|cross-device link|Value too large|No space left|Network is unreachable|resource busy|[Cc]ould not resolve|name resolution|EROFS|EXDEV|ENOSPC|ENETUNREACH|EAI_AGAIN|ENOTFOUND|\/dev\/tty|Cannot allocate memory/;
+const SHELL_FLAGS = { bash: ['--norc'], zsh: ['-f'], fish: ['--no-config'] } as const;
+
+function shortfall({ stoppedBy, exitCode, stderr }: Trial): string | undefined {
+  if (stoppedBy) return `The rehearsal reached its cap on ${stoppedBy}.`;
+  const lines = stderr.split('\n').filter(Boolean);
+  const trouble = lines.find((line) => SANDBOX_TROUBLE.test(line));
+  if (trouble) return `The sandbox got in the way: ${clipped(trouble, 160)}`;
+  return exitCode === 0
+    ? undefined
+    : `In the rehearsal it failed with exit code ${exitCode}${lines.length > 0 ? `: ${clipped(lines.at(-1) ?? '', 160)}` : '.'}`;
+}
+
+/** Tries the steps on a throw-away copy of the files. The caller must not pass what is blocked. */
+export function rehearse(
+  steps: readonly string[],
+  effects: Effects,
+  world: World,
+  timeMs: number = TIME_MS,
+): Promise<Rehearsal | undefined> {
+  const named = effects.files.filter((file) => isChange(file) && !file.elsewhere).flatMap(({ path }) => path ?? []);
+  const masked = process.platform === 'linux' ? maskedPaths(world) : undefined;
+  const needsMasked = named.some((path) => masked?.some((mask) => isWithin(path, mask)));
+  const folders = new Set(
+    named.slice(0, 500).map((path) => (isWithin(path, world.cwd) && world.cwd !== '/' ? world.cwd : path)),
+  );
+  const layout = masked && !needsMasked ? layoutFor([world.cwd, world.home, '/tmp', ...folders], world.cwd) : undefined;
+  if (!layout) return Promise.resolve(undefined);
+  const argv = [world.shell, ...SHELL_FLAGS[world.shell], '-c', scriptOf(steps)];
+  return inSandbox({ argv, layout, world, timeMs }, (trial): Rehearsal => {
+    const { exitCode, stdout, stderr, stoppedBy } = trial;
+    const incomplete = shortfall(trial);
+    return {
+      kind: 'rehearsal',
+      ...differenceIn(trial.layers),
+      incomplete: incomplete ? [incomplete] : [],
+      trial: stoppedBy ? undefined : { exitCode, stdout, stderr },
+      hindered: stoppedBy !== undefined || SANDBOX_TROUBLE.test(stderr),
+    };
+  });
+}

@@ -1,0 +1,91 @@
+// Reads what a trial changed from the upper layers of its overlays.
+import { childPath, linkTarget } from '../../snapshot/names.ts';
+import { hashFile } from '../../snapshot/store.ts';
+import { childrenOf, type Fate, type Item, MOST_ITEMS, smallContent, statOf, treeOf } from '../preview.ts';
+import type { Layer } from './sandbox.ts';
+
+export interface Difference {
+  items: Item[];
+  /** Every path that undo should watch, including those that were only touched. */
+  touched: string[];
+}
+
+const MOST_DIFFS = 200;
+
+function fateOf(real: string, copy: string): Fate | undefined {
+  const [was, is] = [statOf(real), statOf(copy)];
+  if (!was || !is) return 'created';
+  if (was.mode !== is.mode) return 'changed';
+  if (is.isSymbolicLink()) return linkTarget(real) === linkTarget(copy) ? undefined : 'changed';
+  if (!is.isFile()) return undefined;
+  if (was.size !== is.size || hashFile(real) !== hashFile(copy)) return 'changed';
+  // Rewriting a file with the same bytes is no news. A time that was set on purpose is.
+  return was.mtimeMs !== is.mtimeMs && Math.abs(is.mtimeMs - Date.now()) > 60_000 ? 'changed' : undefined;
+}
+
+function compare({ path, upper, merged }: Layer, found: Difference): void {
+  const written = childrenOf(upper);
+  // A folder that was removed and made again hides its old content with an attribute that Node cannot read.
+  // The merged view shows that, as it shows plain deletions.
+  const remaining = new Set(childrenOf(merged));
+  const wasFolder = statOf(path)?.isDirectory();
+  const deleted = (real: string): void => {
+    found.touched.push(real);
+    for (const item of treeOf(real)) if (found.items.push({ ...item, fate: 'deleted' }) > MOST_ITEMS) return;
+  };
+  for (const name of wasFolder ? childrenOf(path) : []) if (!remaining.has(name)) deleted(childPath(path, name));
+
+  for (const name of written.filter((other) => remaining.has(other))) {
+    const [real, copy] = [childPath(path, name), childPath(upper, name)];
+    const [was, is] = [wasFolder ? statOf(real) : undefined, statOf(copy)];
+    const replaced = was && was.isDirectory() !== is?.isDirectory();
+    if (replaced) deleted(real);
+    const fate = was && !replaced ? fateOf(real, copy) : 'created';
+    const folder = is?.isDirectory() === true;
+    if (wasFolder && (fate || !folder)) found.touched.push(real);
+    const [old, content] =
+      found.items.length < MOST_DIFFS && !folder
+        ? [fate === 'created' ? Buffer.alloc(0) : smallContent(real), smallContent(copy)]
+        : [];
+    if (fate)
+      found.items.push({
+        fate,
+        path: real,
+        folder,
+        bytes: is?.isFile() ? is.size : 0,
+        contents: old && content && [old, content],
+        to: fate === 'created' ? copy : undefined,
+      });
+    if (folder) compare({ path: real, upper: copy, merged: childPath(merged, name) }, found);
+  }
+}
+
+/** A file that vanished in one place and turned up in another, with the same size and time, was moved. */
+function pairMoves(items: Item[]): Item[] {
+  const identity = (path: string): string => {
+    const stats = statOf(path);
+    return `${stats?.mode} ${stats?.size} ${stats?.mtimeMs}`;
+  };
+  const arrivals = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = item.to && !item.folder ? identity(item.to) : undefined;
+    if (key) arrivals.set(key, [...(arrivals.get(key) ?? []).slice(-50), item]);
+  }
+  const paired = new Set<Item>();
+  for (const item of arrivals.size > 0 ? items : []) {
+    const candidates = item.fate === 'deleted' && !item.folder ? (arrivals.get(identity(item.path)) ?? []) : [];
+    const arrival = candidates.find((other) => !paired.has(other) && hashFile(other.to ?? '') === hashFile(item.path));
+    if (!arrival) continue;
+    paired.add(arrival);
+    Object.assign(item, { fate: 'moved', to: arrival.path });
+  }
+  return items
+    .filter((item) => !paired.has(item))
+    .map((item) => (item.fate === 'created' ? { ...item, to: undefined } : item));
+}
+
+export function differenceIn(layers: readonly Layer[]): Difference {
+  const found: Difference = { items: [], touched: [] };
+  for (const layer of layers) compare(layer, found);
+  return { items: pairMoves(found.items), touched: found.touched };
+}

@@ -1,0 +1,88 @@
+// Which paths a snapshot covers.
+import { statSync } from 'node:fs';
+import { dirname, isAbsolute, resolve } from 'node:path';
+import { orUndefined } from '../core/errors.ts';
+import { readText } from '../core/files.ts';
+import { ancestors, isWithin } from '../core/paths.ts';
+import { analyse } from '../effects/analyse.ts';
+import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
+import { entryPath, isDirectory, physicalPath } from '../effects/locate.ts';
+import type { World } from '../effects/world.ts';
+
+export interface Root {
+  path: string;
+  /**
+   * `entry` is the path alone, and `tree` all below it too.
+   * `area` is a tree of which only a part will change, so its dependency folders are not worth a long wait.
+   */
+  reach: 'entry' | 'tree' | 'area';
+  /** Only the names in `path` that match this glob. */
+  pattern?: string;
+  /** Nothing points here; it is saved because the effects are not fully known. */
+  guessed?: boolean;
+}
+
+const LARGEST_SCRIPT_BYTES = 90_000;
+const NO_FILES = /^\/(proc|sys|dev(?!\/shm))(\/|$)/;
+
+function rootsOfEffect({ path, link, glob, tree, partial, elsewhere }: FileEffect): Root[] {
+  if (path === undefined || elsewhere) return [];
+  const reach = partial ? 'area' : tree || glob !== undefined ? 'tree' : 'entry';
+  const [first] = glob?.split('/', 1) ?? [];
+  const own: Root = first === undefined || first.includes('**') ? { path, reach } : { path, reach, pattern: first };
+  return link === undefined ? [own] : [own, { path: link, reach: 'entry' }];
+}
+
+/** Paths that a local script names. They only add: what the script really does stays unknown. */
+function rootsOfScript(script: string, world: World): Root[] {
+  const stats = orUndefined(() => statSync(script));
+  const text = (stats?.isFile() && stats.size < LARGEST_SCRIPT_BYTES && orUndefined(() => readText(script))) || '';
+  if (text.includes('\0')) return [];
+  const isShell = /^#!.*\b(ba|z|da)?sh\b/.test(text) || script.endsWith('sh');
+  const asShell = isShell
+    ? analyse([text], { ...world, replay: undefined })
+        .files.filter(isChange)
+        .flatMap(rootsOfEffect)
+    : [];
+  const inHome = [...text.matchAll(/(?:~|\$[({]?HOME[)}]?"?)\/([\w.@+/-]+)/g)].map(([, below = '']) =>
+    resolve(world.home, below),
+  );
+  const quoted = [...text.matchAll(/["']((?:\.\.)?\/[\w.@+/ -]+)["']/g)].map(([, path = '']) =>
+    resolve(world.cwd, path),
+  );
+  const mentioned = [...inHome, ...quoted]
+    .map((path) => physicalPath(path))
+    .filter((path) => isWithin(path, world.home) && path !== world.home);
+  return [...asShell.filter(({ path }) => path !== '/'), ...mentioned.map((path): Root => ({ path, reach: 'area' }))];
+}
+
+/** A path that does not exist yet is watched from the first of its folders that is missing too. */
+function anchored(root: Root): Root {
+  if (isDirectory(root.path)) return root;
+  const path = ancestors(root.path).findLast((folder) => !isDirectory(folder)) ?? root.path;
+  return { ...root, path, reach: root.reach === 'entry' ? 'tree' : root.reach, pattern: undefined };
+}
+
+export function scopeOf(
+  effects: Effects,
+  more: { touched: readonly string[]; listed: readonly string[] },
+  world: World,
+): Root[] {
+  const listed = more.listed
+    .map((path) => path.replace(/^~(?=\/)/, () => world.home))
+    .map((path) => entryPath(isAbsolute(path) ? path : `${world.cwd}/${path}`));
+  const roots: Root[] = [
+    ...effects.files.filter(isChange).flatMap(rootsOfEffect),
+    ...effects.scripts.flatMap((script) => rootsOfScript(script, world)),
+    ...more.touched.map((path): Root => ({ path, reach: 'entry' })),
+    // A model's word is not worth a walk through a folder that it merely names.
+    ...listed.map((path): Root => ({ path, reach: effects.complete || isWithin(world.cwd, path) ? 'entry' : 'area' })),
+    ...(effects.complete ? [] : [{ path: world.cwd, reach: 'area' as const, guessed: true }]),
+  ];
+  const wanted = roots.filter(({ path }) => !isWithin(path, world.driftHome) && !NO_FILES.test(path)).map(anchored);
+  // The folder around each, for its modification time.
+  const around = wanted
+    .filter(({ guessed }) => !guessed)
+    .map(({ path }): Root => ({ path: dirname(path), reach: 'entry' }));
+  return [...new Map([...wanted, ...around].map((root) => [JSON.stringify(root), root])).values()];
+}

@@ -1,0 +1,227 @@
+// A stat walk over a scope, within a budget. It reads no content.
+import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { errorCode, orUndefined } from '../core/errors.ts';
+import { globMatcher } from '../effects/glob.ts';
+import { physicalPath } from '../effects/locate.ts';
+import { childPath, namesIn, native } from './names.ts';
+import type { Root } from './scope.ts';
+
+/** The numbers kept for each name. Whole Stats objects would take ten times the memory. */
+export const FIELD = { mode: 0, size: 1, mtime: 2, ctime: 3, inode: 4 } as const;
+export const FIELDS = 5;
+
+export interface Listing {
+  names: string[];
+  stats: Float64Array;
+  /** The root that led here. Each has its own stat cache. */
+  origin: string;
+  bytes: number;
+}
+
+export interface Gap {
+  path: string;
+  why: 'dependencies' | 'cloud' | 'too-many' | 'too-large' | 'unreadable' | 'special';
+}
+
+export interface Survey {
+  listings: Map<string, Listing>;
+  gaps: Gap[];
+  files: number;
+  /** Of the files that will be saved. */
+  bytes: number;
+  /** Larger files are over the budget. */
+  largestSaved: number;
+  startedAt: number;
+}
+
+export interface Budget {
+  files: number;
+  bytes: number;
+}
+
+interface Visit {
+  path: string;
+  origin: string;
+  reach: Root['reach'];
+}
+
+const DEPENDENCIES =
+  /^(node_modules|\.?venv|site-packages|__pycache__|Pods|Caches|\.(cache|npm|pnpm-store|yarn|nvm|pyenv|cargo|rustup|gradle|m2|tox|next|nuxt|turbo|terraform|ollama|conda|vscode-server|Trash|mypy_cache))$/;
+/** Reading a file here can start a download. */
+const CLOUD = /^(Dropbox|OneDrive.*|Google Drive|iCloud Drive.*|Mobile Documents|CloudStorage|Nextcloud)$/;
+const VIRTUAL = /^\/(proc|sys|dev|run)$/;
+/** What dependency folders may add, in all, when only some part of their area will change. */
+const SPARE: Budget = { files: 10_000, bytes: 100_000_000 };
+
+class Surveyor {
+  readonly result: Survey = {
+    listings: new Map(),
+    gaps: [],
+    files: 0,
+    bytes: 0,
+    largestSaved: Number.POSITIVE_INFINITY,
+    startedAt: Date.now(),
+  };
+  readonly deferred: Visit[] = [];
+  private readonly walked = new Set<string>();
+  private readonly uid = process.getuid?.();
+  private readonly excluded: string;
+  /** Set for the survey after a run, which must leave out just what the first one did. */
+  private readonly leftOut: Set<string> | undefined;
+
+  constructor(excluded: string, leftOut: Set<string> | undefined) {
+    this.excluded = excluded;
+    this.leftOut = leftOut;
+  }
+
+  /** Lists `names` in a folder, and returns those that are folders themselves. */
+  list(folder: string, names: string[], origin: string): string[] {
+    const listing: Listing = { names: [], stats: new Float64Array(names.length * FIELDS), origin, bytes: 0 };
+    const folders: string[] = [];
+    for (const name of names) {
+      const path = childPath(folder, name);
+      const stats = path === this.excluded ? undefined : lstatSync(native(path), { throwIfNoEntry: false });
+      if (!stats) continue;
+      const at = (listing.names.push(name) - 1) * FIELDS;
+      listing.stats[at + FIELD.mode] = stats.mode;
+      listing.stats[at + FIELD.size] = stats.size;
+      listing.stats[at + FIELD.mtime] = stats.mtimeMs;
+      listing.stats[at + FIELD.ctime] = stats.ctimeMs;
+      listing.stats[at + FIELD.inode] = stats.ino;
+      if (stats.isDirectory()) folders.push(name);
+      else if (stats.isFile()) listing.bytes += this.readableSize(path, stats);
+      else if (!stats.isSymbolicLink() && !stats.isFIFO()) this.result.gaps.push({ path, why: 'special' });
+    }
+    this.drop(folder);
+    this.result.listings.set(folder, listing);
+    this.result.files += listing.names.length;
+    this.result.bytes += listing.bytes;
+    return folders;
+  }
+
+  private readableSize(path: string, { uid, mode, size }: Stats): number {
+    const readable =
+      this.uid === 0 ||
+      (uid === this.uid && mode & 0o400) ||
+      orUndefined(() => accessSync(native(path), constants.R_OK) ?? true);
+    if (!readable) this.result.gaps.push({ path, why: 'unreadable' });
+    return readable ? size : 0;
+  }
+
+  private drop(folder: string): void {
+    const listing = this.result.listings.get(folder);
+    this.result.files -= listing?.names.length ?? 0;
+    this.result.bytes -= listing?.bytes ?? 0;
+    this.result.listings.delete(folder);
+  }
+
+  guarded(folder: string, work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      if (errorCode(error) !== 'ENOENT' && errorCode(error) !== 'ENOTDIR')
+        this.result.gaps.push({ path: folder, why: 'unreadable' });
+    }
+  }
+
+  /** Breadth first, so that what is near the top is saved when the budget runs out. */
+  walk(queue: Visit[], mostFiles: number, defers: boolean): void {
+    for (const { path, origin, reach } of queue) {
+      if (this.walked.has(path) || VIRTUAL.test(path) || this.leftOut?.has(path)) continue;
+      this.walked.add(path);
+      this.guarded(path, () => {
+        const names = this.result.files < mostFiles ? namesIn(path) : undefined;
+        if (!names || this.result.files + names.length > mostFiles)
+          return void this.result.gaps.push({ path, why: 'too-many' });
+        for (const name of this.list(path, names, origin)) {
+          const visit = { path: childPath(path, name), origin, reach };
+          if (!this.leftOut && CLOUD.test(name)) this.result.gaps.push({ path: visit.path, why: 'cloud' });
+          else (defers && DEPENDENCIES.test(name) ? this.deferred : queue).push(visit);
+        }
+      });
+    }
+  }
+
+  /** A dependency folder is saved whole or not at all. */
+  walkIfItFits(visit: Visit, limit: Budget): void {
+    const { gaps, listings } = this.result;
+    const gapsBefore = gaps.length;
+    const named = new Map([...listings].filter(([folder]) => `${folder}/`.startsWith(`${visit.path}/`)));
+    const queue = [visit];
+    if (this.walked.has(visit.path)) return;
+    this.walk(queue, limit.files, false);
+    if (this.result.bytes <= limit.bytes && !gaps.slice(gapsBefore).some(({ why }) => why === 'too-many')) return;
+    // What the command names inside it stays.
+    for (const { path } of queue) if (!named.has(path)) this.drop(path);
+    gaps.splice(gapsBefore, gaps.length, { path: visit.path, why: 'dependencies' });
+    for (const [folder, { names, origin }] of named) this.guarded(folder, () => this.list(folder, names, origin));
+  }
+}
+
+/** Lists the roots themselves, and returns the folders to walk. */
+function listRoots(surveyor: Surveyor, roots: readonly Root[]): Visit[] {
+  const wanted = new Map<string, Map<string, Root['reach']>>();
+  const want = (folder: string, name: string, reach: Root['reach']): void => {
+    const names = wanted.get(folder) ?? new Map();
+    wanted.set(folder, names);
+    if (name && (reach !== 'entry' || !names.has(name)) && names.get(name) !== 'tree') names.set(name, reach);
+  };
+  for (const { path, reach, pattern } of roots) {
+    want(dirname(path), basename(path), pattern === undefined ? reach : 'entry');
+    const matcher = pattern === undefined ? undefined : globMatcher(pattern);
+    if (matcher)
+      surveyor.guarded(path, () => namesIn(path).map((name) => matcher.test(name) && want(path, name, reach)));
+  }
+  const visits: Visit[] = roots
+    .filter(({ path, reach, pattern }) => path === '/' && reach !== 'entry' && !pattern)
+    .map(({ path, reach }) => ({ path, origin: path, reach }));
+  for (const [folder, names] of wanted) {
+    // After the run, a link may stand where a folder was.
+    if (typeof native(folder) === 'string' && physicalPath(folder) !== folder) continue;
+    surveyor.guarded(folder, () => {
+      for (const name of surveyor.list(folder, [...names.keys()].sort(), `${folder}/.`)) {
+        const [path, reach = 'entry'] = [childPath(folder, name), names.get(name)];
+        if (reach !== 'entry') visits.push({ path, origin: path, reach });
+      }
+    });
+  }
+  return visits;
+}
+
+/** Leaves out the largest files until the rest fit. */
+function fitBytes(survey: Survey, mostBytes: number): void {
+  if (survey.bytes <= mostBytes) return;
+  const files = [...survey.listings].flatMap(([folder, { names, stats }]) =>
+    names.flatMap((name, index) => {
+      const isFile = ((stats[index * FIELDS + FIELD.mode] as number) & constants.S_IFMT) === constants.S_IFREG;
+      return isFile ? [{ path: childPath(folder, name), size: stats[index * FIELDS + FIELD.size] as number }] : [];
+    }),
+  );
+  for (const { path, size } of files.sort((a, b) => b.size - a.size)) {
+    if (size === 0 || (survey.bytes <= mostBytes && size <= survey.largestSaved)) break;
+    survey.gaps.push({ path, why: 'too-large' });
+    survey.bytes -= size;
+    survey.largestSaved = size - 1;
+  }
+}
+
+/** `excluded` is Drift's own folder. `leftOut` is given after a run: the folders that the first survey did not enter. */
+export function survey(roots: readonly Root[], budget: Budget, excluded: string, leftOut?: Set<string>): Survey {
+  const surveyor = new Surveyor(excluded, leftOut);
+  const { result } = surveyor;
+  const visits = listRoots(surveyor, roots);
+  for (const reach of ['tree', 'area'])
+    surveyor.walk(
+      visits.filter((visit) => visit.reach === reach),
+      budget.files,
+      !leftOut,
+    );
+  const spare = {
+    files: Math.min(budget.files, result.files + SPARE.files),
+    bytes: Math.min(budget.bytes, result.bytes + SPARE.bytes),
+  };
+  for (const visit of surveyor.deferred) surveyor.walkIfItFits(visit, visit.reach === 'tree' ? budget : spare);
+  fitBytes(result, budget.bytes);
+  return result;
+}
