@@ -1,0 +1,21 @@
+import { DriftError } from '../core/errors.ts';
+import { upgraded } from '../snapshot/legacy.ts';
+import { usingStore } from '../snapshot/store.ts';
+import { Page } from '../ui/page.ts';
+import { printChanges, runRows } from '../ui/undo-view.ts';
+import { settleAbandoned } from '../workflow/run.ts';
+import { lastChangingRun, runById } from '../workflow/timeline.ts';
+import { openSession } from './session.ts';
+import type { Action } from './verbs.ts';
+
+export const diff: Action = async ([id], flags) => {
+  const { front, settings, world } = await openSession(flags);
+  await settleAbandoned(settings, front);
+  const chosen = id ?? lastChangingRun()?.id;
+  if (!chosen) throw new DriftError('No run has changed a file.', '`drift history` lists the runs.');
+  const run = runById(chosen);
+  const page = new Page(process.stdout);
+  page.print(runRows(page, run, world));
+  await usingStore(() => printChanges(page, upgraded(run.snapshot).files, world));
+  return 0;
+};

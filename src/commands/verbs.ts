@@ -1,0 +1,151 @@
+// Every verb's grammar, as data. Help, completions and the man page are made from it, and no verb's code loads early.
+
+export interface Flag {
+  /** In commander's notation: `-y, --yes`, `--limit <n>`. */
+  flags: string;
+  about: string;
+  repeats?: boolean;
+}
+
+export type Flags = Record<string, string | string[] | boolean | undefined>;
+
+/** Returns the exit code. */
+export type Action = (operands: string[], flags: Flags) => Promise<number>;
+
+export interface Verb {
+  name: string;
+  about: string;
+  /** `request`: any words. `command`: what follows `--`. A pattern: what the operands, joined by blanks, must match. */
+  takes: 'request' | 'command' | RegExp;
+  usage: string;
+  flags: Flag[];
+  /** Words to complete after the verb. */
+  words?: string[];
+  hidden?: boolean;
+  load(): Promise<Action>;
+}
+
+const flag = (flags: string, about: string): Flag => ({ flags, about });
+
+const YES = flag('-y, --yes', 'confirm low and medium risk, and first downloads');
+const VERBOSE = flag('-v, --verbose', 'show the model, token usage and timing');
+const JSON_FLAG = flag('--json', 'write JSON');
+const RUNNING = [
+  YES,
+  flag('-f, --force', 'with --yes, confirm high risk too'),
+  flag('-n, --dry-run', 'show the plan and its preview, and stop'),
+  flag('--no-snapshot', 'save nothing for undo'),
+  flag('--timeout <seconds>', 'stop the command after this long; 0 is never'),
+  VERBOSE,
+];
+const MODEL = [
+  flag('--provider <name>', 'auto, ollama, openai or embedded'),
+  flag('--endpoint <url>', "the model server's address"),
+  flag('-m, --model <name>', "the model's name, or a GGUF file"),
+];
+const PLANNING = [
+  flag('-p, --print', 'write only the command, and run nothing'),
+  flag('--json', 'write the plan and its verdict, and run nothing'),
+  ...RUNNING,
+  ...MODEL,
+];
+const RESTORING = [
+  flag('-y, --yes', 'do not ask'),
+  flag('-f, --force', 'overrule conflicts; what is overwritten is kept'),
+  flag('-n, --dry-run', 'show what would be restored, and stop'),
+  { ...flag('--only <path>', 'only this path and what is below it'), repeats: true },
+];
+const NOTHING = /^$/;
+const RUN_ID = /^([0-9a-f][0-9a-f-]{3,35})?$/;
+
+export const VERBS: Verb[] = [
+  {
+    name: 'suggest',
+    about: 'plan, show, confirm and run (the default)',
+    takes: 'request',
+    usage: 'REQUEST…',
+    flags: PLANNING,
+    load: async () => (await import('./suggest.ts')).suggest,
+  },
+  {
+    name: 'find',
+    about: 'the same, but run only what is proved read-only',
+    takes: 'request',
+    usage: 'REQUEST…',
+    flags: PLANNING,
+    load: async () => (await import('./suggest.ts')).find,
+  },
+  {
+    name: 'run',
+    about: 'run your own command with a check, a preview and undo',
+    takes: 'command',
+    usage: '-- COMMAND',
+    flags: RUNNING,
+    load: async () => (await import('./run.ts')).run,
+  },
+  {
+    name: 'check',
+    about: 'give the verdict on a command, and run nothing',
+    takes: 'command',
+    usage: '-- COMMAND',
+    flags: [JSON_FLAG],
+    load: async () => (await import('./check.ts')).check,
+  },
+  {
+    name: 'history',
+    about: 'list past runs, and what can be undone',
+    takes: NOTHING,
+    usage: '',
+    flags: [
+      flag('-s, --search <text>', 'only runs whose request or command holds this'),
+      flag('-l, --limit <n>', 'how many to list'),
+      JSON_FLAG,
+    ],
+    load: async () => (await import('./history.ts')).history,
+  },
+  {
+    name: 'again',
+    about: 'check, confirm and run a past command anew',
+    takes: RUN_ID,
+    usage: '[ID]',
+    flags: RUNNING,
+    load: async () => (await import('./again.ts')).again,
+  },
+  {
+    name: 'undo',
+    about: 'put back the files that a run changed',
+    takes: RUN_ID,
+    usage: '[ID]',
+    flags: RESTORING,
+    load: async () => (await import('./undo.ts')).undo,
+  },
+  {
+    name: 'redo',
+    about: 'take back an undo',
+    takes: RUN_ID,
+    usage: '[ID]',
+    flags: RESTORING,
+    load: async () => (await import('./undo.ts')).redo,
+  },
+  {
+    name: 'diff',
+    about: 'show what a run changed',
+    takes: RUN_ID,
+    usage: '[ID]',
+    flags: [],
+    load: async () => (await import('./diff.ts')).diff,
+  },
+  {
+    name: 'cleanup',
+    about: 'free the space that is held for undo',
+    takes: RUN_ID,
+    usage: '[ID]',
+    flags: [
+      flag('--all', 'drop every snapshot'),
+      flag('--days <n>', 'drop those older than this'),
+      flag('-y, --yes', 'do not ask'),
+      flag('-n, --dry-run', 'say what would go, and stop'),
+    ],
+    load: async () => (await import('./cleanup.ts')).cleanup,
+  },
+];

@@ -1,0 +1,44 @@
+import { basename } from 'node:path';
+import { nearbyPaths } from './folder.ts';
+import { type GitFacts, gitFacts } from './git.ts';
+import { type MachineFacts, machineFacts } from './machine.ts';
+import { meant } from './relevance.ts';
+import { projectScripts } from './scripts.ts';
+
+/** What the model is told. It holds names, and no file's content. */
+export interface Context extends MachineFacts {
+  cwd: string;
+  /** Its branches are only those that the request seems to mean. */
+  git: GitFacts | undefined;
+  /** Real paths that the request seems to mean. */
+  files: string[];
+  /** The first names in the folder itself. */
+  listing: string[];
+  scripts: string[];
+  piped: string;
+}
+
+const ABOUT_BRANCHES =
+  /\b(git|branch\w*|check\s?out|switch|merge\w*|rebase|cherry|push|pull|commits?|diff|compare|go (back )?to)\b/i;
+const ABOUT_SCRIPTS = /\b(run|start|launch|scripts?|targets?|tasks?)\b/i;
+
+export async function gatherContext(request: string, cwd: string, piped: string): Promise<Context> {
+  // git works while the folder is read.
+  const asked = gitFacts(cwd, ABOUT_BRANCHES.test(request));
+  const paths = nearbyPaths(cwd);
+  const scripts = projectScripts(cwd, paths);
+  const named = meant(request, scripts, ({ name }) => name, 4);
+  const facts = {
+    ...machineFacts(),
+    cwd,
+    files: meant(request, paths, basename, 6),
+    listing: paths.filter((path) => !/^\.|\/./.test(path)).slice(0, 30),
+    scripts: (named.length === 0 && ABOUT_SCRIPTS.test(request) ? scripts.slice(0, 8) : named).map(
+      ({ command }) => command,
+    ),
+    piped,
+  };
+  const git = await asked;
+  const branches = meant(request, git?.branches ?? [], (branch) => branch, 4);
+  return { ...facts, git: git && { ...git, branches: branches.length > 0 ? branches : git.branches.slice(0, 5) } };
+}

@@ -1,0 +1,77 @@
+// A repository's config can name programs to run. Gathering facts must run none of them, and write nothing.
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { orUndefined } from '../core/errors.ts';
+import { readText } from '../core/files.ts';
+import { ancestors } from '../core/paths.ts';
+import { probe } from '../runner/probe.ts';
+
+export interface GitFacts {
+  /** Undefined when HEAD is detached. */
+  branch: string | undefined;
+  /** Such as "2 changed files, merging". Empty if git did not answer in time. */
+  state: string;
+  branches: string[];
+}
+
+const TIMEOUT_MS = 400;
+const IN_PROGRESS = {
+  MERGE_HEAD: 'merging',
+  'rebase-merge': 'rebasing',
+  'rebase-apply': 'rebasing',
+  CHERRY_PICK_HEAD: 'cherry-picking',
+};
+
+const text = (path: string): string => orUndefined(() => readText(path)) ?? '';
+
+function git(cwd: string, args: string[], settings: Record<string, string> = {}): Promise<string | undefined> {
+  const overrides = Object.entries({ 'core.fsmonitor': 'false', 'core.hooksPath': '/dev/null', ...settings });
+  const env: NodeJS.ProcessEnv = { ...process.env, GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none' };
+  // `-c` is for old versions of git, and cannot carry a name with `=` in it.
+  if (overrides.some(([key]) => key.includes('='))) return Promise.resolve(undefined);
+  return probe('git', [...overrides.flatMap(([key, value]) => ['-c', `${key}=${value}`]), ...args], {
+    cwd,
+    env,
+    timeoutMs: TIMEOUT_MS,
+  });
+}
+
+/** `git status` runs content filters on files whose times have changed, so each is switched off by name. */
+async function status(cwd: string, gitFolder: string): Promise<string | undefined> {
+  const config = text(join(gitFolder, 'config'));
+  const mayHaveFilters = config === '' || /filter|include|worktreeconfig/i.test(config);
+  const keys = mayHaveFilters ? await git(cwd, ['config', '--list', '--name-only', '-z']) : '';
+  if (keys === undefined) return undefined;
+  const off = keys
+    .split('\0')
+    .filter((key) => key.startsWith('filter.'))
+    .map((key) => [key, '']);
+  return git(cwd, ['status', '--porcelain', '--no-renames', '--ignore-submodules=all'], Object.fromEntries(off));
+}
+
+function summarise(porcelain: string): string[] {
+  const rows = porcelain.split('\n').filter(Boolean);
+  const kinds = { staged: /^[MADRCT]/, modified: /^.[MDT]/, untracked: /^\?/, conflicted: /^(U.|.U|AA|DD)/ };
+  const counts = Object.entries(kinds).map(
+    ([kind, code]) => [rows.filter((row) => code.test(row)).length, kind] as const,
+  );
+  return rows.length === 0 ? ['clean'] : counts.filter(([amount]) => amount > 0).map((pair) => pair.join(' '));
+}
+
+export async function gitFacts(cwd: string, withBranches: boolean): Promise<GitFacts | undefined> {
+  const root = [cwd, ...ancestors(cwd)].find((folder) => existsSync(join(folder, '.git')));
+  if (!root) return undefined;
+  const gitFolder = resolve(root, /^gitdir: (.+)/.exec(text(join(root, '.git')))?.[1] ?? '.git');
+  const [porcelain, branches] = await Promise.all([
+    status(cwd, gitFolder),
+    withBranches ? git(cwd, ['for-each-ref', '--count=500', '--format=%(refname:short)', 'refs/heads']) : '',
+  ]);
+  const inProgress = Object.entries(IN_PROGRESS).flatMap(([marker, word]) =>
+    existsSync(join(gitFolder, marker)) ? [word] : [],
+  );
+  return {
+    branch: /^ref: refs\/heads\/(.+)/.exec(text(join(gitFolder, 'HEAD')))?.[1],
+    state: [...(porcelain === undefined ? [] : summarise(porcelain)), ...inProgress].join(', '),
+    branches: branches?.split('\n').filter(Boolean) ?? [],
+  };
+}

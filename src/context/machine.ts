@@ -1,0 +1,23 @@
+import { realpathSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { orUndefined } from '../core/errors.ts';
+import { readText } from '../core/files.ts';
+import { findProgram } from '../runner/probe.ts';
+
+export interface MachineFacts {
+  user: string;
+  system: string;
+  /** Whose `sed`, `find` and `stat` these are. Their flags differ. */
+  tools: 'GNU' | 'BSD' | 'BusyBox';
+}
+
+export function machineFacts(): MachineFacts {
+  const sed = orUndefined(() => realpathSync.native(findProgram('sed') ?? '')) ?? '';
+  const release = orUndefined(() => readText('/etc/os-release')) ?? '';
+  const usual = process.platform === 'linux' || /gnu|gsed/.test(sed) ? 'GNU' : 'BSD';
+  return {
+    user: orUndefined(() => userInfo().username) ?? process.env.USER ?? 'unknown',
+    system: process.platform === 'darwin' ? 'macOS' : `Linux (${/^ID="?([\w.-]+)/m.exec(release)?.[1] ?? 'generic'})`,
+    tools: sed.endsWith('busybox') ? 'BusyBox' : usual,
+  };
+}

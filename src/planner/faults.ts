@@ -1,0 +1,27 @@
+// Faults that keep a command from being offered at all.
+import { syntaxFault } from '../effects/syntax.ts';
+import { isProse } from './reply.ts';
+
+const STAND_IN_PATH =
+  /\bpath\/to\b[\w/.-]*|\byour[_-](?:file|dir|folder|path|user|name|repo|branch|script|command|server|host)\w*/i;
+const ANGLED = /(?<![<\w])<[a-z][\w .-]*\w>/gi;
+const NAMES_A_THING = /file|name|path|dir|folder|url|your|branch|commit|host|port|pid|pattern|[ _]id\b/i;
+
+function placeholderIn(command: string, request: string): string | undefined {
+  const unquoted = command.replace(/<<[\s\S]*|'[^']*'|"(?:\\.|[^"\\])*"/g, '""');
+  // In quotes, angle brackets are more often markup than a gap to fill.
+  const angled = (command.match(ANGLED) ?? []).filter(
+    (found) =>
+      (unquoted.includes(found) && !/\.\w+ ?>$/.test(found)) || (NAMES_A_THING.test(found) && !command.includes('</')),
+  );
+  return [STAND_IN_PATH.exec(command)?.[0], ...angled].find((found) => found && !request.includes(found));
+}
+
+/** Completes "The reply …". */
+export function fatalFault(command: string, request: string): string | undefined {
+  const placeholder = placeholderIn(command, request);
+  if (placeholder) return `has the placeholder ${placeholder} where a real name belongs`;
+  const syntax = syntaxFault(command);
+  if (syntax) return `is not valid shell syntax: ${syntax}`;
+  return /^[A-Z]/.test(command) && isProse(command, false) ? 'is prose, not a command' : undefined;
+}

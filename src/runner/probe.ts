@@ -1,0 +1,35 @@
+// Short look-ups on the way to a plan. execa takes longer to load than they take to run, so these use Node directly.
+import { execFile } from 'node:child_process';
+import { accessSync, constants } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { orUndefined } from '../core/errors.ts';
+
+export interface ProbeOptions {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  timeoutMs: number;
+}
+
+const MOST_OUTPUT_BYTES = 2_000_000;
+
+/** The program's output, or undefined if it failed, took too long or said too much. */
+export function probe(
+  program: string,
+  args: string[],
+  { cwd, env, timeoutMs }: ProbeOptions,
+): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const options = { cwd, env, timeout: timeoutMs, killSignal: 'SIGKILL' as const, maxBuffer: MOST_OUTPUT_BYTES };
+    execFile(program, args, options, (error, stdout) => resolve(error ? undefined : stdout)).stdin?.end();
+  });
+}
+
+export function findProgram(name: string, searchPath: string = process.env.PATH ?? ''): string | undefined {
+  const candidates = name.includes('/')
+    ? [name]
+    : searchPath
+        .split(delimiter)
+        .filter((folder) => folder.startsWith('/'))
+        .map((folder) => join(folder, name));
+  return candidates.find((path) => orUndefined(() => accessSync(path, constants.X_OK) ?? true));
+}

@@ -1,0 +1,116 @@
+// The preview, and the line about undo.
+import { shortPath } from '../core/paths.ts';
+import { byteSize, count, listed } from '../core/words.ts';
+import type { World } from '../effects/world.ts';
+import type { Fate, Item, Preview } from '../preview/preview.ts';
+import type { Gap } from '../snapshot/survey.ts';
+import type { Coverage, Outlook } from '../workflow/outlook.ts';
+import type { Page } from './page.ts';
+import { oneLine } from './text.ts';
+
+const FATES: Record<Fate, { verb: string; sign: string; colour: 'red' | 'yellow' | 'blue' | 'green' }> = {
+  deleted: { verb: 'deletes', sign: '-', colour: 'red' },
+  changed: { verb: 'changes', sign: '~', colour: 'yellow' },
+  moved: { verb: 'moves', sign: '>', colour: 'blue' },
+  created: { verb: 'creates', sign: '+', colour: 'green' },
+};
+const GAP_CAUSES: Record<Gap['why'], string> = {
+  dependencies: 'dependencies or caches',
+  cloud: 'cloud storage',
+  'too-many': 'over the budget of files',
+  'too-large': 'over the size budget',
+  unreadable: 'unreadable',
+  special: 'a socket or device',
+};
+const NAMES_SHOWN = 6;
+
+/** "deletes 14 files (3.2 MB), changes 2, creates 1" */
+export function tally(items: readonly Item[]): string {
+  let saidFiles = false;
+  const parts = Object.entries(FATES).flatMap(([fate, { verb }]) => {
+    const all = items.filter((item) => item.fate === fate);
+    const files = all.filter((item) => !item.folder);
+    if (all.length === 0) return [];
+    if (files.length === 0) return [`${verb} ${count(all.length, 'folder')}`];
+    const size = fate === 'deleted' ? ` (${byteSize(files.reduce((sum, { bytes }) => sum + bytes, 0))})` : '';
+    const amount = saidFiles ? count(files.length, '', '').trim() : count(files.length, 'file');
+    saidFiles = true;
+    return [`${verb} ${amount}${size}`];
+  });
+  return parts.join(', ');
+}
+
+/** The most telling first: losses before additions, files before folders, and the user's files before git's. */
+export function itemRows(page: Page, items: readonly Item[], world: World, most: number = NAMES_SHOWN): string[] {
+  const order = Object.keys(FATES);
+  const weight = ({ fate, folder, path }: Item): number =>
+    order.indexOf(fate) + (folder && fate !== 'moved' ? 4 : 0) + (path.includes('/.git/') ? 8 : 0);
+  const weighed = items
+    .map((item) => ({ item, weight: weight(item) }))
+    .sort((a, b) => a.weight - b.weight || (a.item.path < b.item.path ? -1 : 1));
+  const shown = weighed
+    .slice(0, items.length > most + 1 ? most : undefined)
+    .flatMap(({ item: { fate, path, folder, to } }) => {
+      const { sign, colour } = FATES[fate];
+      const name = `${shortPath(path, world)}${folder ? '/' : ''}${to ? ` → ${shortPath(to, world)}` : ''}`;
+      return page.rows(oneLine(name), {
+        label: `${' '.repeat(11)}${page.paint[colour](sign)} `,
+        indent: 13,
+        code: true,
+      });
+    });
+  return items.length > most + 1
+    ? [...shown, ...page.rows(page.paint.dim(`and ${count(items.length - most, 'more', 'more')}`), { indent: 13 })]
+    : shown;
+}
+
+function previewRows(page: Page, { kind, items, incomplete }: Preview, world: World, most?: number): string[] {
+  const source = page.paint.dim(kind === 'rehearsal' ? '(from a rehearsal)' : '(from reading the command)');
+  const headline =
+    items.length > 0 ? tally(items) : incomplete.length > 0 ? page.paint.yellow('incomplete') : 'no file changes';
+  const caveats = incomplete.map(
+    (cause) => `${items.length > 0 ? `${page.paint.yellow('incomplete')}: ` : ''}${oneLine(cause)}`,
+  );
+  return [
+    ...page.field('Preview', [`${headline} ${source}`]),
+    ...itemRows(page, items, world, most),
+    ...page.field('', caveats),
+  ];
+}
+
+export function gapsText(gaps: readonly Gap[], world: World): string[] {
+  return Object.entries(GAP_CAUSES).flatMap(([why, cause]) => {
+    const paths = gaps.filter((gap) => gap.why === why).map(({ path }) => shortPath(path, world));
+    return paths.length > 0 ? [`${listed(paths, 4)} (${cause})`] : [];
+  });
+}
+
+function coverageText({ roots, survey, beyond, certainty, full }: Coverage, world: World): string {
+  if (full) return survey ? 'covers all of it.' : 'is not needed.';
+  const outside = { known: [], rehearsed: [], blind: ['what it may write outside this folder'] }[certainty];
+  const missing = [
+    ...gapsText(survey?.gaps ?? [], world),
+    ...(beyond.length > 0 ? [`changes to ${listed(beyond, 6)}`] : []),
+    ...outside,
+  ];
+  if (!survey)
+    return roots.length > 0 ? 'is off, so this cannot be undone.' : `cannot take back ${missing.join('; ')}.`;
+  const covered = {
+    known: 'the other files',
+    rehearsed: 'this folder and all that the rehearsal touched, but its effects are not fully known',
+    blind: 'this folder',
+  }[certainty];
+  if (missing.length === 0) return `covers ${covered}.`;
+  return certainty === 'known'
+    ? `cannot take back ${missing.join('; ')}. It covers ${survey.gaps.length > 0 ? covered : 'the files'}.`
+    : `covers ${covered}. It cannot take back ${missing.join('; ')}.`;
+}
+
+export function outlookRows(page: Page, { preview, coverage, dryRun }: Outlook, world: World, most?: number): string[] {
+  const undo = oneLine(coverageText(coverage, world));
+  return [
+    ...(preview ? previewRows(page, preview, world, most) : []),
+    ...page.field('Dry run', (dryRun ?? '').split('\n').filter(Boolean).slice(0, NAMES_SHOWN).map(oneLine)),
+    ...page.field('Undo', [coverage.full || undo.startsWith('covers') ? undo : page.paint.yellow(undo)]),
+  ];
+}

@@ -1,0 +1,25 @@
+/** Control characters, and the invisible ones that reorder or hide text. */
+const HIDDEN = /(?!\n)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+const NAMED: Record<string, string> = { '\t': '\\t', '\r': '\\r' };
+
+/** Text from a user, a file or a model, made unable to repaint the screen. Line breaks stay. */
+export function visible(text: string): string {
+  return text.replace(HIDDEN, (char) => {
+    const code = char.codePointAt(0) ?? 0;
+    const isByte = code < 0x100 || (code >= 0xdc80 && code <= 0xdcff);
+    return (
+      NAMED[char] ??
+      (isByte ? `\\x${(code & 0xff).toString(16).padStart(2, '0')}` : `\\u${code.toString(16).padStart(4, '0')}`)
+    );
+  });
+}
+
+export function oneLine(text: string): string {
+  return visible(text).replaceAll('\n', '\\n');
+}
+
+/** JSON that parses to the same value and is safe to look at. */
+export function jsonText(value: unknown): string {
+  const unit = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return `${JSON.stringify(value).replace(HIDDEN, (char) => char.split('').map(unit).join(''))}\n`;
+}

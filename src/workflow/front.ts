@@ -1,0 +1,56 @@
+// What the path needs from a front end. It asks and shows through this, and knows no screen.
+import type { Settings } from '../config/schema.ts';
+import type { Plan, Question } from '../core/plan.ts';
+import type { World } from '../effects/world.ts';
+import type { SetupDialog } from '../model/model.ts';
+import type { Checked } from '../safety/check.ts';
+import type { Outlook } from './outlook.ts';
+
+/** A plan with its verdict. */
+export interface Proposal extends Checked {
+  query: string;
+  plan: Plan;
+}
+
+/** What it takes to run a plan: Enter, `y`, or a typed word. */
+export type Confirmation = 'enter' | 'key' | 'word';
+
+export interface Offer {
+  proposal: Proposal;
+  outlook: Outlook | undefined;
+  confirmation: Confirmation;
+  canRevise: boolean;
+}
+
+export type Decision =
+  | { action: 'run'; withoutSnapshot?: boolean }
+  /** The front end takes the command for the user to edit and run themselves. */
+  | { action: 'take' }
+  | { action: 'edit'; commands: string[] }
+  | { action: 'revise'; words: string };
+
+export interface Front extends SetupDialog {
+  /** Whether there is a person to ask. */
+  readonly interactive: boolean;
+  /** The command as far as it has streamed. Undefined when the model is done. */
+  drafting(command: string | undefined): void;
+  showPlan(proposal: Proposal, world: World): Promise<void>;
+  showOutlook(outlook: Outlook, world: World): Promise<void>;
+  /** These three throw Cancelled if the user backs out, and are called only when `interactive`. */
+  answer(question: Question): Promise<string>;
+  decide(offer: Offer, world: World): Promise<Decision>;
+  confirm(question: string): Promise<boolean>;
+}
+
+/** What the user allowed beforehand, with flags. */
+export interface Consent {
+  yes: boolean;
+  force: boolean;
+}
+
+export interface Session {
+  front: Front;
+  settings: Settings;
+  consent: Consent;
+  world: World;
+}

@@ -1,0 +1,114 @@
+// Before a run: what it would change, and how much of that undo could take back.
+import { commandsOf } from '../core/plan.ts';
+import { analyse } from '../effects/analyse.ts';
+import { type Effects, isChange, isReadOnly, type Realm } from '../effects/effects.ts';
+import type { World } from '../effects/world.ts';
+import { previewFromEffects } from '../preview/from-effects.ts';
+import type { Preview } from '../preview/preview.ts';
+import { type Rehearsal, rehearse } from '../preview/rehearsal/rehearse.ts';
+import { replayer } from '../preview/replay.ts';
+import { type Root, scopeOf } from '../snapshot/scope.ts';
+import { surveyScope } from '../snapshot/snapshot.ts';
+import type { Survey } from '../snapshot/survey.ts';
+import type { Proposal, Session } from './front.ts';
+
+export interface Coverage {
+  roots: Root[];
+  /** Undefined where snapshots are turned off, or there is no file to save. */
+  survey: Survey | undefined;
+  /** Effects that are not on this machine's files, such as "packages". */
+  beyond: string[];
+  /** `blind`: the command may write to paths outside the scope. `rehearsed`: so it may, but did not in a trial. */
+  certainty: 'known' | 'rehearsed' | 'blind';
+  /** Undo would take back all that the command does. */
+  full: boolean;
+}
+
+export interface Outlook {
+  preview: Preview | undefined;
+  coverage: Coverage;
+  /** What the rehearsal wrote to. */
+  touched: string[];
+  /** What a step's own read-only dry run printed. */
+  dryRun?: string | undefined;
+}
+
+const BEYOND: Record<Realm, string | undefined> = {
+  files: undefined,
+  shell: "the shell's state",
+  network: 'other machines',
+  processes: 'processes',
+  packages: 'installed packages',
+  database: 'databases',
+  containers: 'containers',
+  cloud: 'remote resources',
+  system: "the system's state",
+};
+
+/** The effects again, with globs and searches turned into the names that they match now. */
+function concrete({ plan }: Proposal, { world, settings }: Session): { effects: Effects; world: World } {
+  const looking = { ...world, trusted: settings.rules.trust, replay: replayer(world.cwd) };
+  return { effects: analyse(commandsOf(plan), looking), world: looking };
+}
+
+function coverageOf(
+  proposal: Proposal,
+  effects: Effects,
+  trial: { touched: string[]; whole: boolean },
+  { world, settings }: Session,
+): Coverage {
+  const roots = scopeOf(effects, { touched: trial.touched, listed: proposal.plan.affected_files ?? [] }, world);
+  const realms = [
+    ...effects.consequences.map(({ realm }) => realm),
+    ...(effects.files.some((file) => file.elsewhere && isChange(file)) ? ['network' as const] : []),
+  ];
+  const beyond = [...new Set(realms.flatMap((realm) => BEYOND[realm] ?? []))];
+  const survey = settings.auto_snapshot && roots.length > 0 ? surveyScope(roots, settings) : undefined;
+  const certainty = effects.complete ? 'known' : trial.whole ? 'rehearsed' : 'blind';
+  const allSaved = survey ? survey.gaps.length === 0 : roots.length === 0;
+  return { roots, survey, beyond, certainty, full: allSaved && certainty === 'known' && beyond.length === 0 };
+}
+
+/** The coverage as the files are now, which may not be as they were when the plan was shown. */
+export function currentCoverage(proposal: Proposal, touched: string[], session: Session): Coverage {
+  return coverageOf(proposal, concrete(proposal, session).effects, { touched, whole: false }, session);
+}
+
+function worthRehearsing(effects: Effects, watched: boolean): boolean {
+  // The sandbox has no network, other processes or other users, so such a trial would only mislead.
+  const reachesOut = effects.consequences.some(({ realm }) => realm !== 'files' && realm !== 'shell');
+  const changes = effects.files.filter(isChange);
+  if (effects.network || (reachesOut && effects.complete) || effects.programs.some(({ program }) => program === 'sudo'))
+    return false;
+  // With nobody to read the preview, a trial is worth its time only if it can add to the scope.
+  return (
+    !effects.complete ||
+    changes.some(
+      ({ action, tree, program }) => watched || (tree && program !== 'mv' && (action === 'write' || action === 'edit')),
+    )
+  );
+}
+
+function dryRunOutput({ plan }: Proposal, world: World): string | undefined {
+  const dryRun = plan.commands[0]?.dry_run;
+  const effects = dryRun && analyse([dryRun], { ...world, shell: 'bash', replay: undefined });
+  return effects && isReadOnly(effects) && !effects.network && !effects.readsSecrets
+    ? world.replay?.(dryRun)
+    : undefined;
+}
+
+/** `watched` says that someone will read the preview before the command runs. It must not be blocked. */
+export async function outlookOf(proposal: Proposal, session: Session, watched: boolean): Promise<Outlook> {
+  const { effects, world } = concrete(proposal, session);
+  const tries = session.settings.rehearse && worthRehearsing(effects, watched);
+  const rehearsal: Rehearsal | undefined = tries
+    ? await rehearse(commandsOf(proposal.plan), effects, world)
+    : undefined;
+  const touched = rehearsal?.touched ?? [];
+  const coverage = coverageOf(proposal, effects, { touched, whole: rehearsal?.incomplete.length === 0 }, session);
+  if (rehearsal && !(rehearsal.hindered && effects.complete)) return { preview: rehearsal, coverage, touched };
+
+  const changesFiles = !effects.complete || proposal.effects.files.some((file) => isChange(file) && !file.elsewhere);
+  const preview = changesFiles ? previewFromEffects(effects, world) : undefined;
+  return { preview, coverage, touched, dryRun: dryRunOutput(proposal, world) };
+}

@@ -1,0 +1,101 @@
+// The first phase: show the plan, and loop on edits and revisions until it is confirmed or turned down.
+import { DriftError, EXIT } from '../core/errors.ts';
+import type { Plan } from '../core/plan.ts';
+import type { Confirmation, Decision, Proposal, Session } from './front.ts';
+import type { Outlook } from './outlook.ts';
+import { assess, questionError } from './propose.ts';
+import { recordUnrun } from './record.ts';
+
+export interface Task {
+  query: string;
+  plan: Plan;
+  searchOnly?: boolean;
+  revise?(plan: Plan, words: string): Promise<Plan>;
+}
+
+export interface Approval {
+  proposal: Proposal;
+  outlook: Outlook | undefined;
+  decision: Extract<Decision, { action: 'run' | 'take' }>;
+  /** No time was spent waiting for a person, so the outlook still holds. */
+  fresh: boolean;
+}
+
+export function refusalOf({ verdict }: Proposal, searchOnly: boolean = false): DriftError | undefined {
+  if (verdict.risk === 'blocked')
+    return new DriftError(
+      'This command is blocked, and nothing was run.',
+      'If you mean it, you can still type it yourself.',
+      EXIT.refused,
+    );
+  if (!searchOnly || verdict.readOnly) return undefined;
+  return new DriftError(
+    '`drift find` runs only what is proved read-only, and this is not.',
+    'Ask with plain `drift` to review it.',
+    EXIT.refused,
+  );
+}
+
+function confirmationFor({ verdict, harmIsUndoable }: Proposal, outlook: Outlook | undefined): Confirmation {
+  if (verdict.risk !== 'high') return verdict.risk === 'low' ? 'enter' : 'key';
+  return harmIsUndoable && outlook?.coverage.full ? 'key' : 'word';
+}
+
+function withCommands(plan: Plan, commands: string[]): Plan {
+  const steps = commands.map(
+    (command) => plan.commands.find((step) => step.command === command) ?? { command, description: '' },
+  );
+  return { ...plan, commands: steps, summary: '', explanation: '' };
+}
+
+/** Returns the decision if the flags settle it, and throws if they do not and there is nobody to ask. */
+function decidedByFlags({ verdict }: Proposal, { consent, front }: Session): Decision | undefined {
+  const isHigh = verdict.risk === 'high';
+  if (consent.yes && (consent.force || !isHigh)) return { action: 'run' };
+  if (front.interactive) return undefined;
+  const cause = consent.yes ? 'it is high risk' : 'there is no terminal to confirm on';
+  throw new DriftError(
+    `Nothing was run: ${cause}.`,
+    `Add ${isHigh ? '--yes --force' : '--yes'} to run it.`,
+    EXIT.refused,
+  );
+}
+
+/** Undefined after a dry run. Throws if the plan is refused or cancelled. */
+export async function prepare(task: Task, session: Session): Promise<Approval | undefined> {
+  const { front, settings, consent, world } = session;
+  for (let { plan } = task; ; ) {
+    if (plan.commands.length === 0) throw questionError(plan);
+    const proposal = assess(task.query, plan, session);
+    const refusal = refusalOf(proposal, task.searchOnly);
+    await front.showPlan(proposal, world);
+    const watched = settings.dry_run || !consent.yes || (proposal.verdict.risk === 'high' && !consent.force);
+    const outlook =
+      refusal || proposal.verdict.readOnly
+        ? undefined
+        : await (await import('./outlook.ts')).outlookOf(proposal, session, watched);
+    if (outlook) await front.showOutlook(outlook, world);
+    if (settings.dry_run && !refusal) return undefined;
+
+    let decision: Decision;
+    let fresh = true;
+    try {
+      if (refusal) throw refusal;
+      if (plan.clarification_needed && !front.interactive) throw questionError(plan);
+      const automatic = decidedByFlags(proposal, session);
+      fresh = automatic !== undefined;
+      decision =
+        automatic ??
+        (await front.decide(
+          { proposal, outlook, confirmation: confirmationFor(proposal, outlook), canRevise: task.revise !== undefined },
+          world,
+        ));
+    } catch (error) {
+      if (!settings.dry_run) recordUnrun(proposal, session);
+      throw error;
+    }
+    if (decision.action === 'edit') plan = withCommands(plan, decision.commands);
+    else if (decision.action === 'revise') plan = (await task.revise?.(plan, decision.words)) ?? plan;
+    else return { proposal, outlook, decision, fresh };
+  }
+}

@@ -1,0 +1,75 @@
+// From a request to a plan with its verdict.
+import { gatherContext } from '../context/context.ts';
+import { Cancelled, DriftError } from '../core/errors.ts';
+import { commandsOf, type Plan } from '../core/plan.ts';
+import { connect } from '../model/connect.ts';
+import { Planner } from '../planner/planner.ts';
+import { check } from '../safety/check.ts';
+import type { Proposal, Session } from './front.ts';
+
+export interface Request {
+  text: string;
+  piped: string;
+  searchOnly: boolean;
+}
+
+export interface Conversation {
+  plan: Plan;
+  revise(plan: Plan, words: string): Promise<Plan>;
+}
+
+const MOST_ROUNDS_OF_QUESTIONS = 3;
+
+/** The plan's risk is the checker's, whatever the model said. */
+export function assess(query: string, plan: Plan, { world, settings }: Session): Proposal {
+  const checked = check(commandsOf(plan), world, settings.rules);
+  const { risk } = checked.verdict;
+  return { ...checked, query, plan: { ...plan, risk: risk === 'blocked' ? 'high' : risk } };
+}
+
+export function questionError({ clarification_needed: questions = [] }: Plan): DriftError {
+  const asked = questions.map(({ question, options }) =>
+    options?.length ? `${question} (${options.join(', ')})` : question,
+  );
+  return new DriftError(`The model asks: ${asked.join(' ')}`, 'Put the answer in the request.');
+}
+
+/** Asks the model. With `asksUser`, its questions are put to the user until there is a command. */
+export async function converse(
+  request: Request,
+  session: Session,
+  asksUser: boolean,
+  from?: { plan: Plan; words: string },
+): Promise<Conversation> {
+  const { front, settings, world } = session;
+  const [context, model] = await Promise.all([
+    gatherContext(request.text, world.cwd, request.piped),
+    connect(settings, front),
+  ]);
+  const onCommand = front.interactive ? (soFar: string): void => front.drafting(soFar) : undefined;
+  const planner = new Planner(model, settings, {
+    request: request.text,
+    context,
+    world,
+    searchOnly: request.searchOnly,
+    onCommand,
+  });
+
+  const drafted = (work: () => Promise<Plan>): Promise<Plan> => {
+    front.drafting('');
+    return work().finally(() => front.drafting(undefined));
+  };
+  const settled = async (first: () => Promise<Plan>): Promise<Plan> => {
+    let plan = await drafted(first);
+    for (let round = 0; asksUser && plan.clarification_needed && round < MOST_ROUNDS_OF_QUESTIONS; round++) {
+      const answers: string[] = [];
+      for (const question of plan.clarification_needed) answers.push(await front.answer(question));
+      if (answers.every((answer) => answer === '')) throw new Cancelled();
+      const asked = plan;
+      plan = await drafted(() => planner.continueFrom(asked, answers.join('; ')));
+    }
+    return plan;
+  };
+  const revise = (plan: Plan, words: string): Promise<Plan> => settled(() => planner.continueFrom(plan, words));
+  return { plan: await (from ? revise(from.plan, from.words) : settled(() => planner.propose())), revise };
+}

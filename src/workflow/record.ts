@@ -1,0 +1,37 @@
+import { v4 as uuid } from 'uuid';
+import { errorMessage } from '../core/errors.ts';
+import type { Reporter } from '../core/reporter.ts';
+import { appendRow, type HistoryRow } from '../history/history.ts';
+import { terminalId } from '../runner/terminal.ts';
+import type { Proposal, Session } from './front.ts';
+
+export function newRow({ query, plan, verdict }: Proposal, { world }: Session): HistoryRow & { id: string } {
+  const where = { cwd: world.cwd, terminal: terminalId() };
+  return {
+    id: uuid(),
+    timestamp: new Date().toISOString(),
+    query,
+    plan,
+    executed: false,
+    exit_code: null,
+    snapshot_id: null,
+    ...where,
+    read_only: verdict.readOnly,
+  };
+}
+
+/** A history that cannot be written must not hide how the command ended. Returns whether it was written. */
+export function record(row: HistoryRow, reporter: Reporter): boolean {
+  try {
+    appendRow(row);
+    return true;
+  } catch (error) {
+    reporter.notice(`This could not be added to the history (${errorMessage(error)}).`);
+    return false;
+  }
+}
+
+/** A plan that was refused or cancelled is kept too, so that the request is not lost. */
+export function recordUnrun(proposal: Proposal, session: Session): void {
+  record(newRow(proposal, session), session.front);
+}
