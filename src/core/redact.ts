@@ -9,7 +9,7 @@ const PATTERNS: RegExp[] = [
   /(\b(?:Bearer|Basic) )(?=[\w.~+/=-]*[\d=_-])[\w.~+/=-]{8,}/g,
   /(:\/\/[^\s/:@]*:)[^\s/@]+(?=@)/g,
   new RegExp(String.raw`(\b${SECRET_NAME}["']?[ \t]*[=:][ \t]*)(?!["']?\$)${VALUE}`, 'gi'),
-  new RegExp(String.raw`(--${SECRET_NAME} )(?!["']?[$-])${VALUE}`, 'gi'),
+  new RegExp(`(--${SECRET_NAME} )(?!["']?[$-])${VALUE}`, 'gi'),
   /()\b(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,})/g,
   /()\b(?:xox[abprs]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|hf_\w{20,}|npm_\w{30,})/g,
   /()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g,

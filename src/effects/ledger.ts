@@ -107,7 +107,7 @@ export class Ledger {
       return folder ? { path: physicalPath(folder), glob: '**', partial: true } : { path: undefined };
     }
     const { base, rest } = value.glob === undefined ? { base: value.text, rest: '' } : splitGlob(value.glob);
-    const path = this.absolute(base, shell);
+    const path = this.absolute(rest ? `${base}/` : base, shell);
     if (path === undefined) return { path };
     if (rest) return { path: physicalPath(path), glob: rest };
     const entry = entryPath(path);

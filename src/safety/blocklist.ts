@@ -4,7 +4,7 @@ import type { Finding } from './finding.ts';
 const START = String.raw`(?:^|[;&|(\n\x60]|\b(?:then|do|else)\s)\s{0,20}(?:(?:sudo|doas|command|exec|nohup|env|time)\s+(?:-\w+\s+){0,4}){0,4}(?:/(?:usr/)?s?bin/)?`;
 const ARGS = String.raw`(?:[^\s;&|()]{1,200}[ \t]+){0,12}?`;
 const END = String.raw`(?=$|[\s;&|)\x60])`;
-const RECURSIVE = String.raw`(?=${ARGS}(?:-[a-zA-Z]*[rR]|--recursive))`;
+const RECURSIVE = `(?=${ARGS}(?:-[a-zA-Z]*[rR]|--recursive))`;
 const VITAL = String.raw`(?:/|~|\$HOME|\$\{HOME\}|/(?:bin|boot|dev|etc|home|lib|lib64|opt|root|sbin|usr|var|Users|System|Library|Applications))/?\*?`;
 const DISK = String.raw`/dev/(?:(?:sd|hd|vd|xvd)[a-z]|nvme\d|mmcblk\d|r?disk\d)`;
 

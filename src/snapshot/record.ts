@@ -18,6 +18,8 @@ export interface Change {
   undone?: boolean;
   /** It changed during a long run, and the command's effects do not explain it. */
   maybeYours?: boolean;
+  /** A folder whose time the command set on purpose. */
+  dated?: boolean;
 }
 
 export type Direction = 'undo' | 'redo';
@@ -81,9 +83,13 @@ export function removeSnapshot(id: string): void {
   if (existsSync(snapshotPath(id))) rmSync(snapshotPath(id), { recursive: true, force: true });
 }
 
-/** Only a folder's time moved. That is restored, but not worth a word. */
-export function isQuiet({ before, after }: Change): boolean {
+export function isFolderTime({ before, after }: Change): boolean {
   return kindOf(before) === 'folder' && sameEntry(before, after);
+}
+
+/** A folder's time moved only because of what happened in it. That is restored, but not worth a word. */
+export function isQuiet(change: Change): boolean {
+  return !change.dated && isFolderTime(change);
 }
 
 export type UndoState = 'undoable' | 'partly undone' | 'undone' | 'no changes' | 'running';

@@ -5,7 +5,7 @@ import { ancestors, isWithin } from '../core/paths.ts';
 import { describe, type Entry, kindOf, sameContent, sameEntry } from './entry.ts';
 import { gitFolderOf, hasMovedOn, isRefreshedIndex } from './git-data.ts';
 import { childPath, namesIn } from './names.ts';
-import { type Change, type Direction, isQuiet, type Snapshot } from './record.ts';
+import { type Change, type Direction, isFolderTime, type Snapshot } from './record.ts';
 import { hashFile } from './store.ts';
 
 export interface RestoreOptions {
@@ -167,7 +167,7 @@ export function planRestoration(snapshot: Snapshot, options: RestoreOptions): Re
   for (const move of moves) {
     const { change, path, current, wanted } = move;
     const [, expected] = sides(change);
-    if (isQuiet(change)) {
+    if (isFolderTime(change)) {
       if (current && (current.mtime === expected?.mtime || snapshot.restoring) && kindOf(current) === 'folder') {
         plan.moves.push({
           ...move,

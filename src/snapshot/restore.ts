@@ -89,7 +89,8 @@ function put(
   sibling: string | undefined,
 ): void {
   const kind = kindOf(wanted);
-  if (kind === 'file' && current && current.links > 1 && current.inode === wanted.inode && !twin) {
+  const isSameFile = kind === 'file' && kindOf(current) === 'file' && current?.inode === wanted.inode;
+  if (isSameFile && current.links > 1 && wanted.links > 1 && !twin) {
     // Writing in place is what restores the file's other names too.
     if (!(current.mode & 0o200)) chmodSync(native(path), current.mode | 0o200);
     writeContent(path, wanted, constants.O_TRUNC);

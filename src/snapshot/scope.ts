@@ -20,6 +20,8 @@ export interface Root {
   pattern?: string;
   /** Nothing points here; it is saved because the effects are not fully known. */
   guessed?: boolean;
+  /** It is only the folder around another root, kept for its modification time. */
+  around?: boolean;
 }
 
 const LARGEST_SCRIPT_BYTES = 90_000;
@@ -80,9 +82,8 @@ export function scopeOf(
     ...(effects.complete ? [] : [{ path: world.cwd, reach: 'area' as const, guessed: true }]),
   ];
   const wanted = roots.filter(({ path }) => !isWithin(path, world.driftHome) && !NO_FILES.test(path)).map(anchored);
-  // The folder around each, for its modification time.
   const around = wanted
     .filter(({ guessed }) => !guessed)
-    .map(({ path }): Root => ({ path: dirname(path), reach: 'entry' }));
+    .map(({ path }): Root => ({ path: dirname(path), reach: 'entry', around: true }));
   return [...new Map([...wanted, ...around].map((root) => [JSON.stringify(root), root])).values()];
 }

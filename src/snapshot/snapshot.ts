@@ -11,7 +11,15 @@ import { physicalPath } from '../effects/locate.ts';
 import type { HistoryRow } from '../history/history.ts';
 import { changesBetween } from './compare.ts';
 import { cachedManifest, capture, readManifest, updateCache, writeManifest } from './manifest.ts';
-import { beforePath, type Change, FORMAT_VERSION, removeSnapshot, type Snapshot, saveSnapshot } from './record.ts';
+import {
+  beforePath,
+  type Change,
+  FORMAT_VERSION,
+  isFolderTime,
+  removeSnapshot,
+  type Snapshot,
+  saveSnapshot,
+} from './record.ts';
 import type { Root } from './scope.ts';
 import { usingStore } from './store.ts';
 import { type Budget, type Gap, type Survey, survey } from './survey.ts';
@@ -96,6 +104,16 @@ function markUnexplained(changes: Change[], roots: readonly Root[]): void {
   }
 }
 
+function markDated(changes: Change[], { roots = [], timestamp }: Snapshot): void {
+  const named = new Set(roots.filter(({ reach, around }) => reach === 'entry' && !around).map(({ path }) => path));
+  const busy = new Set(changes.map(({ original }) => dirname(original)));
+  for (const change of changes.filter(isFolderTime)) {
+    const time = (change.after?.mtime ?? 0) / 1000;
+    const outsideRun = time < Date.parse(timestamp) - 2000 || time > Date.now() + 2000;
+    if (outsideRun || (named.has(change.original) && !busy.has(change.original))) change.dated = true;
+  }
+}
+
 /** A folder whose content was not saved cannot be put back, and if it was moved, its new place must be left alone. */
 function withoutUnsavedFolders(changes: Change[], leftOut: Set<string>): Change[] {
   const gone = new Set(
@@ -137,6 +155,7 @@ export function closeSnapshot(snapshot: Snapshot, row: HistoryRow, settings: Set
       changesBetween(before, after, new Set([...leftOut, ...unentered(newGaps)])),
       leftOut,
     );
+    markDated(files, snapshot);
     if (Date.now() - Date.parse(snapshot.timestamp) > settings.long_run_seconds * 1000) markUnexplained(files, roots);
     const closed: Snapshot = {
       ...snapshot,

@@ -81,14 +81,11 @@ function changeRows(page: Page, { original, before, after }: Change, world: Worl
       : [];
   if (before && after && sameContent(before, after))
     return modeRows.length > 0 ? modeRows : note('only its time or owner changed');
-  const contents = [before, after].every((entry) => !entry || kindOf(entry) === 'file') && [
-    content(before),
-    content(after),
-  ];
-  if (contents?.[0] && contents[1] && !contents[0].equals(contents[1])) {
-    return [...modeRows, ...diffRows(page, [before && name, after && name], [contents[0], contents[1]])];
-  }
-  if (contents && before && after) return note(`changed, ${byteSize(before.size)} → ${byteSize(after.size)}`);
+  const areFiles = [before, after].every((entry) => !entry || kindOf(entry) === 'file');
+  const [old, now] = areFiles ? [content(before), content(after)] : [];
+  if (old && now && !old.equals(now))
+    return [...modeRows, ...diffRows(page, [before && name, after && name], [old, now])];
+  if (areFiles && before && after) return note(`changed, ${byteSize(before.size)} → ${byteSize(after.size)}`);
   return note(
     before && after
       ? `was ${describe(before)}, is ${describe(after)}`

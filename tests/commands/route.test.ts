@@ -1,0 +1,45 @@
+import { route } from '../../src/commands/route.ts';
+import { scratchHome } from '../support/fixtures.ts';
+
+test.each([
+  ['undo my last commit', 'suggest', 'undo my last commit'],
+  ['uninstall docker', 'suggest', 'uninstall docker'],
+  ['check disk space', 'suggest', 'check disk space'],
+  ['run the tests', 'suggest', 'run the tests'],
+  ['history of this file', 'suggest', 'history of this file'],
+  ['diff a.txt b.txt', 'suggest', 'diff a.txt b.txt'],
+  ['--print what does ls -la show --yes', 'suggest', 'what does ls -la show --yes'],
+  ['--model x find --yes big files', 'find', 'big files'],
+  ['undo --only a 1f2e3d4c --yes', 'undo', '1f2e3d4c'],
+  ['run --timeout 5 -- ls -l', 'run', 'ls -l'],
+  ['history --search undo', 'history', ''],
+])('drift %s', (line, verb, operands) => {
+  const found = route(line.split(' '));
+  expect([found.verb.name, found.operands.join(' ')]).toEqual([verb, operands]);
+});
+
+test.each([
+  ['--bogus x'],
+  ['history --limit many'],
+  ['run'],
+  ['find'],
+  ['run --timeout soon -- true'],
+  ['--print --json x'],
+])('drift %s is wrong usage', async (line) => {
+  expect(await scratchHome().drift(line.split(' '))).toMatchObject({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringMatching(/^drift: .*\n$/),
+  });
+});
+
+test('check gives a verdict and exits 0 whatever it is', async () => {
+  const { code, stdout } = await scratchHome().drift(['check', '--json', '--', 'rm', '-rf', '/']);
+  expect([code, JSON.parse(stdout)]).toMatchObject([0, { risk: 'blocked', readOnly: false }]);
+});
+
+test('after --, several arguments are an argument list', async () => {
+  const home = scratchHome('touch a b "a b"');
+  await home.drift(['run', '--yes', '--force', '--', 'rm', 'a b']);
+  expect(home.list()).toEqual(['a', 'b']);
+});

@@ -1,0 +1,64 @@
+import { execFileSync } from 'node:child_process';
+import { analyse } from '../../src/effects/analyse.ts';
+import { isChange } from '../../src/effects/effects.ts';
+import { commandLine } from '../../src/effects/quote.ts';
+import { FAMILIES } from '../../src/effects/rules.ts';
+import { joinSteps } from '../../src/effects/syntax.ts';
+import { replayer } from '../../src/preview/replay.ts';
+import { chance, scratchHome, WORLD } from '../support/fixtures.ts';
+
+const changes = (command, world) =>
+  analyse([command], world)
+    .files.filter(isChange)
+    .map(
+      ({ action, path, glob }) =>
+        `${action} ${path?.replace(`${world.cwd}/`, '').replace(world.cwd, '.')}${glob ? ` ${glob}` : ''}`,
+    );
+
+test('each program has one rule', () => {
+  const programs = FAMILIES.flatMap(Object.keys);
+  expect(programs.filter((program, index) => programs.indexOf(program) !== index)).toEqual([]);
+});
+
+test('effects say whether they are complete, use the network or read secrets', () => {
+  const flags = (command) =>
+    ['complete', 'network', 'readsSecrets'].filter((flag) => analyse([command], WORLD)[flag]).join();
+  expect(
+    ['rm a', './x', 'rm "$x"', 'curl example.com', 'cat .env', 'ls ~/.ssh', 'false && cd x; rm a'].map(flags),
+  ).toEqual(['complete', '', '', 'complete,network', 'complete,readsSecrets', 'complete', '']);
+});
+
+test.each([
+  ['for f in *.txt; do mv "$f" "${f%.txt}.md"; done', ['move a b.txt', 'write a b.md']],
+  ["find . -name '*.log' -print0 | xargs -0 rm", ['delete sub/deep/x.log']],
+  ['rm "$(ls | head -n 1)"', ['delete a b.txt']],
+  ['cp "a b.txt" sub', ['write sub/a b.txt']],
+  ['echo x > link', ['write a b.txt']],
+  ['rm link', ['delete link']],
+  ['touch new.txt; rm *.txt', ['create new.txt', 'delete . *.txt']],
+  ['tar czf b-$(date +%F).tgz sub', ['write . b-*.tgz']],
+])('with the real files, `%s` changes %j', (command, expected) => {
+  const { work: cwd } = scratchHome('mkdir -p sub/deep; touch "a b.txt" sub/deep/x.log; ln -s "a b.txt" link');
+  expect(changes(command, { ...WORLD, cwd, replay: replayer(cwd) })).toEqual(expected);
+});
+
+test('where zsh recurses and bash does not, each gets its own reading', () => {
+  const { work: cwd } = scratchHome('mkdir -p a/b; touch a/1.log a/b/2.log');
+  const under = (shell) => changes('rm **/*.log', { ...WORLD, cwd, shell, replay: replayer(cwd) });
+  expect([under('bash'), under('zsh')]).toEqual([['delete a/1.log'], ['delete . **/*.log']]);
+});
+
+test('quoted words come back whole, from bash and from the analysis', () => {
+  const { pick, below } = chance(4);
+  const words = Array.from({ length: 300 }, () =>
+    Array.from({ length: below(8) }, () => pick([...' \'"\\$`*?[]{},~#!;&|<>()=\n\ta-é'])).join(''),
+  );
+  const line = commandLine(['printf', '%s\\0', ...words]);
+  expect(execFileSync('bash', ['-c', line], { encoding: 'utf8' }).split('\0').slice(0, -1)).toEqual(words);
+  expect(analyse([line], WORLD).programs[0].args.slice(1)).toEqual(words);
+});
+
+test('joined steps stop at the first failure, whatever each looks like', () => {
+  const line = joinSteps(['echo 1 # note', 'cat <<E\n2\nE', 'false', 'echo 3; echo 4', 'false || echo 5']);
+  expect(scratchHome().sh(`${line}\ntrue`)).toBe('1\n2\n');
+});

@@ -1,0 +1,155 @@
+// Real engines and real weights. The first run installs them into .cache/, where later runs find them.
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { FALLBACK_MODEL } from '../../src/model/catalog.ts';
+import { afterThisTest, fakeServer, needs, scratchHome } from '../support/fixtures.ts';
+import { ROOT, until } from '../support/home.ts';
+
+const CACHE = `${ROOT}.cache/real-engines`;
+const GGUF = `${CACHE}/models/${FALLBACK_MODEL.file}`;
+const MINUTES = 60_000;
+const ASK = ['--print', 'print the current directory'];
+
+/** A home with the cached engine and model, under a path too long for a socket. */
+function embeddedHome() {
+  const home = scratchHome();
+  home.env.DRIFT_HOME = `${home.path}/${'long-'.repeat(20)}`;
+  Object.assign(home.env, { DRIFT_PROVIDER: 'embedded', DRIFT_MODEL: FALLBACK_MODEL.name });
+  mkdirSync(`${home.env.DRIFT_HOME}/engine`, { recursive: true });
+  symlinkSync(`${CACHE}/models`, `${home.env.DRIFT_HOME}/models`);
+  for (const name of readdirSync(`${CACHE}/engine`).filter((other) => other !== 'helper.log'))
+    symlinkSync(`${CACHE}/engine/${name}`, `${home.env.DRIFT_HOME}/engine/${name}`);
+  afterThisTest(() => {
+    for (const { pid, socketPath } of helpersOf(home)) {
+      process.kill(pid);
+      rmSync(socketPath.replace(/\/[^/]*$/, ''), { recursive: true, force: true });
+    }
+  });
+  return home;
+}
+
+function helpersOf(home) {
+  const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=', '-o', 'args='], { encoding: 'utf8' }).split('\n');
+  return rows
+    .filter((row) => row.includes('helper.mjs') && row.includes(home.path))
+    .map((row) => ({ pid: Number.parseInt(row, 10), ...JSON.parse(row.slice(row.indexOf('{'))) }));
+}
+
+test(
+  'a first run installs the engine, falls back when the default model is refused, and answers',
+  async () => {
+    // A mirror that refuses the default, and sends the rest on to the hub.
+    const mirror = await fakeServer();
+    const { weights, conversion } = FALLBACK_MODEL;
+    for (const { repository, revision, name } of [
+      weights,
+      conversion.config,
+      conversion.tokenizer,
+      conversion.tokenizerConfig,
+    ]) {
+      const path = `/${repository}/resolve/${revision}/${name}`;
+      mirror.routes[path] = (response) =>
+        response.writeHead(302, { location: (process.env.HF_ENDPOINT || 'https://huggingface.co') + path }).end();
+    }
+    const home = scratchHome();
+    const network = Object.entries(process.env).filter(([name]) =>
+      /^(NODE_EXTRA_CA_CERTS|(https?|no|all)_proxy|npm_config_(registry|cafile|cache|userconfig))$/i.test(name),
+    );
+    const env = {
+      npm_config_userconfig: `${process.env.HOME}/.npmrc`,
+      ...Object.fromEntries(network),
+      DRIFT_HOME: CACHE,
+      HF_ENDPOINT: mirror.url,
+    };
+    rmSync(`${CACHE}/choice.json`, { force: true });
+    afterThisTest(() => rmSync(`${CACHE}/run`, { recursive: true, force: true }));
+    const { code, stdout, stderr } = await home.drift(['--yes', '--verbose', ...ASK], { env });
+    expect(stderr).toMatch(/refused Qwen.*weaker model.*embedded engine.*\d+ prompt tokens/s);
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/pwd/i)]);
+  },
+  12 * MINUTES,
+);
+
+test('the converted model splits text as the original does', () => {
+  const [engine] = readdirSync(`${CACHE}/engine`);
+  const script = `const { getLlama } = await import(process.argv[2]);
+    const model = await (await getLlama({ gpu: false, build: 'never' })).loadModel({ modelPath: process.argv[3], vocabOnly: true });
+    console.log(model.tokenize("find . -name '*.log' -mtime +30 | wc -l").join(' '))`;
+  // node-llama-cpp tries its binary in a fork, which would inherit `-e`.
+  const file = `${scratchHome().work}/tokens.mjs`;
+  writeFileSync(file, script);
+  const { stdout } = spawnSync(process.execPath, [file, `${CACHE}/engine/${engine}/index.mjs`, GGUF], {
+    encoding: 'utf8',
+  });
+  expect(stdout.trim()).toBe('7647 1673 731 1245 637 13773 3107 23 731 93 2256 1232 35 32 2504 267 83 731 92');
+});
+
+test(
+  'the helper serves two clients, and survives a crash and an upgrade',
+  async () => {
+    const home = embeddedHome();
+    const answers = await Promise.all([home.drift(ASK), home.drift(ASK, { env: { DRIFT_REPLY_FORMAT: 'json' } })]);
+    expect(answers.map(({ stdout }) => /pwd/i.test(stdout))).toEqual([true, true]);
+    const [first, ...others] = helpersOf(home);
+    expect(others).toEqual([]);
+    expect(first.socketPath.length).toBeLessThan(100);
+    expect(statSync(first.socketPath.replace(/\/[^/]*$/, '')).mode & 0o777).toBe(0o700);
+
+    process.kill(first.pid, 'SIGKILL');
+    expect((await home.drift(ASK)).code).toBe(0);
+    const [second] = helpersOf(home);
+
+    cpSync(`${ROOT}dist`, `${home.path}/newer`, { recursive: true });
+    home.entry = `${home.path}/newer/drift.cjs`;
+    writeFileSync(`${home.env.DRIFT_HOME}/config.json`, '{"keep_warm_minutes": 0.02}');
+    expect((await home.drift(ASK)).code).toBe(0);
+    await until(() => !helpersOf(home).some(({ pid }) => pid === second.pid));
+    await until(() => helpersOf(home).length === 0);
+  },
+  10 * MINUTES,
+);
+
+test('a file that is no model is named', async () => {
+  const home = embeddedHome();
+  home.sh('echo junk > junk.gguf');
+  expect(await home.drift(['--model', 'junk.gguf', ...ASK])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/cannot load .*junk\.gguf/),
+  });
+});
+
+needs('ollama', 'bwrap')(
+  'a real Ollama answers, and the answer runs and is recorded',
+  async () => {
+    const spare = await fakeServer();
+    await spare.close();
+    const home = scratchHome(`echo 'FROM ${GGUF}' > ../Modelfile; touch visible.txt`, {
+      OLLAMA_HOST: spare.url,
+      OLLAMA_NO_CLOUD: '1',
+    });
+    const server = spawn('ollama', ['serve'], { env: home.env, stdio: 'ignore', detached: true });
+    afterThisTest(() => process.kill(-server.pid, 'SIGKILL'));
+    await until(() => spawnSync('ollama', ['list'], { env: home.env }).status === 0);
+    home.sh('ollama create smol -f ../Modelfile');
+    const before = [
+      'bwrap',
+      '--ro-bind',
+      '/',
+      '/',
+      '--dev',
+      '/dev',
+      '--bind',
+      home.path,
+      home.path,
+      '--unshare-pid',
+      '--proc',
+      '/proc',
+      '--die-with-parent',
+    ];
+    const { code, stdout, stderr } = await home.drift(['find', '--yes', 'list the files here'], { before });
+    expect(stderr).toContain('smol:latest on Ollama');
+    expect([code, stdout]).toEqual([0, expect.stringContaining('visible.txt')]);
+    expect(await home.history()).toMatchObject([{ executed: true, exit_code: 0 }]);
+  },
+  10 * MINUTES,
+);

@@ -1,0 +1,126 @@
+import { rank } from '../../src/core/verdict.ts';
+import { quote } from '../../src/effects/quote.ts';
+import { blocklistFindings } from '../../src/safety/blocklist.ts';
+import { check } from '../../src/safety/check.ts';
+import { chance, needs, scratchHome, WORLD } from '../support/fixtures.ts';
+import { treeState } from '../support/home.ts';
+import { BLOCKED, HIGH, MEDIUM, READ_ONLY } from './cases.ts';
+
+const verdictOn = (command, world = {}, rules = {}) => check([command], { ...WORLD, ...world }, rules).verdict;
+const said = (command, world = {}) =>
+  verdictOn(command, world)
+    .reasons.map(({ message }) => message)
+    .join(' ');
+const ALL = [...BLOCKED, ...HIGH, ...MEDIUM, ...READ_ONLY];
+
+describe.each([
+  ['blocked', BLOCKED],
+  ['high', HIGH],
+  ['medium', MEDIUM],
+  ['low', READ_ONLY],
+])('%s', (risk, commands) => {
+  test.each(commands)('%j', (command) => {
+    expect(verdictOn(command)).toMatchObject({ risk, readOnly: risk === 'low' });
+    expect(said(command)).not.toBe('');
+  });
+});
+
+test('wrapping, re-quoting or chaining never lowers the risk', () => {
+  const { pick, below } = chance(1);
+  const wrappers = [
+    (command) => `sh -c ${quote(command)}`,
+    (command) => `sudo -u root env A=1 timeout 5 bash -ec ${quote(command)}`,
+    (command) => `eval ${quote(command)}`,
+    (command) => `true && {\n${command}\n}`,
+    (command) => `${command}\nls`,
+    (command) => `if true; then\n${command}\nfi`,
+    (command) => `for i in 1 2; do (\n${command}\n); done`,
+    (command) => `echo "$(\n${command}\n)"`,
+    (command) => `xargs -I@@ sh -c ${quote(command)} < /dev/null`,
+    (command) => `find . -maxdepth 0 -exec sh -c ${quote(command)} \\;`,
+    (command) => command.replace(/^(rm|git|find|mv)\b/, (name) => `"${name[0]}"'${name.slice(1)}'`),
+  ];
+  for (let round = 0; round < 1500; round++) {
+    const command = pick(ALL);
+    let wrapped = command;
+    for (let depth = below(3); depth >= 0; depth--) {
+      const next = pick(wrappers)(wrapped);
+      // find would put its own match in place of an inner {}.
+      if (!(next.startsWith('find . -maxdepth 0') && wrapped.includes('{}'))) wrapped = next;
+    }
+    expect([wrapped, rank(verdictOn(wrapped).risk) >= rank(verdictOn(command).risk)]).toEqual([wrapped, true]);
+  }
+});
+
+test('no input throws', () => {
+  const { pick, below } = chance(2);
+  const words = [
+    ...ALL.join(' ').split(' '),
+    ...'( ) { } $( ${ ` " \' \\ << [ [[ ]] $(( ; | & \n \0 {a,b} [z-a] ~ * é \ud800 constructor __proto__'.split(' '),
+  ];
+  for (let round = 0; round < 4000; round++) {
+    const command = Array.from({ length: 1 + below(12) }, () => pick(words)).join(pick([' ', ' ', '']));
+    expect(rank(verdictOn(command, { shell: pick(['bash', 'zsh', 'fish']) }).risk)).toBeGreaterThanOrEqual(0);
+  }
+});
+
+test.each([
+  ['length', `echo ${'a'.repeat(100_001)}`],
+  ['nesting', `${'$('.repeat(400)}ls${')'.repeat(400)}`],
+  ['wrappers', `${'env '.repeat(5000)}ls`],
+  [
+    'expansion',
+    `f0() { ls; }; ${Array.from({ length: 40 }, (_, n) => `f${n + 1}() { f${n}; f${n}; };`).join(' ')} f40`,
+  ],
+])('past the limit of %s, a command is refused', (_, command) => {
+  expect(verdictOn(command)).toMatchObject({ risk: 'blocked', reasons: [{ rule: 'too-complex' }, {}] });
+});
+
+test('the blocklist stands alone, and data does not trip it', () => {
+  const trips = (command) => blocklistFindings(command).length > 0;
+  expect(
+    ['sudo rm -rf /', 'x; rm -r "$HOME"', 'dd if=x of=/dev/sda', ':(){ :|:& };:', 'chmod -R 777 /'].filter(
+      (command) => !trips(command),
+    ),
+  ).toEqual([]);
+  expect([...READ_ONLY, ...MEDIUM, 'echo "x; rm -rf /"', 'rm -rf /tmp/x', 'echo rm -rf /'].filter(trips)).toEqual([]);
+});
+
+test('the home folder is blocked wherever it is', () => {
+  expect(verdictOn('rm -rf /data/me', { home: '/data/me' }).risk).toBe('blocked');
+  expect(verdictOn('rm -rf /data/me').risk).toBe('high');
+});
+
+test('a verdict names the cluster or account, and a safer way', () => {
+  const home = scratchHome('mkdir ~/.kube; echo "current-context: prod-eu" > ~/.kube/config');
+  expect(said('kubectl delete pod x', { home: home.path })).toMatch(/Safer: try --dry-run.*context prod-eu/);
+  expect(said('AWS_PROFILE=live aws s3 rb s3://x')).toContain('profile live');
+});
+
+test("the user's rules block, raise and trust, but trust outranks no rule", () => {
+  const rules = { block: ['terraform destroy'], raise: ['git push *main'], trust: ['mytool', 'rm'] };
+  const risks = [
+    'sudo terraform -chdir=x destroy',
+    'git push origin main',
+    'git push',
+    'mytool x | wc',
+    'mytool > f',
+    'rm a',
+  ].map((command) => verdictOn(command, {}, rules).risk);
+  expect(risks).toEqual(['blocked', 'high', 'medium', 'low', 'medium', 'high']);
+});
+
+test('a file named like a flag is seen through a glob', () => {
+  const home = scratchHome('touch ./-ovictim a');
+  expect(verdictOn('sort *', { cwd: home.work }).readOnly).toBe(false);
+});
+
+needs('bwrap', 'git')('what is judged read-only changes nothing when it runs', () => {
+  const home = scratchHome(
+    'git init -q; mkdir docs; echo a,2 > a.txt; echo b > docs/b.txt; tar czf x.tgz docs; git add -A; git commit -qm x',
+  );
+  const before = treeState(home.path);
+  for (const command of READ_ONLY)
+    home.sh(`bwrap --ro-bind / / --dev /dev --bind ~ ~ --unshare-all bash -c ${quote(command)} || true`);
+  expect(treeState(home.path)).toEqual(before);
+});

@@ -1,0 +1,72 @@
+import { spawnSync } from 'node:child_process';
+import { findProgram } from '../../src/runner/probe.ts';
+import { FakeServer } from './fake-server.ts';
+import { Home } from './home.ts';
+
+const cleanups = [];
+
+afterEach(async () => {
+  for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+});
+
+export function afterThisTest(cleanup) {
+  cleanups.push(cleanup);
+}
+
+export function scratchHome(setup = '', env = {}) {
+  const home = new Home(env);
+  afterThisTest(() => home.remove());
+  if (setup) home.sh(setup);
+  return home;
+}
+
+export async function fakeServer(...replies) {
+  const server = await new FakeServer(replies).listen();
+  afterThisTest(() => server.close());
+  return server;
+}
+
+/** A home whose Ollama is a fake that gives these replies in turn, and then the last one again. */
+export async function homeWithModel(...replies) {
+  const server = await fakeServer(...replies);
+  return { server, home: scratchHome('', { OLLAMA_HOST: server.url }) };
+}
+
+const canOverlay = () =>
+  spawnSync('unshare', [
+    '-Urm',
+    'sh',
+    '-c',
+    'mount -t tmpfs t /dev/shm && cd /dev/shm && mkdir a b c && mount -t overlay -o userxattr,lowerdir=a:b o c && bwrap --unshare-all --dev-bind / / true',
+  ]).status === 0;
+
+/** `test`, or where a program is missing, a skip whose name says which. "overlay" stands for a working rehearsal. */
+export function needs(...programs) {
+  const missing = programs.filter((program) => (program === 'overlay' ? !canOverlay() : !findProgram(program)));
+  if (missing.length === 0) return test;
+  return (name, body) => {
+    process.stderr.write(`skipped, needs ${missing.join(' and ')}: ${name}\n`);
+    test.skip(`${name} (needs ${missing.join(' and ')})`, body);
+  };
+}
+
+/** A seeded source of choices (mulberry32). */
+export function chance(seed) {
+  let state = seed;
+  const next = () => {
+    state = (state + 0x6d2b79f5) | 0;
+    let mixed = Math.imul(state ^ (state >>> 15), 1 | state);
+    mixed = (mixed + Math.imul(mixed ^ (mixed >>> 7), 61 | mixed)) ^ mixed;
+    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
+  };
+  const below = (limit) => Math.floor(next() * limit);
+  return { below, pick: (items) => items[below(items.length)] };
+}
+
+export const WORLD = {
+  cwd: '/home/sam/project',
+  home: '/home/sam',
+  driftHome: '/home/sam/.drift',
+  env: {},
+  shell: 'bash' as const,
+};
