@@ -112,6 +112,7 @@ export const CLOUDS: Family = family({
       valued: 'a app project',
       nouns: 3,
       changes: /^ps:(?!type)/,
+      destroys: /^(secrets|auth) disable$/,
       dryRun: 'dry-run',
       // Heroku lists with a bare noun.
       special: ({ call, options }) =>

@@ -99,13 +99,13 @@ export const PACKAGES: Family = family({
     special: ({ call, options }) =>
       options.has('zap') && call.destroys('packages', "removes an application's data too"),
   }),
-  'dpkg rpm pacman yay': byArguments('packages', 'changes installed packages', {
-    looks:
-      /^(-[lLsSpc]( |$)(?<!-S )|-q\w*|-Q\w*|-S[si]\b|--(list|listfiles|status|search|get-selections|print-architecture|query)\b)/,
-    destroys: [
-      /(^| )(-P|--purge|--force-\w+|--nodeps|-R\w*(dd|c)\w*)\b/,
-      'removes packages by force, or with their data',
-    ],
+  'dpkg rpm': byArguments('packages', 'changes installed packages', {
+    looks: /^(-[lLsSpc]( |$)|-q|--(list|listfiles|status|search|get-selections|print-architecture|query)\b)/,
+    destroys: [/(^| )(-P|--purge|--force-\w+|--nodeps)\b/, 'removes packages by force, or with their data'],
+  }),
+  'pacman yay': byArguments('packages', 'changes installed packages', {
+    looks: /^(-Q|-S[si]\b)/,
+    destroys: [/(^| )-R\w*(dd|c)/, 'removes packages that others need'],
   }),
   'npm pnpm yarn bun pip pipx uv poetry pipenv conda mamba micromamba gem bundle composer cargo go rustup nvm pyenv rbenv asdf dotnet':
     projectPackages,

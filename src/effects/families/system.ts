@@ -98,6 +98,7 @@ export const SYSTEM: Family = family({
     call.destroys('system', 'deletes an account, and with -r its home folder'),
   'useradd adduser groupadd addgroup gpasswd chsh chage chpasswd visudo': byArguments('system', 'changes accounts', {
     looks: /^-l \w+$/,
+    destroys: [/^(-d|--delete) \S+ (sudo|wheel|admin)$/, "takes away an administrator's rights"],
   }),
   passwd: byArguments('system', 'changes a password', {
     looks: /^-S\b/,

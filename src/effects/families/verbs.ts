@@ -146,7 +146,7 @@ export function judgeByVerb(call: Call, args: Value[] = call.args): void {
   if (
     (verb && has(DESTROYING, verb)) ||
     resetsDatabase ||
-    options.hasExactly('force-reset accept-data-loss delete-all purge')
+    options.hasExactly('force-reset accept-data-loss delete delete-all destroy purge wipe')
   ) {
     call.destroys('system', `${clipped(words.join(' '), 60)} sounds as if it removes something for good`);
   }
