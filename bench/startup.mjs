@@ -48,6 +48,10 @@ await report(
   (home) => home.sh(`${files}; git init -q; git add -A; git commit -qm x`),
   ask,
 );
+await report('--print, a request about git', (home) => home.sh(`${files}; git init -q; git add -A; git commit -qm x`), [
+  '--print',
+  'commit my changes',
+]);
 await report('check --json', () => {}, ['check', '--json', '--', 'rm -rf build']);
 await report('history, 100 rows', withHistory(100), ['history']);
 await report('history, 100,000 rows', withHistory(100_000), ['history']);

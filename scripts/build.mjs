@@ -1,7 +1,6 @@
 // Bundles Drift into dist/. docs/architecture.md gives the reasons for this shape.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const common = {
@@ -9,8 +8,7 @@ const common = {
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  minifySyntax: true,
-  minifyWhitespace: true,
+  minify: true,
   logLevel: 'warning',
 };
 
@@ -39,11 +37,9 @@ await build({
 });
 await build({ ...common, entryPoints: ['src/model/embedded/helper.ts'], outfile: 'dist/helper.mjs', format: 'esm' });
 
-// Compile every function now. V8 accepts a cache only under the flags that it was saved with, so they are set back.
-setFlagsFromString('--no-lazy');
-const script = new Script(readFileSync('dist/main.cjs', 'utf8'));
-setFlagsFromString('--lazy');
-writeFileSync('dist/main.cache', script.createCachedData());
+if (/[^\0-\x7f]/.test(readFileSync('dist/main.cjs', 'utf8')))
+  throw new Error('The launcher reads the bundle as ASCII: escape the other characters in regular expressions.');
+execFileSync(process.execPath, ['scripts/warm.mjs'], { stdio: 'ignore' });
 
 // Last, because its age tells scripts/ready.mjs that the build is whole.
 await build({ ...common, entryPoints: ['src/launcher.ts'], outfile: 'dist/drift.cjs', format: 'cjs' });

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { Script } from 'node:vm';
 
 const filename = `${__dirname}/main.cjs`;
-const script = new Script(readFileSync(filename, 'utf8'), {
+const script = new Script(readFileSync(filename, 'latin1'), {
   filename,
   cachedData: readFileSync(`${__dirname}/main.cache`),
 });

@@ -4,8 +4,7 @@ import { commandsOf } from '../core/plan.ts';
 import { count } from '../core/words.ts';
 import { joinSteps } from '../effects/syntax.ts';
 import { jsonText, visible } from '../ui/text.ts';
-import { refusalOf } from '../workflow/prepare.ts';
-import { assess, converse, questionError } from '../workflow/propose.ts';
+import { assess, converse, questionError, refusalOf } from '../workflow/propose.ts';
 import { carryOut, openSession } from './session.ts';
 import type { Action, Flags } from './verbs.ts';
 

@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
 
 export interface Setting<T> {
-  schema: z.ZodMiniType<T>;
+  /** Built only for a setting that is given, to keep the start quick. */
+  schema(): z.ZodMiniType<T>;
   /** Completes "must be …" in an error. */
   expected: string;
   fallback: T;
@@ -13,32 +14,33 @@ export interface Setting<T> {
 
 type Kind<T> = Pick<Setting<T>, 'schema' | 'expected' | 'fromText'>;
 
-const text: Kind<string> = { schema: z.string(), expected: 'text in quotes', fromText: (value) => value };
+const text: Kind<string> = { schema: () => z.string(), expected: 'text in quotes', fromText: (value) => value };
 
 const toggle: Kind<boolean> = {
-  schema: z.boolean(),
+  schema: () => z.boolean(),
   expected: 'true or false',
   fromText: (value) => (/^(1|true|yes|on)$/i.test(value) ? true : /^(0|false|no|off)$/i.test(value) ? false : value),
 };
 
 const number = (least: number, most: number): Kind<number> => ({
-  schema: z.number().check(z.gte(least), z.lte(most)),
+  schema: () => z.number().check(z.gte(least), z.lte(most)),
   expected: `a number from ${least} to ${most}`,
   fromText: (value) => (value.trim() === '' ? value : Number(value)),
 });
 
 const oneOf = <const T extends string>(...choices: [T, ...T[]]): Kind<T> => ({
-  schema: z.enum(choices),
+  schema: () => z.enum(choices),
   expected: `one of ${choices.join(', ')}`,
   fromText: (value) => value.trim().toLowerCase(),
 });
 
-const commandList = z.optional(z.array(z.string().check(z.regex(/\S/))));
-const RulesSchema = z.strictObject({ block: commandList, raise: commandList, trust: commandList });
-export type UserRules = z.infer<typeof RulesSchema>;
+export type UserRules = Partial<Record<'block' | 'raise' | 'trust', string[]>>;
 
 const rules: Kind<UserRules> = {
-  schema: RulesSchema,
+  schema: () => {
+    const list = z.optional(z.array(z.string().check(z.regex(/\S/))));
+    return z.strictObject({ block: list, raise: list, trust: list });
+  },
   expected: 'an object with the lists "block", "raise" and "trust", such as {"block": ["terraform destroy"]}',
   fromText: (value) => JSON.parse(value),
 };

@@ -30,7 +30,7 @@ function readConfig(): Record<string, unknown> {
 }
 
 function checked(setting: Setting<unknown>, value: unknown, origin: string, exitCode?: number): unknown {
-  const result = setting.schema.safeParse(value);
+  const result = setting.schema().safeParse(value);
   if (result.success) return result.data;
   throw new DriftError(`${origin} must be ${setting.expected}.`, 'Correct it, or remove it for the default.', exitCode);
 }

@@ -18,13 +18,13 @@ export interface Context extends MachineFacts {
   piped: string;
 }
 
-const ABOUT_BRANCHES =
-  /\b(git|branch\w*|check\s?out|switch|merge\w*|rebase|cherry|push|pull|commits?|diff|compare|go (back )?to)\b/i;
+const ABOUT_GIT =
+  /\b(git|repo|branch|check\s?out|switch|merg|rebas|cherry|push|pull|commit|amend|diff|compare|(un)?stag|stash|status|state|(un)?track|uncommit|dirty|change[sd]|modified|revert|reset|discard|conflict|go (back )?to)/i;
 const ABOUT_SCRIPTS = /\b(run|start|launch|scripts?|targets?|tasks?)\b/i;
 
 export async function gatherContext(request: string, cwd: string, piped: string): Promise<Context> {
   // git works while the folder is read.
-  const asked = gitFacts(cwd, ABOUT_BRANCHES.test(request));
+  const asked = gitFacts(cwd, ABOUT_GIT.test(request));
   const paths = nearbyPaths(cwd);
   const scripts = projectScripts(cwd, paths);
   const named = meant(request, scripts, ({ name }) => name, 4);

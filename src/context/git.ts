@@ -58,13 +58,14 @@ function summarise(porcelain: string): string[] {
   return rows.length === 0 ? ['clean'] : counts.filter(([amount]) => amount > 0).map((pair) => pair.join(' '));
 }
 
-export async function gitFacts(cwd: string, withBranches: boolean): Promise<GitFacts | undefined> {
+/** Without `inDepth`, it starts no process: the branch and any merge in progress are read from files. */
+export async function gitFacts(cwd: string, inDepth: boolean): Promise<GitFacts | undefined> {
   const root = [cwd, ...ancestors(cwd)].find((folder) => existsSync(join(folder, '.git')));
   if (!root) return undefined;
   const gitFolder = resolve(root, /^gitdir: (.+)/.exec(text(join(root, '.git')))?.[1] ?? '.git');
   const [porcelain, branches] = await Promise.all([
-    status(cwd, gitFolder),
-    withBranches ? git(cwd, ['for-each-ref', '--count=500', '--format=%(refname:short)', 'refs/heads']) : '',
+    inDepth ? status(cwd, gitFolder) : undefined,
+    inDepth ? git(cwd, ['for-each-ref', '--count=500', '--format=%(refname:short)', 'refs/heads']) : '',
   ]);
   const inProgress = Object.entries(IN_PROGRESS).flatMap(([marker, word]) =>
     existsSync(join(gitFolder, marker)) ? [word] : [],

@@ -8,6 +8,7 @@ import { textOf } from './streams.ts';
 import { concat, literal, type Stream, type Taint, taintOf, unknown, type Value } from './value.ts';
 
 export type Rule = (call: Call) => void;
+/** A key names several programs, with blanks between them. */
 export type Family = Record<string, Rule>;
 
 /** How a wrapper hands its inner command back to the walker. */
@@ -22,13 +23,6 @@ export interface Inner {
 }
 
 type Paths = Value | undefined | readonly (Value | undefined)[];
-
-/** Table keys name several programs at once. */
-export function family(rows: Family): Family {
-  return Object.fromEntries(
-    Object.entries(rows).flatMap(([programs, rule]) => names(programs).map((name) => [name, rule])),
-  );
-}
 
 export class Call {
   readonly program: string;

@@ -1,3 +1,4 @@
+import { names } from '../core/words.ts';
 import type { Call, Family, Rule } from './call.ts';
 import { ARCHIVES } from './families/archives.ts';
 import { BUILTINS } from './families/builtins.ts';
@@ -37,7 +38,16 @@ export const FAMILIES: readonly Family[] = [
   MACOS,
 ];
 
-const named = (name: string): Rule | undefined => FAMILIES.find((rules) => Object.hasOwn(rules, name))?.[name];
+const found = new Map<string, Rule | undefined>();
+
+/** Searched on demand: indexing every name would cost each start more than its few look-ups do. */
+function named(name: string): Rule | undefined {
+  if (!found.has(name)) {
+    const holds = (key: string): boolean => key.includes(name) && names(key).includes(name);
+    found.set(name, FAMILIES.flatMap((rules) => rules[Object.keys(rules).find(holds) ?? ''] ?? [])[0]);
+  }
+  return found.get(name);
+}
 
 /** Homebrew installs GNU's tools with a `g` in front. */
 const GNU_PREFIX =

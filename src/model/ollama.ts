@@ -103,13 +103,11 @@ async function pullDefault(server: Server, dialog: SetupDialog): Promise<string>
   return name;
 }
 
-/** Asking for another window than the loaded one reloads the model, for every client. */
-async function contextTokens(server: Server, name: string): Promise<number> {
-  const loaded = await clientOf(server, LOOKUP_SILENCE_MS)
+function loadedModels(server: Server): Promise<Listed[]> {
+  return clientOf(server, LOOKUP_SILENCE_MS)
     .ps()
-    .then(({ models }) => findModel(models, name))
-    .catch(() => undefined);
-  return Math.max(loaded?.context_length ?? 0, CONTEXT_TOKENS);
+    .then(({ models }) => [...models])
+    .catch(() => []);
 }
 
 async function chat(
@@ -158,6 +156,7 @@ export async function openOllama(
   dialog: SetupDialog,
 ): Promise<Model> {
   const { endpoint } = wanted;
+  const loaded = loadedModels(ollamaServer(endpoint));
   const models =
     wanted.listed ??
     (await listModels(ollamaServer(endpoint)).catch((error: ModelError) => {
@@ -172,7 +171,8 @@ export async function openOllama(
   const listed = findModel(models ?? [], name);
   const fixed = {
     model: name,
-    window: await contextTokens(server, name),
+    // Asking for another window than the loaded one reloads the model, for every client.
+    window: Math.max(findModel(await loaded, name)?.context_length ?? 0, CONTEXT_TOKENS),
     keepAlive: Math.ceil(settings.keep_warm_minutes * 60),
   };
   return {

@@ -3,7 +3,7 @@ import { DriftError, EXIT } from '../core/errors.ts';
 import type { Plan } from '../core/plan.ts';
 import type { Confirmation, Decision, Proposal, Session } from './front.ts';
 import type { Outlook } from './outlook.ts';
-import { assess, questionError } from './propose.ts';
+import { assess, questionError, refusalOf } from './propose.ts';
 import { recordUnrun } from './record.ts';
 
 export interface Task {
@@ -19,21 +19,6 @@ export interface Approval {
   decision: Extract<Decision, { action: 'run' | 'take' }>;
   /** No time was spent waiting for a person, so the outlook still holds. */
   fresh: boolean;
-}
-
-export function refusalOf({ verdict }: Proposal, searchOnly: boolean = false): DriftError | undefined {
-  if (verdict.risk === 'blocked')
-    return new DriftError(
-      'This command is blocked, and nothing was run.',
-      'If you mean it, you can still type it yourself.',
-      EXIT.refused,
-    );
-  if (!searchOnly || verdict.readOnly) return undefined;
-  return new DriftError(
-    '`drift find` runs only what is proved read-only, and this is not.',
-    'Ask with plain `drift` to review it.',
-    EXIT.refused,
-  );
 }
 
 function confirmationFor({ verdict, harmIsUndoable }: Proposal, outlook: Outlook | undefined): Confirmation {

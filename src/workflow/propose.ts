@@ -1,6 +1,6 @@
 // From a request to a plan with its verdict.
 import { gatherContext } from '../context/context.ts';
-import { Cancelled, DriftError } from '../core/errors.ts';
+import { Cancelled, DriftError, EXIT } from '../core/errors.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
 import { connect } from '../model/connect.ts';
 import { Planner } from '../planner/planner.ts';
@@ -72,4 +72,19 @@ export async function converse(
   };
   const revise = (plan: Plan, words: string): Promise<Plan> => settled(() => planner.continueFrom(plan, words));
   return { plan: await (from ? revise(from.plan, from.words) : settled(() => planner.propose())), revise };
+}
+
+export function refusalOf({ verdict }: Proposal, searchOnly: boolean = false): DriftError | undefined {
+  if (verdict.risk === 'blocked')
+    return new DriftError(
+      'This command is blocked, and nothing was run.',
+      'If you mean it, you can still type it yourself.',
+      EXIT.refused,
+    );
+  if (!searchOnly || verdict.readOnly) return undefined;
+  return new DriftError(
+    '`drift find` runs only what is proved read-only, and this is not.',
+    'Ask with plain `drift` to review it.',
+    EXIT.refused,
+  );
 }

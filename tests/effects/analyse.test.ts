@@ -16,7 +16,7 @@ const changes = (command, world) =>
     );
 
 test('each program has one rule', () => {
-  const programs = FAMILIES.flatMap(Object.keys);
+  const programs = FAMILIES.flatMap(Object.keys).flatMap((key) => key.split(/\s+/));
   expect(programs.filter((program, index) => programs.indexOf(program) !== index)).toEqual([]);
 });
 

@@ -1,4 +1,4 @@
-import { type Call, type Family, family } from '../call.ts';
+import type { Call, Family } from '../call.ts';
 import { concat, isExact, literal, someName, type Value } from '../value.ts';
 
 const ARCHIVE_NAME = /\.(tar|t[gbx]z2?|gz|bz2|xz|zst|zip|7z|jar|war|cpio|bak|backup|img)$/i;
@@ -98,7 +98,7 @@ function compress(call: Call): void {
   }
 }
 
-export const ARCHIVES: Family = family({
+export const ARCHIVES: Family = {
   'tar bsdtar': tar,
   'gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz lzma unlzma zstd unzstd lz4 compress uncompress brotli': compress,
   zip: (call) => {
@@ -130,4 +130,4 @@ export const ARCHIVES: Family = family({
     for (const word of call.words)
       if (/^-o./.test(word)) call.files('write', concat([literal(`${word.slice(2)}/`), someName('…')]), { tree: true });
   },
-});
+};

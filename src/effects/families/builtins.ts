@@ -1,7 +1,7 @@
 // The shell's own commands.
 import { resolve } from 'node:path';
 import { assign, hidesSubscriptCode } from '../assign.ts';
-import { type Call, type Family, family } from '../call.ts';
+import type { Call, Family } from '../call.ts';
 import { RECORD_END } from '../streams.ts';
 import { after, concat, isExact, joinValues, literal, unknown, type Value } from '../value.ts';
 
@@ -68,7 +68,7 @@ const silent = (call: Call): void => {
   call.output.text = literal('');
 };
 
-export const BUILTINS: Family = family({
+export const BUILTINS: Family = {
   'cd pushd popd': changeFolder,
   ': true false exit return break continue wait sleep dirs umask ulimit': silent,
   'test [ let': (call) => {
@@ -145,4 +145,4 @@ export const BUILTINS: Family = family({
     else call.run(options.operands, { shell: call.shell });
   },
   exec: (call) => call.run(call.leadingOptions('a').operands),
-});
+};

@@ -1,7 +1,7 @@
 // Clouds, infrastructure tools, hosting and forges.
 import { orUndefined } from '../../core/errors.ts';
 import { readText } from '../../core/files.ts';
-import { type Call, type Family, family } from '../call.ts';
+import type { Call, Family } from '../call.ts';
 import type { Value } from '../value.ts';
 import { type Subcommand, tool } from './verbs.ts';
 
@@ -35,7 +35,7 @@ function terraform({ call, phrase }: Subcommand): boolean {
   return phrase === 'fmt';
 }
 
-export const CLOUDS: Family = family({
+export const CLOUDS: Family = {
   aws: tool({
     realm: 'cloud',
     valued: 'profile region output query endpoint-url exclude include',
@@ -146,4 +146,4 @@ export const CLOUDS: Family = family({
     if (command?.text.includes('state=absent')) call.destroys('network', 'removes something from other machines');
     else if (command) call.script(command, { shell: call.remote(options.words[0] ?? 'other machines') });
   },
-});
+};

@@ -2,7 +2,7 @@
 
 import { orUndefined } from '../../core/errors.ts';
 import { readText } from '../../core/files.ts';
-import { type Family, family, type Rule } from '../call.ts';
+import type { Family, Rule } from '../call.ts';
 import { lookUp } from '../parameter.ts';
 import { literal } from '../value.ts';
 import { type Subcommand, tool } from './verbs.ts';
@@ -79,7 +79,7 @@ function kubernetesContext({ call, options }: Subcommand): string {
   return `${context ? `the Kubernetes context ${context}` : 'the current Kubernetes context'}${namespace ? `, namespace ${namespace}` : ''}`;
 }
 
-export const CONTAINERS: Family = family({
+export const CONTAINERS: Family = {
   'docker podman nerdctl docker-compose podman-compose': dockerWithCompose,
   'kubectl oc k': tool({
     realm: 'cloud',
@@ -119,4 +119,4 @@ export const CONTAINERS: Family = family({
     nouns: 1,
     destroys: /^(undefine|unregistervm|vol-delete)\b/,
   }),
-});
+};

@@ -1,6 +1,6 @@
 // Database clients, and the statements that they are given.
 import { clipped } from '../../core/words.ts';
-import { type Call, type Family, family, type Rule } from '../call.ts';
+import type { Call, Family, Rule } from '../call.ts';
 import { concat, isKnown, literal, someName, type Value } from '../value.ts';
 
 const SQL_DATA = /'(?:''|[^'])*'|"[^"]*"|`[^`]*`|--[^\n]*|\/\*(?!!)[\s\S]*?\*\//g;
@@ -96,7 +96,7 @@ function redis(call: Call): void {
   }
 }
 
-export const DATABASES: Family = family({
+export const DATABASES: Family = {
   'psql pgcli': sqlClient('c command', 'h p U d f o L v host port username dbname file'),
   'mysql mariadb mycli cqlsh cockroach': sqlClient('e execute', 'h P u D S p? host port user database'),
   'clickhouse-client sqlcmd snowsql': sqlClient('q Q query', 'h S U P d host'),
@@ -124,4 +124,4 @@ export const DATABASES: Family = family({
       call.opaque('may write files or rotate logs');
   },
   pg_isready: (call) => call.usesNetwork(),
-});
+};

@@ -1,5 +1,5 @@
 // Partitions, file systems and volumes.
-import { type Call, type Family, family } from '../call.ts';
+import type { Call, Family } from '../call.ts';
 import { isKnown } from '../value.ts';
 import { byArguments } from './system.ts';
 import { tool } from './verbs.ts';
@@ -24,7 +24,7 @@ function partition(looks: RegExp, wipes: RegExp): (call: Call) => void {
   };
 }
 
-export const DISKS: Family = family({
+export const DISKS: Family = {
   'mkfs mke2fs mkswap mkdosfs mkntfs newfs blkdiscard pvcreate nwipe': (call) => {
     if (call.mentions('-n') && /^(mke2fs|mkfs\.ext)/.test(call.program)) call.opaque('makes a trial run');
     else erases(call);
@@ -73,4 +73,4 @@ export const DISKS: Family = family({
     destroys: /^(rollback|labelclear)$/,
     dryRun: 'n',
   }),
-});
+};

@@ -1,7 +1,7 @@
 // Copying, moving, deleting and permissions.
 import { basename, dirname, resolve } from 'node:path';
 import { ancestors } from '../../core/paths.ts';
-import { type Call, type Family, family } from '../call.ts';
+import type { Call, Family } from '../call.ts';
 import { entryPath, exists } from '../locate.ts';
 import type { Options } from '../options.ts';
 import { after, concat, isExact, isKnown, literal, someName, type Value } from '../value.ts';
@@ -159,7 +159,7 @@ function dd(call: Call): void {
   }
 }
 
-export const FILES: Family = family({
+export const FILES: Family = {
   'rm unlink srm wipe rimraf': (call) => {
     const options = call.options();
     warnOfSlips(call, options.operands);
@@ -266,4 +266,4 @@ export const FILES: Family = family({
     call.opaque('is an editor, which can change any file');
   },
   sync: () => {},
-});
+};

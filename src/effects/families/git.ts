@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { ancestors } from '../../core/paths.ts';
-import { type Call, type Family, family } from '../call.ts';
+import type { Call, Family } from '../call.ts';
 import { exists, isDirectory } from '../locate.ts';
 import type { Options } from '../options.ts';
 import { after, foundBelow, joinValues, literal, type Value } from '../value.ts';
@@ -237,4 +237,4 @@ function git(outer: Call): void {
   }
 }
 
-export const GIT: Family = family({ git });
+export const GIT: Family = { git };

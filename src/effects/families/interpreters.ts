@@ -1,5 +1,5 @@
 // Shells and script languages. Shell code is followed. Other code is never proved harmless, only searched for harm.
-import { type Call, type Family, family, type Rule } from '../call.ts';
+import type { Call, Family, Rule } from '../call.ts';
 import { fork } from '../shell-state.ts';
 import { concat, literal, unknown, type Value } from '../value.ts';
 import type { ShellName } from '../world.ts';
@@ -116,11 +116,11 @@ function language(inline: string, valued: string = ''): Rule {
   };
 }
 
-export const INTERPRETERS: Family = family({
+export const INTERPRETERS: Family = {
   'sh bash dash ash zsh ksh mksh fish csh tcsh': shell,
   'python pypy': language('c', 'm W X'),
   'node nodejs tsx ts-node': language('e p eval print', 'r require import'),
   'perl ruby': language('e E', 'i? I M? m? r F?'),
   php: language('r', 'd c'),
   'lua osascript Rscript julia tclsh expect pwsh': language('e c'),
-});
+};

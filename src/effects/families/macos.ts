@@ -1,10 +1,10 @@
 // macOS's own tools.
-import { type Family, family } from '../call.ts';
+import type { Family } from '../call.ts';
 import { erases } from './disks.ts';
 import { byArguments } from './system.ts';
 import { tool } from './verbs.ts';
 
-export const MACOS: Family = family({
+export const MACOS: Family = {
   diskutil: (call) => {
     const line = call.words.join(' ');
     if (
@@ -78,4 +78,4 @@ export const MACOS: Family = family({
     call.files('edit', call.args.slice(-1));
     call.opaque('may write other files');
   },
-});
+};

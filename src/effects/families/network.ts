@@ -1,6 +1,6 @@
 // Programs that talk to other machines.
 import { basename } from 'node:path';
-import { type Call, type Family, family } from '../call.ts';
+import type { Call, Family } from '../call.ts';
 import { after, isExact, isKnown, joinValues, literal, someName, unknown, type Value } from '../value.ts';
 import { placedIn, warnOfSlips } from './files.ts';
 import { tool } from './verbs.ts';
@@ -170,7 +170,7 @@ function ssh(call: Call): void {
   else call.runsCode(call.stdin);
 }
 
-export const NETWORK: Family = family({
+export const NETWORK: Family = {
   curl,
   wget,
   rsync,
@@ -230,4 +230,4 @@ export const NETWORK: Family = family({
     dryRun: 'dry-run n',
     local: true,
   }),
-});
+};

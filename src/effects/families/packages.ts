@@ -1,5 +1,5 @@
 // Package managers and build tools.
-import { type Call, type Family, family, type Rule } from '../call.ts';
+import type { Call, Family, Rule } from '../call.ts';
 import { exists } from '../locate.ts';
 import { literal } from '../value.ts';
 import { byArguments } from './system.ts';
@@ -81,7 +81,7 @@ function buildTool(taskFile: string): Rule {
   };
 }
 
-export const PACKAGES: Family = family({
+export const PACKAGES: Family = {
   'apt apt-get aptitude dnf yum zypper apk snap flatpak port': tool({
     realm: 'packages',
     valued: 'o t',
@@ -118,4 +118,4 @@ export const PACKAGES: Family = family({
   'make gmake': buildTool('Makefile'),
   just: buildTool('justfile'),
   'gradle mvn rake cmake ninja java javac gcc g++ clang cc rustc tsc deno': buildTool(''),
-});
+};

@@ -1,6 +1,6 @@
 // Programs that only look, and those that only look unless a flag says otherwise.
 import { basename, dirname } from 'node:path';
-import { type Call, type Family, family, type Rule } from '../call.ts';
+import type { Call, Family, Rule } from '../call.ts';
 import { concat, isExact, literal, someName, UNKNOWN, type Value } from '../value.ts';
 
 /** Reads the files that it is given. */
@@ -53,7 +53,7 @@ function list(call: Call): void {
   call.output.paths = named ? operands : [{ ...anyName, partial: options.operands.length > 0 }];
 }
 
-export const READERS: Family = family({
+export const READERS: Family = {
   [`tac nl wc od hexdump strings cut paste join comm cmp column fold fmt expand unexpand rev pr look tsort colrm col
     md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum md5 cksum sum base32 basenc zcat gzcat bzcat xzcat
     zstdcat zipinfo zdiff zcmp readelf nm objdump size otool pdfinfo hexyl shellcheck diff colordiff diff3 csvlook jless more`]:
@@ -146,4 +146,4 @@ export const READERS: Family = family({
       /^(-(s|g|w|r|f|e|c|p[lm]|[arl]+g?c|dump)|--(set|gpu-reset|dump-bin|filename|power-limit|persistence-mode|garbage-collect))(=|$)/;
     if (call.words.some((word) => writes.test(word))) call.changes('system', 'changes hardware settings');
   },
-});
+};

@@ -1,6 +1,6 @@
 // Searches, and the commands that they run on what they find.
 import { names } from '../../core/words.ts';
-import { type Call, type Family, family } from '../call.ts';
+import type { Call, Family } from '../call.ts';
 import { commandLine, quote } from '../quote.ts';
 import { itemsOf, RECORD_END } from '../streams.ts';
 import { foundBelow, isExact, literal, substitute, unknown, type Value } from '../value.ts';
@@ -187,8 +187,8 @@ function grep(call: Call): void {
   }
 }
 
-export const SEARCH: Family = family({
+export const SEARCH: Family = {
   find,
   'fd fdfind': fd,
   'grep egrep fgrep zgrep bzgrep xzgrep pcregrep pdfgrep ugrep rg ag ack': grep,
-});
+};

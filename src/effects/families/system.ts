@@ -1,5 +1,5 @@
 // Processes, services, users, cron, the firewall and keys.
-import { type Call, type Family, family, type Rule } from '../call.ts';
+import type { Call, Family, Rule } from '../call.ts';
 import type { Realm } from '../effects.ts';
 import { literal } from '../value.ts';
 import { tool } from './verbs.ts';
@@ -51,7 +51,7 @@ const powerOff: Rule = (call) => {
   else call.destroys('processes', 'shuts the machine down, and unsaved work is lost');
 };
 
-export const SYSTEM: Family = family({
+export const SYSTEM: Family = {
   'kill pkill killall killall5 xkill': kill,
   renice: byArguments('processes', 'changes the priority of processes', {}),
   'shutdown reboot halt poweroff init telinit': powerOff,
@@ -181,4 +181,4 @@ export const SYSTEM: Family = family({
     call.files('read', call.options('a').operands.length > 0 ? call.options('a').operands : literal('.'));
     call.changes('processes', 'opens another application');
   },
-});
+};

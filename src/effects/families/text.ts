@@ -1,5 +1,5 @@
 // Tools that take a small program of their own: sed, awk, jq and yq.
-import { type Call, type Family, family } from '../call.ts';
+import type { Call, Family } from '../call.ts';
 import { commandLine } from '../quote.ts';
 import { concat, isExact, isKnown, literal, type Value } from '../value.ts';
 
@@ -113,7 +113,7 @@ function awk(call: Call): void {
   }
 }
 
-export const TEXT: Family = family({
+export const TEXT: Family = {
   sed,
   'awk gawk mawk nawk': awk,
   'jq gojq': (call) => {
@@ -133,4 +133,4 @@ export const TEXT: Family = family({
     const options = call.options('f flags n');
     call.files(options.hasExactly('p preview') ? 'read' : 'edit', options.operands.slice(2));
   },
-});
+};

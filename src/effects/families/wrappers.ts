@@ -1,6 +1,6 @@
 // Programs whose job is to run another.
 import { assign } from '../assign.ts';
-import { type Call, type Family, family, type Rule } from '../call.ts';
+import type { Call, Family, Rule } from '../call.ts';
 import { itemsOf, RECORD_END } from '../streams.ts';
 import { after, isExact, joinValues, literal, substitute, taintOf, unknown, type Value } from '../value.ts';
 
@@ -85,7 +85,7 @@ function commandFlag(valued: string, own: number, what: string): Rule {
   };
 }
 
-export const WRAPPERS: Family = family({
+export const WRAPPERS: Family = {
   'sudo doas pkexec sudoedit run0': sudo,
   'su sg': commandFlag('s shell g G', 1, "runs it with another user's rights"),
   runuser: commandFlag('u user s shell g G', 0, "runs it with another user's rights"),
@@ -147,4 +147,4 @@ export const WRAPPERS: Family = family({
     if (operands[0]?.text.includes(' ')) for (const operand of operands) call.script(operand);
     else call.run(operands);
   },
-});
+};
