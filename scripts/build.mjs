@@ -1,6 +1,6 @@
 // Bundles Drift into dist/. docs/architecture.md gives the reasons for this shape.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const common = {
@@ -41,5 +41,6 @@ if (/[^\0-\x7f]/.test(readFileSync('dist/main.cjs', 'utf8')))
   throw new Error('The launcher reads the bundle as ASCII: escape the other characters in regular expressions.');
 execFileSync(process.execPath, ['scripts/warm.mjs'], { stdio: 'ignore' });
 
+cpSync('shell', 'dist/shell', { recursive: true });
 // Last, because its age tells scripts/ready.mjs that the build is whole.
 await build({ ...common, entryPoints: ['src/launcher.ts'], outfile: 'dist/drift.cjs', format: 'cjs' });

@@ -7,13 +7,14 @@ import type { Session } from '../workflow/front.ts';
 import type { Task } from '../workflow/prepare.ts';
 import type { Flags } from './verbs.ts';
 
-export async function openSession(flags: Flags): Promise<Session> {
+export async function openSession(flags: Flags, inLine: boolean = false): Promise<Session> {
   const text = (name: string): string | undefined => (typeof flags[name] === 'string' ? flags[name] : undefined);
   const settings = loadSettings({
     provider: text('provider'),
     endpoint: text('endpoint'),
     model: text('model'),
     timeout: text('timeout'),
+    key: text('key'),
     dry_run: flags.dryRun ? 'true' : undefined,
     auto_snapshot: flags.snapshot === false ? 'false' : undefined,
   });
@@ -21,7 +22,8 @@ export async function openSession(flags: Flags): Promise<Session> {
   const front = await terminalFront({
     yes: consent.yes,
     verbose: flags.verbose === true,
-    planToStdout: settings.dry_run,
+    planToStdout: settings.dry_run && !inLine,
+    inLine,
   });
   return { front, settings, consent, world: currentWorld() };
 }

@@ -1,27 +1,15 @@
 // Every verb's grammar, as data. Help, completions and the man page are made from it, and no verb's code loads early.
 
-export interface Flag {
-  /** In commander's notation: `-y, --yes`, `--limit <n>`. */
-  flags: string;
-  about: string;
-  repeats?: boolean;
-}
+import type { Flag, Grammar } from '../setup/grammar.ts';
 
 export type Flags = Record<string, string | string[] | boolean | undefined>;
 
 /** Returns the exit code. */
 export type Action = (operands: string[], flags: Flags) => Promise<number>;
 
-export interface Verb {
-  name: string;
-  about: string;
+export interface Verb extends Grammar {
   /** `request`: any words. `command`: what follows `--`. A pattern: what the operands, joined by blanks, must match. */
   takes: 'request' | 'command' | RegExp;
-  usage: string;
-  flags: Flag[];
-  /** Words to complete after the verb. */
-  words?: string[];
-  hidden?: boolean;
   load(): Promise<Action>;
 }
 
@@ -55,6 +43,8 @@ const RESTORING = [
   flag('-n, --dry-run', 'show what would be restored, and stop'),
   { ...flag('--only <path>', 'only this path and what is below it'), repeats: true },
 ];
+const SHELLS = ['zsh', 'bash', 'fish'];
+const ONE_SHELL = /^(zsh|bash|fish)?$/;
 const NOTHING = /^$/;
 const RUN_ID = /^([0-9a-f][0-9a-f-]{3,35})?$/;
 
@@ -147,5 +137,57 @@ export const VERBS: Verb[] = [
       flag('-n, --dry-run', 'say what would go, and stop'),
     ],
     load: async () => (await import('./cleanup.ts')).cleanup,
+  },
+
+  {
+    name: 'setup',
+    about: 'install Drift for your shell, or upgrade it',
+    takes: ONE_SHELL,
+    usage: '[SHELL]',
+    words: SHELLS,
+    flags: [
+      flag('-y, --yes', 'download the model without asking'),
+      flag('--no-model', 'do not offer the model'),
+      flag('--key <key>', "the widget's key, such as alt-d"),
+    ],
+    load: async () => (await import('./setup.ts')).setup,
+  },
+  {
+    name: 'init',
+    about: "print the widget's script, for your own dotfiles",
+    takes: ONE_SHELL,
+    usage: 'SHELL',
+    words: SHELLS,
+    flags: [],
+    load: async () => (await import('./init.ts')).init,
+  },
+  {
+    name: 'completion',
+    about: 'print the completions',
+    takes: ONE_SHELL,
+    usage: 'SHELL',
+    words: SHELLS,
+    flags: [],
+    load: async () => (await import('./init.ts')).completion,
+  },
+  {
+    name: 'uninstall',
+    about: 'take Drift out again',
+    takes: NOTHING,
+    usage: '',
+    flags: [
+      flag('-y, --yes', 'delete history, snapshots and models too, without asking'),
+      flag('--keep-data', 'keep them, without asking'),
+    ],
+    load: async () => (await import('./uninstall.ts')).uninstall,
+  },
+  {
+    name: 'widget',
+    about: "the shell widgets' way in",
+    takes: /^(plan|begin|finish) (zsh|bash|old-bash|fish) \d+ \w*$/,
+    usage: 'PHASE SHELL PID DETAIL',
+    flags: [],
+    hidden: true,
+    load: async () => (await import('./widget.ts')).widget,
   },
 ];

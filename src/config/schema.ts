@@ -34,6 +34,12 @@ const oneOf = <const T extends string>(...choices: [T, ...T[]]): Kind<T> => ({
   fromText: (value) => value.trim().toLowerCase(),
 });
 
+const keyName: Kind<string> = {
+  schema: () => z.string().check(z.regex(/^(none|(ctrl|alt)-(space|[a-z])( (ctrl-)?[a-z])?)$/)),
+  expected: 'a key such as "ctrl-space", "alt-d" or "ctrl-x ctrl-d", or "none"',
+  fromText: (value) => value.trim().toLowerCase(),
+};
+
 export type UserRules = Partial<Record<'block' | 'raise' | 'trust', string[]>>;
 
 const rules: Kind<UserRules> = {
@@ -63,15 +69,17 @@ export const SETTINGS = {
   reply_format: setting(oneOf('auto', 'json', 'text'), 'auto', 'How the model answers', 'DRIFT_REPLY_FORMAT'),
   keep_warm_minutes: setting(number(0.01, 1440), 15, 'How long an idle model stays in memory'),
   timeout: setting(
-    number(-1, 2_000_000),
-    -1,
-    'Seconds a command may run; 0 is no limit, -1 automatic',
+    number(0, 2_000_000) as Kind<number | undefined>,
+    undefined,
+    'Seconds a command may run, or 0 for no limit. Unset, it is 300 where there is no terminal',
     'DRIFT_TIMEOUT',
   ),
   dry_run: setting(toggle, false, 'Show plans and run nothing', 'DRIFT_DRY_RUN'),
   trace_dir: setting(text, '', 'A folder for traces of requests and replies', 'DRIFT_TRACE_DIR'),
   max_history: setting(number(1, 1_000_000_000), 20, 'Rows that `drift history` shows'),
   rules: setting(rules, {}, 'Commands to block, raise to high risk, or trust'),
+  key: setting(keyName, 'ctrl-space', "The widget's key", 'DRIFT_KEY'),
+  second_key: setting(keyName, 'ctrl-g', "The widget's other key"),
   rehearse: setting(toggle, true, 'Try a command in a sandbox for its preview', 'DRIFT_REHEARSE'),
   auto_snapshot: setting(toggle, true, 'Save files for undo before a run'),
   snapshot_max_mb: setting(number(0, 10_000_000), 2000, 'Most data saved for one run'),

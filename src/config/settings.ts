@@ -6,7 +6,7 @@ import { SETTINGS, type Setting, type SettingKey, type Settings } from './schema
 
 export type SettingFlags = Partial<Record<SettingKey, string>>;
 
-function readConfig(): Record<string, unknown> {
+export function readConfig(): Record<string, unknown> {
   const path = driftPath('config.json');
   const source = readText(path);
   if (source === undefined) return {};

@@ -1,4 +1,5 @@
 import { count } from '../core/words.ts';
+import { asShellReads, hasFishEscape } from './dialect.ts';
 import type { Effects } from './effects.ts';
 import { Ledger, LimitReached } from './ledger.ts';
 import type { ShellState } from './shell-state.ts';
@@ -20,12 +21,15 @@ export function analyse(steps: readonly string[], world: World): Effects {
     cwd: world.cwd,
     variables: new Map(),
     functions: new Map(),
-    aliases: new Map(Object.entries(world.aliases ?? {})),
+    aliases: new Map(Object.entries(world.habits?.aliases ?? {})),
+    unusualExpansion: world.habits?.unusualGlobs,
   };
   try {
     if (length > LONGEST_COMMAND) throw new LimitReached(`It is longer than ${count(LONGEST_COMMAND, 'character')}`);
     const walker = new Walker(ledger);
-    for (const step of steps) walker.source(literal(step), shell, {});
+    for (const step of steps) walker.source(literal(asShellReads(step, world)), shell, {});
+    if (world.shell === 'fish' && steps.some(hasFishEscape))
+      ledger.unknown('fish reads a backslash in single quotes otherwise than bash does.');
   } catch (error) {
     if (!(error instanceof LimitReached || error instanceof RangeError)) throw error;
     ledger.effects.refused = error instanceof LimitReached ? error.message : 'It is nested too deeply';

@@ -69,6 +69,8 @@ export interface Effects {
   targets: string[];
   /** True when `unknowns` is empty: the command does nothing but what is listed. */
   complete: boolean;
+  /** Some of its changes happen only if a test, made as it runs, says so. */
+  conditional: boolean;
   network: boolean;
   readsSecrets: boolean;
   /** Set when the command is past a limit of length or nesting, and was not read to its end. */

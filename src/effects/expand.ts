@@ -97,9 +97,19 @@ export class Expander {
     ];
     const pieces = parts.flatMap((part) => this.part(part, false, splits));
     const [first] = parts;
-    const tilde = first?.type === 'Literal' ? /^~([\w.+-]*)(?=\/|$)/.exec(first.text) : null;
+    if (this.shell.dialect === 'zsh' && /^(\S*\/)?\^|^\*\S*~/.test(word.text) && !/['"]/.test(word.text)) {
+      this.ledger.unknown(`What ${word.text} matches depends on zsh's options.`);
+    }
+    // Also after `of=` and its like.
+    const tilde = first?.type === 'Literal' ? /^(\w+=)?~([\w.+-]*)(?=\/|$)/.exec(first.text) : null;
     if (tilde && pieces[0])
-      pieces.splice(0, 1, this.homeOf(tilde[1] ?? ''), literal(pieces[0].text.slice(tilde[0].length)));
+      pieces.splice(
+        0,
+        1,
+        literal(tilde[1] ?? ''),
+        this.homeOf(tilde[2] ?? ''),
+        literal(pieces[0].text.slice(tilde[0].length)),
+      );
     return pieces;
   }
 
@@ -177,7 +187,7 @@ export class Expander {
     const { glob } = value;
     const { cwd, elsewhere, dialect, unusualExpansion } = this.shell;
     if (glob === undefined || !isKnown(value) || value.open || cwd === undefined || elsewhere) return [value];
-    const recursive = glob.includes('**') && dialect !== 'bash';
+    const recursive = glob.includes('**') && (dialect !== 'bash' || this.ledger.world.habits !== undefined);
     if (recursive || unusualExpansion) return [{ ...value, deep: recursive && /\*\*(\/\*)?$/.test(glob) }];
     const real = this.ledger.world.replay && !this.isUnsettled(glob) ? expandGlob(glob, cwd, MOST_MATCHES) : undefined;
     if (real && this.ledger.canAfford(real.length * 8)) {

@@ -34,6 +34,7 @@ export class Ledger {
     complete: true,
     network: false,
     readsSecrets: false,
+    conditional: false,
   };
   /** Counts every change and unknown, so that a caller can tell whether some stretch of the command was harmless. */
   marks = 0;
@@ -42,6 +43,7 @@ export class Ledger {
   readonly downloads = new Set<string>();
   readonly holdsSecrets = new Set<string>();
   readonly moveTargets = new Set<string>();
+  private readonly gone = new Set<string>();
   private readonly said = new Set<string>();
   private readonly flagNames = new Map<string, string[]>();
   private readonly allowance: number;
@@ -78,7 +80,7 @@ export class Ledger {
   }
 
   isFolder(path: string): boolean {
-    return this.madeFolders.has(path) || isDirectory(path);
+    return this.madeFolders.has(path) || (!this.gone.has(path) && isDirectory(path));
   }
 
   /** Where `text` points from the shell's folder, through any link that the command itself made. */
@@ -137,6 +139,8 @@ export class Ledger {
     if (!isChange(effect)) return effect;
 
     this.marks++;
+    if ((action === 'delete' || action === 'move') && effect.path && effect.glob === undefined && !effect.partial)
+      this.gone.add(effect.path);
     const doubtful =
       value.open || (shell.cwdDoubtful && !value.text.startsWith('/')) || /(^|\/)\.\.(\/|$)/.test(effect.glob ?? '');
     if (effect.path === undefined || doubtful || (!isKnown(value) && value.glob === undefined)) {

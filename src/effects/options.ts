@@ -54,6 +54,7 @@ export class Options {
   /** For flags that make a command safer, where a mere prefix of the name is not enough. */
   hasExactly(list: string): boolean {
     const wanted = list.split(/\s+/);
+    if (this.flags.some(({ name }) => name.startsWith('no-') && wanted.includes(name.slice(3)))) return false;
     return this.flags.some(
       ({ name, value }) => wanted.includes(name) && !/^(false|none|no|0)$/.test(value?.text ?? ''),
     );

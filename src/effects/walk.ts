@@ -144,7 +144,9 @@ export class Walker implements Interpreter {
 
   private perhaps(node: SyntaxNode, shell: ShellState, stdin: Stream): Stream {
     const before = this.fork(shell);
+    const { marks } = this.ledger;
     const output = this.node(node, shell, stdin);
+    if (this.ledger.marks > marks) this.ledger.effects.conditional = true;
     doubtChanges(shell, before);
     return output;
   }
@@ -162,12 +164,15 @@ export class Walker implements Interpreter {
 
   private chain({ commands, operators }: AndOr, shell: ShellState, stdin: Stream): Stream {
     const [first, ...rest] = commands;
+    const [{ marks }, { cwd }] = [this.ledger, shell];
     const outputs = first ? [this.node(first, shell, stdin)] : [];
+    const startsWithTest = this.ledger.marks === marks && shell.cwd === cwd;
     const certain = this.fork(shell);
     for (const [index, command] of rest.entries()) {
       if (operators[index] === '||') doubtChanges(shell, certain);
       outputs.push(operators[index] === '||' ? this.perhaps(command, shell, stdin) : this.node(command, shell, stdin));
     }
+    if (startsWithTest && this.ledger.marks > marks) this.ledger.effects.conditional = true;
     doubtChanges(shell, certain);
     return taintOf(outputs);
   }
@@ -268,6 +273,8 @@ export class Walker implements Interpreter {
     for (const item of prefix) this.assignment(item, name?.text === 'read' ? this.fork(shell) : scope, expander);
     return this.redirected(command.redirects, shell, stdin, (input) => {
       if (!name) return { text: literal('') };
+      if (this.ledger.world.habits?.functions.includes(name.text))
+        this.ledger.unknown(`${name.text} is a function of your shell's, which Drift cannot see into.`);
       return shell.functions.has(name.text)
         ? this.callFunction(name.text, args, scope, input)
         : this.invoke(words, scope, input);

@@ -1,9 +1,21 @@
 import { homedir } from 'node:os';
 import { driftPath } from '../config/home.ts';
-import { DriftError, orUndefined } from '../core/errors.ts';
+import { orUndefined } from '../core/errors.ts';
 import { physicalPath } from './locate.ts';
 
 export type ShellName = 'bash' | 'zsh' | 'fish';
+
+/** What makes an interactive shell read a line otherwise than a script would. */
+export interface ShellHabits {
+  aliases: Record<string, string>;
+  /** zsh's aliases that expand anywhere in a line. */
+  globalAliases: Record<string, string>;
+  functions: string[];
+  /** `#` starts no comment, as in zsh by default. */
+  literalHash: boolean;
+  /** An option such as dotglob is on. */
+  unusualGlobs: boolean;
+}
 
 /** Where a command would run. All paths are physical. */
 export interface World {
@@ -12,8 +24,8 @@ export interface World {
   driftHome: string;
   env: NodeJS.ProcessEnv;
   shell: ShellName;
-  /** The shell's aliases, by name. */
-  aliases?: Record<string, string>;
+  /** Present when the command will run in the user's own interactive shell. */
+  habits?: ShellHabits;
   /** Programs that the user has declared read-only. */
   trusted?: readonly string[];
   /**
@@ -24,7 +36,7 @@ export interface World {
 }
 
 export function currentWorld(shell: ShellName = 'bash'): World {
-  const cwd = orUndefined(() => process.cwd());
-  if (!cwd) throw new DriftError('The current folder no longer exists.', 'Change to another with `cd`.');
+  // After a command has removed the folder that the shell is in, undo must still work.
+  const cwd = orUndefined(() => process.cwd()) ?? process.env.PWD ?? '/';
   return { cwd, home: physicalPath(homedir()), driftHome: physicalPath(driftPath()), env: process.env, shell };
 }

@@ -43,7 +43,7 @@ export class Planner {
     this.settings = settings;
     this.task = task;
     this.format = replyFormat(model, settings);
-    this.messages = openingMessages({ ...task, shell: task.world.shell }, this.format);
+    this.messages = openingMessages({ ...task, shell: task.world.shell === 'zsh' ? 'zsh' : 'bash' }, this.format);
     this.said = `${task.request}\n${task.context.piped}`;
   }
 

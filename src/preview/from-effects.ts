@@ -1,15 +1,19 @@
 // The preview without a sandbox: the effects are played out, in order, on the names that are really there.
-import { ancestors, isWithin, shortPath } from '../core/paths.ts';
+import { dirname } from 'node:path';
+import { ancestors, shortPath } from '../core/paths.ts';
 import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
 import type { World } from '../effects/world.ts';
-import { type Item, MOST_ITEMS, type Preview, smallContent, statOf, treeOf } from './preview.ts';
+import { childrenOf, type Item, MOST_ITEMS, type Preview, smallContent, statOf, treeOf } from './preview.ts';
 
 const TIME_MS = 1500;
+const MOST_DOUBTS = 4;
 const MOST_DIFFS = 50;
 
 class Simulation {
   /** By the path that a thing had before the command, or has after it if it is new. */
   readonly items = new Map<string, Item>();
+  /** What makes the list unsure. */
+  readonly doubts = new Set<string>();
   cutShort = false;
   /** The items that have been moved, by where they are now. */
   private readonly arrivals = new Map<string, Item>();
@@ -88,8 +92,43 @@ class Simulation {
       if (!statOf(above)) this.items.set(above, { fate: 'created', path: above, folder: true, bytes: 0 });
   }
 
+  /** Why the effect would fail, or cannot be followed. */
+  private obstacleTo(
+    { action, from, tree, lossless, program, shown }: FileEffect,
+    path: string,
+    previous: FileEffect | undefined,
+  ): string | undefined {
+    const isMade = (place: string): boolean => this.items.get(place)?.fate === 'created' || this.arrivals.has(place);
+    const isThere = (place: string): boolean => isMade(place) || (statOf(place) !== undefined && !this.hasLeft(place));
+    const isFolder = (place: string): boolean => statOf(place)?.isDirectory() === true && !this.hasLeft(place);
+    const places = from === undefined ? [path] : [path, from];
+    const buildsOn =
+      places.some((place) => ancestors(place).some((folder) => this.arrivals.has(folder))) ||
+      (from !== undefined && this.items.get(from)?.fate === 'created');
+    if (buildsOn) return `${program} then works on what an earlier step made or moved.`;
+    const fails = `${program} looks set to fail:`;
+    if (action === 'delete')
+      return lossless && !tree && childrenOf(path).some((name) => isThere(`${path}/${name}`))
+        ? `${fails} ${shown} is not empty.`
+        : undefined;
+    if (action === 'move' || action === 'alter') return undefined;
+    if (from !== undefined && !isThere(from)) return `${fails} ${shortPath(from, this.world)} is not there.`;
+    if (
+      from !== undefined &&
+      isFolder(from) &&
+      (!tree || (isThere(path) && !isFolder(path) && previous?.action === 'move'))
+    )
+      return `${fails} ${shortPath(from, this.world)} is a folder.`;
+    return program === 'mkdir' || program === 'git' || isThere(dirname(path))
+      ? undefined
+      : `${fails} there is no folder for ${shown}.`;
+  }
+
   play(effect: FileEffect, path: string, previous: FileEffect | undefined): void {
     const { action, from, tree } = effect;
+    const obstacle = this.obstacleTo(effect, path, previous);
+    if (obstacle) return void this.doubts.add(obstacle);
+    if (action === 'create' && statOf(path)) return;
     if (action === 'delete') this.delete(effect, path);
     else if (action === 'alter')
       for (const found of this.below(path, tree))
@@ -109,7 +148,7 @@ export function previewFromEffects(effects: Effects, world: World): Preview {
   const changes = effects.files.filter((file) => isChange(file) && !file.elsewhere);
   for (const [index, effect] of changes.entries()) {
     const { path, glob, partial, action, program } = effect;
-    if (path === undefined || isWithin(path, world.driftHome)) continue;
+    if (path === undefined) continue;
     if (glob === undefined && !partial) simulation.play(effect, path, changes[index - 1]);
     else {
       const verb = action === 'delete' ? 'deletes' : action === 'move' ? 'moves' : 'writes';
@@ -119,6 +158,11 @@ export function previewFromEffects(effects: Effects, world: World): Preview {
       );
     }
   }
+  if (effects.conditional) incomplete.add('Some of this depends on a test that it makes as it runs.');
   if (simulation.cutShort) incomplete.add('There are more files than could be counted in time.');
-  return { kind: 'effects', items: [...simulation.items.values()], incomplete: [...incomplete] };
+  return {
+    kind: 'effects',
+    items: [...simulation.items.values()],
+    incomplete: [...incomplete, ...simulation.doubts].slice(0, MOST_DOUBTS),
+  };
 }

@@ -7,8 +7,8 @@ import { newcomers, ownGroup, signalAll, stopAll } from './job.ts';
 import { hasTerminal } from './terminal.ts';
 
 export interface RunOptions {
-  /** 0 is no limit. A negative number is no limit with a terminal, and five minutes without. */
-  timeoutSeconds: number;
+  /** 0 is no limit. Undefined is no limit with a terminal, and five minutes without. */
+  timeoutSeconds: number | undefined;
   /** Drift has read its own standard input, so the command gets the terminal instead. */
   stdinIsSpent: boolean;
 }
@@ -62,7 +62,7 @@ export async function runScript(script: string, { timeoutSeconds, stdinIsSpent }
   };
   for (const signal of SIGNALS) process.on(signal, onSignal);
 
-  const limit = timeoutSeconds >= 0 ? timeoutSeconds : attended ? 0 : UNATTENDED_TIMEOUT_SECONDS;
+  const limit = timeoutSeconds ?? (attended ? 0 : UNATTENDED_TIMEOUT_SECONDS);
   let timedOut = false;
   const onTimeout = (): void => {
     timedOut = true;

@@ -77,6 +77,8 @@ function danger(file: FileEffect, world: World): Finding | undefined {
     [path, file.link ?? ''].some(
       (name) => isPrecious(name, world) || (action === 'write' && isSecretPath(name) && /\/\./.test(name)),
     );
+  // Copying a template onto .env is how most projects are set up.
+  if (precious && /\.(example|sample|template)$/.test(file.from ?? '')) return undefined;
   if (precious && action === 'write')
     return high('overwrite-precious', `replaces all of ${shown}. Safer: keep a copy, or append with >>`);
   return precious && /\/\.(git|ssh|gnupg)$/.test(path)

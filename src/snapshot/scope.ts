@@ -1,11 +1,12 @@
 // Which paths a snapshot covers.
-import { statSync } from 'node:fs';
+import { lstatSync, readdirSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { ancestors, isWithin } from '../core/paths.ts';
 import { analyse } from '../effects/analyse.ts';
 import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
+import { expandGlob } from '../effects/glob.ts';
 import { entryPath, isDirectory, physicalPath } from '../effects/locate.ts';
 import type { World } from '../effects/world.ts';
 
@@ -25,6 +26,7 @@ export interface Root {
 }
 
 const LARGEST_SCRIPT_BYTES = 90_000;
+const MOST_LINKS_FOLLOWED = 20_000;
 const NO_FILES = /^\/(proc|sys|dev(?!\/shm))(\/|$)/;
 
 function rootsOfEffect({ path, link, glob, tree, partial, elsewhere }: FileEffect): Root[] {
@@ -33,6 +35,19 @@ function rootsOfEffect({ path, link, glob, tree, partial, elsewhere }: FileEffec
   const [first] = glob?.split('/', 1) ?? [];
   const own: Root = first === undefined || first.includes('**') ? { path, reach } : { path, reach, pattern: first };
   return link === undefined ? [own] : [own, { path: link, reach: 'entry' }];
+}
+
+/** A write goes through the links that it meets: among a glob's matches, or in a folder that a copy merges into. */
+function linkedRoots({ action, path, glob, from, tree, elsewhere }: FileEffect): Root[] {
+  if (path === undefined || elsewhere || action === 'delete' || action === 'move') return [];
+  const merges = tree && from !== undefined && isDirectory(path) && isDirectory(from);
+  const names = merges
+    ? orUndefined(() => readdirSync(from, { recursive: true, encoding: 'utf8' }))
+    : glob && expandGlob(glob, path, MOST_LINKS_FOLLOWED);
+  const links = (names || [])
+    .map((name) => `${path}/${name}`)
+    .filter((name) => orUndefined(() => lstatSync(name, { throwIfNoEntry: false }))?.isSymbolicLink());
+  return links.map((link) => ({ path: physicalPath(link), reach: 'entry' }));
 }
 
 /** Paths that a local script names. They only add: what the script really does stays unknown. */
@@ -74,7 +89,7 @@ export function scopeOf(
     .map((path) => path.replace(/^~(?=\/)/, () => world.home))
     .map((path) => entryPath(isAbsolute(path) ? path : `${world.cwd}/${path}`));
   const roots: Root[] = [
-    ...effects.files.filter(isChange).flatMap(rootsOfEffect),
+    ...effects.files.filter(isChange).flatMap((file) => [...rootsOfEffect(file), ...linkedRoots(file)]),
     ...effects.scripts.flatMap((script) => rootsOfScript(script, world)),
     ...more.touched.map((path): Root => ({ path, reach: 'entry' })),
     // A model's word is not worth a walk through a folder that it merely names.

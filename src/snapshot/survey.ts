@@ -169,7 +169,8 @@ function listRoots(surveyor: Surveyor, roots: readonly Root[]): Visit[] {
   };
   for (const { path, reach, pattern } of roots) {
     want(dirname(path), basename(path), pattern === undefined ? reach : 'entry');
-    const matcher = pattern === undefined ? undefined : globMatcher(pattern);
+    // In either case, as a shell option or the file system may have it.
+    const matcher = pattern === undefined ? undefined : new RegExp(globMatcher(pattern), 'iu');
     if (matcher)
       surveyor.guarded(path, () => namesIn(path).map((name) => matcher.test(name) && want(path, name, reach)));
   }

@@ -26,13 +26,16 @@ const WORD = 'yes';
 const MOST_NAMES = 200;
 
 /** `inLine`: a shell's line editor is waiting, so Enter takes the command there. */
-function keysFor({ proposal, outlook, confirmation, canRevise }: Offer, inLine: boolean): [key: string, Choice][] {
+function keysFor(
+  { proposal, outlook, confirmation, canRevise, isFinal }: Offer,
+  inLine: boolean,
+): [key: string, Choice][] {
   const rows: [string, Choice, unknown][] = [
     [confirmation === 'enter' && !inLine ? 'enter' : 'y', 'run', confirmation !== 'word'],
-    ['enter', 'take', inLine],
+    ['enter', 'take', inLine && !isFinal],
     ['e', 'edit', !inLine],
     ['r', 'revise', canRevise],
-    ['s', 'steps', proposal.plan.commands.length > 1],
+    ['s', 'steps', proposal.plan.commands.length > 1 && !isFinal],
     ['d', 'diff', outlook?.preview?.items.length],
     ['u', 'no undo', outlook?.coverage.survey],
     ['c', 'copy', true],

@@ -75,3 +75,12 @@ export function readLine(input: ReadStream, prompt: string, initial: string = ''
     editor.write(initial);
   });
 }
+
+/** While Drift waits for a model, keys are swallowed, and Esc or Ctrl+C calls `cancel`. Returns the function that ends that. */
+export function watchForCancel(cancel: () => void): () => void {
+  const input = new ReadStream(openSync('/dev/tty', 'r'));
+  input.setRawMode(true).on('data', (bytes: Buffer) => {
+    if (bytes.includes(3) || bytes.equals(Buffer.of(27))) cancel();
+  });
+  return () => void input.setRawMode(false).destroy();
+}

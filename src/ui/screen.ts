@@ -1,5 +1,9 @@
 // The drawing half of the terminal front end. It is loaded only when there is something to draw.
+
+import { EXIT } from '../core/errors.ts';
 import type { Progress } from '../core/reporter.ts';
+import { hasTerminal } from '../runner/terminal.ts';
+import { watchForCancel } from './keyboard.ts';
 import { LiveRows, progressBar } from './live.ts';
 import { Page } from './page.ts';
 import { commandRows } from './plan-view.ts';
@@ -11,6 +15,7 @@ export class Screen {
   readonly page = new Page(process.stderr);
   private readonly live = new LiveRows(this.page);
   private spinner: NodeJS.Timeout | undefined;
+  private stopWatching: (() => void) | undefined;
   private draft = '';
   private frame = 0;
 
@@ -26,11 +31,18 @@ export class Screen {
   drafting(command: string | undefined): void {
     if (command === undefined) {
       clearInterval(this.spinner);
-      this.spinner = undefined;
+      this.stopWatching?.();
+      this.spinner = this.stopWatching = undefined;
       this.live.draw([]);
       return;
     }
     this.draft = command;
+    if (!this.stopWatching && hasTerminal()) {
+      this.stopWatching = watchForCancel(() => {
+        this.drafting(undefined);
+        process.exit(EXIT.cancelled);
+      });
+    }
     this.spinner ??= setInterval(() => this.drawDraft(++this.frame), SPIN_MS).unref();
     this.drawDraft(this.frame);
   }

@@ -20,6 +20,8 @@ export interface Offer {
   outlook: Outlook | undefined;
   confirmation: Confirmation;
   canRevise: boolean;
+  /** The user has settled the text, so it can only be run or turned down. */
+  isFinal?: boolean;
 }
 
 export type Decision =

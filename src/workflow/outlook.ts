@@ -33,6 +33,7 @@ export interface Outlook {
   dryRun?: string | undefined;
 }
 
+const PLAIN_PROGRAMS = /^(rm|rmdir|touch|mv|find|tee|the shell)$/;
 const BEYOND: Record<Realm, string | undefined> = {
   files: undefined,
   shell: "the shell's state",
@@ -80,13 +81,16 @@ function worthRehearsing(effects: Effects, watched: boolean): boolean {
   const changes = effects.files.filter(isChange);
   if (effects.network || (reachesOut && effects.complete) || effects.programs.some(({ program }) => program === 'sudo'))
     return false;
-  // With nobody to read the preview, a trial is worth its time only if it can add to the scope.
-  return (
-    !effects.complete ||
-    changes.some(
-      ({ action, tree, program }) => watched || (tree && program !== 'mv' && (action === 'write' || action === 'edit')),
-    )
+  // A question would get no answer there, and the trial would show less than a yes will do.
+  const asks = effects.programs.some(
+    ({ program, args }) =>
+      /^(rm|mv|cp|ln|find|xargs)$/.test(program) &&
+      args.some((arg) =>
+        (program === 'find' ? /^-ok/ : program === 'xargs' ? /^-p$/ : /^-[a-zA-Z]*[iI]|^--interactive/).test(arg),
+      ),
   );
+  // With nobody to read the preview, a trial is worth its time only where it could add to the scope.
+  return !asks && (!effects.complete || changes.some(({ program }) => watched || !PLAIN_PROGRAMS.test(program)));
 }
 
 function dryRunOutput({ plan }: Proposal, world: World): string | undefined {

@@ -11,6 +11,8 @@ export interface Task {
   plan: Plan;
   searchOnly?: boolean;
   revise?(plan: Plan, words: string): Promise<Plan>;
+  /** Turns a plan into what will really be shown, checked and run. */
+  adapt?(plan: Plan): Plan;
 }
 
 export interface Approval {
@@ -51,7 +53,7 @@ export async function prepare(task: Task, session: Session): Promise<Approval | 
   const { front, settings, consent, world } = session;
   for (let { plan } = task; ; ) {
     if (plan.commands.length === 0) throw questionError(plan);
-    const proposal = assess(task.query, plan, session);
+    const proposal = assess(task.query, task.adapt?.(plan) ?? plan, session);
     const refusal = refusalOf(proposal, task.searchOnly);
     await front.showPlan(proposal, world);
     const watched = settings.dry_run || !consent.yes || (proposal.verdict.risk === 'high' && !consent.force);

@@ -46,6 +46,8 @@ needs('tmux')('the diff is on a key, also without a rehearsal', async () => {
 test('what cannot be read from the command is incomplete, and other effects are named', async () => {
   const home = scratchHome('', { DRIFT_REHEARSE: '0' });
   expect(await dryRun(home, 'unheard-of')).toMatch(/Preview +incomplete.*outside this folder/s);
+  expect(await dryRun(home, 'cp nothing there')).toMatch(/incomplete.*looks set to fail/s);
+  expect(await dryRun(home, '[ -f x ] && touch y')).toContain('depends on a test');
   expect(await dryRun(home, 'pkill nothing-has-this-name')).toContain('cannot take back changes to processes');
 });
 

@@ -46,6 +46,12 @@ test.each([
   ['', 'mkdir -p ~/new/deep && cp -R src ~/new/deep/'],
   ['echo "echo x >> ~/.profile; mkdir -p \\"\\$HOME/.config/t\\"" > setup.sh', 'sh setup.sh'],
   ['', 'tar czf ~/b-$(date +%s).tgz src'],
+  ['echo old > ~/out', 'dd if=a.txt of=~/out'],
+  ['gzip a.txt', 'gunzip a.txt'],
+  ['', 'tar czf ../b.tgz --remove-files -C src lib -C .. a.txt'],
+  ['', 'shopt -s nocaseglob; rm *.TXT'],
+  ['mkdir ~/other; echo keep > ~/other/o', 'rm -r src && ln -s ../other src && echo x > src/o'],
+  ['echo keep > ~/o; mkdir -p out/src; ln -s ~/o out/src/main.js', 'cp -R src out/'],
   ['', 'sh -c "$(printf \'\\162m -r src\')"; exit 3'],
 ])('as an ordinary user, after `%s`, `%s` is undone and redone exactly', async (setup, command) => {
   expect(await expectRoundTrip(plainHome(setup).asOrdinaryUser(), command)).toBe(true);

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { findProgram } from '../../src/runner/probe.ts';
 import { FakeServer } from './fake-server.ts';
 import { Home } from './home.ts';
@@ -42,7 +43,9 @@ const canOverlay = () =>
 
 /** `test`, or where a program is missing, a skip whose name says which. "overlay" stands for a working rehearsal. */
 export function needs(...programs) {
-  const missing = programs.filter((program) => (program === 'overlay' ? !canOverlay() : !findProgram(program)));
+  const missing = programs.filter((program) =>
+    program === 'overlay' ? !canOverlay() : !findProgram(program) && !(program.startsWith('/') && existsSync(program)),
+  );
   if (missing.length === 0) return test;
   return (name, body) => {
     process.stderr.write(`skipped, needs ${missing.join(' and ')}: ${name}\n`);

@@ -146,7 +146,7 @@ export function treeState(root) {
 
 export async function until(holds, what = String(holds)) {
   for (
-    const deadline = Date.now() + 30_000;
+    const deadline = Date.now() + Number(process.env.DRIFT_TEST_WAIT_MS ?? 30_000);
     Date.now() < deadline;
     await new Promise((resolve) => setTimeout(resolve, 20))
   ) {

@@ -1,7 +1,9 @@
 import type { Call, Family } from '../call.ts';
 import { concat, isExact, literal, someName, type Value } from '../value.ts';
 
-const ARCHIVE_NAME = /\.(tar|t[gbx]z2?|gz|bz2|xz|zst|zip|7z|jar|war|cpio|bak|backup|img)$/i;
+const ORDINARY_FILE =
+  /\.(txt|md|log|csv|json|ya?ml|html?|css|pdf|docx?|xlsx?|jpe?g|png|gif|mp[34]|[jt]sx?|py|rb|go|rs|java|[ch](pp)?|sh|sql|conf)$/i;
+const PACKED = /\.(t?gz|t?bz2?|t?xz|lzma|t?zst|lz4|Z|br)$/;
 const SUFFIXES: Record<string, string> = {
   gzip: '.gz',
   pigz: '.gz',
@@ -17,15 +19,8 @@ const SUFFIXES: Record<string, string> = {
 /** `tar czf *.txt` makes the first match the archive, and overwrites it. */
 function writesArchive(call: Call, archive: Value, action: 'write' | 'edit'): void {
   call.files(action, archive);
-  const looksLikeMember =
-    isExact(archive) && /\.\w{1,5}$/.test(archive.text) && !ARCHIVE_NAME.test(archive.text) && call.program !== 'zip';
-  if (
-    (archive.glob !== undefined &&
-      !archive.partial &&
-      archive.text.includes('*') &&
-      !ARCHIVE_NAME.test(archive.text)) ||
-    (looksLikeMember && action === 'write')
-  ) {
+  const isGlob = archive.glob !== undefined && !archive.partial && !/\.(tar|zip)\b/.test(archive.text);
+  if (isGlob || (action === 'write' && ORDINARY_FILE.test(archive.text))) {
     const message = `${archive.shown} stands where the archive's name belongs, so that file is overwritten. Safer: name the archive first.`;
     call.hazard('archive-name', 'files', message);
   }
@@ -50,7 +45,10 @@ function tar(call: Call): void {
   );
   const archive = options.value('f file');
   const file = archive && archive.text !== '-' ? [archive] : [];
-  const folder = options.value('C directory');
+  // Each -C applies to the members after it, and goes on from the one before.
+  const places = [call];
+  for (const folder of options.values('C directory')) places.push((places.at(-1) ?? call).within(folder));
+  if (options.has('one-top-level backup transform')) call.opaque('chooses the names that it writes');
   if (
     options.has(
       'I F g use-compress-program to-command checkpoint-action info-script rsh-command index-file listed-incremental volno-file',
@@ -59,17 +57,16 @@ function tar(call: Call): void {
     call.opaque('runs another program, or writes another file');
   }
   if (options.has('c create r append u update A concatenate delete')) {
-    const members = call.within(folder);
-    members.files('read', options.operands, { tree: true });
+    for (const place of places) place.files('read', options.operands, { tree: true });
     for (const target of file) writesArchive(call, target, options.has('c create') ? 'write' : 'edit');
-    if (options.has('remove-files'))
-      members.files('delete', options.has('T files-from') ? undefined : options.operands, { tree: true });
+    for (const place of options.has('remove-files') ? places : [])
+      place.files('delete', options.has('T files-from') ? undefined : options.operands, { tree: true });
     if (options.has('delete')) call.destroys('files', 'deletes members from the archive');
     return;
   }
   call.files('read', file);
   if (options.has('x extract get') && !options.hasExactly('O to-stdout')) {
-    call.writesInside(folder);
+    for (const place of places.length > 1 ? places.slice(1) : places) place.writesInside();
     if (options.has('P absolute-names')) call.opaque('may write wherever the archive says');
     if (options.has('recursive-unlink')) call.destroys('files', 'deletes folders before it extracts');
   }
@@ -81,7 +78,7 @@ function compress(call: Call): void {
   if (options.hasExactly('c stdout to-stdout l list t test')) return void call.files('read', operands);
   const tool = call.program.replace(/^un|(?<=^[gb])un/, '').replace(/^bzip$/, 'bzip2');
   const keeps = options.has('k keep') || (/^(zstd|lz4|brotli)$/.test(tool) && !options.has('rm'));
-  if (options.has('S suffix N name') || (tool === 'lz4' && operands.length > 1))
+  if (options.has('S suffix N name F format') || (tool === 'lz4' && operands.length > 1))
     call.opaque('names its output in a way that Drift does not follow');
   call.files('write', options.values('o'));
   for (const operand of operands) {
@@ -90,11 +87,17 @@ function compress(call: Call): void {
       continue;
     }
     const unpacks = tool !== call.program || options.has('d decompress uncompress');
-    const plain = isExact(operand)
-      ? literal(operand.text.replace(/\.t[gbx]z2?$/, '.tar.gz').replace(/\.\w+$/, ''))
-      : { ...operand, glob: operand.glob?.replace(/[^/]*$/, '**'), partial: true };
-    call.files(keeps ? 'read' : 'delete', operand, { lossless: true });
-    call.files('write', unpacks ? plain : concat([operand, literal(SUFFIXES[tool] ?? '')]));
+    // Given a name without its suffix, gunzip looks for one with it.
+    const source =
+      unpacks && isExact(operand) && !PACKED.test(operand.text)
+        ? concat([operand, literal(SUFFIXES[tool] ?? '')])
+        : operand;
+    const plain = isExact(source)
+      ? literal(source.text.replace(/\.t(gz|bz2?|xz|zst)$/, '.tar.gz').replace(PACKED, ''))
+      : { ...source, glob: source.glob?.replace(/[^/]*$/, '**'), partial: true };
+    if (isExact(source) && call.isFolder(source)) continue;
+    call.files(keeps ? 'read' : 'delete', source, { lossless: true });
+    call.files('write', unpacks ? plain : concat([source, literal(SUFFIXES[tool] ?? '')]));
   }
 }
 
@@ -102,8 +105,13 @@ export const ARCHIVES: Family = {
   'tar bsdtar': tar,
   'gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz lzma unlzma zstd unzstd lz4 compress uncompress brotli': compress,
   zip: (call) => {
-    const excluded = call.words.findIndex((word) => word === '-x' || word === '-i');
-    const options = call.options('P n t b O out', excluded < 0 ? call.args : call.args.slice(0, excluded));
+    // The patterns after -x or -i run up to the next flag.
+    const isPattern = (index: number): boolean =>
+      /^(-[xi]|--(ex|in)clude)$/.test(call.words.slice(0, index + 1).findLast((word) => word.startsWith('-')) ?? '');
+    const options = call.options(
+      'P n t b O out',
+      call.args.filter((_, index) => !isPattern(index)),
+    );
     const [archive, ...members] = options.operands;
     if (call.mentions('-sf --show-files')) return;
     call.files('read', members, { tree: true });
@@ -112,7 +120,7 @@ export const ARCHIVES: Family = {
     call.files('write', options.values('O out'));
     if (options.has('m move')) call.files('delete', members, { tree: true });
     if (options.has('d delete')) call.destroys('files', 'deletes members from the archive');
-    if (options.has('T s @')) call.opaque('may run a test command or write more files');
+    if (options.has('T s @ l')) call.opaque('may run a test command or write more files');
   },
   unzip: (call) => {
     const options = call.options('d P');

@@ -144,5 +144,7 @@ export const BUILTINS: Family = {
     if (options.has('v V')) call.settle();
     else call.run(options.operands, { shell: call.shell });
   },
+  // fish's connectives.
+  'and or not': (call) => call.run(call.args),
   exec: (call) => call.run(call.leadingOptions('a').operands),
 };

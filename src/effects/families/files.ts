@@ -4,6 +4,7 @@ import { ancestors } from '../../core/paths.ts';
 import type { Call, Family } from '../call.ts';
 import { entryPath, exists } from '../locate.ts';
 import type { Options } from '../options.ts';
+import { isSecretPath } from '../secrets.ts';
 import { after, concat, isExact, isKnown, literal, someName, type Value } from '../value.ts';
 
 /** `rm -rf $DIR/*` with DIR unset is `rm -rf /*`. */
@@ -33,6 +34,7 @@ function transfers(call: Call, options: Options): { source: Value; target: Value
   if (!destination) return [];
   const neverFolder = options.has('T no-target-directory');
   const intoFolder = !neverFolder && (folder !== undefined || sources.length > 1 || call.isFolder(destination));
+  if (options.has('u update')) call.ledger.effects.conditional = true;
   if (options.has('b backup S suffix parents'))
     call.writesInside(intoFolder ? destination : concat([destination, literal('/..')]));
   // `cp -r a b/` with no b makes b itself the copy.
@@ -75,10 +77,10 @@ function move(call: Call): void {
   if (options.operands.at(-1)?.text === '/dev/null')
     return void call.files('delete', options.operands.slice(0, -1), { tree: true });
   for (const { source, target, intoFolder } of pairs) {
+    const wasFolder = isExact(source) && call.isFolder(source);
     const [origin] = call.files('move', source, { tree: true });
     const [placed] = call.files(keeps ? 'create' : 'write', target, { tree: true, noFollow: true, from: origin?.path });
-    if (origin?.path && placed?.path && call.ledger.isFolder(origin.path) && !origin.glob)
-      call.ledger.madeFolders.add(placed.path);
+    if (placed?.path && wasFolder) call.ledger.madeFolders.add(placed.path);
     if (origin?.path) call.ledger.moveTargets.delete(origin.path);
     if (!placed?.path || keeps || !isExact(target)) continue;
     const several = !intoFolder && (source.glob !== undefined || (!isKnown(source) && source.ifEmpty === undefined));
@@ -132,7 +134,7 @@ function permissions(call: Call): void {
     if (!/^ch(own|grp)$/.test(call.program)) call.changes('system', 'changes attributes of files');
     return;
   }
-  const many = effects.some((effect) => effect.tree);
+  const many = tree && effects.some(({ glob }) => !/\.\w+$/.test(glob ?? ''));
   if (many && /^0*[0-3]?[0-7]{0,2}$|^0?[46][0-7]{2}$|^[au]?-\w*[rx]|^[au]?=$/.test(setting)) {
     call.destroys(
       'files',
@@ -141,6 +143,11 @@ function permissions(call: Call): void {
     );
   } else if (many && /^0?[0-7]{2}[67]$|^(a|o|ugo|go)[+=]\w*w/.test(setting)) {
     call.destroys('files', `${setting} on a whole tree lets every user change it, and the old modes are lost`);
+  } else if (
+    effects.some(({ path }) => path === call.ledger.world.home || isSecretPath(path ?? '')) &&
+    /^0*$|^0?[0-7]{2}[67]$/.test(setting)
+  ) {
+    call.destroys('files', `${setting} locks you out of something private, or opens it to every user`);
   } else if (/^[46][0-7]{3}$|^[ua]?\+\w*s/.test(setting))
     call.destroys('files', "makes a program run with its owner's rights");
 }
@@ -194,10 +201,11 @@ export const FILES: Family = {
   'ln link': link,
   'mkdir mkfifo': makeFolder,
   touch: (call) => {
-    const { operands } = call.options('t d date r reference A');
+    const options = call.options('t d date r reference A');
     const isThere = (operand: Value): boolean =>
       operand.glob !== undefined || exists(entryPath(call.pathOf(operand) ?? '/nowhere/x'));
-    for (const operand of operands) call.files(isThere(operand) ? 'alter' : 'create', operand);
+    for (const operand of options.operands)
+      call.files(isThere(operand) || options.has('c no-create') ? 'alter' : 'create', operand);
   },
   mktemp: (call) => {
     call.changes('files', 'makes a temporary file');
@@ -208,7 +216,7 @@ export const FILES: Family = {
       (template && !options.has('t') ? undefined : literal(call.ledger.world.env.TMPDIR || '/tmp'));
     const name = concat([literal(template?.text.replace(/X{3,}.*/, '') ?? 'tmp.'), someName('XXXXXX')]);
     call.output.text = folder ? concat([folder, literal('/'), name]) : name;
-    if (!folder || options.has('p')) call.files('create', call.output.text);
+    if (!folder || options.has('p tmpdir')) call.files('create', call.output.text);
   },
   'truncate fallocate': (call) => {
     const options = call.options('s size r reference l length o offset');
@@ -247,9 +255,13 @@ export const FILES: Family = {
   },
   patch: (call) => {
     const options = call.options('p i d o input directory output');
+    call.files('write', options.values('o output'));
     if (options.hasExactly('dry-run')) return;
     call.writesInside(options.value('d directory'));
-    call.files('edit', [...options.operands.slice(0, 1), ...options.values('o output')]);
+    call.files(
+      'edit',
+      options.operands.slice(0, 1).flatMap((file) => [file, concat([file, literal('.'), someName('orig')])]),
+    );
   },
   'fdupes jdupes rdfind': (call) => {
     const options = call.options();

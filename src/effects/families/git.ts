@@ -1,4 +1,6 @@
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { orUndefined } from '../../core/errors.ts';
+import { readText } from '../../core/files.ts';
 import { ancestors } from '../../core/paths.ts';
 import type { Call, Family } from '../call.ts';
 import { exists, isDirectory } from '../locate.ts';
@@ -13,7 +15,7 @@ interface Git {
 }
 
 const VALUED =
-  'm message F file b B c C s? source onto format sort n? contains merged no-merged points-at e? exclude o? output author date depth';
+  'm message F file b B c C s? source onto format sort n? contains merged no-merged points-at e? exclude o? output author date depth branch filter initial-branch template origin reference';
 const LOOKS =
   /^(status|log|show|diff|blame|annotate|shortlog|describe|grep|ls-files|ls-tree|ls-remote|rev-parse|rev-list|cat-file|show-ref|show-branch|for-each-ref|merge-base|name-rev|whatchanged|count-objects|check-ignore|check-attr|cherry|range-diff|diff-tree|diff-files|diff-index|verify-commit|verify-tag|fsck|var|version|help)$/;
 /** Subcommands that change the repository's own data but leave the working tree alone. */
@@ -46,7 +48,7 @@ function onlyLooks({ verb, options, words }: Git): boolean {
     case 'remote':
       return action === undefined || action === 'show' || action === 'get-url';
     case 'reflog':
-      return !/^(expire|delete|drop|write)$/.test(action ?? '');
+      return !/^(expire|delete|drop|write)$/.test(action ?? '') || options.hasExactly('n dry-run');
     case 'stash':
     case 'worktree':
     case 'notes':
@@ -82,11 +84,16 @@ function loss({ call, verb, options, words }: Git): [string, string?] | undefine
     case 'reset':
       return when(options.has('hard'), `--hard ${UNCOMMITTED}`, STASH_FIRST);
     case 'checkout': {
+      const isBranch = (name: string): boolean => exists(join(repositoryOf(call) ?? '', '.git/refs/heads', name));
       const isPath = (operand: Value): boolean =>
-        /^\.\/?$|^\.\w|\*|\.[a-z]{1,5}$|\/$/i.test(operand.text) || exists(call.pathOf(operand) ?? '');
+        /^\.|\*|\/$/.test(operand.text) ||
+        (!isBranch(operand.text) &&
+          (exists(call.pathOf(operand) ?? '') ||
+            /^(?!(feature|release|(hot|bug)?fix)\/).*\.[a-z]{1,5}$/i.test(operand.text)));
       const namesFiles =
-        call.mentions('--') ||
+        call.words.slice(0, -1).includes('--') ||
         (!options.has('b B orphan t track') && (words.length > 1 || options.operands.some(isPath)));
+      if (options.has('B') && words.length > 0) return ['-B moves the branch, and can drop its commits'];
       return when(options.has('f force') || namesFiles, UNCOMMITTED, STASH_FIRST);
     }
     case 'switch':
@@ -106,8 +113,8 @@ function loss({ call, verb, options, words }: Git): [string, string?] | undefine
       return when(action === 'drop' || action === 'clear', `${action} deletes stashed work`);
     case 'branch':
       return when(
-        options.has('D M') || (options.has('d delete') && options.has('f force')),
-        'drops a branch even if it is not merged',
+        options.has('D M f force'),
+        'drops or moves a branch even if it is not merged',
         '-d refuses to lose commits',
       );
     case 'reflog':
@@ -150,7 +157,7 @@ function recordWrites({ call, verb, options, words }: Git): void {
   if (verb === 'config' && options.has('global system f file')) {
     const own = options.has('system')
       ? [literal('/etc/gitconfig')]
-      : [call.inHome('.gitconfig'), call.inHome('.config/git/config')];
+      : [call.inHome('.gitconfig'), ...[call.inHome('.config/git/config')].filter(({ text }) => exists(text))];
     return void call.files('edit', options.has('f file') ? [options.value('file') ?? options.operands[0]] : own);
   }
   if (verb === 'init')
@@ -158,10 +165,13 @@ function recordWrites({ call, verb, options, words }: Git): void {
       tree: true,
       partial: true,
     });
-  if (verb === 'clone')
+  if (verb === 'clone') {
+    const name = (words[0] ?? '').replace(/(\.git)?\/?$/, '').replace(/.*[/:]/, '') || '.';
+    if (words.length > 2 || options.has('separate-git-dir')) call.opaque('may write to another folder');
     return void call.writesInside(
-      options.operands[1] ?? literal((words[0] ?? '').replace(/(\.git)?\/?$/, '').replace(/.*[/:]/, '') || '.'),
+      options.operands.slice(1).at(-1) ?? literal(options.has('bare mirror') ? `${name}.git` : name),
     );
+  }
   const root = repositoryOf(call);
   const data = root && join(root, '.git');
   if (!KEEPS_TREE.test(verb) && !CHANGES_TREE.test(verb)) call.opaque(`${verb} is not a subcommand that Drift knows`);
@@ -172,8 +182,20 @@ function recordWrites({ call, verb, options, words }: Git): void {
     touched === undefined ? undefined : { ...literal(touched), shown: 'the repository', open: call.shell.cwdDoubtful },
     { tree: true, partial: true },
   );
-  if (verb === 'worktree' && options.operands[1])
-    for (const folder of options.operands.slice(1, words[0] === 'move' ? 3 : 2)) call.writesInside(folder);
+  if (verb === 'worktree') {
+    // A working tree can be named by its last component, and the repository knows where that is.
+    const known = orUndefined(() => readText(`${data}/worktrees/${basename(words[1] ?? '')}/gitdir`));
+    for (const folder of [
+      ...options.operands.slice(1, words[0] === 'move' ? 3 : 2),
+      ...(known ? [literal(dirname(known))] : []),
+    ])
+      call.writesInside(folder);
+  }
+  if (verb === 'format-patch' && options.has('o output-directory')) {
+    call.opaque('writes patches to another folder');
+    for (const folder of options.operands)
+      if (call.words[call.args.indexOf(folder) - 1] === '-o') call.writesInside(folder);
+  }
   if (verb === 'clean' && root === call.ledger.world.home)
     call.destroys('system', 'clean works on your whole home folder here');
 }

@@ -1,7 +1,7 @@
 // Programs that talk to other machines.
 import { basename } from 'node:path';
 import type { Call, Family } from '../call.ts';
-import { after, isExact, isKnown, joinValues, literal, someName, unknown, type Value } from '../value.ts';
+import { after, concat, isExact, isKnown, joinValues, literal, someName, unknown, type Value } from '../value.ts';
 import { placedIn, warnOfSlips } from './files.ts';
 import { tool } from './verbs.ts';
 
@@ -137,7 +137,9 @@ function rsync(call: Call): void {
           partial: !/^(\/|~\/?|\$HOME\/?)$/.test(target.shown) && !/empty|blank/.test(source.text),
         });
     }
-    if (options.has('backup-dir K keep-dirlinks')) call.opaque('may write outside the destination');
+    if (options.hasExactly('b backup')) call.files('write', concat([destination, someName('~')]));
+    if (options.has('K keep-dirlinks') || options.hasExactly('backup-dir'))
+      call.opaque('may write outside the destination');
   }
   if (deletes) {
     warnOfSlips(

@@ -78,6 +78,9 @@ function buildTool(taskFile: string): Rule {
     runsTaskFile(call, call.options('f file').value('f file')?.text ?? taskFile);
     call.opaque("runs the project's own commands, which Drift cannot see into");
     judgeByVerb(call);
+    const output = call.words[call.words.indexOf('-o') + 1] ?? '';
+    if (call.mentions('-o') && /\.(c|cc|cpp|h|rs)$/.test(output))
+      call.hazard('overwrites-source', 'files', `-o names ${output} as the output, so that source is overwritten.`);
   };
 }
 

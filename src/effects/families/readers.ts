@@ -67,8 +67,9 @@ export const READERS: Family = {
   [`tr expr factor numfmt yes cal ncal bc uptime w who users last lastb groups id logname tty locale getconf getent free
     vmstat iostat mpstat ps pgrep pidof pstree pmap lsof netstat lscpu lsblk lsusb lspci lsmod lsmem lsns lslocks lslogins
     lsb_release modinfo nproc arch which whereis whatis apropos type help tput clear times htop btop top ipcs envsubst
-    sw_vers vm_stat system_profiler ioreg mdfind mdls pbpaste kextstat apt-cache dpkg-query fc-list locate plocate uuidgen`]:
-    (call) => call.settle(),
+    sw_vers vm_stat system_profiler ioreg mdfind mdls pbpaste kextstat dpkg-query fc-list locate plocate uuidgen`]: (
+    call,
+  ) => call.settle(),
   'whoami uname seq': (call) => {
     call.settle();
     call.output.text = someName(`$(${call.program})`);
@@ -140,6 +141,7 @@ export const READERS: Family = {
   'man info': looksUnless('P pager H html C config-file o output c u', 'runs another program or writes a file'),
   'ffprobe mediainfo identify cloc': looksUnless('o out report-file write LogFile', 'writes a report'),
   ss: looksUnless('K kill D diag', 'closes sockets or writes a file'),
+  'apt-cache': (call) => call.mentions('gencaches') && call.changes('packages', 'rebuilds its cache'),
   fuser: (call) => call.options().has('k kill') && call.changes('processes', 'stops processes'),
   'nvidia-smi sensors lshw dmidecode blkid': (call) => {
     const writes =

@@ -1,6 +1,7 @@
 // Processes, services, users, cron, the firewall and keys.
 import type { Call, Family, Rule } from '../call.ts';
 import type { Realm } from '../effects.ts';
+import { exists } from '../locate.ts';
 import { literal } from '../value.ts';
 import { tool } from './verbs.ts';
 
@@ -139,6 +140,10 @@ export const SYSTEM: Family = {
   'ssh-keygen': (call) => {
     const options = call.options('f t b C N F R E');
     if (options.has('l y F') && options.hasOnly('l y F f E v')) return;
+    call.files(
+      options.has('R p c H') ? 'edit' : 'write',
+      options.values('f').filter((file) => file && exists(call.pathOf(file) ?? '')),
+    );
     call.files('edit', options.values('f'));
     call.writesInside(call.inHome('.ssh'));
     call.opaque('writes key files');

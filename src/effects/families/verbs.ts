@@ -12,7 +12,7 @@ const LOOKING = new Set(
 );
 const DESTROYING = new Set(
   names(`delete del destroy rm rmi rb remove purge prune drop dropdb wipe erase nuke terminate truncate flush flushall flushdb
-    obliterate teardown uninstall unpublish unregister deregister decommission expunge forget reset`),
+    obliterate teardown uninstall unpublish unregister deregister decommission expunge forget reset revert`),
 );
 const CHANGING = new Set(
   names(`create add set unset update upgrade install apply deploy run exec start stop restart scale patch edit put push pull

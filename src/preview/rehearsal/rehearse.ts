@@ -1,5 +1,6 @@
 import { isWithin } from '../../core/paths.ts';
 import { clipped } from '../../core/words.ts';
+import { asShellReads, dependsOnHabits } from '../../effects/dialect.ts';
 import { type Effects, isChange } from '../../effects/effects.ts';
 import { scriptOf } from '../../effects/quote.ts';
 import type { World } from '../../effects/world.ts';
@@ -42,9 +43,17 @@ export function rehearse(
   const folders = new Set(
     named.slice(0, 500).map((path) => (isWithin(path, world.cwd) && world.cwd !== '/' ? world.cwd : path)),
   );
-  const layout = masked && !needsMasked ? layoutFor([world.cwd, world.home, '/tmp', ...folders], world.cwd) : undefined;
+  const layout =
+    masked && !needsMasked && !dependsOnHabits(steps, world)
+      ? layoutFor([world.cwd, world.home, '/tmp', ...folders], world.cwd)
+      : undefined;
   if (!layout) return Promise.resolve(undefined);
-  const argv = [world.shell, ...SHELL_FLAGS[world.shell], '-c', scriptOf(steps)];
+  const argv = [
+    world.shell,
+    ...SHELL_FLAGS[world.shell],
+    '-c',
+    scriptOf(steps.map((step) => asShellReads(step, world))),
+  ];
   return inSandbox({ argv, layout, world, timeMs }, (trial): Rehearsal => {
     const { exitCode, stdout, stderr, stoppedBy } = trial;
     const incomplete = shortfall(trial);

@@ -1,0 +1,55 @@
+# shellcheck shell=bash disable=SC2154
+# What both of Drift's widgets for bash use. `drift init bash` prints it below the settings that it needs:
+# __drift_program, __drift_home, and __drift_keys (each "SEQUENCE" or, if the user chose it, "!SEQUENCE").
+
+# Runs Drift on the terminal. Its answer comes on descriptor 3: an action, whether it drew, and a command.
+__drift_call() {
+  local traits='' out
+  builtin shopt -q interactive_comments || traits="$traits literal-hash"
+  if builtin shopt -q dotglob || builtin shopt -q nocaseglob; then traits="$traits unusual-globs"; fi
+  # Only inside $(…): after a program in the foreground of a key binding, bash 4.4 can lose the terminal's echo.
+  # With signals off, Ctrl+C while Node starts cannot throw the line away.
+  out=$(
+    modes=$(command stty -g </dev/tty)
+    trap 'command stty "$modes" </dev/tty' EXIT
+    trap : INT
+    command stty -isig </dev/tty
+    NODE_OPTIONS='' DRIFT_LINE=$3 DRIFT_TRAITS=$traits DRIFT_ALIASES=$(builtin alias -p) DRIFT_TERMINAL=$$ \
+      DRIFT_FUNCTIONS=$(builtin compgen -A function -X '_*') "${__drift_program[@]}" widget "$1" "$__drift_shell" $$ "$2" \
+      3>&1 </dev/tty >/dev/tty 2>&1
+  ) || true
+  __drift_action=${out%%$'\x1f'*}
+  out=${out#*$'\x1f'}
+  # shellcheck disable=SC2034 # The widgets read these.
+  __drift_drew=${out%%$'\x1f'*}
+  out=${out#*$'\x1f'}
+  # shellcheck disable=SC2034
+  __drift_command=${out%$'\x1f'}
+}
+
+__drift_is_installed() {
+  [[ -x ${__drift_program[0]} && -e ${__drift_program[${#__drift_program[@]} - 1]} ]] && return 0
+  [[ -n ${__drift_gone-} ]] || builtin echo 'Drift is no longer installed here, so its keys do nothing.' >&2
+  __drift_gone=1
+  return 1
+}
+
+# How to read a whole file. Old versions of bash have only the slower way.
+if ((BASH_VERSINFO[0] > 4)); then __drift_whole=(-N 99999); else __drift_whole=(-d ''); fi
+
+# Binds each key to a macro in one keymap, unless the user has a use for it.
+__drift_bind_keys() {
+  local key bound='' notes=$__drift_home/cache/keys/$(($$ % 32))
+  # Through a file, because $(…) would start a process.
+  { { builtin bind -m "$1" -s; builtin bind -m "$1" -X; builtin bind -m "$1" -p; } >|"$notes" && IFS= builtin read -r "${__drift_whole[@]}" bound <"$notes"; } 2>/dev/null || true
+  bound=$'\n'$bound
+  for key in "${__drift_keys[@]}"; do
+    case $bound in
+      *$'\n'"\"$key\": "[sa][eb][tlo][-fr]* | *$'\n'"\"$key\": \"$2\""*) ;;
+      *$'\n'"\"$key\""*) DRIFT_HOOK="bash taken:$key"; continue ;;
+    esac
+    builtin bind -m "$1" "\"${key#!}\": \"$2\""
+  done
+}
+
+export DRIFT_TERMINAL=$$ DRIFT_HOOK=bash

@@ -1,0 +1,121 @@
+# Drift's widget for zsh. `drift init zsh` prints it below the settings that it needs:
+# __drift_program, __drift_home, and __drift_keys (each "SEQUENCE" or, if the user chose it, "!SEQUENCE").
+# The quoted words keep the user's aliases out, and `emulate` their options.
+
+'builtin' 'typeset' -g __drift_state=${__drift_state-} __drift_histchars=${__drift_histchars-}
+'builtin' 'typeset' -ga __drift_reply precmd_functions
+
+# Runs Drift on the terminal. Its answer comes on descriptor 3: an action, whether it drew, and a command.
+function __drift_call {
+  local traits= out
+  [[ -o interactive_comments ]] || traits+=' literal-hash'
+  [[ -o glob_dots || -o no_case_glob || -o sh_word_split ]] && traits+=' unusual-globs'
+  emulate -L zsh
+  # Without a trap, Ctrl+C while Node starts would throw the line away.
+  trap : INT
+  out=$(NODE_OPTIONS= DRIFT_LINE=${BUFFER-} DRIFT_TRAITS=$traits DRIFT_ALIASES=$(\builtin alias -L) \
+    DRIFT_FUNCTIONS=${(k)functions:#_*} DRIFT_TERMINAL=$$ "${__drift_program[@]}" widget "$1" zsh $$ "${2-}" 3>&1 </dev/tty >/dev/tty 2>&1)
+  __drift_reply=("${(@ps:\x1f:)out}")
+  [[ ${__drift_reply[2]-} == drew ]] && \builtin zle && \builtin zle -I
+  return 0
+}
+
+function __drift_is_installed {
+  [[ -x ${__drift_program[1]} && -e ${__drift_program[-1]} ]] && return 0
+  [[ -z ${__drift_gone-} ]] && \builtin zle && \builtin zle -M 'Drift is no longer installed here, so its keys do nothing.'
+  \builtin typeset -g __drift_gone=1
+  return 1
+}
+
+# From here until the next prompt, the line is Drift's.
+function __drift_arm {
+  emulate -L zsh
+  if [[ -z $__drift_state ]]; then
+    # History expansion would change the line after it was checked.
+    __drift_histchars=$histchars
+    histchars=$'\x01\x02'${histchars[3]}
+    precmd_functions=(__drift_finish ${precmd_functions:#__drift_finish})
+    local name
+    for name in accept-line accept-and-hold accept-line-and-down-history accept-and-infer-next-history; do
+      # Wrapping late, and once, leaves plugins outside or inside as they were loaded.
+      (( ${+widgets[__drift-earlier-$name]} )) && continue
+      \builtin zle -A $name __drift-earlier-$name
+      functions[__drift_gate_$name]="__drift_gate $name"
+      \builtin zle -N $name __drift_gate_$name
+    done
+    \builtin autoload -Uz add-zle-hook-widget
+    add-zle-hook-widget line-pre-redraw __drift_watch
+  fi
+  __drift_state=$1
+}
+
+function __drift_disarm {
+  [[ -n $__drift_state ]] && histchars=$__drift_histchars
+  __drift_state=
+}
+
+function __drift_watch {
+  [[ $__drift_state == offered && -z $BUFFER ]] && __drift_disarm
+  return 0
+}
+
+# A preexec hook cannot refuse a line, so the check stands in front of the keys that accept one.
+function __drift_gate {
+  if [[ $__drift_state == offered && -n $BUFFER ]] && __drift_is_installed; then
+    CURSOR=${#BUFFER}
+    POSTDISPLAY=
+    \builtin zle -R
+    __drift_call begin
+    [[ ${__drift_reply[1]-} == run ]] || return 0
+    __drift_state=running
+  fi
+  \builtin zle "__drift-earlier-$1"
+}
+
+function __drift_finish {
+  local code=$?
+  [[ $__drift_state == running ]] && __drift_is_installed && __drift_call finish $code
+  __drift_disarm
+  precmd_functions=("${(@)precmd_functions:#__drift_finish}")
+  return 0
+}
+
+function drift-widget {
+  __drift_is_installed || return 0
+  local cursor=$CURSOR
+  CURSOR=${#BUFFER}
+  POSTDISPLAY=
+  \builtin zle -R
+  __drift_call plan "$__drift_state"
+  case ${__drift_reply[1]-} in
+    (take|run) BUFFER=${__drift_reply[3]}; CURSOR=${#BUFFER} ;;
+    (*) CURSOR=$cursor; return 0 ;;
+  esac
+  if [[ ${__drift_reply[1]} == take ]]; then
+    __drift_arm offered
+  else
+    __drift_arm running
+    \builtin zle accept-line
+  fi
+}
+
+function __drift_bind {
+  emulate -L zsh
+  local key keymap bound taken= notes=$__drift_home/cache/keys/$(( $$ % 32 ))
+  \builtin zle -N drift-widget
+  for key in $__drift_keys; do
+    for keymap in emacs viins vicmd; do
+      # Through a file, because $(…) would start a process.
+      bound=
+      [[ $key == '!'* ]] || { \builtin bindkey -M $keymap -- $key >|$notes && \builtin read -r bound <$notes; } 2>/dev/null
+      case ${bound##* } in
+        (''|undefined-key|self-insert|set-mark-command|send-break|list-expand|drift-widget) \builtin bindkey -M $keymap -- ${key#!} drift-widget ;;
+        (*) taken=$key ;;
+      esac
+    done
+  done
+  \builtin export DRIFT_TERMINAL=$$ DRIFT_HOOK="zsh${taken:+ taken:$taken}"
+}
+
+[[ -o interactive && -o zle ]] && __drift_bind
+'builtin' 'true'

@@ -1,0 +1,91 @@
+// Drift's own copy of itself in its folder, which no change of Node version or checkout can take away.
+import { existsSync, readlinkSync, realpathSync, rmdirSync, symlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import fs from 'fs-extra';
+import { driftPath, ensureDriftHome } from '../config/home.ts';
+import type { Settings } from '../config/schema.ts';
+import { orUndefined } from '../core/errors.ts';
+import { makePrivateFolder, replaceFile } from '../core/files.ts';
+import { quote } from '../effects/quote.ts';
+import type { Grammar } from './grammar.ts';
+import { manPage } from './man-page.ts';
+import { SHELL_NAMES, widgetScript } from './shell-script.ts';
+
+const PROGRAM_PARTS = ['app', 'run', 'pending', 'locks', ...SHELL_NAMES.map((shell) => `drift.${shell}`)];
+const DATA_PARTS = [
+  'config.json',
+  'choice.json',
+  'history.jsonl',
+  'snapshots',
+  'objects',
+  'models',
+  'engine',
+  'cache',
+  'chats',
+];
+
+const launcherPath = (): string => driftPath('bin', 'drift');
+const linkPath = (): string => join(homedir(), '.local/bin/drift');
+export const scriptPath = (shell: string): string => driftPath(`drift.${shell}`);
+export const keyNotesFolder = (): string => driftPath('cache', 'keys');
+
+function launcher(): string {
+  return `#!/bin/sh
+# Starts Drift with the Node that installed it, or if that is gone, with any other of version 20 or later.
+DRIFT_NODE_OPTIONS=\${NODE_OPTIONS-}
+export DRIFT_NODE_OPTIONS
+unset NODE_OPTIONS
+app=${quote(driftPath('app', 'drift.cjs'))}
+node=${quote(process.execPath)}
+[ -x "$node" ] && exec "$node" "$app" "$@"
+for node in "$(command -v node)" /opt/homebrew/bin/node /usr/local/bin/node /usr/bin/node "\${NVM_DIR:-$HOME/.nvm}"/versions/node/*/bin/node; do
+  "$node" -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null && exec "$node" "$app" "$@"
+done
+echo 'drift: No Node of version 20 or later was found. Install one, then run: drift setup' >&2
+exit 1
+`;
+}
+
+export function isInstalled(): boolean {
+  return existsSync(launcherPath());
+}
+
+export function writeShellFiles(settings: Settings, verbs: readonly Grammar[]): void {
+  makePrivateFolder(keyNotesFolder());
+  const start = { program: [launcherPath()], onPath: dirname(launcherPath()) };
+  for (const shell of SHELL_NAMES) replaceFile(scriptPath(shell), widgetScript(shell, start, settings, verbs));
+}
+
+export function install(settings: Settings, verbs: readonly Grammar[]): void {
+  ensureDriftHome();
+  const app = driftPath('app');
+  if (orUndefined(() => realpathSync(app)) !== realpathSync(__dirname)) {
+    fs.emptyDirSync(`${app}.new`);
+    fs.copySync(__dirname, `${app}.new`);
+    fs.moveSync(`${app}.new`, app, { overwrite: true });
+  }
+  replaceFile(launcherPath(), launcher(), { mode: 0o700 });
+  // man looks in share/man beside each bin folder on the PATH.
+  replaceFile(driftPath('share/man/man1/drift.1'), manPage(verbs));
+  writeShellFiles(settings, verbs);
+  // For scripts, which read no rc file. A program of that name that is there already stays.
+  orUndefined(() => {
+    fs.ensureDirSync(dirname(linkPath()));
+    symlinkSync(launcherPath(), linkPath());
+  });
+}
+
+export function removeProgram(): void {
+  if (orUndefined(() => readlinkSync(linkPath())) === launcherPath()) fs.removeSync(linkPath());
+  for (const folder of [dirname(linkPath()), dirname(dirname(linkPath()))]) orUndefined(() => rmdirSync(folder));
+  // DRIFT_HOME may name a folder that holds other things too, so only Drift's own files go.
+  for (const file of [launcherPath(), driftPath('share/man/man1/drift.1')]) fs.removeSync(file);
+  for (const folder of ['share/man/man1', 'share/man', 'share', 'bin']) orUndefined(() => rmdirSync(driftPath(folder)));
+  for (const part of PROGRAM_PARTS) fs.removeSync(driftPath(part));
+}
+
+export function removeData(): void {
+  for (const part of DATA_PARTS) fs.removeSync(driftPath(part));
+  orUndefined(() => rmdirSync(driftPath()));
+}

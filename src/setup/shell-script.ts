@@ -1,0 +1,94 @@
+// A widget's whole script: its settings, the file from shell/, and the completions.
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { driftPath } from '../config/home.ts';
+import { SETTINGS, type Settings } from '../config/schema.ts';
+import { usageError } from '../core/errors.ts';
+import { commandLine, quote } from '../effects/quote.ts';
+import type { ShellName } from '../effects/world.ts';
+import { completionScript } from './completions.ts';
+import type { Grammar } from './grammar.ts';
+
+export const SHELL_NAMES: readonly ShellName[] = ['zsh', 'bash', 'fish'];
+
+const source = (name: string): string => readFileSync(join(__dirname, 'shell', name), 'utf8');
+
+export function usersShell(named: string | undefined): ShellName {
+  const shell = SHELL_NAMES.find((name) => name === (named ?? basename(process.env.SHELL ?? '')));
+  if (!shell)
+    throw usageError(
+      `Drift has no widget for your shell (SHELL is "${process.env.SHELL ?? ''}").`,
+      'Name zsh, bash or fish after the verb.',
+    );
+  return shell;
+}
+
+/** How each line editor writes Ctrl or Alt with a key. */
+const NOTATIONS = {
+  zsh: {
+    ctrl: (key: string): string => `^${key === 'space' ? '@' : key.toUpperCase()}`,
+    alt: (key: string): string => `^[${key === 'space' ? ' ' : key}`,
+  },
+  bash: {
+    ctrl: (key: string): string => `\\C-${key === 'space' ? '@' : key}`,
+    alt: (key: string): string => `\\e${key === 'space' ? ' ' : key}`,
+  },
+  fish3: {
+    ctrl: (key: string): string => (key === 'space' ? "'-k nul'" : `\\c${key}`),
+    alt: (key: string): string => `\\e${key === 'space' ? '\\x20' : key}`,
+  },
+};
+
+function keysIn(settings: Settings, write: (key: string) => string): string[] {
+  const chosen = (['key', 'second_key'] as const).filter((name) => settings[name] !== 'none');
+  return chosen.map((name) => (settings[name] === SETTINGS[name].fallback ? '' : '!') + write(settings[name]));
+}
+
+function spelled(notation: keyof typeof NOTATIONS): (key: string) => string {
+  return (key) =>
+    key
+      .split(' ')
+      .map((press) => {
+        const [modifier, name] = press.split('-') as ['ctrl' | 'alt', string | undefined];
+        return name === undefined ? press : NOTATIONS[notation][modifier](name);
+      })
+      .join('');
+}
+
+/** `program` starts Drift. `onPath` is a folder to add to the PATH. */
+export function widgetScript(
+  shell: ShellName,
+  { program, onPath }: { program: string[]; onPath?: string },
+  settings: Settings,
+  verbs: readonly Grammar[],
+): string {
+  const completions = completionScript(shell, verbs);
+  if (shell === 'fish') {
+    return `set -g __drift_program ${commandLine(program)}
+if string match -q '3.*' $version
+    set -g __drift_keys ${keysIn(settings, spelled('fish3')).join(' ')}
+else
+    set -g __drift_keys ${keysIn(settings, (key) => key.replace(' ', ',')).join(' ')}
+end
+${onPath ? `contains -- ${quote(onPath)} $PATH; or set -gx PATH $PATH ${quote(onPath)}` : ''}
+${completions}
+${source('drift.fish')}`;
+  }
+  const header = `__drift_program=(${commandLine(program)})
+__drift_home=${quote(driftPath())}
+__drift_keys=(${commandLine(keysIn(settings, spelled(shell)))})
+${onPath ? `case :$PATH: in *:${quote(onPath)}:*) ;; *) PATH=$PATH:${quote(onPath)} ;; esac` : ''}`;
+  if (shell === 'zsh') return `${header}\n${completions}\n${source('drift.zsh')}`;
+  return `${header}
+# Only in bash, and only with a line editor.
+if [ -n "\${BASH_VERSION-}" ] && [[ $- == *i* && (-o emacs || -o vi) ]]; then
+${completions}
+${source('common.bash')}
+if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) && [ -z "\${DRIFT_OLD_BASH-}" ]; then
+${source('drift.bash')}
+else
+${source('legacy.bash')}
+fi
+fi
+`;
+}
