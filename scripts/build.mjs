@@ -37,10 +37,10 @@ await build({
 });
 await build({ ...common, entryPoints: ['src/model/embedded/helper.ts'], outfile: 'dist/helper.mjs', format: 'esm' });
 
+for (const folder of ['shell', 'recipes']) cpSync(folder, `dist/${folder}`, { recursive: true });
 if (/[^\0-\x7f]/.test(readFileSync('dist/main.cjs', 'utf8')))
   throw new Error('The launcher reads the bundle as ASCII: escape the other characters in regular expressions.');
 execFileSync(process.execPath, ['scripts/warm.mjs'], { stdio: 'ignore' });
 
-cpSync('shell', 'dist/shell', { recursive: true });
 // Last, because its age tells scripts/ready.mjs that the build is whole.
 await build({ ...common, entryPoints: ['src/launcher.ts'], outfile: 'dist/drift.cjs', format: 'cjs' });

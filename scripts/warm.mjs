@@ -19,7 +19,12 @@ const command = `for f in *.txt; do find . -name "$f" -exec ls -l {} + | sort | 
 const answer = { models: [{ name: 'any' }], message: { content: JSON.stringify({ command }) }, done: true };
 const server = createServer((_, response) => response.end(`${JSON.stringify(answer)}\n`));
 server.listen(0, '127.0.0.1', () => {
-  process.env = { PATH: process.env.PATH, HOME: home, OLLAMA_HOST: `127.0.0.1:${server.address().port}` };
+  process.env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    DRIFT_REHEARSE: '0',
+    OLLAMA_HOST: `127.0.0.1:${server.address().port}`,
+  };
   process.argv = ['node', 'drift', '--print', 'list the package files'];
   script.runInThisContext()(createRequire(import.meta.url), {}, dist);
 });

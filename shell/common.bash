@@ -14,8 +14,8 @@ __drift_call() {
     trap 'command stty "$modes" </dev/tty' EXIT
     trap : INT
     command stty -isig </dev/tty
-    NODE_OPTIONS='' DRIFT_LINE=$3 DRIFT_TRAITS=$traits DRIFT_ALIASES=$(builtin alias -p) DRIFT_TERMINAL=$$ \
-      DRIFT_FUNCTIONS=$(builtin compgen -A function -X '_*') "${__drift_program[@]}" widget "$1" "$__drift_shell" $$ "$2" \
+    NODE_OPTIONS='' DRIFT_LINE=$3 DRIFT_TRAITS=$traits DRIFT_ALIASES=$(builtin alias -p) DRIFT_TERMINAL="$$" \
+      DRIFT_FUNCTIONS=$(builtin compgen -A function -X '_*') "${__drift_program[@]}" widget "$1" "$__drift_shell" "$$" "$2" \
       3>&1 </dev/tty >/dev/tty 2>&1
   ) || true
   __drift_action=${out%%$'\x1f'*}

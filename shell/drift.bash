@@ -68,7 +68,7 @@ __drift_disarm_if_empty() {
 __drift_gate() {
   __drift_then accept-line
   if [[ $__drift_state != offered || -z $READLINE_LINE ]] || ! __drift_is_installed; then return 0; fi
-  __drift_call begin '' "$READLINE_LINE"
+  __drift_call begin none "$READLINE_LINE"
   __drift_redraw_prompt
   if [[ $__drift_action == run ]]; then __drift_state=running; else __drift_then '""'; fi
 }
@@ -83,7 +83,7 @@ __drift_finish() {
 __drift_widget() {
   __drift_then '""'
   __drift_is_installed || return 0
-  __drift_call plan "$__drift_state" "$READLINE_LINE"
+  __drift_call plan "${__drift_state:-none}" "$READLINE_LINE"
   __drift_redraw_prompt
   [[ $__drift_action == take || $__drift_action == run ]] || return 0
   # bash 4.4 counts the cursor in bytes, so it is put past any end.

@@ -12,7 +12,7 @@ __drift_line() {
     *) builtin echo 'In this bash, the key needs history to be on.' >&2; return 1 ;;
   esac
   __drift_is_installed || return 1
-  __drift_call plan '' "$request"
+  __drift_call plan none "$request"
   # Either one takes the place of this call in the history, so Up brings back the command, or the request.
   if [[ $__drift_action != run ]]; then
     builtin history -s -- "$request"

@@ -36,6 +36,9 @@ async function plan(words: string[], flags: Flags, searchOnly: boolean): Promise
   if (!onlyTells) return carryOut({ query: text, searchOnly, ...conversation }, session, stdinIsPiped());
 
   const proposal = assess(text, conversation.plan, session);
+  const { mends = [], doubts = [] } = conversation.notesOn(conversation.plan) ?? {};
+  for (const note of [...mends.map((mend) => `Mended: ${mend}`), ...doubts.map((doubt) => `Doubt: ${doubt}`)])
+    session.front.notice(note);
   if (flags.json) {
     process.stdout.write(jsonText({ plan: proposal.plan, verdict: proposal.verdict }));
     return 0;

@@ -67,6 +67,13 @@ export const SETTINGS = {
   temperature: setting(number(0, 2), 0, 'Sampling temperature'),
   top_p: setting(number(0, 1), 0.9, 'Nucleus sampling'),
   reply_format: setting(oneOf('auto', 'json', 'text'), 'auto', 'How the model answers', 'DRIFT_REPLY_FORMAT'),
+  attempts: setting(number(1, 10), 4, 'Most answers asked for when the first is doubtful', 'DRIFT_ATTEMPTS'),
+  skip: setting(
+    text,
+    '',
+    'Parts of the planner to leave out, for measuring: checks, mends, recipes, manual',
+    'DRIFT_SKIP',
+  ),
   keep_warm_minutes: setting(number(0.01, 1440), 15, 'How long an idle model stays in memory'),
   timeout: setting(
     number(0, 2_000_000) as Kind<number | undefined>,

@@ -1,21 +1,28 @@
-import { basename } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import { nearbyPaths } from './folder.ts';
 import { type GitFacts, gitFacts } from './git.ts';
 import { type MachineFacts, machineFacts } from './machine.ts';
 import { meant } from './relevance.ts';
 import { projectScripts } from './scripts.ts';
+import { shapeOf } from './shape.ts';
 
-/** What the model is told. It holds names, and no file's content. */
+/** What the model is told. It holds names, and no file's values. */
 export interface Context extends MachineFacts {
   cwd: string;
   /** Its branches are only those that the request seems to mean. */
   git: GitFacts | undefined;
   /** Real paths that the request seems to mean. */
   files: string[];
+  /** The columns or keys of the data files among them. */
+  shapes: string[];
   /** The first names in the folder itself. */
   listing: string[];
   scripts: string[];
   piped: string;
+  /** For checking an answer. These two are not sent. */
+  paths: string[];
+  allScripts: string[];
 }
 
 const ABOUT_GIT =
@@ -28,10 +35,28 @@ export async function gatherContext(request: string, cwd: string, piped: string)
   const paths = nearbyPaths(cwd);
   const scripts = projectScripts(cwd, paths);
   const named = meant(request, scripts, ({ name }) => name, 4);
+  // A path that the request spells out needs no hint, and a list of its namesakes only misleads.
+  const spelled = request
+    .split(/[\s"'`,]+/)
+    .map((word) => word.replace(/[.?]$/, ''))
+    .filter((word) => /\w[./]\w|^~?\/\w/.test(word) && (/^[~/]/.test(word) || existsSync(join(cwd, word))));
+  const files = spelled.some((word) => /^[~/]/.test(word))
+    ? []
+    : meant(
+        spelled.reduce((rest, word) => rest.replace(word, ''), request),
+        paths,
+        basename,
+        4,
+      );
   const facts = {
     ...machineFacts(),
     cwd,
-    files: meant(request, paths, basename, 6),
+    files,
+    shapes: [...spelled, ...files]
+      .slice(0, 2)
+      .flatMap((file) => [shapeOf(resolve(cwd, file)) ?? []].flat().map((shape) => `${basename(file)} has ${shape}`)),
+    paths,
+    allScripts: scripts.map(({ command }) => command),
     listing: paths.filter((path) => !/^\.|\/./.test(path)).slice(0, 30),
     scripts: (named.length === 0 && ABOUT_SCRIPTS.test(request) ? scripts.slice(0, 8) : named).map(
       ({ command }) => command,
@@ -40,5 +65,11 @@ export async function gatherContext(request: string, cwd: string, piped: string)
   };
   const git = await asked;
   const branches = meant(request, git?.branches ?? [], (branch) => branch, 4);
-  return { ...facts, git: git && { ...git, branches: branches.length > 0 ? branches : git.branches.slice(0, 5) } };
+  return {
+    ...facts,
+    git: git && {
+      ...git,
+      branches: branches.length > 0 || !/branch/i.test(request) ? branches : git.branches.slice(0, 5),
+    },
+  };
 }

@@ -12,6 +12,8 @@ export interface GitFacts {
   /** Such as "2 changed files, merging". Empty if git did not answer in time. */
   state: string;
   branches: string[];
+  /** Every name that git would take for a branch: remote ones and tags too. */
+  allBranches: string[];
 }
 
 const TIMEOUT_MS = 400;
@@ -65,14 +67,17 @@ export async function gitFacts(cwd: string, inDepth: boolean): Promise<GitFacts 
   const gitFolder = resolve(root, /^gitdir: (.+)/.exec(text(join(root, '.git')))?.[1] ?? '.git');
   const [porcelain, branches] = await Promise.all([
     inDepth ? status(cwd, gitFolder) : undefined,
-    inDepth ? git(cwd, ['for-each-ref', '--count=500', '--format=%(refname:short)', 'refs/heads']) : '',
+    inDepth ? git(cwd, ['for-each-ref', '--format=%(refname)', 'refs/heads', 'refs/remotes', 'refs/tags']) : '',
   ]);
+  const refs = branches?.split('\n').filter(Boolean) ?? [];
+  const short = (ref: string): string => ref.replace(/^refs\/\w+\//, '');
   const inProgress = Object.entries(IN_PROGRESS).flatMap(([marker, word]) =>
     existsSync(join(gitFolder, marker)) ? [word] : [],
   );
   return {
     branch: /^ref: refs\/heads\/(.+)/.exec(text(join(gitFolder, 'HEAD')))?.[1],
     state: [...(porcelain === undefined ? [] : summarise(porcelain)), ...inProgress].join(', '),
-    branches: branches?.split('\n').filter(Boolean) ?? [],
+    branches: refs.filter((ref) => ref.startsWith('refs/heads/')).map(short),
+    allBranches: refs.flatMap((ref) => [short(ref), ref.replace(/^refs\/remotes\/[^/]+\//, '')]),
   };
 }

@@ -29,7 +29,10 @@ export function meant<T>(
   const wanted = [...new Set(terms(request))].slice(0, 40);
   const lowered = request.toLowerCase();
   const akin = (word: string, own: string): boolean =>
-    word === own || (Math.min(word.length, own.length) > 3 && (own.startsWith(word) || word.startsWith(own)));
+    word === own ||
+    (Math.min(word.length, own.length) > 3 &&
+      Math.abs(word.length - own.length) <= 3 &&
+      (own.startsWith(word) || word.startsWith(own)));
   const stems = wanted.map((word) => word.slice(0, 4));
   const hits = candidates.flatMap((candidate) => {
     const name = nameOf(candidate);

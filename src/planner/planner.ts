@@ -5,9 +5,9 @@ import { commandsOf, type Plan } from '../core/plan.ts';
 import { clipped } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
 import type { Message, Model } from '../model/model.ts';
-import { check } from '../safety/check.ts';
-import { fatalFault } from './faults.ts';
-import { openingMessages, REPLY_SCHEMA, type ReplyFormat, replyFor, replyFormat } from './prompt.ts';
+import { type Candidate, examine } from './examine.ts';
+import { FIXED_EXAMPLES, openingMessages, REPLY_SCHEMA, type ReplyFormat, replyFor, replyFormat } from './prompt.ts';
+import type { Recipe } from './recipes.ts';
 import { commandSoFar, readPlan, Unreadable } from './reply.ts';
 
 export interface PlanningTask {
@@ -19,14 +19,25 @@ export interface PlanningTask {
   onCommand?(soFar: string): void;
 }
 
-interface Attempt {
+export interface Attempt {
   text: string;
-  plan?: Plan;
-  /** Completes "The reply …". A plan with a fault is still worth showing. */
+  candidate?: Candidate;
+  /** Why there is no candidate. It completes "The reply …". */
   fault?: string;
 }
 
+/** What one attempt adds to the conversation. */
+export interface Approach {
+  recipes: Recipe[];
+  followUp: Message[];
+  temperature?: number;
+}
+
 const MOST_TOKENS: Record<ReplyFormat, number> = { text: 200, json: 700 };
+/** No further attempt starts after this long. */
+const REPAIR_MS = 12_000;
+
+const weightOf = ({ doubts }: Candidate): number => doubts.reduce((sum, { weight }) => sum + weight, 0);
 
 /** One request's conversation with the model. */
 export class Planner {
@@ -34,8 +45,8 @@ export class Planner {
   private readonly settings: Settings;
   private readonly task: PlanningTask;
   private readonly format: ReplyFormat;
-  private readonly messages: Message[];
-  /** All that the user has said, in which a seeming placeholder is a real name. */
+  /** The user's answers and revisions, with the replies that they follow. */
+  private readonly turns: Message[] = [];
   private said: string;
 
   constructor(model: Model, settings: Settings, task: PlanningTask) {
@@ -43,62 +54,91 @@ export class Planner {
     this.settings = settings;
     this.task = task;
     this.format = replyFormat(model, settings);
-    this.messages = openingMessages({ ...task, shell: task.world.shell === 'zsh' ? 'zsh' : 'bash' }, this.format);
-    this.said = `${task.request}\n${task.context.piped}`;
+    this.said = task.request;
   }
 
-  /** Asks, and asks once more with the fault named. It never makes a plan up. */
-  async propose(): Promise<Plan> {
-    const first = await this.attempt(this.messages);
-    if (first.plan && !first.fault) return first.plan;
-    const second = await this.attempt([
-      ...this.messages,
-      { role: 'assistant', content: clipped(first.text, 600) },
-      { role: 'user', content: `That reply ${first.fault}. Answer again: ${this.task.request}` },
-    ]);
-    const plan = second.plan ?? first.plan;
-    if (plan) return plan;
+  /** Asks until an answer is clean, within bounds of number and time, and returns the best. It never makes a plan up. */
+  async propose(): Promise<Candidate> {
+    const attempts = [await this.attempt({ recipes: await this.firstRecipes(), followUp: [] })];
+    const deadline = Date.now() + REPAIR_MS;
+    const candidates = (): Candidate[] =>
+      attempts.flatMap(({ candidate }) => candidate ?? []).sort((a, b) => weightOf(a) - weightOf(b));
+    const goesOn = (): boolean => {
+      const [best] = candidates();
+      return best
+        ? best.doubts.length > 0 && attempts.length < this.settings.attempts && Date.now() < deadline
+        : attempts.length < 2;
+    };
+    while (goesOn()) {
+      const { nextApproach } = await import('./repair.ts');
+      const approach = nextApproach(attempts, {
+        ...this.task,
+        said: this.said,
+        format: this.format,
+        remote: this.model.remoteHost !== undefined,
+        skip: this.settings.skip,
+      });
+      // A server that fails now takes nothing from the answer that is already there.
+      const attempt = await this.attempt(approach).catch((error: unknown) => {
+        if (candidates().length === 0 || !(error instanceof DriftError)) throw error;
+      });
+      if (!attempt) break;
+      attempts.push(attempt);
+    }
+    const [best] = candidates();
+    if (best) return best;
     throw new DriftError(
-      `${this.model.name} gave no usable command in two tries: its reply ${second.fault}.`,
+      `${this.model.name} gave no usable command in two tries: its reply ${attempts.at(-1)?.fault}.`,
       'Say it another way, with the real names, or choose a stronger model with DRIFT_MODEL.',
     );
   }
 
   /** Goes on from `plan` with the user's answer to its questions, or with a change to it. */
-  continueFrom(plan: Plan, words: string): Promise<Plan> {
+  continueFrom(plan: Plan, words: string): Promise<Candidate> {
     const questions = plan.clarification_needed?.map(({ question }) => question).join(' ');
-    this.said += `\n${words}`;
-    this.messages.push(
+    // A revision can overrule any detail of what was said before, so the command is held to the new words alone.
+    this.said = questions ? `${this.said}\n${words}` : `then ${words}`;
+    this.turns.push(
       { role: 'assistant', content: questions ?? replyFor(commandsOf(plan), this.format) },
       { role: 'user', content: questions ? words : `Change that command: ${words}` },
     );
     return this.propose();
   }
 
-  private async attempt(messages: Message[]): Promise<Attempt> {
-    const { onCommand } = this.task;
+  private async firstRecipes(): Promise<Recipe[]> {
+    const most = Number(process.env.FIRST_RECIPES ?? 0);
+    return most ? (await import('./repair.ts')).recipesFor(this.task, 0, most) : [];
+  }
+
+  private async attempt({ recipes, followUp, temperature }: Approach): Promise<Attempt> {
+    const { onCommand, world } = this.task;
+    const opening = openingMessages(
+      { ...this.task, recipes, shell: world.shell === 'zsh' ? 'zsh' : 'bash' },
+      this.format,
+    );
     const { text, finished } = await this.model.chat({
-      messages,
+      messages: [...opening, ...this.turns, ...followUp],
       schema: this.format === 'json' ? REPLY_SCHEMA : undefined,
       maxTokens: MOST_TOKENS[this.format],
-      temperature: this.settings.temperature,
+      temperature: temperature ?? this.settings.temperature,
       topP: this.settings.top_p,
       onText: onCommand && ((soFar) => onCommand(commandSoFar(soFar))),
     });
-    if (!finished) return { text, fault: 'was cut off before its end' };
+    if (!finished) return { text: clipped(text, 300), fault: 'was cut off before its end' };
     try {
-      return { text, ...this.judge(readPlan(text, this.format)) };
+      const examples = [...FIXED_EXAMPLES, ...recipes].map(({ command }) => command);
+      return {
+        text,
+        candidate: await examine(readPlan(text, this.format), {
+          ...this.task,
+          said: this.said,
+          settings: this.settings,
+          examples,
+        }),
+      };
     } catch (error) {
-      if (error instanceof Unreadable) return { text, fault: error.message };
+      if (error instanceof Unreadable) return { text: clipped(text, 600), fault: error.message };
       throw error;
     }
-  }
-
-  private judge(plan: Plan): Omit<Attempt, 'text'> {
-    const commands = commandsOf(plan);
-    const fault = commands.map((command) => fatalFault(command, this.said)).find(Boolean);
-    if (fault) return plan.clarification_needed ? { plan: { ...plan, commands: [] } } : { fault };
-    const strays = this.task.searchOnly && !check(commands, this.task.world, this.settings.rules).verdict.readOnly;
-    return { plan, fault: strays ? 'may change something, and this is only a search' : undefined };
   }
 }

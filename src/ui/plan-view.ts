@@ -1,5 +1,6 @@
 import type { Plan } from '../core/plan.ts';
 import type { Verdict } from '../core/verdict.ts';
+import type { Notes } from '../workflow/front.ts';
 import { highlight } from './highlight.ts';
 import type { Page } from './page.ts';
 import { oneLine } from './text.ts';
@@ -27,4 +28,12 @@ export function verdictRows(page: Page, { risk, reasons }: Verdict): string[] {
   const colour = { low: green, medium: yellow, high: red.bold, blocked: red.bold.inverse }[risk];
   const [first = '', ...rest] = reasons.map(({ message }) => oneLine(message));
   return page.field('Risk', [`${colour(risk)}: ${first}`, ...rest]);
+}
+
+export function noteRows(page: Page, { source, mends, doubts }: Notes = { mends: [], doubts: [] }): string[] {
+  return [
+    ...page.field('From', source ? [oneLine(source)] : []),
+    ...page.field('Mended', mends.map(oneLine)),
+    ...page.field('Doubt', doubts.map(oneLine), page.paint.yellow),
+  ];
 }

@@ -61,10 +61,10 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
           EXIT.refused,
         );
     },
-    async showPlan({ plan, verdict }) {
-      const [page, { stepRows, verdictRows }] = [await planPage(), await import('./plan-view.ts')];
+    async showPlan({ plan, verdict, notes }) {
+      const [page, { noteRows, stepRows, verdictRows }] = [await planPage(), await import('./plan-view.ts')];
       const gap = page.stream.isTTY ? [''] : [];
-      page.print([...gap, ...stepRows(page, plan), ...gap, ...verdictRows(page, verdict)]);
+      page.print([...gap, ...stepRows(page, plan), ...gap, ...noteRows(page, notes), ...verdictRows(page, verdict)]);
     },
     async showOutlook(outlook, world) {
       const page = await planPage();

@@ -6,10 +6,18 @@ import type { SetupDialog } from '../model/model.ts';
 import type { Checked } from '../safety/check.ts';
 import type { Outlook } from './outlook.ts';
 
+export interface Notes {
+  mends: string[];
+  doubts: string[];
+  /** Where the plan comes from, if not from the model. */
+  source?: string;
+}
+
 /** A plan with its verdict. */
 export interface Proposal extends Checked {
   query: string;
   plan: Plan;
+  notes?: Notes | undefined;
 }
 
 /** What it takes to run a plan: Enter, `y`, or a typed word. */

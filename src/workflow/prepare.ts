@@ -1,7 +1,7 @@
 // The first phase: show the plan, and loop on edits and revisions until it is confirmed or turned down.
 import { DriftError, EXIT } from '../core/errors.ts';
 import type { Plan } from '../core/plan.ts';
-import type { Confirmation, Decision, Proposal, Session } from './front.ts';
+import type { Confirmation, Decision, Notes, Proposal, Session } from './front.ts';
 import type { Outlook } from './outlook.ts';
 import { assess, questionError, refusalOf } from './propose.ts';
 import { recordUnrun } from './record.ts';
@@ -11,6 +11,7 @@ export interface Task {
   plan: Plan;
   searchOnly?: boolean;
   revise?(plan: Plan, words: string): Promise<Plan>;
+  notesOn?(plan: Plan): Notes | undefined;
   /** Turns a plan into what will really be shown, checked and run. */
   adapt?(plan: Plan): Plan;
 }
@@ -53,7 +54,7 @@ export async function prepare(task: Task, session: Session): Promise<Approval | 
   const { front, settings, consent, world } = session;
   for (let { plan } = task; ; ) {
     if (plan.commands.length === 0) throw questionError(plan);
-    const proposal = assess(task.query, task.adapt?.(plan) ?? plan, session);
+    const proposal = { ...assess(task.query, task.adapt?.(plan) ?? plan, session), notes: task.notesOn?.(plan) };
     const refusal = refusalOf(proposal, task.searchOnly);
     await front.showPlan(proposal, world);
     const watched = settings.dry_run || !consent.yes || (proposal.verdict.risk === 'high' && !consent.force);

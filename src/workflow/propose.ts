@@ -3,9 +3,10 @@ import { gatherContext } from '../context/context.ts';
 import { Cancelled, DriftError, EXIT } from '../core/errors.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
 import { connect } from '../model/connect.ts';
+import type { Candidate } from '../planner/examine.ts';
 import { Planner } from '../planner/planner.ts';
 import { check } from '../safety/check.ts';
-import type { Proposal, Session } from './front.ts';
+import type { Notes, Proposal, Session } from './front.ts';
 
 export interface Request {
   text: string;
@@ -16,6 +17,8 @@ export interface Request {
 export interface Conversation {
   plan: Plan;
   revise(plan: Plan, words: string): Promise<Plan>;
+  /** What was mended in a plan of the model's, and what is doubtful about it. */
+  notesOn(plan: Plan): Notes | undefined;
 }
 
 const MOST_ROUNDS_OF_QUESTIONS = 3;
@@ -55,11 +58,14 @@ export async function converse(
     onCommand,
   });
 
-  const drafted = (work: () => Promise<Plan>): Promise<Plan> => {
+  const notes = new WeakMap<Plan, Notes>();
+  const drafted = async (work: () => Promise<Candidate>): Promise<Plan> => {
     front.drafting('');
-    return work().finally(() => front.drafting(undefined));
+    const { plan, mends, doubts } = await work().finally(() => front.drafting(undefined));
+    notes.set(plan, { mends, doubts: doubts.map(({ text }) => text) });
+    return plan;
   };
-  const settled = async (first: () => Promise<Plan>): Promise<Plan> => {
+  const settled = async (first: () => Promise<Candidate>): Promise<Plan> => {
     let plan = await drafted(first);
     for (let round = 0; asksUser && plan.clarification_needed && round < MOST_ROUNDS_OF_QUESTIONS; round++) {
       const answers: string[] = [];
@@ -71,7 +77,11 @@ export async function converse(
     return plan;
   };
   const revise = (plan: Plan, words: string): Promise<Plan> => settled(() => planner.continueFrom(plan, words));
-  return { plan: await (from ? revise(from.plan, from.words) : settled(() => planner.propose())), revise };
+  return {
+    plan: await (from ? revise(from.plan, from.words) : settled(() => planner.propose())),
+    revise,
+    notesOn: (plan) => notes.get(plan),
+  };
 }
 
 export function refusalOf({ verdict }: Proposal, searchOnly: boolean = false): DriftError | undefined {

@@ -74,21 +74,23 @@ for (const [shell, ...flags] of [
     const home = scratchHome('mkdir -p ~/.local/share/fish/generated_completions');
     await home.drift(['setup', shell, '--no-model']);
     const terminal = new Terminal(home, {
-      shell: ['strace', '-o', 'calls', '-e', 'trace=fork,vfork,clone,clone3,chdir', shell, ...flags],
+      shell: ['strace', '-o', 'calls', '-e', 'trace=fork,vfork,clone,clone3,open,openat', shell, ...flags],
     });
     const lines = [
       shell === 'fish' ? 'function fish_prompt; end; function fish_title; end' : ':',
-      'builtin cd /usr',
+      'true >/dev/zero',
       `source ~/.drift/drift.${shell}`,
       'true',
       'true',
-      'builtin cd /etc',
+      'true >/dev/full',
       'echo $DRIFT_HOOK-done',
     ];
     for (const line of lines) terminal.enter(line);
     await terminal.sees(`${shell}-done`);
-    const between = /chdir\("\/usr"\)(.*)chdir\("\/etc"\)/s.exec(home.read('calls'))[1];
-    expect(between.split('\n').filter((call) => /fork|clone/.test(call) && !call.includes('CLONE_THREAD'))).toEqual([]);
+    const between = /"\/dev\/zero"(.*)"\/dev\/full"/s.exec(home.read('calls'))[1];
+    expect(
+      between.split('\n').filter((call) => /^(v?fork|clone)/.test(call) && !call.includes('CLONE_THREAD')),
+    ).toEqual([]);
   });
 }
 

@@ -138,7 +138,7 @@ export function scenarios(shell, program) {
       'for f in *.ts; do x=${f%.ts}; echo "${x^^}\\\\" \'it\'; done',
       'grep -rl word --include=*.ts . # search',
     ];
-    const { terminal, ask, recorded } = await open(replies, { setup: 'echo word > a.ts' });
+    const { ask, recorded } = await open(replies, { setup: 'echo word > a.ts' });
     await (await ask()).press('y').sees(/^A\\ it$/m);
     await recorded(1);
     await (await ask()).press('y').sees(/^\.\/a\.ts$/m);

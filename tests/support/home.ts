@@ -119,7 +119,11 @@ export class Home {
   }
 
   remove() {
-    execFileSync('sh', ['-c', 'chmod -R u+rwx "$1"; rm -rf "$1" "$1.dist"', 'sh', this.path], { stdio: 'ignore' });
+    execFileSync(
+      'sh',
+      ['-c', 'chmod -R u+rwx "$1"; rm -rf "$1" "$1.dist" || { sleep 1; rm -rf "$1"; }', 'sh', this.path],
+      { stdio: 'ignore' },
+    );
   }
 }
 

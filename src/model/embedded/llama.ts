@@ -54,6 +54,8 @@ export async function loadModel(engineEntry: string, modelFile: string): Promise
       temperature: request.temperature,
       topP: request.top_p,
       repeatPenalty: false,
+      // The same request should get the same answer, also when it is sampled.
+      seed: 1,
       budgets: { thoughtTokens: 0 },
       onTextChunk: onText,
       signal,

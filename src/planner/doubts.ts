@@ -1,0 +1,250 @@
+// Faults that can be found without running anything. A command with one may still be offered, with the doubt in words.
+import { basename } from 'node:path';
+import type { Context } from '../context/context.ts';
+import { ancestors } from '../core/paths.ts';
+import { names } from '../core/words.ts';
+import { type Effects, isChange } from '../effects/effects.ts';
+import { BUILTINS } from '../effects/families/builtins.ts';
+import { exists } from '../effects/locate.ts';
+import { isKnownProgram } from '../effects/rules.ts';
+import { UNKNOWN } from '../effects/value.ts';
+import type { World } from '../effects/world.ts';
+import { dissect } from '../manual/arguments.ts';
+import { manualFor } from '../manual/manual.ts';
+import { findProgram } from '../runner/probe.ts';
+import type { Checked } from '../safety/check.ts';
+
+export interface Doubt {
+  /** A sentence for the user and for the model. */
+  text: string;
+  /** How surely it makes the command wrong, from 1 to 5. */
+  weight: number;
+  /** The program whose manual could help. */
+  program?: string;
+  /** What a remote model is told instead, where the text holds something that a trial read. */
+  discreet?: string;
+}
+
+export interface Suspect extends Checked {
+  command: string;
+  /** All that the user has said. */
+  said: string;
+  context: Context;
+  world: World;
+  /** The commands of the examples that the model saw. */
+  examples: string[];
+}
+
+const PACKAGES: Record<string, string> = {
+  rg: 'ripgrep',
+  convert: 'imagemagick',
+  magick: 'imagemagick',
+  mogrify: 'imagemagick',
+  identify: 'imagemagick',
+  '7z': 'p7zip',
+  ffprobe: 'ffmpeg',
+  pdftotext: 'poppler-utils',
+  pdfunite: 'poppler-utils',
+  dig: 'dnsutils',
+  gs: 'ghostscript',
+  netstat: 'net-tools',
+  ifconfig: 'net-tools',
+};
+const INSTALLERS = {
+  brew: 'brew install',
+  'apt-get': 'sudo apt install',
+  dnf: 'sudo dnf install',
+  pacman: 'sudo pacman -S',
+  apk: 'sudo apk add',
+  zypper: 'sudo zypper install',
+};
+const NUMBER_WORDS = names('zero one two three four five six seven eight nine ten eleven twelve');
+const ASKS =
+  /^(what|which|who|when|where|why|how (many|much|big|long|large|old)|is|are|do|does|did|any|list|show|display|print|count|find|search|look|tell|check|compare|calculate|compute)(s|'s)?\b/i;
+const CHANGE_VERBS =
+  'delete|remove|erase|get rid|trash|clean|move|rename|copy|create|make|add|append|put|replace|change|set|compress|zip|unzip|archive|extract|unpack|commit|stage|stash|tag|merge|switch|back ?up';
+const ORDERS = new RegExp(
+  `^(please |recursively )?(${CHANGE_VERBS.replace('|extract', '').replace('add|', 'add(?! up)|')})\\b`,
+  'i',
+);
+const MENTIONS_CHANGE = new RegExp(
+  `\\b(${CHANGE_VERBS}|save|saving|write|store|redirect|kill|stop|update|install|fix|run|convert|sort|into|to (a |the )?(file|\\S+\\.\\w+))\\b`,
+  'i',
+);
+
+export const isBuiltin = (program: string): boolean =>
+  /^(type|help|times|kill|time)$/.test(program) || Object.keys(BUILTINS).some((key) => names(key).includes(program));
+
+function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
+  if (
+    effects.programs.some(({ program }) => /^(ssh|docker|kubectl|podman)$/.test(program) && findProgram(program)) ||
+    /\binstall\b/.test(command)
+  )
+    return [];
+  const absent = effects.programs
+    .map(({ program }) => program)
+    .filter(
+      (program) =>
+        /^[\w.+-]+$/.test(program) &&
+        !command.includes(`/${program}`) &&
+        !isBuiltin(program) &&
+        !world.habits?.functions.includes(program) &&
+        !findProgram(program),
+    );
+  const [, installer] =
+    (absent.length > 0 && Object.entries(INSTALLERS).find(([manager]) => findProgram(manager))) || [];
+  return [...new Set(absent)].map((program) => ({
+    text: `${program} is not installed.${installer ? ` It may come with \`${installer} ${PACKAGES[program] ?? program}\`.` : ''}`,
+    weight: 3,
+  }));
+}
+
+function unlistedFlags({ effects }: Suspect): Doubt[] {
+  return effects.programs.slice(0, 12).flatMap(({ program, args }) => {
+    const flags = args.filter((arg) => /^--?[a-z]/i.test(arg));
+    const manual = flags.length > 0 && !isBuiltin(program) ? manualFor(program) : undefined;
+    // Most flags are found in the page's raw text, and then it need not be parsed.
+    const isThere = (flag: string): boolean =>
+      manual?.plainlyHas(flag.split('=', 1).join('')) ||
+      (program !== 'find' &&
+        /^-[a-z]+$/i.test(flag) &&
+        [...flag.slice(1)].every((letter) => manual?.plainlyHas(`-${letter}`)));
+    if (!manual || (program !== 'git' && flags.every(isThere))) return [];
+    return dissect(program, args)
+      .pieces.filter(({ unlisted }) => unlisted)
+      .map(({ text }) => ({
+        text: `${text.replaceAll(UNKNOWN, '…')} is not in this machine's manual for ${program}.`,
+        weight: 3,
+        program,
+      }));
+  });
+}
+
+/** The paths, as written, that the command needs and that neither exist nor are made by it. */
+export function missingPaths({ files, programs }: Effects): string[] {
+  const made = new Set<string>();
+  const missing: string[] = [];
+  for (const file of files) {
+    const { path, action, shown, program } = file;
+    if (path === undefined || file.elsewhere) continue;
+    // A reader's operands can be the values of its flags, so there only what looks like a path counts.
+    const isSurelyPath = /^(find|cat|rm|mv|cp|chmod|tar|zip|unzip|gzip|sed|ls|du|wc|the shell)$/.test(program)
+      ? /^[^-\d]/.test(shown)
+      : /^[\w~./ -]*(\/[\w.]|\.[a-z])[\w./ -]*$/i.test(shown) && isKnownProgram(program);
+    const needsIt =
+      !isChange(file) ||
+      action === 'move' ||
+      action === 'delete' ||
+      action === 'alter' ||
+      (action === 'edit' && program === 'sed');
+    if (!needsIt) made.add(path);
+    else if (
+      isSurelyPath &&
+      !file.glob &&
+      !file.partial &&
+      !exists(path) &&
+      ![path, ...ancestors(path)].some((place) => made.has(place))
+    )
+      missing.push(shown);
+  }
+  const ranUnknown = programs
+    .slice(0, -1)
+    .some(({ program }) => !isKnownProgram(program) || /^(make|npm|python3?|node|sh|bash|git)$/.test(program));
+  return ranUnknown ? [] : [...new Set(missing)];
+}
+
+function missingNames({ effects, context }: Suspect): Doubt[] {
+  const doubts = missingPaths(effects).map((path) => ({ text: `There is no ${path}.`, weight: 4 }));
+  for (const { program, args } of effects.programs.slice(0, 1)) {
+    const [verb, name, ...more] = args.filter((arg) => !arg.startsWith('-'));
+    const makesOne = args.some((arg) => /^-[bBcC]$|^--(orphan|create|detach)/.test(arg));
+    const namesBranch =
+      program === 'git' &&
+      name &&
+      more.length === 0 &&
+      !makesOne &&
+      (/^(switch|checkout|merge|rebase)$/.test(verb ?? '') ||
+        (verb === 'branch' && args.some((arg) => /^-d$/i.test(arg))));
+    const { allBranches = [] } = context.git ?? {};
+    if (
+      namesBranch &&
+      allBranches.length > 0 &&
+      !/^(HEAD|[\da-f]{7})|[~^@\0]/.test(name) &&
+      !allBranches.includes(name) &&
+      !exists(`${context.cwd}/${name}`)
+    )
+      doubts.push({ text: `There is no branch ${name}.`, weight: 4 });
+    const script =
+      program === 'make' ? verb : /^(npm|pnpm|yarn|bun)$/.test(program) && verb === 'run' ? name : undefined;
+    const known = context.allScripts.filter((line) => line.startsWith('make ') === (program === 'make'));
+    if (script && /^[\w:-]+$/.test(script) && known.length > 0 && !known.some((line) => line.endsWith(` ${script}`)))
+      doubts.push({ text: `This project has no script ${script}.`, weight: 4 });
+  }
+  return doubts;
+}
+
+function droppedDetails({ command, said, context }: Suspect): Doubt[] {
+  const lowered = command.toLowerCase().replace(/\\(?=\W)/g, '');
+  const quoted = [...said.matchAll(/(?<=^|\s)(["'`])(.{1,60}?)\1(?=$|[\s.,?])/g)].map(([, , text = '']) => text);
+  const paths = (
+    said.match(/(?<=^|\s)(?:[~.]?\/[\w./-]*\w|[\w/-]+\.[a-z]\w{0,3}|\.[a-z]{1,4})(?=$|[\s,?]|\.(\s|$))/gi) ?? []
+  ).filter((path) => !/^(e\.g|i\.e)$/.test(path) && path !== context.cwd);
+  const isUsed = (text: string): boolean =>
+    lowered.includes(text.toLowerCase().replace(/\/$/, '')) ||
+    (text.startsWith(`${context.cwd}/`) && lowered.includes(basename(text).toLowerCase())) ||
+    text === context.cwd;
+  // A number with a unit may rightly turn up converted.
+  const numbers = [
+    ...said
+      .replace(/\S*[/.]\w\S*/g, '')
+      .matchAll(/(?<![\w-])(\d+|two|three|four|five|six|seven|eight|nine|ten)\b ?(\w*)/gi),
+  ].flatMap(([, number = '', unit = '']) => {
+    const digits = /\d/.test(number) ? number : String(NUMBER_WORDS.indexOf(number.toLowerCase()));
+    const converts = /^(sec|min|hour|day|week|month|year|[kmg]i?b|kilo|mega|giga|byte)/i.test(unit);
+    const isCount = /\d/.test(number) || /\b(top|first|last|largest|biggest|smallest|newest|oldest|most)\b/i.test(said);
+    return !isCount ||
+      Number(digits) < 2 ||
+      command.includes(digits) ||
+      (converts && /\d/.test(command)) ||
+      (digits === '10' && /\b(head|tail)\b/.test(command))
+      ? []
+      : [number];
+  });
+  return [...new Set([...quoted, ...paths].filter((text) => !isUsed(text))), ...numbers].map((text) => ({
+    text: `The request says ${text}, and the command does not use it.`,
+    weight: 2,
+  }));
+}
+
+function copiedNames({ command, said, context, examples }: Suspect): Doubt[] {
+  const known = `${said} ${context.paths.join(' ')} ${context.piped}`.toLowerCase();
+  const particulars = (text: string): string[] => text.match(/(?<![\w*.$-])[a-z][\w-]+\.[a-z]{2,4}\b(?![.(])/gi) ?? [];
+  const copied = particulars(command).filter(
+    (name) =>
+      !known.includes(name.toLowerCase().replace(/\..*/, '')) &&
+      examples.some((example) => particulars(example).includes(name)),
+  );
+  return [...new Set(copied)].map((name) => ({
+    text: `${name} comes from an example, not from the request.`,
+    weight: 3,
+  }));
+}
+
+function wrongIntent({ said, verdict, effects }: Suspect): Doubt[] {
+  const changes = effects.files.some(isChange) || effects.consequences.some(({ rule }) => rule !== 'sudo');
+  if (changes && ASKS.test(said) && !MENTIONS_CHANGE.test(said))
+    return [{ text: 'The request only asks, and the command changes something.', weight: 5 }];
+  const onlyMoves = effects.programs.every(({ program }) => isBuiltin(program) && program !== 'echo');
+  return verdict.readOnly &&
+    !onlyMoves &&
+    ORDERS.test(said) &&
+    !/\b(print|show|display|list|output|table|count)\b/i.test(said)
+    ? [{ text: 'The request asks for a change, and the command only reads.', weight: 2 }]
+    : [];
+}
+
+export function doubtsAbout(suspect: Suspect): Doubt[] {
+  return [missingPrograms, unlistedFlags, missingNames, droppedDetails, copiedNames, wrongIntent].flatMap((find) =>
+    find(suspect),
+  );
+}

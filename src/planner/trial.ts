@@ -1,0 +1,62 @@
+// A short trial in the sandbox, to find what reading the command cannot.
+import { redact } from '../core/redact.ts';
+import { clipped } from '../core/words.ts';
+import { rehearse } from '../preview/rehearsal/rehearse.ts';
+import { type Doubt, isBuiltin, type Suspect } from './doubts.ts';
+
+const TIME_MS = 1500;
+/** They look at processes, devices, logins or a terminal, none of which the sandbox has. */
+const NEEDS_THE_MACHINE =
+  /^(ps|pgrep|pidof|pstree|h?top|lsof|ss|netstat|ip|ifconfig|who|w|last|users|ls(blk|usb|pci|mod|cpu)|dmesg|docker|podman|systemctl|journalctl|crontab|sudo|less|more|watch|vim?|nano|read|history|jobs|tty|sensors|nvidia-smi)$/;
+
+export async function trialDoubts(steps: string[], { effects, verdict, world }: Suspect): Promise<Doubt[]> {
+  const reachesOut = effects.network || effects.consequences.some(({ realm }) => realm !== 'files');
+  const onlyShellState =
+    effects.programs.every(({ program }) => isBuiltin(program) && !/^(echo|printf|pwd)$/.test(program)) &&
+    effects.files.length === 0;
+  if (
+    verdict.risk === 'blocked' ||
+    reachesOut ||
+    onlyShellState ||
+    effects.readsSecrets ||
+    effects.programs.some(({ program }) => NEEDS_THE_MACHINE.test(program))
+  )
+    return [];
+  const rehearsal = await rehearse(steps, effects, world, TIME_MS);
+  if (!rehearsal?.trial || rehearsal.hindered) return [];
+  const { exitCode, stdout, stderr } = rehearsal.trial;
+  const complaints = stderr
+    .split('\n')
+    .filter((line) => line.trim() && !/Permission denied|\/(proc|sys|dev|run)\b|not permitted/.test(line));
+  // A failure in the middle of a pipeline leaves no exit code, only its words.
+  const complaint =
+    exitCode !== 0
+      ? complaints[0]
+      : complaints.find((line) =>
+          /^\S+: .*(No such|invalid|unrecognized|not found|error|cannot|missing|Is a directory|illegal|unknown)/i.test(
+            line,
+          ),
+        );
+  if (complaint) {
+    const program = /^([\w.-]+):/.exec(complaint)?.[1] ?? effects.programs[0]?.program;
+    return [
+      {
+        text: `In a trial it failed: ${clipped(redact(complaint), 160)}`,
+        discreet: 'In a trial it failed with an error.',
+        weight: stdout.trim() ? 3 : 4,
+        program,
+      },
+    ];
+  }
+  const didNothing = /^\s*0?\s*$/.test(stdout) && rehearsal.touched.length === 0;
+  return didNothing
+    ? [
+        {
+          text: stdout.trim()
+            ? 'In a trial it counted nothing, which may be right.'
+            : 'In a trial it printed nothing and changed nothing, which may be right.',
+          weight: 1,
+        },
+      ]
+    : [];
+}
