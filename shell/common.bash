@@ -34,6 +34,22 @@ __drift_is_installed() {
   return 1
 }
 
+# Prints the entry of the history that is $1 back, without its number.
+__drift_history() {
+  local entries later
+  entries=$(HISTTIMEFORMAT='' builtin history "$1")
+  later=$(HISTTIMEFORMAT='' builtin history $(($1 - 1)))
+  entries=${entries%"$later"}
+  builtin printf %s "${entries#*[0-9][ *] }"
+}
+
+# Only a fix is told the last command.
+function drift {
+  local code=$?
+  [[ ${1-} == fix ]] || { command drift "$@"; return; }
+  DRIFT_LAST_STATUS=$code DRIFT_LAST_COMMAND=$(__drift_history 2) DRIFT_THIS_COMMAND=$(__drift_history 1) command drift "$@"
+}
+
 # How to read a whole file. Old versions of bash have only the slower way.
 if ((BASH_VERSINFO[0] > 4)); then __drift_whole=(-N 99999); else __drift_whole=(-d ''); fi
 

@@ -81,6 +81,8 @@ __drift_finish() {
 }
 
 __drift_widget() {
+  local -x DRIFT_LAST_STATUS=$? DRIFT_LAST_COMMAND=''
+  [[ -n $READLINE_LINE ]] || DRIFT_LAST_COMMAND=$(__drift_history 1)
   __drift_then '""'
   __drift_is_installed || return 0
   __drift_call plan "${__drift_state:-none}" "$READLINE_LINE"

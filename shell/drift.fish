@@ -83,7 +83,20 @@ function __drift_finish --on-event fish_postexec
     __drift_disarm
 end
 
+# Only a fix is told the last command.
+function drift
+    set -l code $status
+    if test "$argv[1]" = fix
+        DRIFT_LAST_STATUS=$code DRIFT_LAST_COMMAND="$history[1]" DRIFT_THIS_COMMAND="$(status current-commandline 2>/dev/null)" command drift $argv
+    else
+        command drift $argv
+    end
+end
+
 function drift-widget
+    set -lx DRIFT_LAST_STATUS $status
+    set -lx DRIFT_LAST_COMMAND
+    test -z "$(commandline)"; and set DRIFT_LAST_COMMAND $history[1]
     __drift_is_installed; or return
     __drift_call plan "$__drift_state" "$(commandline)"
     contains -- "$__drift_reply[1]" take run; or return

@@ -80,7 +80,16 @@ function __drift_finish {
   return 0
 }
 
+# Only a fix is told the last command.
+function drift {
+  local code=$?
+  [[ ${1-} == fix ]] || { \command drift "$@"; return }
+  DRIFT_LAST_STATUS=$code DRIFT_LAST_COMMAND=${history[$((HISTCMD - 1))]-} DRIFT_THIS_COMMAND=${history[$HISTCMD]-} \command drift "$@"
+}
+
 function drift-widget {
+  local -x DRIFT_LAST_STATUS=$? DRIFT_LAST_COMMAND=
+  [[ -z $BUFFER ]] && DRIFT_LAST_COMMAND=${history[$((HISTCMD - 1))]-}
   __drift_is_installed || return 0
   local cursor=$CURSOR
   CURSOR=${#BUFFER}

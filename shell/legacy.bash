@@ -5,6 +5,7 @@
 __drift_shell=old-bash
 
 __drift_line() {
+  local -x DRIFT_LAST_STATUS=$? DRIFT_LAST_COMMAND=''
   local request
   request=$(HISTTIMEFORMAT='' builtin history 1)
   case $request in
@@ -12,6 +13,7 @@ __drift_line() {
     *) builtin echo 'In this bash, the key needs history to be on.' >&2; return 1 ;;
   esac
   __drift_is_installed || return 1
+  [[ -n $request ]] || DRIFT_LAST_COMMAND=$(__drift_history 2)
   __drift_call plan none "$request"
   # Either one takes the place of this call in the history, so Up brings back the command, or the request.
   if [[ $__drift_action != run ]]; then

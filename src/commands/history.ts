@@ -1,4 +1,7 @@
-import { type HistoryRow, recentRows } from '../history/history.ts';
+import type { Settings } from '../config/schema.ts';
+import { DriftError } from '../core/errors.ts';
+import { findRow, forgetRow, type HistoryRow, idOf, recentRows, shortId } from '../history/history.ts';
+import { limitsOf, prune } from '../snapshot/prune.ts';
 import { loadSnapshot, undoState } from '../snapshot/record.ts';
 import { jsonText } from '../ui/text.ts';
 import { settleAbandoned } from '../workflow/run.ts';
@@ -10,8 +13,20 @@ function undoOf({ snapshot_id: id }: HistoryRow): string {
   return snapshot ? undoState(snapshot) : id ? 'expired' : '';
 }
 
+/** Its snapshot holds the request too, and goes with it. */
+function forget(prefix: string, settings: Settings): number {
+  const row = prefix.length < 4 ? undefined : findRow((candidate) => idOf(candidate).startsWith(prefix));
+  if (!row) throw new DriftError(`There is no run ${prefix}.`, '`drift history` lists the runs.');
+  if (row.snapshot_id && !prune({ ...limitsOf(settings), ids: [row.snapshot_id] }))
+    throw new DriftError('Another Drift is using the store just now.', 'Try again in a moment.');
+  forgetRow(idOf(row));
+  process.stdout.write(`Forgot ${shortId(idOf(row))}${row.snapshot_id ? ', with its snapshot' : ''}.\n`);
+  return 0;
+}
+
 export const history: Action = async (_operands, flags) => {
   const { front, settings } = await openSession(flags);
+  if (flags.forget) return forget(String(flags.forget), settings);
   const limit = wholeNumber(flags.limit, '--limit', 1) ?? settings.max_history;
   await settleAbandoned(settings, front);
   const rows = recentRows(limit, flags.search as string | undefined).map((row) => ({ ...row, undo: undoOf(row) }));

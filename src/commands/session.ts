@@ -1,4 +1,4 @@
-import { loadSettings } from '../config/settings.ts';
+import { loadSettings, unknownKeyNotices } from '../config/settings.ts';
 import { usageError } from '../core/errors.ts';
 import { commandLine } from '../effects/quote.ts';
 import { currentWorld } from '../effects/world.ts';
@@ -15,6 +15,7 @@ export async function openSession(flags: Flags, inLine: boolean = false): Promis
     model: text('model'),
     timeout: text('timeout'),
     key: text('key'),
+    memory: flags.memory === false ? 'false' : undefined,
     dry_run: flags.dryRun ? 'true' : undefined,
     auto_snapshot: flags.snapshot === false ? 'false' : undefined,
   });
@@ -25,6 +26,8 @@ export async function openSession(flags: Flags, inLine: boolean = false): Promis
     planToStdout: settings.dry_run && !inLine,
     inLine,
   });
+  // In a widget, a notice would push the line down at every key.
+  if (!inLine) for (const notice of unknownKeyNotices()) front.notice(notice);
   return { front, settings, consent, world: currentWorld() };
 }
 

@@ -34,6 +34,7 @@ const MODEL = [
 const PLANNING = [
   flag('-p, --print', 'write only the command, and run nothing'),
   flag('--json', 'write the plan and its verdict, and run nothing'),
+  flag('--no-memory', 'neither recall this request nor use the last one'),
   ...RUNNING,
   ...MODEL,
 ];
@@ -82,6 +83,22 @@ export const VERBS: Verb[] = [
     load: async () => (await import('./check.ts')).check,
   },
   {
+    name: 'explain',
+    about: "take a command apart by this machine's manuals",
+    takes: 'request',
+    usage: 'COMMAND…',
+    flags: [JSON_FLAG, flag('--no-summary', 'do not ask the model'), VERBOSE, ...MODEL],
+    load: async () => (await import('./explain.ts')).explain,
+  },
+  {
+    name: 'fix',
+    about: 'correct the last failed command',
+    takes: 'command',
+    usage: '[-- COMMAND]',
+    flags: PLANNING,
+    load: async () => (await import('./fix.ts')).fix,
+  },
+  {
     name: 'history',
     about: 'list past runs, and what can be undone',
     takes: NOTHING,
@@ -89,6 +106,7 @@ export const VERBS: Verb[] = [
     flags: [
       flag('-s, --search <text>', 'only runs whose request or command holds this'),
       flag('-l, --limit <n>', 'how many to list'),
+      flag('--forget <id>', 'erase a run, with its snapshot'),
       JSON_FLAG,
     ],
     load: async () => (await import('./history.ts')).history,
@@ -139,6 +157,32 @@ export const VERBS: Verb[] = [
     load: async () => (await import('./cleanup.ts')).cleanup,
   },
 
+  {
+    name: 'doctor',
+    about: 'check the installation',
+    takes: NOTHING,
+    usage: '',
+    flags: [flag('--fix', 'apply the safe mends'), JSON_FLAG],
+    load: async () => (await import('./doctor.ts')).doctor,
+  },
+  {
+    name: 'config',
+    about: 'list, get KEY, set KEY VALUE, unset KEY, edit or path',
+    takes: /^(|list|edit|path|(get|unset) \S+|set \S+ .*)$/s,
+    usage: '[ACTION]',
+    words: ['list', 'get', 'set', 'unset', 'edit', 'path'],
+    flags: [JSON_FLAG],
+    load: async () => (await import('./config.ts')).config,
+  },
+  {
+    name: 'models',
+    about: 'list, pull NAME, use NAME or remove NAME',
+    takes: /^(|list|(pull|remove) \S+|use (\S+|.*\.gguf))$/,
+    usage: '[ACTION]',
+    words: ['list', 'pull', 'use', 'remove'],
+    flags: [flag('-y, --yes', 'do not ask'), JSON_FLAG],
+    load: async () => (await import('./models.ts')).models,
+  },
   {
     name: 'setup',
     about: 'install Drift for your shell, or upgrade it',

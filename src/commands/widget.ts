@@ -4,7 +4,7 @@ import { Cancelled, EXIT } from '../core/errors.ts';
 import type { ShellName } from '../effects/world.ts';
 import { exitCodeFor } from '../ui/failure.ts';
 import { oneLine } from '../ui/text.ts';
-import { type ShellReport, takeShellReport } from '../widget/habits.ts';
+import { type ShellReport, takeFailedCommand, takeShellReport } from '../widget/habits.ts';
 import { begin, finish, plan, type WidgetAnswer } from '../widget/phases.ts';
 import { openSession } from './session.ts';
 import type { Action } from './verbs.ts';
@@ -46,7 +46,13 @@ export const widget: Action = async ([phase = '', shell = '', pid, detail = ''])
   try {
     const opened = await openSession({}, shell !== 'old-bash');
     const world = { ...opened.world, shell: shell.replace('old-', '') as ShellName, habits: report.habits };
-    const call = { session: { ...opened, world }, shellPid: Number(pid), line: report.line, detail };
+    const call = {
+      session: { ...opened, world },
+      shellPid: Number(pid),
+      line: report.line,
+      detail,
+      failed: takeFailedCommand(),
+    };
     answer = await { plan, begin, finish }[phase as 'plan' | 'begin' | 'finish'](call);
     return 0;
   } catch (error) {

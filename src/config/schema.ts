@@ -67,6 +67,8 @@ export const SETTINGS = {
   temperature: setting(number(0, 2), 0, 'Sampling temperature'),
   top_p: setting(number(0, 1), 0.9, 'Nucleus sampling'),
   reply_format: setting(oneOf('auto', 'json', 'text'), 'auto', 'How the model answers', 'DRIFT_REPLY_FORMAT'),
+  instructions: setting(text, '', 'Standing instructions for the model, such as "prefer rg and fd"'),
+  memory: setting(toggle, true, 'Recall earlier requests', 'DRIFT_MEMORY'),
   attempts: setting(number(1, 10), 4, 'Most answers asked for when the first is doubtful', 'DRIFT_ATTEMPTS'),
   skip: setting(
     text,

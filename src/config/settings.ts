@@ -1,5 +1,6 @@
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import { DriftError, EXIT, orUndefined } from '../core/errors.ts';
+import { closest } from '../core/distance.ts';
+import { DriftError, EXIT, orUndefined, usageError } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { driftPath } from './home.ts';
 import { SETTINGS, type Setting, type SettingKey, type Settings } from './schema.ts';
@@ -35,17 +36,63 @@ function checked(setting: Setting<unknown>, value: unknown, origin: string, exit
   throw new DriftError(`${origin} must be ${setting.expected}.`, 'Correct it, or remove it for the default.', exitCode);
 }
 
+export function parseSetting(
+  key: SettingKey,
+  text: string,
+  origin: string = key,
+  exitCode: number = EXIT.usage,
+): unknown {
+  const setting: Setting<unknown> = SETTINGS[key];
+  return checked(
+    setting,
+    orUndefined(() => setting.fromText(text)),
+    origin,
+    exitCode,
+  );
+}
+
 /** Each setting comes from its flag, else the environment, else config.json, else its default. */
-export function loadSettings(flags: SettingFlags = {}): Settings {
+export function resolveSettings(flags: SettingFlags = {}): Record<SettingKey, { value: unknown; source: string }> {
   const config = readConfig();
-  const resolved = Object.entries<Setting<unknown>>(SETTINGS).map(([key, setting]) => {
-    const fromText = (text: string): unknown => orUndefined(() => setting.fromText(text));
-    const flag = flags[key as SettingKey];
-    const variable = setting.env && process.env[setting.env];
-    if (flag !== undefined) return [key, checked(setting, fromText(flag), `--${key.replaceAll('_', '-')}`, EXIT.usage)];
-    if (variable) return [key, checked(setting, fromText(variable), String(setting.env))];
-    if (config[key] == null) return [key, setting.fallback];
-    return [key, checked(setting, config[key], `"${key}" in ${driftPath('config.json')}`)];
-  });
-  return Object.fromEntries(resolved) as Settings;
+  const resolve = (key: SettingKey): { value: unknown; source: string } => {
+    const setting: Setting<unknown> = SETTINGS[key];
+    const [flag, variable] = [flags[key], setting.env && process.env[setting.env]];
+    if (flag !== undefined) return { value: parseSetting(key, flag, `--${key.replaceAll('_', '-')}`), source: 'flag' };
+    if (setting.env && variable)
+      return { value: parseSetting(key, variable, setting.env, EXIT.failure), source: setting.env };
+    if (config[key] == null) return { value: setting.fallback, source: 'default' };
+    return { value: checked(setting, config[key], `"${key}" in ${driftPath('config.json')}`), source: 'config.json' };
+  };
+  return eachSetting(resolve);
+}
+
+function eachSetting<T>(valueFor: (key: SettingKey) => T): Record<SettingKey, T> {
+  return Object.fromEntries(Object.keys(SETTINGS).map((key) => [key, valueFor(key as SettingKey)])) as Record<
+    SettingKey,
+    T
+  >;
+}
+
+export function loadSettings(flags: SettingFlags = {}): Settings {
+  const resolved = resolveSettings(flags);
+  return eachSetting((key) => resolved[key].value) as Settings;
+}
+
+export function defaultSettings(): Settings {
+  return eachSetting((key) => SETTINGS[key].fallback) as Settings;
+}
+
+function suggestionFor(name: string): string {
+  const [near] = closest(name.toLowerCase(), Object.keys(SETTINGS), 3);
+  return near ? `Did you mean "${near}"?` : '`drift config list` shows them all.';
+}
+
+export function knownKey(name: string): SettingKey {
+  if (Object.hasOwn(SETTINGS, name)) return name as SettingKey;
+  throw usageError(`There is no setting "${name}".`, suggestionFor(name));
+}
+
+export function unknownKeyNotices(): string[] {
+  const unknown = Object.keys(readConfig()).filter((name) => !Object.hasOwn(SETTINGS, name) && name !== 'version');
+  return unknown.map((name) => `config.json has the unknown key "${name}". ${suggestionFor(name)}`);
 }

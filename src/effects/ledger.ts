@@ -129,7 +129,8 @@ export class Ledger {
     this.spend(1);
     const { noFollow, ...details } = options;
     const place = this.place(value, shell, !noFollow && action !== 'delete' && action !== 'move');
-    const shown = clipped(value.shown.replaceAll(UNKNOWN, '…'), 120);
+    const folderName = shell.cwd === this.world.cwd ? 'this folder' : (shell.cwd ?? 'the folder that it is in');
+    const shown = value.shown === '.' ? folderName : clipped(value.shown.replaceAll(UNKNOWN, '…'), 120);
     const effect: FileEffect = { action, program, shown, ...details, ...place };
     if (value.partial || options.partial) effect.partial = true;
     if (value.deep) effect.tree = true;

@@ -72,3 +72,7 @@ export function ruleFor(call: Call): Rule | undefined {
 export function isKnownProgram(name: string): boolean {
   return named(name) !== undefined;
 }
+
+export function isBuiltin(name: string): boolean {
+  return /^(type|help|times|kill|time)$/.test(name) || Object.keys(BUILTINS).some((key) => names(key).includes(name));
+}

@@ -51,7 +51,7 @@ export function someName(shown: string): Value {
 
 /** The paths below `root` that a search finds. */
 export function foundBelow(root: Value, partial: boolean): Value {
-  const shown = partial ? `the matches in ${root.shown}` : `everything in ${root.shown}`;
+  const shown = `${partial ? 'the matches' : 'everything'} in ${root.shown === '.' ? 'this folder' : root.shown}`;
   const below = concat([root, { text: `/${UNKNOWN}`, shown: '', glob: '/**', partial }]);
   return { ...below, shown, deep: true };
 }

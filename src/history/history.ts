@@ -1,5 +1,5 @@
 // history.jsonl: one row for each run, only ever appended to.
-import { closeSync, fstatSync, openSync, readSync, writeSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readFileSync, readSync, writeSync } from 'node:fs';
 import { driftPath, ensureDriftHome } from '../config/home.ts';
 import { errorCode, orUndefined } from '../core/errors.ts';
 import { commandsOf, type Plan, PlanSchema } from '../core/plan.ts';
@@ -18,6 +18,8 @@ export interface HistoryRow {
   terminal?: string | undefined;
   read_only?: boolean;
   duration_ms?: number;
+  /** It rested on piped input or on an earlier exchange, so it is never recalled. */
+  unrepeatable?: boolean | undefined;
 }
 
 const NEWLINE = 10;
@@ -39,10 +41,11 @@ export function appendRow(row: HistoryRow): void {
   }
 }
 
-function* linesFromTail(file: number): Generator<string> {
+function* linesFromTail(file: number, mostBytes: number): Generator<string> {
   const decoder = new TextDecoder();
   let carried = Buffer.alloc(0);
-  for (let end = fstatSync(file).size; end > 0; ) {
+  const { size } = fstatSync(file);
+  for (let end = size; end > 0 && size - end < mostBytes; ) {
     const chunk = Buffer.allocUnsafe(Math.min(end, Math.max(CHUNK_BYTES, carried.length)));
     end -= chunk.length;
     readSync(file, chunk, 0, chunk.length, end);
@@ -64,7 +67,10 @@ function parseRow(line: string): HistoryRow | undefined {
 }
 
 /** Newest first, read only as far as the caller goes. Damaged lines are passed over. */
-export function* rowsFromTail(search: string = ''): Generator<HistoryRow> {
+export function* rowsFromTail(
+  search: string = '',
+  mostBytes: number = Number.POSITIVE_INFINITY,
+): Generator<HistoryRow> {
   let file: number;
   try {
     file = openSync(historyPath(), 'r');
@@ -76,7 +82,7 @@ export function* rowsFromTail(search: string = ''): Generator<HistoryRow> {
   // Plain text stands in the JSON as it is, so most lines need not be parsed.
   const hint = /^[\w .-]*/.exec(wanted)?.[0] ?? '';
   try {
-    for (const line of linesFromTail(file)) {
+    for (const line of linesFromTail(file, mostBytes)) {
       const row = line?.toLowerCase().includes(hint) ? parseRow(line) : undefined;
       if (row && [row.query, ...commandsOf(row.plan)].some((text) => text.toLowerCase().includes(wanted))) yield row;
     }
@@ -85,15 +91,29 @@ export function* rowsFromTail(search: string = ''): Generator<HistoryRow> {
   }
 }
 
-export function recentRows(most: number, search?: string): HistoryRow[] {
+export function recentRows(most: number, search?: string, mostBytes?: number): HistoryRow[] {
   const rows: HistoryRow[] = [];
-  for (const row of rowsFromTail(search)) if (rows.push(row) >= most) break;
+  for (const row of rowsFromTail(search, mostBytes)) if (rows.push(row) >= most) break;
   return rows;
 }
 
 export function findRow(matches: (row: HistoryRow) => boolean): HistoryRow | undefined {
   for (const row of rowsFromTail()) if (matches(row)) return row;
   return undefined;
+}
+
+/** Blanks a row where it stands. Rewriting the file could lose a row that another Drift is appending. */
+export function forgetRow(id: string): void {
+  const file = openSync(historyPath(), 'r+');
+  try {
+    const bytes = readFileSync(file);
+    for (let at = bytes.indexOf(`"${id}"`); at >= 0; at = bytes.indexOf(`"${id}"`, at + 1)) {
+      const [start, end] = [bytes.lastIndexOf(NEWLINE, at) + 1, bytes.indexOf(NEWLINE, at)];
+      writeSync(file, ' '.repeat((end < 0 ? bytes.length : end) - start), start);
+    }
+  } finally {
+    closeSync(file);
+  }
 }
 
 export function idOf(row: HistoryRow): string {

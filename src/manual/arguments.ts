@@ -46,7 +46,7 @@ function takesValue({ term }: Paragraph): boolean {
 function readFlag(words: string[], manuals: Manual[], dash: string = ''): Piece[] {
   const word = dash + (words.shift() ?? '');
   const lookUp = (name: string): Paragraph | undefined =>
-    manuals.map((manual) => manual.flag(name) ?? (dash ? manual.word(name.slice(1)) : undefined)).find(Boolean);
+    manuals.map((manual) => (dash ? manual.word(name.slice(1)) : undefined) ?? manual.flag(name)).find(Boolean);
   const piece = (name: string, attached: string): Piece => {
     const meaning = lookUp(name);
     const value =
@@ -61,18 +61,18 @@ function readFlag(words: string[], manuals: Manual[], dash: string = ''): Piece[
   };
   const [name = ''] = word.split('=', 1);
   if (/^-\d+$/.test(word))
-    return [{ text: word, kind: 'flag', meaning: lookUp(word) ?? lookUp('-NUM') ?? lookUp('-n') }];
+    return [{ text: word, kind: 'flag', meaning: lookUp(word) ?? lookUp('-NUM') ?? lookUp('-#') ?? lookUp('-n') }];
   const isWholeWord = manuals[0]?.name === 'find' || manuals.length === 0 || (name.length > 2 && !dash && lookUp(name));
   if (word.startsWith('--') || isWholeWord) return [piece(name, word.slice(name.length))];
+  const [digits = ''] = /^-\d+/.exec(word) ?? [];
+  if (digits) return [digits, `-${word.slice(digits.length)}`].flatMap((part) => readFlag([part], manuals));
   const pieces: Piece[] = [];
   for (let at = 1; at < word.length; at++) {
     const meaning = lookUp(`-${word[at]}`);
     const rest = word.slice(at + 1);
+    const restIsNoFlag = /^[^a-z]/i.test(rest) && !lookUp(`-${rest.charAt(0)}`);
     const attaches =
-      !dash &&
-      (!/^[a-z]*$/i.test(rest.charAt(0)) && !lookUp(`-${rest.charAt(0)}`)
-        ? true
-        : meaning !== undefined && (takesValue(meaning) || /^-\w\[/.test(meaning.term)));
+      !dash && (restIsNoFlag || (meaning !== undefined && (takesValue(meaning) || /^-\w\[/.test(meaning.term))));
     pieces.push(piece(`-${word[at]}`, attaches ? rest : ''));
     if (attaches) break;
   }

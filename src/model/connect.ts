@@ -1,5 +1,6 @@
 import type { Settings } from '../config/schema.ts';
 import { DriftError } from '../core/errors.ts';
+import type { Reporter } from '../core/reporter.ts';
 import { type Choice, rememberChoice, rememberedChoice } from './choice.ts';
 import { type Endpoint, parseEndpoint } from './endpoint.ts';
 import type { ModelError } from './failures.ts';
@@ -21,7 +22,7 @@ export const ENGINE_TITLES: Record<Provider, string> = {
   embedded: 'the embedded engine',
 };
 
-function endpointOf(settings: Settings): Endpoint {
+export function endpointOf(settings: Settings): Endpoint {
   const { OLLAMA_ENDPOINT, OLLAMA_HOST, OLLAMA_API_KEY } = process.env;
   const address = settings.endpoint || OLLAMA_ENDPOINT || OLLAMA_HOST || settings.ollama_url;
   const isOllamaCloud = new URL(parseEndpoint(address).url).origin === 'https://ollama.com';
@@ -91,5 +92,17 @@ export async function connect(settings: Settings, dialog: SetupDialog): Promise<
   }
   if (model.remoteHost)
     dialog.notice(`${model.name} is a remote model: the request and its context go to ${model.remoteHost}.`);
-  return observed(model, settings.trace_dir, dialog);
+  const traced = observed(model, settings.trace_dir, dialog);
+  return model.remoteHost ? (await import('./veil.ts')).veiled(traced) : traced;
+}
+
+class NeedsDownload extends Error {}
+
+/** Undefined where a model would have to be downloaded first. */
+export function connectIfReady(settings: Settings, reporter: Reporter): Promise<Model | undefined> {
+  const agreeToDownload = (): Promise<void> => Promise.reject(new NeedsDownload());
+  return connect(settings, { ...reporter, agreeToDownload }).catch((error: unknown) => {
+    if (error instanceof NeedsDownload) return undefined;
+    throw error;
+  });
 }

@@ -25,8 +25,8 @@ export function ollamaServer(endpoint: Endpoint, model: string = DEFAULT_MODEL.n
 
 /** The client's own abort does nothing before the first byte, and it prints error pages to stdout: so, our transport. */
 function clientOf(server: Server, silenceMs: number, signal?: AbortSignal): Ollama {
-  const transport = async (url: string, init: { body?: string }): Promise<unknown> => {
-    const response = await callServer(server, url, { body: init.body, signal, silenceMs });
+  const transport = async (url: string, init: { body?: string; method?: string }): Promise<unknown> => {
+    const response = await callServer(server, url, { body: init.body, method: init.method, signal, silenceMs });
     const getReader = (): unknown => {
       const chunks = response[Symbol.asyncIterator]();
       return { read: () => chunks.next(), releaseLock: () => {} };
@@ -77,9 +77,7 @@ export function suitableModel(models: Listed[]): string | undefined {
   return (findModel(chatModels, DEFAULT_MODEL.name) ?? chatModels.sort((a, b) => score(b) - score(a))[0])?.name;
 }
 
-async function pullDefault(server: Server, dialog: SetupDialog): Promise<string> {
-  const { name } = DEFAULT_MODEL;
-  await dialog.agreeToDownload(`Ollama has no ${name} yet. Pull it (986 MB)?`);
+export async function pullModel(server: Server, name: string, dialog: SetupDialog): Promise<void> {
   let layer: { digest: string; bar: Progress } | undefined;
   try {
     for await (const part of await clientOf(server, ANSWER_SILENCE_MS).pull({ model: name, stream: true })) {
@@ -100,7 +98,10 @@ async function pullDefault(server: Server, dialog: SetupDialog): Promise<string>
   } finally {
     layer?.bar.end();
   }
-  return name;
+}
+
+export async function removeModel(server: Server, name: string): Promise<void> {
+  await clientOf(server, LOOKUP_SILENCE_MS).delete({ model: name });
 }
 
 function loadedModels(server: Server): Promise<Listed[]> {
@@ -165,7 +166,9 @@ export async function openOllama(
     }));
   let name = wanted.model || suitableModel(models ?? []);
   if (!name || (models && name === DEFAULT_MODEL.name && !findModel(models, name))) {
-    name = await pullDefault(ollamaServer(endpoint), dialog);
+    name = DEFAULT_MODEL.name;
+    await dialog.agreeToDownload(`Ollama has no ${name} yet. Pull it (986 MB)?`);
+    await pullModel(ollamaServer(endpoint), name, dialog);
   }
   const server = ollamaServer(endpoint, name);
   const listed = findModel(models ?? [], name);

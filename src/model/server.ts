@@ -5,6 +5,7 @@ import { bodyText, send, statusOf } from './http.ts';
 
 export interface ServerCall {
   body?: string | undefined;
+  method?: string | undefined;
   signal?: AbortSignal | undefined;
   silenceMs: number;
 }
@@ -27,8 +28,12 @@ function retryDelayMs({ headers }: IncomingMessage, attempt: number): number {
 export async function callServer(server: Server, url: string, call: ServerCall): Promise<IncomingMessage> {
   const request = {
     ...call,
-    method: call.body === undefined ? 'GET' : 'POST',
-    headers: { 'content-type': 'application/json', ...server.headers },
+    method: call.method ?? (call.body === undefined ? 'GET' : 'POST'),
+    headers: {
+      'content-type': 'application/json',
+      'content-length': String(Buffer.byteLength(call.body ?? '')),
+      ...server.headers,
+    },
     socketPath: server.socketPath,
   };
   for (let attempt = 0; ; attempt++) {

@@ -4,9 +4,8 @@ import type { Context } from '../context/context.ts';
 import { ancestors } from '../core/paths.ts';
 import { names } from '../core/words.ts';
 import { type Effects, isChange } from '../effects/effects.ts';
-import { BUILTINS } from '../effects/families/builtins.ts';
 import { exists } from '../effects/locate.ts';
-import { isKnownProgram } from '../effects/rules.ts';
+import { isBuiltin, isKnownProgram } from '../effects/rules.ts';
 import { UNKNOWN } from '../effects/value.ts';
 import type { World } from '../effects/world.ts';
 import { dissect } from '../manual/arguments.ts';
@@ -71,9 +70,6 @@ const MENTIONS_CHANGE = new RegExp(
   `\\b(${CHANGE_VERBS}|save|saving|write|store|redirect|kill|stop|update|install|fix|run|convert|sort|into|to (a |the )?(file|\\S+\\.\\w+))\\b`,
   'i',
 );
-
-export const isBuiltin = (program: string): boolean =>
-  /^(type|help|times|kill|time)$/.test(program) || Object.keys(BUILTINS).some((key) => names(key).includes(program));
 
 function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
   if (

@@ -22,6 +22,7 @@ export interface Circumstances {
   settings: Settings;
   searchOnly: boolean;
   examples: string[];
+  corrects?: string | undefined;
 }
 
 /** One plain program that only reads has little to fail on, once its flags and paths are checked. */
@@ -39,7 +40,7 @@ function mended(candidate: Candidate, mend: (command: string) => Mended): void {
 /** Throws Unreadable for a plan that must not be offered at all. */
 export async function examine(
   plan: Plan,
-  { said, context, world, settings, searchOnly, examples }: Circumstances,
+  { said, context, world, settings, searchOnly, examples, corrects }: Circumstances,
 ): Promise<Candidate> {
   const uses = (mechanism: string): boolean => !settings.skip.includes(mechanism);
   const candidate: Candidate = { plan, mends: [], doubts: [] };
@@ -64,6 +65,8 @@ export async function examine(
   const suspect = { ...checked, command: steps.join('\n'), said, context, world: asBash, examples };
   if (searchOnly && !checked.verdict.readOnly)
     candidate.doubts.push({ text: 'It may change something, and this is only a search.', weight: 20 });
+  if (suspect.command === corrects)
+    candidate.doubts.push({ text: 'It is the same as the command that failed.', weight: 6 });
   if (uses('checks')) candidate.doubts.push(...doubtsAbout(suspect));
   const isSettled = candidate.doubts.some(({ weight }) => weight > 2) || PLAIN.test(suspect.command);
   if (settings.rehearse && !isSettled)

@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import { parse, type Word } from 'unbash';
 import { editDistance } from '../core/distance.ts';
+import { expandGlob } from '../effects/glob.ts';
 import { exists } from '../effects/locate.ts';
 import { quote } from '../effects/quote.ts';
 import { eachNode } from '../effects/syntax.ts';
@@ -31,8 +32,8 @@ export function quoteRealNames(command: string, paths: readonly string[]): Mende
   return mended;
 }
 
-/** The one real path that `wrong` must have meant. */
-export function nearMiss(wrong: string, paths: readonly string[]): string | undefined {
+/** The one real path that `wrong` must have meant. Below `shortest` characters, a slip could be any name. */
+export function nearMiss(wrong: string, paths: readonly string[], shortest: number = 5): string | undefined {
   const wanted = withoutSlash(wrong).toLowerCase();
   const squeezed = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
   const digits = (name: string): string => name.replace(/\D/g, '');
@@ -42,7 +43,7 @@ export function nearMiss(wrong: string, paths: readonly string[]): string | unde
     (path) => squeezed(basename(path).replace(/(?<=.)\.\w+$/, '')) === squeezed(basename(wanted)),
     // report1 is not a slip for report2.
     (path) =>
-      wanted.length > 4 &&
+      wanted.length >= shortest &&
       digits(path) === digits(wanted) &&
       editDistance(path.toLowerCase(), wanted) <= (wanted.length > 9 ? 2 : 1),
   ];
@@ -73,6 +74,13 @@ export function mendPaths(
   const mends = new Set<string>();
   const typed = new Set(where.said.split(/[\s"'`,]+/).map((word) => withoutSlash(word.replace(/[.?!]$/, ''))));
   const mended = replaceWords(command, ({ value }) => {
+    if (missing.includes(value) && value.includes('*') && expandGlob(value, where.cwd, 1000)?.length) {
+      mends.add(`Took the quotes off the wildcard in ${value}.`);
+      return value
+        .split('*')
+        .map((part) => part && quote(part))
+        .join('*');
+    }
     const isTyped = typed.has(withoutSlash(value)) || (/[ /]/.test(value) && where.said.includes(value));
     const real = missing.includes(value) && !(isTyped && /[./]/.test(value)) ? nearMiss(value, where.paths) : undefined;
     if (

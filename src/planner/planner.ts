@@ -16,6 +16,11 @@ export interface PlanningTask {
   world: World;
   /** The plan is for `drift find`, which runs only what is proved read-only. */
   searchOnly: boolean;
+  /** The failed command that the request is to correct. */
+  corrects?: string | undefined;
+  /** The exchange that the request points back at. */
+  earlier?: Recipe | undefined;
+  instructions: string;
   onCommand?(soFar: string): void;
 }
 
@@ -54,12 +59,13 @@ export class Planner {
     this.settings = settings;
     this.task = task;
     this.format = replyFormat(model, settings);
-    this.said = task.request;
+    // The words of a failed command are no details that its correction has to keep.
+    this.said = task.corrects ? '' : task.request;
   }
 
   /** Asks until an answer is clean, within bounds of number and time, and returns the best. It never makes a plan up. */
   async propose(): Promise<Candidate> {
-    const attempts = [await this.attempt({ recipes: await this.firstRecipes(), followUp: [] })];
+    const attempts = [await this.attempt({ recipes: [], followUp: [] })];
     const deadline = Date.now() + REPAIR_MS;
     const candidates = (): Candidate[] =>
       attempts.flatMap(({ candidate }) => candidate ?? []).sort((a, b) => weightOf(a) - weightOf(b));
@@ -103,11 +109,6 @@ export class Planner {
       { role: 'user', content: questions ? words : `Change that command: ${words}` },
     );
     return this.propose();
-  }
-
-  private async firstRecipes(): Promise<Recipe[]> {
-    const most = Number(process.env.FIRST_RECIPES ?? 0);
-    return most ? (await import('./repair.ts')).recipesFor(this.task, 0, most) : [];
   }
 
   private async attempt({ recipes, followUp, temperature }: Approach): Promise<Attempt> {

@@ -76,7 +76,15 @@ function facts({ git, files, shapes, listing, scripts }: Context, format: ReplyF
 }
 
 export function openingMessages(
-  task: { request: string; context: Context; shell: ShellName; searchOnly: boolean; recipes: Recipe[] },
+  task: {
+    request: string;
+    context: Context;
+    shell: ShellName;
+    searchOnly: boolean;
+    recipes: Recipe[];
+    earlier?: Recipe | undefined;
+    instructions: string;
+  },
   format: ReplyFormat,
 ): Message[] {
   const { request, context, shell } = task;
@@ -84,7 +92,7 @@ export function openingMessages(
   const repository = git
     ? ` Git: ${[git.branch ? `on branch ${git.branch}` : 'detached HEAD', git.state].filter(Boolean).join(', ')}.`
     : '';
-  const system = `You turn a request into a ${shell} command for ${context.system} with ${context.tools} tools. ${FORMAT_RULES[format]}
+  const system = `You turn a request into a ${shell} command for ${context.system} with ${context.tools} tools. ${FORMAT_RULES[format]}${task.instructions && `\nThe user's standing instructions: ${task.instructions}`}
 User: ${context.user}. Current directory: ${cwd}.${repository}`;
   const last = [
     ...(piped ? [`Piped input:\n"""\n${piped}\n"""`] : []),
@@ -94,7 +102,7 @@ User: ${context.user}. Current directory: ${cwd}.${repository}`;
   ];
   return [
     { role: 'system', content: system },
-    ...[...FIXED_EXAMPLES, ...task.recipes].flatMap((example): Message[] => [
+    ...[...FIXED_EXAMPLES, ...task.recipes, ...(task.earlier ? [task.earlier] : [])].flatMap((example): Message[] => [
       { role: 'user', content: example.request },
       {
         role: 'assistant',

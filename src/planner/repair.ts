@@ -20,10 +20,10 @@ const ANOTHER_SAMPLE = 0.7;
 let cookbook: Cookbook | undefined;
 
 /** The nearest comes last, where it weighs most. */
-export function recipesFor({ request, context }: PlanningTask, from: number, most: number = RECIPES_AT_ONCE): Recipe[] {
+function recipesFor({ request, context }: PlanningTask, from: number): Recipe[] {
   cookbook ??= new Cookbook(context.tools);
   return cookbook
-    .nearest(request, from + most, context.files[0]?.replace(/.*\/(?=.)/, '').replaceAll(' ', '_'))
+    .nearest(request, from + RECIPES_AT_ONCE, context.files[0]?.replace(/.*\/(?=.)/, '').replaceAll(' ', '_'))
     .slice(from)
     .reverse();
 }
@@ -62,7 +62,7 @@ export function nextApproach(attempts: readonly Attempt[], situation: Situation)
   const followUp = faultNamed(last, situation);
   // A small model tends to repeat an answer that it is shown, so it first gets a fresh start.
   if (situation.format === 'text' && attempts.length === 1 && last.candidate)
-    return { recipes: process.env.FIRST_RECIPES ? [] : recipes(0), followUp: [] };
+    return { recipes: recipes(0), followUp: [] };
   if (attempts.length < 3) return { recipes: recipes(0), followUp };
   return {
     recipes: recipes((attempts.length - 2) * 2),

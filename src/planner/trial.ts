@@ -1,8 +1,9 @@
 // A short trial in the sandbox, to find what reading the command cannot.
 import { redact } from '../core/redact.ts';
 import { clipped } from '../core/words.ts';
+import { isBuiltin } from '../effects/rules.ts';
 import { rehearse } from '../preview/rehearsal/rehearse.ts';
-import { type Doubt, isBuiltin, type Suspect } from './doubts.ts';
+import type { Doubt, Suspect } from './doubts.ts';
 
 const TIME_MS = 1500;
 /** They look at processes, devices, logins or a terminal, none of which the sandbox has. */

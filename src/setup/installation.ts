@@ -8,6 +8,7 @@ import type { Settings } from '../config/schema.ts';
 import { orUndefined } from '../core/errors.ts';
 import { makePrivateFolder, replaceFile } from '../core/files.ts';
 import { quote } from '../effects/quote.ts';
+import type { ShellName } from '../effects/world.ts';
 import type { Grammar } from './grammar.ts';
 import { manPage } from './man-page.ts';
 import { SHELL_NAMES, widgetScript } from './shell-script.ts';
@@ -22,7 +23,7 @@ const DATA_PARTS = [
   'models',
   'engine',
   'cache',
-  'chats',
+  'recipes',
 ];
 
 const launcherPath = (): string => driftPath('bin', 'drift');
@@ -51,10 +52,13 @@ export function isInstalled(): boolean {
   return existsSync(launcherPath());
 }
 
+export function installedScript(shell: ShellName, settings: Settings, verbs: readonly Grammar[]): string {
+  return widgetScript(shell, { program: [launcherPath()], onPath: dirname(launcherPath()) }, settings, verbs);
+}
+
 export function writeShellFiles(settings: Settings, verbs: readonly Grammar[]): void {
   makePrivateFolder(keyNotesFolder());
-  const start = { program: [launcherPath()], onPath: dirname(launcherPath()) };
-  for (const shell of SHELL_NAMES) replaceFile(scriptPath(shell), widgetScript(shell, start, settings, verbs));
+  for (const shell of SHELL_NAMES) replaceFile(scriptPath(shell), installedScript(shell, settings, verbs));
 }
 
 export function install(settings: Settings, verbs: readonly Grammar[]): void {

@@ -4,16 +4,19 @@ import { shortPath } from '../core/paths.ts';
 import { commandsOf } from '../core/plan.ts';
 import { joinSteps } from '../effects/syntax.ts';
 import type { World } from '../effects/world.ts';
+import { explainCommand } from '../manual/explain.ts';
 import type { Decision, Offer } from '../workflow/front.ts';
 import { copy } from './clipboard.ts';
 import { diffRows } from './diff-view.ts';
+import { explanationRows } from './explain-view.ts';
 import { readKeys, withKeyboard } from './keyboard.ts';
 import { LiveRows } from './live.ts';
 import { itemRows } from './outlook-view.ts';
 import type { Page } from './page.ts';
 import { askWords, chooseSteps, editCommand } from './questions.ts';
 
-type Choice = 'run' | 'take' | 'edit' | 'revise' | 'steps' | 'diff' | 'no undo' | 'copy' | 'cancel';
+type Choice =
+  'run' | 'take' | 'edit' | 'revise' | 'steps' | 'diff' | 'explain' | 'ask the model' | 'no undo' | 'copy' | 'cancel';
 
 /** The user left with the command and ran nothing, which is no failure. */
 export class Copied extends DriftError {
@@ -37,6 +40,8 @@ function keysFor(
     ['r', 'revise', canRevise],
     ['s', 'steps', proposal.plan.commands.length > 1 && !isFinal],
     ['d', 'diff', outlook?.preview?.items.length],
+    ['?', 'explain', true],
+    ['m', 'ask the model', proposal.notes?.source],
     ['u', 'no undo', outlook?.coverage.survey],
     ['c', 'copy', true],
     ['esc', 'cancel', true],
@@ -126,7 +131,10 @@ export async function decide(page: Page, offer: Offer, world: World, inLine: boo
     if (choice === 'cancel') throw new Cancelled();
     if (choice === 'copy') throw new Copied(await copy(joinSteps(commands)));
     if (choice === 'run' || choice === 'take') return { action: choice };
+    if (choice === 'ask the model') return { action: 'model' };
     if (choice === 'diff') showDiff(page, offer, world);
+    else if (choice === 'explain')
+      page.print(['', ...explanationRows(page, await explainCommand(joinSteps(commands)))]);
     else if (choice === 'no undo') {
       const keys: [string, Choice][] = [...(isHigh ? [] : [['y', 'run'] as [string, Choice]]), ['esc', 'cancel']];
       page.print(['', ...page.rows(page.paint.yellow('Nothing will be saved for undo.'))]);

@@ -64,7 +64,7 @@ export function itemRows(page: Page, items: readonly Item[], world: World, most:
     : shown;
 }
 
-function previewRows(page: Page, { kind, items, incomplete }: Preview, world: World, most?: number): string[] {
+export function previewRows(page: Page, { kind, items, incomplete }: Preview, world: World, most?: number): string[] {
   const source = page.paint.dim(kind === 'rehearsal' ? '(from a rehearsal)' : '(from reading the command)');
   const headline =
     items.length > 0 ? tally(items) : incomplete.length > 0 ? page.paint.yellow('incomplete') : 'no file changes';

@@ -2,13 +2,17 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import prompts from 'prompts';
 import { Cancelled } from '../core/errors.ts';
 import type { Question } from '../core/plan.ts';
 import { readKeys, readLine, withKeyboard } from './keyboard.ts';
+import { LiveRows } from './live.ts';
 import type { Page } from './page.ts';
 import { oneLine } from './text.ts';
+
+const KEY_WAIT_MS = 5000;
 
 async function pick<T>(question: Omit<prompts.PromptObject, 'name'>): Promise<T | undefined> {
   const { value } = await withKeyboard((stdin) =>
@@ -72,4 +76,19 @@ export async function editCommand(page: Page, command: string, label: string): P
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** Whether the widget's key, or the first press of it, comes through within a few seconds. */
+export function awaitKey(page: Page, key: string): Promise<boolean> {
+  const [modifier, name = ''] = key.split(' ', 1).join('').split('-');
+  const char = name === 'space' ? ' ' : name;
+  const expected = modifier === 'alt' ? `\x1b${char}` : String.fromCharCode(char.charCodeAt(0) & 0x1f);
+  const live = new LiveRows(page);
+  return withKeyboard((input) => {
+    live.draw(page.rows(`Press ${key} now.`));
+    return Promise.race([
+      readKeys(input, (pressed) => pressed === expected),
+      sleep(KEY_WAIT_MS, false, { ref: false }),
+    ]);
+  }).finally(() => live.draw([]));
 }

@@ -1,5 +1,6 @@
 // What the shell tells Drift about itself, in environment variables. None of it is stored or sent.
 import { parse } from 'unbash';
+import { EXIT } from '../core/errors.ts';
 import type { ShellHabits } from '../effects/world.ts';
 
 /** Reads the output of `alias`: `alias ll='ls -l'`, `alias -g G='| grep'`, or fish's `alias ll 'ls -l'`. */
@@ -22,12 +23,28 @@ export interface ShellReport {
   habits: ShellHabits;
 }
 
+function take(name: string): string {
+  const value = process.env[name] ?? '';
+  delete process.env[name];
+  return value;
+}
+
+export interface LastCommand {
+  command: string;
+  exitCode: number | undefined;
+}
+
+/** The command that failed: the one before, or the one that is piped into `drift fix`. The shell tells it only for a fix. */
+export function takeFailedCommand(): LastCommand | undefined {
+  const [last, exitCode] = [take('DRIFT_LAST_COMMAND').trim(), Number(take('DRIFT_LAST_STATUS'))];
+  const [, piped] = /^(.*?)(?:\s*2>&1)?\s*\|&?\s*drift fix\b/s.exec(take('DRIFT_THIS_COMMAND').trim()) ?? [];
+  if (piped) return { command: piped, exitCode: undefined };
+  return last && exitCode && exitCode !== EXIT.cancelled && !/^drift\b/.test(last)
+    ? { command: last, exitCode }
+    : undefined;
+}
+
 export function takeShellReport(): ShellReport {
-  const take = (name: string): string => {
-    const value = process.env[name] ?? '';
-    delete process.env[name];
-    return value;
-  };
   const traits = take('DRIFT_TRAITS');
   const cursor = /cursor=(\d+)/.exec(traits)?.[1];
   return {

@@ -11,6 +11,7 @@ export interface Pending {
   query: string;
   /** As it was offered. */
   plan: Plan;
+  unrepeatable?: boolean | undefined;
   /** Set once the command has begun. */
   row?: HistoryRow;
 }

@@ -6,9 +6,10 @@ import { joinSteps } from '../effects/syntax.ts';
 import { Page } from '../ui/page.ts';
 import type { Front, Session } from '../workflow/front.ts';
 import { type Approval, prepare } from '../workflow/prepare.ts';
-import { converse } from '../workflow/propose.ts';
+import { answer, type Conversation, converse } from '../workflow/propose.ts';
+import type { LastCommand } from './habits.ts';
 import { holdsCommand } from './line.ts';
-import { dropPending, loadPending, savePending } from './pending.ts';
+import { dropPending, loadPending, type Pending, savePending } from './pending.ts';
 
 export interface WidgetCall {
   session: Session;
@@ -16,6 +17,8 @@ export interface WidgetCall {
   line: string;
   /** For `plan`, "offered" if the line is Drift's. For `finish`, the exit code. */
   detail: string;
+  /** The shell's last command, if the line is empty and that failed. */
+  failed: LastCommand | undefined;
 }
 
 /** What the shell is to do: run the command, put it into the line, or leave the line as it is. */
@@ -50,33 +53,43 @@ function adaptedFor(plan: Plan, { world }: Session): Plan {
   return { ...plan, commands: fits ? steps : [{ command: whole, description: plan.summary }] };
 }
 
-export async function plan(call: WidgetCall): Promise<WidgetAnswer> {
-  const { session, shellPid, detail } = call;
-  const earlier = loadPending(shellPid);
-  if (earlier?.row) await finish({ ...call, detail: '' });
-  const line = call.line.trim() || (await ask('What do you want?'));
+/** What the key means on this line: a request, a change to a command, or on an empty line a fix. */
+async function conversationFor(
+  { session, detail, line: typed, failed }: WidgetCall,
+  earlier: Pending | undefined,
+): Promise<Conversation & { query: string }> {
+  if (!typed.trim() && failed) {
+    const { correction, paneOutput } = await import('../workflow/fix/fix.ts');
+    return correction({ ...failed, output: await paneOutput(failed.command) }, session, true);
+  }
+  const line = typed.trim() || (await ask('What do you want?'));
   if (!line) throw new Cancelled();
-  const change =
-    detail === 'offered' || holdsCommand(call.line, session.world)
+  const words =
+    detail === 'offered' || holdsCommand(typed, session.world)
       ? await ask('Change what? (Enter: it is a request)')
       : '';
-  const query =
-    change && detail === 'offered' && earlier ? `${earlier.query}; ${change}` : change ? `${line}: ${change}` : line;
   const request = {
-    text: detail === 'offered' && change && earlier ? earlier.query : line,
+    text: words && detail === 'offered' && earlier ? earlier.query : line,
     piped: '',
     searchOnly: false,
   };
-  const conversation = await converse(
-    request,
-    session,
-    true,
-    change ? { plan: planOf(line), words: change } : undefined,
-  );
-  const approval = await prepare({ query, ...conversation, adapt: (offered) => adaptedFor(offered, session) }, session);
+  if (!words) return { query: line, ...(await answer(request, session, true)) };
+  return {
+    query: `${request.text}; ${words}`,
+    ...(await converse(request, session, true, { plan: planOf(line), words })),
+  };
+}
+
+export async function plan(call: WidgetCall): Promise<WidgetAnswer> {
+  const { session, shellPid } = call;
+  const earlier = loadPending(shellPid);
+  if (earlier?.row) await finish({ ...call, detail: '' });
+  const conversation = await conversationFor(call, earlier);
+  const { query, unrepeatable } = conversation;
+  const approval = await prepare({ ...conversation, adapt: (offered) => adaptedFor(offered, session) }, session);
   if (!approval) return { action: 'keep' };
   if (approval.decision.action === 'run') return start(approval, call);
-  savePending(shellPid, { query, plan: approval.proposal.plan });
+  savePending(shellPid, { query, plan: approval.proposal.plan, unrepeatable });
   return { action: 'take', command: lineOf(approval.proposal.plan) };
 }
 
@@ -105,7 +118,10 @@ export async function begin(call: WidgetCall): Promise<WidgetAnswer> {
   const pending = loadPending(shellPid);
   const edited = !pending || lineOf(pending.plan) !== line;
   const gated = { ...session, front: gateFront(session.front, edited), consent: { yes: true, force: false } };
-  const approval = await prepare({ query: pending?.query ?? line, plan: edited ? planOf(line) : pending.plan }, gated);
+  const approval = await prepare(
+    { query: pending?.query ?? line, unrepeatable: pending?.unrepeatable, plan: edited ? planOf(line) : pending.plan },
+    gated,
+  );
   return approval ? start(approval, call) : { action: 'keep' };
 }
 

@@ -18,6 +18,7 @@ export interface Proposal extends Checked {
   query: string;
   plan: Plan;
   notes?: Notes | undefined;
+  unrepeatable?: boolean | undefined;
 }
 
 /** What it takes to run a plan: Enter, `y`, or a typed word. */
@@ -36,6 +37,8 @@ export type Decision =
   | { action: 'run'; withoutSnapshot?: boolean }
   /** The front end takes the command for the user to edit and run themselves. */
   | { action: 'take' }
+  /** Ask the model, where the plan came from elsewhere. */
+  | { action: 'model' }
   | { action: 'edit'; commands: string[] }
   | { action: 'revise'; words: string };
 

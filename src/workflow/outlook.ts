@@ -47,7 +47,12 @@ const BEYOND: Record<Realm, string | undefined> = {
 };
 
 /** The effects again, with globs and searches turned into the names that they match now. */
-function concrete({ plan }: Proposal, { world, settings }: Session): { effects: Effects; world: World } {
+interface Concrete {
+  effects: Effects;
+  world: World;
+}
+
+function concrete({ plan }: Proposal, { world, settings }: Session): Concrete {
   const looking = { ...world, trusted: settings.rules.trust, replay: replayer(world.cwd) };
   return { effects: analyse(commandsOf(plan), looking), world: looking };
 }
@@ -101,6 +106,16 @@ function dryRunOutput({ plan }: Proposal, world: World): string | undefined {
     : undefined;
 }
 
+/** The preview from reading the command, if it changes any file. */
+export function readingOf(
+  proposal: Proposal,
+  session: Session,
+  { effects, world }: Concrete = concrete(proposal, session),
+): Preview | undefined {
+  const changesFiles = !effects.complete || proposal.effects.files.some((file) => isChange(file) && !file.elsewhere);
+  return changesFiles ? previewFromEffects(effects, world) : undefined;
+}
+
 /** `watched` says that someone will read the preview before the command runs. It must not be blocked. */
 export async function outlookOf(proposal: Proposal, session: Session, watched: boolean): Promise<Outlook> {
   const { effects, world } = concrete(proposal, session);
@@ -112,7 +127,6 @@ export async function outlookOf(proposal: Proposal, session: Session, watched: b
   const coverage = coverageOf(proposal, effects, { touched, whole: rehearsal?.incomplete.length === 0 }, session);
   if (rehearsal && !(rehearsal.hindered && effects.complete)) return { preview: rehearsal, coverage, touched };
 
-  const changesFiles = !effects.complete || proposal.effects.files.some((file) => isChange(file) && !file.elsewhere);
-  const preview = changesFiles ? previewFromEffects(effects, world) : undefined;
+  const preview = readingOf(proposal, session, { effects, world });
   return { preview, coverage, touched, dryRun: dryRunOutput(proposal, world) };
 }

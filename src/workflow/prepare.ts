@@ -11,6 +11,8 @@ export interface Task {
   plan: Plan;
   searchOnly?: boolean;
   revise?(plan: Plan, words: string): Promise<Plan>;
+  askModel?(): Promise<Plan>;
+  unrepeatable?: boolean;
   notesOn?(plan: Plan): Notes | undefined;
   /** Turns a plan into what will really be shown, checked and run. */
   adapt?(plan: Plan): Plan;
@@ -54,7 +56,11 @@ export async function prepare(task: Task, session: Session): Promise<Approval | 
   const { front, settings, consent, world } = session;
   for (let { plan } = task; ; ) {
     if (plan.commands.length === 0) throw questionError(plan);
-    const proposal = { ...assess(task.query, task.adapt?.(plan) ?? plan, session), notes: task.notesOn?.(plan) };
+    const proposal = {
+      ...assess(task.query, task.adapt?.(plan) ?? plan, session),
+      notes: task.notesOn?.(plan),
+      unrepeatable: task.unrepeatable,
+    };
     const refusal = refusalOf(proposal, task.searchOnly);
     await front.showPlan(proposal, world);
     const watched = settings.dry_run || !consent.yes || (proposal.verdict.risk === 'high' && !consent.force);
@@ -83,6 +89,7 @@ export async function prepare(task: Task, session: Session): Promise<Approval | 
       throw error;
     }
     if (decision.action === 'edit') plan = withCommands(plan, decision.commands);
+    else if (decision.action === 'model') plan = (await task.askModel?.()) ?? plan;
     else if (decision.action === 'revise') plan = (await task.revise?.(plan, decision.words)) ?? plan;
     else return { proposal, outlook, decision, fresh };
   }

@@ -2,16 +2,20 @@
 import { gatherContext } from '../context/context.ts';
 import { Cancelled, DriftError, EXIT } from '../core/errors.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
+import { age } from '../core/words.ts';
 import { connect } from '../model/connect.ts';
 import type { Candidate } from '../planner/examine.ts';
 import { Planner } from '../planner/planner.ts';
 import { check } from '../safety/check.ts';
 import type { Notes, Proposal, Session } from './front.ts';
+import { lastExchange, recall } from './memory.ts';
 
 export interface Request {
   text: string;
   piped: string;
   searchOnly: boolean;
+  /** The failed command that the request is to correct. */
+  corrects?: string;
 }
 
 export interface Conversation {
@@ -19,6 +23,10 @@ export interface Conversation {
   revise(plan: Plan, words: string): Promise<Plan>;
   /** What was mended in a plan of the model's, and what is doubtful about it. */
   notesOn(plan: Plan): Notes | undefined;
+  /** Present where the plan did not come from the model. */
+  askModel?(): Promise<Plan>;
+  /** The same request would not call for the same command again. */
+  unrepeatable?: boolean;
 }
 
 const MOST_ROUNDS_OF_QUESTIONS = 3;
@@ -49,12 +57,16 @@ export async function converse(
     gatherContext(request.text, world.cwd, request.piped),
     connect(settings, front),
   ]);
+  const earlier = settings.memory && !request.corrects ? lastExchange(request.text) : undefined;
   const onCommand = front.interactive ? (soFar: string): void => front.drafting(soFar) : undefined;
   const planner = new Planner(model, settings, {
     request: request.text,
     context,
     world,
     searchOnly: request.searchOnly,
+    corrects: request.corrects,
+    earlier,
+    instructions: settings.instructions,
     onCommand,
   });
 
@@ -81,7 +93,36 @@ export async function converse(
     plan: await (from ? revise(from.plan, from.words) : settled(() => planner.propose())),
     revise,
     notesOn: (plan) => notes.get(plan),
+    unrepeatable: request.piped !== '' || earlier !== undefined,
   };
+}
+
+/** A plan that needed no model. The model is reached only if the user turns to it. */
+export function shortcut(plan: Plan, notes: Notes, request: Request, session: Session): Conversation {
+  let later: Conversation | undefined;
+  const turnToModel = async (from?: { plan: Plan; words: string }): Promise<Plan> => {
+    later = await converse(request, session, true, from);
+    return later.plan;
+  };
+  return {
+    plan,
+    revise: (current, words) => later?.revise(current, words) ?? turnToModel({ plan: current, words }),
+    askModel: () => turnToModel(),
+    notesOn: (current) => (current === plan ? notes : later?.notesOn(current)),
+  };
+}
+
+/** The plan for a request: from the history if it has been run here before, and otherwise from the model. */
+export async function answer(request: Request, session: Session, asksUser: boolean): Promise<Conversation> {
+  const known = session.settings.memory && !request.piped ? recall(request.text, session.world.cwd) : undefined;
+  if (!known || (request.searchOnly && !assess(request.text, known.plan, session).verdict.readOnly))
+    return converse(request, session, asksUser);
+  return shortcut(
+    known.plan,
+    { mends: [], doubts: [], source: `your history, ${age(known.timestamp)}` },
+    request,
+    session,
+  );
 }
 
 export function refusalOf({ verdict }: Proposal, searchOnly: boolean = false): DriftError | undefined {

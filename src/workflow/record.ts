@@ -5,7 +5,10 @@ import { appendRow, type HistoryRow } from '../history/history.ts';
 import { terminalId } from '../runner/terminal.ts';
 import type { Proposal, Session } from './front.ts';
 
-export function newRow({ query, plan, verdict }: Proposal, { world }: Session): HistoryRow & { id: string } {
+export function newRow(
+  { query, plan, verdict, unrepeatable }: Proposal,
+  { world }: Session,
+): HistoryRow & { id: string } {
   const where = { cwd: world.cwd, terminal: terminalId() };
   return {
     id: uuid(),
@@ -17,6 +20,7 @@ export function newRow({ query, plan, verdict }: Proposal, { world }: Session): 
     snapshot_id: null,
     ...where,
     read_only: verdict.readOnly,
+    unrepeatable: unrepeatable || undefined,
   };
 }
 

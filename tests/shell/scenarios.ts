@@ -161,6 +161,17 @@ export function scenarios(shell, program) {
     await ask('', 'C-g');
   });
 
+  scenario('the key on an empty line, and drift fix, correct the last command without a model', async () => {
+    const { terminal, server, recorded } = await open(['false'], { setup: 'echo inside > notes.txt' });
+    await terminal.enter('cat ntoes.txt').sees(/No such file.*\ntop\n>$/);
+    await terminal.press('C-Space').sees(/\$ cat notes\.txt.*esc cancel$/s);
+    await terminal.press('y').sees(/^inside$/m);
+    await recorded(1);
+    await terminal.enter('cta notes.txt').sees(/cta.*(not found|nknown).*>$|(not found|nknown).*cta.*>$/s);
+    await terminal.enter('drift fix --print').sees(/^cat notes\.txt$/m);
+    expect(server.chats).toEqual([]);
+  });
+
   scenario('another key can be chosen', async () => {
     await (await open(['ls'], { flags: ['--key', 'ctrl-x ctrl-d'] })).terminal
       .type('do it')

@@ -97,7 +97,15 @@ function compress(call: Call): void {
       : { ...source, glob: source.glob?.replace(/[^/]*$/, '**'), partial: true };
     if (isExact(source) && call.isFolder(source)) continue;
     call.files(keeps ? 'read' : 'delete', source, { lossless: true });
-    call.files('write', unpacks ? plain : concat([source, literal(SUFFIXES[tool] ?? '')]));
+    call.files(
+      'write',
+      unpacks
+        ? plain
+        : {
+            ...concat([source, literal(SUFFIXES[tool] ?? '')]),
+            ...(source.deep && { shown: 'compressed copies of them' }),
+          },
+    );
   }
 }
 

@@ -129,7 +129,7 @@ async function installMissing(
 }
 
 /** Installs what is missing of the engine and `model`, and returns the model that ended up installed. */
-export function install(
+export async function install(
   model: CatalogModel | undefined,
   mayFallBack: boolean,
   dialog: SetupDialog,

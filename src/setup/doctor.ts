@@ -1,0 +1,187 @@
+// Doctor's checks. Each says what it found and, if that is wrong, what mends it.
+import { chmodSync, existsSync, readdirSync, statSync } from 'node:fs';
+import { driftPath } from '../config/home.ts';
+import type { Settings } from '../config/schema.ts';
+import { loadSettings, unknownKeyNotices } from '../config/settings.ts';
+import { DriftError, errorMessage, orUndefined } from '../core/errors.ts';
+import { readText } from '../core/files.ts';
+import type { Reporter } from '../core/reporter.ts';
+import { byteSize, count, listed } from '../core/words.ts';
+import { analyse } from '../effects/analyse.ts';
+import { currentWorld } from '../effects/world.ts';
+import { shortId } from '../history/history.ts';
+import { manualFor } from '../manual/manual.ts';
+import { connectIfReady, ENGINE_TITLES } from '../model/connect.ts';
+import { rehearse } from '../preview/rehearsal/rehearse.ts';
+import { findProgram } from '../runner/probe.ts';
+import { limitsOf, prune, storeBytes } from '../snapshot/prune.ts';
+import { allSnapshots } from '../snapshot/record.ts';
+import { readSaved, usingStore } from '../snapshot/store.ts';
+import type { Grammar } from './grammar.ts';
+import { installedScript, isInstalled, scriptPath, writeShellFiles } from './installation.ts';
+import { hasBlock, rcFiles } from './rc-file.ts';
+import { usersShell } from './shell-script.ts';
+
+export interface Diagnosis {
+  /** `fail`: Drift cannot work. `warn`: a part of it cannot. */
+  status: 'ok' | 'warn' | 'fail';
+  detail: string;
+  mend?: string | undefined;
+  /** A mend that is safe to apply unasked. */
+  fix?(): unknown;
+}
+
+export interface Patient {
+  settings: Settings;
+  reporter: Reporter;
+  verbs: readonly Grammar[];
+  /** Asks for the key to be pressed. Undefined without a terminal. */
+  awaitKey: ((key: string) => Promise<boolean>) | undefined;
+}
+
+const ok = (detail: string): Diagnosis => ({ status: 'ok', detail });
+const warn = (detail: string, mend: string, fix?: () => unknown): Diagnosis => ({ status: 'warn', detail, mend, fix });
+
+function node(): Diagnosis {
+  if (Number.parseInt(process.versions.node, 10) < 20)
+    return { status: 'fail', detail: `Node ${process.version} is too old.`, mend: 'Install Node 20 or later.' };
+  return findProgram('bash')
+    ? ok(`${process.version} on ${process.platform} ${process.arch}`)
+    : { status: 'fail', detail: 'bash is not on the PATH.', mend: 'Install bash.' };
+}
+
+function settingsFile(): Diagnosis {
+  loadSettings();
+  const notices = unknownKeyNotices();
+  return notices.length > 0
+    ? warn(notices.join(' '), 'Correct it with `drift config edit`.')
+    : ok(existsSync(driftPath('config.json')) ? 'config.json is valid' : 'the defaults');
+}
+
+async function model({ settings, reporter }: Patient): Promise<Diagnosis> {
+  const found = await connectIfReady(settings, reporter);
+  if (!found) return { status: 'fail', detail: 'No model is set up.', mend: 'Run `drift setup`, or start Ollama.' };
+  const started = Date.now();
+  const { text } = await found.chat({
+    messages: [{ role: 'user', content: 'Reply with the command that lists files.' }],
+    maxTokens: 16,
+    temperature: 0,
+    topP: 1,
+  });
+  const detail = `${found.name} on ${ENGINE_TITLES[found.provider]}${found.remoteHost ? ' (remote)' : ''}`;
+  return text.trim()
+    ? ok(`${detail} answered in ${((Date.now() - started) / 1000).toFixed(1)} s`)
+    : warn(`${detail} gave an empty answer.`, 'Choose another with `drift models`.');
+}
+
+async function hook({ settings, verbs }: Patient): Promise<Diagnosis> {
+  const [loaded, taken] = process.env.DRIFT_HOOK?.split(' taken:') ?? [];
+  const shell = orUndefined(() => usersShell(loaded));
+  const inRc = shell !== undefined && (await rcFiles(shell)).some(hasBlock);
+  if (!shell || (!loaded && !inRc)) return warn('The widget is not installed.', 'Run `drift setup`.');
+  if (inRc && !isInstalled())
+    return warn("Your rc file loads the widget, but Drift's files are gone.", 'Run `drift setup`.');
+  if (inRc && readText(scriptPath(shell)) !== installedScript(shell, settings, verbs)) {
+    return warn('The shell files are out of date.', 'Run `drift setup`.', () => writeShellFiles(settings, verbs));
+  }
+  if (!loaded) return warn(`The widget is installed for ${shell}, but not loaded here.`, 'Open a new terminal.');
+  const name = /@|nul|space/.test(taken ?? '') ? settings.key : settings.second_key;
+  return taken
+    ? warn(
+        `You have bound ${name} yourself, so Drift left it alone.`,
+        'Use the other key, or choose one with `drift config set key KEY`.',
+      )
+    : ok(`loaded in ${shell}`);
+}
+
+async function key({ settings, awaitKey }: Patient): Promise<Diagnosis> {
+  if (!awaitKey || settings.key === 'none') return ok('not tried');
+  if (await awaitKey(settings.key)) return ok(`${settings.key} arrives`);
+  return warn(
+    `${settings.key} did not arrive. The system, the terminal or tmux may be taking it.`,
+    `Use ${settings.second_key}, or choose a key with \`drift config set key KEY\`.`,
+  );
+}
+
+async function rehearsal({ settings }: Patient): Promise<Diagnosis> {
+  if (!settings.rehearse) return ok('turned off');
+  if (process.platform !== 'linux') return ok('not on this system; previews come from reading the command');
+  const world = currentWorld();
+  if ((await rehearse(['true'], analyse(['true'], world), world))?.trial?.exitCode === 0) return ok('works');
+  return warn(
+    'It does not work here, so previews come from reading the command.',
+    findProgram('bwrap')
+      ? 'It needs unprivileged user namespaces, which this system restricts.'
+      : 'Install bubblewrap.',
+  );
+}
+
+function manuals(): Diagnosis {
+  const missing = ['ls', 'find', 'grep'].filter((program) => !manualFor(program));
+  return missing.length === 0
+    ? ok('found')
+    : warn(
+        `There is no man page for ${listed(missing)}, so their flags cannot be checked or explained.`,
+        'Install the man pages; on a minimised Ubuntu, run `unminimize`.',
+      );
+}
+
+async function store({ settings }: Patient): Promise<Diagnosis> {
+  const [snapshots, bytes, limits] = [allSnapshots(), storeBytes(), limitsOf(settings)];
+  const findDamaged = (): string[] =>
+    snapshots
+      .filter(({ files }) =>
+        files.some(({ before, after }) => [before, after].some((entry) => entry?.saved && !readSaved(entry))),
+      )
+      .map(({ id }) => shortId(id));
+  const damaged = snapshots.length > 0 ? await usingStore(findDamaged) : [];
+  if (damaged.length > 0)
+    return warn(
+      `Saved copies are missing or damaged in ${listed(damaged)}.`,
+      'Those runs cannot be undone in full. `drift cleanup ID` drops each.',
+    );
+  const detail = `${count(snapshots.length, 'snapshot')}, ${byteSize(bytes)} of ${byteSize(limits.bytes)}`;
+  return bytes > limits.bytes ? warn(`${detail}.`, 'Run `drift cleanup`.', () => prune(limits)) : ok(detail);
+}
+
+function permissions(): Diagnosis {
+  const home = driftPath();
+  if (!existsSync(home)) return ok('nothing is stored yet');
+  const foreign = [home, ...readdirSync(home).map((name) => driftPath(name))].filter(
+    (path) => (orUndefined(() => statSync(path).uid) ?? process.getuid?.()) !== process.getuid?.(),
+  );
+  if (foreign.length > 0)
+    return {
+      status: 'fail',
+      detail: `Another user owns ${listed(foreign)}.`,
+      mend: `Run \`sudo chown -R "$USER" ${home}\`.`,
+    };
+  return statSync(home).mode & 0o077
+    ? warn(`Other users can look into ${home}.`, `Run \`chmod 700 ${home}\`.`, () => chmodSync(home, 0o700))
+    : ok('private');
+}
+
+/** Permissions come first: a later check that writes would close the folder unasked. */
+export const CHECKS: Record<string, (patient: Patient) => Diagnosis | Promise<Diagnosis>> = {
+  node,
+  permissions,
+  settings: settingsFile,
+  model,
+  hook,
+  key,
+  rehearsal,
+  manuals,
+  store,
+};
+
+export async function diagnose(name: string, patient: Patient): Promise<Diagnosis> {
+  try {
+    return await (CHECKS[name] as (typeof CHECKS)[string])(patient);
+  } catch (error) {
+    return {
+      status: 'fail',
+      detail: errorMessage(error),
+      mend: error instanceof DriftError ? error.hint : `Check the permissions of ${driftPath()}.`,
+    };
+  }
+}

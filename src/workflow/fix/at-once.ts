@@ -1,0 +1,228 @@
+// Corrections of a failed command that need no model.
+import { readdirSync } from 'node:fs';
+import { basename, delimiter, dirname, resolve } from 'node:path';
+import { type Command, parse } from 'unbash';
+import { nearbyPaths } from '../../context/folder.ts';
+import { closest } from '../../core/distance.ts';
+import { orUndefined } from '../../core/errors.ts';
+import { names } from '../../core/words.ts';
+import { analyse } from '../../effects/analyse.ts';
+import { exists, isDirectory } from '../../effects/locate.ts';
+import { quote } from '../../effects/quote.ts';
+import { isBuiltin, isKnownProgram } from '../../effects/rules.ts';
+import { eachNode } from '../../effects/syntax.ts';
+import type { World } from '../../effects/world.ts';
+import { dissect } from '../../manual/arguments.ts';
+import { manualFor } from '../../manual/manual.ts';
+import { missingPaths } from '../../planner/doubts.ts';
+import { type Mended, nearMiss, quoteRealNames, replaceWords } from '../../planner/mend.ts';
+import { findProgram } from '../../runner/probe.ts';
+
+export interface Failure {
+  command: string;
+  exitCode?: number | undefined;
+  /** What it printed, where that could be had. */
+  output: string;
+}
+
+interface Case extends Failure {
+  world: World;
+  /** The words of each simple command in it, without a leading sudo. */
+  calls: string[][];
+}
+
+const SUBCOMMANDS: Record<string, string> = {
+  git: 'add bisect blame branch checkout cherry-pick clean clone commit config diff fetch grep init log merge mv pull push rebase remote reset restore revert rm show stash status switch tag worktree',
+  npm: 'install uninstall run test start init publish update audit list outdated link exec',
+  docker:
+    'build compose exec images inspect logs ps pull push restart rm rmi run start stop volume network container image system',
+  kubectl: 'apply config create delete describe edit exec get logs rollout scale',
+  cargo: 'add bench build check clean clippy doc fmt init install new run test update',
+  go: 'build clean fmt generate get install mod run test vet',
+  'apt apt-get brew pip pip3': 'install uninstall remove update upgrade search list show info freeze',
+  systemctl: 'start stop restart reload status enable disable',
+};
+const NEEDS_ROOT =
+  /permission denied|operation not permitted|are you root|must be (run as )?root|need to be root|superuser|requires? root|only root|access denied|EACCES/i;
+const ALWAYS_ROOT =
+  /^(apt(-get)?|dnf|yum|zypper) (install|remove|purge|update|upgrade)|^systemctl (start|stop|restart|enable|disable)|^(mount|useradd|userdel) /;
+
+const edits = (word: string): number => (word.length > 5 ? 2 : 1);
+const sorted = (word: string): string => [...word].sort().join('');
+
+function swap(
+  command: string,
+  wrong: string,
+  right: string | undefined,
+  text: string | undefined = right && quote(right),
+): Mended | undefined {
+  let done = false;
+  const mended = replaceWords(command, ({ value }) => {
+    if (done || !text || value.split('=', 1)[0] !== wrong) return undefined;
+    done = true;
+    return text + value.slice(wrong.length);
+  });
+  return done && mended !== command ? { command: mended, mends: [`${wrong} → ${right}`] } : undefined;
+}
+
+/** Swapped letters are the likeliest slip, and a well-known program the likeliest aim. */
+function best(wrong: string, candidates: Iterable<string>): string | undefined {
+  const score = (word: string): number =>
+    4 * Number(sorted(word) === sorted(wrong)) +
+    2 * Number(isKnownProgram(word)) +
+    Number(word[0] === wrong[0]) +
+    word.length / 100;
+  return closest(wrong, candidates, edits(wrong)).sort((a, b) => score(b) - score(a))[0];
+}
+
+function ownSuggestion({ command, output, calls }: Case): Mended | undefined {
+  const [, upstream] = /^\s+(git push --set-upstream \S+ \S+)$/m.exec(output) ?? [];
+  if (upstream && /^git push\s*$/.test(command)) return { command: upstream, mends: ['git suggests it.'] };
+  const [, offered = ''] =
+    /(?:did you mean(?: this| one of these)?|most similar commands? (?:is|are)|maybe you meant|similar name exists)[:?]?\s+((?:.*\n?){1,2})/i.exec(
+      output,
+    ) ?? [];
+  const suggested = (offered.match(/[\w:.-]*\w/g) ?? []).slice(0, 6);
+  for (const word of calls.flatMap((call) => call.slice(1))) {
+    const [right] = output.includes(word) && !suggested.includes(word) ? closest(word, suggested, edits(word) + 1) : [];
+    if (right) return swap(command, word, right);
+  }
+  return undefined;
+}
+
+function program({ command, calls, world }: Case): Mended | undefined {
+  const [name] = calls
+    .map(([first = '']) => first)
+    .filter(
+      (first) =>
+        /^[\w.+-]+$/.test(first) &&
+        !isBuiltin(first) &&
+        !findProgram(first) &&
+        !world.habits?.aliases[first] &&
+        !world.habits?.functions.includes(first),
+    );
+  if (!name) return undefined;
+  if (isDirectory(resolve(world.cwd, name)) && command.trim() === name)
+    return swap(command, name, `cd ${name}`, `cd ${name}`);
+  if (exists(resolve(world.cwd, name))) return swap(command, name, `./${name}`);
+  const installed = [
+    ...(world.env.PATH ?? '').split(delimiter).flatMap((folder) => orUndefined(() => readdirSync(folder)) ?? []),
+    'cd',
+    'export',
+    'source',
+  ];
+  // `cd..`, `ls-l` and `gitstatus` have lost a blank.
+  const head = installed.find(
+    (other) =>
+      name.startsWith(other) &&
+      (/^(\.\.|-\w+)$/.test(name.slice(other.length)) ||
+        names(SUBCOMMANDS[other] ?? '-').includes(name.slice(other.length))),
+  );
+  const parted = head && `${head} ${name.slice(head.length)}`;
+  // A real program that is missing is no slip, unless it is there with a version.
+  return parted
+    ? swap(command, name, parted, parted)
+    : swap(
+        command,
+        name,
+        isKnownProgram(name) ? installed.find((other) => other === `${name}3`) : best(name, installed),
+      );
+}
+
+function subcommand({ command, calls, output }: Case): Mended | undefined {
+  for (const [tool = '', word = ''] of calls) {
+    const known = names(Object.entries(SUBCOMMANDS).find(([tools]) => names(tools).includes(tool))?.[1] ?? '');
+    const isReal =
+      known.includes(word) || manualFor(tool, word) !== undefined || (output !== '' && !output.includes(word));
+    if (/^[a-z-]{3,}$/.test(word) && !word.startsWith('-') && !isReal) return swap(command, word, best(word, known));
+  }
+  return undefined;
+}
+
+function flag({ command, calls }: Case): Mended | undefined {
+  for (const [tool = '', ...args] of calls) {
+    const { manual, pieces } = dissect(tool, args);
+    const wrong = pieces.find(({ unlisted, text }) => unlisted && text.length > 3)?.text.split(/[= ]/, 1)[0];
+    const page = manualFor(tool, args[0] ?? '') ?? manual;
+    if (wrong)
+      return swap(
+        command,
+        wrong,
+        best(wrong, page?.paragraphs.flatMap(({ term }) => term.match(/--?[a-z][\w-]+/g) ?? []) ?? []),
+      );
+  }
+  return undefined;
+}
+
+/** The real path that a mistyped one meant, corrected one name at a time. */
+function respelled(wrong: string, cwd: string): string | undefined {
+  if (wrong === '.' || wrong === '/' || exists(resolve(cwd, wrong))) return wrong;
+  const folder = respelled(dirname(wrong), cwd);
+  const name = folder && nearMiss(basename(wrong), orUndefined(() => readdirSync(resolve(cwd, folder))) ?? [], 3);
+  return name && (folder === '.' && !wrong.startsWith('./') ? name : `${folder === '/' ? '' : folder}/${name}`);
+}
+
+function path({ command, calls, output, world }: Case): Mended | undefined {
+  const paths = nearbyPaths(world.cwd);
+  const quoted = quoteRealNames(command, paths);
+  if (quoted.mends.length > 0) return quoted;
+  const named = calls.flatMap(([tool = '', ...args]) => [
+    ...(tool.includes('/') ? [tool] : []),
+    ...args.filter(
+      (arg) =>
+        tool === 'cd' ||
+        (/no such file|not found|did not match|can't open|cannot find/i.test(output) && output.includes(arg)),
+    ),
+  ]);
+  const wrongs = [...missingPaths(analyse([command], world)), ...named].filter(
+    (word) => !/^[-~]/.test(word) && !exists(resolve(world.cwd, word)),
+  );
+  return wrongs
+    .map((wrong) => swap(command, wrong, respelled(wrong, world.cwd) ?? nearMiss(wrong, paths)))
+    .find(Boolean);
+}
+
+function rights({ command, calls, output, exitCode, world }: Case): Mended | undefined {
+  const [[first = ''] = []] = calls;
+  if (
+    first.includes('/') &&
+    exists(resolve(world.cwd, first)) &&
+    !findProgram(resolve(world.cwd, first)) &&
+    exitCode !== 1
+  ) {
+    return { command: `chmod +x ${quote(first)} && ${command}`, mends: [`${first} is not executable.`] };
+  }
+  const isDenied = output
+    ? NEEDS_ROOT.test(output) && !/publickey/.test(output)
+    : ALWAYS_ROOT.test(command) && process.getuid?.() !== 0;
+  if (!isDenied || /^sudo\b/.test(command) || first === 'cd') return undefined;
+  // sudo would not reach a redirect, or the rest of a list.
+  return {
+    command: /[|<>;&]/.test(command) ? `sudo sh -c ${quote(command)}` : `sudo ${command}`,
+    mends: ['It was refused for lack of rights.'],
+  };
+}
+
+/** Errors in which a tool says which of its flags was missing. */
+function missingFlag({ command, output }: Case): Mended | undefined {
+  const wanted: [RegExp, string][] = [
+    [/^mkdir: .*No such file/m, '-p'],
+    [/^(cp|rm|grep): .*(is a directory|omitting directory)/im, '-r'],
+  ];
+  const [, flag] = wanted.find(([error]) => error.test(output)) ?? [];
+  const tool = output.split(':', 1).join('');
+  return flag ? swap(command, tool, `${tool} ${flag}`, `${tool} ${flag}`) : undefined;
+}
+
+export function mendAtOnce(failure: Failure, world: World): Mended | undefined {
+  const commands: Command[] = [];
+  eachNode(parse(failure.command), (node) => node.type === 'Command' && commands.push(node));
+  const calls = commands
+    .map(({ name, args }) => [name?.value ?? '', ...args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))])
+    .map((words) => (words[0] === 'sudo' ? words.slice(1) : words));
+  for (const mend of [program, ownSuggestion, subcommand, flag, path, missingFlag, rights]) {
+    const mended = mend({ ...failure, world, calls });
+    if (mended) return mended;
+  }
+  return undefined;
+}

@@ -1,0 +1,87 @@
+import { syntaxFault } from '../../src/effects/syntax.ts';
+import { recipesIn } from '../../src/planner/recipes.ts';
+import { plan } from '../support/fake-server.ts';
+import { fakeServer, homeWithModel, needs } from '../support/fixtures.ts';
+import { ROOT } from '../support/home.ts';
+
+const TREE = `mkdir docs; echo a > 'docs/my notes.txt'; echo b > report.txt; echo '{"scripts": {"lint": "x"}}' > package.json`;
+
+async function ask(request, replies, setup = '') {
+  const { home, server } = await homeWithModel(...replies.map((reply) => plan(reply)));
+  home.sh(`${TREE}\n${setup}`);
+  const result = await home.drift(['--print', request]);
+  return { ...result, home, server, complaint: server.chats[1]?.messages.at(-1).content };
+}
+
+for (const [request, faulty, named, check = test] of [
+  ['show it', 'unheard-of report.txt', 'unheard-of is not installed'],
+  ['show it', 'ls --no-such-flag', '--no-such-flag is not in', needs('/usr/share/man/man1/ls.1.gz')],
+  ['show it', 'cat missing/file.md', 'There is no missing/file.md'],
+  ['check the style', 'npm run style', 'no script style'],
+  ['the first 7 lines', 'head report.txt', 'says 7'],
+  ['show it', "ls > 'trip plan.odt'; ls plan.odt", 'plan.odt'],
+  ['which files are old', 'rm report.txt', 'only asks'],
+  ['show it', 'cat report.txt | awk "{"', 'In a trial it failed', needs('overlay')],
+] as const) {
+  check(`\`${faulty}\` is asked for again, with its fault named`, async () => {
+    const { stdout, stderr, complaint, home } = await ask(request, [faulty, 'head -n 7 report.txt']);
+    expect(complaint).toContain(named);
+    expect([stdout, stderr.includes('Doubt'), home.list()]).toEqual([
+      'head -n 7 report.txt\n',
+      false,
+      ['docs', 'package.json', 'report.txt'],
+    ]);
+  });
+}
+
+needs('git')('a branch that does not exist is a fault', async () => {
+  const { complaint } = await ask(
+    'switch to the login branch',
+    ['git switch login', 'git switch fix/login'],
+    'git init -q; git add -A; git commit -qm x; git branch fix/login',
+  );
+  expect(complaint).toContain('no branch login');
+});
+
+test.each([
+  ['cat docs/my notes.txt', "cat 'docs/my notes.txt'"],
+  ['cat Reprot.txt', 'cat report.txt'],
+  ["wc -l 'docs/*.txt'", 'wc -l docs/*.txt'],
+])('`%s` is mended in code, and the mend is shown', async (faulty, mended) => {
+  const { stdout, stderr, server } = await ask('show it', [faulty]);
+  expect([stdout, stderr.includes('Mended:'), server.chats.length]).toEqual([`${mended}\n`, true, 1]);
+});
+
+test('a path that the user typed is never mended: it is offered with its doubt, within the bound', async () => {
+  const { code, stdout, stderr, server } = await ask('delete reprot.txt', ['rm reprot.txt']);
+  expect([code, stdout, server.chats.length]).toEqual([0, 'rm reprot.txt\n', 4]);
+  expect(stderr).toContain('Doubt: There is no reprot.txt');
+});
+
+needs('overlay')('an empty result stays on offer, and a change of shell state is no fault', async () => {
+  expect((await ask('any gifs', ["find . -name '*.gif'", 'cat nothing.gif'])).stdout).toBe("find . -name '*.gif'\n");
+  expect((await ask('go into docs', ['cd docs'])).server.chats).toHaveLength(1);
+});
+
+needs('overlay')('what a trial read does not go to a remote model', async () => {
+  const { home } = await homeWithModel(plan('ls'));
+  const proxy = await fakeServer(plan('sh -c "cat report.txt >&2; false"'), plan('ls'));
+  home.sh('echo PRIVATE > report.txt');
+  await home.drift(['--print', 'go'], { env: { HTTP_PROXY: proxy.url, DRIFT_ENDPOINT: 'http://model.invalid' } });
+  expect(proxy.prompt).toContain('In a trial it failed');
+  expect(proxy.prompt).not.toContain('PRIVATE');
+});
+
+test("a data file's shape is told and its values are not; the user's recipes come with a repair", async () => {
+  const setup =
+    "printf 'city,amount\\nPRIVATE,3\\n' > sales.csv; mkdir -p ~/.drift/recipes; printf '\\xef\\xbb\\xbfzorp the sales\\techo zorped\\r\\n\\r\\n' > ~/.drift/recipes/mine.tsv";
+  const { server } = await ask('zorp the sales', ['unheard-of', 'ls'], setup);
+  expect(JSON.stringify(server.chats[0])).not.toMatch(/zorped|PRIVATE/);
+  expect(server.prompt).toMatch(/echo zorped.*1=city 2=amount/s);
+});
+
+test('every recipe is valid shell, in both forms', () => {
+  const recipes = [...recipesIn(`${ROOT}recipes`, 'GNU'), ...recipesIn(`${ROOT}recipes`, 'BSD')];
+  expect(recipes.length).toBeGreaterThan(2000);
+  expect(recipes.filter(({ command }) => syntaxFault(command))).toEqual([]);
+});

@@ -1,0 +1,33 @@
+import { plan } from '../support/fake-server.ts';
+import { homeWithModel, needs, scratchHome } from '../support/fixtures.ts';
+
+const TREE = "mkdir -p src/lib; touch src/lib/util.js 'my notes.txt'; echo 'echo hi' > go.sh";
+
+for (const [failed, output, fixed, check = test] of [
+  ['gti status', '', 'git status', needs('git')],
+  ['ls | grpe x', '', 'ls | grep x'],
+  ['cd..', '', 'cd ..'],
+  ['git comit -m x', '', 'git commit -m x', needs('git')],
+  ['ls --recursiv', '', 'ls --recursive', needs('/usr/share/man/man1/ls.1.gz')],
+  ['cat scr/lib/utl.js', '', 'cat src/lib/util.js'],
+  ['cat my notes.txt', '', "cat 'my notes.txt'"],
+  ['./go.sh', 'bash: ./go.sh: Permission denied', 'chmod +x ./go.sh && ./go.sh'],
+  ['touch /opt/x', "touch: cannot touch '/opt/x': Permission denied", 'sudo touch /opt/x'],
+  ['env tool biuld', 'error: no such command: `biuld`\n\n\tDid you mean `build`?', 'env tool build'],
+] as const) {
+  check(`\`${failed}\` is mended without a model`, async () => {
+    expect(await scratchHome(TREE).drift(['fix', '--print', '--', failed], { input: output })).toMatchObject({
+      code: 0,
+      stdout: `${fixed}\n`,
+    });
+  });
+}
+
+test("otherwise the model gets Drift's last failed run, which is not run again", async () => {
+  const { home, server } = await homeWithModel(plan('pwd'));
+  expect((await home.drift(['fix'])).stderr).toContain('no failed command');
+  await home.run('echo x >> log; exit 9');
+  expect((await home.drift(['fix', '--print'], { input: 'it broke' })).stdout).toBe('pwd\n');
+  expect(server.prompt).toMatch(/it broke.*exit code 9.*echo x >> log/s);
+  expect(home.read('log')).toBe('x\n');
+});
