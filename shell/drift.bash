@@ -64,13 +64,20 @@ __drift_disarm_if_empty() {
   [[ -n $READLINE_LINE ]] || __drift_disarm
 }
 
+__drift_run_line() {
+  # bash 4 runs the prompt hook after the first command of several lines, so there they are made one.
+  if ((BASH_VERSINFO[0] < 5)) && [[ $READLINE_LINE == *$'\n'* ]]; then READLINE_LINE="{ $READLINE_LINE"$'\n}'; fi
+  __drift_arm running
+  __drift_then accept-line
+}
+
 # PS0 and the DEBUG trap cannot refuse a line, so the check stands in front of the keys that accept one.
 __drift_gate() {
   __drift_then accept-line
   if [[ $__drift_state != offered || -z $READLINE_LINE ]] || ! __drift_is_installed; then return 0; fi
   __drift_call begin none "$READLINE_LINE"
   __drift_redraw_prompt
-  if [[ $__drift_action == run ]]; then __drift_state=running; else __drift_then '""'; fi
+  if [[ $__drift_action == run ]]; then __drift_run_line; else __drift_then '""'; fi
 }
 
 __drift_finish() {
@@ -90,12 +97,7 @@ __drift_widget() {
   [[ $__drift_action == take || $__drift_action == run ]] || return 0
   # bash 4.4 counts the cursor in bytes, so it is put past any end.
   READLINE_LINE=$__drift_command READLINE_POINT=$((${#__drift_command} * 4))
-  if [[ $__drift_action == take ]]; then
-    __drift_arm offered
-  else
-    __drift_arm running
-    __drift_then accept-line
-  fi
+  if [[ $__drift_action == take ]]; then __drift_arm offered; else __drift_run_line; fi
 }
 
 __drift_bind() {

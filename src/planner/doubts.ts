@@ -59,7 +59,7 @@ const INSTALLERS = {
 };
 const NUMBER_WORDS = names('zero one two three four five six seven eight nine ten eleven twelve');
 const ASKS =
-  /^(what|which|who|when|where|why|how (many|much|big|long|large|old)|is|are|do|does|did|any|list|show|display|print|count|find|search|look|tell|check|compare|calculate|compute)(s|'s)?\b/i;
+  /^(what|which|who|when|where|why|how (many|much|big|long|large|old)|is|are|do (i|we|you|they|any)|does|did|any|list|show|display|print|count|find|search|look|tell|check|compare|calculate|compute)(s|'s)?\b/i;
 const CHANGE_VERBS =
   'delete|remove|erase|get rid|trash|clean|move|rename|copy|create|make|add|append|put|replace|change|set|compress|zip|unzip|archive|extract|unpack|commit|stage|stash|tag|merge|switch|back ?up';
 const ORDERS = new RegExp(

@@ -102,9 +102,9 @@ test('a command keeps its bytes in the output and the history, and cannot repain
 });
 
 test('a small model answers in plain text, unless a setting says otherwise', async () => {
-  const { home, server } = await homeWithModel('find . -exec ls {} \\;');
+  const { home, server } = await homeWithModel('find . -exec ls -d {} \\;');
   server.models = [{ name: 'tiny', details: { parameter_size: '1.5B' } }];
-  expect((await home.drift(['--print', 'x'])).stdout).toBe('find . -exec ls {} \\;\n');
+  expect((await home.drift(['--print', 'x'])).stdout).toBe('find . -exec ls -d {} \\;\n');
   await home.drift(['--print', 'x'], { env: { DRIFT_REPLY_FORMAT: 'json' } });
   expect(server.chats.map(({ format }) => format?.type)).toEqual([undefined, 'object']);
 });

@@ -56,8 +56,8 @@ test('a broken config is never overwritten', async () => {
 
 test('models are listed, pulled, chosen and removed', async () => {
   const { home, server } = await homeWithModel(plan('ls'));
-  server.routes['/api/pull'] = (response, _, { model }) => {
-    server.models.push({ name: model });
+  server.routes['/api/pull'] = (response, _, { name }) => {
+    server.models.push({ name });
     response.end('{"status":"success"}\n');
   };
   server.routes['/api/delete'] = (response) => response.end();

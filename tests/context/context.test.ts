@@ -32,7 +32,9 @@ needs('git')("gathering runs nothing of the repository's, and leaves its index a
   expect(index()).toBe(before);
 });
 
-test('a huge folder gives a small context', async () => {
-  const home = scratchHome('seq -f report%g.txt 5000 | xargs touch');
-  expect(JSON.stringify(await gatherContext('the report', home.work, '')).length).toBeLessThan(1500);
+test('a huge folder gives a small prompt', async () => {
+  const { home, server } = await homeWithModel(plan('ls'));
+  home.sh('seq -f report%g.txt 5000 | xargs touch');
+  await home.drift(['--print', 'the report']);
+  expect(server.prompt.length).toBeLessThan(2500);
 });

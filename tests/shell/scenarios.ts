@@ -141,7 +141,7 @@ export function scenarios(shell, program) {
     const { ask, recorded } = await open(replies, { setup: 'echo word > a.ts' });
     await (await ask()).press('y').sees(/^A\\ it$/m);
     await recorded(1);
-    await (await ask()).press('y').sees(/^\.\/a\.ts$/m);
+    await (await ask('search')).press('y').sees(/^\.\/a\.ts$/m);
     expect((await recorded(2))[0].exit_code).toBe(0);
   });
 
@@ -214,7 +214,7 @@ export function besidePlugin(shell, name, line, ...programs) {
       await (await ask()).press('Enter').sees(/[>❯] touch made.*7"$/);
       terminal.press('Enter');
       expect([(await recorded(1))[0].exit_code, home.list()]).toEqual([7, ['made']]);
-      (await ask()).press('y');
+      (await ask('once more')).press('y');
       await recorded(2);
     });
   }
