@@ -21,7 +21,7 @@ const server = createServer((_, response) => response.end(`${JSON.stringify(answ
 server.listen(0, '127.0.0.1', () => {
   process.env = {
     PATH: process.env.PATH,
-    HOME: home,
+    DRIFT_HOME: home,
     DRIFT_REHEARSE: '0',
     OLLAMA_HOST: `127.0.0.1:${server.address().port}`,
   };

@@ -60,11 +60,11 @@ function readFlag(words: string[], manuals: Manual[], dash: string = ''): Piece[
     };
   };
   const [name = ''] = word.split('=', 1);
-  if (/^-\d+$/.test(word))
+  if (/^-\d+$/.test(word) && !(word.length > 2 && lookUp(word.slice(0, 2))))
     return [{ text: word, kind: 'flag', meaning: lookUp(word) ?? lookUp('-NUM') ?? lookUp('-#') ?? lookUp('-n') }];
   const isWholeWord = manuals[0]?.name === 'find' || manuals.length === 0 || (name.length > 2 && !dash && lookUp(name));
   if (word.startsWith('--') || isWholeWord) return [piece(name, word.slice(name.length))];
-  const [digits = ''] = /^-\d+/.exec(word) ?? [];
+  const [digits = ''] = /^-\d+(?=\D)/.exec(word) ?? [];
   if (digits) return [digits, `-${word.slice(digits.length)}`].flatMap((part) => readFlag([part], manuals));
   const pieces: Piece[] = [];
   for (let at = 1; at < word.length; at++) {

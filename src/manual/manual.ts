@@ -48,7 +48,7 @@ export class Manual {
   /** The paragraph that defines a flag. */
   flag(name: string, among: readonly Paragraph[] = this.paragraphs): Paragraph | undefined {
     const defining = among.filter(
-      ({ term, section }) => /^[-+]/.test(term) && section !== 'SYNOPSIS' && flagsIn(term).includes(name),
+      ({ term, section }) => /^(expr\w* )?[-+]/.test(term) && section !== 'SYNOPSIS' && flagsIn(term).includes(name),
     );
     return (
       defining.find(({ term }) => flagsIn(term.replace(/ (?<!, ).*/, ''))[0] === name || term.includes(`, ${name}`)) ??
@@ -109,7 +109,8 @@ const manuals = new Map<string, Manual | undefined>();
 export function manualFor(program: string, ...subcommands: string[]): Manual | undefined {
   const name = [program, ...subcommands].join('-');
   if (!manuals.has(name)) {
-    const file = /^[\w.+[-]+$/.test(name) ? pageFile(name, program) : undefined;
+    // Perl keeps its flags on a page of their own.
+    const file = /^[\w.+[-]+$/.test(name) ? pageFile(name === 'perl' ? 'perlrun' : name, program) : undefined;
     const source =
       file &&
       orUndefined(() => (file.endsWith('.gz') ? gunzipSync(readFileSync(file)) : readFileSync(file)).toString());

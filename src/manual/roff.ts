@@ -102,5 +102,11 @@ export function paragraphsOf(source: string): Paragraph[] {
       wantsTerm = false;
     } else if (text) current.text += (current.text && ' ') + text;
   }
+  // Some pages list a flag as a bullet, with its text in the next paragraph.
+  for (const [index, { term, text }] of paragraphs.entries()) {
+    const next = paragraphs[index + 1];
+    if (next && !next.term && /^\W*$/.test(term) && /^-.{0,60}:$/.test(text))
+      next.term = text.slice(0, -1).replaceAll(' / ', ', ').replaceAll('/-', ', -');
+  }
   return paragraphs.filter(({ text }) => text !== '');
 }

@@ -126,3 +126,8 @@ for (const [way, source] of [
     400_000,
   );
 }
+
+test("building leaves the user's home alone", () => {
+  const home = scratchHome(`cp -R '${ROOT}dist' '${ROOT}scripts' .; node scripts/warm.mjs`);
+  expect(home.list('..')).toEqual(['work']);
+});
