@@ -63,7 +63,7 @@ function sandboxed(line, input = '') {
     encoding: 'utf8',
     ...home.user,
   });
-  return { text: stdout.trim(), ms: performance.now() - started };
+  return { text: stdout.replaceAll('\u200b', '').trim(), ms: performance.now() - started };
 }
 const normal = (command) =>
   command
@@ -77,7 +77,7 @@ for (const [failed, right] of CASES) {
   const error = sandboxed(`{ ${failed}; } 2>&1`).text;
   const answers = {
     drift: sandboxed(`node ${home.entry} fix --print -- ${quote(failed)}`, error),
-    thefuck: sandboxed(`thefuck --yes --force-command ${quote(failed)}`),
+    thefuck: sandboxed(`TF_HISTORY=${quote(failed)} thefuck --yes`),
   };
   for (const [tool, { text, ms }] of Object.entries(answers)) {
     results[tool].push({ ms, right: normal(text) === right });

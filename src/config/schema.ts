@@ -70,10 +70,16 @@ export const SETTINGS = {
   instructions: setting(text, '', 'Standing instructions for the model, such as "prefer rg and fd"'),
   memory: setting(toggle, true, 'Recall earlier requests', 'DRIFT_MEMORY'),
   attempts: setting(number(1, 10), 4, 'Most answers asked for when the first is doubtful', 'DRIFT_ATTEMPTS'),
+  trial: setting(
+    oneOf('auto', 'always', 'never'),
+    'auto',
+    "Try the model's answer in the sandbox; auto is for small models",
+    'DRIFT_TRIAL',
+  ),
   skip: setting(
     text,
     '',
-    'Parts of the planner to leave out, for measuring: checks, mends, recipes, manual',
+    'Parts of the planner to leave out, for measuring: checks, mends, recipes, manual, opinion',
     'DRIFT_SKIP',
   ),
   keep_warm_minutes: setting(number(0.01, 1440), 15, 'How long an idle model stays in memory'),

@@ -22,11 +22,14 @@ export interface Circumstances {
   settings: Settings;
   searchOnly: boolean;
   examples: string[];
+  /** Whether to try the command in the sandbox. */
+  tries: boolean;
   corrects?: string | undefined;
 }
 
 /** One plain program that only reads has little to fail on, once its flags and paths are checked. */
-const PLAIN = /^(ls|pwd|date|whoami|id|uname|hostname|df|du|free|uptime|echo|cat|head|tail|wc)( [\w./-]+)*$/;
+export const isPlain = (command: string): boolean =>
+  /^(ls|pwd|date|whoami|id|uname|hostname|df|du|free|uptime|echo|cat|head|tail|wc)( [\w./-]+)*$/.test(command);
 
 function mended(candidate: Candidate, mend: (command: string) => Mended): void {
   const commands = candidate.plan.commands.map((step) => {
@@ -40,7 +43,7 @@ function mended(candidate: Candidate, mend: (command: string) => Mended): void {
 /** Throws Unreadable for a plan that must not be offered at all. */
 export async function examine(
   plan: Plan,
-  { said, context, world, settings, searchOnly, examples, corrects }: Circumstances,
+  { said, context, world, settings, searchOnly, examples, corrects, tries }: Circumstances,
 ): Promise<Candidate> {
   const uses = (mechanism: string): boolean => !settings.skip.includes(mechanism);
   const candidate: Candidate = { plan, mends: [], doubts: [] };
@@ -68,8 +71,8 @@ export async function examine(
   if (suspect.command === corrects)
     candidate.doubts.push({ text: 'It is the same as the command that failed.', weight: 6 });
   if (uses('checks')) candidate.doubts.push(...doubtsAbout(suspect));
-  const isSettled = candidate.doubts.some(({ weight }) => weight > 2) || PLAIN.test(suspect.command);
-  if (settings.rehearse && !isSettled)
+  const isSettled = candidate.doubts.some(({ weight }) => weight > 2) || isPlain(suspect.command);
+  if (tries && settings.rehearse && !isSettled)
     candidate.doubts.push(...(await (await import('./trial.ts')).trialDoubts(steps, suspect)));
   return candidate;
 }

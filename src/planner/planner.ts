@@ -5,7 +5,7 @@ import { commandsOf, type Plan } from '../core/plan.ts';
 import { clipped } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
 import type { Message, Model } from '../model/model.ts';
-import { type Candidate, examine } from './examine.ts';
+import { type Candidate, examine, isPlain } from './examine.ts';
 import { FIXED_EXAMPLES, openingMessages, REPLY_SCHEMA, type ReplyFormat, replyFor, replyFormat } from './prompt.ts';
 import type { Recipe } from './recipes.ts';
 import { commandSoFar, readPlan, Unreadable } from './reply.ts';
@@ -67,10 +67,15 @@ export class Planner {
   async propose(): Promise<Candidate> {
     const attempts = [await this.attempt({ recipes: [], followUp: [] })];
     const deadline = Date.now() + REPAIR_MS;
+    const isDisputed = await this.isDisputed(attempts[0]?.candidate);
+    // Among equals the earliest wins, unless that is a disputed first answer.
     const candidates = (): Candidate[] =>
-      attempts.flatMap(({ candidate }) => candidate ?? []).sort((a, b) => weightOf(a) - weightOf(b));
+      (isDisputed ? [...attempts.slice(1), ...attempts.slice(0, 1)] : attempts)
+        .flatMap(({ candidate }) => candidate ?? [])
+        .sort((a, b) => weightOf(a) - weightOf(b));
     const goesOn = (): boolean => {
       const [best] = candidates();
+      if (isDisputed && attempts.length === 1) return true;
       return best
         ? best.doubts.length > 0 && attempts.length < this.settings.attempts && Date.now() < deadline
         : attempts.length < 2;
@@ -111,6 +116,27 @@ export class Planner {
     return this.propose();
   }
 
+  /** A small model's answer is often wrong with no fault to show for it. */
+  private async isDisputed(first: Candidate | undefined): Promise<boolean> {
+    const { attempts, skip } = this.settings;
+    const applies =
+      this.format === 'text' &&
+      this.turns.length === 0 &&
+      !this.task.corrects &&
+      !this.task.earlier &&
+      attempts > 1 &&
+      !/recipes|opinion/.test(skip);
+    if (
+      !applies ||
+      !first ||
+      first.doubts.length > 0 ||
+      first.plan.commands.length === 0 ||
+      isPlain(commandsOf(first.plan).join('\n'))
+    )
+      return false;
+    return (await import('./repair.ts')).recipeDisagrees(first, this.task);
+  }
+
   private async attempt({ recipes, followUp, temperature }: Approach): Promise<Attempt> {
     const { onCommand, world } = this.task;
     const opening = openingMessages(
@@ -135,6 +161,7 @@ export class Planner {
           said: this.said,
           settings: this.settings,
           examples,
+          tries: this.settings.trial === 'always' || (this.settings.trial === 'auto' && this.format === 'text'),
         }),
       };
     } catch (error) {

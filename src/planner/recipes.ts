@@ -53,7 +53,7 @@ export function searchTerms(text: string): string[] {
       (_, extension) => ` somefile ${/^(zip|gz|tgz|tar|json|csv|tsv|pdf|sh|log)$/.test(extension) ? extension : ''} `,
     )
     .replace(/\S*\/\S*/g, ' ')
-    .replace(/\d+/g, ' somenumber ');
+    .replace(/\d+|\b(two|three|four|five|six|seven|eight|nine|ten)\b/gi, ' somenumber ');
   const words = (masked.toLowerCase().match(/[a-z]+/g) ?? []).filter((word) => !FILLER.has(word));
   const singular = (word: string): string => word.replace(/ies$/, 'y').replace(/(?<=\w\w[^s])s$/, '');
   return words.map((word) =>
@@ -82,6 +82,18 @@ export class Cookbook {
     this.entries = [...indexed(driftPath('recipes'), 1.5), ...indexed(builtIn, 1)];
   }
 
+  /** From 0 to 1: how much of what is telling in the two requests they share. */
+  closeness(request: string, other: string): number {
+    const [ours, theirs] = [new Set(searchTerms(request)), new Set(searchTerms(other))];
+    const mass = (terms: string[]): number => terms.reduce((sum, term) => sum + this.rarity(term), 0);
+    return (2 * mass([...ours].filter((term) => theirs.has(term)))) / (mass([...ours, ...theirs]) || 1);
+  }
+
+  private rarity(term: string): number {
+    const holders = this.entries.filter(({ terms }) => terms.includes(term)).length;
+    return Math.log(1 + (this.entries.length - holders + 0.5) / (holders + 0.5));
+  }
+
   /** The nearest recipes whose program is installed, best first. `hints` are words that count for less. */
   nearest(request: string, most: number, hints: string = ''): Recipe[] {
     const wanted = new Map([
@@ -89,10 +101,7 @@ export class Cookbook {
       ...searchTerms(request).map((term) => [term, 1] as const),
     ]);
     const average = this.entries.reduce((sum, { terms }) => sum + terms.length, 0) / this.entries.length;
-    const weights = [...wanted].map(([term, weight]) => {
-      const holders = this.entries.filter(({ terms }) => terms.includes(term)).length;
-      return [term, weight * Math.log(1 + (this.entries.length - holders + 0.5) / (holders + 0.5))] as const;
-    });
+    const weights = [...wanted].map(([term, weight]) => [term, weight * this.rarity(term)] as const);
     const scored = this.entries.map(({ recipe, terms, boost }) => {
       const damping = 1 + BM25.saturation * (1 - BM25.lengthWeight + (BM25.lengthWeight * terms.length) / average);
       return {

@@ -1,8 +1,11 @@
-// What to give the model for another attempt. A clean first answer never loads this.
+// What to give the model for another attempt.
 import { terms } from '../context/relevance.ts';
+import { commandsOf } from '../core/plan.ts';
 import { clipped } from '../core/words.ts';
+import { analyse } from '../effects/analyse.ts';
 import { manualFor } from '../manual/manual.ts';
 import type { Message } from '../model/model.ts';
+import type { Candidate } from './examine.ts';
 import type { Approach, Attempt, PlanningTask } from './planner.ts';
 import type { ReplyFormat } from './prompt.ts';
 import { Cookbook, type Recipe } from './recipes.ts';
@@ -15,6 +18,7 @@ interface Situation extends PlanningTask {
 }
 
 const RECIPES_AT_ONCE = 4;
+const NEARLY_THE_SAME = 0.55;
 const ANOTHER_SAMPLE = 0.7;
 
 let cookbook: Cookbook | undefined;
@@ -26,6 +30,18 @@ function recipesFor({ request, context }: PlanningTask, from: number): Recipe[] 
     .nearest(request, from + RECIPES_AT_ONCE, context.files[0]?.replace(/.*\/(?=.)/, '').replaceAll(' ', '_'))
     .slice(from)
     .reverse();
+}
+
+/** Whether a recipe for nearly the same request goes about it with other programs. Then a second opinion is worth its time. */
+export function recipeDisagrees({ plan }: Candidate, task: PlanningTask): boolean {
+  const nearest = recipesFor(task, 0).at(-1);
+  const programs = (steps: string[]): string =>
+    [...new Set(analyse(steps, task.world).programs.map(({ program }) => program))].sort().join();
+  return (
+    nearest !== undefined &&
+    (cookbook?.closeness(task.request, nearest.request) ?? 0) >= NEARLY_THE_SAME &&
+    programs([nearest.command]) !== programs(commandsOf(plan))
+  );
 }
 
 /** The flags in the program's manual that share the most words with the request. */

@@ -9,7 +9,7 @@ const TREE = `mkdir docs; echo a > 'docs/my notes.txt'; echo b > report.txt; ech
 async function ask(request, replies, setup = '') {
   const { home, server } = await homeWithModel(...replies.map((reply) => plan(reply)));
   home.sh(`${TREE}\n${setup}`);
-  const result = await home.drift(['--print', request]);
+  const result = await home.drift(['--print', request], { env: { DRIFT_TRIAL: 'always' } });
   return { ...result, home, server, complaint: server.chats[1]?.messages.at(-1).content };
 }
 
@@ -67,7 +67,9 @@ needs('overlay')('what a trial read does not go to a remote model', async () => 
   const { home } = await homeWithModel(plan('ls'));
   const proxy = await fakeServer(plan('sh -c "cat report.txt >&2; false"'), plan('ls'));
   home.sh('echo PRIVATE > report.txt');
-  await home.drift(['--print', 'go'], { env: { HTTP_PROXY: proxy.url, DRIFT_ENDPOINT: 'http://model.invalid' } });
+  await home.drift(['--print', 'go'], {
+    env: { DRIFT_TRIAL: 'always', HTTP_PROXY: proxy.url, DRIFT_ENDPOINT: 'http://model.invalid' },
+  });
   expect(proxy.prompt).toContain('In a trial it failed');
   expect(proxy.prompt).not.toContain('PRIVATE');
 });
@@ -84,4 +86,12 @@ test('every recipe is valid shell, in both forms', () => {
   const recipes = [...recipesIn(`${ROOT}recipes`, 'GNU'), ...recipesIn(`${ROOT}recipes`, 'BSD')];
   expect(recipes.length).toBeGreaterThan(2000);
   expect(recipes.filter(({ command }) => syntaxFault(command))).toEqual([]);
+});
+
+test('a small model is asked again when a recipe for nearly the same request uses other programs', async () => {
+  const { home, server } = await homeWithModel('echo a | rev', 'echo b | tac');
+  server.models = [{ name: 'tiny', details: { parameter_size: '1B' } }];
+  home.sh("mkdir -p ~/.drift/recipes; printf 'zorp the blarg\\techo x | tac\\n' > ~/.drift/recipes/mine.tsv");
+  expect((await home.drift(['--print', 'zorp the blarg'])).stdout).toBe('echo b | tac\n');
+  expect(server.chats).toHaveLength(2);
 });
