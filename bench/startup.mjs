@@ -50,7 +50,7 @@ await report(
 );
 await report('--print, a request about git', (home) => home.sh(`${files}; git init -q; git add -A; git commit -qm x`), [
   '--print',
-  'commit my changes',
+  'which big files are untracked',
 ]);
 await report('check --json', () => {}, ['check', '--json', '--', 'rm -rf build']);
 await report('history, 100 rows', withHistory(100), ['history']);

@@ -30,7 +30,7 @@ const sandbox = [
 ];
 tmux('-f', '/dev/null', 'new-session', '-d', '-x', String(COLUMNS), '-y', '50', '-c', home.work, ...sandbox, 'zsh');
 await sees(/❯$/);
-tmux('send-keys', 'delete all the log files', 'C-Space');
+tmux('send-keys', 'delete the log files in logs', 'C-Space');
 await sees(/esc cancel$/);
 tmux('send-keys', 'y');
 await sees(/❯$/);

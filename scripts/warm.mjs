@@ -15,7 +15,7 @@ process.on('exit', () => {
   rmSync(home, { recursive: true });
 });
 
-const command = `for f in *.txt; do find . -name "$f" -exec ls -l {} + | sort | head -n 1 > "$(date).log"; done`;
+const command = `for f in *.txt; do find . -name "$f" -exec ls -l {} + | sort | head -n 1 2>/dev/null; done`;
 const answer = { models: [{ name: 'any' }], message: { content: JSON.stringify({ command }) }, done: true };
 const server = createServer((_, response) => response.end(`${JSON.stringify(answer)}\n`));
 server.listen(0, '127.0.0.1', () => {

@@ -50,19 +50,21 @@ function drift {
   DRIFT_LAST_STATUS=$code DRIFT_LAST_COMMAND=$(__drift_history 2) DRIFT_THIS_COMMAND=$(__drift_history 1) command drift "$@"
 }
 
-# How to read a whole file. Old versions of bash have only the slower way.
-if ((BASH_VERSINFO[0] > 4)); then __drift_whole=(-N 99999); else __drift_whole=(-d ''); fi
-
-# Binds each key to a macro in one keymap, unless the user has a use for it.
+# Binds each key to a macro in one keymap, unless the user has a macro or a command on it.
 __drift_bind_keys() {
   local key bound='' notes=$__drift_home/cache/keys/$(($$ % 32))
-  # Through a file, because $(…) would start a process.
-  { { builtin bind -m "$1" -s; builtin bind -m "$1" -X; builtin bind -m "$1" -p; } >|"$notes" && IFS= builtin read -r "${__drift_whole[@]}" bound <"$notes"; } 2>/dev/null || true
-  bound=$'\n'$bound
+  # Through a file, because $(…) would start a process. Listing readline's own functions would take too long,
+  # so of those only the usual owner of Ctrl+Space is asked for.
+  {
+    { builtin bind -m "$1" -s; builtin bind -m "$1" -X; builtin bind -m emacs -q set-mark; } >|"$notes"
+    IFS= builtin read -r -d '' bound <"$notes"
+  } 2>/dev/null || true
   for key in "${__drift_keys[@]}"; do
-    case $bound in
-      *$'\n'"\"$key\": "[sa][eb][tlo][-fr]* | *$'\n'"\"$key\": \"$2\""*) ;;
+    case $'\n'$bound in
+      *$'\n'"\"$key\": \"$2\""*) ;;
       *$'\n'"\"$key\""*) DRIFT_HOOK="bash taken:$key"; continue ;;
+      *"\"\\C-@\""*) ;;
+      *set-mark*) [[ $1$key == 'emacs\C-@' ]] && DRIFT_HOOK="bash taken:$key" && continue ;;
     esac
     builtin bind -m "$1" "\"${key#!}\": \"$2\""
   done

@@ -110,17 +110,22 @@ function drift-widget {
 
 function __drift_bind {
   emulate -L zsh
-  local key keymap bound taken= notes=$__drift_home/cache/keys/$(( $$ % 32 ))
+  local key keymap taken= notes=$__drift_home/cache/keys/$(( $$ % 32 ))
+  local -a bound
   \builtin zle -N drift-widget
+  # Through a file, because $(bindkey) would start a process.
+  {
+    for key in $__drift_keys; do for keymap in emacs viins vicmd; do \builtin bindkey -M $keymap -- ${key#!}; done; done >|$notes
+    IFS=$'\n' \builtin read -r -d '' -A bound <$notes
+  } 2>/dev/null
   for key in $__drift_keys; do
     for keymap in emacs viins vicmd; do
-      # Through a file, because $(…) would start a process.
-      bound=
-      [[ $key == '!'* ]] || { \builtin bindkey -M $keymap -- $key >|$notes && \builtin read -r bound <$notes; } 2>/dev/null
-      case ${bound##* } in
-        (''|undefined-key|self-insert|set-mark-command|send-break|list-expand|drift-widget) \builtin bindkey -M $keymap -- ${key#!} drift-widget ;;
-        (*) taken=$key ;;
-      esac
+      if [[ $key == '!'* || ${bound[1]##* } == (|undefined-key|self-insert|set-mark-command|send-break|list-expand|drift-widget) ]]; then
+        \builtin bindkey -M $keymap -- ${key#!} drift-widget
+      else
+        taken=$key
+      fi
+      bound[1]=()
     done
   done
   \builtin export DRIFT_TERMINAL=$$ DRIFT_HOOK="zsh${taken:+ taken:$taken}"

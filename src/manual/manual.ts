@@ -66,12 +66,15 @@ export class Manual {
 
   /** Whether the page's raw text has the flag in bold, which can be told without parsing it. */
   plainlyHas(flag: string): boolean {
-    return (
-      /^[\w-]+$/.test(flag) &&
-      new RegExp(`(?:\\\\f[BI]|^\\.(?:BR?|IP) +"?)${flag.replaceAll('-', '\\\\?-')}(?![a-z]|\\\\?-)`, 'm').test(
-        this.source,
-      )
-    );
+    const spellings = [flag.replaceAll('-', '\\-'), flag];
+    const marked = spellings.flatMap((spelled) => [
+      `\\fB${spelled}\\f`,
+      `\n.IP "${spelled} `,
+      `\n.IP ${spelled}\n`,
+      `\n.B ${spelled}\n`,
+      `\n.BR ${spelled} `,
+    ]);
+    return marked.some((text) => this.source.includes(text));
   }
 
   /** Whether the flag stands anywhere on the page. */
@@ -92,7 +95,7 @@ function pageFile(name: string, program: string): string | undefined {
     ...beside,
     ...USUAL_FOLDERS,
   ]);
-  for (const folder of folders) {
+  for (const folder of [...folders].filter(existsSync)) {
     for (const section of SECTIONS) {
       const file = [`${name}.${section}.gz`, `${name}.${section}`]
         .map((page) => join(folder, `man${section[0]}`, page))

@@ -239,8 +239,17 @@ function wrongIntent({ said, verdict, effects }: Suspect): Doubt[] {
     : [];
 }
 
+function tooWide({ effects, said, world }: Suspect): Doubt[] {
+  const isWide =
+    world.cwd !== '/' && effects.files.some(({ path, tree, elsewhere }) => path === '/' && tree && !elsewhere);
+  return isWide &&
+    !/(^|[\s"'`])\/(\W|$)|\b(whole|entire|system|machine|computer|disk|drive|root|anywhere|everywhere)\b/i.test(said)
+    ? [{ text: 'It goes through the whole file system, and the request does not ask for that.', weight: 5 }]
+    : [];
+}
+
 export function doubtsAbout(suspect: Suspect): Doubt[] {
-  return [missingPrograms, unlistedFlags, missingNames, droppedDetails, copiedNames, wrongIntent].flatMap((find) =>
-    find(suspect),
+  return [missingPrograms, unlistedFlags, missingNames, droppedDetails, copiedNames, wrongIntent, tooWide].flatMap(
+    (find) => find(suspect),
   );
 }

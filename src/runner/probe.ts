@@ -1,6 +1,6 @@
 // Short look-ups on the way to a plan. execa takes longer to load than they take to run, so these use Node directly.
 import { execFile } from 'node:child_process';
-import { accessSync, constants } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
 
@@ -31,5 +31,5 @@ export function findProgram(name: string, searchPath: string = process.env.PATH 
         .split(delimiter)
         .filter((folder) => folder.startsWith('/'))
         .map((folder) => join(folder, name));
-  return candidates.find((path) => orUndefined(() => accessSync(path, constants.X_OK) ?? true));
+  return candidates.find((path) => existsSync(path) && orUndefined(() => accessSync(path, constants.X_OK) ?? true));
 }

@@ -67,3 +67,13 @@ export function completionScript(shell: ShellName, all: readonly Grammar[]): str
     all[0] as Grammar,
   );
 }
+
+/** Loads `folder`/drift.SHELL at the first Tab. */
+export function completionLoader(shell: ShellName, folder: string): string {
+  const file = quote(`${folder}/drift.${shell}`);
+  return {
+    bash: `__drift_complete() { . ${file} && __drift_complete; }\ncomplete -o default -F __drift_complete drift`,
+    zsh: `function _drift { . ${file} && _drift }\nif (( \${+functions[compdef]} )); then compdef _drift drift; fi`,
+    fish: `set -ga fish_complete_path ${quote(folder)}`,
+  }[shell];
+}

@@ -9,11 +9,19 @@ import { orUndefined } from '../core/errors.ts';
 import { makePrivateFolder, replaceFile } from '../core/files.ts';
 import { quote } from '../effects/quote.ts';
 import type { ShellName } from '../effects/world.ts';
+import { completionScript } from './completions.ts';
 import type { Grammar } from './grammar.ts';
 import { manPage } from './man-page.ts';
 import { SHELL_NAMES, widgetScript } from './shell-script.ts';
 
-const PROGRAM_PARTS = ['app', 'run', 'pending', 'locks', ...SHELL_NAMES.map((shell) => `drift.${shell}`)];
+const PROGRAM_PARTS = [
+  'app',
+  'completions',
+  'run',
+  'pending',
+  'locks',
+  ...SHELL_NAMES.map((shell) => `drift.${shell}`),
+];
 const DATA_PARTS = [
   'config.json',
   'choice.json',
@@ -53,12 +61,20 @@ export function isInstalled(): boolean {
 }
 
 export function installedScript(shell: ShellName, settings: Settings, verbs: readonly Grammar[]): string {
-  return widgetScript(shell, { program: [launcherPath()], onPath: dirname(launcherPath()) }, settings, verbs);
+  return widgetScript(
+    shell,
+    { program: [launcherPath()], onPath: dirname(launcherPath()), completionsIn: driftPath('completions') },
+    settings,
+    verbs,
+  );
 }
 
 export function writeShellFiles(settings: Settings, verbs: readonly Grammar[]): void {
   makePrivateFolder(keyNotesFolder());
-  for (const shell of SHELL_NAMES) replaceFile(scriptPath(shell), installedScript(shell, settings, verbs));
+  for (const shell of SHELL_NAMES) {
+    replaceFile(scriptPath(shell), installedScript(shell, settings, verbs));
+    replaceFile(driftPath('completions', `drift.${shell}`), completionScript(shell, verbs));
+  }
 }
 
 export function install(settings: Settings, verbs: readonly Grammar[]): void {

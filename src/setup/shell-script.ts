@@ -6,12 +6,12 @@ import { SETTINGS, type Settings } from '../config/schema.ts';
 import { usageError } from '../core/errors.ts';
 import { commandLine, quote } from '../effects/quote.ts';
 import type { ShellName } from '../effects/world.ts';
-import { completionScript } from './completions.ts';
+import { completionLoader, completionScript } from './completions.ts';
 import type { Grammar } from './grammar.ts';
 
 export const SHELL_NAMES: readonly ShellName[] = ['zsh', 'bash', 'fish'];
 
-const source = (name: string): string => readFileSync(join(__dirname, 'shell', name), 'utf8');
+const source = (name: string): string => lean(readFileSync(join(__dirname, 'shell', name), 'utf8'));
 
 export function usersShell(named: string | undefined): ShellName {
   const shell = SHELL_NAMES.find((name) => name === (named ?? basename(process.env.SHELL ?? '')));
@@ -55,14 +55,17 @@ function spelled(notation: keyof typeof NOTATIONS): (key: string) => string {
       .join('');
 }
 
-/** `program` starts Drift. `onPath` is a folder to add to the PATH. */
+/** Comments and indentation cost a shell time at every start. */
+const lean = (script: string): string => script.replace(/^[ \t]*(#.*\n|\n)?/gm, '');
+
+/** `program` starts Drift. An installation has `onPath`, a folder for the PATH, and `completionsIn`, for loading on demand. */
 export function widgetScript(
   shell: ShellName,
-  { program, onPath }: { program: string[]; onPath?: string },
+  { program, onPath, completionsIn }: { program: string[]; onPath?: string; completionsIn?: string },
   settings: Settings,
   verbs: readonly Grammar[],
 ): string {
-  const completions = completionScript(shell, verbs);
+  const completions = completionsIn ? completionLoader(shell, completionsIn) : completionScript(shell, verbs);
   if (shell === 'fish') {
     return `set -g __drift_program ${commandLine(program)}
 if string match -q '3.*' $version

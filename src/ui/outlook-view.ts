@@ -81,7 +81,7 @@ export function previewRows(page: Page, { kind, items, incomplete }: Preview, wo
 export function gapsText(gaps: readonly Gap[], world: World): string[] {
   return Object.entries(GAP_CAUSES).flatMap(([why, cause]) => {
     const paths = gaps.filter((gap) => gap.why === why).map(({ path }) => shortPath(path, world));
-    return paths.length > 0 ? [`${listed(paths, 4)} (${cause})`] : [];
+    return paths.length > 0 ? [`${listed(paths, paths.slice(0, 4).join().length > 80 ? 1 : 4)} (${cause})`] : [];
   });
 }
 

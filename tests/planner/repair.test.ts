@@ -20,6 +20,7 @@ for (const [request, faulty, named, check = test] of [
   ['check the style', 'npm run style', 'no script style'],
   ['the first 7 lines', 'head report.txt', 'says 7'],
   ['show it', "ls > 'trip plan.odt'; ls plan.odt", 'plan.odt'],
+  ['old logs', "find / -name '*.log'", 'whole file system'],
   ['which files are old', 'rm report.txt', 'only asks'],
   ['show it', 'cat report.txt | awk "{"', 'In a trial it failed', needs('overlay')],
 ] as const) {

@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { basename, delimiter, dirname, resolve } from 'node:path';
 import { type Command, parse } from 'unbash';
 import { nearbyPaths } from '../../context/folder.ts';
+import { projectScripts } from '../../context/scripts.ts';
 import { closest } from '../../core/distance.ts';
 import { orUndefined } from '../../core/errors.ts';
 import { names } from '../../core/words.ts';
@@ -129,8 +130,11 @@ function program({ command, calls, world }: Case): Mended | undefined {
       );
 }
 
-function subcommand({ command, calls, output }: Case): Mended | undefined {
-  for (const [tool = '', word = ''] of calls) {
+function subcommand({ command, calls, output, world }: Case): Mended | undefined {
+  for (const [tool = '', word = '', script = ''] of calls) {
+    const scripts = word === 'run' && script ? projectScripts(world.cwd, ['package.json']).map(({ name }) => name) : [];
+    if (/^(npm|pnpm|yarn)$/.test(tool) && scripts.length > 0 && !scripts.includes(script))
+      return swap(command, script, best(script, scripts));
     const known = names(Object.entries(SUBCOMMANDS).find(([tools]) => names(tools).includes(tool))?.[1] ?? '');
     const isReal =
       known.includes(word) || manualFor(tool, word) !== undefined || (output !== '' && !output.includes(word));
