@@ -1,5 +1,5 @@
 // Runs each case through `drift run` and `drift undo` in a scratch home, and compares the whole home before and after.
-// Usage: node bench/undo.mjs CASES.jsonl   Each line is {"name", "setup", "command"}. DRIFT_REHEARSE=0 is passed on.
+// Usage: node bench/undo.mjs CASES.jsonl [--ordinary]   Each line is {"name", "setup", "command"}. DRIFT_REHEARSE=0 is passed on.
 import { readFileSync } from 'node:fs';
 import { load } from './load.mjs';
 
@@ -12,6 +12,7 @@ const cases = readFileSync(process.argv[2], 'utf8')
 let exact = 0;
 for (const { name, setup, command } of cases) {
   const home = new Home({ DRIFT_REHEARSE: process.env.DRIFT_REHEARSE });
+  if (process.argv.includes('--ordinary')) home.asOrdinaryUser();
   home.sh(setup);
   const before = treeState(home.path);
   const run = await home.drift(['run', '--yes', '--force', '--', command]);

@@ -54,9 +54,9 @@ function drift {
 __drift_bind_keys() {
   local key bound='' notes=$__drift_home/cache/keys/$(($$ % 32))
   # Through a file, because $(…) would start a process. Listing readline's own functions would take too long,
-  # so of those only the usual owner of Ctrl+Space is asked for.
+  # so of those only the usual owner of Ctrl+Space is asked for. Emptying the file first would wait for the disk.
   {
-    { builtin bind -m "$1" -s; builtin bind -m "$1" -X; builtin bind -m emacs -q set-mark; } >|"$notes"
+    { builtin bind -m "$1" -s; builtin bind -m "$1" -X; builtin bind -m emacs -q set-mark; builtin printf '\0'; } 1<>"$notes"
     IFS= builtin read -r -d '' bound <"$notes"
   } 2>/dev/null || true
   for key in "${__drift_keys[@]}"; do

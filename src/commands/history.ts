@@ -1,5 +1,6 @@
 import type { Settings } from '../config/schema.ts';
 import { DriftError } from '../core/errors.ts';
+import { count } from '../core/words.ts';
 import { findRow, forgetRow, type HistoryRow, idOf, recentRows, shortId } from '../history/history.ts';
 import { limitsOf, prune } from '../snapshot/prune.ts';
 import { loadSnapshot, undoState } from '../snapshot/record.ts';
@@ -29,7 +30,13 @@ export const history: Action = async (_operands, flags) => {
   if (flags.forget) return forget(String(flags.forget), settings);
   const limit = wholeNumber(flags.limit, '--limit', 1) ?? settings.max_history;
   await settleAbandoned(settings, front);
-  const rows = recentRows(limit, flags.search as string | undefined).map((row) => ({ ...row, undo: undoOf(row) }));
+  let damaged = 0;
+  const rows = recentRows(limit, flags.search as string | undefined, { onDamage: () => damaged++ }).map((row) => ({
+    ...row,
+    undo: undoOf(row),
+  }));
+  if (damaged > 0)
+    front.notice(`Passed over ${count(damaged, 'line')} of history.jsonl that could not be read as a run.`);
   if (flags.json) process.stdout.write(jsonText(rows));
   else if (rows.length === 0) front.notice(flags.search ? 'No run matches that.' : 'There is no history yet.');
   else {

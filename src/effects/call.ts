@@ -13,7 +13,7 @@ export type Family = Record<string, Rule>;
 
 /** How a wrapper hands its inner command back to the walker. */
 export interface Interpreter {
-  invoke(args: Value[], shell: ShellState, stdin: Stream): Stream;
+  invoke(args: readonly Value[], shell: ShellState, stdin: Stream): Stream;
   source(text: Value, shell: ShellState, stdin: Stream): Stream;
 }
 
@@ -26,7 +26,8 @@ type Paths = Value | undefined | readonly (Value | undefined)[];
 
 export class Call {
   readonly program: string;
-  readonly args: Value[];
+  readonly args: readonly Value[];
+  readonly words: readonly string[];
   readonly stdin: Stream;
   readonly shell: ShellState;
   readonly ledger: Ledger;
@@ -35,24 +36,23 @@ export class Call {
   /** Arguments that may be unknown without making the program's behaviour unknown. */
   readonly settled = new Set<Value>();
   private readonly interpreter: Interpreter;
+  private wordSet: Set<string> | undefined;
+  private hasRun = false;
 
   constructor(
-    command: { program: string; args: Value[]; stdin: Stream },
+    command: { program: string; args: readonly Value[]; stdin: Stream },
     shell: ShellState,
     ledger: Ledger,
     interpreter: Interpreter,
   ) {
     this.program = command.program;
     this.args = command.args;
+    this.words = command.args.map((arg) => arg.text);
     this.stdin = command.stdin;
     this.shell = shell;
     this.ledger = ledger;
     this.interpreter = interpreter;
     this.output = taintOf([command.stdin, ...command.args]);
-  }
-
-  get words(): string[] {
-    return this.args.map((arg) => arg.text);
   }
 
   /** The text on standard input, where it is known. */
@@ -62,8 +62,8 @@ export class Call {
 
   /** Whether any argument is exactly one of these words. */
   mentions(list: string): boolean {
-    const wanted = names(list);
-    return this.args.some((arg) => wanted.includes(arg.text));
+    this.wordSet ??= new Set(this.words);
+    return names(list).some((word) => this.wordSet?.has(word));
   }
 
   options(valued: string = '', args: readonly Value[] = this.args): Options {
@@ -192,6 +192,13 @@ export class Call {
     return { dialect: 'bash', cwd, variables: new Map(), functions: new Map(), aliases: new Map(), elsewhere: place };
   }
 
+  /** The same call with other arguments. */
+  withArgs(args: readonly Value[]): Call {
+    const changed = new Call({ ...this, args }, this.shell, this.ledger, this.interpreter);
+    changed.output = this.output;
+    return changed;
+  }
+
   /** The same call, as if made from another folder. */
   within(folder: Value | undefined): Call {
     if (!folder) return this;
@@ -201,7 +208,7 @@ export class Call {
   }
 
   /** Runs another program. Functions and aliases do not apply to it. */
-  run(args: Value[], { shell = this.child(), stdin = this.stdin }: Inner = {}): void {
+  run(args: readonly Value[], { shell = this.child(), stdin = this.stdin }: Inner = {}): void {
     this.settle(args);
     if (args.length > 0) this.adopt(this.interpreter.invoke(args, shell, stdin));
   }
@@ -220,6 +227,4 @@ export class Call {
     this.hasRun = true;
     this.output = { ...(alreadyPrinted ? {} : output), ...taintOf([output, this.output]) };
   }
-
-  private hasRun = false;
 }

@@ -58,7 +58,7 @@ function noteRecipe(call: Call, filesBefore: number): void {
 }
 
 export function dispatch(
-  words: Value[],
+  words: readonly Value[],
   at: { shell: ShellState; stdin: Stream; ledger: Ledger },
   interpreter: Interpreter,
 ): Stream {

@@ -54,7 +54,7 @@ export interface Consequence {
 
 export interface Invocation {
   program: string;
-  args: string[];
+  args: readonly string[];
 }
 
 export interface Effects {

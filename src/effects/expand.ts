@@ -168,7 +168,7 @@ export class Expander {
   private printed(output: Stream, shown: string, whole: boolean): Value[] {
     const text = textOf(output, this.ledger);
     if (text) return [isExact(text) ? { ...text, ...literal(text.text.replace(/\n+$/, '')) } : text];
-    return output.paths && !whole ? output.paths : [unknown(shown, output)];
+    return output.paths && !whole ? [...output.paths] : [unknown(shown, output)];
   }
 
   /** Unquoted, a value is cut at blanks and its wildcards come alive. zsh and fish do that for no variable. */

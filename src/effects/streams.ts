@@ -17,7 +17,7 @@ export function textOf(stream: Stream, ledger: Ledger): Value | undefined {
 export const RECORD_END = '\uffff';
 
 /** The items that a reader gets when it splits the stream at `separator`. */
-export function itemsOf(stream: Stream, separator: RegExp, ledger: Ledger): Value[] {
+export function itemsOf(stream: Stream, separator: RegExp, ledger: Ledger): readonly Value[] {
   const text = textOf(stream, ledger);
   const items = text && isExact(text) ? text.text.split(separator).filter(Boolean) : undefined;
   if (items && ledger.canAfford(items.length * 8)) return items.map(literal);

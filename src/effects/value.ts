@@ -31,7 +31,7 @@ export interface Value extends Taint {
 export interface Stream extends Taint {
   text?: Value;
   /** The paths that it lists, one to a line. */
-  paths?: Value[];
+  paths?: readonly Value[];
   /** Read-only shell text that prints the same, with the paths that it looks at. */
   recipe?: { command: string; sources: string[] };
 }

@@ -40,7 +40,7 @@ export class Walker implements Interpreter {
     return this.node(parse(code.text.replaceAll(UNKNOWN, '${_unknown?}')), shell, stdin);
   }
 
-  invoke(args: Value[], shell: ShellState, stdin: Stream): Stream {
+  invoke(args: readonly Value[], shell: ShellState, stdin: Stream): Stream {
     return this.deeper(() => dispatch(args, { shell, stdin, ledger: this.ledger }, this));
   }
 
@@ -209,7 +209,7 @@ export class Walker implements Interpreter {
     );
   }
 
-  private iterate(items: Value[], shell: ShellState, pass: (item: Value) => Stream): Stream {
+  private iterate(items: readonly Value[], shell: ShellState, pass: (item: Value) => Stream): Stream {
     const outputs: Stream[] = [];
     for (const item of items) {
       if (outputs.length > 0 && !this.ledger.canAfford(0)) {

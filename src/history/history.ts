@@ -66,10 +66,15 @@ function parseRow(line: string): HistoryRow | undefined {
     : undefined;
 }
 
+interface ReadOptions {
+  mostBytes?: number;
+  onDamage?(): void;
+}
+
 /** Newest first, read only as far as the caller goes. Damaged lines are passed over. */
 export function* rowsFromTail(
   search: string = '',
-  mostBytes: number = Number.POSITIVE_INFINITY,
+  { mostBytes = Number.POSITIVE_INFINITY, onDamage }: ReadOptions = {},
 ): Generator<HistoryRow> {
   let file: number;
   try {
@@ -83,7 +88,9 @@ export function* rowsFromTail(
   const hint = /^[\w .-]*/.exec(wanted)?.[0] ?? '';
   try {
     for (const line of linesFromTail(file, mostBytes)) {
-      const row = line?.toLowerCase().includes(hint) ? parseRow(line) : undefined;
+      if (!line.trim() || !line.toLowerCase().includes(hint)) continue;
+      const row = parseRow(line);
+      if (!row) onDamage?.();
       if (row && [row.query, ...commandsOf(row.plan)].some((text) => text.toLowerCase().includes(wanted))) yield row;
     }
   } finally {
@@ -91,9 +98,9 @@ export function* rowsFromTail(
   }
 }
 
-export function recentRows(most: number, search?: string, mostBytes?: number): HistoryRow[] {
+export function recentRows(most: number, search?: string, options?: ReadOptions): HistoryRow[] {
   const rows: HistoryRow[] = [];
-  for (const row of rowsFromTail(search, mostBytes)) if (rows.push(row) >= most) break;
+  for (const row of rowsFromTail(search, options)) if (rows.push(row) >= most) break;
   return rows;
 }
 

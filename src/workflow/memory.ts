@@ -19,7 +19,7 @@ export function recall(request: string, cwd: string): { plan: Plan; timestamp: s
   const longestWord = normal(request)
     .split(' ')
     .sort((a, b) => b.length - a.length)[0];
-  const row = recentRows(1000, longestWord, RECALL_BYTES).find(
+  const row = recentRows(1000, longestWord, { mostBytes: RECALL_BYTES }).find(
     (candidate) => candidate.executed && candidate.cwd === cwd && normal(candidate.query) === normal(request),
   );
   if (

@@ -114,11 +114,14 @@ export const ARCHIVES: Family = {
   'gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz lzma unlzma zstd unzstd lz4 compress uncompress brotli': compress,
   zip: (call) => {
     // The patterns after -x or -i run up to the next flag.
-    const isPattern = (index: number): boolean =>
-      /^(-[xi]|--(ex|in)clude)$/.test(call.words.slice(0, index + 1).findLast((word) => word.startsWith('-')) ?? '');
+    let inPatterns = false;
+    const isPattern = ({ text }: Value): boolean => {
+      if (text.startsWith('-')) inPatterns = /^(-[xi]|--(ex|in)clude)$/.test(text);
+      return inPatterns;
+    };
     const options = call.options(
       'P n t b O out',
-      call.args.filter((_, index) => !isPattern(index)),
+      call.args.filter((arg) => !isPattern(arg)),
     );
     const [archive, ...members] = options.operands;
     if (call.mentions('-sf --show-files')) return;

@@ -54,12 +54,10 @@ const docker: Rule = tool({
 
 /** `compose -f FILE` takes a value, where `rm -f` and `logs -f` take none. */
 const dockerWithCompose: Rule = (call) => {
-  const start = call.program.endsWith('-compose') ? 0 : call.words.indexOf('compose') + 1;
-  if (start > 0 || call.program.endsWith('-compose')) {
-    while (/^-[fp]$/.test(call.args[start]?.text ?? '')) call.args.splice(start, 2);
-    if (start === 0) call.args.unshift(literal('compose'));
-  }
-  docker(call);
+  const args = call.program.endsWith('-compose') ? [literal('compose'), ...call.args] : [...call.args];
+  const start = args.findIndex(({ text }) => text === 'compose') + 1;
+  while (start > 0 && /^-[fp]$/.test(args[start]?.text ?? '')) args.splice(start, 2);
+  docker(call.withArgs(args));
 };
 
 function kubernetesContext({ call, options }: Subcommand): string {
@@ -73,7 +71,10 @@ function kubernetesContext({ call, options }: Subcommand): string {
     .split(':')
     .map((path) => /^\s*"?current-context"?:\s*["']?([^\s"',]+)/m.exec(orUndefined(() => readText(path)) ?? '')?.[1])
     .find(Boolean);
-  const switched = call.ledger.effects.programs.findLast(({ args }) => args.includes('use-context'))?.args.at(-1);
+  const switched = call.ledger.effects.programs
+    .slice(-20)
+    .findLast(({ args }) => args.includes('use-context'))
+    ?.args.at(-1);
   const context = options.flags.find(({ name }) => /^(kube-)?context$/.test(name))?.value?.shown ?? switched ?? current;
   const namespace = options.value('n namespace')?.shown;
   return `${context ? `the Kubernetes context ${context}` : 'the current Kubernetes context'}${namespace ? `, namespace ${namespace}` : ''}`;

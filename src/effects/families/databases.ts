@@ -3,7 +3,7 @@ import { clipped } from '../../core/words.ts';
 import type { Call, Family, Rule } from '../call.ts';
 import { concat, isKnown, literal, someName, type Value } from '../value.ts';
 
-const SQL_DATA = /'(?:''|[^'])*'|"[^"]*"|`[^`]*`|--[^\n]*|\/\*(?!!)[\s\S]*?\*\//g;
+const SQL_DATA = /'(?:''|[^'])*'|"[^"]*"|`[^`]*`|--[^\n]*|\/\*(?!!)[\s\S]*?(?:\*\/|$)/g;
 /** A function could do anything, so only these count as looking. */
 const PLAIN_BEFORE_BRACKET =
   /^(count|sum|avg|min|max|now|coalesce|round|lower|upper|length|date|date_trunc|version|cast|in|from|join|on|and|or|not|where|exists|as|over|select|using|distinct|pg_size_pretty|pg_\w+_size)$/i;

@@ -25,7 +25,12 @@ interface Action {
   filtered: boolean;
 }
 
-function readExpression(args: Value[]): { roots: Value[]; actions: Action[]; filtered: boolean; values: Value[] } {
+function readExpression(args: readonly Value[]): {
+  roots: Value[];
+  actions: Action[];
+  filtered: boolean;
+  values: Value[];
+} {
   const start = args.findIndex(({ text }) => !/^-([HLPEXdsx]+|O\d|-)$/.test(text));
   const rest = start < 0 ? [] : args.slice(start);
   const end = rest.findIndex(({ text }) => /^(-.|[(!]$)/.test(text));
@@ -56,13 +61,13 @@ function readExpression(args: Value[]): { roots: Value[]; actions: Action[]; fil
 }
 
 /** What an action is applied to: for the preview the real matches, and otherwise "somewhere below the roots". */
-function matchesFor(call: Call, roots: Value[], action: Action, alone: boolean): Value[] {
+function matchesFor(call: Call, roots: Value[], action: Action, alone: boolean): readonly Value[] {
   const paths = roots.map((root) => foundBelow(root, action.filtered));
+  if (!alone) return paths;
   const words = [...call.args.filter(({ text }) => /^-[HLPE]$/.test(text)), ...roots, ...action.tests];
   const { cwd, elsewhere } = call.shell;
   // Deleting empty folders empties their parents, so a listing made beforehand would fall short.
   const repeatable =
-    alone &&
     words.every(isExact) &&
     action.tests.length < 200 &&
     cwd &&
@@ -78,7 +83,7 @@ function matchesFor(call: Call, roots: Value[], action: Action, alone: boolean):
 }
 
 /** Runs `template` for the items, with `{}` standing for each. */
-function runOn(call: Call, template: Value[], items: Value[], batched: boolean): void {
+function runOn(call: Call, template: Value[], items: readonly Value[], batched: boolean): void {
   call.settle(template);
   if (batched && items.length > 0)
     call.run(

@@ -40,9 +40,9 @@ function crontab(call: Call): void {
   if (options.has('r'))
     return void call.destroys('system', '-r deletes every scheduled job', 'keep a copy with `crontab -l > jobs.txt`');
   if (options.has('l') && options.hasOnly('l u')) return;
-  const keepsOld = call.ledger.effects.programs.some(
-    ({ program, args }) => program === 'crontab' && args.includes('-l'),
-  );
+  const keepsOld = call.ledger.effects.programs
+    .slice(-20)
+    .some(({ program, args }) => program === 'crontab' && args.includes('-l'));
   if (options.has('e') || keepsOld) call.changes('system', 'changes scheduled jobs');
   else call.destroys('system', 'replaces every scheduled job', 'add to the output of `crontab -l`');
 }

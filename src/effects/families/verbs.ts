@@ -132,7 +132,7 @@ export function tool(description: Tool): Rule {
 }
 
 /** For a tool with no row: its verb can raise the risk, but never prove it harmless. */
-export function judgeByVerb(call: Call, args: Value[] = call.args): void {
+export function judgeByVerb(call: Call, args: readonly Value[] = call.args): void {
   const options = call.options('', args);
   if (options.hasExactly('dry-run dryrun help h')) return;
   const words = options.words.filter((word) => /^[a-z][\w:-]*$/i.test(word)).slice(0, 4);
