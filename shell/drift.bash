@@ -9,6 +9,8 @@ __drift_state=${__drift_state-}
 __drift_then() {
   local keymap
   for keymap in emacs vi-insert vi-command; do builtin bind -m "$keymap" "\"\\e[7700~\": $1"; done
+  # bash-preexec takes a bound function for the user's command, and would then miss the real one.
+  if builtin declare -F __bp_interactive_mode >/dev/null; then __bp_interactive_mode; fi
 }
 
 # After output below it, bash draws only the last line of its prompt again.

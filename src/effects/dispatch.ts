@@ -4,6 +4,7 @@ import { clipped, names } from '../core/words.ts';
 import { Call, type Interpreter } from './call.ts';
 import { judgeByVerb } from './families/verbs.ts';
 import type { Ledger } from './ledger.ts';
+import { isRereadable } from './locate.ts';
 import { commandLine, quote } from './quote.ts';
 import { ruleFor } from './rules.ts';
 import type { ShellState } from './shell-state.ts';
@@ -51,6 +52,12 @@ function noteRecipe(call: Call, filesBefore: number): void {
     return;
   const own = `(cd ${quote(shell.cwd)} && ${commandLine([program, ...call.words])})`;
   const looksAt = ledger.effects.files.slice(filesBefore).map((file) => file.path ?? '/');
+  // Other subcommands of git can run programs that the repository names.
+  if (
+    !looksAt.every(isRereadable) ||
+    (program === 'git' && (call.words[0] !== 'ls-files' || call.options().has('m modified')))
+  )
+    return;
   call.output.recipe = {
     command: stdin.recipe ? `${stdin.recipe.command} | ${own}` : own,
     sources: [...(stdin.recipe?.sources ?? []), ...looksAt],

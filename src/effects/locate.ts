@@ -28,3 +28,9 @@ export function physicalPath(path: string, linksLeft: number = MOST_LINKS): stri
 export function entryPath(path: string): string {
   return /(^|\/)\.{0,2}$/.test(path) ? physicalPath(path) : join(physicalPath(dirname(path)), basename(path));
 }
+
+/** Reading a FIFO or a device takes from it, so the preview must not. */
+export function isRereadable(path: string): boolean {
+  const stats = orUndefined(() => statSync(path, { throwIfNoEntry: false }));
+  return !stats || stats.isFile() || stats.isDirectory();
+}

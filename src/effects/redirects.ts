@@ -2,6 +2,7 @@ import type { Redirection } from 'unbash';
 import type { Call } from './call.ts';
 import type { FileEffect } from './effects.ts';
 import type { Expander } from './expand.ts';
+import { isRereadable } from './locate.ts';
 import { commandLine } from './quote.ts';
 import { concat, literal, type Stream, taintOf, type Value } from './value.ts';
 
@@ -36,7 +37,8 @@ export function plumbingOf(redirects: readonly Redirection[], call: Call, expand
       else if (operator === '<' || operator === '<&') {
         const [file] = call.files('read', target);
         const path = file?.glob === undefined && !file?.elsewhere && file?.path;
-        const recipe = path ? { command: commandLine(['cat', path]), sources: [path] } : undefined;
+        const recipe =
+          path && isRereadable(path) ? { command: commandLine(['cat', path]), sources: [path] } : undefined;
         plumbing.stdin = { ...taintOf([call.output, target]), recipe };
       } else {
         const takesStdout =
@@ -54,7 +56,13 @@ function contentAfter(
   truncates: boolean,
   { ledger }: Call,
 ): string | undefined {
-  if (!path || !recipe || recipe.sources.includes(path) || ledger.mayHaveChanged([path, ...recipe.sources]))
+  if (
+    !path ||
+    !recipe ||
+    !isRereadable(path) ||
+    recipe.sources.includes(path) ||
+    ledger.mayHaveChanged([path, ...recipe.sources])
+  )
     return undefined;
   return truncates ? recipe.command : `${commandLine(['cat', path])}; ${recipe.command}`;
 }

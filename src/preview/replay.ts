@@ -12,7 +12,12 @@ export function replayer(cwd: string): (command: string) => string | undefined {
   return (command) => {
     if (answers.has(command) || timeLeft <= 0) return answers.get(command);
     const started = Date.now();
-    const env = { ...process.env, GIT_OPTIONAL_LOCKS: '0', BASH_ENV: undefined };
+    const env = {
+      ...process.env,
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_CONFIG_PARAMETERS: "'core.fsmonitor=false'",
+      BASH_ENV: undefined,
+    };
     // The trap takes the whole pipeline along when the time is up.
     const script = `set -m; { ${command}\n} & trap 'kill -KILL -- -$!' TERM; wait`;
     const run = spawnSync('bash', ['--norc', '-c', script], {

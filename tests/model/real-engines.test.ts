@@ -84,7 +84,7 @@ test('the converted model splits text as the original does', () => {
   expect(stdout.trim()).toBe('7647 1673 731 1245 637 13773 3107 23 731 93 2256 1232 35 32 2504 267 83 731 92');
 });
 
-test(
+needs('ps')(
   'the helper serves two clients, and survives a crash and an upgrade',
   async () => {
     const home = embeddedHome();
@@ -109,7 +109,7 @@ test(
   10 * MINUTES,
 );
 
-test('a file that is no model is named', async () => {
+needs('ps')('a file that is no model is named', async () => {
   const home = embeddedHome();
   home.sh('echo junk > junk.gguf');
   expect(await home.drift(['--model', 'junk.gguf', ...ASK])).toMatchObject({

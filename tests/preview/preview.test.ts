@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { closeSync, constants, openSync, readSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { analyse } from '../../src/effects/analyse.ts';
 import { rehearse } from '../../src/preview/rehearsal/rehearse.ts';
@@ -49,6 +49,15 @@ test('what cannot be read from the command is incomplete, and other effects are 
   expect(await dryRun(home, 'cp nothing there')).toMatch(/incomplete.*looks set to fail/s);
   expect(await dryRun(home, '[ -f x ] && touch y')).toContain('depends on a test');
   expect(await dryRun(home, 'pkill nothing-has-this-name')).toContain('cannot take back changes to processes');
+});
+
+test('a preview takes nothing out of a FIFO', async () => {
+  const home = scratchHome('mkfifo pipe', { DRIFT_REHEARSE: '0' });
+  const pipe = openSync(`${home.work}/pipe`, constants.O_RDWR | constants.O_NONBLOCK);
+  afterThisTest(() => closeSync(pipe));
+  writeSync(pipe, 'data\n');
+  await dryRun(home, 'head -n 1 pipe > a; head -n 1 < pipe > b');
+  expect(readSync(pipe, Buffer.alloc(9))).toBe(5);
 });
 
 test("a step's dry run is used only if it is read-only", async () => {

@@ -1,5 +1,5 @@
 import { plan } from '../support/fake-server.ts';
-import { homeWithModel, scratchHome } from '../support/fixtures.ts';
+import { homeWithModel, needs, scratchHome } from '../support/fixtures.ts';
 import { until } from '../support/home.ts';
 
 const isRunning = (home) => /^[^Z]/.test(home.sh('ps -o stat= -p "$(cat pid)" || true').trim());
@@ -12,7 +12,7 @@ test('steps share one shell, and the first failure ends them with its code', asy
   expect((await home.history())[0].exit_code).toBe(7);
 });
 
-test('output is live, an interrupt ends the whole group, and undo still works', async () => {
+needs('ps')('output is live, an interrupt ends the whole group, and undo still works', async () => {
   const home = scratchHome('echo old > a', { DRIFT_REHEARSE: '0' });
   const { child, seen, done } = home.start([
     'run',
@@ -28,7 +28,7 @@ test('output is live, an interrupt ends the whole group, and undo still works', 
   expect([home.list(), home.read('a')]).toEqual([['a'], 'old\n']);
 });
 
-test('a timeout ends even a command that ignores it', async () => {
+needs('ps')('a timeout ends even a command that ignores it', async () => {
   const home = scratchHome();
   const result = await home.drift([
     'run',

@@ -2,6 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import {
+  copyFileSync,
   lstatSync,
   mkdirSync,
   mkdtempSync,
@@ -28,6 +29,7 @@ export class Home {
   /** Set to run everything as that user. */
   user: { uid?: number; gid?: number } = {};
   entry = DRIFT;
+  node = process.execPath;
 
   constructor(env = {}) {
     mkdirSync(this.work);
@@ -51,10 +53,14 @@ export class Home {
   asOrdinaryUser() {
     if (process.getuid() !== 0) return this;
     execFileSync('cp', ['-R', dirname(DRIFT), `${this.path}.dist`]);
+    if (this.node.startsWith('/root/')) {
+      this.node = `${this.path}.dist/node`;
+      copyFileSync(process.execPath, this.node);
+    }
     execFileSync('chown', ['-R', '65534:65534', this.path, `${this.path}.dist`]);
     this.entry = `${this.path}.dist/drift.cjs`;
     this.user = { uid: 65534, gid: 65534 };
-    this.env.PATH = `${dirname(process.execPath)}:/usr/local/bin:/usr/bin:/bin`;
+    this.env.PATH = `${dirname(this.node)}:/usr/local/bin:/usr/bin:/bin`;
     return this;
   }
 
@@ -83,7 +89,7 @@ export class Home {
 
   /** Starts Drift with no terminal. `input: null` leaves its stdin open and silent. */
   start(args, { env = {}, input = undefined, cwd = this.work, before = [] } = {}) {
-    const [program, ...rest] = [...before, process.execPath, this.entry, ...args];
+    const [program, ...rest] = [...before, this.node, this.entry, ...args];
     const stdin = input === undefined ? 'ignore' : 'pipe';
     const child = spawn(program, rest, {
       cwd,

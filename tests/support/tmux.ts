@@ -6,6 +6,7 @@ import { until } from './home.ts';
 
 export class Terminal {
   private home;
+  private typed = '';
 
   constructor(home, { shell = ['bash', '--norc'], columns = 100, env = {} } = {}) {
     this.home = home;
@@ -30,11 +31,15 @@ export class Terminal {
   }
 
   type(text) {
+    this.typed = text.trim();
     this.tmux('send-keys', '-l', '--', text.replace(/;$/, '\\;'));
     return this;
   }
 
   press(...keys) {
+    // Readline drops a NUL that arrives in one burst with text, which no person's typing does.
+    for (let tries = 0; keys[0] === 'C-Space' && tries < 1000 && !this.screen.endsWith(this.typed); tries++);
+    this.typed = '';
     this.tmux('send-keys', ...keys);
     return this;
   }

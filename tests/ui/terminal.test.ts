@@ -78,7 +78,7 @@ inTmux('copy reaches tmux over ssh, and runs nothing', async () => {
   expect([terminal.tmux('show-buffer'), home.list()]).toEqual(['touch made', []]);
 });
 
-inTmux('Ctrl+C ends background jobs too', async () => {
+needs('tmux', 'ps')('Ctrl+C ends background jobs too', async () => {
   const { terminal, home } = await ask([plan('sleep 600 & echo $! > pid; echo st""arted; sleep 600')], {
     line: 'drift --yes do it',
   });
