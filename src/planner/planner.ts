@@ -84,7 +84,7 @@ export class Planner {
       const { nextApproach } = await import('./repair.ts');
       const approach = nextApproach(attempts, {
         ...this.task,
-        said: this.said,
+        revised: this.turns.length > 0,
         format: this.format,
         remote: this.model.remoteHost !== undefined,
         skip: this.settings.skip,

@@ -11,7 +11,8 @@ import type { ReplyFormat } from './prompt.ts';
 import { Cookbook, type Recipe } from './recipes.ts';
 
 interface Situation extends PlanningTask {
-  said: string;
+  /** The user has said more since the request, so repeating that alone would undo it. */
+  revised: boolean;
   format: ReplyFormat;
   remote: boolean;
   skip: string;
@@ -60,7 +61,7 @@ function manualLines(program: string | undefined, request: string): string {
   return lines.length > 0 ? `\nFrom the manual of ${program}:\n${lines.join('\n')}` : '';
 }
 
-function faultNamed({ text, fault, candidate }: Attempt, { request, remote, skip }: Situation): Message[] {
+function faultNamed({ text, fault, candidate }: Attempt, { request, revised, remote, skip }: Situation): Message[] {
   const doubts = candidate?.doubts ?? [];
   const complaint = fault
     ? `That reply ${fault}.`
@@ -68,7 +69,7 @@ function faultNamed({ text, fault, candidate }: Attempt, { request, remote, skip
   const manual = skip.includes('manual') ? '' : manualLines(doubts.find(({ program }) => program)?.program, request);
   return [
     { role: 'assistant', content: text },
-    { role: 'user', content: `${complaint}${manual}\nAnswer again: ${request}` },
+    { role: 'user', content: `${complaint}${manual}\nAnswer again${revised ? '.' : `: ${request}`}` },
   ];
 }
 

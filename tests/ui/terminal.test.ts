@@ -57,7 +57,9 @@ inTmux('an edited command is checked again', async () => {
 
 inTmux('a question is put to the user, and a revision goes on from the plan', async () => {
   const question = '{"commands": [], "clarification_needed": [{"question": "Where?", "options": ["src", "lib"]}]}';
-  const { terminal, server } = await ask([question, plan('ls lib'), plan('ls lib/*.ts')]);
+  const { terminal, server } = await ask([question, plan('ls lib'), plan('ls lib/*.ts')], {
+    setup: 'mkdir lib; touch lib/a.ts',
+  });
   await (await terminal.sees('Something else')).press('Down', 'Enter').sees(MENU);
   await terminal.press('r').sees('Change what?');
   await terminal.enter('only .ts files').sees('$ ls lib/*.ts');
