@@ -5,12 +5,11 @@ import type { ShellName } from '../effects/world.ts';
 import { exitCodeFor } from '../ui/failure.ts';
 import { oneLine } from '../ui/text.ts';
 import { type ShellReport, takeFailedCommand, takeShellReport } from '../widget/habits.ts';
-import { begin, finish, plan, type WidgetAnswer } from '../widget/phases.ts';
+import { begin, finish, plan, SEPARATOR, type WidgetAnswer } from '../widget/phases.ts';
 import { openSession } from './session.ts';
 import type { Action } from './verbs.ts';
 
 const ANSWER_DESCRIPTOR = 3;
-const SEPARATOR = '\x1f';
 
 /** What gets from the line being edited to a free row. bash has erased its line, and zsh and fish have not. */
 function stepOffLine(shell: string, { line, cursor = line.length }: ShellReport): string {

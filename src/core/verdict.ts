@@ -1,4 +1,4 @@
-export const RISKS = ['low', 'medium', 'high', 'blocked'] as const;
+const RISKS = ['low', 'medium', 'high', 'blocked'] as const;
 export type Risk = (typeof RISKS)[number];
 
 export interface Reason {

@@ -17,7 +17,7 @@ const CLASSES: Record<string, string> = {
 };
 
 export const escapeGlob = (text: string): string => text.replace(/[\\*?[]/g, '\\$&');
-export const unescapeGlob = (glob: string): string => glob.replace(/\\(.)/gs, '$1');
+const unescapeGlob = (glob: string): string => glob.replace(/\\(.)/gs, '$1');
 export const hasWildcard = (glob: string): boolean => /[*?]|\[.+\]/s.test(glob.replace(/\\./gs, ''));
 
 /** The pattern as regular-expression source. `any` is what one character may be. */

@@ -45,7 +45,7 @@ const SYNONYMS = [
 const STANDS_FOR = new Map(SYNONYMS.flatMap((row) => names(row).map((word) => [word, names(row)[0] ?? word] as const)));
 
 /** Particular names and numbers would mislead a search, so only their kind is kept. */
-export function searchTerms(text: string): string[] {
+function searchTerms(text: string): string[] {
   const masked = text
     .replace(/(?<=^|\s)(["'`]).+?\1(?=$|[\s.,])/g, ' sometext ')
     .replace(

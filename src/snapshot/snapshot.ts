@@ -28,7 +28,7 @@ const MEGABYTE = 1_000_000;
 /** A run may add files, so the survey after it may go this much further. */
 const GROWTH = 3;
 
-export function budgetOf(settings: Settings): Budget {
+function budgetOf(settings: Settings): Budget {
   return {
     files: settings.snapshot_max_files,
     bytes: Math.min(settings.snapshot_max_mb, settings.store_max_mb) * MEGABYTE,

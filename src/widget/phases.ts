@@ -1,5 +1,5 @@
 // The path for a command that the user's own shell runs, between two of Drift's processes.
-import { Cancelled } from '../core/errors.ts';
+import { Cancelled, DriftError } from '../core/errors.ts';
 import { commandsOf, type Plan, planOf } from '../core/plan.ts';
 import { forShell } from '../effects/dialect.ts';
 import { joinSteps } from '../effects/syntax.ts';
@@ -27,6 +27,9 @@ export interface WidgetAnswer {
   command?: string;
 }
 
+/** Between the parts of an answer. */
+export const SEPARATOR = '\x1f';
+
 /** As shells report a job that Ctrl+Z stopped, on Linux and on macOS. */
 const SUSPENDED = [148, 146];
 
@@ -47,6 +50,12 @@ async function ask(label: string): Promise<string> {
 
 /** Steps stay apart on the screen, unless the shell needs them as one line for bash. */
 function adaptedFor(plan: Plan, { world }: Session): Plan {
+  // The shell would cut the line there, and run less than was shown.
+  if (lineOf(plan).includes(SEPARATOR))
+    throw new DriftError(
+      'The command holds a control character that the widget cannot carry.',
+      'Ask with plain `drift`.',
+    );
   const whole = forShell(lineOf(plan), world);
   const steps = plan.commands.map((step) => ({ ...step, command: forShell(step.command, world) }));
   const fits = joinSteps(steps.map(({ command }) => command)) === whole;

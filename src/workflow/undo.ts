@@ -51,7 +51,7 @@ function chooseRun({ direction }: UndoRequest, { front, consent, settings }: Ses
   return run.id;
 }
 
-export function hasWork({ moves }: Restoration): boolean {
+function hasWork({ moves }: Restoration): boolean {
   return moves.some(({ change }) => !isQuiet(change));
 }
 

@@ -16,7 +16,7 @@ export function passLines(call: Call, files: Value[]): void {
 }
 
 /** Only looks, unless it has one of `flags`. Then it does `what`. */
-export function looksUnless(flags: string, what: string, valued: string = ''): Rule {
+function looksUnless(flags: string, what: string, valued: string = ''): Rule {
   return (call) => call.options(valued).has(flags) && call.opaque(what);
 }
 

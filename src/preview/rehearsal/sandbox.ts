@@ -33,7 +33,7 @@ export interface Trial {
   layers: Layer[];
 }
 
-export const CAPS = { memoryBytes: 1 << 30, processes: 128, spaceBytes: 256 << 20 } as const;
+const CAPS = { memoryBytes: 1 << 30, processes: 128, spaceBytes: 256 << 20 } as const;
 
 /** Any folder that always exists would do: it is covered only inside the outer namespace. */
 const STAGE = '/dev/shm';
