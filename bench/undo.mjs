@@ -1,7 +1,7 @@
 // Runs each case through `drift run` and `drift undo` in a scratch home, and compares the whole home before and after.
 // Usage: node bench/undo.mjs CASES.jsonl [--ordinary | --zsh]   Each line is {"name", "setup", "command"}. DRIFT_REHEARSE=0 is passed on.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { load } from './load.mjs';
 
 const { Home, treeState, until, FakeServer, plan } = await load(
@@ -25,6 +25,7 @@ async function throughZsh(home, command) {
   tmux('send-keys', 'go ahead', 'C-Space');
   const [screen] = await sees(/^.*esc cancel$/s);
   tmux('send-keys', ...(screen.includes('Type yes') ? ['yes', 'Enter'] : ['y']));
+  await until(() => existsSync(`${home.store}/history.jsonl`));
   await sees(/\n>$/);
   tmux('kill-server');
   await server.close();
