@@ -3,9 +3,10 @@ import { basename, join, resolve } from 'node:path';
 import { nearbyPaths } from './folder.ts';
 import { type GitFacts, gitFacts } from './git.ts';
 import { type MachineFacts, machineFacts } from './machine.ts';
-import { meant } from './relevance.ts';
+import { type Mention, mentionsIn, WEAK } from './mentions.ts';
+import { meant, terms } from './relevance.ts';
 import { projectScripts } from './scripts.ts';
-import { shapeOf } from './shape.ts';
+import { type Field, shapeOf } from './shape.ts';
 
 /** What the model is told. It holds names, and no file's values. */
 export interface Context extends MachineFacts {
@@ -13,12 +14,15 @@ export interface Context extends MachineFacts {
   /** Its branches are only those that the request seems to mean. */
   git: GitFacts | undefined;
   /** Real paths that the request seems to mean. */
-  files: string[];
+  mentions: Mention[];
   /** The columns or keys of the data files among them. */
   shapes: string[];
+  fields: Field[];
   /** The first names in the folder itself. */
   listing: string[];
   scripts: string[];
+  /** The request names one of them. */
+  namesScript: boolean;
   piped: string;
   /** For checking an answer. These two are not sent. */
   paths: string[];
@@ -28,6 +32,20 @@ export interface Context extends MachineFacts {
 const ABOUT_GIT =
   /\b(git|repo|branch|check\s?out|switch|merg|rebas|cherry|push|pull|commit|amend|diff|compare|(un)?stag|stash|status|state|(un)?track|uncommit|dirty|change[sd]|modified|revert|reset|discard|conflict|go (back )?to)/i;
 const ABOUT_SCRIPTS = /\b(run|start|launch|scripts?|targets?|tasks?)\b/i;
+
+const MOST_TABLES = 6;
+
+/** "Total rainfall" names no file, but it means the table that has such a column. */
+function tableWithColumn(request: string, paths: string[], cwd: string): Mention[] {
+  const wanted = terms(request).filter((term) => !WEAK.has(term));
+  const hasColumn = (path: string): boolean =>
+    shapeOf(join(cwd, path))?.fields.some(({ name }) => terms(name).some((term) => wanted.includes(term))) ?? false;
+  const tables = paths
+    .filter((path) => /\.[ct]sv$/.test(path))
+    .slice(0, MOST_TABLES)
+    .filter(hasColumn);
+  return tables.length === 1 ? [{ terms: [], paths: tables }] : [];
+}
 
 export async function gatherContext(request: string, cwd: string, piped: string): Promise<Context> {
   // git works while the folder is read.
@@ -40,27 +58,26 @@ export async function gatherContext(request: string, cwd: string, piped: string)
     .split(/[\s"'`,]+/)
     .map((word) => word.replace(/[.?]$/, ''))
     .filter((word) => /\w[./]\w|^~?\/\w/.test(word) && (/^[~/]/.test(word) || existsSync(join(cwd, word))));
-  const files = spelled.some((word) => /^[~/]/.test(word))
-    ? []
-    : meant(
-        spelled.reduce((rest, word) => rest.replace(word, ''), request),
-        paths,
-        basename,
-        4,
-      );
+  const described = spelled.reduce((rest, word) => rest.replace(word, ''), request);
+  const mentions = spelled.some((word) => /^\//.test(word)) ? [] : mentionsIn(described, paths);
+  if (mentions.length + spelled.length === 0 && !ABOUT_GIT.test(request))
+    mentions.push(...tableWithColumn(request, paths, cwd));
+  const shapes = [...spelled, ...mentions.flatMap((mention) => (mention.globs ? [] : mention.paths))]
+    .flatMap((file) => [shapeOf(resolve(cwd, file)) ?? []].flat().map((shape) => ({ ...shape, file })))
+    .slice(0, 2);
   const facts = {
     ...machineFacts(),
     cwd,
-    files,
-    shapes: [...spelled, ...files]
-      .slice(0, 2)
-      .flatMap((file) => [shapeOf(resolve(cwd, file)) ?? []].flat().map((shape) => `${basename(file)} has ${shape}`)),
+    mentions,
+    shapes: shapes.map(({ file, text }) => `${basename(file)} has ${text}`),
+    fields: shapes.flatMap(({ fields }) => fields),
     paths,
     allScripts: scripts.map(({ command }) => command),
     listing: paths.filter((path) => !/^\.|\/./.test(path)).slice(0, 30),
     scripts: (named.length === 0 && ABOUT_SCRIPTS.test(request) ? scripts.slice(0, 8) : named).map(
       ({ command }) => command,
     ),
+    namesScript: named.length > 0,
     piped,
   };
   const git = await asked;

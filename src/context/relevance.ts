@@ -15,8 +15,15 @@ export function terms(text: string): string[] {
       .toLowerCase()
       .match(/[a-z]+|\d+|[^\0-\x7f]+/g) ?? []
   )
-    .map((word) => (word.length > 3 && !COMMON.has(word) ? word.replace(/(?<!s)s$/, '') : word))
-    .filter((word) => word.length > 1 && !COMMON.has(word));
+    .map((word) => (word.length > 2 && !COMMON.has(word) ? word.replace(/ies$/, 'y').replace(/(?<!s)s$/, '') : word))
+    .filter((word) => /..|\d/.test(word) && !COMMON.has(word));
+}
+
+/** The same word, or one with an ending: "seed" and "seeding". */
+export function isAkin(word: string, other: string): boolean {
+  const [short = '', long = ''] = [word, other].sort((a, b) => a.length - b.length);
+  const ending = long.startsWith(short) ? long.slice(short.length) : undefined;
+  return ending === '' || (short.length > 3 && /^(\w?(e|es|ed|er|ing|ion|ly)|d|r)$/.test(ending ?? ''));
 }
 
 /** The candidates that share the most telling words with the request, best first. */
@@ -26,20 +33,15 @@ export function meant<T>(
   nameOf: (candidate: T) => string,
   most: number,
 ): T[] {
-  const wanted = [...new Set(terms(request))].slice(0, 40);
+  const wanted = [...new Set(terms(request))].filter((word) => word.length > 1).slice(0, 40);
   const lowered = request.toLowerCase();
-  const akin = (word: string, own: string): boolean =>
-    word === own ||
-    (Math.min(word.length, own.length) > 3 &&
-      Math.abs(word.length - own.length) <= 3 &&
-      (own.startsWith(word) || word.startsWith(own)));
   const stems = wanted.map((word) => word.slice(0, 4));
   const hits = candidates.flatMap((candidate) => {
     const name = nameOf(candidate);
     const plain = name.toLowerCase();
     if (!stems.some((stem) => plain.includes(stem))) return [];
     const own = terms(name);
-    const shared = wanted.filter((word) => own.some((other) => akin(word, other)));
+    const shared = wanted.filter((word) => own.some((other) => isAkin(word, other)));
     return shared.length > 0
       ? [{ candidate, shared, coverage: shared.length / own.length, verbatim: lowered.includes(plain) }]
       : [];

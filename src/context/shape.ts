@@ -24,19 +24,31 @@ function keysOf(value: unknown, depth: number): string {
     .join(', ')}}`;
 }
 
+export interface Field {
+  name: string;
+  /** Its number, in a table. */
+  column?: number;
+}
+
+export interface Shape {
+  text: string;
+  fields: Field[];
+}
+
 /** A data file's columns or keys, and none of its values. */
-export function shapeOf(path: string): string | undefined {
+export function shapeOf(path: string): Shape | undefined {
   if (!/\.(csv|tsv|jsonl?)$/i.test(path) || isSecretPath(path)) return undefined;
-  const text = orUndefined(() => start(path)) ?? '';
-  const [firstLine = ''] = text.trimStart().split(/\r?\n/, 1);
-  if (/\.jsonl?$/i.test(path))
-    return (
-      clipped(orUndefined(() => keysOf(JSON.parse(path.endsWith('l') ? firstLine : text), 2)) ?? '', 200) || undefined
-    );
+  const content = orUndefined(() => start(path)) ?? '';
+  const [firstLine = ''] = content.trimStart().split(/\r?\n/, 1);
+  if (/\.jsonl?$/i.test(path)) {
+    const text = clipped(orUndefined(() => keysOf(JSON.parse(path.endsWith('l') ? firstLine : content), 2)) ?? '', 200);
+    return text ? { text, fields: (text.match(/\w+/g) ?? []).map((name) => ({ name })) } : undefined;
+  }
   const columns = firstLine.split(/[,;\t]/).map((name) => name.replace(/^\s*"?|"?\s*$/g, ''));
   // A first row with numbers or addresses in it is data, not a header.
-  const isHeader = columns.length > 1 && columns.every((name) => /^\p{L}[\p{L}\d _()%/-]{0,30}$/u.test(name));
-  return isHeader
-    ? clipped(`columns ${columns.map((name, index) => `${index + 1}=${name}`).join(' ')}`, 200)
-    : undefined;
+  if (columns.length < 2 || !columns.every((name) => /^\p{L}[\p{L}\d _()%/-]{0,30}$/u.test(name))) return undefined;
+  const fields = columns.map((name, index) => ({ name, column: index + 1 }));
+  const parted = firstLine.includes(',') ? '' : firstLine.includes(';') ? ', parted by ;' : ', parted by tabs';
+  const listing = fields.map(({ name, column }) => `${column}=${name}`).join(' ');
+  return { text: `${clipped(`columns ${listing}`, 200)}${parted}`, fields };
 }

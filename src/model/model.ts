@@ -10,6 +10,8 @@ export interface Message {
 
 export interface ChatRequest {
   messages: Message[];
+  /** How many of the first messages are the same in every request of this kind. */
+  stableMessages?: number;
   /** A JSON Schema that the reply must follow. Without one the reply is free text. */
   schema?: Record<string, unknown>;
   maxTokens: number;

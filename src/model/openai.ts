@@ -40,9 +40,10 @@ async function startChat(
 }
 
 /** One streamed chat completion. The embedded engine's helper speaks this protocol too. */
-export async function streamChat(server: Server, model: string, request: ChatRequest): Promise<Reply> {
+export async function streamChat(server: Server, model: string, request: ChatRequest, extra?: object): Promise<Reply> {
   const { schema, signal } = request;
   const body = {
+    ...extra,
     model,
     messages: request.messages,
     stream: true,

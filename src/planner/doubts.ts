@@ -12,6 +12,8 @@ import { dissect } from '../manual/arguments.ts';
 import { manualFor } from '../manual/manual.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
+import { IDENTIFIER, particularsOf, readRecipe, standing } from './particulars.ts';
+import type { Recipe } from './recipes.ts';
 
 export interface Doubt {
   /** A sentence for the user and for the model. */
@@ -30,8 +32,8 @@ export interface Suspect extends Checked {
   said: string;
   context: Context;
   world: World;
-  /** The commands of the examples that the model saw. */
-  examples: string[];
+  /** What the model was shown. */
+  examples: Recipe[];
 }
 
 const PACKAGES: Record<string, string> = {
@@ -185,6 +187,8 @@ function droppedDetails({ command, said, context }: Suspect): Doubt[] {
   const paths = (
     said.match(/(?<=^|\s)(?:[~.]?\/[\w./-]*\w|[\w/-]+\.[a-z]\w{0,3}|\.[a-z]{1,4})(?=$|[\s,?]|\.(\s|$))/gi) ?? []
   ).filter((path) => !/^(e\.g|i\.e)$/.test(path) && path !== context.cwd);
+  const meantFiles = context.mentions.flatMap((mention) => mention.paths).join(' ');
+  const identifiers = said.split(/[\s,?]+/).filter((word) => IDENTIFIER.test(word) && !meantFiles.includes(word));
   const isUsed = (text: string): boolean =>
     lowered.includes(text.toLowerCase().replace(/\/$/, '')) ||
     (text.startsWith(`${context.cwd}/`) && lowered.includes(basename(text).toLowerCase())) ||
@@ -206,24 +210,34 @@ function droppedDetails({ command, said, context }: Suspect): Doubt[] {
       ? []
       : [number];
   });
-  return [...new Set([...quoted, ...paths].filter((text) => !isUsed(text))), ...numbers].map((text) => ({
-    text: `The request says ${text}, and the command does not use it.`,
-    weight: 2,
-  }));
+  return [...new Set([...quoted, ...paths, ...identifiers].filter((text) => !isUsed(text))), ...numbers].map(
+    (text) => ({
+      text: `The request says ${text}, and the command does not use it.`,
+      weight: 2,
+    }),
+  );
 }
 
 function copiedNames({ command, said, context, examples }: Suspect): Doubt[] {
-  const known = `${said} ${context.paths.join(' ')} ${context.piped}`.toLowerCase();
-  const particulars = (text: string): string[] => text.match(/(?<![\w*.$-])[a-z][\w-]+\.[a-z]{2,4}\b(?![.(])/gi) ?? [];
-  const copied = particulars(command).filter(
-    (name) =>
-      !known.includes(name.toLowerCase().replace(/\..*/, '')) &&
-      examples.some((example) => particulars(example).includes(name)),
-  );
+  const real = [...context.paths, ...context.fields.map(({ name }) => name), ...(context.git?.allBranches ?? [])];
+  const known = `${said} ${real.join(' ')} ${context.piped}`.toLowerCase();
+  const copied = examples
+    .flatMap((example) => particularsOf(readRecipe(example)))
+    .filter((part) => part.kind !== 'number' && part.kind !== 'column' && standing(part).test(command))
+    .map(({ value }) => value)
+    .filter((value) => !known.includes(value.toLowerCase().replace(/(?<=\w)\.\w+$|\*.*/, '')));
   return [...new Set(copied)].map((name) => ({
     text: `${name} comes from an example, not from the request.`,
     weight: 3,
   }));
+}
+
+function madeUpHost({ effects, command, said, context }: Suspect): Doubt[] {
+  const [, host] = /\bhttps?:\/\/([\w.-]+)/.exec(command) ?? [];
+  const isStandIn = /\b(example|mydomain|yourdomain|mysite|yoursite)\./.test(host ?? '');
+  return effects.network && host && isStandIn && !`${said} ${context.piped}`.includes(host)
+    ? [{ text: `${host} is made up: the request does not name it.`, weight: 4 }]
+    : [];
 }
 
 function wrongIntent({ said, verdict, effects }: Suspect): Doubt[] {
@@ -249,7 +263,14 @@ function tooWide({ effects, said, world }: Suspect): Doubt[] {
 }
 
 export function doubtsAbout(suspect: Suspect): Doubt[] {
-  return [missingPrograms, unlistedFlags, missingNames, droppedDetails, copiedNames, wrongIntent, tooWide].flatMap(
-    (find) => find(suspect),
-  );
+  return [
+    missingPrograms,
+    unlistedFlags,
+    missingNames,
+    droppedDetails,
+    copiedNames,
+    madeUpHost,
+    wrongIntent,
+    tooWide,
+  ].flatMap((find) => find(suspect));
 }

@@ -7,6 +7,7 @@ import { check } from '../safety/check.ts';
 import { type Doubt, doubtsAbout, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
 import { type Mended, mendPaths, quoteRealNames } from './mend.ts';
+import type { Recipe } from './recipes.ts';
 import { Unreadable } from './reply.ts';
 
 export interface Candidate {
@@ -21,14 +22,14 @@ export interface Circumstances {
   world: World;
   settings: Settings;
   searchOnly: boolean;
-  examples: string[];
+  examples: Recipe[];
   /** Whether to try the command in the sandbox. */
   tries: boolean;
   corrects?: string | undefined;
 }
 
 /** One plain program that only reads has little to fail on, once its flags and paths are checked. */
-export const isPlain = (command: string): boolean =>
+const isPlain = (command: string): boolean =>
   /^(ls|pwd|date|whoami|id|uname|hostname|df|du|free|uptime|echo|cat|head|tail|wc)( [\w./-]+)*$/.test(command);
 
 function mended(candidate: Candidate, mend: (command: string) => Mended): void {

@@ -5,8 +5,16 @@ import { commandsOf, type Plan } from '../core/plan.ts';
 import { clipped } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
 import type { Message, Model } from '../model/model.ts';
-import { type Candidate, examine, isPlain } from './examine.ts';
-import { FIXED_EXAMPLES, openingMessages, REPLY_SCHEMA, type ReplyFormat, replyFor, replyFormat } from './prompt.ts';
+import { type Candidate, examine } from './examine.ts';
+import {
+  FIXED_EXAMPLES,
+  openingMessages,
+  REPLY_SCHEMA,
+  type ReplyFormat,
+  replyFor,
+  replyFormat,
+  STABLE_MESSAGES,
+} from './prompt.ts';
 import type { Recipe } from './recipes.ts';
 import { commandSoFar, readPlan, Unreadable } from './reply.ts';
 
@@ -25,6 +33,7 @@ export interface PlanningTask {
 }
 
 export interface Attempt {
+  recipes: Recipe[];
   text: string;
   candidate?: Candidate;
   /** Why there is no candidate. It completes "The reply …". */
@@ -41,6 +50,8 @@ export interface Approach {
 const MOST_TOKENS: Record<ReplyFormat, number> = { text: 200, json: 700 };
 /** No further attempt starts after this long. */
 const REPAIR_MS = 12_000;
+
+const PLAIN: Approach = { recipes: [], followUp: [] };
 
 const weightOf = ({ doubts }: Candidate): number => doubts.reduce((sum, { weight }) => sum + weight, 0);
 
@@ -65,30 +76,28 @@ export class Planner {
 
   /** Asks until an answer is clean, within bounds of number and time, and returns the best. It never makes a plan up. */
   async propose(): Promise<Candidate> {
-    const attempts = [await this.attempt({ recipes: [], followUp: [] })];
+    const situation = {
+      ...this.task,
+      revised: this.turns.length > 0,
+      format: this.format,
+      remote: this.model.remoteHost !== undefined,
+      skip: this.settings.skip,
+    };
+    // A model that can carry JSON knows the everyday commands, and its first answer need not wait for a search.
+    const first = this.format === 'text' ? (await import('./approach.ts')).firstApproach(situation) : PLAIN;
+    const attempts = [await this.attempt(first)];
     const deadline = Date.now() + REPAIR_MS;
-    const isDisputed = await this.isDisputed(attempts[0]?.candidate);
-    // Among equals the earliest wins, unless that is a disputed first answer.
+    // Among equals the earliest wins.
     const candidates = (): Candidate[] =>
-      (isDisputed ? [...attempts.slice(1), ...attempts.slice(0, 1)] : attempts)
-        .flatMap(({ candidate }) => candidate ?? [])
-        .sort((a, b) => weightOf(a) - weightOf(b));
+      attempts.flatMap(({ candidate }) => candidate ?? []).sort((a, b) => weightOf(a) - weightOf(b));
     const goesOn = (): boolean => {
       const [best] = candidates();
-      if (isDisputed && attempts.length === 1) return true;
       return best
         ? best.doubts.length > 0 && attempts.length < this.settings.attempts && Date.now() < deadline
         : attempts.length < 2;
     };
     while (goesOn()) {
-      const { nextApproach } = await import('./repair.ts');
-      const approach = nextApproach(attempts, {
-        ...this.task,
-        revised: this.turns.length > 0,
-        format: this.format,
-        remote: this.model.remoteHost !== undefined,
-        skip: this.settings.skip,
-      });
+      const approach = (await import('./approach.ts')).nextApproach(attempts, situation);
       // A server that fails now takes nothing from the answer that is already there.
       const attempt = await this.attempt(approach).catch((error: unknown) => {
         if (candidates().length === 0 || !(error instanceof DriftError)) throw error;
@@ -116,27 +125,6 @@ export class Planner {
     return this.propose();
   }
 
-  /** A small model's answer is often wrong with no fault to show for it. */
-  private async isDisputed(first: Candidate | undefined): Promise<boolean> {
-    const { attempts, skip } = this.settings;
-    const applies =
-      this.format === 'text' &&
-      this.turns.length === 0 &&
-      !this.task.corrects &&
-      !this.task.earlier &&
-      attempts > 1 &&
-      !/recipes|opinion/.test(skip);
-    if (
-      !applies ||
-      !first ||
-      first.doubts.length > 0 ||
-      first.plan.commands.length === 0 ||
-      isPlain(commandsOf(first.plan).join('\n'))
-    )
-      return false;
-    return (await import('./repair.ts')).recipeDisagrees(first, this.task);
-  }
-
   private async attempt({ recipes, followUp, temperature }: Approach): Promise<Attempt> {
     const { onCommand, world } = this.task;
     const opening = openingMessages(
@@ -145,27 +133,28 @@ export class Planner {
     );
     const { text, finished } = await this.model.chat({
       messages: [...opening, ...this.turns, ...followUp],
+      stableMessages: STABLE_MESSAGES,
       schema: this.format === 'json' ? REPLY_SCHEMA : undefined,
       maxTokens: MOST_TOKENS[this.format],
       temperature: temperature ?? this.settings.temperature,
       topP: this.settings.top_p,
       onText: onCommand && ((soFar) => onCommand(commandSoFar(soFar))),
     });
-    if (!finished) return { text: clipped(text, 300), fault: 'was cut off before its end' };
+    if (!finished) return { recipes, text: clipped(text, 300), fault: 'was cut off before its end' };
     try {
-      const examples = [...FIXED_EXAMPLES, ...recipes].map(({ command }) => command);
       return {
+        recipes,
         text,
         candidate: await examine(readPlan(text, this.format), {
           ...this.task,
           said: this.said,
           settings: this.settings,
-          examples,
+          examples: [...FIXED_EXAMPLES, ...recipes],
           tries: this.settings.trial === 'always' || (this.settings.trial === 'auto' && this.format === 'text'),
         }),
       };
     } catch (error) {
-      if (error instanceof Unreadable) return { text: clipped(text, 600), fault: error.message };
+      if (error instanceof Unreadable) return { recipes, text: clipped(text, 600), fault: error.message };
       throw error;
     }
   }

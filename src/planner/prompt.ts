@@ -1,4 +1,4 @@
-// Everything before the last message is the same from one request to the next, so that engines can cache it.
+// What changes least comes first, so that engines can cache it.
 import type { Settings } from '../config/schema.ts';
 import type { Context } from '../context/context.ts';
 import { redact } from '../core/redact.ts';
@@ -46,14 +46,14 @@ export const FIXED_EXAMPLES: readonly (Recipe & { description: string })[] = [
     description: 'Count lines per Python file',
   },
   {
-    request: 'which three processes use the most memory',
-    command: 'ps aux | sort -rnk 4 | head -n 3',
-    description: 'Sort processes by memory',
-  },
-  {
     request: "copy the trip plan to /tmp\n(files: 'docs/trip plan.odt')",
     command: "cp 'docs/trip plan.odt' /tmp/",
     description: 'Copy the file',
+  },
+  {
+    request: 'which three processes use the most memory',
+    command: 'ps aux | sort -rnk 4 | head -n 3',
+    description: 'Sort processes by memory',
   },
 ];
 
@@ -62,14 +62,22 @@ export function replyFor(commands: string[], format: ReplyFormat, description: s
   return JSON.stringify({ commands: commands.map((command) => ({ command, description })), clarification_needed: [] });
 }
 
-function facts({ git, files, shapes, listing, scripts }: Context, format: ReplyFormat): string[] {
+/** The system message and all fixed examples but the last. */
+export const STABLE_MESSAGES = 1 + 2 * (FIXED_EXAMPLES.length - 1);
+const MOST_NAMES = 4;
+
+function facts({ git, mentions, shapes, listing, scripts }: Context, format: ReplyFormat): string[] {
   const named = (label: string, items: string[]): string[] =>
     items.length > 0 ? [`(${label}: ${items.join(', ')})`] : [];
+  // A small model copies from a list whether it is relevant or not.
+  const files = mentions.flatMap(
+    ({ paths, globs }) => (format === 'text' && globs) || paths.slice(0, MOST_NAMES).map(quote),
+  );
   return [
-    ...named('files', files.map(quote)),
+    ...named('files', files),
     ...shapes.map((shape) => `(${shape})`),
-    // A small model copies from a list whether it is relevant or not.
     ...named('in this folder', format === 'json' ? listing.map(quote) : []),
+    ...named('git', git?.state ? [git.state] : []),
     ...named('branches', git?.branches ?? []),
     ...named('project scripts', scripts),
   ];
@@ -89,11 +97,13 @@ export function openingMessages(
 ): Message[] {
   const { request, context, shell } = task;
   const { git, cwd, piped } = context;
-  const repository = git
-    ? ` Git: ${[git.branch ? `on branch ${git.branch}` : 'detached HEAD', git.state].filter(Boolean).join(', ')}.`
-    : '';
-  const system = `You turn a request into a ${shell} command for ${context.system} with ${context.tools} tools. ${FORMAT_RULES[format]}${task.instructions && `\nThe user's standing instructions: ${task.instructions}`}
-User: ${context.user}. Current directory: ${cwd}.${repository}`;
+  const system = `You turn a request into a ${shell} command for ${context.system} with ${context.tools} tools. ${FORMAT_RULES[format]}${task.instructions && `\nThe user's standing instructions: ${task.instructions}`}`;
+  const branch = git ? ` Git: ${git.branch ? `on branch ${git.branch}` : 'detached HEAD'}.` : '';
+  // It comes with the last fixed example, so that a change of folder does not make the engine read the others again.
+  const place = `(User: ${context.user}. Current directory: ${cwd}.${branch})`;
+  const fixed = FIXED_EXAMPLES.map((example) =>
+    example === FIXED_EXAMPLES.at(-1) ? { ...example, request: `${place}\n${example.request}` } : example,
+  );
   const last = [
     ...(piped ? [`Piped input:\n"""\n${piped}\n"""`] : []),
     request,
@@ -102,7 +112,7 @@ User: ${context.user}. Current directory: ${cwd}.${repository}`;
   ];
   return [
     { role: 'system', content: system },
-    ...[...FIXED_EXAMPLES, ...task.recipes, ...(task.earlier ? [task.earlier] : [])].flatMap((example): Message[] => [
+    ...[...fixed, ...task.recipes, ...(task.earlier ? [task.earlier] : [])].flatMap((example): Message[] => [
       { role: 'user', content: example.request },
       {
         role: 'assistant',

@@ -5,121 +5,103 @@ import { driftPath } from '../config/home.ts';
 import type { MachineFacts } from '../context/machine.ts';
 import { orUndefined } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
-import { names } from '../core/words.ts';
+import { isBuiltin } from '../effects/rules.ts';
 import { findProgram } from '../runner/probe.ts';
+import { adapted, STARTS_HERE } from './adapt.ts';
+import { type Reading, readRecipe } from './particulars.ts';
+import { ASKS, fixedWeight, searchTerms, withTexts } from './search-terms.ts';
 
 export interface Recipe {
   request: string;
   command: string;
 }
 
-const BM25 = { saturation: 1.2, lengthWeight: 0.6 };
-const FILLER = new Set(
-  names(
-    'the a an of in on to for from at is are it its my me i this that these those here there and do does did have has please can you be under inside within s',
-  ),
-);
-/** Words that people use for the same thing. The first of each row stands for the rest. */
-const SYNONYMS = [
-  'folder directory dir subfolder subdirectory subdir',
-  'list show display print output give tell what whats which see view get',
-  'find search locate look where',
-  'delete remove erase rid trash drop rm clean purge',
-  'largest biggest heaviest',
-  'larger bigger over above exceeding greater',
-  'smaller below less',
-  'create make generate',
-  'count many',
-  'modified changed edited updated touched',
-  'newest latest recent recently',
-  'extract unpack unzip untar decompress uncompress',
-  'containing contain mention mentioning',
-  'total sum',
-  'replace swap substitute',
-  'size big space usage',
-  'image picture photo pic',
-  'switch checkout',
-  'permission mode',
-  'recursively recursive everywhere',
-];
-const STANDS_FOR = new Map(SYNONYMS.flatMap((row) => names(row).map((word) => [word, names(row)[0] ?? word] as const)));
-
-/** Particular names and numbers would mislead a search, so only their kind is kept. */
-function searchTerms(text: string): string[] {
-  const masked = text
-    .replace(/(?<=^|\s)(["'`]).+?\1(?=$|[\s.,])/g, ' sometext ')
-    .replace(
-      /(?<=^|\s)[\w~./-]+\.([a-z]\w{0,3})(?=$|[\s,]|\.(\s|$))/gi,
-      (_, extension) => ` somefile ${/^(zip|gz|tgz|tar|json|csv|tsv|pdf|sh|log)$/.test(extension) ? extension : ''} `,
-    )
-    .replace(/\S*\/\S*/g, ' ')
-    .replace(/\d+|\b(two|three|four|five|six|seven|eight|nine|ten)\b/gi, ' somenumber ');
-  const words = (masked.toLowerCase().match(/[a-z]+/g) ?? []).filter((word) => !FILLER.has(word));
-  const singular = (word: string): string => word.replace(/ies$/, 'y').replace(/(?<=\w\w[^s])s$/, '');
-  return words.map((word) =>
-    (STANDS_FOR.get(word) ?? STANDS_FOR.get(singular(word)) ?? singular(word)).replace(/(?<=\w{3})(ing|ed|e)$/, ''),
-  );
+export interface Match extends Recipe {
+  /** From 0 to about 1: how much of what is telling in the two requests they share. */
+  closeness: number;
 }
 
-/** Each line is REQUEST, COMMAND and, where BSD's tools differ, their form or "-" for none; with tabs between. */
-export function recipesIn(folder: string, tools: MachineFacts['tools']): Recipe[] {
+const OWN_BOOST = 1.2;
+/** For a recipe that changes something where the request only asks, or the reverse. */
+const OTHER_INTENT = 0.6;
+
+/**
+ * Each line is REQUEST, COMMAND and, where BSD's tools differ, their form or "-" for none; with tabs between.
+ * Several ways to say the request have " | " between them.
+ */
+export function recipesIn(folder: string, tools: MachineFacts['tools']): Recipe[][] {
   const files = (orUndefined(() => readdirSync(folder)) ?? []).filter((name) => name.endsWith('.tsv')).sort();
   return files
     .flatMap((name) => (readText(join(folder, name)) ?? '').split(/\r?\n/))
     .flatMap((line) => {
       const [request, gnu, bsd] = line.split('\t').map((field) => field.trim());
       const command = (tools === 'BSD' && bsd) || gnu;
-      return request && command && command !== '-' && !request.startsWith('#') ? [{ request, command }] : [];
+      if (!request || !command || command === '-' || request.startsWith('#')) return [];
+      return [request.split(' | ').map((wording) => ({ request: wording, command }))];
     });
 }
 
+function isUsable({ command }: Recipe): boolean {
+  const [, program] = /^([a-z][\w-]*) /.exec(command) ?? [];
+  return !program || isBuiltin(program) || /^(for|while|until)$/.test(program) || findProgram(program) !== undefined;
+}
+
+interface Entry {
+  wordings: { recipe: Recipe; terms: string[] }[];
+  /** What any of the wordings says. */
+  terms: Set<string>;
+  boost: number;
+}
+
 export class Cookbook {
-  private readonly entries: { recipe: Recipe; terms: string[]; boost: number }[];
+  private readonly entries: Entry[];
+  private readonly holders = new Map<string, number>();
 
   constructor(tools: MachineFacts['tools'], builtIn: string = join(__dirname, 'recipes')) {
-    const indexed = (folder: string, boost: number): Cookbook['entries'] =>
-      recipesIn(folder, tools).map((recipe) => ({ recipe, terms: searchTerms(recipe.request), boost }));
-    this.entries = [...indexed(driftPath('recipes'), 1.5), ...indexed(builtIn, 1)];
+    const indexed = (folder: string, boost: number): Entry[] =>
+      recipesIn(folder, tools).map((recipes) => {
+        const wordings = recipes.map((recipe) => ({ recipe, terms: searchTerms(readRecipe(recipe)) }));
+        const anywhere = recipes.some(({ command }) => STARTS_HERE.test(command)) ? ['folder 1'] : [];
+        return { wordings, terms: new Set([...wordings.flatMap(({ terms }) => terms), ...anywhere]), boost };
+      });
+    this.entries = [...indexed(driftPath('recipes'), OWN_BOOST), ...indexed(builtIn, 1)];
+    for (const { terms } of this.entries)
+      for (const term of terms) this.holders.set(term, (this.holders.get(term) ?? 0) + 1);
   }
 
-  /** From 0 to 1: how much of what is telling in the two requests they share. */
-  closeness(request: string, other: string): number {
-    const [ours, theirs] = [new Set(searchTerms(request)), new Set(searchTerms(other))];
-    const mass = (terms: string[]): number => terms.reduce((sum, term) => sum + this.rarity(term), 0);
-    return (2 * mass([...ours].filter((term) => theirs.has(term)))) / (mass([...ours, ...theirs]) || 1);
+  private mass(terms: string[]): number {
+    const rarity = (term: string): number => Math.log(this.entries.length / (8 + (this.holders.get(term) ?? 0)));
+    return terms.reduce((sum, term) => sum + (fixedWeight(term) ?? rarity(term)), 0);
   }
 
-  private rarity(term: string): number {
-    const holders = this.entries.filter(({ terms }) => terms.includes(term)).length;
-    return Math.log(1 + (this.entries.length - holders + 0.5) / (holders + 0.5));
-  }
-
-  /** The nearest recipes whose program is installed, best first. `hints` are words that count for less. */
-  nearest(request: string, most: number, hints: string = ''): Recipe[] {
-    const wanted = new Map([
-      ...searchTerms(hints).map((term) => [term, 0.4] as const),
-      ...searchTerms(request).map((term) => [term, 1] as const),
-    ]);
-    const average = this.entries.reduce((sum, { terms }) => sum + terms.length, 0) / this.entries.length;
-    const weights = [...wanted].map(([term, weight]) => [term, weight * this.rarity(term)] as const);
-    const scored = this.entries.map(({ recipe, terms, boost }) => {
-      const damping = 1 + BM25.saturation * (1 - BM25.lengthWeight + (BM25.lengthWeight * terms.length) / average);
-      return {
-        recipe,
-        score:
-          (boost * weights.reduce((sum, [term, weight]) => sum + (terms.includes(term) ? weight : 0), 0)) / damping,
-      };
+  /** The nearest recipes whose program is installed, best first. With `adapts` they get the request's names and numbers. */
+  nearest(request: Reading, most: number, adapts: boolean = true): Match[] {
+    const wanted = searchTerms(request, (term) => this.holders.has(term));
+    const wantedMass = this.mass(wanted);
+    const scored = this.entries.flatMap(({ wordings, terms: all, boost }) => {
+      const covered = wanted.filter((term) => all.has(term));
+      if (covered.every((term) => term === ASKS || /^(text|folder) /.test(term))) return [];
+      const recall = this.mass(covered) / wantedMass;
+      return wordings.map(({ recipe, terms }) => {
+        const precision = this.mass(terms.filter((term) => wanted.includes(term))) / this.mass(terms);
+        const intent = terms.includes(ASKS) === wanted.includes(ASKS) ? 1 : OTHER_INTENT;
+        return { recipe, all, closeness: (boost * intent * 2 * recall * precision) / (recall + precision) };
+      });
     });
-    const isUsable = ({ command }: Recipe): boolean =>
-      !/^[a-z][\w-]* /.test(command) ||
-      /^(for|while|until|cd|export|set|source|alias|history) /.test(command) ||
-      findProgram(command.split(' ', 1).join('')) !== undefined;
-    return scored
-      .filter(({ score }) => score > 0)
-      .sort((a, b) => b.score - a.score)
-      .slice(0, most * 3)
-      .map(({ recipe }) => recipe)
-      .filter(isUsable)
-      .slice(0, most);
+    const best = scored.sort((a, b) => b.closeness - a.closeness).slice(0, most * 12);
+    return best
+      .filter(({ recipe }, index) => best.findIndex((other) => other.recipe.command === recipe.command) === index)
+      .filter(({ recipe }) => isUsable(recipe))
+      .slice(0, most)
+      .map(({ recipe, all, closeness }) => ({
+        ...(adapts
+          ? adapted(
+              recipe,
+              request,
+              withTexts(request, (term) => all.has(term)),
+            )
+          : recipe),
+        closeness,
+      }));
   }
 }

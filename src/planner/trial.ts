@@ -10,7 +10,10 @@ const TIME_MS = 1500;
 const NEEDS_THE_MACHINE =
   /^(ps|pgrep|pidof|pstree|h?top|lsof|ss|netstat|ip|ifconfig|who|w|last|users|ls(blk|usb|pci|mod|cpu)|dmesg|docker|podman|systemctl|journalctl|crontab|sudo|less|more|watch|vim?|nano|read|history|jobs|tty|sensors|nvidia-smi)$/;
 
-export async function trialDoubts(steps: string[], { effects, verdict, world }: Suspect): Promise<Doubt[]> {
+const ASKS_FOR_COUNT = /^(how many|count|(the )?(total )?number of)\b/i;
+const ASKS_FOR_SEVERAL = /\b(per|each|by|every|and)\b/i;
+
+export async function trialDoubts(steps: string[], { effects, verdict, world, said }: Suspect): Promise<Doubt[]> {
   const reachesOut = effects.network || effects.consequences.some(({ realm }) => realm !== 'files');
   const onlyShellState =
     effects.programs.every(({ program }) => isBuiltin(program) && !/^(echo|printf|pwd)$/.test(program)) &&
@@ -49,6 +52,17 @@ export async function trialDoubts(steps: string[], { effects, verdict, world }: 
       },
     ];
   }
+  const lines = stdout.trim().split('\n');
+  const isCount = /^\s*\d/.test(lines.at(-1) ?? '') && (lines.length === 1 || /total/.test(lines.at(-1) ?? ''));
+  if (
+    ASKS_FOR_COUNT.test(said) &&
+    !ASKS_FOR_SEVERAL.test(said) &&
+    verdict.readOnly &&
+    stdout.trim() &&
+    !isCount &&
+    lines.length > 1
+  )
+    return [{ text: 'The request asks for a number, and in a trial it printed a list.', weight: 2 }];
   const didNothing = /^\s*0?\s*$/.test(stdout) && rehearsal.touched.length === 0;
   return didNothing
     ? [

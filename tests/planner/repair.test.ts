@@ -84,7 +84,7 @@ test("a data file's shape is told and its values are not; the user's recipes com
 });
 
 test('every recipe is valid shell, in both forms', () => {
-  const recipes = [...recipesIn(`${ROOT}recipes`, 'GNU'), ...recipesIn(`${ROOT}recipes`, 'BSD')];
+  const recipes = [...recipesIn(`${ROOT}recipes`, 'GNU'), ...recipesIn(`${ROOT}recipes`, 'BSD')].flat();
   expect(recipes.length).toBeGreaterThan(2000);
   expect(recipes.filter(({ command }) => syntaxFault(command))).toEqual([]);
 });

@@ -24,7 +24,7 @@ async function chat(file: string, settings: Settings, request: ChatRequest): Pro
       mendUnreachable: mend,
       mendMissing: mend,
     };
-    return streamChat(server, basename(file), request);
+    return streamChat(server, basename(file), request, { stable_messages: request.stableMessages });
   };
   // The helper may crash, or leave for idleness, just as it is asked.
   return ask().catch((error: unknown) => {

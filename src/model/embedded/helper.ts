@@ -10,10 +10,11 @@ export interface HelperOptions {
   socketPath: string;
   modelFile: string;
   engineEntry: string;
+  prefixFolder: string;
   idleMs: number;
 }
 
-const { socketPath, modelFile, engineEntry, idleMs }: HelperOptions = JSON.parse(process.argv[2] ?? '');
+const { socketPath, modelFile, engineEntry, prefixFolder, idleMs }: HelperOptions = JSON.parse(process.argv[2] ?? '');
 
 let queue: Promise<void> = Promise.resolve();
 let waiting = 0;
@@ -61,7 +62,7 @@ for (const name of readdirSync(dirname(socketPath))) {
   if (other !== socketPath) rmSync(other, { force: true });
 }
 
-const generator = loadModel(engineEntry, modelFile).catch((error: unknown) => {
+const generator = loadModel(engineEntry, modelFile, prefixFolder).catch((error: unknown) => {
   throw new Error(`cannot load ${modelFile}: ${errorMessage(error)}`);
 });
 generator.catch((error: unknown) => {

@@ -70,6 +70,7 @@ export async function helperSocket(modelFile: string, idleMinutes: number): Prom
       socketPath,
       modelFile,
       engineEntry: join(engineFolder(), 'index.mjs'),
+      prefixFolder: driftPath('engine', 'prefixes'),
       idleMs: idleMinutes * 60_000,
     });
   });

@@ -1,14 +1,12 @@
-// What to give the model for another attempt.
+// What to give the model for each attempt.
 import { terms } from '../context/relevance.ts';
-import { commandsOf } from '../core/plan.ts';
 import { clipped } from '../core/words.ts';
-import { analyse } from '../effects/analyse.ts';
 import { manualFor } from '../manual/manual.ts';
 import type { Message } from '../model/model.ts';
-import type { Candidate } from './examine.ts';
+import { readRequest } from './particulars.ts';
 import type { Approach, Attempt, PlanningTask } from './planner.ts';
 import type { ReplyFormat } from './prompt.ts';
-import { Cookbook, type Recipe } from './recipes.ts';
+import { Cookbook, type Match, type Recipe } from './recipes.ts';
 
 interface Situation extends PlanningTask {
   /** The user has said more since the request, so repeating that alone would undo it. */
@@ -18,31 +16,29 @@ interface Situation extends PlanningTask {
   skip: string;
 }
 
-const RECIPES_AT_ONCE = 4;
-const NEARLY_THE_SAME = 0.55;
+const RECIPES_AT_ONCE = 3;
+/** Below this, a recipe misleads a small model more often than it helps. */
+const CLOSE = Number(process.env.CLOSE ?? 0.65);
+/** What it takes where the request may just as well mean one of the project's scripts. */
+const SURE = 0.9;
+/** A recipe that is this much less close than the nearest is not worth the time to read it. */
+const RUNNER_UP = Number(process.env.RUNNER ?? 0.9);
 const ANOTHER_SAMPLE = 0.7;
 
 let cookbook: Cookbook | undefined;
 
-/** The nearest comes last, where it weighs most. */
-function recipesFor({ request, context }: PlanningTask, from: number): Recipe[] {
+function nearest({ request, context, skip }: Situation, most: number): Match[] {
+  if (skip.includes('recipes')) return [];
   cookbook ??= new Cookbook(context.tools);
-  return cookbook
-    .nearest(request, from + RECIPES_AT_ONCE, context.files[0]?.replace(/.*\/(?=.)/, '').replaceAll(' ', '_'))
-    .slice(from)
-    .reverse();
+  return cookbook.nearest(readRequest(request, context), most, !skip.includes('names'));
 }
 
-/** Whether a recipe for nearly the same request goes about it with other programs. Then a second opinion is worth its time. */
-export function recipeDisagrees({ plan }: Candidate, task: PlanningTask): boolean {
-  const nearest = recipesFor(task, 0).at(-1);
-  const programs = (steps: string[]): string =>
-    [...new Set(analyse(steps, task.world).programs.map(({ program }) => program))].sort().join();
-  return (
-    nearest !== undefined &&
-    (cookbook?.closeness(task.request, nearest.request) ?? 0) >= NEARLY_THE_SAME &&
-    programs([nearest.command]) !== programs(commandsOf(plan))
-  );
+/** The nearest comes last, where it weighs most. */
+export function firstApproach(situation: Situation): Approach {
+  const standsAlone = !situation.revised && !situation.corrects && !situation.earlier;
+  const matches = standsAlone ? nearest(situation, 2) : [];
+  const least = Math.max(situation.context.namesScript ? SURE : CLOSE, (matches[0]?.closeness ?? 0) * RUNNER_UP);
+  return { recipes: matches.filter(({ closeness }) => closeness >= least).reverse(), followUp: [] };
 }
 
 /** The flags in the program's manual that share the most words with the request. */
@@ -75,15 +71,17 @@ function faultNamed({ text, fault, candidate }: Attempt, { request, revised, rem
 
 export function nextApproach(attempts: readonly Attempt[], situation: Situation): Approach {
   const last = attempts.at(-1) as Attempt;
-  const recipes = (from: number): Recipe[] => (situation.skip.includes('recipes') ? [] : recipesFor(situation, from));
-  const followUp = faultNamed(last, situation);
-  // A small model tends to repeat an answer that it is shown, so it first gets a fresh start.
-  if (situation.format === 'text' && attempts.length === 1 && last.candidate)
-    return { recipes: recipes(0), followUp: [] };
-  if (attempts.length < 3) return { recipes: recipes(0), followUp };
-  return {
-    recipes: recipes((attempts.length - 2) * 2),
-    followUp: situation.format === 'text' ? [] : followUp,
-    temperature: attempts.length > 3 ? ANOTHER_SAMPLE : undefined,
-  };
+  const recipes = (from: number): Recipe[] =>
+    nearest(situation, from + RECIPES_AT_ONCE)
+      .slice(from)
+      .reverse();
+  const shown = Math.max(...attempts.map((attempt) => attempt.recipes.length));
+  const round = attempts.length;
+  const temperature = round > 3 ? ANOTHER_SAMPLE : undefined;
+  if (situation.format === 'json' || !last.candidate)
+    return { recipes: recipes(round < 3 ? 0 : round), followUp: faultNamed(last, situation), temperature };
+  // A small model tends to repeat an answer that it is shown, so it first gets fresh starts.
+  if (round === 1) return { recipes: shown > 0 ? [] : recipes(0), followUp: [] };
+  if (round === 3) return { recipes: last.recipes, followUp: faultNamed(last, situation) };
+  return { recipes: recipes(round === 2 ? shown : round + 1), followUp: [], temperature };
 }
