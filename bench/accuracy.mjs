@@ -53,12 +53,15 @@ async function embeddedServer() {
   const server = createServer(async (incoming, response) => {
     const body = await text(incoming);
     const file = `${cache}/${createHash('sha256').update(body).digest('hex')}`;
-    if (values.live || !existsSync(file))
-      writeFileSync(
-        file,
-        await text(await new Promise((resolve) => request({ socketPath, method: 'POST' }, resolve).end(body))),
-      );
-    response.end(readFileSync(file));
+    if (!values.live && existsSync(file)) return response.end(readFileSync(file));
+    const upstream = request({ socketPath, method: 'POST' }, (reply) => {
+      const chunks = [];
+      reply.on('error', () => {}).on('data', (chunk) => chunks.push(chunk));
+      reply.on('close', () => writeFileSync(file, Buffer.concat(chunks))).pipe(response);
+    });
+    // Drift hangs up on a reply that runs in circles.
+    response.on('close', () => upstream.destroy());
+    upstream.on('error', () => response.destroy()).end(body);
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve).unref());
   return `http://127.0.0.1:${server.address().port}`;

@@ -35,6 +35,25 @@ await build({
   footer: { js: '})' },
   plugins: [leanOllama],
 });
+await build({
+  ...common,
+  entryPoints: ['src/commands/fronts.ts'],
+  outfile: 'dist/fronts.cjs',
+  format: 'cjs',
+  // pi-tui hands it to createRequire, which takes a path too.
+  define: { 'import.meta.url': '__filename' },
+  // Optional native helpers of ws.
+  external: ['bufferutil', 'utf-8-validate'],
+  plugins: [leanOllama],
+});
+await build({
+  ...common,
+  entryPoints: ['page.ts', 'page.css', 'index.html'].map((name) => `src/web/page/${name}`),
+  outdir: 'dist/web',
+  platform: 'browser',
+  target: 'es2022',
+  loader: { '.html': 'copy' },
+});
 await build({ ...common, entryPoints: ['src/model/embedded/helper.ts'], outfile: 'dist/helper.mjs', format: 'esm' });
 
 for (const folder of ['shell', 'recipes']) cpSync(folder, `dist/${folder}`, { recursive: true });

@@ -2,7 +2,7 @@ import { DriftError } from '../core/errors.ts';
 import { upgraded } from '../snapshot/legacy.ts';
 import { usingStore } from '../snapshot/store.ts';
 import { Page } from '../ui/page.ts';
-import { printChanges, runRows } from '../ui/undo-view.ts';
+import { changesRows, runRows } from '../ui/undo-view.ts';
 import { settleAbandoned } from '../workflow/run.ts';
 import { lastChangingRun, runById } from '../workflow/timeline.ts';
 import { openSession } from './session.ts';
@@ -16,6 +16,8 @@ export const diff: Action = async ([id], flags) => {
   const run = runById(chosen);
   const page = new Page(process.stdout);
   page.print(runRows(page, run, world));
-  await usingStore(() => printChanges(page, upgraded(run.snapshot).files, world));
+  await usingStore(() => {
+    for (const rows of changesRows(page, upgraded(run.snapshot).files, world)) page.print(rows);
+  });
   return 0;
 };

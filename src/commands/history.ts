@@ -1,18 +1,13 @@
 import type { Settings } from '../config/schema.ts';
 import { DriftError } from '../core/errors.ts';
 import { count } from '../core/words.ts';
-import { findRow, forgetRow, type HistoryRow, idOf, recentRows, shortId } from '../history/history.ts';
+import { findRow, forgetRow, idOf, recentRows, shortId } from '../history/history.ts';
 import { limitsOf, prune } from '../snapshot/prune.ts';
-import { loadSnapshot, undoState } from '../snapshot/record.ts';
 import { jsonText } from '../ui/text.ts';
 import { settleAbandoned } from '../workflow/run.ts';
+import { undoOf } from '../workflow/timeline.ts';
 import { openSession, wholeNumber } from './session.ts';
 import type { Action } from './verbs.ts';
-
-function undoOf({ snapshot_id: id }: HistoryRow): string {
-  const snapshot = id ? loadSnapshot(id) : undefined;
-  return snapshot ? undoState(snapshot) : id ? 'expired' : '';
-}
 
 /** Its snapshot holds the request too, and goes with it. */
 function forget(prefix: string, settings: Settings): number {

@@ -49,6 +49,9 @@ const ONE_SHELL = /^(zsh|bash|fish)?$/;
 const NOTHING = /^$/;
 const RUN_ID = /^([0-9a-f][0-9a-f-]{3,35})?$/;
 
+/** These bring large libraries, so they are a bundle of their own, which no other verb reads. */
+const fronts = (): typeof import('./fronts.ts') => require(`${__dirname}/fronts.cjs`);
+
 export const VERBS: Verb[] = [
   {
     name: 'suggest',
@@ -97,6 +100,52 @@ export const VERBS: Verb[] = [
     usage: '[-- COMMAND]',
     flags: PLANNING,
     load: async () => (await import('./fix.ts')).fix,
+  },
+  {
+    name: 'ask',
+    about: 'write a plain answer to stdout; piped input is part of the prompt',
+    takes: 'request',
+    usage: '[PROMPT…]',
+    flags: [
+      flag('--usage', 'report the tokens used, on stderr'),
+      flag('-y, --yes', 'agree to first downloads'),
+      VERBOSE,
+      ...MODEL,
+    ],
+    load: async () => (await import('./ask.ts')).ask,
+  },
+  {
+    name: 'chat',
+    about: 'work with an agent whose edits and commands can be undone',
+    takes: 'request',
+    usage: '[MESSAGE…]',
+    flags: [
+      flag('-c, --continue', "go on with this folder's last conversation"),
+      flag('-r, --resume', 'pick a saved conversation, or give its id'),
+      flag('-y, --yes', 'agree to first downloads'),
+      ...MODEL,
+    ],
+    load: async () => fronts().chat,
+  },
+  {
+    name: 'web',
+    about: 'the timeline, diffs and chat in a browser',
+    takes: NOTHING,
+    usage: '',
+    flags: [
+      flag('--port <n>', 'listen on this port; otherwise on a free one'),
+      flag('--no-open', 'only print the address'),
+      ...MODEL,
+    ],
+    load: async () => fronts().web,
+  },
+  {
+    name: 'mcp',
+    about: 'serve check, preview, run and undo to another agent, over stdio',
+    takes: NOTHING,
+    usage: '',
+    flags: [],
+    load: async () => fronts().mcp,
   },
   {
     name: 'history',

@@ -51,6 +51,25 @@ const rules: Kind<UserRules> = {
   fromText: (value) => JSON.parse(value),
 };
 
+export const TOOL_NAMES = [
+  'read_file',
+  'write_file',
+  'edit_file',
+  'list',
+  'glob',
+  'grep',
+  'shell',
+  'ask_user',
+] as const;
+export const POLICIES = ['safe', 'auto', 'ask', 'disabled'] as const;
+export type ToolName = (typeof TOOL_NAMES)[number];
+
+const policies: Kind<Partial<Record<ToolName, (typeof POLICIES)[number]>>> = {
+  schema: () => z.partialRecord(z.enum(TOOL_NAMES), z.enum(POLICIES)),
+  expected: `an object such as {"shell": "ask"}, which gives any of ${TOOL_NAMES.join(', ')} one of ${POLICIES.join(', ')}`,
+  fromText: (value) => JSON.parse(value),
+};
+
 const setting = <T>(kind: Kind<T>, fallback: NoInfer<T>, about: string, env?: string): Setting<T> => ({
   ...kind,
   fallback,
@@ -79,7 +98,7 @@ export const SETTINGS = {
   skip: setting(
     text,
     '',
-    'Parts of the planner to leave out, for measuring: checks, mends, recipes, manual, opinion',
+    'Parts of the planner to leave out, for measuring: checks, mends, recipes, names, manual',
     'DRIFT_SKIP',
   ),
   keep_warm_minutes: setting(number(0.01, 1440), 15, 'How long an idle model stays in memory'),
@@ -102,6 +121,13 @@ export const SETTINGS = {
   store_max_mb: setting(number(0, 10_000_000), 5000, 'Size cap of the undo store'),
   store_max_days: setting(number(0, 36_500), 30, 'Age cap of the undo store'),
   long_run_seconds: setting(number(0, 1_000_000), 120, 'After this long, unpredicted changes may be your own'),
+  tools: setting(policies, {}, "Each chat tool's policy: safe, auto, ask or disabled"),
+  tool_calls: setting(oneOf('auto', 'native', 'fences'), 'auto', 'How the model calls tools in a chat'),
+  max_steps: setting(number(1, 1000), 25, "Most of the model's replies in one turn of a chat"),
+  context_tokens: setting(number(0, 10_000_000), 0, "The model's window in a chat; 0 asks the engine"),
+  web_idle_minutes: setting(number(0.01, 1440), 30, 'How long `drift web` lives unused'),
+  mcp_risk: setting(oneOf('low', 'medium', 'high'), 'medium', 'The highest risk that `drift mcp` runs'),
+  mcp_without_undo: setting(toggle, false, 'Let `drift mcp` run what is not fully known or cannot be undone in full'),
 };
 
 export type SettingKey = keyof typeof SETTINGS;

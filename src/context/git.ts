@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
-import { ancestors } from '../core/paths.ts';
+import { repositoryRoot } from '../effects/locate.ts';
 import { probe } from '../runner/probe.ts';
 
 export interface GitFacts {
@@ -26,7 +26,7 @@ const IN_PROGRESS = {
 
 const text = (path: string): string => orUndefined(() => readText(path)) ?? '';
 
-function git(cwd: string, args: string[], settings: Record<string, string> = {}): Promise<string | undefined> {
+export function git(cwd: string, args: string[], settings: Record<string, string> = {}): Promise<string | undefined> {
   const overrides = Object.entries({ 'core.fsmonitor': 'false', 'core.hooksPath': '/dev/null', ...settings });
   const env: NodeJS.ProcessEnv = { ...process.env, GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none' };
   // `-c` is for old versions of git, and cannot carry a name with `=` in it.
@@ -62,7 +62,7 @@ function summarise(porcelain: string): string[] {
 
 /** Without `inDepth`, it starts no process: the branch and any merge in progress are read from files. */
 export async function gitFacts(cwd: string, inDepth: boolean): Promise<GitFacts | undefined> {
-  const root = [cwd, ...ancestors(cwd)].find((folder) => existsSync(join(folder, '.git')));
+  const root = repositoryRoot(cwd);
   if (!root) return undefined;
   const gitFolder = resolve(root, /^gitdir: (.+)/.exec(text(join(root, '.git')))?.[1] ?? '.git');
   const [porcelain, branches] = await Promise.all([

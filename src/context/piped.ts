@@ -6,8 +6,10 @@ import { byteSize } from '../core/words.ts';
 
 /** What fits beside the instructions in the model's window, even if every byte is a token. */
 const KEPT_BYTES = 2800;
-/** Secrets are removed from this much at each end before the cut, which could otherwise split one. */
-const HELD_BYTES = 16_000;
+/** Secrets are removed from this much more at each end before the cut, which could otherwise split one. */
+const MARGIN_BYTES = 14_000;
+/** Where Drift waits for the end, it stops after this much of an input that has none. */
+const MOST_BYTES = 200_000_000;
 const SILENCE_MS = 2000;
 const LONGEST_READ_MS = 6000;
 
@@ -16,7 +18,10 @@ export function stdinIsPiped(): boolean {
   return stats !== undefined && (stats.isFIFO() || stats.isFile() || stats.isSocket());
 }
 
-function readEnds(): Promise<{ head: Buffer; tail: Buffer; total: number; ended: boolean }> {
+function readEnds(
+  heldBytes: number,
+  waits: boolean,
+): Promise<{ head: Buffer; tail: Buffer; total: number; ended: boolean }> {
   return new Promise((resolve) => {
     const seen = { head: Buffer.alloc(0), tail: Buffer.alloc(0), total: 0 };
     const stop = (ended: boolean): void => {
@@ -25,22 +30,22 @@ function readEnds(): Promise<{ head: Buffer; tail: Buffer; total: number; ended:
       process.stdin.destroy();
       resolve({ ...seen, ended });
     };
-    const silence = setTimeout(stop, SILENCE_MS, false);
-    const deadline = setTimeout(stop, LONGEST_READ_MS, false);
+    const [silence, deadline] = waits ? [] : [SILENCE_MS, LONGEST_READ_MS].map((ms) => setTimeout(stop, ms, false));
     process.stdin.on('end', () => stop(true)).on('error', () => stop(true));
     process.stdin.on('data', (chunk: Buffer) => {
-      silence.refresh();
-      if (seen.total < HELD_BYTES) seen.head = Buffer.concat([seen.head, chunk]).subarray(0, HELD_BYTES);
-      seen.tail = Buffer.concat([seen.tail, chunk]).subarray(-HELD_BYTES);
+      silence?.refresh();
+      if (seen.total < heldBytes) seen.head = Buffer.concat([seen.head, chunk]).subarray(0, heldBytes);
+      seen.tail = Buffer.concat([seen.tail, chunk]).subarray(-heldBytes);
       seen.total += chunk.length;
+      if (waits && seen.total > MOST_BYTES) stop(false);
     });
   });
 }
 
-/** Piped input as context: its start and its end, without secrets. */
-export async function readPiped(reporter: Reporter): Promise<string> {
+/** Piped input as context: its start and its end, without secrets. With `waits`, a slow writer is waited for. */
+export async function readPiped(reporter: Reporter, { keptBytes = KEPT_BYTES, waits = false } = {}): Promise<string> {
   if (!stdinIsPiped()) return '';
-  const { head, tail, total, ended } = await readEnds();
+  const { head, tail, total, ended } = await readEnds(keptBytes + MARGIN_BYTES, waits);
   if (!ended)
     reporter.notice(
       total === 0
@@ -52,9 +57,9 @@ export async function readPiped(reporter: Reporter): Promise<string> {
     return '';
   }
   const clean = (bytes: Buffer): Buffer => Buffer.from(redact(new TextDecoder().decode(bytes)));
-  if (total <= KEPT_BYTES) return clean(head).toString().trimEnd();
+  if (total <= keptBytes) return clean(head).toString().trimEnd();
   reporter.notice(
-    `Standard input (${byteSize(total)}) was trimmed to its start and end, ${byteSize(KEPT_BYTES)} in all.`,
+    `Standard input (${byteSize(total)}) was trimmed to its start and end, ${byteSize(keptBytes)} in all.`,
   );
-  return `${clean(head).subarray(0, KEPT_BYTES / 2)}\n[…]\n${clean(tail).subarray(-KEPT_BYTES / 2)}`.trimEnd();
+  return `${clean(head).subarray(0, keptBytes / 2)}\n[…]\n${clean(tail).subarray(-keptBytes / 2)}`.trimEnd();
 }

@@ -39,3 +39,8 @@ export function orUndefined<T>(read: () => T): T | undefined {
     return undefined;
   }
 }
+
+/** The cause, and the mend where one is known. */
+export function errorSentence(error: unknown): string {
+  return [errorMessage(error), error instanceof DriftError && error.hint].filter(Boolean).join(' ');
+}

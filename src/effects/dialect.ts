@@ -5,7 +5,7 @@ import { quote } from './quote.ts';
 import { eachNode } from './syntax.ts';
 import type { World } from './world.ts';
 
-const QUOTED = String.raw`\\.|'[^']*'|"(?:\\.|[^"\\])*"`;
+export const QUOTED = String.raw`\\.|'[^']*'|"(?:\\.|[^"\\])*"`;
 /** Builtins that zsh and fish lack, or that take other flags there. */
 const BASH_ONLY = /^(shopt|mapfile|readarray|compgen|declare|read|help|let)$/;
 const NOT_IN_FISH = /^(set|unset|local|typeset|source|\.|eval|trap|alias|history|hash|type|shift|jobs|umask|ulimit)$/;

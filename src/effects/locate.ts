@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
+import { ancestors } from '../core/paths.ts';
 
 const MOST_LINKS = 20;
 const LONGEST_PATH = 4096;
@@ -33,4 +34,8 @@ export function entryPath(path: string): string {
 export function isRereadable(path: string): boolean {
   const stats = orUndefined(() => statSync(path, { throwIfNoEntry: false }));
   return !stats || stats.isFile() || stats.isDirectory();
+}
+
+export function repositoryRoot(cwd: string): string | undefined {
+  return [cwd, ...ancestors(cwd)].find((folder) => exists(join(folder, '.git')));
 }

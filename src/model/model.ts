@@ -3,9 +3,25 @@ import type { Reporter } from '../core/reporter.ts';
 
 export type Provider = Exclude<Settings['provider'], 'auto'>;
 
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** JSON, as the model wrote it. */
+  arguments: string;
+}
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: object;
+}
+
 export interface Message {
-  role: 'system' | 'user' | 'assistant';
+  role: 'system' | 'user' | 'assistant' | 'tool';
   content: string;
+  calls?: ToolCall[] | undefined;
+  /** The call whose result this is. */
+  answers?: Pick<ToolCall, 'id' | 'name'>;
 }
 
 export interface ChatRequest {
@@ -14,19 +30,33 @@ export interface ChatRequest {
   stableMessages?: number;
   /** A JSON Schema that the reply must follow. Without one the reply is free text. */
   schema?: Record<string, unknown>;
+  tools?: ToolSpec[] | undefined;
+  /** For engines that are told: a window other than the usual, and whether to think first. */
+  window?: number;
+  think?: boolean;
   maxTokens: number;
   temperature: number;
   topP: number;
   signal?: AbortSignal;
   /** Called with all the text so far. */
   onText?(text: string): void;
+  onThinking?(text: string): void;
 }
 
 export interface Reply {
   text: string;
   /** False if the reply hit the token limit or broke off. Its text must then never be offered. */
   finished: boolean;
+  calls?: ToolCall[];
   usage?: { prompt: number; reply: number };
+}
+
+export interface Abilities {
+  /** Undefined where the server does not say. */
+  tools: boolean | undefined;
+  thinks: boolean;
+  /** The tokens that a conversation can have. */
+  window: number;
 }
 
 export interface Model {
@@ -38,6 +68,7 @@ export interface Model {
   billions?: number;
   /** Credentials that must stay out of traces. */
   secrets?: string[];
+  abilities(): Promise<Abilities>;
   chat(request: ChatRequest): Promise<Reply>;
 }
 
@@ -49,6 +80,13 @@ export interface SetupDialog extends Reporter {
 
 /** The window that Drift asks an engine for. Prompts are sized to fit it. */
 export const CONTEXT_TOKENS = 4096;
+
+/** Below this size, escaping a command for JSON costs a model about half of its right answers. */
+const LEAST_BILLIONS_FOR_JSON = 3.9;
+
+export function isSmall({ billions }: Pick<Model, 'billions'>): boolean {
+  return billions !== undefined && billions < LEAST_BILLIONS_FOR_JSON;
+}
 
 /** Reads a size such as "1.5B" or "135M" from a model's name or details. */
 export function billionsIn(label: string): number | undefined {

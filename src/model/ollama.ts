@@ -1,12 +1,22 @@
-import { type ModelResponse, Ollama } from 'ollama/browser';
+import { type ModelResponse, Ollama, type Message as OllamaMessage, type Tool } from 'ollama/browser';
 import type { Settings } from '../config/schema.ts';
-import { Cancelled, DriftError, errorCode, errorMessage } from '../core/errors.ts';
+import { Cancelled, DriftError, errorCode, errorMessage, orUndefined } from '../core/errors.ts';
 import type { Progress } from '../core/reporter.ts';
 import { DEFAULT_MODEL } from './catalog.ts';
 import type { Endpoint } from './endpoint.ts';
 import { brokeDown, complaintIn, ModelError, notUnderstood, type Server } from './failures.ts';
 import { bodyText } from './http.ts';
-import { billionsIn, type ChatRequest, CONTEXT_TOKENS, type Model, type Reply, type SetupDialog } from './model.ts';
+import {
+  type Abilities,
+  billionsIn,
+  type ChatRequest,
+  CONTEXT_TOKENS,
+  isSmall,
+  type Message,
+  type Model,
+  type Reply,
+  type SetupDialog,
+} from './model.ts';
 import { ANSWER_SILENCE_MS, callServer, LOOKUP_SILENCE_MS } from './server.ts';
 
 /** Fields that the server sends and the client's types lack. */
@@ -111,18 +121,42 @@ function loadedModels(server: Server): Promise<Listed[]> {
     .catch(() => []);
 }
 
+/** Room for tool results, at a cost in memory that a laptop can bear. */
+const CONVERSATION_TOKENS = 16_384;
+
+async function abilitiesOf(server: Server, model: string, window: number): Promise<Abilities> {
+  const shown = await clientOf(server, LOOKUP_SILENCE_MS)
+    .show({ model })
+    .catch(() => undefined);
+  const [, trained] = Object.entries(shown?.model_info ?? {}).find(([key]) => key.endsWith('.context_length')) ?? [];
+  return {
+    tools: shown?.capabilities?.includes('tools'),
+    thinks: shown?.capabilities?.includes('thinking') ?? false,
+    window: Math.min(window, Number(trained) || window),
+  };
+}
+
+function onTheWire({ role, content, calls, answers }: Message): OllamaMessage {
+  const toolCalls = calls?.map((call) => ({
+    function: { name: call.name, arguments: orUndefined(() => JSON.parse(call.arguments)) ?? {} },
+  }));
+  return { role, content, tool_calls: toolCalls, tool_name: answers?.name };
+}
+
 async function chat(
   server: Server,
   fixed: { model: string; window: number; keepAlive: number },
   request: ChatRequest,
 ): Promise<Reply> {
   const reply: Reply = { text: '', finished: false };
+  let thinking = '';
   const body = {
     model: fixed.model,
-    messages: request.messages,
+    messages: request.messages.map(onTheWire),
+    tools: request.tools?.map((tool) => ({ type: 'function', function: tool }) as Tool),
     format: request.schema,
     stream: true as const,
-    think: false,
+    think: request.think ?? false,
     // Otherwise a long prompt silently loses its start, which holds the instructions.
     truncate: false,
     keep_alive: fixed.keepAlive,
@@ -131,12 +165,19 @@ async function chat(
       top_p: request.topP,
       repeat_penalty: 1,
       num_predict: request.maxTokens,
-      num_ctx: fixed.window,
+      num_ctx: Math.max(fixed.window, request.window ?? 0),
     },
   };
   try {
     for await (const part of await clientOf(server, ANSWER_SILENCE_MS, request.signal).chat(body)) {
       reply.text += part.message?.content ?? '';
+      thinking += part.message?.thinking ?? '';
+      for (const { function: call } of part.message?.tool_calls ?? [])
+        reply.calls = [
+          ...(reply.calls ?? []),
+          { id: '', name: call.name, arguments: JSON.stringify(call.arguments ?? {}) },
+        ];
+      if (thinking) request.onThinking?.(thinking);
       request.onText?.(reply.text);
       if (!part.done) continue;
       reply.finished = (part.done_reason ?? 'stop') === 'stop';
@@ -178,12 +219,15 @@ export async function openOllama(
     window: Math.max(findModel(await loaded, name)?.context_length ?? 0, CONTEXT_TOKENS),
     keepAlive: Math.ceil(settings.keep_warm_minutes * 60),
   };
+  const billions = billionsOf(name, listed);
   return {
     provider: 'ollama',
     name,
     remoteHost: cloudHost(name, listed) ?? (endpoint.local ? undefined : endpoint.host),
-    billions: billionsOf(name, listed),
+    billions,
     secrets: endpoint.secrets,
+    abilities: () =>
+      abilitiesOf(server, fixed.model, Math.max(fixed.window, isSmall({ billions }) ? 0 : CONVERSATION_TOKENS)),
     chat: (request) => chat(server, fixed, request),
   };
 }

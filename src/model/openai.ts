@@ -5,12 +5,14 @@ import { listed } from '../core/words.ts';
 import type { Endpoint } from './endpoint.ts';
 import { brokeDown, complaintIn, ModelError, notUnderstood, type Server } from './failures.ts';
 import { bodyText } from './http.ts';
-import { billionsIn, type ChatRequest, type Model, type Reply } from './model.ts';
+import { billionsIn, type ChatRequest, type Message, type Model, type Reply, type ToolCall } from './model.ts';
 import { ANSWER_SILENCE_MS, callServer, LOOKUP_SILENCE_MS } from './server.ts';
 
 interface Delta {
   content?: string | null;
   reasoning_content?: string | null;
+  reasoning?: string | null;
+  tool_calls?: { index?: number; id?: string; function?: { name?: string; arguments?: string } }[] | null;
 }
 
 interface Chunk {
@@ -21,6 +23,23 @@ interface Chunk {
 
 /** Fields that some servers reject by name. Drift can do without each. */
 const OPTIONAL_FIELDS = ['max_tokens', 'stream_options', 'response_format', 'temperature', 'top_p'];
+
+/** These servers do not tell their window. One that is smaller says so, and the conversation is then summarised. */
+const ASSUMED_WINDOW = 32_768;
+
+function onTheWire({ role, content, calls, answers }: Message): object {
+  const toolCalls = calls?.map(({ id, ...call }) => ({ id, type: 'function', function: call }));
+  return { role, content, tool_calls: toolCalls, tool_call_id: answers?.id };
+}
+
+/** A call comes in pieces, which its index holds together. */
+function addPieces(calls: ToolCall[], pieces: Delta['tool_calls']): void {
+  for (const { index, id, function: part } of pieces ?? []) {
+    const at = Math.min(index ?? calls.length, calls.length);
+    const call = calls[at] ?? { id: id ?? '', name: '', arguments: '' };
+    calls[at] = { ...call, name: part?.name || call.name, arguments: call.arguments + (part?.arguments ?? '') };
+  }
+}
 
 async function startChat(
   server: Server,
@@ -45,7 +64,8 @@ export async function streamChat(server: Server, model: string, request: ChatReq
   const body = {
     ...extra,
     model,
-    messages: request.messages,
+    messages: request.messages.map(onTheWire),
+    tools: request.tools?.map((tool) => ({ type: 'function', function: tool })),
     stream: true,
     stream_options: { include_usage: true },
     temperature: request.temperature,
@@ -55,6 +75,7 @@ export async function streamChat(server: Server, model: string, request: ChatReq
   };
   const response = await startChat(server, body, signal);
   const reply: Reply = { text: '', finished: false };
+  const calls: ToolCall[] = [];
   let reasoning = '';
   const take = (data: string): void => {
     const chunk = orUndefined<Chunk>(() => JSON.parse(data));
@@ -63,8 +84,10 @@ export async function streamChat(server: Server, model: string, request: ChatReq
     const choice = chunk?.choices?.[0];
     const delta = choice?.delta ?? choice?.message;
     reply.text += delta?.content ?? '';
-    reasoning += delta?.reasoning_content ?? '';
-    if (choice?.finish_reason) reply.finished = choice.finish_reason === 'stop';
+    reasoning += delta?.reasoning_content ?? delta?.reasoning ?? '';
+    addPieces(calls, delta?.tool_calls);
+    if (reasoning) request.onThinking?.(reasoning);
+    if (choice?.finish_reason) reply.finished = /^(stop|tool_calls)$/.test(choice.finish_reason);
     request.onText?.(reply.text);
   };
   const type = response.headers['content-type'] ?? '';
@@ -82,7 +105,7 @@ export async function streamChat(server: Server, model: string, request: ChatReq
   }
   // LM Studio files a thinking model's whole JSON under its reasoning.
   if (schema && !reply.text) reply.text = reasoning;
-  return reply;
+  return calls.length > 0 ? { ...reply, calls } : reply;
 }
 
 async function onlyModel(server: Server): Promise<string> {
@@ -115,6 +138,7 @@ export async function openOpenAi(endpoint: Endpoint, model: string): Promise<Mod
     remoteHost: endpoint.local ? undefined : endpoint.host,
     billions: billionsIn(name),
     secrets: endpoint.secrets,
+    abilities: async () => ({ tools: undefined, thinks: false, window: ASSUMED_WINDOW }),
     chat: (request) => streamChat(server, name, request),
   };
 }

@@ -6,7 +6,7 @@ import type { Message } from '../model/model.ts';
 import { readRequest } from './particulars.ts';
 import type { Approach, Attempt, PlanningTask } from './planner.ts';
 import type { ReplyFormat } from './prompt.ts';
-import { Cookbook, type Match, type Recipe } from './recipes.ts';
+import { Cookbook, type Match } from './recipes.ts';
 
 interface Situation extends PlanningTask {
   /** The user has said more since the request, so repeating that alone would undo it. */
@@ -18,11 +18,9 @@ interface Situation extends PlanningTask {
 
 const RECIPES_AT_ONCE = 3;
 /** Below this, a recipe misleads a small model more often than it helps. */
-const CLOSE = Number(process.env.CLOSE ?? 0.65);
-/** What it takes where the request may just as well mean one of the project's scripts. */
-const SURE = 0.9;
-/** A recipe that is this much less close than the nearest is not worth the time to read it. */
-const RUNNER_UP = Number(process.env.RUNNER ?? 0.9);
+const CLOSE = 0.62;
+/** From here on, the recipe is for the same task in other words. */
+const SAME = 0.84;
 const ANOTHER_SAMPLE = 0.7;
 
 let cookbook: Cookbook | undefined;
@@ -31,14 +29,6 @@ function nearest({ request, context, skip }: Situation, most: number): Match[] {
   if (skip.includes('recipes')) return [];
   cookbook ??= new Cookbook(context.tools);
   return cookbook.nearest(readRequest(request, context), most, !skip.includes('names'));
-}
-
-/** The nearest comes last, where it weighs most. */
-export function firstApproach(situation: Situation): Approach {
-  const standsAlone = !situation.revised && !situation.corrects && !situation.earlier;
-  const matches = standsAlone ? nearest(situation, 2) : [];
-  const least = Math.max(situation.context.namesScript ? SURE : CLOSE, (matches[0]?.closeness ?? 0) * RUNNER_UP);
-  return { recipes: matches.filter(({ closeness }) => closeness >= least).reverse(), followUp: [] };
 }
 
 /** The flags in the program's manual that share the most words with the request. */
@@ -69,19 +59,35 @@ function faultNamed({ text, fault, candidate }: Attempt, { request, revised, rem
   ];
 }
 
-export function nextApproach(attempts: readonly Attempt[], situation: Situation): Approach {
-  const last = attempts.at(-1) as Attempt;
-  const recipes = (from: number): Recipe[] =>
-    nearest(situation, from + RECIPES_AT_ONCE)
-      .slice(from)
-      .reverse();
-  const shown = Math.max(...attempts.map((attempt) => attempt.recipes.length));
-  const round = attempts.length;
-  const temperature = round > 3 ? ANOTHER_SAMPLE : undefined;
-  if (situation.format === 'json' || !last.candidate)
-    return { recipes: recipes(round < 3 ? 0 : round), followUp: faultNamed(last, situation), temperature };
-  // A small model tends to repeat an answer that it is shown, so it first gets fresh starts.
-  if (round === 1) return { recipes: shown > 0 ? [] : recipes(0), followUp: [] };
-  if (round === 3) return { recipes: last.recipes, followUp: faultNamed(last, situation) };
-  return { recipes: recipes(round === 2 ? shown : round + 1), followUp: [], temperature };
+/** A small model tends to repeat an answer that it is shown, so it gets fresh starts: the most promising first. */
+function freshStarts(situation: Situation): Approach[] {
+  const standsAlone = !situation.revised && !situation.corrects && !situation.earlier;
+  const matches = nearest(situation, RECIPES_AT_ONCE);
+  const [best] = matches;
+  const closeness = standsAlone ? (best?.closeness ?? 0) : 0;
+  const plain = { recipes: [], followUp: [] };
+  const hint = { ...plain, hint: best };
+  // The nearest comes last, where it weighs most.
+  const examples = (most: number): Approach => ({ ...plain, recipes: matches.slice(0, most).reverse() });
+  if (!best) return [plain];
+  if (closeness >= SAME) return [hint, plain, examples(RECIPES_AT_ONCE)];
+  if (closeness < CLOSE) return [plain, examples(RECIPES_AT_ONCE)];
+  // The request may just as well mean one of the project's scripts.
+  return situation.context.namesScript ? [plain, examples(2), hint] : [examples(2), plain, hint];
+}
+
+export function approachAfter(attempts: readonly Attempt[], situation: Situation): Approach {
+  const [last, round] = [attempts.at(-1), attempts.length];
+  const fresh = situation.format === 'text' ? freshStarts(situation) : [];
+  const isUnreadable = round === 1 && !last?.candidate && !last?.fault?.includes('cut off');
+  const start = isUnreadable ? undefined : fresh[round];
+  if (start || !last) return start ?? { recipes: [], followUp: [] };
+  const passed = round > 2 ? RECIPES_AT_ONCE : 0;
+  return {
+    recipes: nearest(situation, passed + RECIPES_AT_ONCE)
+      .slice(passed)
+      .reverse(),
+    followUp: faultNamed(last, situation),
+    temperature: round > 3 ? ANOTHER_SAMPLE : undefined,
+  };
 }

@@ -12,6 +12,7 @@ import { dissect } from '../manual/arguments.ts';
 import { manualFor } from '../manual/manual.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
+import { tooWide, wrongIntent } from './intent.ts';
 import { IDENTIFIER, particularsOf, readRecipe, standing } from './particulars.ts';
 import type { Recipe } from './recipes.ts';
 
@@ -60,18 +61,6 @@ const INSTALLERS = {
   zypper: 'sudo zypper install',
 };
 const NUMBER_WORDS = names('zero one two three four five six seven eight nine ten eleven twelve');
-const ASKS =
-  /^(what|which|who|when|where|why|how (many|much|big|long|large|old)|is|are|do (i|we|you|they|any)|does|did|any|list|show|display|print|count|find|search|look|tell|check|compare|calculate|compute)(s|'s)?\b/i;
-const CHANGE_VERBS =
-  'delete|remove|erase|get rid|trash|clean|move|rename|copy|create|make|add|append|put|replace|change|set|compress|zip|unzip|archive|extract|unpack|commit|stage|stash|tag|merge|switch|back ?up';
-const ORDERS = new RegExp(
-  `^(please |recursively )?(${CHANGE_VERBS.replace('|extract', '').replace('add|', 'add(?! up)|')})\\b`,
-  'i',
-);
-const MENTIONS_CHANGE = new RegExp(
-  `\\b(${CHANGE_VERBS}|save|saving|write|store|redirect|kill|stop|update|install|fix|run|convert|sort|into|to (a |the )?(file|\\S+\\.\\w+))\\b`,
-  'i',
-);
 
 function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
   if (
@@ -237,28 +226,6 @@ function madeUpHost({ effects, command, said, context }: Suspect): Doubt[] {
   const isStandIn = /\b(example|mydomain|yourdomain|mysite|yoursite)\./.test(host ?? '');
   return effects.network && host && isStandIn && !`${said} ${context.piped}`.includes(host)
     ? [{ text: `${host} is made up: the request does not name it.`, weight: 4 }]
-    : [];
-}
-
-function wrongIntent({ said, verdict, effects }: Suspect): Doubt[] {
-  const changes = effects.files.some(isChange) || effects.consequences.some(({ rule }) => rule !== 'sudo');
-  if (changes && ASKS.test(said) && !MENTIONS_CHANGE.test(said))
-    return [{ text: 'The request only asks, and the command changes something.', weight: 5 }];
-  const onlyMoves = effects.programs.every(({ program }) => isBuiltin(program) && program !== 'echo');
-  return verdict.readOnly &&
-    !onlyMoves &&
-    ORDERS.test(said) &&
-    !/\b(print|show|display|list|output|table|count)\b/i.test(said)
-    ? [{ text: 'The request asks for a change, and the command only reads.', weight: 2 }]
-    : [];
-}
-
-function tooWide({ effects, said, world }: Suspect): Doubt[] {
-  const isWide =
-    world.cwd !== '/' && effects.files.some(({ path, tree, elsewhere }) => path === '/' && tree && !elsewhere);
-  return isWide &&
-    !/(^|[\s"'`])\/(\W|$)|\b(whole|entire|system|machine|computer|disk|drive|root|anywhere|everywhere)\b/i.test(said)
-    ? [{ text: 'It goes through the whole file system, and the request does not ask for that.', weight: 5 }]
     : [];
 }
 

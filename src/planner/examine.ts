@@ -6,6 +6,7 @@ import type { World } from '../effects/world.ts';
 import { check } from '../safety/check.ts';
 import { type Doubt, doubtsAbout, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
+import { otherDeed } from './intent.ts';
 import { type Mended, mendPaths, quoteRealNames } from './mend.ts';
 import type { Recipe } from './recipes.ts';
 import { Unreadable } from './reply.ts';
@@ -23,6 +24,7 @@ export interface Circumstances {
   settings: Settings;
   searchOnly: boolean;
   examples: Recipe[];
+  isSmall: boolean;
   /** Whether to try the command in the sandbox. */
   tries: boolean;
   corrects?: string | undefined;
@@ -44,7 +46,7 @@ function mended(candidate: Candidate, mend: (command: string) => Mended): void {
 /** Throws Unreadable for a plan that must not be offered at all. */
 export async function examine(
   plan: Plan,
-  { said, context, world, settings, searchOnly, examples, corrects, tries }: Circumstances,
+  { said, context, world, settings, searchOnly, examples, corrects, tries, isSmall }: Circumstances,
 ): Promise<Candidate> {
   const uses = (mechanism: string): boolean => !settings.skip.includes(mechanism);
   const candidate: Candidate = { plan, mends: [], doubts: [] };
@@ -72,6 +74,7 @@ export async function examine(
   if (suspect.command === corrects)
     candidate.doubts.push({ text: 'It is the same as the command that failed.', weight: 6 });
   if (uses('checks')) candidate.doubts.push(...doubtsAbout(suspect));
+  if (uses('checks') && isSmall && !corrects) candidate.doubts.push(...otherDeed(suspect));
   const isSettled = candidate.doubts.some(({ weight }) => weight > 2) || isPlain(suspect.command);
   if (tries && settings.rehearse && !isSettled)
     candidate.doubts.push(...(await (await import('./trial.ts')).trialDoubts(steps, suspect)));

@@ -1,4 +1,5 @@
 // Faults that keep a command from being offered at all.
+import { QUOTED } from '../effects/dialect.ts';
 import { syntaxFault } from '../effects/syntax.ts';
 import { isProse } from './reply.ts';
 
@@ -8,7 +9,7 @@ const ANGLED = /(?<![<\w])<[a-z][\w .-]*\w>/gi;
 const NAMES_A_THING = /file|name|path|dir|folder|url|your|branch|commit|host|port|pid|pattern|[ _]id\b/i;
 
 function placeholderIn(command: string, request: string): string | undefined {
-  const unquoted = command.replace(/<<[\s\S]*|'[^']*'|"(?:\\.|[^"\\])*"/g, '""');
+  const unquoted = command.replace(new RegExp(`<<.*|${QUOTED}`, 'gs'), '""');
   // In quotes, angle brackets are more often markup than a gap to fill.
   const angled = (command.match(ANGLED) ?? []).filter(
     (found) =>

@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import { parse, type Word } from 'unbash';
 import { editDistance } from '../core/distance.ts';
+import { QUOTED } from '../effects/dialect.ts';
 import { expandGlob } from '../effects/glob.ts';
 import { exists } from '../effects/locate.ts';
 import { quote } from '../effects/quote.ts';
@@ -24,7 +25,7 @@ export function quoteRealNames(command: string, paths: readonly string[]): Mende
   for (const path of awkward.sort((a, b) => b.length - a.length)) {
     const at = mended.command.indexOf(path);
     const [before, after] = [mended.command.slice(0, Math.max(at, 0)), mended.command.slice(at + path.length)];
-    const inQuotes = /['"]/.test(before.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"/g, ''));
+    const inQuotes = /['"]/.test(before.replace(new RegExp(QUOTED, 'gs'), ''));
     if (at < 0 || inQuotes || !/[\s<>](\.\/)?$/.test(before) || !/^($|[\s;|/)])/.test(after)) continue;
     mended.command = before + quote(path) + after;
     mended.mends.push(`Put quotes around ${path}.`);

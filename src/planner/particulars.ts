@@ -67,6 +67,7 @@ function kindInCommand(word: string, command: string): Kind | undefined {
 export function readRecipe({ request, command }: Recipe): Reading {
   return wordsIn(request).flatMap(({ word, quoted }, index, all): Reading => {
     const [, digits, unit = ''] = /^(\d+)([a-z]{0,2})$/i.exec(word) ?? [];
+    if (digits === '0') return ['zero'];
     if (digits) return [{ kind: all[index - 1]?.word === 'column' ? 'column' : 'number', value: digits }, unit];
     const type = TYPE.exec(word)?.[1] ?? word.replace(/(?<=\w\w[^sj])s$/, '');
     if (command.includes(`*.${type}`) || command.includes(`}.${type}"`)) return [{ kind: 'type', value: type }];
@@ -131,6 +132,7 @@ export function readRequest(request: string, context: Context): Reading {
         field,
         field.column ? { kind: 'column', value: `${field.column}` } : { kind: 'key', value: field.name },
       );
+    if (digits === '0') return ['zero'];
     if (digits) return [{ kind: before === 'column' ? 'column' : 'number', value: digits }, unit];
     if (NUMBERS.indexOf(word) > 1) return [{ kind: 'number', value: String(NUMBERS.indexOf(word)) }];
     return [IDENTIFIER.test(word) ? { kind: 'text', value: word } : word];

@@ -13,7 +13,7 @@ import {
   type ReplyFormat,
   replyFor,
   replyFormat,
-  STABLE_MESSAGES,
+  stableMessages,
 } from './prompt.ts';
 import type { Recipe } from './recipes.ts';
 import { commandSoFar, readPlan, Unreadable } from './reply.ts';
@@ -33,7 +33,6 @@ export interface PlanningTask {
 }
 
 export interface Attempt {
-  recipes: Recipe[];
   text: string;
   candidate?: Candidate;
   /** Why there is no candidate. It completes "The reply …". */
@@ -42,7 +41,10 @@ export interface Attempt {
 
 /** What one attempt adds to the conversation. */
 export interface Approach {
+  /** Shown as earlier exchanges, which a small model varies. */
   recipes: Recipe[];
+  /** Shown beside the request, where it mostly keeps it. */
+  hint?: Recipe | undefined;
   followUp: Message[];
   temperature?: number;
 }
@@ -51,6 +53,7 @@ const MOST_TOKENS: Record<ReplyFormat, number> = { text: 200, json: 700 };
 /** No further attempt starts after this long. */
 const REPAIR_MS = 12_000;
 
+const RUNS_IN_CIRCLES = /((?=.{0,8}[a-z]).{10,60}?)\1{4}$/s;
 const PLAIN: Approach = { recipes: [], followUp: [] };
 
 const weightOf = ({ doubts }: Candidate): number => doubts.reduce((sum, { weight }) => sum + weight, 0);
@@ -84,7 +87,7 @@ export class Planner {
       skip: this.settings.skip,
     };
     // A model that can carry JSON knows the everyday commands, and its first answer need not wait for a search.
-    const first = this.format === 'text' ? (await import('./approach.ts')).firstApproach(situation) : PLAIN;
+    const first = this.format === 'text' ? (await import('./approach.ts')).approachAfter([], situation) : PLAIN;
     const attempts = [await this.attempt(first)];
     const deadline = Date.now() + REPAIR_MS;
     // Among equals the earliest wins.
@@ -97,7 +100,7 @@ export class Planner {
         : attempts.length < 2;
     };
     while (goesOn()) {
-      const approach = (await import('./approach.ts')).nextApproach(attempts, situation);
+      const approach = (await import('./approach.ts')).approachAfter(attempts, situation);
       // A server that fails now takes nothing from the answer that is already there.
       const attempt = await this.attempt(approach).catch((error: unknown) => {
         if (candidates().length === 0 || !(error instanceof DriftError)) throw error;
@@ -125,36 +128,60 @@ export class Planner {
     return this.propose();
   }
 
-  private async attempt({ recipes, followUp, temperature }: Approach): Promise<Attempt> {
+  /** A small model that starts to repeat itself is not waited for. */
+  private async reply({
+    recipes,
+    hint,
+    followUp,
+    temperature,
+  }: Approach): Promise<{ text: string; finished: boolean }> {
     const { onCommand, world } = this.task;
     const opening = openingMessages(
-      { ...this.task, recipes, shell: world.shell === 'zsh' ? 'zsh' : 'bash' },
+      { ...this.task, recipes, hint, shell: world.shell === 'zsh' ? 'zsh' : 'bash' },
       this.format,
     );
-    const { text, finished } = await this.model.chat({
-      messages: [...opening, ...this.turns, ...followUp],
-      stableMessages: STABLE_MESSAGES,
-      schema: this.format === 'json' ? REPLY_SCHEMA : undefined,
-      maxTokens: MOST_TOKENS[this.format],
-      temperature: temperature ?? this.settings.temperature,
-      topP: this.settings.top_p,
-      onText: onCommand && ((soFar) => onCommand(commandSoFar(soFar))),
-    });
-    if (!finished) return { recipes, text: clipped(text, 300), fault: 'was cut off before its end' };
+    const stopper = this.format === 'text' ? new AbortController() : undefined;
+    let text = '';
+    const onText = (soFar: string): void => {
+      text = soFar;
+      onCommand?.(commandSoFar(soFar));
+      if (stopper && RUNS_IN_CIRCLES.test(soFar.slice(-400))) stopper.abort();
+    };
+    return this.model
+      .chat({
+        messages: [...opening, ...this.turns, ...followUp],
+        stableMessages: stableMessages(this.format),
+        schema: this.format === 'json' ? REPLY_SCHEMA : undefined,
+        maxTokens: MOST_TOKENS[this.format],
+        temperature: temperature ?? this.settings.temperature,
+        topP: this.settings.top_p,
+        signal: stopper?.signal,
+        onText,
+      })
+      .catch((error: unknown) => {
+        if (!stopper?.signal.aborted) throw error;
+        return { text, finished: false };
+      });
+  }
+
+  private async attempt(approach: Approach): Promise<Attempt> {
+    const { recipes, hint } = approach;
+    const { text, finished } = await this.reply(approach);
+    if (!finished) return { text: clipped(text, 300), fault: 'was cut off before its end' };
     try {
       return {
-        recipes,
         text,
         candidate: await examine(readPlan(text, this.format), {
           ...this.task,
           said: this.said,
           settings: this.settings,
-          examples: [...FIXED_EXAMPLES, ...recipes],
+          examples: [...FIXED_EXAMPLES, ...recipes, ...(hint ? [hint] : [])],
+          isSmall: this.format === 'text',
           tries: this.settings.trial === 'always' || (this.settings.trial === 'auto' && this.format === 'text'),
         }),
       };
     } catch (error) {
-      if (error instanceof Unreadable) return { recipes, text: clipped(text, 600), fault: error.message };
+      if (error instanceof Unreadable) return { text: clipped(text, 600), fault: error.message };
       throw error;
     }
   }

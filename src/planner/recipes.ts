@@ -22,6 +22,9 @@ export interface Match extends Recipe {
 }
 
 const OWN_BOOST = 1.2;
+/** A word that no more recipes have than this is as likely a name as a part of the task. */
+const RARE = 4;
+const GUESSED_TEXT = 0.85;
 /** For a recipe that changes something where the request only asks, or the reverse. */
 const OTHER_INTENT = 0.6;
 
@@ -74,18 +77,30 @@ export class Cookbook {
     return terms.reduce((sum, term) => sum + (fixedWeight(term) ?? rarity(term)), 0);
   }
 
+  /** Where a recipe takes a text and the request has no quotes, its rarest spare words may be that text. */
+  private withSlotsFilled(said: string[], all: Set<string>): { wanted: string[]; certainty: number } {
+    const slots = ['text 1', 'text 2'].filter((slot) => all.has(slot) && !said.includes(slot));
+    const spare = said.filter(
+      (term) => !all.has(term) && fixedWeight(term) === undefined && (this.holders.get(term) ?? 0) <= RARE,
+    );
+    const texts = spare.sort((a, b) => this.mass([b]) - this.mass([a])).slice(0, slots.length);
+    return {
+      wanted: said.map((term) => slots[texts.indexOf(term)] ?? term),
+      certainty: texts.length > 0 ? GUESSED_TEXT : 1,
+    };
+  }
+
   /** The nearest recipes whose program is installed, best first. With `adapts` they get the request's names and numbers. */
   nearest(request: Reading, most: number, adapts: boolean = true): Match[] {
-    const wanted = searchTerms(request, (term) => this.holders.has(term));
-    const wantedMass = this.mass(wanted);
+    const said = searchTerms(request);
     const scored = this.entries.flatMap(({ wordings, terms: all, boost }) => {
-      const covered = wanted.filter((term) => all.has(term));
-      if (covered.every((term) => term === ASKS || /^(text|folder) /.test(term))) return [];
-      const recall = this.mass(covered) / wantedMass;
+      if (!said.some((term) => all.has(term) && term !== ASKS && !/^(text|folder) /.test(term))) return [];
+      const { wanted, certainty } = this.withSlotsFilled(said, all);
+      const recall = this.mass(wanted.filter((term) => all.has(term))) / this.mass(wanted);
       return wordings.map(({ recipe, terms }) => {
         const precision = this.mass(terms.filter((term) => wanted.includes(term))) / this.mass(terms);
         const intent = terms.includes(ASKS) === wanted.includes(ASKS) ? 1 : OTHER_INTENT;
-        return { recipe, all, closeness: (boost * intent * 2 * recall * precision) / (recall + precision) };
+        return { recipe, all, closeness: (boost * certainty * intent * 2 * recall * precision) / (recall + precision) };
       });
     });
     const best = scored.sort((a, b) => b.closeness - a.closeness).slice(0, most * 12);

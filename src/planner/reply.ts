@@ -2,6 +2,7 @@
 import { orUndefined } from '../core/errors.ts';
 import { type Plan, PlanSchema } from '../core/plan.ts';
 import { isKnownProgram } from '../effects/rules.ts';
+import { splitThinking } from '../model/thinking.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { ReplyFormat } from './prompt.ts';
 
@@ -91,20 +92,15 @@ function asPlan(reply: Record<string, unknown>): Plan {
   return { ...parsed.data, summary, commands, clarification_needed: questions?.length ? questions : undefined };
 }
 
-function afterThinking(text: string): string | undefined {
-  if (!/^\s*<think(ing)?>/.test(text)) return text.trim();
-  return /<\/think(?:ing)?>([\s\S]*)/.exec(text)?.[1]?.trim();
-}
-
 export function readPlan(reply: string, format: ReplyFormat): Plan {
-  const text = afterThinking(reply);
+  const text = splitThinking(reply).answer?.trim();
   if (text === undefined) throw new Unreadable('never gets past its thinking');
   return asPlan((jsonIn(text, format) ?? plainReply(text, format)) as Record<string, unknown>);
 }
 
 /** The first command as far as it has streamed, for display only. */
 export function commandSoFar(partial: string): string {
-  const text = afterThinking(partial) ?? '';
+  const text = splitThinking(partial).answer?.trim() ?? '';
   const [, escaped] = /"commands?"\s*:\s*\[?\s*"((?:\\.|[^"\\])*)/.exec(text) ?? [];
   if (escaped !== undefined) return orUndefined<string>(() => JSON.parse(`"${escaped}"`)) ?? escaped;
   return /^(```\w*\s*)?\{/.test(text) ? '' : text.replace(/^`+(\w*\n)?|\s*`+$/g, '');

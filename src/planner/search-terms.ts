@@ -6,7 +6,7 @@ import type { Kind, Particular, Reading } from './particulars.ts';
 export const ASKS = '?';
 
 const FILLER = new Set(
-  names(`the a an of in on to for from at is are was were it its my me i im we our this that these those here there and or
+  names(`the a an of in on to for from at am is are was were it its my me i im we our this that these those here there and or
     do does did have has had please pls can could you be been under inside within s list show display print output give
     tell what whats which see view get find locate look check any anything all every just only with as into so up some
     them they thing stuff want need got called named now currently one yet still already really actually current entire whole regular`),
@@ -76,6 +76,9 @@ const termOf = (word: string): string => stem(STANDS_FOR.get(word) ?? STANDS_FOR
 const ORDER_TERMS = new Set(names(ORDERS).map(termOf));
 const IS_QUESTION = /^(what|which|who|when|where|why|how|is|are|do|does|did|any)s?$/;
 
+const spelledOut = (word: string): string =>
+  word.toLowerCase().replaceAll("'", '').replace(/^>$/, 'larger').replace(/^<$/, 'smaller');
+
 /** The request with each run of words that a recipe has no use for as a text: what to search for, or to write. */
 export function withTexts(request: Reading, isUsed: (term: string) => boolean): Reading {
   const reading: Reading = [];
@@ -103,36 +106,21 @@ export function fixedWeight(term: string): number | undefined {
   return place ? KIND_WEIGHTS[kind as Kind] : term.endsWith('!') ? 4.5 : term === ASKS ? 1 : undefined;
 }
 
-/**
- * Particular names and numbers would mislead a search, so only their kind is kept, and how many there are of it.
- * A word that no recipe has is most likely something to search for or to write.
- */
-export function searchTerms(reading: Reading, isKnown: (term: string) => boolean = () => true): string[] {
+/** Particular names and numbers would mislead a search, so only their kind is kept, and how many there are of it. */
+export function searchTerms(reading: Reading): string[] {
   const terms: string[] = [];
   const addKind = (kind: Kind): void => {
     terms.push(`${kind} ${1 + terms.filter((term) => term.startsWith(`${kind} `)).length}`);
   };
   let mayOrder = !IS_QUESTION.test(String(reading[0]).toLowerCase().replace("'", ''));
-  let wasUnknown = false;
   for (const part of reading) {
-    const words =
-      typeof part === 'string'
-        ? (part
-            .toLowerCase()
-            .replaceAll("'", '')
-            .match(/\p{L}+/gu) ?? [])
-        : [];
+    const words = typeof part === 'string' ? (spelledOut(part).match(/\p{L}+/gu) ?? []) : [];
     for (const word of words.filter((other) => !FILLER.has(other))) {
       const term = termOf(word);
       const isOrder: boolean = word === 'place' || (mayOrder && ORDER_TERMS.has(term) && !/(ed|[^s]s)$/.test(word));
-      const isUnknown = !isOrder && !isKnown(term);
-      if (!isUnknown) terms.push(isOrder ? `${term}!` : term);
-      else if (wasUnknown) terms.push(term);
-      else addKind('text');
-      wasUnknown = isUnknown;
+      terms.push(isOrder ? `${term}!` : term);
       mayOrder &&= isOrder;
     }
-    if (words.length === 0 || words.some((word) => FILLER.has(word))) wasUnknown = false;
     // An order stands first, or after an "and".
     if (/^(and|then|please|recursively)$/i.test(String(part)) && !IS_QUESTION.test(String(reading[0]))) mayOrder = true;
     if (typeof part === 'string') continue;

@@ -1,5 +1,7 @@
+import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { execa } from 'execa';
 import { DriftError, EXIT } from '../core/errors.ts';
@@ -10,7 +12,13 @@ export interface RunOptions {
   /** 0 is no limit. Undefined is no limit with a terminal, and five minutes without. */
   timeoutSeconds: number | undefined;
   /** Drift has read its own standard input, so the command gets the terminal instead. */
-  stdinIsSpent: boolean;
+  stdinIsSpent?: boolean;
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  /** Takes the command's output. The command then has no terminal and no input, unless `keepsTerminal`. */
+  onOutput?: ((text: string) => void) | undefined;
+  keepsTerminal?: boolean;
+  signal?: AbortSignal;
 }
 
 export interface Outcome {
@@ -21,21 +29,30 @@ export interface Outcome {
 const UNATTENDED_TIMEOUT_SECONDS = 300;
 /** As timeout(1) exits. */
 const TIMED_OUT = 124;
+const LAST_OUTPUT_MS = 200;
 const SIGNALS = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Runs a bash script with live output. A signal to Drift goes to the command, so that Drift lives to record the end. */
-export async function runScript(script: string, { timeoutSeconds, stdinIsSpent }: RunOptions): Promise<Outcome> {
-  const attended = hasTerminal();
+export async function runScript(script: string, options: RunOptions): Promise<Outcome> {
+  const { timeoutSeconds, stdinIsSpent, cwd, env, onOutput } = options;
+  const isApart = onOutput !== undefined && !options.keepsTerminal;
+  const attended = !isApart && hasTerminal();
   const members = attended ? await newcomers() : ownGroup;
   const keyboard = stdinIsSpent && attended ? openSync('/dev/tty', 'r+') : undefined;
-  const stdin = stdinIsSpent ? ((keyboard as 3 | undefined) ?? 'ignore') : 'inherit';
+  const stdin = stdinIsSpent || isApart ? ((keyboard as 3 | undefined) ?? 'ignore') : 'inherit';
   // Without --norc, bash reads ~/.bashrc when it thinks that sshd started it.
   const shell = execa('bash', ['--norc', '-c', script], {
-    stdio: [stdin, 'inherit', 'inherit'],
+    stdio: [stdin, onOutput ? 'pipe' : 'inherit', isApart ? 'pipe' : 'inherit'],
+    cwd,
+    env,
+    extendEnv: false,
+    buffer: false,
     detached: !attended,
     cleanup: false,
     reject: false,
   });
+  for (const stream of onOutput ? [shell.stdout, shell.stderr] : [])
+    stream?.setEncoding('utf8').on('data', onOutput as never);
   const { pid } = shell;
   if (pid === undefined)
     throw new DriftError(
@@ -70,12 +87,18 @@ export async function runScript(script: string, { timeoutSeconds, stdinIsSpent }
   };
   const timer = limit > 0 ? setTimeout(onTimeout, limit * 1000) : undefined;
 
-  const result = await shell;
+  options.signal?.addEventListener('abort', stop);
+  if (options.signal?.aborted) stop();
+
+  const [code, signal] = (await once(shell, 'exit')) as [number | null, NodeJS.Signals | null];
+  // A job that it left in the background keeps the pipes open.
+  await Promise.race([shell, sleep(LAST_OUTPUT_MS, undefined, { ref: false })]);
   clearTimeout(timer);
-  const ending = received && !fromKeyboard ? received : result.signal;
-  const exitCode = ending ? 128 + constants.signals[ending] : (result.exitCode ?? EXIT.failure);
+  options.signal?.removeEventListener('abort', stop);
+  const ending = received && !fromKeyboard ? received : signal;
+  const exitCode = ending ? 128 + constants.signals[ending] : (code ?? EXIT.failure);
   // bash starts background jobs deaf to Ctrl+C.
-  if (exitCode === EXIT.cancelled && (received || result.signal)) stop();
+  if (exitCode === EXIT.cancelled && (received || signal)) stop();
   await stopping;
   for (const signal of SIGNALS) process.off(signal, onSignal);
   if (keyboard !== undefined) closeSync(keyboard);

@@ -85,7 +85,7 @@ export function gapsText(gaps: readonly Gap[], world: World): string[] {
   });
 }
 
-function coverageText({ roots, survey, beyond, certainty, full }: Coverage, world: World): string {
+export function coverageText({ roots, survey, beyond, certainty, full }: Coverage, world: World): string {
   if (full) return survey ? 'covers all of it.' : 'is not needed.';
   const outside = { known: [], rehearsed: [], blind: ['what it may write outside this folder'] }[certainty];
   const missing = [

@@ -8,7 +8,7 @@ import { LiveRows, progressBar } from './live.ts';
 import { Page } from './page.ts';
 import { commandRows } from './plan-view.ts';
 
-const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+export const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const SPIN_MS = 80;
 
 export class Screen {

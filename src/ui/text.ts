@@ -14,6 +14,15 @@ export function visible(text: string): string {
   });
 }
 
+/** The same for prose, code and output, where tabs and Windows line ends are only layout. */
+export function readable(text: string): string {
+  return text
+    .replace(/\r(?=\n|$)/g, '')
+    .split('\t')
+    .map(visible)
+    .join('\t');
+}
+
 export function oneLine(text: string): string {
   return visible(text).replaceAll('\n', '\\n');
 }

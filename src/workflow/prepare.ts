@@ -26,9 +26,21 @@ export interface Approval {
   fresh: boolean;
 }
 
-function confirmationFor({ verdict, harmIsUndoable }: Proposal, outlook: Outlook | undefined): Confirmation {
+export function confirmationFor({ verdict, harmIsUndoable }: Proposal, outlook: Outlook | undefined): Confirmation {
   if (verdict.risk !== 'high') return verdict.risk === 'low' ? 'enter' : 'key';
   return harmIsUndoable && outlook?.coverage.full ? 'key' : 'word';
+}
+
+/** A blocked plan is never rehearsed, and a read-only one has nothing to preview. */
+export async function outlookIfAny(
+  proposal: Proposal,
+  session: Session,
+  watched: boolean,
+): Promise<Outlook | undefined> {
+  const { risk, readOnly } = proposal.verdict;
+  return risk === 'blocked' || readOnly
+    ? undefined
+    : (await import('./outlook.ts')).outlookOf(proposal, session, watched);
 }
 
 function withCommands(plan: Plan, commands: string[]): Plan {
@@ -64,10 +76,7 @@ export async function prepare(task: Task, session: Session): Promise<Approval | 
     const refusal = refusalOf(proposal, task.searchOnly);
     await front.showPlan(proposal, world);
     const watched = settings.dry_run || !consent.yes || (proposal.verdict.risk === 'high' && !consent.force);
-    const outlook =
-      refusal || proposal.verdict.readOnly
-        ? undefined
-        : await (await import('./outlook.ts')).outlookOf(proposal, session, watched);
+    const outlook = refusal ? undefined : await outlookIfAny(proposal, session, watched);
     if (outlook) await front.showOutlook(outlook, world);
     if (settings.dry_run && !refusal) return undefined;
 

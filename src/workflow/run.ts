@@ -101,16 +101,31 @@ export async function settleAbandoned(settings: Settings, reporter: Reporter): P
   }
 }
 
+/** Does the approved work between its snapshot and its record. Returns the snapshot too, if it can be undone. */
+export async function guarded<Result extends { exitCode: number }>(
+  approval: Approval,
+  session: Session,
+  work: () => Promise<Result>,
+): Promise<Result & { undoable: Snapshot | undefined }> {
+  const { settings, front } = session;
+  const row = await begin(approval, session);
+  const result = await work().catch(async (error: unknown) => {
+    await finish(row, EXIT.failure, settings, front);
+    throw error;
+  });
+  const snapshot = await finish(row, result.exitCode, settings, front);
+  return { ...result, undoable: snapshot && undoState(snapshot) === 'undoable' ? snapshot : undefined };
+}
+
 /** Runs an approved plan in bash, and returns its exit code. */
 export async function execute(approval: Approval, session: Session, stdinIsSpent: boolean): Promise<number> {
   const { front, settings } = session;
-  const row = await begin(approval, session);
   const script = scriptOf(commandsOf(approval.proposal.plan));
-  const { exitCode, timedOutAfter } = await runScript(script, { timeoutSeconds: settings.timeout, stdinIsSpent });
+  const { exitCode, timedOutAfter, undoable } = await guarded(approval, session, () =>
+    runScript(script, { timeoutSeconds: settings.timeout, stdinIsSpent }),
+  );
   if (timedOutAfter !== undefined)
     front.notice(`It was stopped at its timeout of ${timedOutAfter} s. --timeout sets another, and 0 is none.`);
-  const snapshot = await finish(row, exitCode, settings, front);
-  if (snapshot && front.interactive && undoState(snapshot) === 'undoable')
-    front.notice('`drift undo` takes this back.');
+  if (undoable && front.interactive) front.notice('`drift undo` takes this back.');
   return exitCode;
 }

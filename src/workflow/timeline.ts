@@ -127,3 +127,9 @@ export function lastChangingRun(): PastRun | undefined {
 export function runLabel({ id, command }: PastRun): string {
   return `\`${clipped(command, 60)}\`${id ? ` (${shortId(id)})` : ''}`;
 }
+
+/** Empty for a run that had no snapshot. */
+export function undoOf({ snapshot_id: id }: HistoryRow): string {
+  const snapshot = id ? loadSnapshot(id) : undefined;
+  return snapshot ? undoState(snapshot) : id ? 'expired' : '';
+}

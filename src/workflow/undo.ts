@@ -108,3 +108,13 @@ export async function travel(
   };
   return withLock({ folder: driftPath('locks', 'restore'), kind: 'sole', waitMs: 5000 }, () => usingStore(carryOut));
 }
+
+/** The error for a restoration that left paths alone. */
+export function incompleteness({ direction, run, restoration: { held } }: UndoView): DriftError | undefined {
+  if (held.length === 0) return undefined;
+  const overrule = `\`drift ${direction} --force ${shortId(run.id)}\` overrules a conflict, and keeps what it overwrites.`;
+  return new DriftError(
+    `The ${direction} is not complete: ${count(held.length, 'path was', 'paths were')} left alone.`,
+    held.some(({ forcible }) => forcible) ? overrule : undefined,
+  );
+}

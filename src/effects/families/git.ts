@@ -1,9 +1,8 @@
 import { basename, dirname, join } from 'node:path';
 import { orUndefined } from '../../core/errors.ts';
 import { readText } from '../../core/files.ts';
-import { ancestors } from '../../core/paths.ts';
 import type { Call, Family } from '../call.ts';
-import { exists, isDirectory } from '../locate.ts';
+import { exists, isDirectory, repositoryRoot } from '../locate.ts';
 import type { Options } from '../options.ts';
 import { after, foundBelow, joinValues, literal, type Value } from '../value.ts';
 
@@ -150,7 +149,7 @@ function push({ call, options, words }: Git): void {
 function repositoryOf(call: Call): string | undefined {
   const { cwd, elsewhere } = call.shell;
   if (cwd === undefined || elsewhere) return cwd;
-  return [cwd, ...ancestors(cwd)].find((folder) => exists(join(folder, '.git'))) ?? cwd;
+  return repositoryRoot(cwd) ?? cwd;
 }
 
 function recordWrites({ call, verb, options, words }: Git): void {

@@ -4,7 +4,7 @@ import { expandHome } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
 import { CATALOG, DEFAULT_MODEL } from '../catalog.ts';
 import { ModelError, type Server } from '../failures.ts';
-import { billionsIn, type ChatRequest, type Model, type Reply, type SetupDialog } from '../model.ts';
+import { billionsIn, type ChatRequest, CONTEXT_TOKENS, type Model, type Reply, type SetupDialog } from '../model.ts';
 import { streamChat } from '../openai.ts';
 import { engineFolder, modelPath } from './layout.ts';
 import { helperLog, helperSocket } from './resident.ts';
@@ -52,6 +52,7 @@ export async function openEmbedded(wanted: string, settings: Settings, dialog: S
     provider: 'embedded',
     name: known?.name ?? basename(file),
     billions: billionsIn(basename(file)) ?? statSync(file).size / BYTES_PER_BILLION,
+    abilities: async () => ({ tools: false, thinks: false, window: CONTEXT_TOKENS }),
     chat: (request) => chat(file, settings, request),
   };
 }

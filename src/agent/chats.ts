@@ -1,0 +1,119 @@
+// chats/ID.json: one conversation.
+import { readdirSync } from 'node:fs';
+import { v4 as uuid } from 'uuid';
+import * as z from 'zod/mini';
+import { driftPath, ensureDriftHome } from '../config/home.ts';
+import { DriftError, orUndefined } from '../core/errors.ts';
+import { readText, replaceFile } from '../core/files.ts';
+import { clipped } from '../core/words.ts';
+import type { Message } from '../model/model.ts';
+import type { AgentEvent, Step } from './events.ts';
+
+export interface Entry extends Message {
+  /** What the user typed, where the content has attachments too. Empty for a note of Drift's. */
+  typed?: string;
+  step?: Step;
+  /** The run that a step left to undo. */
+  run?: string | undefined;
+}
+
+export interface Chat {
+  version: number;
+  id: string;
+  cwd: string;
+  updated: string;
+  entries: Entry[];
+  /** What the model is told in place of the entries before `upTo`. */
+  summary?: { text: string; upTo: number };
+}
+
+const FORMAT_VERSION = 1;
+const ChatSchema = z.object({
+  version: z.number(),
+  cwd: z.string(),
+  updated: z.string(),
+  entries: z.array(z.object({ role: z.enum(['user', 'assistant', 'tool']), content: z.string() })),
+});
+
+const pathOf = (id: string): string => driftPath('chats', `${id}.json`);
+
+export function newChat(cwd: string): Chat {
+  return { version: FORMAT_VERSION, id: uuid(), cwd, updated: '', entries: [] };
+}
+
+function chatIds(): string[] {
+  return (orUndefined(() => readdirSync(driftPath('chats'))) ?? []).flatMap(
+    (name) => /^(.+)\.json$/.exec(name)?.[1] ?? [],
+  );
+}
+
+function read(id: string): Chat {
+  const chat = orUndefined(() => JSON.parse(readText(pathOf(id)) ?? ''));
+  if (chat?.version > FORMAT_VERSION)
+    throw new DriftError(`The conversation ${id} was saved by a newer Drift.`, 'Upgrade Drift to go on with it.');
+  if (!ChatSchema.safeParse(chat).success)
+    throw new DriftError(
+      `${pathOf(id)} cannot be read as a conversation.`,
+      'Mend it or remove it; it was left as it is.',
+    );
+  return { ...chat, id };
+}
+
+export function chatById(prefix: string): Chat {
+  const [id, other] = chatIds().filter((candidate) => candidate.startsWith(prefix));
+  if (!id || other)
+    throw new DriftError(
+      other ? `${prefix} could be several conversations.` : `There is no conversation ${prefix}.`,
+      '`drift chat --resume` lists them.',
+    );
+  return read(id);
+}
+
+/** Newest first. */
+export function savedChats(onDamage: (error: unknown) => void = () => {}): Chat[] {
+  const chats = chatIds().flatMap((id) => {
+    try {
+      return [read(id)];
+    } catch (error) {
+      onDamage(error);
+      return [];
+    }
+  });
+  return chats.sort((a, b) => b.updated.localeCompare(a.updated));
+}
+
+/** If another Drift has gone on with the same conversation, this one becomes a copy, and both are kept. */
+export function saveChat(chat: Chat): void {
+  ensureDriftHome();
+  if ((orUndefined(() => read(chat.id).updated) ?? chat.updated) !== chat.updated) chat.id = uuid();
+  const updated = new Date().toISOString();
+  replaceFile(pathOf(chat.id), `${JSON.stringify({ ...chat, updated })}\n`);
+  chat.updated = updated;
+}
+
+export function titleOf({ entries }: Chat): string {
+  return clipped((entries[0]?.typed ?? '').replace(/\s+/g, ' '), 70);
+}
+
+/** The runs of each turn, oldest first. */
+export function runsByTurn({ entries }: Chat): string[][] {
+  const turns: string[][] = [];
+  for (const { typed, run } of entries) {
+    if (typed) turns.push([]);
+    if (run) turns.at(-1)?.push(run);
+  }
+  return turns;
+}
+
+/** The events that draw a saved conversation again. */
+export function replay({ entries }: Chat): AgentEvent[] {
+  return entries.flatMap(({ role, content, typed, calls }, index): AgentEvent[] => {
+    if (role !== 'assistant') return typed ? [{ type: 'user', text: typed }] : [];
+    const steps = entries.slice(index + 1, index + 1 + (calls?.length ?? 0)).flatMap(({ step }) => step ?? []);
+    return [
+      { type: 'text', text: content },
+      { type: 'replied' },
+      ...(steps.length > 0 ? [{ type: 'steps' as const, steps, ended: true }] : []),
+    ];
+  });
+}

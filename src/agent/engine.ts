@@ -1,0 +1,161 @@
+// The model's side of a conversation: how it calls tools, what fits its window, and one reply at a time.
+import { v4 as uuid } from 'uuid';
+import type { Settings } from '../config/schema.ts';
+import { DriftError } from '../core/errors.ts';
+import { ModelError } from '../model/failures.ts';
+import { type Abilities, isSmall, type Model, type Reply, type ToolCall } from '../model/model.ts';
+import { splitThinking } from '../model/thinking.ts';
+import { type Budget, budgetOf, CHARS_PER_TOKEN } from '../model/window.ts';
+import type { Session } from '../workflow/front.ts';
+import { enabledTools } from './batch.ts';
+import type { Chat } from './chats.ts';
+import type { AgentFront } from './events.ts';
+import { fencedCommands } from './fences.ts';
+import { projectRoot } from './project.ts';
+import { type Calling, messagesOf, situation } from './prompt.ts';
+import { summarise, tokensIn } from './summary.ts';
+
+export interface Answer {
+  text: string;
+  calls: ToolCall[];
+  areFenced: boolean;
+}
+
+const LONGEST_RESULT = 20_000;
+/** The share of the prompt's room at which older entries are summarised. */
+const FULL = 0.85;
+
+/** Nine letters and digits, which is all that some servers take. */
+const newCallId = (): string => uuid().replaceAll('-', '').slice(0, 9);
+
+/** Ollama gives calls no ids, and other servers use the same ones in every reply. */
+function withOwnIds(calls: ToolCall[], { entries }: Chat): ToolCall[] {
+  const taken = new Set(['', ...entries.map(({ answers }) => answers?.id)]);
+  return calls.map((call) => {
+    const id = taken.has(call.id) ? newCallId() : call.id;
+    taken.add(id);
+    return { ...call, id };
+  });
+}
+
+export class Engine {
+  readonly model: Model;
+  private readonly settings: Settings;
+  private readonly front: AgentFront;
+  private readonly thinks: boolean;
+  private readonly situation: string;
+  private calling: Calling;
+  private budget: Budget;
+  /** By how much the server's last count of the prompt exceeded the estimate. */
+  private surplus = 0;
+
+  constructor(model: Model, { tools, thinks, window }: Abilities, { settings, world }: Session, front: AgentFront) {
+    this.model = model;
+    this.settings = settings;
+    this.front = front;
+    this.thinks = thinks;
+    this.budget = budgetOf(settings.context_tokens || window);
+    const guess = tools === false || isSmall(model) ? 'fences' : tools ? 'native' : 'either';
+    this.calling = settings.tool_calls === 'auto' ? guess : settings.tool_calls;
+    this.situation = situation(projectRoot(world), world, settings, this.room);
+  }
+
+  /** The most characters that one result or attachment can have. */
+  get room(): number {
+    return Math.min(Math.floor((this.budget.promptTokens * CHARS_PER_TOKEN) / 4), LONGEST_RESULT);
+  }
+
+  canHold(message: string): boolean {
+    return tokensIn(message) <= this.budget.promptTokens;
+  }
+
+  /** `onBreak` gets the text of a reply that did not come to its end. */
+  async reply(chat: Chat, signal: AbortSignal, onBreak: (text: string) => void): Promise<Answer> {
+    let said = '';
+    const onText = (soFar: string): void => {
+      const { thinking, answer = '' } = splitThinking(soFar);
+      if (thinking && !said) this.front.emit({ type: 'thinking', text: thinking });
+      if (answer !== said) this.front.emit({ type: 'text', text: answer });
+      said = answer;
+    };
+    try {
+      const { text, finished, calls } = await this.ask(chat, signal, onText, true);
+      onText(text);
+      if (!finished)
+        throw new DriftError(
+          'The reply was cut off before its end, so nothing in it was run.',
+          'Ask for less at a time.',
+        );
+      if (calls && this.calling === 'either') this.calling = 'native';
+      const readsFences = !calls && this.calling !== 'native' && this.settings.tools.shell !== 'disabled';
+      const fenced = (readsFences ? fencedCommands(said) : []).map((command) => ({
+        id: '',
+        name: 'shell',
+        arguments: JSON.stringify({ command }),
+      }));
+      return { text: said, calls: withOwnIds(calls ?? fenced, chat), areFenced: readsFences };
+    } catch (error) {
+      if (said) onBreak(said);
+      throw error;
+    } finally {
+      this.front.emit({ type: 'replied' });
+    }
+  }
+
+  private async makeRoom(chat: Chat, signal: AbortSignal): Promise<boolean> {
+    if (!(await summarise(chat, this.model, this.budget, signal))) return false;
+    this.front.emit({
+      type: 'notice',
+      text: "The earlier part of the conversation was summarised, to fit the model's window.",
+    });
+    this.surplus = 0;
+    return true;
+  }
+
+  private async ask(
+    chat: Chat,
+    signal: AbortSignal,
+    onText: (text: string) => void,
+    mayShrink: boolean,
+  ): Promise<Reply> {
+    const { settings, budget } = this;
+    const tools = this.calling === 'fences' ? [] : enabledTools(settings).map(({ spec }) => spec);
+    const messages = messagesOf(chat, this.calling, this.situation);
+    const estimate = tokensIn([messages, tools]);
+    if (mayShrink && estimate + this.surplus > budget.promptTokens * FULL && (await this.makeRoom(chat, signal)))
+      return this.ask(chat, signal, onText, false);
+    let thought = '';
+    try {
+      const reply = await this.model.chat({
+        messages,
+        tools: tools.length > 0 ? tools : undefined,
+        window: budget.window,
+        think: this.thinks,
+        maxTokens: budget.replyTokens,
+        temperature: settings.temperature,
+        topP: settings.top_p,
+        signal,
+        onText,
+        onThinking: (text) => {
+          if (text !== thought) this.front.emit({ type: 'thinking', text });
+          thought = text;
+        },
+      });
+      const { prompt = estimate, reply: written = tokensIn(reply.text) } = reply.usage ?? {};
+      this.surplus = Math.max(0, prompt - estimate);
+      this.front.emit({ type: 'usage', tokens: prompt + written, window: budget.window });
+      return reply;
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      if (this.calling === 'either' && error.kind === 'server' && /\btool/i.test(error.message)) {
+        this.calling = 'fences';
+        return this.ask(chat, signal, onText, mayShrink);
+      }
+      if (error.kind !== 'too-long') throw error;
+      // The window is smaller than it seemed.
+      this.budget = budgetOf(Math.min(estimate, budget.window));
+      if (!mayShrink || !(await this.makeRoom(chat, signal))) throw error;
+      return this.ask(chat, signal, onText, false);
+    }
+  }
+}

@@ -1,0 +1,94 @@
+// An edit goes down the same path as a command: it is checked, saved and recorded as the command that would make it.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import * as z from 'zod/mini';
+import { DriftError } from '../../core/errors.ts';
+import { shortPath } from '../../core/paths.ts';
+import { planOf } from '../../core/plan.ts';
+import { count } from '../../core/words.ts';
+import { exists, physicalPath } from '../../effects/locate.ts';
+import { quote } from '../../effects/quote.ts';
+import { confirmationFor, outlookIfAny } from '../../workflow/prepare.ts';
+import { assess } from '../../workflow/propose.ts';
+import { guarded } from '../../workflow/run.ts';
+import type { Edit } from '../events.ts';
+import { absolute, concernAbout, textIn } from '../project.ts';
+import { type Action, defineTool, described, type Tool, type Workplace } from './tool.ts';
+
+const withLineEndsOf = (model: string, text: string): string =>
+  model.includes('\r\n') && !/(?<!\r)\n/.test(model) ? text.replace(/\r?\n/g, '\r\n') : text;
+
+async function changing(verb: string, edit: Edit, place: Workplace): Promise<Action> {
+  const { path, before, after } = edit;
+  const name = shortPath(path, place.session.world);
+  const makesFolder = exists(dirname(path)) ? '' : `mkdir -p ${quote(dirname(path))} && `;
+  const session = { ...place.session, settings: { ...place.session.settings, rehearse: false } };
+  const proposal = assess(place.query, planOf(`${makesFolder}echo > ${quote(path)}`), session);
+  const outlook = await outlookIfAny(proposal, session, false);
+  return {
+    subject: name,
+    isSafe: false,
+    concern: concernAbout(path, place.root, session.world),
+    confirmation: confirmationFor(proposal, outlook),
+    proposal,
+    outlook,
+    edit: { ...edit, path: name },
+    async perform() {
+      // A comment, so that `drift again` on this row does nothing.
+      const plan = { ...planOf(`# ${verb} ${name.replaceAll('\n', ' ')}`), risk: proposal.plan.risk };
+      const approval = {
+        proposal: { ...proposal, plan, unrepeatable: true },
+        outlook,
+        decision: { action: 'run' as const },
+        fresh: true,
+      };
+      const { undoable } = await guarded(approval, session, async () => {
+        mkdirSync(dirname(path), { recursive: true });
+        writeFileSync(path, after);
+        return { exitCode: 0 };
+      });
+      const outcome = before === undefined ? `created, ${count(after.trimEnd().split('\n').length, 'line')}` : 'saved';
+      return { text: `${name} is ${before === undefined ? 'created' : 'changed'}.`, outcome, run: undoable?.id };
+    },
+  };
+}
+
+const writeFile = defineTool(
+  {
+    name: 'write_file',
+    about: 'Create a file, or replace all of it.',
+    shape: { path: z.string(), content: z.string() },
+  },
+  async ({ path, content }, place) => {
+    const real = physicalPath(absolute(path, place.session.world));
+    const before = exists(real) ? textIn(real) : undefined;
+    const mark = before?.startsWith('\ufeff') && !content.startsWith('\ufeff') ? '\ufeff' : '';
+    const after = mark + withLineEndsOf(before ?? '', content);
+    return { ...(await changing('write', { path: real, before, after }, place)), stake: `${real}\0${before}` };
+  },
+);
+
+const editFile = defineTool(
+  {
+    name: 'edit_file',
+    about: 'Replace one piece of text in a file.',
+    shape: {
+      path: z.string(),
+      old_text: described(z.string().check(z.minLength(1)), 'Exactly as it stands, and long enough to occur once'),
+      new_text: z.string(),
+    },
+  },
+  async ({ path, old_text: oldText, new_text: newText }, place) => {
+    const real = physicalPath(absolute(path, place.session.world));
+    const before = textIn(real);
+    const parts = before.split(withLineEndsOf(before, oldText));
+    if (parts.length === 1)
+      throw new DriftError(`old_text is not in ${path}.`, 'Read the file, and copy the text exactly.');
+    if (parts.length > 2)
+      throw new DriftError(`old_text occurs ${parts.length - 1} times in ${path}.`, 'Give more of what is around it.');
+    const after = parts.join(withLineEndsOf(before, newText));
+    return { ...(await changing('edit', { path: real, before, after }, place)), stake: real };
+  },
+);
+
+export const EDITING_TOOLS: Tool[] = [writeFile, editFile];

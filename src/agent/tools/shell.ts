@@ -1,0 +1,117 @@
+import { stripVTControlCharacters } from 'node:util';
+import * as z from 'zod/mini';
+import { DriftError } from '../../core/errors.ts';
+import { Excerpt } from '../../core/excerpt.ts';
+import { commandsOf, planOf } from '../../core/plan.ts';
+import { isChange } from '../../effects/effects.ts';
+import { syntaxFault } from '../../effects/syntax.ts';
+import { runInShell } from '../../runner/shell.ts';
+import type { Proposal } from '../../workflow/front.ts';
+import { confirmationFor, outlookIfAny } from '../../workflow/prepare.ts';
+import { assess } from '../../workflow/propose.ts';
+import { guarded } from '../../workflow/run.ts';
+import { concernAboutCommand } from '../confinement.ts';
+import { defineTool, described, type Tool } from './tool.ts';
+
+const TIMEOUT_SECONDS = 120;
+const LONGEST_TIMEOUT_SECONDS = 3600;
+const TAKES_SCREEN =
+  /^(vim?|nvim|nano|pico|emacs|less|more|htop|btop|tig|fzf|watch|tmux|screen|ncdu)( |$)|^top$|^(python3?|node|irb|psql|mysql|sqlite3|bash|zsh|fish)$|^git (rebase .*-i|(add|checkout|restore|reset) .*(-p|--patch)\b|commit$|mergetool)|^crontab -e|^(docker|kubectl) .* -(it|ti) /;
+const ASKS_ON_TERMINAL =
+  /^(sudo(?! -n)|su|passwd|ssh|scp|sftp|ssh-keygen|ssh-add|gpg|read|select)( |$)|^(rm|mv|cp) (.* )?-\w*i\b/;
+const MISSES_TERMINAL = /not a (tty|terminal)|\/dev\/tty|terminal is required|Inappropriate ioctl/i;
+
+/** `screen`: the program draws, so its output cannot be taken. `keyboard`: it only asks something. */
+function terminalNeed({ plan, effects }: Proposal): 'screen' | 'keyboard' | undefined {
+  const text = commandsOf(plan).join('\n');
+  const lines = effects.programs.map(({ program, args }) => [program, ...args].join(' '));
+  const isFed = (line: string): boolean =>
+    /^(read|python3?|node|bash|psql|mysql|sqlite3)\b/.test(line) && /<|\|(?!\|)/.test(text);
+  if (lines.some((line) => TAKES_SCREEN.test(line) && !isFed(line))) return 'screen';
+  return text.includes('/dev/tty') || lines.some((line) => ASKS_ON_TERMINAL.test(line) && !isFed(line))
+    ? 'keyboard'
+    : undefined;
+}
+
+const seconds = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
+
+export const SHELL_TOOL: Tool = defineTool(
+  {
+    name: 'shell',
+    about: 'Run a bash command. The directory, variables and functions carry over to the next.',
+    shape: {
+      command: z.string().check(z.regex(/\S/)),
+      timeout_seconds: z.optional(described(z.number(), `Default ${TIMEOUT_SECONDS}`)),
+      interactive: z.optional(described(z.boolean(), 'It needs the user at the terminal')),
+    },
+  },
+  async ({ command, timeout_seconds: asked, interactive }, place, watched) => {
+    const { session, front, signal } = place;
+    const proposal = { ...assess(place.query, planOf(command), session), unrepeatable: true };
+    const { risk, readOnly } = proposal.verdict;
+    const fault = risk === 'blocked' ? undefined : syntaxFault(command);
+    if (fault) throw new DriftError(`That is not valid shell syntax: ${fault}`);
+    const outlook = await outlookIfAny(proposal, session, watched);
+    const need = terminalNeed(proposal) ?? (interactive ? 'screen' : undefined);
+    const concern = readOnly
+      ? ((await concernAboutCommand(proposal, place.root, session.world)) ?? (need && 'It takes the terminal.'))
+      : undefined;
+    const changed = proposal.effects.files.filter(isChange).map(({ path, glob }) => `${path} ${glob}`);
+    return {
+      subject: command,
+      isSafe: readOnly && !concern,
+      concern,
+      proposal,
+      outlook,
+      confirmation: confirmationFor(proposal, outlook),
+      stake: risk === 'high' ? changed.join('\n') : '',
+      async perform(id) {
+        const handOver = need && front.handOver?.bind(front);
+        const output = new Excerpt(place.room - 200);
+        let isRunning = true;
+        const onOutput = (text: string): void => {
+          if (!isRunning) return;
+          output.add(text);
+          if (handOver) process.stdout.write(text);
+          else front.emit({ type: 'output', id, text });
+        };
+        const wanted = asked && asked > 0 ? Math.min(asked, LONGEST_TIMEOUT_SECONDS) : undefined;
+        const options = {
+          timeoutSeconds: session.settings.timeout ?? wanted ?? (handOver ? 0 : TIMEOUT_SECONDS),
+          onOutput: handOver && need === 'screen' ? undefined : onOutput,
+          keepsTerminal: handOver !== undefined,
+          signal,
+        };
+        const run = async (): Promise<Awaited<ReturnType<typeof runInShell>> & { ms: number }> => {
+          const started = Date.now();
+          const ending = await runInShell(command, place.shell, options);
+          isRunning = false;
+          return { ...ending, ms: Date.now() - started };
+        };
+        const approval = { proposal, outlook, decision: { action: 'run' as const }, fresh: true };
+        const { exitCode, timedOutAfter, state, ms, undoable } = await guarded(
+          approval,
+          session,
+          () => handOver?.(run) ?? run(),
+        );
+        const moved = state.cwd === place.shell.cwd ? '' : `\nThe working directory is now ${state.cwd}.`;
+        place.shell = state;
+        const outcome = signal.aborted
+          ? 'stopped by the user'
+          : timedOutAfter === undefined
+            ? `exit code ${exitCode}, ${seconds(ms)}`
+            : `timed out after ${timedOutAfter} s, exit code ${exitCode}`;
+        const printed = options.onOutput
+          ? stripVTControlCharacters(output.text).trimEnd() || '(no output)'
+          : '(The user saw its output.)';
+        const hint = exitCode !== 0 && !handOver && MISSES_TERMINAL.test(printed) ? '\nIt had no terminal.' : '';
+        return {
+          text: `${printed}\n[${outcome}]${moved}${hint}`,
+          outcome,
+          status: exitCode === 0 ? 'done' : 'failed',
+          run: undoable?.id,
+        };
+      },
+    };
+  },
+);

@@ -1,0 +1,25 @@
+import { DriftError, EXIT } from '../core/errors.ts';
+import type { Front, Session } from './front.ts';
+
+const nobody = (): Promise<never> => Promise.reject(new DriftError('There is nobody to ask.', undefined, EXIT.refused));
+
+/** The session for a front end that shows plans and asks in its own way, before it calls on the path. */
+export function unattended(session: Session, notice: (text: string) => void): Session {
+  const front: Front = {
+    interactive: false,
+    notice,
+    detail: () => {},
+    progress: () => ({ update: () => {}, end: () => {} }),
+    drafting: () => {},
+    showPlan: async () => {},
+    showOutlook: async () => {},
+    agreeToDownload: (question) =>
+      Promise.reject(
+        new DriftError(`${question} That cannot be asked here.`, 'Run `drift setup` first.', EXIT.refused),
+      ),
+    answer: nobody,
+    decide: nobody,
+    confirm: nobody,
+  };
+  return { ...session, front, consent: { yes: true, force: false } };
+}
