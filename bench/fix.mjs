@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { load, percentile } from './load.mjs';
 
-const { Home, quote } = await load('../tests/support/home', 'effects/quote');
+const { sandboxFor, Home, quote } = await load('../tests/support/home', 'effects/quote');
 const CASES = `gti status => git status
 sl -l => ls -l
 grpe -r TODO src => grep -r TODO src
@@ -42,21 +42,8 @@ home.sh(`mkdir src; touch notes.txt 'my file.txt' app.py src/main.js deploy.sh b
   echo '{"scripts": {"build": "true"}}' > package.json; git init -q -b main; git add -A; git commit -qm x; git branch dev; git remote add origin ../none`);
 function sandboxed(line, input = '') {
   const started = performance.now();
-  const argv = [
-    '--ro-bind',
-    '/',
-    '/',
-    '--dev',
-    '/dev',
-    '--bind',
-    home.path,
-    home.path,
-    '--unshare-all',
-    'bash',
-    '-c',
-    line,
-  ];
-  const { stdout } = spawnSync('bwrap', argv, {
+  const [sandbox, ...argv] = [...sandboxFor(home), '--unshare-all', 'bash', '-c', line];
+  const { stdout } = spawnSync(sandbox, argv, {
     cwd: home.work,
     env: { ...home.env, SHELL: '/bin/bash' },
     input,

@@ -124,7 +124,7 @@ export class Agent {
       if (calls.length === 0) return text.trim() ? undefined : this.notice('The model gave an empty reply.');
       made.push(...calls.map(keyOf));
       await new Batch(calls, place, (call, done, { text: content, run }) => {
-        if (run) made = made.filter((key) => key === keyOf(call));
+        if (run) made = made.filter((key) => calls.some((other) => keyOf(other) === key));
         this.add({ role: 'tool', content, answers: { id: call.id, name: call.name }, step: done, run });
       }).run();
       if (place.signal.aborted) throw new Cancelled();

@@ -28,7 +28,7 @@ let cookbook: Cookbook | undefined;
 function nearest({ request, context, skip }: Situation, most: number): Match[] {
   if (skip.includes('recipes')) return [];
   cookbook ??= new Cookbook(context.tools);
-  return cookbook.nearest(readRequest(request, context), most, !skip.includes('names'));
+  return cookbook.nearest(request, readRequest(request, context), most, !skip.includes('names'));
 }
 
 /** The flags in the program's manual that share the most words with the request. */

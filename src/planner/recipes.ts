@@ -91,9 +91,12 @@ export class Cookbook {
   }
 
   /** The nearest recipes whose program is installed, best first. With `adapts` they get the request's names and numbers. */
-  nearest(request: Reading, most: number, adapts: boolean = true): Match[] {
-    const said = searchTerms(request);
-    const scored = this.entries.flatMap(({ wordings, terms: all, boost }) => {
+  nearest(words: string, request: Reading, most: number, adapts: boolean): Match[] {
+    const [grounded, asTyped] = [searchTerms(request), searchTerms(words.split(/\s+/))];
+    const readings = this.entries.map((entry) => ({ ...entry, said: grounded }));
+    // The user's own recipe may well say "the sales" for a file, as the request does.
+    readings.push(...readings.filter(({ boost }) => boost > 1).map((entry) => ({ ...entry, said: asTyped })));
+    const scored = readings.flatMap(({ wordings, terms: all, boost, said }) => {
       if (!said.some((term) => all.has(term) && term !== ASKS && !/^(text|folder) /.test(term))) return [];
       const { wanted, certainty } = this.withSlotsFilled(said, all);
       const recall = this.mass(wanted.filter((term) => all.has(term))) / this.mass(wanted);

@@ -41,7 +41,6 @@ export function routesOf(session: Session): Map<string, Route> {
   const { world } = session;
   const id = z.string().check(z.regex(/^[\w-]{4,40}$/));
   const path = z.optional(z.string().check(z.regex(/^[^\0]*$/)));
-  const restoring = { id, dryRun: z.optional(z.boolean()) };
   const changeable = {
     provider: z.optional(SETTINGS.provider.schema()),
     model: z.optional(z.string()),
@@ -56,8 +55,8 @@ export function routesOf(session: Session): Map<string, Route> {
       ),
     ],
     ['GET /api/changes', taking({ id }, (input) => changesOf(input.id, world))],
-    ['POST /api/undo', taking(restoring, (input) => restore('undo', input.id, input.dryRun, session))],
-    ['POST /api/redo', taking(restoring, (input) => restore('redo', input.id, input.dryRun, session))],
+    ['POST /api/undo', taking({ id }, (input) => restore('undo', input.id, session))],
+    ['POST /api/redo', taking({ id }, (input) => restore('redo', input.id, session))],
     ['GET /api/folder', taking({ path }, (input) => folderIn(input.path ?? '', world))],
     ['GET /api/file', taking({ path }, (input) => fileIn(input.path ?? '', world))],
     [

@@ -11,7 +11,7 @@ import { oneLine, visible } from '../ui/text.ts';
 import type { Session } from '../workflow/front.ts';
 import { settleAbandoned } from '../workflow/run.ts';
 import { runById, undoOf } from '../workflow/timeline.ts';
-import { travel, type UndoView } from '../workflow/undo.ts';
+import { travel } from '../workflow/undo.ts';
 import type { Restored, RunChanges, RunSummary } from './protocol.ts';
 import { fileChange } from './side-by-side.ts';
 
@@ -56,19 +56,10 @@ export function changesOf(id: string, world: World): Promise<RunChanges> {
 }
 
 /** A conflict is never overruled from here. */
-export async function restore(
-  direction: Direction,
-  id: string,
-  dryRun: boolean | undefined,
-  session: Session,
-): Promise<Restored> {
-  const settings = { ...session.settings, dry_run: dryRun || session.settings.dry_run };
-  let shown: UndoView | undefined;
-  const done = await travel({ direction, id, only: [] }, { ...session, settings }, (view) => {
-    shown = view;
-  });
-  if (!done && !dryRun) throw new DriftError('Drift is set to a dry run, so nothing was touched.');
-  const { restoration } = done ?? (shown as UndoView);
+export async function restore(direction: Direction, id: string, session: Session): Promise<Restored> {
+  const done = await travel({ direction, id, only: [] }, session, () => {});
+  if (!done) throw new DriftError('Drift is set to a dry run, so nothing was touched.');
+  const { restoration } = done;
   const conflicts = restoration.held
     .slice(0, MOST_FILES)
     .map(({ path, why }) => oneLine(`${shortPath(path, session.world)}: ${why}`));

@@ -3,7 +3,7 @@ import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { FALLBACK_MODEL } from '../../src/model/catalog.ts';
 import { afterThisTest, fakeServer, needs, scratchHome } from '../support/fixtures.ts';
-import { ROOT, until } from '../support/home.ts';
+import { ROOT, sandboxFor, until } from '../support/home.ts';
 
 const CACHE = `${ROOT}.cache/real-engines`;
 const GGUF = `${CACHE}/models/${FALLBACK_MODEL.file}`;
@@ -131,21 +131,7 @@ needs('ollama', 'bwrap')(
     afterThisTest(() => process.kill(-server.pid, 'SIGKILL'));
     await until(() => spawnSync('ollama', ['list'], { env: home.env }).status === 0);
     home.sh('ollama create smol -f ../Modelfile');
-    const before = [
-      'bwrap',
-      '--ro-bind',
-      '/',
-      '/',
-      '--dev',
-      '/dev',
-      '--bind',
-      home.path,
-      home.path,
-      '--unshare-pid',
-      '--proc',
-      '/proc',
-      '--die-with-parent',
-    ];
+    const before = sandboxFor(home);
     const { code, stdout, stderr } = await home.drift(['find', '--yes', 'list the files here'], { before });
     expect(stderr).toContain('smol:latest on Ollama');
     expect([code, stdout]).toEqual([0, expect.stringContaining('visible.txt')]);

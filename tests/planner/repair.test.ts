@@ -89,10 +89,28 @@ test('every recipe is valid shell, in both forms', () => {
   expect(recipes.filter(({ command }) => syntaxFault(command))).toEqual([]);
 });
 
-test('a small model is asked again when a recipe for nearly the same request uses other programs', async () => {
-  const { home, server } = await homeWithModel('echo a | rev', 'echo b | tac');
+async function askSmall(request, setup, ...replies) {
+  const { home, server } = await homeWithModel(...replies);
   server.models = [{ name: 'tiny', details: { parameter_size: '1B' } }];
-  home.sh("mkdir -p ~/.drift/recipes; printf 'zorp the blarg\\techo x | tac\\n' > ~/.drift/recipes/mine.tsv");
-  expect((await home.drift(['--print', 'zorp the blarg'])).stdout).toBe('echo b | tac\n');
-  expect(server.chats).toHaveLength(2);
+  home.sh(setup);
+  return { ...(await home.drift(['--print', request])), server };
+}
+
+test("a small model is shown the nearest recipe at once, with the request's names and numbers", async () => {
+  const setup = `mkdir -p ~/.drift/recipes docs; seq 9 > 'docs/Q3 notes.txt'
+    printf 'zorp 4 blargs of a.txt | frob a.txt by 4\\thead -n 4 a.txt\\n' > ~/.drift/recipes/mine.tsv`;
+  const { stdout, server } = await askSmall('frob the notes by seven', setup, 'head -n 7 docs/Q3*');
+  expect(server.prompt).toContain("head -n 7 'docs/Q3 notes.txt'");
+  expect([stdout, server.chats.length]).toEqual(['head -n 7 docs/Q3*\n', 1]);
+});
+
+test('a small model that would lose data unasked, or runs in circles, is asked again', async () => {
+  const circles = { text: `ls${' -and -print'.repeat(9)}`, pause: new Promise(() => {}) };
+  const { stdout } = await askSmall('put a.txt aside', 'touch a.txt', circles, 'rm a.txt', 'mv a.txt a.old');
+  expect(stdout).toBe('mv a.txt a.old\n');
+});
+
+test('several files of one kind are named to a small model by a pattern', async () => {
+  const { server } = await askSmall('weigh the payslips', 'touch Payslip-{1,2,3}.pdf other.pdf', 'ls');
+  expect(server.chats[0].messages.at(-1).content).toContain('(files: Payslip*.pdf)');
 });

@@ -5,6 +5,9 @@ import { text as bodyOf } from 'node:stream/consumers';
 export const plan = (...commands) =>
   JSON.stringify({ commands: commands.map((command) => ({ command, description: '' })), clarification_needed: [] });
 
+/** A reply that calls tools, each given as its name and its arguments. */
+export const calling = (...calls) => ({ text: '', calls });
+
 export class FakeServer {
   replies;
   requests = [];
@@ -60,17 +63,34 @@ export class FakeServer {
   private async chat(response, isOllama) {
     const next = this.replies.length > 1 ? this.replies.shift() : this.replies[0];
     if (typeof next === 'function') return next(response);
-    const { text, end = 'stop', pause = undefined } = typeof next === 'string' ? { text: next } : next;
-    const piece = (content) =>
+    const {
+      text,
+      end = 'stop',
+      pause = undefined,
+      calls = [],
+      thinking = undefined,
+    } = typeof next === 'string' ? { text: next } : next;
+    const piece = (message) =>
       isOllama
-        ? `${JSON.stringify({ message: { content }, done: false })}\n`
-        : `data: ${JSON.stringify({ choices: [{ delta: { content } }] })}\n\n`;
+        ? `${JSON.stringify({ message, done: false })}\n`
+        : `data: ${JSON.stringify({ choices: [{ delta: message }] })}\n\n`;
     response.writeHead(200, { 'content-type': isOllama ? 'application/x-ndjson' : 'text/event-stream' });
+    if (thinking) response.write(piece(isOllama ? { thinking } : { reasoning_content: thinking }));
     // The stream is cut inside the first character that takes several bytes.
-    const bytes = Buffer.from(piece(text));
+    const bytes = Buffer.from(piece({ content: text }));
     const cut = bytes.findIndex((byte) => byte > 0x7f) + 1;
     if (cut > 0) await new Promise((resolve) => response.write(bytes.subarray(0, cut), () => setTimeout(resolve, 20)));
     response.write(bytes.subarray(cut));
+    for (const [index, [name, input]] of calls.entries()) {
+      const json = JSON.stringify(input);
+      const parts = isOllama
+        ? [{ function: { name, arguments: input } }]
+        : [
+            { index, id: `call${index}`, function: { name, arguments: json.slice(0, 5) } },
+            { index, function: { arguments: json.slice(5) } },
+          ];
+      for (const part of parts) response.write(piece({ tool_calls: [part] }));
+    }
     await pause;
     if (end === null) return response.end();
     const usage = { prompt_tokens: 11, completion_tokens: 7 };

@@ -73,3 +73,9 @@ export const WORLD = {
   env: {},
   shell: 'bash' as const,
 };
+
+/** A promise with an `open` that settles it, to hold a fake server's reply. */
+export function gate() {
+  const opener = { open: undefined };
+  return Object.assign(new Promise((open) => Object.assign(opener, { open })), opener);
+}

@@ -165,3 +165,13 @@ export async function until(holds, what = String(holds)) {
   }
   throw new Error(`Never happened: ${typeof what === 'function' ? what() : what}`);
 }
+
+/** The words before a command that may write only in this home. */
+export function sandboxFor({ path }) {
+  return [
+    ...'bwrap --ro-bind / / --dev /dev --unshare-pid --proc /proc --die-with-parent'.split(' '),
+    '--bind',
+    path,
+    path,
+  ];
+}

@@ -1,0 +1,57 @@
+// What the agent asks in the chat.
+import type { RequestView, StepView, ToPage } from '../protocol.ts';
+import { fileCard } from './diff.ts';
+import { badge, button, type Child, el } from './dom.ts';
+
+type Answer = (values: string[]) => void;
+
+export function stepTitle({ tool, subject }: StepView): Child {
+  return el('code', 'subject', el('b', {}, tool === 'shell' ? '$ ' : `${tool.replace('_', ' ')} `), subject);
+}
+
+export function approvalForm(requests: RequestView[], answer: Answer): HTMLElement {
+  const isSingle = requests.length === 1;
+  const boxes = requests.map(({ step }) => el('input', { type: 'checkbox', value: step.id }));
+  const cards = requests.map(({ step, risk, facts, files }, index) =>
+    el(
+      'div',
+      'request',
+      el('label', 'heading', !isSingle && boxes[index], stepTitle(step), risk && badge(`${risk} risk`, risk)),
+      el('dl', {}, ...facts.flatMap(([label, text]) => [el('dt', {}, label), el('dd', {}, text)])),
+      ...files.map(fileCard),
+    ),
+  );
+  const give = (some: HTMLInputElement[]): void => answer(some.map(({ value }) => value));
+  const actions = [
+    button(isSingle ? 'Approve' : 'Approve all', () => give(boxes), 'primary'),
+    !isSingle && button('Approve the ticked', () => give(boxes.filter(({ checked }) => checked))),
+    button(isSingle ? 'Decline' : 'Decline all', () => give([])),
+  ];
+  return el(
+    'div',
+    { className: 'question', tabIndex: -1, role: 'group', ariaLabel: 'Approval' },
+    ...cards,
+    el('div', 'actions', ...actions),
+  );
+}
+
+export function inquiryForm(inquiries: Extract<ToPage, { type: 'inquire' }>['inquiries'], answer: Answer): HTMLElement {
+  const fields = inquiries.map(({ question, kind, options }, index) => {
+    const type = kind === 'one' ? 'radio' : 'checkbox';
+    const choices = options.map((value) => el('label', {}, el('input', { type, name: String(index), value }), value));
+    const inputs =
+      kind === 'text' ? [el('input', { name: String(index), ariaLabel: question, autocomplete: 'off' })] : choices;
+    return el('fieldset', {}, el('legend', {}, question), ...inputs);
+  });
+  const form = el(
+    'form',
+    { className: 'question', tabIndex: -1 },
+    ...fields,
+    el('div', 'actions', el('button', 'primary', 'Answer')),
+  );
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    answer(inquiries.map((_, index) => new FormData(form).getAll(String(index)).join(', ')));
+  };
+  return form;
+}

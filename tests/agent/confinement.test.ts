@@ -1,0 +1,84 @@
+import { concernAboutCommand } from '../../src/agent/confinement.ts';
+import { planOf } from '../../src/core/plan.ts';
+import { check } from '../../src/safety/check.ts';
+import { scratchHome } from '../support/fixtures.ts';
+
+const TREE = `mkdir -p src conf doors ../outside; echo a > src/a.js; echo K=1 > conf/.env; echo x > ../outside/x
+  ln -s ../../outside doors/out; ln -s conf/.env plain.txt; git init -q; git add src; git commit -qm x`;
+
+async function runsUnasked(commands, setup = '') {
+  const home = scratchHome(`${TREE}\n${setup}`);
+  const world = { cwd: home.work, home: home.path, driftHome: home.store, env: process.env, shell: 'bash' as const };
+  const unasked = [];
+  for (const command of commands) {
+    const proposal = { ...check([command], world), query: '', plan: planOf(command) };
+    if (proposal.verdict.readOnly && !(await concernAboutCommand(proposal, home.work, world))) unasked.push(command);
+  }
+  return unasked;
+}
+
+test('plain reading in the project runs unasked', async () => {
+  const commands = [
+    'ls -la',
+    'cat src/a.js',
+    'grep -rn a src',
+    'wc -l src/*.js',
+    'cd src && ls',
+    'git status',
+    'git log --oneline',
+    'git diff',
+    'du -sh .',
+    'df -h',
+    'ps aux',
+    "find src -name '*.js'",
+    "sed -n '/a/p' src/a.js",
+    "awk '{print $1}' src/a.js 2>/dev/null",
+  ];
+  expect(await runsUnasked(commands)).toEqual(commands);
+});
+
+test('nothing that can reach a secret, another place or the network does', async () => {
+  const commands = [
+    'cat conf/.env',
+    'cat plain.txt',
+    'grep -r K .',
+    'cat conf/.e*',
+    'cat *',
+    'find . -type f | xargs cat',
+    'diff -r conf src',
+    'cat ../outside/x',
+    'cat doors/out/x',
+    'cat doors/out/../outside/x',
+    'cat doors/*/x',
+    'grep -R x doors',
+    'ls ~',
+    'cd .. && ls',
+    'cd',
+    'echo /etc/*',
+    'grep -f /etc/hosts src/a.js',
+    "sed 'r ../outside/x' src/a.js",
+    'awk \'{getline x < "y"}\' src/a.js',
+    'git diff --no-index /etc/hosts src/a.js',
+    'env',
+    'printenv',
+    'set',
+    'echo $API_TOKEN',
+    'echo "${A:-b}"',
+    'cat "$(echo x)"',
+    'jq -n env',
+    'ps eww',
+    'git config -l',
+    'export PATH=.',
+    'A=1',
+    'ls() { :; }',
+    'curl https://example.com',
+  ];
+  expect(await runsUnasked(commands)).toEqual([]);
+});
+
+test("git's content is asked about where its history holds a secret file", async () => {
+  const setup = 'git add conf; git commit -qm y; git rm -rq conf; git commit -qm z';
+  expect(await runsUnasked(['git log -p', 'git show HEAD~1', 'git log --oneline'], setup)).toEqual([
+    'git log --oneline',
+  ]);
+});
