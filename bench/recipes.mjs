@@ -9,6 +9,7 @@ import { load, ROOT } from './load.mjs';
 const drift = await load(
   '../tests/support/home',
   'planner/recipes',
+  'planner/doubts',
   'planner/particulars',
   'safety/check',
   'manual/arguments',
@@ -72,9 +73,9 @@ for (const [recipe] of drift.recipesIn(`${ROOT}recipes`, 'GNU')) {
         USAGE.test(stderr) ? stderr.split('\n')[0] : '',
       ];
     } else {
-      const unlisted = programs.flatMap(({ program, args }) =>
-        drift.dissect(program, args).pieces.filter((piece) => piece.unlisted),
-      );
+      const unlisted = programs
+        .filter(({ program }) => !drift.PASSES_FLAGS_ON.test(program))
+        .flatMap(({ program, args }) => drift.dissect(program, args).pieces.filter((piece) => piece.unlisted));
       [outcome, fault] = ['checked against manuals', unlisted.map(({ text }) => text).join(' ')];
     }
   }

@@ -60,6 +60,8 @@ const INSTALLERS = {
   apk: 'sudo apk add',
   zypper: 'sudo zypper install',
 };
+/** Their flags may be a script's, or a subcommand's that the page leaves out. */
+export const PASSES_FLAGS_ON = /^(python3?|node|npm|npx|apt)$/;
 const NUMBER_WORDS = names('zero one two three four five six seven eight nine ten eleven twelve');
 
 function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
@@ -89,7 +91,8 @@ function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
 function unlistedFlags({ effects }: Suspect): Doubt[] {
   return effects.programs.slice(0, 12).flatMap(({ program, args }) => {
     const flags = args.filter((arg) => /^--?[a-z]/i.test(arg));
-    const manual = flags.length > 0 && !isBuiltin(program) ? manualFor(program) : undefined;
+    const manual =
+      flags.length > 0 && !isBuiltin(program) && !PASSES_FLAGS_ON.test(program) ? manualFor(program) : undefined;
     // Most flags are found in the page's raw text, and then it need not be parsed.
     const isThere = (flag: string): boolean =>
       manual?.plainlyHas(flag.split('=', 1).join('')) ||

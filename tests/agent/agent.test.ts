@@ -102,6 +102,13 @@ test('a policy can approve, ask or disable; high risk is still asked about, and 
   expect(results(server)[1]).toContain('blocked');
 });
 
+test('an ordinary edit is no high risk, so `auto` covers it, and shows its diff', async () => {
+  const edit = ['edit_file', { path: 'a', old_text: 'old', new_text: 'new' }];
+  const { home, agent } = await start('echo old > a', [calling(edit)], { tools: { edit_file: 'auto' } });
+  const events = await agent.say('go');
+  expect([asked(events), ofType(events, 'edited').length, home.read('a')]).toEqual([[], 1, 'new\n']);
+});
+
 test('what undo cannot cover needs a typed word', async () => {
   const { home, agent } = await start('touch a', [calling(sh('rm a'))], { auto_snapshot: false });
   expect([ofType(await agent.say('go', 'all', ['y']), 'inquire').length, home.list()]).toEqual([1, ['a']]);

@@ -23,7 +23,7 @@ async function changing(verb: string, edit: Edit, place: Workplace): Promise<Act
   const name = shortPath(path, place.session.world);
   const makesFolder = exists(dirname(path)) ? '' : `mkdir -p ${quote(dirname(path))} && `;
   const session = { ...place.session, settings: { ...place.session.settings, rehearse: false } };
-  const proposal = assess(place.query, planOf(`${makesFolder}echo > ${quote(path)}`), session);
+  const proposal = assess(place.query, planOf(`${makesFolder}echo content > ${quote(path)}`), session);
   const outlook = await outlookIfAny(proposal, session, false);
   return {
     subject: name,

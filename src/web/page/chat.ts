@@ -93,6 +93,7 @@ export function chatView(): View {
         break;
       case 'replied':
         open = {};
+        if (!saved.querySelector('[aria-current=true]')) listSaved();
         break;
       case 'steps':
         open.steps ??= added(el('div', 'steps'));

@@ -58,7 +58,7 @@ export function timelineView(): View {
     const facts = [
       `${dayOf(run)}, ${timeOf(run)}`,
       run.folder,
-      run.duration_ms !== undefined && `${(run.duration_ms / 1000).toFixed(1)} s`,
+      run.duration_ms !== undefined && `${(run.duration_ms / 1000).toFixed(2)} s`,
       run.id.slice(0, 8),
     ];
     const nothing = !run.executed
