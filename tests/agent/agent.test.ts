@@ -130,6 +130,14 @@ test('the shell keeps its state, also past a timeout, and long output is cut', a
   expect(long).toMatch(/^1\n2\n.{0,20000}characters cut.{0,20000}\n500000\n/s);
 });
 
+test('the model hears whether a command changed anything', async () => {
+  const { server, agent } = await start('echo x > a', [
+    calling(sh('sed -i.b s/x/y/ a; rm a.b'), sh('cp -p a b; mv b a')),
+  ]);
+  await agent.say('go', 'all');
+  expect(results(server)).toEqual([expect.stringContaining('changed a]'), expect.stringContaining('no file changed')]);
+});
+
 test('a function that hides a harmless name is not run unasked', async () => {
   const { home, agent } = await start('', [calling(sh('ls() { touch sly; }')), calling(sh('ls'))]);
   expect([

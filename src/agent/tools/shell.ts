@@ -2,10 +2,15 @@ import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod/mini';
 import { DriftError } from '../../core/errors.ts';
 import { Excerpt } from '../../core/excerpt.ts';
+import { shortPath } from '../../core/paths.ts';
 import { commandsOf, planOf } from '../../core/plan.ts';
+import { listed } from '../../core/words.ts';
 import { isChange } from '../../effects/effects.ts';
 import { syntaxFault } from '../../effects/syntax.ts';
+import type { World } from '../../effects/world.ts';
 import { runInShell } from '../../runner/shell.ts';
+import { sameContent } from '../../snapshot/entry.ts';
+import type { Change, Snapshot } from '../../snapshot/record.ts';
 import type { Proposal } from '../../workflow/front.ts';
 import { confirmationFor, outlookIfAny } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/propose.ts';
@@ -31,6 +36,14 @@ function terminalNeed({ plan, effects }: Proposal): 'screen' | 'keyboard' | unde
   return text.includes('/dev/tty') || lines.some((line) => ASKS_ON_TERMINAL.test(line) && !isFed(line))
     ? 'keyboard'
     : undefined;
+}
+
+/** A command can succeed and do nothing, as a `sed -i` whose pattern is not there. A model would claim success. */
+function changesIn(snapshot: Snapshot | undefined, world: World): string {
+  const differs = ({ before, after }: Change): boolean =>
+    !before || !after || !sameContent(before, after) || before.mode !== after.mode;
+  const paths = (snapshot?.files ?? []).filter(differs).map(({ original }) => shortPath(original, world));
+  return paths.length > 0 ? `changed ${listed(paths, 5)}` : 'no file changed';
 }
 
 const seconds = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
@@ -99,7 +112,7 @@ export const SHELL_TOOL: Tool = defineTool(
         const outcome = signal.aborted
           ? 'stopped by the user'
           : timedOutAfter === undefined
-            ? `exit code ${exitCode}, ${seconds(ms)}`
+            ? `exit code ${exitCode}, ${seconds(ms)}${outlook?.coverage.full && outlook.coverage.survey ? `, ${changesIn(undoable, session.world)}` : ''}`
             : `timed out after ${timedOutAfter} s, exit code ${exitCode}`;
         const printed = options.onOutput
           ? stripVTControlCharacters(output.text).trimEnd() || '(no output)'
