@@ -5,6 +5,7 @@ import { Excerpt } from '../core/excerpt.ts';
 import { rank } from '../core/verdict.ts';
 import { clipped } from '../core/words.ts';
 import type { ToolCall } from '../model/model.ts';
+import { WORD } from '../workflow/front.ts';
 import { recordUnrun } from '../workflow/record.ts';
 import type { Request, Step } from './events.ts';
 import { ASKING_TOOL } from './tools/asking.ts';
@@ -21,14 +22,22 @@ interface Job {
   ruling?: { shown: Action; approved: boolean };
 }
 
-const WORD = 'yes';
-
 export function enabledTools({ tools }: Settings): Tool[] {
   return [...READING_TOOLS, ...EDITING_TOOLS, SHELL_TOOL, ASKING_TOOL].filter(({ name }) => tools[name] !== 'disabled');
 }
 
 const riskOf = ({ proposal }: Action): number => rank(proposal?.verdict.risk ?? 'low');
 const isBlocked = (action: Action): boolean => riskOf(action) === rank('blocked');
+
+function covers(shown: Action, now: Action): boolean {
+  const seen = new Set(shown.reaches);
+  return (
+    riskOf(now) <= riskOf(shown) &&
+    now.stake === shown.stake &&
+    (now.confirmation !== 'word' || shown.confirmation === 'word') &&
+    (now.reaches ?? []).every((path) => seen.has(path))
+  );
+}
 
 export class Batch {
   private readonly jobs: Job[];
@@ -141,12 +150,7 @@ export class Batch {
     if (this.settings.dry_run && action.proposal && !action.isSafe)
       return { text: 'This is a dry run, so it was not done.', status: 'declined', outcome: 'dry run' };
     const { shown } = job.ruling ?? {};
-    const isCovered =
-      shown &&
-      riskOf(action) <= riskOf(shown) &&
-      action.stake === shown.stake &&
-      (action.confirmation !== 'word' || shown.confirmation === 'word');
-    if (this.needsWord(job, action) && !isCovered) {
+    if (this.needsWord(job, action) && !(shown && covers(shown, action))) {
       if (shown) this.place.front.emit({ type: 'notice', text: 'What this would change is no longer what was shown.' });
       await this.ask(job, action);
       return this.attend(job);

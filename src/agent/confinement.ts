@@ -9,7 +9,7 @@ import type { FileEffect, Invocation } from '../effects/effects.ts';
 import { expandGlob } from '../effects/glob.ts';
 import { exists, isDirectory, physicalPath } from '../effects/locate.ts';
 import { isBuiltin } from '../effects/rules.ts';
-import { isSecretPath } from '../effects/secrets.ts';
+import { isSecretPath, isSecretVariable } from '../effects/secrets.ts';
 import { eachNode } from '../effects/syntax.ts';
 import type { World } from '../effects/world.ts';
 import { findProgram } from '../runner/probe.ts';
@@ -17,12 +17,19 @@ import type { Proposal } from '../workflow/front.ts';
 import { absolute, concernAbout, entriesBelow } from './project.ts';
 
 const MOST_ENTRIES = 50_000;
-const HARMLESS_BUILTINS = /^(cd|pwd|echo|printf|true|false|test|\[|type|:|exit)$/;
-/** Ways to the environment, or to files that only the program's own input names. */
+const HARMLESS_BUILTINS = /^(cd|pwd|echo|printf|true|false|test|\[|type|:|exit|sleep)$/;
+const SHOWS_ENVIRONMENT =
+  /^(env|set|export|declare|typeset)( -\w+)*$|^printenv\b|^ps .*\b[a-z]*[eE][a-z]*(?<!-\w+)( |$)|^ps .*-\w*E|^[gmn]?awk .*ENVIRON|^[jy]q .*(\benv\b|\$ENV)/s;
+/** Ways to files that only the program's own input names, or that it keeps elsewhere. */
 const REACHES_FURTHER =
-  /^(env|printenv)\b|^ps .*\b[a-z]*[eE][a-z]*(?<!-\w+)( |$)|^ps .*-\w*E|^[gmn]?awk .*(getline|ENVIRON|ARGV)|^[jy]q .*(\benv\b|\$ENV|import|include)|--files0?-from|^tar .* -\w*T|^printf -v|^(xargs|locate|mdfind|getent|crontab|journalctl|dmesg|defaults|security|pbpaste|xclip)\b/s;
-const GIT_SHOWS_CONTENT =
-  /^(show|diff|grep|cat-file|blame|annotate|archive|whatchanged|format-patch|diff-\w+|-[pucLSG].*|--patch.*|-v+)$/;
+  /^[gmn]?awk .*(getline|ARGV)|^[jy]q .*(import|include)|--files0?-from|^tar .* -\w*T|^printf -v|^(xargs|locate|mdfind|getent|crontab|journalctl|dmesg|defaults|security|pbpaste|xclip)\b/s;
+/** Any other use of git is taken to show what files hold. */
+const QUIET_GIT = {
+  verbs:
+    /^(status|branch|tag|log|shortlog|reflog|rev-parse|rev-list|ls-files|ls-tree|describe|add|commit|switch|checkout|restore|reset|merge|mv|rm|init|clean)$/,
+  logFlags:
+    /^-(\d+|n\d*|i|)$|^--(oneline|graph|decorate|all|stat|shortstat|numstat|name-only|name-status|follow|reverse|(no-)?merges|max-count|format|pretty|date|author|grep|since|until|count|no-color|abbrev-commit)?(=|$)/,
+};
 /** Variables that make a program load or run something else. */
 const STEERS_PROGRAMS = /^(LD_|DYLD_|GIT_|LESS|RIPGREP_|PYTHON|PERL|AWK|TAR_|XDG_)|PAGER$|_OPTIONS$/;
 
@@ -37,10 +44,10 @@ function syntaxConcern(command: string): string | undefined {
 }
 
 function programConcern({ program, args }: Invocation, { env }: World): string | undefined {
-  if (isBuiltin(program) && !HARMLESS_BUILTINS.test(program)) return `${program} reads or changes the shell's state.`;
+  if (isBuiltin(program) && !HARMLESS_BUILTINS.test(program)) return `${program} may read or change the shell's state.`;
   if (findProgram(program, env.PATH ?? '') !== findProgram(program)) return `PATH now leads to another ${program}.`;
   return REACHES_FURTHER.test([program, ...args].join(' '))
-    ? `${program} can reach the environment, or files that the command does not name.`
+    ? `${program} can reach files that the command does not name.`
     : undefined;
 }
 
@@ -82,17 +89,34 @@ function contentConcern(file: FileEffect, root: string, world: World): string | 
       return reads ? `${shortPath(file.path, world)} is too large to check for secrets.` : undefined;
     // A listing gives away names only, and those of another place only if it follows a link there.
     const matters = reads ? entry.isSymbolicLink() || isSecretPath(path) : entry.isSymbolicLink() && isDirectory(path);
-    const found = matters ? concernAbout(path, root, world) : undefined;
+    const found =
+      reads && entry.name === '.git'
+        ? concernAbout(`${path}/config`, '/', world)
+        : matters && concernAbout(path, root, world);
     if (found) return `It can reach more than it names: ${found}`;
   }
   return undefined;
 }
 
 async function gitConcern({ effects }: Proposal, { cwd }: World): Promise<string | undefined> {
-  const args = effects.programs.flatMap(({ program, args: own }) => (program === 'git' ? own : []));
-  if (args.some((arg) => /^(config|remote|var|credential.*|--no-index|--untracked)$/.test(arg)))
+  const calls = effects.programs.flatMap(({ program, args }) => (program === 'git' ? [args] : []));
+  if (calls.flat().some((arg) => /^(config|remote|var|credential.*|--no-index|--untracked|--get-url)$/.test(arg)))
     return 'git can show credentials, or files that it does not track.';
-  if (!args.some((arg) => GIT_SHOWS_CONTENT.test(arg))) return undefined;
+  const isQuiet = ([verb = '', ...rest]: readonly string[]): boolean =>
+    QUIET_GIT.verbs.test(verb) &&
+    rest
+      .filter((arg) => arg.startsWith('-'))
+      .every((flag) =>
+        /^(log|reflog|rev-list)$/.test(verb)
+          ? QUIET_GIT.logFlags.test(flag)
+          : !/^-[a-z]*[vp]|^--(verb|patch)/.test(flag),
+      );
+  if (calls.every(isQuiet)) return undefined;
+  if (
+    calls.some(([first]) => first?.startsWith('-') && first !== '--no-pager') ||
+    effects.programs.some(({ program }) => program === 'cd')
+  )
+    return 'git may be pointed at a repository that was not checked for secrets.';
   const listings = await Promise.all([
     git(cwd, ['ls-files', '-z', '--full-name', ':/']),
     git(cwd, ['log', '--all', '-z', '--format=', '--name-only', '--no-renames', '--diff-filter=A']),
@@ -105,22 +129,38 @@ async function gitConcern({ effects }: Proposal, { cwd }: World): Promise<string
   return secret && `The repository holds ${basename(secret)}, which may hold secrets.`;
 }
 
-/** Undefined if the command uses no network, stays inside the project and can reach no secret file. */
-export async function concernAboutCommand(proposal: Proposal, root: string, world: World): Promise<string | undefined> {
+/** Undefined if the command uses no network, and can show nothing that is secret or lies outside `root`. */
+export async function leakConcern(proposal: Proposal, root: string, world: World): Promise<string | undefined> {
   const { effects, plan } = proposal;
   if (effects.network) return 'It uses the network.';
   if (effects.readsSecrets) return 'It reads files that may hold secrets.';
-  const steering = Object.keys(world.env).find(
-    (name) => STEERS_PROGRAMS.test(name) && world.env[name] !== process.env[name],
-  );
-  if (steering) return `${steering} has been changed, and can alter what a program does.`;
+  const variables =
+    commandsOf(plan)
+      .join('\n')
+      .match(/(?<=\$\{?)\w+/g) ?? [];
+  if (
+    variables.some(isSecretVariable) ||
+    effects.programs.some(({ program, args }) => SHOWS_ENVIRONMENT.test([program, ...args].join(' ')))
+  )
+    return 'It can show the environment, which may hold secrets.';
   return (
-    commandsOf(plan).map(syntaxConcern).find(Boolean) ??
-    effects.programs.map((invocation) => programConcern(invocation, world)).find(Boolean) ??
     namedPaths(proposal, world)
       .map((path) => concernAbout(path, root, world))
       .find(Boolean) ??
     effects.files.map((file) => contentConcern(file, root, world)).find(Boolean) ??
     gitConcern(proposal, world)
+  );
+}
+
+/** Undefined if a read-only command can run with nobody looking. */
+export async function concernAboutCommand(proposal: Proposal, root: string, world: World): Promise<string | undefined> {
+  const steering = Object.keys(world.env).find(
+    (name) => STEERS_PROGRAMS.test(name) && world.env[name] !== process.env[name],
+  );
+  if (steering) return `${steering} has been changed, and can alter what a program does.`;
+  return (
+    commandsOf(proposal.plan).map(syntaxConcern).find(Boolean) ??
+    proposal.effects.programs.map((invocation) => programConcern(invocation, world)).find(Boolean) ??
+    leakConcern(proposal, root, world)
   );
 }

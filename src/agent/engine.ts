@@ -2,6 +2,7 @@
 import { v4 as uuid } from 'uuid';
 import type { Settings } from '../config/schema.ts';
 import { DriftError } from '../core/errors.ts';
+import { chatUntilCircles } from '../model/circles.ts';
 import { ModelError } from '../model/failures.ts';
 import { type Abilities, isSmall, type Model, type Reply, type ToolCall } from '../model/model.ts';
 import { splitThinking } from '../model/thinking.ts';
@@ -126,7 +127,7 @@ export class Engine {
       return this.ask(chat, signal, onText, false);
     let thought = '';
     try {
-      const reply = await this.model.chat({
+      const reply = await chatUntilCircles(this.model, {
         messages,
         tools: tools.length > 0 ? tools : undefined,
         window: budget.window,

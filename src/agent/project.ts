@@ -24,11 +24,18 @@ export function absolute(path: string, { cwd, home }: World): string {
   return isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`;
 }
 
+/** A remote's address can have a token in it. */
+function holdsCredentials(path: string): boolean {
+  const config = path.endsWith('/.git/config') ? (orUndefined(() => textIn(path)) ?? '') : '';
+  return /https?:\/\/[^/\s]+@|extraheader/i.test(config);
+}
+
 /** Why reading this path needs the user's word, if it does. */
 export function concernAbout(path: string, root: string, world: World): string | undefined {
   const real = physicalPath(path);
   if (!isWithin(real, root)) return `${shortPath(real, world)} is outside the project.`;
-  const isSecret = isSecretPath(path) || isSecretPath(real) || isWithin(real, world.driftHome);
+  const isSecret =
+    isSecretPath(path) || isSecretPath(real) || isWithin(real, world.driftHome) || holdsCredentials(real);
   return isSecret ? `${shortPath(real, world)} may hold secrets.` : undefined;
 }
 

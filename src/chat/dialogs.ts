@@ -67,10 +67,14 @@ export function approvalDialog(page: Page, requests: Request[]): Dialog<string[]
     },
     take(data) {
       const key = keyIn(data);
+      // Any other letter means that the user is typing a word, such as "wait".
+      if (/^[^jkynar]$/.test(key ?? '')) verdicts.fill(undefined);
       if (key === 'a' || key === 'r') verdicts.fill(key === 'a');
       if (key === 'y' || key === 'n') verdicts[cursor] = key === 'y';
       cursor = moved(cursor, key === 'y' || key === 'n' ? 'j' : key, requests.length);
-      const isDone = (isSingle || key === 'enter') && verdicts.some((verdict) => verdict !== undefined);
+      const isDone =
+        (key === 'enter' || (isSingle && (key === 'y' || key === 'n'))) &&
+        verdicts.some((verdict) => verdict !== undefined);
       return isDone ? requests.flatMap(({ step }, index) => (verdicts[index] ? [step.id] : [])) : undefined;
     },
   };

@@ -1,7 +1,7 @@
 // The agent's events as rows: what is finished goes to the scrollback, and the rest is live.
 import { stripVTControlCharacters } from 'node:util';
 import type { AgentEvent, Edit, Status, Step } from '../agent/events.ts';
-import { count } from '../core/words.ts';
+import { clipped, count } from '../core/words.ts';
 import { diffRows } from '../ui/diff-view.ts';
 import { highlight } from '../ui/highlight.ts';
 import type { Page } from '../ui/page.ts';
@@ -10,6 +10,7 @@ import { oneLine, readable } from '../ui/text.ts';
 import type { Stage } from './stage.ts';
 import { fitted, markdownRows } from './toolkit.ts';
 
+const LONGEST_TITLE = 200;
 const OUTPUT_ROWS = 8;
 const KEPT_OUTPUT = 8000;
 const MARKS: Record<Status, [string, 'dim' | 'cyan' | 'green' | 'red' | 'yellow']> = {
@@ -30,7 +31,7 @@ export function editRows(page: Page, { path, before, after }: Edit): string[] {
 
 export function stepTitle({ paint }: Page, { tool, subject }: Step): string {
   return tool === 'shell'
-    ? `${paint.dim('$')} ${highlight(subject, paint).replaceAll('\n', paint.dim(' ↵ '))}`
+    ? `${paint.dim('$')} ${highlight(clipped(subject, LONGEST_TITLE), paint).replaceAll('\n', paint.dim(' ↵ '))}`
     : `${paint.bold(oneLine(tool.replace('_', ' ')))} ${oneLine(subject)}`;
 }
 

@@ -1,4 +1,5 @@
 // What another agent may have done. Nobody is asked, so the user's settings alone decide.
+import { leakConcern } from '../agent/confinement.ts';
 import { Cancelled, DriftError } from '../core/errors.ts';
 import { Excerpt } from '../core/excerpt.ts';
 import { isWithin, shortPath } from '../core/paths.ts';
@@ -38,7 +39,7 @@ export class Desk {
     const proposal = this.propose(command);
     const outlook = await outlookIfAny(proposal, this.session, true);
     const { items = [], incomplete = [] } = outlook?.preview ?? {};
-    const refusal = this.refusal(proposal, outlook);
+    const refusal = await this.refusal(proposal, outlook);
     return {
       verdict: proposal.verdict,
       changes: items
@@ -60,7 +61,7 @@ export class Desk {
     const proposal = this.propose(command);
     // What is refused for its risk is not worth a rehearsal.
     const outlook = this.isTooRisky(proposal) ? undefined : await outlookIfAny(proposal, this.session, false);
-    const refusal = this.refusal(proposal, outlook);
+    const refusal = await this.refusal(proposal, outlook);
     if (refusal) {
       if (!settings.dry_run) recordUnrun(proposal, this.session);
       throw new DriftError(`Refused, and nothing was run. ${refusal}`, 'The user can run it themselves.');
@@ -122,7 +123,7 @@ export class Desk {
     return rank(verdict.risk) > rank(this.session.settings.mcp_risk);
   }
 
-  private refusal(proposal: Proposal, outlook: Outlook | undefined): string | undefined {
+  private async refusal(proposal: Proposal, outlook: Outlook | undefined): Promise<string | undefined> {
     const { settings, world } = this.session;
     const { verdict, effects } = proposal;
     const reasons = verdict.reasons.map(({ message }) => message).join(' ');
@@ -133,13 +134,13 @@ export class Desk {
     // Otherwise a client could widen its own leave.
     if (effects.files.some((file) => isChange(file) && file.path && isWithin(file.path, world.driftHome)))
       return "It changes Drift's own settings or store.";
+    if (settings.mcp_without_undo) return undefined;
+    // What has been shown or sent is beyond any undo.
     const cause = !effects.complete
       ? `Its effects are not fully known: ${effects.unknowns.join(' ')}`
-      : effects.network || effects.readsSecrets
-        ? `It ${effects.network ? 'uses the network' : 'reads files that may hold secrets'}, which no undo takes back.`
-        : outlook && !outlook.coverage.full
-          ? `Undo ${coverageText(outlook.coverage, world)}`
-          : undefined;
-    return cause && !settings.mcp_without_undo ? `${cause} The setting mcp_without_undo would allow it.` : undefined;
+      : outlook && !outlook.coverage.full
+        ? `Undo ${coverageText(outlook.coverage, world)}`
+        : await leakConcern(proposal, '/', world);
+    return cause && `${cause} The setting mcp_without_undo would allow it.`;
   }
 }

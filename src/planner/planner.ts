@@ -4,6 +4,7 @@ import { DriftError } from '../core/errors.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
 import { clipped } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
+import { chatUntilCircles } from '../model/circles.ts';
 import type { Message, Model } from '../model/model.ts';
 import { type Candidate, examine } from './examine.ts';
 import {
@@ -53,7 +54,6 @@ const MOST_TOKENS: Record<ReplyFormat, number> = { text: 200, json: 700 };
 /** No further attempt starts after this long. */
 const REPAIR_MS = 12_000;
 
-const RUNS_IN_CIRCLES = /((?=.{0,8}[a-z]).{10,60}?)\1{4}$/s;
 const PLAIN: Approach = { recipes: [], followUp: [] };
 
 const weightOf = ({ doubts }: Candidate): number => doubts.reduce((sum, { weight }) => sum + weight, 0);
@@ -128,45 +128,21 @@ export class Planner {
     return this.propose();
   }
 
-  /** A small model that starts to repeat itself is not waited for. */
-  private async reply({
-    recipes,
-    hint,
-    followUp,
-    temperature,
-  }: Approach): Promise<{ text: string; finished: boolean }> {
+  private async attempt({ recipes, hint, followUp, temperature }: Approach): Promise<Attempt> {
     const { onCommand, world } = this.task;
     const opening = openingMessages(
       { ...this.task, recipes, hint, shell: world.shell === 'zsh' ? 'zsh' : 'bash' },
       this.format,
     );
-    const stopper = this.format === 'text' ? new AbortController() : undefined;
-    let text = '';
-    const onText = (soFar: string): void => {
-      text = soFar;
-      onCommand?.(commandSoFar(soFar));
-      if (stopper && RUNS_IN_CIRCLES.test(soFar.slice(-400))) stopper.abort();
-    };
-    return this.model
-      .chat({
-        messages: [...opening, ...this.turns, ...followUp],
-        stableMessages: stableMessages(this.format),
-        schema: this.format === 'json' ? REPLY_SCHEMA : undefined,
-        maxTokens: MOST_TOKENS[this.format],
-        temperature: temperature ?? this.settings.temperature,
-        topP: this.settings.top_p,
-        signal: stopper?.signal,
-        onText,
-      })
-      .catch((error: unknown) => {
-        if (!stopper?.signal.aborted) throw error;
-        return { text, finished: false };
-      });
-  }
-
-  private async attempt(approach: Approach): Promise<Attempt> {
-    const { recipes, hint } = approach;
-    const { text, finished } = await this.reply(approach);
+    const { text, finished } = await chatUntilCircles(this.model, {
+      messages: [...opening, ...this.turns, ...followUp],
+      stableMessages: stableMessages(this.format),
+      schema: this.format === 'json' ? REPLY_SCHEMA : undefined,
+      maxTokens: MOST_TOKENS[this.format],
+      temperature: temperature ?? this.settings.temperature,
+      topP: this.settings.top_p,
+      onText: onCommand && ((soFar) => onCommand(commandSoFar(soFar))),
+    });
     if (!finished) return { text: clipped(text, 300), fault: 'was cut off before its end' };
     try {
       return {

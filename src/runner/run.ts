@@ -6,6 +6,7 @@ import { isatty } from 'node:tty';
 import { execa } from 'execa';
 import { DriftError, EXIT } from '../core/errors.ts';
 import { newcomers, ownGroup, signalAll, stopAll } from './job.ts';
+import { findProgram } from './probe.ts';
 import { hasTerminal } from './terminal.ts';
 
 export interface RunOptions {
@@ -41,7 +42,8 @@ export async function runScript(script: string, options: RunOptions): Promise<Ou
   const keyboard = stdinIsSpent && attended ? openSync('/dev/tty', 'r+') : undefined;
   const stdin = stdinIsSpent || isApart ? ((keyboard as 3 | undefined) ?? 'ignore') : 'inherit';
   // Without --norc, bash reads ~/.bashrc when it thinks that sshd started it.
-  const shell = execa('bash', ['--norc', '-c', script], {
+  const shell = execa(findProgram('bash') ?? 'bash', ['--norc', '-c', script], {
+    argv0: 'bash',
     stdio: [stdin, onOutput ? 'pipe' : 'inherit', isApart ? 'pipe' : 'inherit'],
     cwd,
     env,

@@ -29,6 +29,7 @@ const NOT_CARRIED = [
   '_',
 ];
 
+/** The state is kept after the command, which may have set a trap of its own, and by a trap where it exits early. */
 const WRAPPER = `__drift_folder=$__DRIFT_FOLDER; unset __DRIFT_FOLDER; __drift_own=$'\\n'$(compgen -v)$'\\n'; \
 __drift_keep() { { set +eux; } 2>/dev/null; local __drift_name IFS=$'\\n'; \
 for __drift_name in $(compgen -v); do case $__drift_name in __drift_*|BASH*|FUNCNAME|PIPESTATUS|${NOT_CARRIED.join('|')}) continue;; esac; \
@@ -36,7 +37,8 @@ for __drift_name in $(compgen -v); do case $__drift_name in __drift_*|BASH*|FUNC
 unset -f __drift_keep; builtin declare -f >> "$__drift_folder/definitions"; \
 { builtin printf '%s\\0' "$(builtin pwd -P)" "$(compgen -A function)"; \
 for __drift_name in $(compgen -e); do builtin printf '%s=%s\\0' "$__drift_name" "\${!__drift_name}"; done; } >| "$__drift_folder/state"; }; \
-. "$__drift_folder/definitions"; trap __drift_keep EXIT; eval "$(< "$__drift_folder/command")"`;
+. "$__drift_folder/definitions"; trap '[ "\${__drift_code-}" ] || (__drift_keep)' EXIT; eval "$(< "$__drift_folder/command")"; \
+{ __drift_code=$?; set +x; } 2>/dev/null; (__drift_keep); exit $__drift_code`;
 
 function stateIn(folder: string, before: ShellState): ShellState {
   const [cwd, functions = '', ...variables] = (readText(join(folder, 'state')) ?? '').split('\0');

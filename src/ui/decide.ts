@@ -5,7 +5,7 @@ import { commandsOf } from '../core/plan.ts';
 import { joinSteps } from '../effects/syntax.ts';
 import type { World } from '../effects/world.ts';
 import { explainCommand } from '../manual/explain.ts';
-import type { Decision, Offer } from '../workflow/front.ts';
+import { type Decision, type Offer, WORD } from '../workflow/front.ts';
 import { copy } from './clipboard.ts';
 import { diffRows } from './diff-view.ts';
 import { explanationRows } from './explain-view.ts';
@@ -25,7 +25,6 @@ export class Copied extends DriftError {
   }
 }
 
-const WORD = 'yes';
 const MOST_NAMES = 200;
 
 /** `inLine`: a shell's line editor is waiting, so Enter takes the command there. */

@@ -39,7 +39,7 @@ async function inputOf(request: IncomingMessage, url: URL): Promise<unknown> {
 }
 
 async function answer(request: IncomingMessage, response: ServerResponse, routes: Map<string, Route>): Promise<void> {
-  const url = new URL(request.url ?? '', 'http://127.0.0.1');
+  const url = new URL(`http://127.0.0.1/${request.url?.replace(/^\//, '')}`);
   const asset = request.method === 'GET' ? ASSETS[url.pathname] : undefined;
   if (asset) return send(response, 200, asset[1], readFileSync(join(__dirname, 'web', asset[0])));
   const route = routes.get(`${request.method} ${url.pathname}`);

@@ -12,6 +12,7 @@ import { connect } from '../model/connect.ts';
 import { coverageText, tally } from '../ui/outlook-view.ts';
 import { readable, visible } from '../ui/text.ts';
 import type { Session } from '../workflow/front.ts';
+import { runLabel } from '../workflow/timeline.ts';
 import type { FileChange, FromPage, RequestView, StepView, ToPage } from './protocol.ts';
 import { fileChange } from './side-by-side.ts';
 
@@ -108,7 +109,12 @@ export class Talk implements AgentFront {
   }
 
   inquire(inquiries: Inquiry[], signal: AbortSignal): Promise<string[]> {
-    return this.ask({ type: 'inquire', inquiries }, signal);
+    const shown = inquiries.map(({ question, kind, options }) => ({
+      question: visible(question),
+      kind,
+      options: options.map(visible),
+    }));
+    return this.ask({ type: 'inquire', inquiries: shown }, signal);
   }
 
   private send(message: ToPage): void {
@@ -156,8 +162,9 @@ export class Talk implements AgentFront {
       this.connectedWith = wanted;
       await this.agent.respond(message.text, signal);
     } else {
-      await undoTurn(this.agent, () => {});
-      this.emit({ type: 'notice', text: "The last turn's changes are undone. The timeline can redo them." });
+      const labels: string[] = [];
+      await undoTurn(this.agent, ({ run }) => labels.push(runLabel(run)));
+      this.emit({ type: 'notice', text: `Undone: ${labels.join(', ')}. The timeline can redo that.` });
     }
   }
 }

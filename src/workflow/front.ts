@@ -24,6 +24,8 @@ export interface Proposal extends Checked {
 /** What it takes to run a plan: Enter, `y`, or a typed word. */
 export type Confirmation = 'enter' | 'key' | 'word';
 
+export const WORD = 'yes';
+
 export interface Offer {
   proposal: Proposal;
   outlook: Outlook | undefined;

@@ -1,6 +1,7 @@
 // Before a run: what it would change, and how much of that undo could take back.
 import { commandsOf } from '../core/plan.ts';
 import { analyse } from '../effects/analyse.ts';
+import { QUOTED } from '../effects/dialect.ts';
 import { type Effects, isChange, isReadOnly, type Realm } from '../effects/effects.ts';
 import type { World } from '../effects/world.ts';
 import { previewFromEffects } from '../preview/from-effects.ts';
@@ -57,6 +58,16 @@ function concrete({ plan }: Proposal, { world, settings }: Session): Concrete {
   return { effects: analyse(commandsOf(plan), looking), world: looking };
 }
 
+/** Undo knows the files as they are when the command returns. */
+function leavesJobs({ plan, effects }: Proposal): boolean {
+  const text = commandsOf(plan).join('\n');
+  const code = /\b(\w*sh -\w*c|eval)\b/.test(text) ? text : text.replace(new RegExp(QUOTED, 'gs'), '');
+  return (
+    /(?<![&|<>;])&(?![&>])|\b(setsid|coproc)\b/.test(code.replace(/<<.*/s, '')) &&
+    !effects.programs.some(({ program }) => program === 'wait')
+  );
+}
+
 function coverageOf(
   proposal: Proposal,
   effects: Effects,
@@ -68,7 +79,8 @@ function coverageOf(
     ...effects.consequences.map(({ realm }) => realm),
     ...(effects.files.some((file) => file.elsewhere && isChange(file)) ? ['network' as const] : []),
   ];
-  const beyond = [...new Set(realms.flatMap((realm) => BEYOND[realm] ?? []))];
+  const later = roots.length > 0 && leavesJobs(proposal) ? ['files after it has ended, by its background jobs'] : [];
+  const beyond = [...new Set(realms.flatMap((realm) => BEYOND[realm] ?? [])), ...later];
   const survey = settings.auto_snapshot && roots.length > 0 ? surveyScope(roots, settings) : undefined;
   const certainty = effects.complete ? 'known' : trial.whole ? 'rehearsed' : 'blind';
   const allSaved = survey ? survey.gaps.length === 0 : roots.length === 0;

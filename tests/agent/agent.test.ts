@@ -87,6 +87,13 @@ test('a file that changes while the question stands is asked about again', async
   expect([asked(await agent.say('go', meddle, 'none')), home.read('a')]).toEqual([[['a'], ['a']], 'mine']);
 });
 
+test('an approved step that would now reach other files is asked about again', async () => {
+  const calls = [sh('mv keep.txt keep.log'), sh('rm *.log'), sh('cd sub'), sh('touch t')];
+  const { home, agent } = await start('mkdir sub; touch keep.txt a.log', [calling(...calls)]);
+  expect(asked(await agent.say('go', 'all', 'none', 'none')).slice(1)).toEqual([['rm *.log'], ['touch t']]);
+  expect(home.list()).toEqual(['a.log', 'keep.log', 'sub']);
+});
+
 test('a policy can approve, ask or disable; high risk is still asked about, and blocked stays blocked', async () => {
   const calls = [
     sh('touch made'),
@@ -116,13 +123,14 @@ test('what undo cannot cover needs a typed word', async () => {
 
 test('the shell keeps its state, also past a timeout, and long output is cut', async () => {
   const replies = [
-    calling(sh('cd sub; export A=1; B=(x "y z"); f() { echo "f$1"; }; sleep 20 &')),
+    calling(sh('trap "echo bye" EXIT; cd sub; export A=1; B=(x "y z"); f() { echo "f$1"; }; sleep 20 &')),
     calling(sh('echo early; sleep 30', { timeout_seconds: 0.5 })),
-    calling(sh('f "$A ${B[1]} ${PWD##*/}"'), sh('seq 500000')),
+    calling(sh('f "$A ${B[1]} ${PWD##*/}"'), sh('seq 500000'), sh('PATH=/nowhere; exit'), sh('echo "<$PATH>"')),
   ];
   const { server, agent } = await start('mkdir sub', replies, { tools: { shell: 'auto' } });
   await agent.say('go');
-  const [, slow, state, long] = results(server);
+  const [, slow, state, long, , lost] = results(server);
+  expect(lost).toContain('</nowhere>');
   expect([slow, state]).toEqual([
     expect.stringMatching(/early\n.*\[timed out/s),
     expect.stringContaining('f1 y z sub'),

@@ -77,8 +77,20 @@ test('nothing that can reach a secret, another place or the network does', async
 });
 
 test("git's content is asked about where its history holds a secret file", async () => {
-  const setup = 'git add conf; git commit -qm y; git rm -rq conf; git commit -qm z';
-  expect(await runsUnasked(['git log -p', 'git show HEAD~1', 'git log --oneline'], setup)).toEqual([
-    'git log --oneline',
-  ]);
+  const setup =
+    'git add conf; git commit -qm y; git rm -rq conf; git commit -qm z; git remote add o https://me:pw@host.invalid/r';
+  expect(
+    await runsUnasked(
+      [
+        'git log -p',
+        'git log -U1',
+        'git log --binary',
+        'git show HEAD~1',
+        'cat .git/config',
+        'git -C src show',
+        'git log --oneline',
+      ],
+      setup,
+    ),
+  ).toEqual(['git log --oneline']);
 });

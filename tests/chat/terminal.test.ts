@@ -114,7 +114,7 @@ inTmux('several questions are asked at once', async () => {
 inTmux('a command that needs the terminal gets it, and gives it back', async () => {
   const { terminal, server, idle } = await chat('', calling(sh('read -p "Na""me: " x; echo "got $x"')), 'Back.');
   await terminal.enter('go').sees('y approve');
-  await terminal.press('y').sees('Name:');
+  await terminal.enter('wait').press('y').sees('Name:');
   await terminal.enter('Kit').sees('Back.');
   expect(server.prompt).toContain('got Kit');
   await (await idle()).type('/').sees('/undo');

@@ -42,10 +42,17 @@ test('only the config widens what is run', async () => {
     'rm a': 'high',
     'python3 s.py': 'not fully known',
     'cat .env': 'secrets',
+    'cat .en?': 'secrets',
+    'grep -r x .': 'secrets',
+    env: 'secrets',
+    '(sleep 1; touch late) &': 'background',
     'curl http://127.0.0.1:1': 'network',
   };
   for (const [command, cause] of Object.entries(refusals))
     expect((await narrow.call('run', { command, force: true, yes: true })).refused).toContain(cause);
+  expect(await narrow.call('preview', { command: 'for f in *.py; do cp "$f" "$f.bak"; done' })).toMatchObject({
+    would_run: true,
+  });
   home.configure({ mcp_risk: 'high', rules: { block: ['touch b'] } });
   const wide = await connect(home);
   for (const command of ['touch b', 'echo {} > ~/.drift/config.json'])

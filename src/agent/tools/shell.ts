@@ -5,13 +5,13 @@ import { Excerpt } from '../../core/excerpt.ts';
 import { shortPath } from '../../core/paths.ts';
 import { commandsOf, planOf } from '../../core/plan.ts';
 import { listed } from '../../core/words.ts';
-import { isChange } from '../../effects/effects.ts';
 import { syntaxFault } from '../../effects/syntax.ts';
 import type { World } from '../../effects/world.ts';
 import { runInShell } from '../../runner/shell.ts';
 import { sameContent } from '../../snapshot/entry.ts';
 import type { Change, Snapshot } from '../../snapshot/record.ts';
 import type { Proposal } from '../../workflow/front.ts';
+import { readingOf } from '../../workflow/outlook.ts';
 import { confirmationFor, outlookIfAny } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/propose.ts';
 import { guarded } from '../../workflow/run.ts';
@@ -69,7 +69,8 @@ export const SHELL_TOOL: Tool = defineTool(
     const concern = readOnly
       ? ((await concernAboutCommand(proposal, place.root, session.world)) ?? (need && 'It takes the terminal.'))
       : undefined;
-    const changed = proposal.effects.files.filter(isChange).map(({ path, glob }) => `${path} ${glob}`);
+    const named = proposal.effects.files.flatMap(({ path, glob }) => (glob ? [] : [path]));
+    const items = outlook ? (readingOf(proposal, session)?.items ?? []) : [];
     return {
       subject: command,
       isSafe: readOnly && !concern,
@@ -77,7 +78,8 @@ export const SHELL_TOOL: Tool = defineTool(
       proposal,
       outlook,
       confirmation: confirmationFor(proposal, outlook),
-      stake: risk === 'high' ? changed.join('\n') : '',
+      stake: session.world.cwd,
+      reaches: items.filter(({ fate, path }) => fate !== 'created' && !named.includes(path)).map(({ path }) => path),
       async perform(id) {
         const handOver = need && front.handOver?.bind(front);
         const output = new Excerpt(place.room - 200);

@@ -36,6 +36,8 @@ export interface Action extends Partial<Omit<Request, 'step'>> {
   isSafe: boolean;
   /** What an approval rests on. If that is another by the time of the run, the user is asked again. */
   stake?: string;
+  /** The existing files that it would change without naming them. One more of these is asked about again too. */
+  reaches?: string[];
   perform(stepId: string): Promise<Result>;
 }
 

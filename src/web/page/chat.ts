@@ -24,7 +24,7 @@ export function chatView(): View {
 
   const added = (node: HTMLElement): HTMLElement => log.appendChild(node);
   const stop = button('Stop', () => send({ type: 'cancel' }));
-  const undo = button('Undo last turn', () => send({ type: 'undo' }));
+  const undo = button('Undo last changes', () => send({ type: 'undo' }));
   const submit = button('Send', say, 'primary');
   stop.hidden = true;
 
