@@ -52,6 +52,12 @@ await report('--print, a request about git', (home) => home.sh(`${files}; git in
   '--print',
   'which big files are untracked',
 ]);
+const small = (trial) => (home) => {
+  home.sh(files);
+  Object.assign(home.env, { DRIFT_REPLY_FORMAT: 'text', DRIFT_TRIAL: trial, DRIFT_ATTEMPTS: '1' });
+};
+await report('--print, small model', small('never'), ask);
+await report('--print, small model, trial', small('auto'), ask);
 await report('check --json', () => {}, ['check', '--json', '--', 'rm -rf build']);
 await report('history, 100 rows', withHistory(100), ['history']);
 await report('history, 100,000 rows', withHistory(100_000), ['history']);

@@ -56,7 +56,13 @@ await build({
 });
 await build({ ...common, entryPoints: ['src/model/embedded/helper.ts'], outfile: 'dist/helper.mjs', format: 'esm' });
 
-for (const folder of ['shell', 'recipes']) cpSync(folder, `dist/${folder}`, { recursive: true });
+const indexer = `import { writeFileSync } from 'node:fs';
+import { indexOf } from './src/planner/recipes.ts';
+for (const tools of ['GNU', 'BSD']) writeFileSync('dist/recipes-' + tools + '.json', JSON.stringify(indexOf('recipes', tools)));`;
+const { outputFiles } = await build({ ...common, stdin: { contents: indexer, resolveDir: '.' }, write: false });
+execFileSync(process.execPath, ['-'], { input: outputFiles[0].text });
+
+cpSync('shell', 'dist/shell', { recursive: true });
 if (/[^\0-\x7f]/.test(readFileSync('dist/main.cjs', 'utf8')))
   throw new Error('The launcher reads the bundle as ASCII: escape the other characters in regular expressions.');
 execFileSync(process.execPath, ['scripts/warm.mjs'], { stdio: 'ignore' });

@@ -1,5 +1,5 @@
 // Request and command pairs, shown to the model as examples. They are never an answer by themselves.
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { driftPath } from '../config/home.ts';
 import type { MachineFacts } from '../context/machine.ts';
@@ -28,20 +28,35 @@ const GUESSED_TEXT = 0.85;
 /** For a recipe that changes something where the request only asks, or the reverse. */
 const OTHER_INTENT = 0.6;
 
+function linesIn(folder: string): { text: string; place: string }[] {
+  const files = (orUndefined(() => readdirSync(folder)) ?? []).filter((name) => name.endsWith('.tsv')).sort();
+  return files
+    .flatMap((name) =>
+      (readText(join(folder, name)) ?? '')
+        .split(/\r\n?|\n/)
+        .map((text, index) => ({ text, place: `${name}:${index + 1}` })),
+    )
+    .filter(({ text }) => /^\s*[^\s#]/.test(text));
+}
+
+/** The user's lines that are passed over, as when an editor has turned a tab into blanks. */
+export function unreadRecipes(): string[] {
+  return linesIn(driftPath('recipes')).flatMap(({ text, place }) =>
+    /^[^\t]*\S[^\t]*\t *\S/.test(text) ? [] : [place],
+  );
+}
+
 /**
  * Each line is REQUEST, COMMAND and, where BSD's tools differ, their form or "-" for none; with tabs between.
  * Several ways to say the request have " | " between them.
  */
 export function recipesIn(folder: string, tools: MachineFacts['tools']): Recipe[][] {
-  const files = (orUndefined(() => readdirSync(folder)) ?? []).filter((name) => name.endsWith('.tsv')).sort();
-  return files
-    .flatMap((name) => (readText(join(folder, name)) ?? '').split(/\r?\n/))
-    .flatMap((line) => {
-      const [request, gnu, bsd] = line.split('\t').map((field) => field.trim());
-      const command = (tools === 'BSD' && bsd) || gnu;
-      if (!request || !command || command === '-' || request.startsWith('#')) return [];
-      return [request.split(' | ').map((wording) => ({ request: wording, command }))];
-    });
+  return linesIn(folder).flatMap(({ text }) => {
+    const [request, gnu, bsd] = text.split('\t').map((field) => field.trim());
+    const command = (tools === 'BSD' && bsd) || gnu;
+    if (!request || !command || command === '-') return [];
+    return [request.split(' | ').map((wording) => ({ request: wording, command }))];
+  });
 }
 
 function isUsable({ command }: Recipe): boolean {
@@ -49,27 +64,46 @@ function isUsable({ command }: Recipe): boolean {
   return !program || isBuiltin(program) || /^(for|while|until)$/.test(program) || findProgram(program) !== undefined;
 }
 
-interface Entry {
-  wordings: { recipe: Recipe; terms: string[] }[];
+interface Indexed {
+  command: string;
+  wordings: { request: string; terms: string[] }[];
+}
+
+interface Entry extends Indexed {
   /** What any of the wordings says. */
   terms: Set<string>;
-  boost: number;
+  isOwn: boolean;
+}
+
+interface Scored {
+  recipe: Recipe;
+  all: Set<string>;
+  closeness: number;
+}
+
+/** For Drift's own recipes the build does this, because it takes longer than all the rest of a start. */
+export function indexOf(folder: string, tools: MachineFacts['tools']): Indexed[] {
+  return recipesIn(folder, tools).map((recipes) => ({
+    command: recipes[0]?.command ?? '',
+    wordings: recipes.map((recipe) => ({ request: recipe.request, terms: searchTerms(readRecipe(recipe)) })),
+  }));
 }
 
 export class Cookbook {
   private readonly entries: Entry[];
   private readonly holders = new Map<string, number>();
 
-  constructor(tools: MachineFacts['tools'], builtIn: string = join(__dirname, 'recipes')) {
-    const indexed = (folder: string, boost: number): Entry[] =>
-      recipesIn(folder, tools).map((recipes) => {
-        const wordings = recipes.map((recipe) => ({ recipe, terms: searchTerms(readRecipe(recipe)) }));
-        const anywhere = recipes.some(({ command }) => STARTS_HERE.test(command)) ? ['folder 1'] : [];
-        return { wordings, terms: new Set([...wordings.flatMap(({ terms }) => terms), ...anywhere]), boost };
-      });
-    this.entries = [...indexed(driftPath('recipes'), OWN_BOOST), ...indexed(builtIn, 1)];
-    for (const { terms } of this.entries)
+  constructor(tools: MachineFacts['tools']) {
+    const builtIn: Indexed[] = JSON.parse(
+      readFileSync(join(__dirname, `recipes-${tools === 'BSD' ? 'BSD' : 'GNU'}.json`), 'utf8'),
+    );
+    const own = indexOf(driftPath('recipes'), tools);
+    this.entries = [...own, ...builtIn].map(({ command, wordings }, index) => {
+      const terms = new Set<string>(STARTS_HERE.test(command) ? ['folder 1'] : []);
+      for (const wording of wordings) for (const term of wording.terms) terms.add(term);
       for (const term of terms) this.holders.set(term, (this.holders.get(term) ?? 0) + 1);
+      return { command, wordings, terms, isOwn: index < own.length };
+    });
   }
 
   private mass(terms: string[]): number {
@@ -93,19 +127,25 @@ export class Cookbook {
   /** The nearest recipes whose program is installed, best first. With `adapts` they get the request's names and numbers. */
   nearest(words: string, request: Reading, most: number, adapts: boolean): Match[] {
     const [grounded, asTyped] = [searchTerms(request), searchTerms(words.split(/\s+/))];
-    const readings = this.entries.map((entry) => ({ ...entry, said: grounded }));
-    // The user's own recipe may well say "the sales" for a file, as the request does.
-    readings.push(...readings.filter(({ boost }) => boost > 1).map((entry) => ({ ...entry, said: asTyped })));
-    const scored = readings.flatMap(({ wordings, terms: all, boost, said }) => {
+    const scoredBy = (said: string[], { command, wordings, terms: all, isOwn }: Entry): Scored[] => {
       if (!said.some((term) => all.has(term) && term !== ASKS && !/^(text|folder) /.test(term))) return [];
       const { wanted, certainty } = this.withSlotsFilled(said, all);
       const recall = this.mass(wanted.filter((term) => all.has(term))) / this.mass(wanted);
-      return wordings.map(({ recipe, terms }) => {
+      const boost = isOwn ? OWN_BOOST : 1;
+      return wordings.map(({ request: wording, terms }) => {
         const precision = this.mass(terms.filter((term) => wanted.includes(term))) / this.mass(terms);
         const intent = terms.includes(ASKS) === wanted.includes(ASKS) ? 1 : OTHER_INTENT;
-        return { recipe, all, closeness: (boost * certainty * intent * 2 * recall * precision) / (recall + precision) };
+        return {
+          recipe: { request: wording, command },
+          all,
+          closeness: (boost * certainty * intent * 2 * recall * precision) / (recall + precision),
+        };
       });
-    });
+    };
+    // The user's own recipe may well say "the sales" for a file, as the request does.
+    const scored = this.entries.flatMap((entry) =>
+      entry.isOwn ? [...scoredBy(grounded, entry), ...scoredBy(asTyped, entry)] : scoredBy(grounded, entry),
+    );
     const best = scored.sort((a, b) => b.closeness - a.closeness).slice(0, most * 12);
     return best
       .filter(({ recipe }, index) => best.findIndex((other) => other.recipe.command === recipe.command) === index)

@@ -12,6 +12,7 @@ import { currentWorld } from '../effects/world.ts';
 import { shortId } from '../history/history.ts';
 import { manualFor } from '../manual/manual.ts';
 import { connectIfReady, ENGINE_TITLES } from '../model/connect.ts';
+import { unreadRecipes } from '../planner/recipes.ts';
 import { rehearse } from '../preview/rehearsal/rehearse.ts';
 import { findProgram } from '../runner/probe.ts';
 import { limitsOf, prune, storeBytes } from '../snapshot/prune.ts';
@@ -52,6 +53,12 @@ function node(): Diagnosis {
 
 function settingsFile(): Diagnosis {
   loadSettings();
+  const unread = unreadRecipes();
+  if (unread.length > 0)
+    return warn(
+      `Your recipes at ${listed(unread)} are passed over.`,
+      'Put one tab between the request and the command.',
+    );
   const notices = unknownKeyNotices();
   return notices.length > 0
     ? warn(notices.join(' '), 'Correct it with `drift config edit`.')

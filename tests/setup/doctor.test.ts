@@ -42,3 +42,10 @@ needs('tmux')('it sees whether the key arrives, and says when the user has it bo
   await (await terminal.sees('Press ctrl-space')).press('C-Space').sees('ctrl-space arrives');
   expect(terminal.screen).toContain('You have bound ctrl-space yourself');
 });
+
+test('it names a recipe that has no tab', async () => {
+  const home = scratchHome(
+    "mkdir -p ~/.drift/recipes; printf '# mine\\rgo\\tls\\rstop    ls\\r' > ~/.drift/recipes/a.tsv",
+  );
+  expect((await home.drift(['doctor'])).stdout).toContain('at a.tsv:3 are');
+});
