@@ -45,10 +45,12 @@ const extensionOf = (path: string): string => (path.endsWith('/') ? '' : extname
 const stemOf = (path: string): string =>
   path.endsWith('/') ? basename(path) : basename(path).replace(/(?<=.)(\.(tar|log)(\.\d+)?)?\.\w+$/, '');
 
-function isOfType(path: string, term: string): boolean {
-  const extension = extensionOf(path).toLowerCase();
-  return extension === term || names(KINDS.find(([words]) => words.test(term))?.[1] ?? '').includes(extension || '/');
+function extensionsFor(term: string): string[] {
+  const [, others] = KINDS.find(([words]) => words.test(term)) ?? [];
+  return [term, ...(others ? names(others) : [])];
 }
+
+const isOfType = (path: string, term: string): boolean => extensionsFor(term).includes(extensionOf(path).toLowerCase());
 
 /** The start or the word that the names share, if one pattern can hold them all. */
 function globFor(paths: string[], term: string): string[] | undefined {
@@ -63,21 +65,23 @@ function globFor(paths: string[], term: string): string[] | undefined {
 
 function bestNamed(wanted: string[], paths: string[], isPlural: (term: string) => boolean): Mention | undefined {
   const telling = wanted.filter((term) => !WEAK.has(term) && !/^\d\d?$/.test(term));
-  const matches = paths.flatMap((path) => {
-    const lowered = basename(path).toLowerCase();
-    if (!telling.some((term) => lowered.includes(term.slice(0, 4)))) return [];
-    const own = terms(stemOf(path));
-    const inName = wanted.filter((term) => own.some((other) => isAkin(term, other)));
-    const core = inName.filter((term) => telling.includes(term));
-    const around = terms(dirname(path));
-    const beside = wanted.filter(
-      (term) => !inName.includes(term) && (around.includes(term) || (isOfType(path, term) && !isPlural(term))),
-    );
-    const fit = core.length + 0.6 * (inName.length - core.length + beside.length);
-    return core.length > 0
-      ? [{ path, core, terms: [...inName, ...beside], fit, spare: own.length - inName.length }]
-      : [];
-  });
+  // A quick first sieve, because a folder can have thousands of names.
+  const sieve = new RegExp(`(${telling.map((term) => term.slice(0, 4)).join('|') || '\\0'})[^/]*/?$`, 'i');
+  const matches = paths
+    .filter((path) => sieve.test(path))
+    .flatMap((path) => {
+      const own = terms(stemOf(path));
+      const inName = wanted.filter((term) => own.some((other) => isAkin(term, other)));
+      const core = inName.filter((term) => telling.includes(term));
+      const around = terms(dirname(path));
+      const beside = wanted.filter(
+        (term) => !inName.includes(term) && (around.includes(term) || (isOfType(path, term) && !isPlural(term))),
+      );
+      const fit = core.length + 0.6 * (inName.length - core.length + beside.length);
+      return core.length > 0
+        ? [{ path, core, terms: [...inName, ...beside], fit, spare: own.length - inName.length }]
+        : [];
+    });
   const [best] = matches.sort((a, b) => b.fit - a.fit || a.spare - b.spare);
   if (!best) return undefined;
   const alike = matches.filter(({ fit, core }) => fit === best.fit && core.join() === best.core.join());
@@ -90,7 +94,8 @@ function bestNamed(wanted: string[], paths: string[], isPlural: (term: string) =
 }
 
 function ofType(term: string, paths: string[], isPlural: boolean): Mention | undefined {
-  const files = paths.filter((path) => isOfType(path, term));
+  const ending = new RegExp(`[^/]\\.(${extensionsFor(term).join('|')})$`, 'i');
+  const files = paths.filter((path) => ending.test(path));
   if (files.length === 0 || (!isPlural && WEAK.has(term))) return undefined;
   if (!isPlural && files.length <= 2) return { terms: [term], paths: files };
   if (!isPlural && term === 'log') return { terms: [term], paths: files.slice(0, MOST_ALIKE) };

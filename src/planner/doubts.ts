@@ -213,7 +213,12 @@ function droppedDetails({ command, said, context }: Suspect): Doubt[] {
 function copiedNames({ command, said, context, examples }: Suspect): Doubt[] {
   const real = [...context.paths, ...context.fields.map(({ name }) => name), ...(context.git?.allBranches ?? [])];
   const known = `${said} ${real.join(' ')} ${context.piped}`.toLowerCase();
+  const mayBeCopied = (example: Recipe): boolean =>
+    example.request
+      .split(/[\s,']+/)
+      .some((word) => word && command.includes(word.replace(/s$/, '')) && !known.includes(word.toLowerCase()));
   const copied = examples
+    .filter(mayBeCopied)
     .flatMap((example) => particularsOf(readRecipe(example)))
     .filter((part) => part.kind !== 'number' && part.kind !== 'column' && standing(part).test(command))
     .map(({ value }) => value)

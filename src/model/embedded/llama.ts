@@ -3,7 +3,6 @@ import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { CONTEXT_TOKENS, type Message } from '../model.ts';
-import { promptLookup } from './drafts.ts';
 import { startWith } from './prefix.ts';
 
 export interface Completion {
@@ -40,7 +39,7 @@ export async function loadModel(engineEntry: string, modelFile: string, prefixFo
   const model = await llama.loadModel({ modelPath: modelFile, useMmap: llama.gpu !== false });
   const context = await model.createContext({ contextSize: CONTEXT_TOKENS, threads: llama.maxThreads });
   // One sequence for all requests: the start that a prompt shares with the last one is not read again.
-  const sequence = context.getSequence({ tokenPredictor: promptLookup() });
+  const sequence = context.getSequence();
   const chat = new LlamaChat({ contextSequence: sequence });
   const historyOf = (messages: Message[]): object[] => [...messages.map(historyItem), { type: 'model', response: [] }];
   const tokensOf = (messages: Message[]): number[] =>
