@@ -19,13 +19,14 @@ const WORD = /(?<=^|\s)(["'`])(.+?)\1(?=$|[\s.,?])|\S+/g;
 const NUMBERS = 'zero one two three four five six seven eight nine ten eleven twelve'.split(' ');
 const FILE_NAME = /^(?!\d+\.\d)[\w~./+-]*\w\.[a-z]\w{0,7}$|^\.\w[\w.]{4,}$|^\.env$|^(Make|Docker)file$/i;
 const TYPE = /^\*?\.([a-z]\w{0,3})$/i;
-/** Words of awk, jq and git that a request shares with its command because they mean the same. */
 /** A name from a program, which no sentence has as a word. */
 export const IDENTIFIER =
   /^[\w.]*([a-z][A-Z]|[a-zA-Z]_[a-zA-Z])\w*$|^(?!JSON|HEAD|HTML|CRLF|YAML|UUID|ASCII)[A-Z]{4,}$/;
 const COMMON_TYPES =
   /^(txt|text|log|csv|json|xml|ya?ml|md|pdf|html|css|js|ts|py|php|java|go|c|sh|sql|jpg|png|mp[34]|zip)$/i;
+const MEANS_HERE = /\b(in|under|from) (the|my) current (working )?(dir|directory|folder)\b/i;
 const VERSION = /^v\d+(\.\d+)+$/;
+/** Words of awk, jq and git that a request shares with its command because they mean the same. */
 const KEYWORDS =
   /^(print|length|keys|add|sum|select|unique|reverse|count|min|max|line|next|true|false|not|in|for|do|done|if|and|or|a|to|from|the|of|is|it|no|yes|empty|exists?|identical|different|same|lines|sorted|valid|ago|days?|weeks?|hours?|minutes?|seconds|month|yesterday|today|now|head|origin|added|removed|ahead|behind|short|date|name|s|t|i)$/i;
 
@@ -97,7 +98,7 @@ export function readRequest(request: string, context: Context): Reading {
     said.add(thing);
     return isNew ? [particular] : [];
   };
-  const reading = wordsIn(request).flatMap(({ word, quoted }, index, all): Reading => {
+  const reading = wordsIn(request.replace(MEANS_HERE, 'here')).flatMap(({ word, quoted }, index, all): Reading => {
     const own = terms(word);
     const [, digits, unit = ''] = /^(\d+)([kmg]?b?)$/i.exec(word) ?? [];
     const before = all[index - 1]?.word ?? '';

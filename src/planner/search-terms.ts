@@ -9,7 +9,7 @@ const FILLER = new Set(
   names(`the a an of in on to for from at am is are was were it its my me i im we our this that these those here there and or
     do does did have has had please pls can could you be been under inside within s list show display print output give
     tell what whats which see view get find locate look check any anything all every just only with as into so up some
-    them they thing stuff want need got called named now currently one yet still already really actually current entire whole regular`),
+    them they thing stuff want need got called named now currently one yet still already really actually entire whole regular`),
 );
 /** Words that people use for the same thing. The first of each row stands for the rest. */
 const SYNONYMS = [
