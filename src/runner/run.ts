@@ -41,6 +41,30 @@ export async function runScript(script: string, options: RunOptions): Promise<Ou
   const members = attended ? await newcomers() : ownGroup;
   const keyboard = stdinIsSpent && attended ? openSync('/dev/tty', 'r+') : undefined;
   const stdin = stdinIsSpent || isApart ? ((keyboard as 3 | undefined) ?? 'ignore') : 'inherit';
+
+  let stopping: Promise<void> | undefined;
+  let received: NodeJS.Signals | undefined;
+  const stop = (): void => {
+    stopping ??= members(shell.pid as number).then(stopAll);
+  };
+  // A key on the terminal has reached the command already, and a program such as an editor may just carry on.
+  const fromKeyboard = attended && [0, 1, 2].some((descriptor) => isatty(descriptor));
+  const onSignal = (signal: NodeJS.Signals): void => {
+    const isKey = signal === 'SIGINT' || signal === 'SIGQUIT';
+    if (isKey && fromKeyboard) {
+      received = signal;
+      return;
+    }
+    if (isKey && !received) void members(shell.pid as number).then((pids) => signalAll(pids, signal));
+    setTimeout(stop, isKey ? 1000 : 0).unref();
+    received = signal;
+  };
+  // Before the start: a signal just after it would otherwise end Drift and leave the command running.
+  for (const signal of SIGNALS) process.on(signal, onSignal);
+  const stopListening = (): void => {
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+  };
+
   // Without --norc, bash reads ~/.bashrc when it thinks that sshd started it.
   const shell = execa(findProgram('bash') ?? 'bash', ['--norc', '-c', script], {
     argv0: 'bash',
@@ -55,31 +79,13 @@ export async function runScript(script: string, options: RunOptions): Promise<Ou
   });
   for (const stream of onOutput ? [shell.stdout, shell.stderr] : [])
     stream?.setEncoding('utf8').on('data', onOutput as never);
-  const { pid } = shell;
-  if (pid === undefined)
+  if (shell.pid === undefined) {
+    stopListening();
     throw new DriftError(
       `Could not start bash (${(await shell).originalMessage}).`,
       'Check that bash is on your PATH.',
     );
-
-  let stopping: Promise<void> | undefined;
-  let received: NodeJS.Signals | undefined;
-  const stop = (): void => {
-    stopping ??= members(pid).then(stopAll);
-  };
-  // A key on the terminal has reached the command already, and a program such as an editor may just carry on.
-  const fromKeyboard = attended && [0, 1, 2].some((descriptor) => isatty(descriptor));
-  const onSignal = (signal: NodeJS.Signals): void => {
-    const isKey = signal === 'SIGINT' || signal === 'SIGQUIT';
-    if (isKey && fromKeyboard) {
-      received = signal;
-      return;
-    }
-    if (isKey && !received) void members(pid).then((pids) => signalAll(pids, signal));
-    setTimeout(stop, isKey ? 1000 : 0).unref();
-    received = signal;
-  };
-  for (const signal of SIGNALS) process.on(signal, onSignal);
+  }
 
   const limit = timeoutSeconds ?? (attended ? 0 : UNATTENDED_TIMEOUT_SECONDS);
   let timedOut = false;
@@ -102,7 +108,7 @@ export async function runScript(script: string, options: RunOptions): Promise<Ou
   // bash starts background jobs deaf to Ctrl+C.
   if (exitCode === EXIT.cancelled && (received || signal)) stop();
   await stopping;
-  for (const signal of SIGNALS) process.off(signal, onSignal);
+  stopListening();
   if (keyboard !== undefined) closeSync(keyboard);
   return timedOut ? { exitCode: TIMED_OUT, timedOutAfter: limit } : { exitCode };
 }
