@@ -3,7 +3,7 @@ import { Cancelled, DriftError, errorSentence } from '../core/errors.ts';
 import { count } from '../core/words.ts';
 import { isDirectory } from '../effects/locate.ts';
 import type { Model, ToolCall } from '../model/model.ts';
-import type { ShellState } from '../runner/shell.ts';
+import type { CarriedState } from '../runner/shell.ts';
 import type { Session } from '../workflow/front.ts';
 import { unattended } from '../workflow/unattended.ts';
 import { Batch } from './batch.ts';
@@ -25,7 +25,7 @@ export class Agent {
   readonly session: Session;
   private readonly front: AgentFront;
   private engine: Engine | undefined;
-  private shell: ShellState;
+  private shell: CarriedState;
 
   constructor(chat: Chat, session: Session, front: AgentFront) {
     this.chat = chat;

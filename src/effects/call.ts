@@ -150,6 +150,10 @@ export class Call {
     this.ledger.unknown(`${this.program} ${why}.`);
   }
 
+  asksIf(condition: boolean): void {
+    this.ledger.effects.asks ||= condition;
+  }
+
   usesNetwork(): void {
     this.ledger.effects.network = true;
   }

@@ -33,9 +33,9 @@ function unknownProgram(call: Call, name: Value): void {
   if (!name.text.includes('/')) call.opaque('is a program that Drift has no rule for');
 }
 
-function noteRecipe(call: Call, filesBefore: number): void {
+function noteRerun(call: Call, filesBefore: number): void {
   const { stdin, shell, args, ledger, program } = call;
-  const readsUnknownInput = !stdin.recipe && Object.keys(stdin).length > 0;
+  const readsUnknownInput = !stdin.rerun && Object.keys(stdin).length > 0;
   if (
     !REPEATABLE.has(program) ||
     readsUnknownInput ||
@@ -58,9 +58,9 @@ function noteRecipe(call: Call, filesBefore: number): void {
     (program === 'git' && (call.words[0] !== 'ls-files' || call.options().has('m modified')))
   )
     return;
-  call.output.recipe = {
-    command: stdin.recipe ? `${stdin.recipe.command} | ${own}` : own,
-    sources: [...(stdin.recipe?.sources ?? []), ...looksAt],
+  call.output.rerun = {
+    command: stdin.rerun ? `${stdin.rerun.command} | ${own}` : own,
+    sources: [...(stdin.rerun?.sources ?? []), ...looksAt],
   };
 }
 
@@ -94,6 +94,6 @@ export function dispatch(
   const open = (flagsEnd < 0 ? args : args.slice(0, flagsEnd)).find((arg) => arg.open && !call.settled.has(arg));
   if (open && rule && ledger.marks === marksBefore)
     call.opaque(`is given ${clipped(open.shown, 60)}, which could be any flag`);
-  if (ledger.marks === marksBefore && ledger.world.replay) noteRecipe(call, filesBefore);
+  if (ledger.marks === marksBefore && ledger.world.replay) noteRerun(call, filesBefore);
   return call.output;
 }

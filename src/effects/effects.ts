@@ -71,6 +71,10 @@ export interface Effects {
   complete: boolean;
   /** Some of its changes happen only if a test, made as it runs, says so. */
   conditional: boolean;
+  /** It stops to ask before a change, as `rm -i` does. */
+  asks: boolean;
+  /** A job that it starts may outlive it. */
+  leavesJobs: boolean;
   network: boolean;
   readsSecrets: boolean;
   /** Set when the command is past a limit of length or nesting, and was not read to its end. */

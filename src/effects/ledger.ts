@@ -35,6 +35,8 @@ export class Ledger {
     network: false,
     readsSecrets: false,
     conditional: false,
+    asks: false,
+    leavesJobs: false,
   };
   /** Counts every change and unknown, so that a caller can tell whether some stretch of the command was harmless. */
   marks = 0;
@@ -43,6 +45,8 @@ export class Ledger {
   readonly downloads = new Set<string>();
   readonly holdsSecrets = new Set<string>();
   readonly moveTargets = new Set<string>();
+  /** The shells that have a job which nothing has waited for. */
+  readonly withJobs = new Set<ShellState>();
   private readonly gone = new Set<string>();
   private readonly said = new Set<string>();
   private readonly flagNames = new Map<string, string[]>();

@@ -37,9 +37,8 @@ export function plumbingOf(redirects: readonly Redirection[], call: Call, expand
       else if (operator === '<' || operator === '<&') {
         const [file] = call.files('read', target);
         const path = file?.glob === undefined && !file?.elsewhere && file?.path;
-        const recipe =
-          path && isRereadable(path) ? { command: commandLine(['cat', path]), sources: [path] } : undefined;
-        plumbing.stdin = { ...taintOf([call.output, target]), recipe };
+        const rerun = path && isRereadable(path) ? { command: commandLine(['cat', path]), sources: [path] } : undefined;
+        plumbing.stdin = { ...taintOf([call.output, target]), rerun };
       } else {
         const takesStdout =
           descriptor === undefined || (descriptor.type === 'FileDescriptor' && descriptor.value === 1);
@@ -52,19 +51,19 @@ export function plumbingOf(redirects: readonly Redirection[], call: Call, expand
 
 function contentAfter(
   path: string | undefined,
-  { recipe }: Stream,
+  { rerun }: Stream,
   truncates: boolean,
   { ledger }: Call,
 ): string | undefined {
   if (
     !path ||
-    !recipe ||
+    !rerun ||
     !isRereadable(path) ||
-    recipe.sources.includes(path) ||
-    ledger.mayHaveChanged([path, ...recipe.sources])
+    rerun.sources.includes(path) ||
+    ledger.mayHaveChanged([path, ...rerun.sources])
   )
     return undefined;
-  return truncates ? recipe.command : `${commandLine(['cat', path])}; ${recipe.command}`;
+  return truncates ? rerun.command : `${commandLine(['cat', path])}; ${rerun.command}`;
 }
 
 /** Records where the output went, and returns what is left on standard output. */

@@ -4,11 +4,11 @@ import { isExact, literal, type Stream, taintOf, unknown, type Value } from './v
 
 /** The stream's text, where the command states it or the preview may look it up. */
 export function textOf(stream: Stream, ledger: Ledger): Value | undefined {
-  const { recipe, text } = stream;
-  if (text && (isExact(text) || !recipe)) return { ...text, ...taintOf([stream, text]) };
+  const { rerun, text } = stream;
+  if (text && (isExact(text) || !rerun)) return { ...text, ...taintOf([stream, text]) };
   const replayed =
-    recipe && ledger.world.replay && !ledger.mayHaveChanged(recipe.sources)
-      ? ledger.world.replay(recipe.command)
+    rerun && ledger.world.replay && !ledger.mayHaveChanged(rerun.sources)
+      ? ledger.world.replay(rerun.command)
       : undefined;
   // NUL is our mark for the unknown, so a NUL-separated list is carried with another separator.
   return replayed === undefined || replayed.includes('\ufffd') ? text : literal(replayed.replaceAll('\0', RECORD_END));

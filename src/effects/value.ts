@@ -33,7 +33,7 @@ export interface Stream extends Taint {
   /** The paths that it lists, one to a line. */
   paths?: readonly Value[];
   /** Read-only shell text that prints the same, with the paths that it looks at. */
-  recipe?: { command: string; sources: string[] };
+  rerun?: { command: string; sources: string[] };
 }
 
 export function literal(text: string): Value {

@@ -6,7 +6,7 @@ import { driftPath, ensureDriftHome } from '../config/home.ts';
 import { makePrivateFolder, readText } from '../core/files.ts';
 import { type Outcome, type RunOptions, runScript } from './run.ts';
 
-export interface ShellState {
+export interface CarriedState {
   cwd: string;
   env: NodeJS.ProcessEnv;
   functions: string[];
@@ -40,7 +40,7 @@ for __drift_name in $(compgen -e); do builtin printf '%s=%s\\0' "$__drift_name" 
 . "$__drift_folder/definitions"; trap '[ "\${__drift_code-}" ] || (__drift_keep)' EXIT; eval "$(< "$__drift_folder/command")"; \
 { __drift_code=$?; set +x; } 2>/dev/null; (__drift_keep); exit $__drift_code`;
 
-function stateIn(folder: string, before: ShellState): ShellState {
+function stateIn(folder: string, before: CarriedState): CarriedState {
   const [cwd, functions = '', ...variables] = (readText(join(folder, 'state')) ?? '').split('\0');
   if (!cwd) return before;
   const exported = Object.fromEntries(variables.filter(Boolean).map((pair) => pair.split(/=(.*)/s, 2)));
@@ -54,9 +54,9 @@ function stateIn(folder: string, before: ShellState): ShellState {
 
 export async function runInShell(
   command: string,
-  before: ShellState,
+  before: CarriedState,
   options: RunOptions,
-): Promise<Outcome & { state: ShellState }> {
+): Promise<Outcome & { state: CarriedState }> {
   ensureDriftHome();
   const folder = mkdtempSync(join(makePrivateFolder(driftPath('chats')), '.shell-'));
   try {

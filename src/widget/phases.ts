@@ -1,6 +1,7 @@
 // The path for a command that the user's own shell runs, between two of Drift's processes.
 import { Cancelled, DriftError } from '../core/errors.ts';
 import { commandsOf, type Plan, planOf } from '../core/plan.ts';
+import { analyse } from '../effects/analyse.ts';
 import { forShell } from '../effects/dialect.ts';
 import { joinSteps } from '../effects/syntax.ts';
 import { Page } from '../ui/page.ts';
@@ -134,13 +135,17 @@ export async function begin(call: WidgetCall): Promise<WidgetAnswer> {
   return approval ? start(approval, call) : { action: 'keep' };
 }
 
-export async function finish({ session: { settings, front }, shellPid, detail }: WidgetCall): Promise<WidgetAnswer> {
+export async function finish({
+  session: { settings, front, world },
+  shellPid,
+  detail,
+}: WidgetCall): Promise<WidgetAnswer> {
   const row = loadPending(shellPid)?.row;
   dropPending(shellPid);
   if (!row) return { action: 'keep' };
   const exitCode = detail === '' ? null : Number(detail);
   await (await import('../workflow/run.ts')).finish(row, exitCode, settings, front);
-  if (row.snapshot_id && (SUSPENDED.includes(exitCode ?? 0) || /[^&]&\s*$/.test(lineOf(row.plan)))) {
+  if (row.snapshot_id && (SUSPENDED.includes(exitCode ?? 0) || analyse(commandsOf(row.plan), world).leavesJobs)) {
     front.notice('Undo covers what this job has changed so far, and nothing that it does from now on.');
   }
   return { action: 'keep' };

@@ -1,7 +1,6 @@
 // Before a run: what it would change, and how much of that undo could take back.
 import { commandsOf } from '../core/plan.ts';
 import { analyse } from '../effects/analyse.ts';
-import { QUOTED } from '../effects/dialect.ts';
 import { type Effects, isChange, isReadOnly, type Realm } from '../effects/effects.ts';
 import type { World } from '../effects/world.ts';
 import { previewFromEffects } from '../preview/from-effects.ts';
@@ -58,16 +57,6 @@ function concrete({ plan }: Proposal, { world, settings }: Session): Concrete {
   return { effects: analyse(commandsOf(plan), looking), world: looking };
 }
 
-/** Undo knows the files as they are when the command returns. */
-function leavesJobs({ plan, effects }: Proposal): boolean {
-  const text = commandsOf(plan).join('\n');
-  const code = /\b(\w*sh -\w*c|eval)\b/.test(text) ? text : text.replace(new RegExp(QUOTED, 'gs'), '');
-  return (
-    /(?<![&|<>;])&(?![&>])|\b(setsid|coproc)\b/.test(code.replace(/<<.*/s, '')) &&
-    !effects.programs.some(({ program }) => program === 'wait')
-  );
-}
-
 function coverageOf(
   proposal: Proposal,
   effects: Effects,
@@ -79,7 +68,8 @@ function coverageOf(
     ...effects.consequences.map(({ realm }) => realm),
     ...(effects.files.some((file) => file.elsewhere && isChange(file)) ? ['network' as const] : []),
   ];
-  const later = roots.length > 0 && leavesJobs(proposal) ? ['files after it has ended, by its background jobs'] : [];
+  // Undo knows the files as they are when the command returns.
+  const later = roots.length > 0 && effects.leavesJobs ? ['files after it has ended, by its background jobs'] : [];
   const beyond = [...new Set(realms.flatMap((realm) => BEYOND[realm] ?? [])), ...later];
   const survey = settings.auto_snapshot && roots.length > 0 ? surveyScope(roots, settings) : undefined;
   const certainty = effects.complete ? 'known' : trial.whole ? 'rehearsed' : 'blind';
@@ -99,15 +89,9 @@ function worthRehearsing(effects: Effects, watched: boolean): boolean {
   if (effects.network || (reachesOut && effects.complete) || effects.programs.some(({ program }) => program === 'sudo'))
     return false;
   // A question would get no answer there, and the trial would show less than a yes will do.
-  const asks = effects.programs.some(
-    ({ program, args }) =>
-      /^(rm|mv|cp|ln|find|xargs)$/.test(program) &&
-      args.some((arg) =>
-        (program === 'find' ? /^-ok/ : program === 'xargs' ? /^-p$/ : /^-[a-zA-Z]*[iI]|^--interactive/).test(arg),
-      ),
-  );
+  if (effects.asks) return false;
   // With nobody to read the preview, a trial is worth its time only where it could add to the scope.
-  return !asks && (!effects.complete || changes.some(({ program }) => watched || !PLAIN_PROGRAMS.test(program)));
+  return !effects.complete || changes.some(({ program }) => watched || !PLAIN_PROGRAMS.test(program));
 }
 
 function dryRunOutput({ plan }: Proposal, world: World): string | undefined {

@@ -29,6 +29,27 @@ test('effects say whether they are complete, use the network or read secrets', (
 });
 
 test.each([
+  ['touch a &', true],
+  ['cat > a <<E\nx\nE\nsleep 1 &', true],
+  ['(touch a &); wait', true],
+  ['touch a & wait; touch b &', true],
+  ["sh -c 'touch a &'", true],
+  ['setsid touch a; wait', true],
+  ['touch a & touch b & wait', false],
+  ['sh -c \'echo "a & b" > c\'', false],
+  ['echo $((6 & 3)) > a 2>&1', false],
+  ["ssh host 'job &' > log", false],
+])('`%s` leaves a job: %s', (command, expected) => {
+  expect(analyse([command], WORLD).leavesJobs).toBe(expected);
+});
+
+test('effects say whether a program stops to ask', () => {
+  const asking = ['rm -ri a', 'mv --interactive a b', 'find . -ok rm {} \\;', 'ls | xargs -n1 -p rm'];
+  const others = ['rm -- -i', 'sed -i s/a/b/ c', 'ls | xargs mkdir -p'];
+  expect([...asking, ...others].filter((command) => analyse([command], WORLD).asks)).toEqual(asking);
+});
+
+test.each([
   ['for f in *.txt; do mv "$f" "${f%.txt}.md"; done', ['move a b.txt', 'write a b.md']],
   ["find . -name '*.log' -print0 | xargs -0 rm", ['delete sub/deep/x.log']],
   ['rm "$(ls | head -n 1)"', ['delete a b.txt']],

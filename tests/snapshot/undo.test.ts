@@ -44,6 +44,7 @@ test.each([
   ['touch -t 196001010000 a.txt', 'rm a.txt'],
   ['head -c 3000000 /dev/urandom > big', 'echo x >> big'],
   ['', 'mkdir -p ~/new/deep && cp -R src ~/new/deep/'],
+  ['', 'mkdir -p x/y/../../z'],
   ['echo "echo x >> ~/.profile; mkdir -p \\"\\$HOME/.config/t\\"" > setup.sh', 'sh setup.sh'],
   ['', 'tar czf ~/b-$(date +%s).tgz src'],
   ['echo old > ~/out', 'dd if=a.txt of=~/out'],

@@ -22,8 +22,7 @@ const TIMEOUT_SECONDS = 120;
 const LONGEST_TIMEOUT_SECONDS = 3600;
 const TAKES_SCREEN =
   /^(vim?|nvim|nano|pico|emacs|less|more|htop|btop|tig|fzf|watch|tmux|screen|ncdu)( |$)|^top$|^(python3?|node|irb|psql|mysql|sqlite3|bash|zsh|fish)$|^git (rebase .*-i|(add|checkout|restore|reset) .*(-p|--patch)\b|commit$|mergetool)|^crontab -e|^(docker|kubectl) .* -(it|ti) /;
-const ASKS_ON_TERMINAL =
-  /^(sudo(?! -n)|su|passwd|ssh|scp|sftp|ssh-keygen|ssh-add|gpg|read|select)( |$)|^(rm|mv|cp) (.* )?-\w*i\b/;
+const ASKS_ON_TERMINAL = /^(sudo(?! -n)|su|passwd|ssh|scp|sftp|ssh-keygen|ssh-add|gpg|read|select)( |$)/;
 const MISSES_TERMINAL = /not a (tty|terminal)|\/dev\/tty|terminal is required|Inappropriate ioctl/i;
 
 /** `screen`: the program draws, so its output cannot be taken. `keyboard`: it only asks something. */
@@ -33,7 +32,7 @@ function terminalNeed({ plan, effects }: Proposal): 'screen' | 'keyboard' | unde
   const isFed = (line: string): boolean =>
     /^(read|python3?|node|bash|psql|mysql|sqlite3)\b/.test(line) && /<|\|(?!\|)/.test(text);
   if (lines.some((line) => TAKES_SCREEN.test(line) && !isFed(line))) return 'screen';
-  return text.includes('/dev/tty') || lines.some((line) => ASKS_ON_TERMINAL.test(line) && !isFed(line))
+  return effects.asks || text.includes('/dev/tty') || lines.some((line) => ASKS_ON_TERMINAL.test(line) && !isFed(line))
     ? 'keyboard'
     : undefined;
 }

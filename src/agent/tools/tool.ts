@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import type { ToolName } from '../../config/schema.ts';
 import { DriftError, orUndefined } from '../../core/errors.ts';
 import type { ToolSpec } from '../../model/model.ts';
-import type { ShellState } from '../../runner/shell.ts';
+import type { CarriedState } from '../../runner/shell.ts';
 import type { Session } from '../../workflow/front.ts';
 import type { AgentFront, Request, Status } from '../events.ts';
 
@@ -13,7 +13,7 @@ export interface Workplace {
   root: string;
   /** What the user asked for, which the history keeps with each run. */
   query: string;
-  shell: ShellState;
+  shell: CarriedState;
   front: AgentFront;
   signal: AbortSignal;
   /** The most characters that a result can have. */

@@ -70,7 +70,11 @@ const silent = (call: Call): void => {
 
 export const BUILTINS: Family = {
   'cd pushd popd': changeFolder,
-  ': true false exit return break continue wait sleep dirs umask ulimit': silent,
+  ': true false exit return break continue sleep dirs umask ulimit': silent,
+  wait: (call) => {
+    silent(call);
+    call.ledger.withJobs.delete(call.shell);
+  },
   'test [ let': (call) => {
     silent(call);
     if (call.args.some(hidesSubscriptCode)) call.opaque('is given a command that bash may run');

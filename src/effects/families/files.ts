@@ -34,6 +34,7 @@ function transfers(call: Call, options: Options): { source: Value; target: Value
   if (!destination) return [];
   const neverFolder = options.has('T no-target-directory');
   const intoFolder = !neverFolder && (folder !== undefined || sources.length > 1 || call.isFolder(destination));
+  call.asksIf(options.has('i interactive'));
   if (options.has('u update')) call.ledger.effects.conditional = true;
   if (options.has('b backup S suffix parents'))
     call.writesInside(intoFolder ? destination : concat([destination, literal('/..')]));
@@ -110,7 +111,12 @@ function link(call: Call): void {
 }
 
 function makeFolder(call: Call): void {
-  for (const { path, glob } of call.files('create', call.options('m mode').operands)) {
+  // `mkdir -p a/../b` makes a on its way.
+  const withDetours = (operand: Value): Value[] => {
+    const turns = isExact(operand) ? [...operand.text.matchAll(/(?<=[^./])\/\.\.(?=\/|$)/g)] : [];
+    return [...turns.map(({ index }) => literal(operand.text.slice(0, index))), operand];
+  };
+  for (const { path, glob } of call.files('create', call.options('m mode').operands.flatMap(withDetours))) {
     if (path && !glob) for (const folder of [path, ...ancestors(path)]) call.ledger.madeFolders.add(folder);
   }
 }
@@ -170,6 +176,7 @@ export const FILES: Family = {
   'rm unlink srm wipe rimraf': (call) => {
     const options = call.options();
     warnOfSlips(call, options.operands);
+    call.asksIf(options.has('i I interactive'));
     call.files('delete', options.operands, { tree: options.has('r R recursive') || call.program === 'rimraf' });
     if (options.operands.length === 0) call.changes('files', 'deletes what it is given');
   },

@@ -75,7 +75,7 @@ function shell(call: Call): void {
   }
   const piped = Object.keys(call.stdin).length > 0;
   const code = call.input;
-  if (piped && !code && !call.stdin.download && !call.stdin.recipe) {
+  if (piped && !code && !call.stdin.download && !call.stdin.rerun) {
     call.hazard(
       'unseen-code',
       'system',

@@ -76,7 +76,7 @@ function matchesFor(call: Call, roots: Value[], action: Action, alone: boolean):
   if (!repeatable) return paths;
   const command = `cd ${quote(cwd)} && ${commandLine(['find', ...words.map(({ text }) => text), '-print0'])}`;
   return itemsOf(
-    { paths, recipe: { command, sources: roots.map((root) => call.pathOf(root) ?? '/') } },
+    { paths, rerun: { command, sources: roots.map((root) => call.pathOf(root) ?? '/') } },
     new RegExp(RECORD_END),
     call.ledger,
   );
@@ -102,6 +102,7 @@ function runOn(call: Call, template: Value[], items: readonly Value[], batched: 
 function find(call: Call): void {
   const { roots, actions, filtered, values } = readExpression(call.args);
   call.settle(values);
+  call.asksIf(actions.some(({ name }) => name.startsWith('-ok')));
   const changesBefore = call.ledger.marks;
   for (const action of actions) {
     if (action.name.startsWith('-f')) {

@@ -43,6 +43,7 @@ function xargs(call: Call): void {
   const template = options.operands.length > 0 ? options.operands : [literal('echo')];
   const batch = options.has('L l') ? 1 : Number(options.value('n max-args')?.text) || items.length || 1;
   call.settle(template);
+  call.asksIf(options.has('p interactive'));
   for (let start = 0; start < Math.max(items.length, 1); start += replaces ? 1 : batch) {
     const item = items[start];
     if (replaces && item)
@@ -108,7 +109,12 @@ export const WRAPPERS: Family = {
     if (call.leadingOptions('n c').has('p P u')) call.changes('processes', 'changes the priority of processes');
     else prefix('n c adjustment class classdata')(call);
   },
-  'busybox toybox setsid caffeinate unbuffer chronic noglob nocorrect': prefix('t w'),
+  setsid: (call) => {
+    // No `wait` of this shell's reaches it.
+    if (!call.leadingOptions().has('w wait')) call.ledger.withJobs.add(call.child());
+    prefix()(call);
+  },
+  'busybox toybox caffeinate unbuffer chronic noglob nocorrect': prefix('t w'),
   stdbuf: prefix('i o e'),
   timeout: prefix('s k signal kill-after', 1),
   'taskset chrt': (call) =>
