@@ -3,9 +3,8 @@ import { readPiped } from '../context/piped.ts';
 import { DriftError, orUndefined, usageError } from '../core/errors.ts';
 import { count } from '../core/words.ts';
 import { connect } from '../model/connect.ts';
-import { splitThinking } from '../model/thinking.ts';
 import { budgetOf, CHARS_PER_TOKEN } from '../model/window.ts';
-import { readable } from '../ui/text.ts';
+import { AnswerStream } from '../ui/answer-stream.ts';
 import { openSession } from './session.ts';
 import type { Action } from './verbs.ts';
 
@@ -23,14 +22,7 @@ export const ask: Action = async (words, flags) => {
   const piped = await readPiped(front, { keptBytes, waits });
   if (!question && !piped.trim()) throw noPrompt();
 
-  let written = '';
-  const write = (soFar: string): void => {
-    const answer = splitThinking(soFar).answer ?? '';
-    if (!answer.trim() || !answer.startsWith(written)) return;
-    const fresh = answer.slice(written.length);
-    process.stdout.write(process.stdout.isTTY ? readable(fresh) : fresh);
-    written = answer;
-  };
+  const answer = new AnswerStream();
   const reader = new AbortController();
   process.stdout.on('error', () => reader.abort());
   const { text, finished, usage } = await model
@@ -44,16 +36,16 @@ export const ask: Action = async (words, flags) => {
       temperature: settings.temperature,
       topP: settings.top_p,
       signal: reader.signal,
-      onText: write,
+      onText: answer.take,
     })
     .catch((error: unknown) => {
       // `drift ask … | head -1` has what it wanted.
       if (reader.signal.aborted) process.exit(0);
-      if (written) process.stdout.write('\n');
+      answer.endLine();
       throw error;
     });
-  write(text);
-  if (written && !written.endsWith('\n')) process.stdout.write('\n');
+  answer.take(text);
+  answer.endLine();
   if (flags.usage)
     front.notice(
       usage
@@ -61,6 +53,6 @@ export const ask: Action = async (words, flags) => {
         : `${model.name} reported no usage.`,
     );
   if (!finished) throw new DriftError('The answer was cut off before its end.', 'Ask for less, or try again.');
-  if (!written) throw new DriftError(`${model.name} gave an empty answer.`, 'Say it another way.');
+  if (!answer.written) throw new DriftError(`${model.name} gave an empty answer.`, 'Say it another way.');
   return 0;
 };

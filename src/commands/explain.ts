@@ -3,10 +3,11 @@ import { planOf } from '../core/plan.ts';
 import { commandLine } from '../effects/quote.ts';
 import { syntaxFault } from '../effects/syntax.ts';
 import { type Explained, explainCommand } from '../manual/explain.ts';
+import { AnswerStream } from '../ui/answer-stream.ts';
 import { explanationRows } from '../ui/explain-view.ts';
 import { Page } from '../ui/page.ts';
 import { commandRows, verdictRows } from '../ui/plan-view.ts';
-import { jsonText, visible } from '../ui/text.ts';
+import { jsonText } from '../ui/text.ts';
 import type { Session } from '../workflow/front.ts';
 import { assess } from '../workflow/propose.ts';
 import { openSession } from './session.ts';
@@ -17,8 +18,9 @@ async function summarise(command: string, pieces: Explained[], { settings, front
   const lines = pieces
     .filter(({ found, meaning }) => found && meaning)
     .map(({ text, meaning }) => `${text}: ${meaning}`);
-  let shown = 0;
-  await model?.chat({
+  if (!model) return;
+  const summary = new AnswerStream(`\n${model.name} says: `);
+  await model.chat({
     messages: [
       {
         role: 'system',
@@ -30,13 +32,9 @@ async function summarise(command: string, pieces: Explained[], { settings, front
     maxTokens: 100,
     temperature: settings.temperature,
     topP: settings.top_p,
-    onText(text) {
-      if (text.length > shown)
-        process.stdout.write(`${shown === 0 ? `\n${model.name} says: ` : ''}${visible(text.slice(shown))}`);
-      shown = text.length;
-    },
+    onText: summary.take,
   });
-  if (shown > 0) process.stdout.write('\n');
+  summary.endLine();
 }
 
 export const explain: Action = async (words, flags) => {

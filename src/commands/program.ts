@@ -19,9 +19,17 @@ function overview(): string {
   return `\nVerbs (\`drift VERB --help\` for each):\n${rows.join('\n')}\n\nExample:\n  drift compress the logs older than a week`;
 }
 
+/** `drift`, `drift help [VERB]` and `drift version` mean what they do for other tools. */
+function asFlags(argv: readonly string[]): readonly string[] {
+  const [first = 'help', ...rest] = argv;
+  if (first === 'version' && rest.length === 0) return ['--version'];
+  const isHelp = first === 'help' && (rest.length === 0 || VERBS.some(({ name }) => name === rest.join(' ')));
+  return isHelp ? [...rest, '--help'] : argv;
+}
+
 /** Runs the command line, and returns its exit code. Help, the version and wrong flags end in commander's error. */
 export async function runProgram(argv: readonly string[]): Promise<number> {
-  const { verb, flags, operands } = route(argv.length === 0 || argv.join(' ') === 'help' ? ['--help'] : argv);
+  const { verb, flags, operands } = route(asFlags(argv));
   const isBare = verb.name === 'suggest' && !argv.includes('suggest');
   const command = new Command(isBare ? 'drift' : `drift ${verb.name}`)
     .description(isBare ? description : verb.about)

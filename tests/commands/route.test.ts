@@ -1,5 +1,6 @@
 import { route } from '../../src/commands/route.ts';
-import { scratchHome } from '../support/fixtures.ts';
+import { plan } from '../support/fake-server.ts';
+import { homeWithModel, scratchHome } from '../support/fixtures.ts';
 
 test.each([
   ['undo my last commit', 'suggest', 'undo my last commit'],
@@ -42,4 +43,24 @@ test('after --, several arguments are an argument list', async () => {
   const home = scratchHome('touch a b "a b"');
   await home.drift(['run', '--yes', '--force', '--', 'rm', 'a b']);
   expect(home.list()).toEqual(['a', 'b']);
+});
+
+test('help and version are no requests', async () => {
+  const home = scratchHome();
+  expect((await home.drift(['help', 'undo'])).stdout).toMatch(/^Usage: drift undo /);
+  expect((await home.drift(['version'])).stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
+});
+
+test.each([
+  ['udno', 'drift undo'],
+  ['check rm -r build', 'drift check -- rm -r build'],
+  ['check disk space', undefined],
+  ['run the tests', undefined],
+  ['cat', undefined],
+  ['help me find big files', undefined],
+])('drift %s stays a request, with the hint %s', async (line, meant) => {
+  const { home, server } = await homeWithModel(plan('ls'));
+  const { stdout, stderr } = await home.drift(['--print', ...line.split(' ')]);
+  expect([stdout, /Did you mean `(.*)`/.exec(stderr)?.[1]]).toEqual(['ls\n', meant]);
+  expect(server.prompt).toContain(line);
 });

@@ -64,8 +64,8 @@ test('a program without a page is not run for its help, and nothing is changed o
 });
 
 withPages('a model adds a summary, from those lines', async () => {
-  const { home, server } = await homeWithModel('It sorts backwards.');
-  expect((await home.drift(['explain', 'sort', '-r'])).stdout).toMatch(/reverse.*It sorts backwards\.\n$/s);
+  const { home, server } = await homeWithModel('<think>hm</think>It sorts backwards.');
+  expect((await home.drift(['explain', 'sort', '-r'])).stdout).toMatch(/reverse.*says: It sorts backwards\.\n$/s);
   expect(server.prompt).toContain('-r: reverse');
 });
 
