@@ -35,12 +35,8 @@ export class Agent {
     this.shell = { cwd: session.world.cwd, env: process.env, functions: [], definitions: '' };
   }
 
-  get model(): Model | undefined {
-    return this.engine?.model;
-  }
-
   async use(model: Model): Promise<void> {
-    this.engine = new Engine(model, await model.abilities(), this.session, this.front);
+    this.engine = new Engine(model, await model.abilities(), this, this.front);
   }
 
   /** Tells the model of something that happened outside the conversation. */

@@ -12,7 +12,6 @@ import { enabledTools } from './batch.ts';
 import type { Chat } from './chats.ts';
 import type { AgentFront } from './events.ts';
 import { fencedCommands } from './fences.ts';
-import { projectRoot } from './project.ts';
 import { type Calling, messagesOf, situation } from './prompt.ts';
 import { summarise, tokensIn } from './summary.ts';
 
@@ -50,7 +49,13 @@ export class Engine {
   /** By how much the server's last count of the prompt exceeded the estimate. */
   private surplus = 0;
 
-  constructor(model: Model, { tools, thinks, window }: Abilities, { settings, world }: Session, front: AgentFront) {
+  constructor(
+    model: Model,
+    { tools, thinks, window }: Abilities,
+    { session, root }: { session: Session; root: string },
+    front: AgentFront,
+  ) {
+    const { settings, world } = session;
     this.model = model;
     this.settings = settings;
     this.front = front;
@@ -58,7 +63,7 @@ export class Engine {
     this.budget = budgetOf(settings.context_tokens || window);
     const guess = tools === false || isSmall(model) ? 'fences' : tools ? 'native' : 'either';
     this.calling = settings.tool_calls === 'auto' ? guess : settings.tool_calls;
-    this.situation = situation(projectRoot(world), world, settings, this.room);
+    this.situation = situation(root, world, settings, this.room);
   }
 
   /** The most characters that one result or attachment can have. */

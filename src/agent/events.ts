@@ -1,4 +1,5 @@
 // All that the agent says to a front end, and asks of it.
+import { Cancelled } from '../core/errors.ts';
 import type { Confirmation, Proposal } from '../workflow/front.ts';
 import type { Outlook } from '../workflow/outlook.ts';
 
@@ -59,4 +60,16 @@ export interface AgentFront {
   inquire(inquiries: Inquiry[], signal: AbortSignal): Promise<string[]>;
   /** Only where there is a terminal: lets go of it while `work` runs. */
   handOver?<T>(work: () => Promise<T>): Promise<T>;
+}
+
+/** For a front end: `put` shows a question, and hands on its answer. */
+export function answerUnless<Answer>(
+  signal: AbortSignal,
+  put: (onAnswer: (answer: Answer) => void) => void,
+): Promise<Answer> {
+  return new Promise((resolve, reject) => {
+    if (signal.aborted) throw new Cancelled();
+    signal.addEventListener('abort', () => reject(new Cancelled()), { once: true });
+    put(resolve);
+  });
 }

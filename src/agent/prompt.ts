@@ -7,7 +7,6 @@ import { errorSentence, orUndefined } from '../core/errors.ts';
 import { Excerpt } from '../core/excerpt.ts';
 import { redact } from '../core/redact.ts';
 import { exists } from '../effects/locate.ts';
-import { isSecretPath } from '../effects/secrets.ts';
 import type { World } from '../effects/world.ts';
 import type { Message } from '../model/model.ts';
 import type { Chat, Entry } from './chats.ts';
@@ -62,7 +61,7 @@ export function withAttachments(typed: string, world: World, room: number, notic
   const attached = files.flatMap((name) => {
     const path = absolute(name, world);
     try {
-      if (isSecretPath(path) || concernAbout(path, '/', world)) throw new Error('It may hold secrets.');
+      if (concernAbout(path, '/', world)) throw new Error('It may hold secrets.');
       return [`${name}:\n"""\n${new Excerpt(room / files.length).add(textIn(path)).text}\n"""`];
     } catch (error) {
       notice(`${name} is not attached. ${errorSentence(error)}`);

@@ -1,8 +1,7 @@
 // The terminal as the agent's front end: the transcript, and below it the editor or a dialog.
 import { relative } from 'node:path';
-import type { AgentEvent, AgentFront, Inquiry, Request } from '../agent/events.ts';
+import { type AgentEvent, type AgentFront, answerUnless, type Inquiry, type Request } from '../agent/events.ts';
 import { entriesBelow } from '../agent/project.ts';
-import { Cancelled } from '../core/errors.ts';
 import { count } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
 import { oneLine, readable } from '../ui/text.ts';
@@ -113,14 +112,12 @@ export class Screen implements AgentFront {
   }
 
   ask<Answer>(dialog: Dialog<Answer>, signal: AbortSignal): Promise<Answer> {
-    return new Promise<Answer>((resolve, reject) => {
-      if (signal.aborted) throw new Cancelled();
-      signal.addEventListener('abort', () => reject(new Cancelled()), { once: true });
+    return answerUnless<Answer>(signal, (onAnswer) => {
       const take = (data: string): void => {
         const answer = dialog.take(data);
         if (answer === undefined) return;
         this.dialog = undefined;
-        resolve(answer);
+        onAnswer(answer);
       };
       this.dialog = { rows: dialog.rows, take };
       this.stage.redraw();

@@ -2,7 +2,7 @@ import type { Settings } from '../config/schema.ts';
 import { DriftError } from '../core/errors.ts';
 import { count } from '../core/words.ts';
 import { findRow, forgetRow, idOf, recentRows, shortId } from '../history/history.ts';
-import { limitsOf, prune } from '../snapshot/prune.ts';
+import { limitsOf, pruneNow } from '../snapshot/prune.ts';
 import { jsonText } from '../ui/text.ts';
 import { settleAbandoned } from '../workflow/run.ts';
 import { undoOf } from '../workflow/timeline.ts';
@@ -13,8 +13,7 @@ import type { Action } from './verbs.ts';
 function forget(prefix: string, settings: Settings): number {
   const row = prefix.length < 4 ? undefined : findRow((candidate) => idOf(candidate).startsWith(prefix));
   if (!row) throw new DriftError(`There is no run ${prefix}.`, '`drift history` lists the runs.');
-  if (row.snapshot_id && !prune({ ...limitsOf(settings), ids: [row.snapshot_id] }))
-    throw new DriftError('Another Drift is using the store just now.', 'Try again in a moment.');
+  if (row.snapshot_id) pruneNow({ ...limitsOf(settings), ids: [row.snapshot_id] });
   forgetRow(idOf(row));
   process.stdout.write(`Forgot ${shortId(idOf(row))}${row.snapshot_id ? ', with its snapshot' : ''}.\n`);
   return 0;

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { writeSetting } from '../config/edit.ts';
 import { expandHome } from '../config/home.ts';
-import { DriftError, EXIT } from '../core/errors.ts';
 import { byteSize } from '../core/words.ts';
 import { installedModel, pull, remove, shelf } from '../model/library.ts';
 import { jsonText, oneLine } from '../ui/text.ts';
-import type { Session } from '../workflow/front.ts';
+import { requireConsent, type Session } from '../workflow/front.ts';
 import { openSession } from './session.ts';
 import type { Action } from './verbs.ts';
 
@@ -20,13 +19,11 @@ async function use(name: string, { settings }: Session): Promise<string> {
   return `Drift now uses ${model.name} (${model.provider})${process.env.DRIFT_MODEL ? ', except where DRIFT_MODEL is set, as it is here' : ''}.`;
 }
 
-async function drop(name: string, { settings, front, consent }: Session): Promise<string> {
+async function drop(name: string, session: Session): Promise<string> {
+  const { settings } = session;
   const model = await installedModel(name, settings);
-  const agreed =
-    consent.yes ||
-    (front.interactive &&
-      (await front.confirm(`Delete ${model.name} (${byteSize(model.bytes)}) from ${model.provider}?`)));
-  if (!agreed) throw new DriftError('Nothing was deleted.', front.interactive ? undefined : 'Add --yes.', EXIT.refused);
+  const question = `Delete ${model.name} (${byteSize(model.bytes)}) from ${model.provider}?`;
+  await requireConsent(session, question, 'Nothing was deleted');
   await remove(model, settings);
   return `${model.name} is deleted.`;
 }

@@ -15,7 +15,7 @@ import type { Outlook } from '../workflow/outlook.ts';
 import { outlookIfAny } from '../workflow/prepare.ts';
 import { assess } from '../workflow/propose.ts';
 import { recordUnrun } from '../workflow/record.ts';
-import { guarded } from '../workflow/run.ts';
+import { approved, guarded } from '../workflow/run.ts';
 import { incompleteness, travel } from '../workflow/undo.ts';
 
 const MOST_OUTPUT = 30_000;
@@ -68,10 +68,8 @@ export class Desk {
     }
     if (signal.aborted) throw new Cancelled();
     const output = new Excerpt(MOST_OUTPUT);
-    const { exitCode, timedOutAfter, undoable } = await guarded(
-      { proposal, outlook, decision: { action: 'run' }, fresh: true },
-      this.session,
-      () => runScript(command, { timeoutSeconds: settings.timeout, onOutput: (text) => output.add(text), signal }),
+    const { exitCode, timedOutAfter, undoable } = await guarded(approved(proposal, outlook), this.session, () =>
+      runScript(command, { timeoutSeconds: settings.timeout, onOutput: (text) => output.add(text), signal }),
     );
     if (undoable) this.runs.push(undoable.id);
     const changed = undoable?.files.filter((change) => !isQuiet(change)) ?? [];

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { driftPath } from '../config/home.ts';
 import type { Settings } from '../config/schema.ts';
-import { orUndefined } from '../core/errors.ts';
+import { DriftError, orUndefined } from '../core/errors.ts';
 import { replaceFile } from '../core/files.ts';
 import { tryLock } from '../core/lock.ts';
 import { cacheFolder, objectsIn, readManifest } from './manifest.ts';
@@ -124,6 +124,13 @@ export function prune(limits: Limits, dryRun: boolean = false): Pruned | undefin
   } finally {
     release();
   }
+}
+
+/** For pruning that the user has asked for, which must not pass in silence. */
+export function pruneNow(limits: Limits, dryRun: boolean = false): Pruned {
+  const result = prune(limits, dryRun);
+  if (!result) throw new DriftError('Another Drift is using the store just now.', 'Try again in a moment.');
+  return result;
 }
 
 /** After a run: prunes when the store is over its size, and otherwise once a day. */

@@ -1,5 +1,5 @@
 // snapshots/ID/metadata.json: a run's changes, and its state while it is in progress.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { driftPath } from '../config/home.ts';
 import { DriftError, orUndefined } from '../core/errors.ts';
 import { readText, replaceFile } from '../core/files.ts';
@@ -80,7 +80,7 @@ export function allSnapshots(): Snapshot[] {
 export function removeSnapshot(id: string): void {
   // The record goes first, so that a crash leaves files that nothing refers to, and not the reverse.
   rmSync(snapshotPath(id, 'metadata.json'), { force: true });
-  if (existsSync(snapshotPath(id))) rmSync(snapshotPath(id), { recursive: true, force: true });
+  rmSync(snapshotPath(id), { recursive: true, force: true });
 }
 
 export function isFolderTime({ before, after }: Change): boolean {

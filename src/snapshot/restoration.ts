@@ -44,6 +44,8 @@ export interface Restoration {
 
 export const draftName = (id: string): string => `.drift-${id.slice(0, 8)}.tmp`;
 
+const isUnsaved = (entry: Entry): boolean => kindOf(entry) === 'file' && entry.size > 0 && !entry.saved;
+
 /** Looks at paths without ever passing through a link. */
 class Looker {
   private readonly seen = new Map<string, Entry | undefined>();
@@ -154,13 +156,12 @@ export function planRestoration(snapshot: Snapshot, options: RestoreOptions): Re
 
   const moves = changes.map((change): Move => {
     const [wanted, expected] = sides(change);
-    const unsaved = wanted && kindOf(wanted) === 'file' && wanted.size > 0 && !wanted.saved;
     return {
       change,
       path: change.original,
       wanted,
       current: looker.withContent(change.original, expected),
-      twin: unsaved ? twinOf(wanted) : undefined,
+      twin: wanted && isUnsaved(wanted) ? twinOf(wanted) : undefined,
     };
   });
   const twins = new Set(moves.map(({ twin }) => twin));
@@ -176,7 +177,7 @@ export function planRestoration(snapshot: Snapshot, options: RestoreOptions): Re
       } else plan.settled.push(change);
     } else if (sameEntry(current, wanted) && !(snapshot.restoring && kindOf(current) === 'folder'))
       plan.settled.push(change);
-    else if (wanted && kindOf(wanted) === 'file' && wanted.size > 0 && !wanted.saved && !move.twin) {
+    else if (wanted && isUnsaved(wanted) && !move.twin) {
       plan.held.push({ path, why: 'its content was not saved', forcible: false });
     } else {
       const why = force

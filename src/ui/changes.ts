@@ -1,40 +1,49 @@
 // A run's changes in words, for the terminal and for the page alike.
 import { byteSize, listed } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
+import { withMoves } from '../preview/moves.ts';
 import type { Item } from '../preview/preview.ts';
 import { type Entry, kindOf, sameContent } from '../snapshot/entry.ts';
-import { type Change, isQuiet, type Snapshot } from '../snapshot/record.ts';
+import { type Change, type Direction, isQuiet, type Snapshot } from '../snapshot/record.ts';
 import type { Restoration } from '../snapshot/restoration.ts';
 import { savedBytes } from '../snapshot/store.ts';
 import { gapsText, tally } from './outlook-view.ts';
 
 const LARGEST_DIFFED_BYTES = 1_000_000;
 
-export function itemOf(path: string, from: Entry | undefined, to: Entry | undefined): Item {
-  const entry = to ?? from;
-  return {
-    path,
-    fate: !to ? 'deleted' : from ? 'changed' : 'created',
-    folder: kindOf(entry) === 'folder',
-    bytes: kindOf(entry) === 'file' ? (entry?.size ?? 0) : 0,
-  };
+/** What became of a path, or of a file that was moved. */
+export interface Difference extends Item {
+  before?: Entry | undefined;
+  after?: Entry | undefined;
 }
 
-export function overviewOf(changes: readonly Change[]): { own: Change[]; inGit: number; summary: string } {
-  const shown = changes.filter((change) => !isQuiet(change));
-  const own = shown.filter(({ original }) => !original.includes('/.git/'));
-  const summary = tally(shown.map(({ original, before, after }) => itemOf(original, before, after)));
-  return { own, inGit: shown.length - own.length, summary: summary || 'no file changed' };
+const UNDOING = { deleted: 'removes', changed: 'reverts', moved: 'moves back', created: 'brings back' };
+
+function differencesOf(changes: readonly Pick<Change, 'original' | 'before' | 'after'>[]): Difference[] {
+  const differences = changes.map(({ original: path, before, after }): Difference => {
+    const entry = after ?? before;
+    const fate = !after ? 'deleted' : before ? 'changed' : 'created';
+    const bytes = kindOf(entry) === 'file' ? (entry?.size ?? 0) : 0;
+    return { path, fate, folder: kindOf(entry) === 'folder', bytes, before, after };
+  });
+  return withMoves(differences, ({ before, after: entry = before }) =>
+    [entry?.mode, entry?.size, entry?.mtime, entry?.content ?? entry?.inode].join(' '),
+  );
 }
 
-export function restorationOverview({ moves }: Restoration): { items: Item[]; summary: string } {
-  const items = moves
-    .filter(({ change }) => !isQuiet(change))
-    .map(({ path, current, wanted }) => itemOf(path, current, wanted));
-  const summary = tally(items)
-    .replace('deletes', 'removes')
-    .replace('changes', 'reverts')
-    .replace('creates', 'brings back');
+export function overviewOf(changes: readonly Change[]): { own: Difference[]; inGit: number; summary: string } {
+  const shown = differencesOf(changes.filter((change) => !isQuiet(change)));
+  const own = shown.filter(({ path }) => !path.includes('/.git/'));
+  return { own, inGit: shown.length - own.length, summary: tally(shown) || 'no file changed' };
+}
+
+export function restorationOverview({ moves }: Restoration, direction: Direction): { items: Item[]; summary: string } {
+  const items = differencesOf(
+    moves
+      .filter(({ change }) => !isQuiet(change))
+      .map(({ path, current, wanted }) => ({ original: path, before: current, after: wanted })),
+  );
+  const summary = tally(items, direction === 'undo' ? UNDOING : undefined);
   return { items, summary: summary || 'has nothing that it can restore' };
 }
 
@@ -44,10 +53,13 @@ export function leftOutOf({ gaps = [], beyond = [] }: Snapshot, world: World): s
 }
 
 /** The content before and after, where there is a difference to show, and in words what that would not show. */
-export function detailOf({ before, after }: Change): { note?: string | undefined; sides?: [Buffer, Buffer] } {
+export function detailOf({ before, after, to }: Difference): { note?: string | undefined; sides?: [Buffer, Buffer] } {
+  if (to) return {};
   const mode = (entry: Entry): string => (entry.mode & 0o7777).toString(8);
   const describe = (entry: Entry | undefined): string =>
-    kindOf(entry) === 'link' ? `a link to ${entry?.content}` : `a ${kindOf(entry)}`;
+    kindOf(entry) === 'link'
+      ? `a link to ${entry?.content}`
+      : `a ${kindOf(entry)}${kindOf(entry) === 'file' ? ` of ${byteSize(entry?.size ?? 0)}` : ''}`;
   const content = (entry: Entry | undefined): Buffer | undefined =>
     !entry ? Buffer.alloc(0) : entry.size <= LARGEST_DIFFED_BYTES ? savedBytes(entry) : undefined;
   const isNewMode = before && after && kindOf(before) === kindOf(after) && before.mode !== after.mode;

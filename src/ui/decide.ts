@@ -11,7 +11,7 @@ import { diffRows } from './diff-view.ts';
 import { explanationRows } from './explain-view.ts';
 import { readKeys, withKeyboard } from './keyboard.ts';
 import { LiveRows } from './live.ts';
-import { itemRows } from './outlook-view.ts';
+import { itemRows, NAMES_SHOWN } from './outlook-view.ts';
 import type { Page } from './page.ts';
 import { askWords, chooseSteps, editCommand } from './questions.ts';
 
@@ -32,13 +32,14 @@ function keysFor(
   { proposal, outlook, confirmation, canRevise, isFinal }: Offer,
   inLine: boolean,
 ): [key: string, Choice][] {
+  const items = outlook?.preview?.items ?? [];
   const rows: [string, Choice, unknown][] = [
     [confirmation === 'enter' && !inLine ? 'enter' : 'y', 'run', confirmation !== 'word'],
     ['enter', 'take', inLine && !isFinal],
     ['e', 'edit', !inLine],
     ['r', 'revise', canRevise],
     ['s', 'steps', proposal.plan.commands.length > 1 && !isFinal],
-    ['d', 'diff', outlook?.preview?.items.length],
+    ['d', 'diff', items.length > NAMES_SHOWN + 1 || items.some(({ contents }) => contents)],
     ['?', 'explain', true],
     ['m', 'ask the model', proposal.notes?.source],
     ['u', 'no undo', outlook?.coverage.survey],
@@ -102,7 +103,7 @@ function showDiff(page: Page, { outlook }: Offer, world: World): void {
   });
   page.print([
     '',
-    ...(diffs.length > 0 && items.length < 8 ? [] : itemRows(page, items, world, MOST_NAMES)),
+    ...(diffs.length > 0 && items.length <= NAMES_SHOWN + 1 ? [] : itemRows(page, items, world, MOST_NAMES)),
     ...diffs.slice(0, 1000),
   ]);
 }

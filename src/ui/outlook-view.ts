@@ -8,12 +8,13 @@ import type { Coverage, Outlook } from '../workflow/outlook.ts';
 import type { Page } from './page.ts';
 import { oneLine } from './text.ts';
 
-const FATES: Record<Fate, { verb: string; sign: string; colour: 'red' | 'yellow' | 'blue' | 'green' }> = {
-  deleted: { verb: 'deletes', sign: '-', colour: 'red' },
-  changed: { verb: 'changes', sign: '~', colour: 'yellow' },
-  moved: { verb: 'moves', sign: '>', colour: 'blue' },
-  created: { verb: 'creates', sign: '+', colour: 'green' },
+const FATES: Record<Fate, { sign: string; colour: 'red' | 'yellow' | 'blue' | 'green' }> = {
+  deleted: { sign: '-', colour: 'red' },
+  changed: { sign: '~', colour: 'yellow' },
+  moved: { sign: '>', colour: 'blue' },
+  created: { sign: '+', colour: 'green' },
 };
+const DOING: Record<Fate, string> = { deleted: 'deletes', changed: 'changes', moved: 'moves', created: 'creates' };
 const GAP_CAUSES: Record<Gap['why'], string> = {
   dependencies: 'dependencies or caches',
   cloud: 'cloud storage',
@@ -22,12 +23,12 @@ const GAP_CAUSES: Record<Gap['why'], string> = {
   unreadable: 'unreadable',
   special: 'a socket or device',
 };
-const NAMES_SHOWN = 6;
+export const NAMES_SHOWN = 6;
 
 /** "deletes 14 files (3.2 MB), changes 2, creates 1" */
-export function tally(items: readonly Item[]): string {
+export function tally(items: readonly Item[], verbs: Record<Fate, string> = DOING): string {
   let saidFiles = false;
-  const parts = Object.entries(FATES).flatMap(([fate, { verb }]) => {
+  const parts = Object.entries(verbs).flatMap(([fate, verb]) => {
     const all = items.filter((item) => item.fate === fate);
     const files = all.filter((item) => !item.folder);
     if (all.length === 0) return [];
@@ -64,15 +65,23 @@ export function itemRows(page: Page, items: readonly Item[], world: World, most:
     : shown;
 }
 
-export function previewRows(page: Page, { kind, items, incomplete }: Preview, world: World, most?: number): string[] {
-  const source = page.paint.dim(kind === 'rehearsal' ? '(from a rehearsal)' : '(from reading the command)');
-  const headline =
-    items.length > 0 ? tally(items) : incomplete.length > 0 ? page.paint.yellow('incomplete') : 'no file changes';
+export function previewHeadline({ kind, items, incomplete }: Preview): { headline: string; source: string } {
+  return {
+    headline: tally(items) || (incomplete.length > 0 ? 'incomplete' : 'no file changes'),
+    source: kind === 'rehearsal' ? '(from a rehearsal)' : '(from reading the command)',
+  };
+}
+
+export function previewRows(page: Page, preview: Preview, world: World, most?: number): string[] {
+  const { items, incomplete } = preview;
+  const { headline, source } = previewHeadline(preview);
   const caveats = incomplete.map(
     (cause) => `${items.length > 0 ? `${page.paint.yellow('incomplete')}: ` : ''}${oneLine(cause)}`,
   );
   return [
-    ...page.field('Preview', [`${headline} ${source}`]),
+    ...page.field('Preview', [
+      `${headline === 'incomplete' ? page.paint.yellow(headline) : headline} ${page.paint.dim(source)}`,
+    ]),
     ...itemRows(page, items, world, most),
     ...page.field('', caveats),
   ];

@@ -64,7 +64,9 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
     async showPlan({ plan, verdict, notes }) {
       const [page, { noteRows, stepRows, verdictRows }] = [await planPage(), await import('./plan-view.ts')];
       const gap = page.stream.isTTY ? [''] : [];
-      page.print([...gap, ...stepRows(page, plan), ...gap, ...noteRows(page, notes), ...verdictRows(page, verdict)]);
+      // The error that follows a blocked plan says what can be done about it.
+      const told = { ...verdict, reasons: verdict.reasons.filter(({ rule }) => rule !== 'blocked') };
+      page.print([...gap, ...stepRows(page, plan), ...gap, ...noteRows(page, notes), ...verdictRows(page, told)]);
     },
     async showOutlook(outlook, world) {
       const page = await planPage();

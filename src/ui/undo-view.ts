@@ -6,7 +6,7 @@ import { shortId } from '../history/history.ts';
 import type { Change } from '../snapshot/record.ts';
 import type { PastRun } from '../workflow/timeline.ts';
 import type { UndoView } from '../workflow/undo.ts';
-import { detailOf, leftOutOf, overviewOf, restorationOverview } from './changes.ts';
+import { type Difference, detailOf, leftOutOf, overviewOf, restorationOverview } from './changes.ts';
 import { diffRows } from './diff-view.ts';
 import { itemRows } from './outlook-view.ts';
 import type { Page } from './page.ts';
@@ -27,7 +27,7 @@ export function runRows(page: Page, { id, command, timestamp, cwd }: PastRun, { 
 export function undoRows(page: Page, { direction, run, restoration }: UndoView, world: World): string[] {
   const { held, keptFolders } = restoration;
   const name = (path: string): string => oneLine(shortPath(path, world));
-  const { items, summary } = restorationOverview(restoration);
+  const { items, summary } = restorationOverview(restoration, direction);
   const conflicts = held.slice(0, NAMES_SHOWN).map(({ path, why }) => `${name(path)}: ${oneLine(why)}`);
   return [
     ...runRows(page, run, world),
@@ -46,9 +46,9 @@ export function undoRows(page: Page, { direction, run, restoration }: UndoView, 
   ];
 }
 
-function changeRows(page: Page, change: Change, world: World): string[] {
-  const name = shortPath(change.original, world);
-  const { note, sides } = detailOf(change);
+function changeRows(page: Page, change: Difference, world: World): string[] {
+  const name = shortPath(change.path, world);
+  const { note = change.to && `moved to ${shortPath(change.to, world)}`, sides } = detailOf(change);
   return [
     ...(note ? [page.paint.bold(`${oneLine(name)}: `) + oneLine(note)] : []),
     ...(sides ? diffRows(page, [change.before && name, change.after && name], sides) : []),

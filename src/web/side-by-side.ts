@@ -3,6 +3,7 @@ import { shortPath } from '../core/paths.ts';
 import { clipped } from '../core/words.ts';
 import { isSecretPath } from '../effects/secrets.ts';
 import type { World } from '../effects/world.ts';
+import type { Item } from '../preview/preview.ts';
 import { hunksOf } from '../ui/diff-view.ts';
 import { oneLine, readable } from '../ui/text.ts';
 import type { Cell, FileChange } from './protocol.ts';
@@ -29,8 +30,7 @@ function paired({ oldStart, newStart, lines }: StructuredPatchHunk): Rows {
 }
 
 export function fileChange(
-  path: string,
-  fate: string,
+  { path, fate, to }: Pick<Item, 'path' | 'fate' | 'to'>,
   sides: [Buffer, Buffer] | undefined,
   world: World,
   note?: string,
@@ -44,6 +44,7 @@ export function fileChange(
     return kept.length > 0 ? [kept] : [];
   });
   const notes = [
+    to && `to ${shortPath(to, world)}`,
     note,
     sides && isSecretPath(path) && 'it may hold secrets; `drift diff` shows it',
     found === 'binary' && 'binary',

@@ -4,12 +4,20 @@ import type { WebSocket } from 'ws';
 import * as z from 'zod/mini';
 import { Agent } from '../agent/agent.ts';
 import { chatById, newChat, replay } from '../agent/chats.ts';
-import type { AgentEvent, AgentFront, Edit, Inquiry, Request, Step } from '../agent/events.ts';
+import {
+  type AgentEvent,
+  type AgentFront,
+  answerUnless,
+  type Edit,
+  type Inquiry,
+  type Request,
+  type Step,
+} from '../agent/events.ts';
 import { undoTurn } from '../agent/turns.ts';
-import { Cancelled, errorSentence, orUndefined } from '../core/errors.ts';
+import { errorSentence, orUndefined } from '../core/errors.ts';
 import type { World } from '../effects/world.ts';
 import { connect } from '../model/connect.ts';
-import { coverageText, tally } from '../ui/outlook-view.ts';
+import { coverageText, previewHeadline } from '../ui/outlook-view.ts';
 import { readable, visible } from '../ui/text.ts';
 import type { Session } from '../workflow/front.ts';
 import { runLabel } from '../workflow/timeline.ts';
@@ -30,8 +38,7 @@ const stepView = (step: Step): StepView => ({ ...step, subject: visible(step.sub
 
 function editView({ path, before, after }: Edit, world: World): FileChange {
   return fileChange(
-    path,
-    before === undefined ? 'created' : 'changed',
+    { path, fate: before === undefined ? 'created' : 'changed' },
     [Buffer.from(before ?? ''), Buffer.from(after)],
     world,
   );
@@ -40,13 +47,11 @@ function editView({ path, before, after }: Edit, world: World): FileChange {
 function requestView({ step, concern, proposal, outlook, edit }: Request, world: World): RequestView {
   const preview = edit ? undefined : outlook?.preview;
   const { risk, reasons = [] } = proposal?.verdict ?? {};
-  const source = preview?.kind === 'rehearsal' ? 'from a rehearsal' : 'from reading the command';
-  const headline =
-    preview && (tally(preview.items) || (preview.incomplete.length > 0 ? 'incomplete' : 'no file changes'));
+  const { headline, source } = preview ? previewHeadline(preview) : {};
   const facts: [string, string | undefined][] = [
     ['Risk', edit && risk !== 'high' ? undefined : reasons.map(({ message }) => message).join(' ')],
     ['Asked', concern],
-    ['Preview', headline && `${headline} (${source})`],
+    ['Preview', headline && `${headline} ${source}`],
     ['Incomplete', preview?.incomplete.join(' ')],
     ['Undo', outlook && coverageText(outlook.coverage, world)],
   ];
@@ -55,9 +60,7 @@ function requestView({ step, concern, proposal, outlook, edit }: Request, world:
     step: stepView(step),
     risk,
     facts: facts.flatMap(([label, text]): RequestView['facts'] => (text ? [[label, visible(text)]] : [])),
-    files: edit
-      ? [editView(edit, world)]
-      : previewed.map(({ path, fate, contents }) => fileChange(path, fate, contents, world)),
+    files: edit ? [editView(edit, world)] : previewed.map((item) => fileChange(item, item.contents, world)),
   };
 }
 
@@ -122,10 +125,8 @@ export class Talk implements AgentFront {
   }
 
   private ask(question: ToPage, signal: AbortSignal): Promise<string[]> {
-    return new Promise<string[]>((resolve, reject) => {
-      if (signal.aborted) throw new Cancelled();
-      signal.addEventListener('abort', () => reject(new Cancelled()), { once: true });
-      this.onAnswer = resolve;
+    return answerUnless<string[]>(signal, (onAnswer) => {
+      this.onAnswer = onAnswer;
       this.send(question);
     }).finally(() => {
       this.onAnswer = undefined;

@@ -6,7 +6,7 @@ import { idOf, recentRows } from '../history/history.ts';
 import { upgraded } from '../snapshot/legacy.ts';
 import type { Direction } from '../snapshot/record.ts';
 import { usingStore } from '../snapshot/store.ts';
-import { detailOf, itemOf, leftOutOf, overviewOf, restorationOverview } from '../ui/changes.ts';
+import { detailOf, leftOutOf, overviewOf, restorationOverview } from '../ui/changes.ts';
 import { oneLine, visible } from '../ui/text.ts';
 import type { Session } from '../workflow/front.ts';
 import { settleAbandoned } from '../workflow/run.ts';
@@ -44,7 +44,7 @@ export function changesOf(id: string, world: World): Promise<RunChanges> {
     const { own, inGit, summary } = overviewOf(upgraded(snapshot).files);
     const files = own.slice(0, MOST_FILES).map((change) => {
       const { note, sides } = detailOf(change);
-      return fileChange(change.original, itemOf(change.original, change.before, change.after).fate, sides, there, note);
+      return fileChange(change, sides, there, note);
     });
     return {
       summary,
@@ -63,5 +63,5 @@ export async function restore(direction: Direction, id: string, session: Session
   const conflicts = restoration.held
     .slice(0, MOST_FILES)
     .map(({ path, why }) => oneLine(`${shortPath(path, session.world)}: ${why}`));
-  return { summary: restorationOverview(restoration).summary, conflicts };
+  return { summary: restorationOverview(restoration, direction).summary, conflicts };
 }

@@ -1,5 +1,6 @@
 // What the path needs from a front end. It asks and shows through this, and knows no screen.
 import type { Settings } from '../config/schema.ts';
+import { DriftError, EXIT } from '../core/errors.ts';
 import type { Plan, Question } from '../core/plan.ts';
 import type { World } from '../effects/world.ts';
 import type { SetupDialog } from '../model/model.ts';
@@ -68,4 +69,12 @@ export interface Session {
   settings: Settings;
   consent: Consent;
   world: World;
+}
+
+/** Returns if the user agrees, or has beforehand. `otherwise` starts the refusal: "Nothing was touched". */
+export async function requireConsent({ front, consent }: Session, question: string, otherwise: string): Promise<void> {
+  if (consent.yes) return;
+  if (!front.interactive)
+    throw new DriftError(`${otherwise}: there is no terminal to confirm on.`, 'Add --yes.', EXIT.refused);
+  if (!(await front.confirm(question))) throw new DriftError(`${otherwise}.`, undefined, EXIT.refused);
 }

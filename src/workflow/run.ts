@@ -14,8 +14,8 @@ import { kindOf } from '../snapshot/entry.ts';
 import { pruneIfDue } from '../snapshot/prune.ts';
 import { beforePath, loadSnapshot, type Snapshot, undoState } from '../snapshot/record.ts';
 import { closeSnapshot, openSnapshot } from '../snapshot/snapshot.ts';
-import type { Session } from './front.ts';
-import { currentCoverage } from './outlook.ts';
+import type { Proposal, Session } from './front.ts';
+import { currentCoverage, type Outlook } from './outlook.ts';
 import type { Approval } from './prepare.ts';
 import { newRow, record } from './record.ts';
 
@@ -115,6 +115,11 @@ export async function guarded<Result extends { exitCode: number }>(
   });
   const snapshot = await finish(row, result.exitCode, settings, front);
   return { ...result, undoable: snapshot && undoState(snapshot) === 'undoable' ? snapshot : undefined };
+}
+
+/** For a front end that has confirmed in its own way, and has just made the outlook. */
+export function approved(proposal: Proposal, outlook: Outlook | undefined): Approval {
+  return { proposal, outlook, decision: { action: 'run' }, fresh: true };
 }
 
 /** Runs an approved plan in bash, and returns its exit code. */

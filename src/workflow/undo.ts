@@ -1,7 +1,7 @@
 // Going back and forth in the record.
 
 import { driftPath } from '../config/home.ts';
-import { DriftError, EXIT, errorMessage } from '../core/errors.ts';
+import { DriftError, errorMessage } from '../core/errors.ts';
 import { withLock } from '../core/lock.ts';
 import { count } from '../core/words.ts';
 import { shortId } from '../history/history.ts';
@@ -11,7 +11,7 @@ import { type Direction, isQuiet, type Snapshot } from '../snapshot/record.ts';
 import { planRestoration, type Restoration, type RestoreOptions } from '../snapshot/restoration.ts';
 import { assertContentIsThere, restore } from '../snapshot/restore.ts';
 import { usingStore } from '../snapshot/store.ts';
-import type { Session } from './front.ts';
+import { requireConsent, type Session } from './front.ts';
 import { settleAbandoned } from './run.ts';
 import { type PastRun, runById, runLabel, runToRedo, runToUndo } from './timeline.ts';
 
@@ -86,12 +86,8 @@ export async function travel(
   }
   show(shown);
   if (settings.dry_run) return undefined;
-  if (hasWork(shown.restoration) && !consent.yes) {
-    if (!front.interactive)
-      throw new DriftError('Nothing was touched: there is no terminal to confirm on.', 'Add --yes.', EXIT.refused);
-    if (!(await front.confirm(direction === 'undo' ? 'Undo it?' : 'Redo it?')))
-      throw new DriftError('Nothing was touched.', undefined, EXIT.refused);
-  }
+  if (hasWork(shown.restoration))
+    await requireConsent(session, direction === 'undo' ? 'Undo it?' : 'Redo it?', 'Nothing was touched');
   // The files may have changed while the question stood.
   const carryOut = (): UndoView => {
     const view = look();

@@ -229,6 +229,18 @@ test('diff shows what a run changed, and the store is private and follows the co
   ]);
 });
 
+test('diff, undo and redo show a move as a move, and a copy or a new file as none', async () => {
+  const home = plainHome();
+  await home.run('mv a.txt src/z.txt; cp -p b.txt c.txt; rm src/main.js; echo main > new.js');
+  const { stdout } = await home.drift(['diff']);
+  expect(stdout).toMatch(/deletes 1 file \(5 B\), moves 1, creates 2\n.*a\.txt: moved to src\/z\.txt\n/s);
+  expect(stdout).not.toContain('one');
+  expect((await undo(home)).stderr).toMatch(
+    /removes 2 files .*, moves back 1, brings back 1\n.*> src\/z\.txt → a\.txt/s,
+  );
+  expect((await home.drift(['redo', '--yes'])).stderr).toMatch(/moves 1, creates 2\n.*> a\.txt → src\/z\.txt/s);
+});
+
 test('a snapshot of the Python Drift restores, and can be redone', async () => {
   const home = plainHome();
   const id = '0b6c1a52-8c1d-4b0e-9a55-0f6c2f6f7a11';

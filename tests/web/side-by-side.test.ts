@@ -6,8 +6,7 @@ test('each side of a diff holds its own lines, in order and under their numbers,
   for (let round = 0; round < 300; round++) {
     const texts = [0, 1].map(() => Array.from({ length: below(25) }, () => pick(['a', 'b', 'c', '-d', '+e', ''])));
     const rows = fileChange(
-      '/f',
-      'changed',
+      { path: '/f', fate: 'changed' },
       texts.map((lines) => Buffer.from(lines.map((line) => `${line}\n`).join(''))),
       WORLD,
     ).hunks.flat();

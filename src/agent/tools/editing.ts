@@ -10,7 +10,7 @@ import { exists, physicalPath } from '../../effects/locate.ts';
 import { quote } from '../../effects/quote.ts';
 import { confirmationFor, outlookIfAny } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/propose.ts';
-import { guarded } from '../../workflow/run.ts';
+import { approved, guarded } from '../../workflow/run.ts';
 import type { Edit } from '../events.ts';
 import { absolute, concernAbout, textIn } from '../project.ts';
 import { type Action, defineTool, described, type Tool, type Workplace } from './tool.ts';
@@ -36,12 +36,7 @@ async function changing(verb: string, edit: Edit, place: Workplace): Promise<Act
     async perform() {
       // A comment, so that `drift again` on this row does nothing.
       const plan = { ...planOf(`# ${verb} ${name.replaceAll('\n', ' ')}`), risk: proposal.plan.risk };
-      const approval = {
-        proposal: { ...proposal, plan, unrepeatable: true },
-        outlook,
-        decision: { action: 'run' as const },
-        fresh: true,
-      };
+      const approval = approved({ ...proposal, plan, unrepeatable: true }, outlook);
       const { undoable } = await guarded(approval, session, async () => {
         mkdirSync(dirname(path), { recursive: true });
         writeFileSync(path, after);

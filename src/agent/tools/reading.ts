@@ -3,7 +3,7 @@ import { relative } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import picomatch from 'picomatch';
 import * as z from 'zod/mini';
-import { orUndefined } from '../../core/errors.ts';
+import { errorCode, orUndefined } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { clipped, count } from '../../core/words.ts';
 import { isDirectory, physicalPath } from '../../effects/locate.ts';
@@ -39,7 +39,7 @@ function firstLines(lines: Iterable<string>, room: number, noun: [string, string
   try {
     if (runInNewContext('collect()', { collect }, { timeout: SEARCH_MS })) notice = '';
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    if (errorCode(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     notice = '[The search ran out of time. Narrow it.]';
   }
   return {

@@ -14,7 +14,7 @@ import type { Proposal } from '../../workflow/front.ts';
 import { readingOf } from '../../workflow/outlook.ts';
 import { confirmationFor, outlookIfAny } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/propose.ts';
-import { guarded } from '../../workflow/run.ts';
+import { approved, guarded } from '../../workflow/run.ts';
 import { concernAboutCommand } from '../confinement.ts';
 import { defineTool, described, type Tool } from './tool.ts';
 
@@ -69,7 +69,9 @@ export const SHELL_TOOL: Tool = defineTool(
       ? ((await concernAboutCommand(proposal, place.root, session.world)) ?? (need && 'It takes the terminal.'))
       : undefined;
     const named = proposal.effects.files.flatMap(({ path, glob }) => (glob ? [] : [path]));
-    const items = outlook ? (readingOf(proposal, session)?.items ?? []) : [];
+    // Always from reading the command: only a watched step is rehearsed, and both times must count alike.
+    const { items = [] } =
+      (outlook?.preview?.kind === 'rehearsal' ? readingOf(proposal, session) : outlook?.preview) ?? {};
     return {
       subject: command,
       isSafe: readOnly && !concern,
@@ -102,9 +104,8 @@ export const SHELL_TOOL: Tool = defineTool(
           isRunning = false;
           return { ...ending, ms: Date.now() - started };
         };
-        const approval = { proposal, outlook, decision: { action: 'run' as const }, fresh: true };
         const { exitCode, timedOutAfter, state, ms, undoable } = await guarded(
-          approval,
+          approved(proposal, outlook),
           session,
           () => handOver?.(run) ?? run(),
         );

@@ -1,11 +1,13 @@
 // Reads what a trial changed from the upper layers of its overlays.
 import { childPath, linkTarget } from '../../snapshot/names.ts';
 import { hashFile } from '../../snapshot/store.ts';
+import { withMoves } from '../moves.ts';
 import { childrenOf, type Fate, type Item, MOST_ITEMS, smallContent, statOf, treeOf } from '../preview.ts';
 import type { Layer } from './sandbox.ts';
 
 export interface Difference {
-  items: Item[];
+  /** `copy` is where the trial's version of a path lies. */
+  items: (Item & { copy?: string })[];
   /** Every path that undo should watch, including those that were only touched. */
   touched: string[];
 }
@@ -54,38 +56,22 @@ function compare({ path, upper, merged }: Layer, found: Difference): void {
         folder,
         bytes: is?.isFile() ? is.size : 0,
         contents: old && content && [old, content],
-        to: fate === 'created' ? copy : undefined,
+        copy,
       });
     if (folder) compare({ path: real, upper: copy, merged: childPath(merged, name) }, found);
   }
 }
 
-/** A file that vanished in one place and turned up in another, with the same size and time, was moved. */
-function pairMoves(items: Item[]): Item[] {
-  const identity = (path: string): string => {
-    const stats = statOf(path);
-    return `${stats?.mode} ${stats?.size} ${stats?.mtimeMs}`;
-  };
-  const arrivals = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = item.to && !item.folder ? identity(item.to) : undefined;
-    if (key) arrivals.set(key, [...(arrivals.get(key) ?? []).slice(-50), item]);
-  }
-  const paired = new Set<Item>();
-  for (const item of arrivals.size > 0 ? items : []) {
-    const candidates = item.fate === 'deleted' && !item.folder ? (arrivals.get(identity(item.path)) ?? []) : [];
-    const arrival = candidates.find((other) => !paired.has(other) && hashFile(other.to ?? '') === hashFile(item.path));
-    if (!arrival) continue;
-    paired.add(arrival);
-    Object.assign(item, { fate: 'moved', to: arrival.path });
-  }
-  return items
-    .filter((item) => !paired.has(item))
-    .map((item) => (item.fate === 'created' ? { ...item, to: undefined } : item));
-}
-
 export function differenceIn(layers: readonly Layer[]): Difference {
   const found: Difference = { items: [], touched: [] };
   for (const layer of layers) compare(layer, found);
-  return { items: pairMoves(found.items), touched: found.touched };
+  const items = withMoves(
+    found.items,
+    ({ path, copy = path }) => {
+      const stats = statOf(copy);
+      return `${stats?.mode} ${stats?.size} ${stats?.mtimeMs}`;
+    },
+    ({ path }, { copy = '' }) => hashFile(path) === hashFile(copy),
+  );
+  return { items, touched: found.touched };
 }

@@ -1,0 +1,28 @@
+import type { Item } from './preview.ts';
+
+/** Among so many that look alike, the rest are left as deleted and created, which is true too. */
+const MOST_ALIKE = 50;
+
+/** A file that vanished in one place and turned up in another, with the same `likeness`, was moved. */
+export function withMoves<Found extends Item>(
+  items: readonly Found[],
+  likeness: (file: Found) => string,
+  areSame: (gone: Found, come: Found) => boolean = () => true,
+): Found[] {
+  const arrivals = new Map<string, Found[]>();
+  for (const file of items.filter(({ fate, folder }) => fate === 'created' && !folder)) {
+    const key = likeness(file);
+    if (!arrivals.get(key)?.push(file)) arrivals.set(key, [file]);
+  }
+  const arrived = new Set<Found>();
+  const paired = items.map((item): Found => {
+    const isGone = item.fate === 'deleted' && !item.folder && arrivals.size > 0;
+    const alike = (isGone && arrivals.get(likeness(item))) || [];
+    const index = alike.slice(0, MOST_ALIKE).findIndex((other) => areSame(item, other));
+    const [arrival] = index < 0 ? [] : alike.splice(index, 1);
+    if (!arrival) return item;
+    arrived.add(arrival);
+    return { ...item, fate: 'moved', to: arrival.path };
+  });
+  return paired.filter((item) => !arrived.has(item));
+}
