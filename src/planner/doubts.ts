@@ -2,7 +2,6 @@
 import { basename } from 'node:path';
 import type { Context } from '../context/context.ts';
 import { ancestors } from '../core/paths.ts';
-import { names } from '../core/words.ts';
 import { type Effects, isChange } from '../effects/effects.ts';
 import { exists } from '../effects/locate.ts';
 import { isBuiltin, isKnownProgram } from '../effects/rules.ts';
@@ -12,8 +11,8 @@ import { dissect } from '../manual/arguments.ts';
 import { manualFor } from '../manual/manual.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
-import { tooWide, wrongIntent } from './intent.ts';
-import { IDENTIFIER, particularsOf, readRecipe, standing } from './particulars.ts';
+import { droppedConditions, tooWide, wrongIntent } from './intent.ts';
+import { IDENTIFIER, NUMBER_WORDS, particularsOf, readRecipe, standing } from './particulars.ts';
 import type { Recipe } from './recipes.ts';
 
 export interface Doubt {
@@ -62,7 +61,6 @@ const INSTALLERS = {
 };
 /** Their flags may be a script's, or a subcommand's that the page leaves out. */
 export const PASSES_FLAGS_ON = /^(python3?|node|npm|npx|apt)$/;
-const NUMBER_WORDS = names('zero one two three four five six seven eight nine ten eleven twelve');
 
 function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
   if (
@@ -243,6 +241,7 @@ export function doubtsAbout(suspect: Suspect): Doubt[] {
     unlistedFlags,
     missingNames,
     droppedDetails,
+    droppedConditions,
     copiedNames,
     madeUpHost,
     wrongIntent,

@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import type { Context } from '../context/context.ts';
 import { terms } from '../context/relevance.ts';
+import { names } from '../core/words.ts';
 import { exists, isDirectory } from '../effects/locate.ts';
 import type { Recipe } from './recipes.ts';
 
@@ -16,7 +17,9 @@ export interface Particular {
 export type Reading = (string | Particular)[];
 
 const WORD = /(?<=^|\s)(["'`])(.+?)\1(?=$|[\s.,?])|\S+/g;
-const NUMBERS = 'zero one two three four five six seven eight nine ten eleven twelve'.split(' ');
+export const NUMBER_WORDS: readonly string[] = names(
+  'zero one two three four five six seven eight nine ten eleven twelve',
+);
 const FILE_NAME = /^(?!\d+\.\d)[\w~./+-]*\w\.[a-z]\w{0,7}$|^\.\w[\w.]{4,}$|^\.env$|^(Make|Docker)file$/i;
 const TYPE = /^\*?\.([a-z]\w{0,3})$/i;
 /** A name from a program, which no sentence has as a word. */
@@ -91,6 +94,14 @@ function spelledOut(word: string, quoted: boolean, { cwd }: Context): Particular
   return quoted ? { kind: 'text', value: word } : undefined;
 }
 
+/** `find` counts in days, and a small model cannot convert. */
+function inDays(request: string): string {
+  return request.replace(/(?<=\b(?:than|over|last|past) )(\w+) (week|month)s?\b/, (said, amount, unit) => {
+    const times = amount === 'a' ? 1 : Number(amount) || NUMBER_WORDS.indexOf(amount);
+    return times > 0 ? `${times * (unit === 'week' ? 7 : 30)} days` : said;
+  });
+}
+
 export function readRequest(request: string, context: Context): Reading {
   const said = new Set<unknown>();
   const once = (thing: unknown, particular: Particular): Reading => {
@@ -98,46 +109,51 @@ export function readRequest(request: string, context: Context): Reading {
     said.add(thing);
     return isNew ? [particular] : [];
   };
-  const reading = wordsIn(request.replace(MEANS_HERE, 'here')).flatMap(({ word, quoted }, index, all): Reading => {
-    const own = terms(word);
-    const [, digits, unit = ''] = /^(\d+)([kmg]?b?)$/i.exec(word) ?? [];
-    const before = all[index - 1]?.word ?? '';
-    if (
-      /^(called|named|branch)$/.test(before) &&
-      /\b(new|create|start|make)\b.*\bbranch\b/.test(request) &&
-      !/^(called|named|for)$/.test(word)
-    )
-      return [{ kind: 'ref', value: word }];
-    if (context.git?.allBranches.includes(word)) return once(word, { kind: 'ref', value: word });
-    const [branch] = /branch|merge|switch|check ?out/.test(request) ? (context.git?.branches ?? []) : [];
-    if (branch && own.some((term) => terms(branch).includes(term))) return once(branch, { kind: 'ref', value: branch });
-    if (/^(called|named)$/.test(before) && !FILE_NAME.test(word) && /\b(folder|dir|directory)\b/.test(request))
-      return [{ kind: 'folder', value: word }];
-    const mention = context.mentions.find(
-      ({ terms: its }) => own.length > 0 && own.every((term) => its.includes(term)),
-    );
-    const spelled = spelledOut(word, quoted, context);
-    if (spelled && !(mention && spelled.kind === 'file')) return [spelled];
-    if (mention) {
-      const [glob, path = ''] = [mention.globs?.[0], mention.paths[0]];
-      if (mention.isType && mention.globs?.length !== 1) return [word];
-      if (glob)
-        return once(mention, mention.isType ? { kind: 'type', value: glob.slice(2) } : { kind: 'glob', value: glob });
-      return once(mention, { kind: path.endsWith('/') ? 'folder' : 'file', value: path.replace(/\/$/, '') });
-    }
-    if (all[index + 1]?.word === 'files' && COMMON_TYPES.test(word))
-      return [{ kind: 'type', value: word.toLowerCase().replace('text', 'txt') }];
-    const field = context.fields.find(({ name }) => own.length > 0 && own.every((term) => terms(name).includes(term)));
-    if (field)
-      return once(
-        field,
-        field.column ? { kind: 'column', value: `${field.column}` } : { kind: 'key', value: field.name },
+  const reading = wordsIn(inDays(request).replace(MEANS_HERE, 'here')).flatMap(
+    ({ word, quoted }, index, all): Reading => {
+      const own = terms(word);
+      const [, digits, unit = ''] = /^(\d+)([kmg]?b?)$/i.exec(word) ?? [];
+      const before = all[index - 1]?.word ?? '';
+      if (
+        /^(called|named|branch)$/.test(before) &&
+        /\b(new|create|start|make)\b.*\bbranch\b/.test(request) &&
+        !/^(called|named|for)$/.test(word)
+      )
+        return [{ kind: 'ref', value: word }];
+      if (context.git?.allBranches.includes(word)) return once(word, { kind: 'ref', value: word });
+      const [branch] = /branch|merge|switch|check ?out/.test(request) ? (context.git?.branches ?? []) : [];
+      if (branch && own.some((term) => terms(branch).includes(term)))
+        return once(branch, { kind: 'ref', value: branch });
+      if (/^(called|named)$/.test(before) && !FILE_NAME.test(word) && /\b(folder|dir|directory)\b/.test(request))
+        return [{ kind: 'folder', value: word }];
+      const mention = context.mentions.find(
+        ({ terms: its }) => own.length > 0 && own.every((term) => its.includes(term)),
       );
-    if (digits === '0') return ['zero'];
-    if (digits) return [{ kind: before === 'column' ? 'column' : 'number', value: digits }, unit];
-    if (NUMBERS.indexOf(word) > 1) return [{ kind: 'number', value: String(NUMBERS.indexOf(word)) }];
-    return [IDENTIFIER.test(word) ? { kind: 'text', value: word } : word];
-  });
+      const spelled = spelledOut(word, quoted, context);
+      if (spelled && !(mention && spelled.kind === 'file')) return [spelled];
+      if (mention) {
+        const [glob, path = ''] = [mention.globs?.[0], mention.paths[0]];
+        if (mention.isType && mention.globs?.length !== 1) return [word];
+        if (glob)
+          return once(mention, mention.isType ? { kind: 'type', value: glob.slice(2) } : { kind: 'glob', value: glob });
+        return once(mention, { kind: path.endsWith('/') ? 'folder' : 'file', value: path.replace(/\/$/, '') });
+      }
+      if (all[index + 1]?.word === 'files' && COMMON_TYPES.test(word))
+        return [{ kind: 'type', value: word.toLowerCase().replace('text', 'txt') }];
+      const field = context.fields.find(
+        ({ name }) => own.length > 0 && own.every((term) => terms(name).includes(term)),
+      );
+      if (field)
+        return once(
+          field,
+          field.column ? { kind: 'column', value: `${field.column}` } : { kind: 'key', value: field.name },
+        );
+      if (digits === '0') return ['zero'];
+      if (digits) return [{ kind: before === 'column' ? 'column' : 'number', value: digits }, unit];
+      if (NUMBER_WORDS.indexOf(word) > 1) return [{ kind: 'number', value: String(NUMBER_WORDS.indexOf(word)) }];
+      return [IDENTIFIER.test(word) ? { kind: 'text', value: word } : word];
+    },
+  );
   const implied = context.mentions.filter(({ terms: its }) => its.length === 0);
   return [...reading, ...implied.map(({ paths: [value = ''] }): Particular => ({ kind: 'file', value }))];
 }

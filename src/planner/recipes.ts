@@ -46,13 +46,17 @@ export function unreadRecipes(): string[] {
   );
 }
 
+/** A spreadsheet saves a field that has quotes in it in quotes, with the inner ones doubled. */
+const unquoted = (field: string): string =>
+  /^"([^"]|"")*"$/.test(field) ? field.slice(1, -1).replaceAll('""', '"') : field;
+
 /**
  * Each line is REQUEST, COMMAND and, where BSD's tools differ, their form or "-" for none; with tabs between.
  * Several ways to say the request have " | " between them.
  */
 export function recipesIn(folder: string, tools: MachineFacts['tools']): Recipe[][] {
   return linesIn(folder).flatMap(({ text }) => {
-    const [request, gnu, bsd] = text.split('\t').map((field) => field.trim());
+    const [request, gnu, bsd] = text.split('\t').map((field) => unquoted(field.trim()));
     const command = (tools === 'BSD' && bsd) || gnu;
     if (!request || !command || command === '-') return [];
     return [request.split(' | ').map((wording) => ({ request: wording, command }))];

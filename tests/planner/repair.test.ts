@@ -35,6 +35,18 @@ for (const [request, faulty, named, check = test] of [
   });
 }
 
+test.each([
+  ['remove docs older than two weeks', 'rm -r docs', 'older than two weeks', 'find docs -mtime +14 -delete'],
+  ['copy what is larger than 5 MB', 'cp -r docs copy', 'larger than 5 MB', 'find . -size +5M -exec cp {} docs \\;'],
+  ['pack all except docs', 'tar cf all.tar .', 'except docs', 'tar cf all.tar --exclude docs .'],
+])('"%s" keeps its condition', async (request, faulty, named, right) => {
+  const { home, server } = await homeWithModel(plan(faulty), plan(right));
+  home.sh(TREE);
+  const { stdout, stderr } = await home.drift(['--print', request]);
+  expect([stdout, stderr]).toEqual([`${right}\n`, expect.not.stringContaining('Doubt')]);
+  expect(server.prompt).toContain(`"${named}", and the command has no such condition`);
+});
+
 needs('git')('a branch that does not exist is a fault', async () => {
   const { complaint } = await ask(
     'switch to the login branch',
@@ -102,6 +114,18 @@ test("a small model is shown the nearest recipe at once, with the request's name
   const { stdout, server } = await askSmall('frob the notes by seven', setup, 'head -n 7 docs/Q3*');
   expect(server.prompt).toContain("head -n 7 'docs/Q3 notes.txt'");
   expect([stdout, server.chats.length]).toEqual(['head -n 7 docs/Q3*\n', 1]);
+});
+
+test('a recipe that a spreadsheet saved is read without its quotes, and weeks are put in as days', async () => {
+  const setup = `mkdir -p ~/.drift/recipes
+    echo '"zorp, then, what is older than 3 days"\t"find . -name ""z*"" -mtime +3"' > ~/.drift/recipes/mine.tsv`;
+  const { server } = await askSmall('zorp what is older than two weeks', setup, 'find . -mtime +14');
+  expect(JSON.stringify(server.chats[0])).toContain(JSON.stringify('find . -name "z*" -mtime +14').slice(1, -1));
+});
+
+test('a small model that edits the files which it should rename is asked again', async () => {
+  const { stdout } = await askSmall('rename the files nicely', 'echo A > A', 'sed -i s/A/a/ A', 'mv A a');
+  expect(stdout).toBe('mv A a\n');
 });
 
 test('a small model that would lose data unasked, or runs in circles, is asked again', async () => {
