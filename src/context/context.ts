@@ -59,7 +59,9 @@ export async function gatherContext(request: string, cwd: string, piped: string)
     .map((word) => word.replace(/[.?]$/, ''))
     .filter((word) => /\w[./]\w|^~?\/\w/.test(word) && (/^[~/]/.test(word) || existsSync(join(cwd, word))));
   const described = spelled.reduce((rest, word) => rest.replace(word, ''), request);
-  const mentions = spelled.some((word) => /^\//.test(word)) ? [] : mentionsIn(described, paths);
+  // An absolute path says where the work is, unless it is only where things are to go.
+  const isElsewhere = spelled.some((word) => word.startsWith('/') && !request.includes(`to ${word}`));
+  const mentions = isElsewhere ? [] : mentionsIn(described, paths);
   if (mentions.length + spelled.length === 0 && !ABOUT_GIT.test(request))
     mentions.push(...tableWithColumn(request, paths, cwd));
   const shapes = [...spelled, ...mentions.flatMap((mention) => (mention.globs ? [] : mention.paths))]

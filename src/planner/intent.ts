@@ -17,7 +17,7 @@ const MENTIONS_CHANGE = new RegExp(
 );
 
 const ALLOWS_LOSS =
-  /\b(delet|remov|rm\b|eras|rid\b|trash|clean|clear|wip|purg|prun|drop|nuk|toss|bin\b|ditch|junk|discard|throw|reset|revert|restor|undo|overwrit|replac|empty|truncat|forc|kill|stop|uninstall|shred|keep|dedupe|need)/i;
+  /\b(delet|remov|rm\b|eras|rid\b|trash|clean|clear|wip|purg|prun|drop|nuk|toss|bin\b|ditch|junk|discard|throw|reset|restor|(undo|revert)(?! (my|the) (\w+ )?commit)|overwrit|replac|empty|truncat|forc|kill|stop|uninstall|shred|keep|dedupe|need)/i;
 const DEEDS: [verb: RegExp, shows: FileAction[], name: string][] = [
   [/^(delete|remove|erase|get rid of|trash)\b/i, ['delete', 'edit'], 'removes'],
   // A name in a program is renamed by an edit, and a file never is.

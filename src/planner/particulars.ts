@@ -95,7 +95,7 @@ function spelledOut(word: string, quoted: boolean, { cwd }: Context): Particular
 }
 
 /** `find` counts in days, and a small model cannot convert. */
-function inDays(request: string): string {
+export function inDays(request: string): string {
   return request.replace(/(?<=\b(?:than|over|last|past) )(\w+) (week|month)s?\b/, (said, amount, unit) => {
     const times = amount === 'a' ? 1 : Number(amount) || NUMBER_WORDS.indexOf(amount);
     return times > 0 ? `${times * (unit === 'week' ? 7 : 30)} days` : said;

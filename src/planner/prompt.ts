@@ -5,6 +5,7 @@ import { redact } from '../core/redact.ts';
 import { quote } from '../effects/quote.ts';
 import type { ShellName } from '../effects/world.ts';
 import { isSmall, type Message, type Model } from '../model/model.ts';
+import { inDays } from './particulars.ts';
 import type { Recipe } from './recipes.ts';
 
 export type ReplyFormat = 'json' | 'text';
@@ -116,7 +117,8 @@ export function openingMessages(
   },
   format: ReplyFormat,
 ): Message[] {
-  const { request, context, shell } = task;
+  const { context, shell } = task;
+  const request = format === 'text' ? inDays(task.request) : task.request;
   const { git, cwd, piped } = context;
   const system = `You turn a request into a ${shell} command for ${context.system} with ${context.tools} tools. ${FORMAT_RULES[format]}${task.instructions && `\nThe user's standing instructions: ${task.instructions}`}`;
   const branch = git ? ` Git: ${git.branch ? `on branch ${git.branch}` : 'detached HEAD'}.` : '';

@@ -121,6 +121,7 @@ test('a recipe that a spreadsheet saved is read without its quotes, and weeks ar
     echo '"zorp, then, what is older than 3 days"\t"find . -name ""z*"" -mtime +3"' > ~/.drift/recipes/mine.tsv`;
   const { server } = await askSmall('zorp what is older than two weeks', setup, 'find . -mtime +14');
   expect(JSON.stringify(server.chats[0])).toContain(JSON.stringify('find . -name "z*" -mtime +14').slice(1, -1));
+  expect(server.chats[0].messages.at(-1).content).toContain('zorp what is older than 14 days');
 });
 
 test('a small model that edits the files which it should rename is asked again', async () => {
@@ -132,6 +133,13 @@ test('a small model that would lose data unasked, or runs in circles, is asked a
   const circles = { text: `ls${' -and -print'.repeat(9)}`, pause: new Promise(() => {}) };
   const { stdout } = await askSmall('put a.txt aside', 'touch a.txt', circles, 'rm a.txt', 'mv a.txt a.old');
   expect(stdout).toBe('mv a.txt a.old\n');
+});
+
+test('an absolute path that is only the destination leaves the names here in play', async () => {
+  const told = async (request) =>
+    (await askSmall(request, 'mkdir payslips', 'ls')).server.chats[0].messages.at(-1).content;
+  expect(await told('copy the payslips to /tmp')).toContain('(files: payslips/)');
+  expect(await told('list the payslips in /tmp')).not.toContain('(files:');
 });
 
 test('several files of one kind are named to a small model by a pattern', async () => {
