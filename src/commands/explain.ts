@@ -20,7 +20,7 @@ async function summarise(command: string, pieces: Explained[], { settings, front
     .map(({ text, meaning }) => `${text}: ${meaning}`);
   if (!model) return;
   const summary = new AnswerStream(`\n${model.name} says: `);
-  await model.chat({
+  const { text } = await model.chat({
     messages: [
       {
         role: 'system',
@@ -34,6 +34,7 @@ async function summarise(command: string, pieces: Explained[], { settings, front
     topP: settings.top_p,
     onText: summary.take,
   });
+  summary.take(text);
   summary.endLine();
 }
 

@@ -269,8 +269,8 @@ export const VERBS: Verb[] = [
     takes: NOTHING,
     usage: '',
     flags: [
-      flag('-y, --yes', 'delete history, snapshots and models too, without asking'),
-      flag('--keep-data', 'keep them, without asking'),
+      flag('-y, --yes', "delete all of Drift's data too, your recipes included, without asking"),
+      flag('--keep-data', 'keep it, without asking'),
     ],
     load: async () => (await import('./uninstall.ts')).uninstall,
   },

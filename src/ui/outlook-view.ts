@@ -104,15 +104,12 @@ export function coverageText({ roots, survey, beyond, certainty, full }: Coverag
   ];
   if (!survey)
     return roots.length > 0 ? 'is off, so this cannot be undone.' : `cannot take back ${missing.join('; ')}.`;
-  const covered = {
-    known: 'the other files',
-    rehearsed: 'this folder and all that the rehearsal touched, but its effects are not fully known',
-    blind: 'this folder',
-  }[certainty];
-  if (missing.length === 0) return `covers ${covered}.`;
-  return certainty === 'known'
-    ? `cannot take back ${missing.join('; ')}. It covers ${survey.gaps.length > 0 ? covered : 'the files'}.`
-    : `covers ${covered}. It cannot take back ${missing.join('; ')}.`;
+  if (certainty === 'known') return `cannot take back ${missing.join('; ')}. It covers the rest.`;
+  const covered =
+    certainty === 'blind'
+      ? 'this folder'
+      : 'this folder and all that the rehearsal touched, but its effects are not fully known';
+  return `covers ${covered}.${missing.length > 0 ? ` It cannot take back ${missing.join('; ')}.` : ''}`;
 }
 
 export function outlookRows(page: Page, { preview, coverage, dryRun }: Outlook, world: World, most?: number): string[] {

@@ -69,7 +69,7 @@ function coverageOf(
     ...(effects.files.some((file) => file.elsewhere && isChange(file)) ? ['network' as const] : []),
   ];
   // Undo knows the files as they are when the command returns.
-  const later = roots.length > 0 && effects.leavesJobs ? ['files after it has ended, by its background jobs'] : [];
+  const later = roots.length > 0 && effects.leavesJobs ? ['files that its background jobs write later'] : [];
   const beyond = [...new Set(realms.flatMap((realm) => BEYOND[realm] ?? [])), ...later];
   const survey = settings.auto_snapshot && roots.length > 0 ? surveyScope(roots, settings) : undefined;
   const certainty = effects.complete ? 'known' : trial.whole ? 'rehearsed' : 'blind';
