@@ -10,7 +10,9 @@ const SHORTEST_VERB = 4;
 
 export async function likelyMeant([first = '', ...rest]: readonly string[], world: World): Promise<string | undefined> {
   if (rest.length === 0) {
-    const verbs = VERBS.filter(({ name, hidden }) => !hidden && name.length >= SHORTEST_VERB).map(({ name }) => name);
+    const verbs = VERBS.filter(
+      ({ name, hidden }) => !hidden && name.length >= SHORTEST_VERB && name[0] === first[0],
+    ).map(({ name }) => name);
     const [verb] = closest(first, verbs, 1);
     return verb && verb !== first && !findProgram(first) ? `drift ${verb}` : undefined;
   }

@@ -32,6 +32,8 @@ export interface Context extends MachineFacts {
 const ABOUT_GIT =
   /\b(git|repo|branch|check\s?out|switch|merg|rebas|cherry|push|pull|commit|amend|diff|compare|(un)?stag|stash|status|state|(un)?track|uncommit|dirty|change[sd]|modified|revert|reset|discard|conflict|go (back )?to)/i;
 const ABOUT_SCRIPTS = /\b(run|start|launch|scripts?|targets?|tasks?)\b/i;
+const DESTINATION =
+  /^(?:copy|move|put|save|back ?up|extract|unzip|zip|tar|compress|archive) .* (?:in)?to (\/\S*?)\/?[.?]?$/i;
 
 const MOST_TABLES = 6;
 
@@ -60,7 +62,8 @@ export async function gatherContext(request: string, cwd: string, piped: string)
     .filter((word) => /\w[./]\w|^~?\/\w/.test(word) && (/^[~/]/.test(word) || existsSync(join(cwd, word))));
   const described = spelled.reduce((rest, word) => rest.replace(word, ''), request);
   // An absolute path says where the work is, unless it is only where things are to go.
-  const isElsewhere = spelled.some((word) => word.startsWith('/') && !request.includes(`to ${word}`));
+  const destination = DESTINATION.exec(request)?.[1];
+  const isElsewhere = spelled.some((word) => word.startsWith('/') && word.replace(/\/$/, '') !== destination);
   const mentions = isElsewhere ? [] : mentionsIn(described, paths);
   if (mentions.length + spelled.length === 0 && !ABOUT_GIT.test(request))
     mentions.push(...tableWithColumn(request, paths, cwd));

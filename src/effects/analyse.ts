@@ -35,6 +35,6 @@ export function analyse(steps: readonly string[], world: World): Effects {
     ledger.effects.refused = error instanceof LimitReached ? error.message : 'It is nested too deeply';
     ledger.unknown(`${ledger.effects.refused}.`);
   }
-  ledger.effects.leavesJobs = [...ledger.withJobs].some(({ elsewhere }) => !elsewhere);
+  ledger.effects.leavesJobs = ledger.jobs.some(({ elsewhere }) => !elsewhere);
   return ledger.effects;
 }

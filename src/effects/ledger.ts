@@ -45,8 +45,8 @@ export class Ledger {
   readonly downloads = new Set<string>();
   readonly holdsSecrets = new Set<string>();
   readonly moveTargets = new Set<string>();
-  /** The shells that have a job which nothing has waited for. */
-  readonly withJobs = new Set<ShellState>();
+  /** The shell of each job that nothing has waited for. */
+  jobs: ShellState[] = [];
   private readonly gone = new Set<string>();
   private readonly said = new Set<string>();
   private readonly flagNames = new Map<string, string[]>();

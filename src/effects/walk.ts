@@ -63,7 +63,7 @@ export class Walker implements Interpreter {
       case 'CompoundList':
         return combined(node.commands.map((statement) => this.node(statement, shell, stdin)));
       case 'Statement':
-        if (node.background) this.ledger.withJobs.add(shell);
+        if (node.background) this.ledger.jobs.push(shell);
         return this.node(node.command, node.background ? this.fork(shell) : shell, stdin);
       case 'AndOr':
         return this.chain(node, shell, stdin);
@@ -79,7 +79,7 @@ export class Walker implements Interpreter {
         return this.node(node.body, shell, stdin);
       case 'Subshell':
       case 'Coproc':
-        if (node.type === 'Coproc') this.ledger.withJobs.add(shell);
+        if (node.type === 'Coproc') this.ledger.jobs.push(shell);
         return this.node(node.body, this.fork(shell), stdin);
       case 'If': {
         const branches = [

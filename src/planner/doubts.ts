@@ -11,7 +11,7 @@ import { dissect } from '../manual/arguments.ts';
 import { manualFor } from '../manual/manual.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
-import { droppedConditions, tooWide, wrongIntent } from './intent.ts';
+import { tooWide, wrongIntent } from './intent.ts';
 import { IDENTIFIER, NUMBER_WORDS, particularsOf, readRecipe, standing } from './particulars.ts';
 import type { Recipe } from './recipes.ts';
 
@@ -241,7 +241,6 @@ export function doubtsAbout(suspect: Suspect): Doubt[] {
     unlistedFlags,
     missingNames,
     droppedDetails,
-    droppedConditions,
     copiedNames,
     madeUpHost,
     wrongIntent,

@@ -6,7 +6,7 @@ import type { World } from '../effects/world.ts';
 import { check } from '../safety/check.ts';
 import { type Doubt, doubtsAbout, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
-import { otherDeed } from './intent.ts';
+import { droppedConditions, otherDeed } from './intent.ts';
 import { type Mended, mendPaths, quoteRealNames } from './mend.ts';
 import type { Recipe } from './recipes.ts';
 import { Unreadable } from './reply.ts';
@@ -74,7 +74,8 @@ export async function examine(
   if (suspect.command === corrects)
     candidate.doubts.push({ text: 'It is the same as the command that failed.', weight: 6 });
   if (uses('checks')) candidate.doubts.push(...doubtsAbout(suspect));
-  if (uses('checks') && isSmall && !corrects) candidate.doubts.push(...otherDeed(suspect));
+  if (uses('checks') && isSmall && !corrects)
+    candidate.doubts.push(...otherDeed(suspect), ...droppedConditions(suspect));
   const isSettled = candidate.doubts.some(({ weight }) => weight > 2) || isPlain(suspect.command);
   if (tries && settings.rehearse && !isSettled)
     candidate.doubts.push(...(await (await import('./trial.ts')).trialDoubts(steps, suspect)));

@@ -2,6 +2,7 @@
 import { type FileAction, isChange } from '../effects/effects.ts';
 import { isBuiltin } from '../effects/rules.ts';
 import type { Doubt, Suspect } from './doubts.ts';
+import { IN_QUOTES } from './particulars.ts';
 
 const ASKS =
   /^(what|which|who|when|where|why|how (many|much|big|long|large|old)|is|are|do (i|we|you|they|any)|does|did|any|list|show|display|print|count|find|search|look|tell|check|compare|calculate|compute)(s|'s)?\b/i;
@@ -17,34 +18,30 @@ const MENTIONS_CHANGE = new RegExp(
 );
 
 const ALLOWS_LOSS =
-  /\b(delet|remov|rm\b|eras|rid\b|trash|clean|clear|wip|purg|prun|drop|nuk|toss|bin\b|ditch|junk|discard|throw|reset|restor|(undo|revert)(?! (my|the) (\w+ )?commit)|overwrit|replac|empty|truncat|forc|kill|stop|uninstall|shred|keep|dedupe|need)/i;
+  /\b(delet|remov|rm\b|eras|rid\b|trash|clean|clear|wip|purg|prun|drop|nuk|toss|bin\b|ditch|junk|discard|lose|changes|throw|reset|restor|(undo|revert)(?! (my|the) (\w+ )?commit)|overwrit|replac|empty|truncat|forc|kill|stop|uninstall|shred|keep|dedupe|need)/i;
 const DEEDS: [verb: RegExp, shows: FileAction[], name: string][] = [
   [/^(delete|remove|erase|get rid of|trash)\b/i, ['delete', 'edit'], 'removes'],
   // A name in a program is renamed by an edit, and a file never is.
-  [/^(move|rename)\b(?!.* in ).*\b(files|folders)\b/i, ['move'], 'moves or renames'],
+  [/^(move|rename) ((?!in |across )\S+ ){0,3}(files|folders)\b/i, ['move'], 'moves or renames'],
   [/^(move|rename)\b/i, ['move', 'edit'], 'moves or renames'],
 ];
 
 /** How a request narrows what it is about, and what a command that does so has in it, in one way or another. */
 const CONDITIONS: [said: RegExp, shown: RegExp][] = [
   [
-    /\b(older|newer) than [\w.]+( (minute|hour|day|week|month|year)s?)?|\b(modified|changed|created|edited) (today|yesterday|(this|last|in the (last|past)( \w+)?) (minute|hour|day|week|month|year)s?)/i,
-    /time|min\b|newer|older|since|until|after|before|date|changed|age\b|\bstat\b|-[no]t\b|%T|\d[dhw]\b|\(\.?m|^git /m,
+    /\b((older|newer) than \w+|(modified|changed|created|edited) (this|last|in the (last|past)( \w+)?)) (minute|hour|day|week|month|year)s?\b|\b(modified|changed|created|edited) (today|yesterday)\b/i,
+    /-([acmB](time|min)|[ac]?newer|[no]t\b|since|until|after|before|changed|(max-|min-)?age\b)|\b(date|stat|git)\b|%T|until=/,
   ],
   [
     /\b((bigger|larger|smaller) than|over|under) \d+ ?([kmg]i?b?|bytes|megs|gigs)\b/i,
-    /size|\b(du|stat|wc|awk)\b|-S\b|%[sk]|\(\.?L/,
-  ],
-  [
-    /\b(except( for)?|excluding|but not|leaving out|other than) \S+/i,
-    /!|\^|-not\b|\bnot\b|\s-[a-zA-Z]{0,3}[vxI]|exclude|ignore|hide|prune|continue|complement|\|\||\b(sed|awk|tail|head|cut|jq|tr|case|if|git)\b|&&/,
+    /size|\b(du|stat|wc|awk)\b|%[sk]|\d[kmg]b?\b/i,
   ],
 ];
 
 /** Leaving a condition out makes a command reach more than was asked for. */
 export function droppedConditions({ said, command, effects }: Suspect): Doubt[] {
   return CONDITIONS.flatMap(([condition, shown]) => {
-    const [words] = effects.complete && !shown.test(command) ? (condition.exec(said) ?? []) : [];
+    const [words] = effects.complete && !shown.test(command) ? (condition.exec(said.replace(IN_QUOTES, '')) ?? []) : [];
     return words ? [{ text: `The request says "${words}", and the command has no such condition.`, weight: 4 }] : [];
   });
 }

@@ -94,11 +94,16 @@ function spelledOut(word: string, quoted: boolean, { cwd }: Context): Particular
   return quoted ? { kind: 'text', value: word } : undefined;
 }
 
-/** `find` counts in days, and a small model cannot convert. */
+/** Text in quotes, which is the user's to the letter. */
+export const IN_QUOTES = /(?<=^|\s)(["'`]).+?\1(?=$|[\s.,?])/g;
+const AGE =
+  /(?<=\b(?:(?:older|newer) than|(?:modified|changed|edited|created) in the (?:last|past)) )(\w+) (week|month)s?(?![\w'-]| and a half)/;
+
+/** `find` counts an age in days, and a small model cannot convert. */
 export function inDays(request: string): string {
-  return request.replace(/(?<=\b(?:than|over|last|past) )(\w+) (week|month)s?\b/, (said, amount, unit) => {
-    const times = amount === 'a' ? 1 : Number(amount) || NUMBER_WORDS.indexOf(amount);
-    return times > 0 ? `${times * (unit === 'week' ? 7 : 30)} days` : said;
+  return request.replace(new RegExp(`${IN_QUOTES.source}|${AGE.source}`, 'g'), (said, quote, amount, unit) => {
+    const times = quote ? 0 : amount === 'a' ? 1 : Number(amount) || NUMBER_WORDS.indexOf(amount);
+    return times > 0 ? `${Math.round(times * (unit === 'week' ? 7 : 365 / 12))} days` : said;
   });
 }
 

@@ -1,7 +1,7 @@
 import type { Item } from './preview.ts';
 
-/** Among so many that look alike, the rest are left as deleted and created, which is true too. */
-const MOST_ALIKE = 50;
+/** If none of so many is the same, the file is left as deleted, which is true too. */
+const MOST_TRIED = 50;
 
 /** A file that vanished in one place and turned up in another, with the same `likeness`, was moved. */
 export function withMoves<Found extends Item>(
@@ -10,7 +10,8 @@ export function withMoves<Found extends Item>(
   areSame: (gone: Found, come: Found) => boolean = () => true,
 ): Found[] {
   const arrivals = new Map<string, Found[]>();
-  for (const file of items.filter(({ fate, folder }) => fate === 'created' && !folder)) {
+  // Last first, because taking from the end of a list costs nothing.
+  for (const file of items.filter(({ fate, folder }) => fate === 'created' && !folder).reverse()) {
     const key = likeness(file);
     if (!arrivals.get(key)?.push(file)) arrivals.set(key, [file]);
   }
@@ -18,8 +19,9 @@ export function withMoves<Found extends Item>(
   const paired = items.map((item): Found => {
     const isGone = item.fate === 'deleted' && !item.folder && arrivals.size > 0;
     const alike = (isGone && arrivals.get(likeness(item))) || [];
-    const index = alike.slice(0, MOST_ALIKE).findIndex((other) => areSame(item, other));
-    const [arrival] = index < 0 ? [] : alike.splice(index, 1);
+    const tried = alike.slice(-MOST_TRIED);
+    const index = tried.findLastIndex((other) => areSame(item, other));
+    const [arrival] = index < 0 ? [] : alike.splice(index - tried.length, 1);
     if (!arrival) return item;
     arrived.add(arrival);
     return { ...item, fate: 'moved', to: arrival.path };

@@ -3,7 +3,7 @@ import { byteSize, listed } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
 import { withMoves } from '../preview/moves.ts';
 import type { Item } from '../preview/preview.ts';
-import { type Entry, kindOf, sameContent } from '../snapshot/entry.ts';
+import { type Entry, kindOf, sameContent, sameEntry } from '../snapshot/entry.ts';
 import { type Change, type Direction, isQuiet, type Snapshot } from '../snapshot/record.ts';
 import type { Restoration } from '../snapshot/restoration.ts';
 import { savedBytes } from '../snapshot/store.ts';
@@ -26,14 +26,18 @@ function differencesOf(changes: readonly Pick<Change, 'original' | 'before' | 'a
     const bytes = kindOf(entry) === 'file' ? (entry?.size ?? 0) : 0;
     return { path, fate, folder: kindOf(entry) === 'folder', bytes, before, after };
   });
-  return withMoves(differences, ({ before, after: entry = before }) =>
-    [entry?.mode, entry?.size, entry?.mtime, entry?.content ?? entry?.inode].join(' '),
-  );
+  const alikeIn =
+    (field: 'inode' | 'content') =>
+    ({ before, after: entry = before }: Difference): string =>
+      [entry?.mode, entry?.size, entry?.mtime, entry?.[field] ?? entry?.inode].join(' ');
+  // The inode tells twins apart, but does not last through a move to another disk, or through an undo.
+  const renamed = withMoves(differences, alikeIn('inode'), ({ before }, { after }) => sameEntry(before, after));
+  return withMoves(renamed, alikeIn('content'));
 }
 
 export function overviewOf(changes: readonly Change[]): { own: Difference[]; inGit: number; summary: string } {
   const shown = differencesOf(changes.filter((change) => !isQuiet(change)));
-  const own = shown.filter(({ path }) => !path.includes('/.git/'));
+  const own = shown.filter(({ path, to = path }) => !path.includes('/.git/') || !to.includes('/.git/'));
   return { own, inGit: shown.length - own.length, summary: tally(shown) || 'no file changed' };
 }
 

@@ -57,6 +57,7 @@ test.each([
   ['check disk space', undefined],
   ['run the tests', undefined],
   ['cat', undefined],
+  ['what', undefined],
   ['help me find big files', undefined],
 ])('drift %s stays a request, with the hint %s', async (line, meant) => {
   const { home, server } = await homeWithModel(plan('ls'));

@@ -35,6 +35,8 @@ test.each([
   ['touch a & wait; touch b &', true],
   ["sh -c 'touch a &'", true],
   ['setsid touch a; wait', true],
+  ['touch a & touch b & wait $!', true],
+  ['touch a & wait $!', false],
   ['touch a & touch b & wait', false],
   ['sh -c \'echo "a & b" > c\'', false],
   ['echo $((6 & 3)) > a 2>&1', false],
@@ -45,7 +47,7 @@ test.each([
 
 test('effects say whether a program stops to ask', () => {
   const asking = ['rm -ri a', 'mv --interactive a b', 'find . -ok rm {} \\;', 'ls | xargs -n1 -p rm'];
-  const others = ['rm -- -i', 'sed -i s/a/b/ c', 'ls | xargs mkdir -p'];
+  const others = ['rm -- -i', 'rm -i -f a', 'rm --interactive=never a', 'sed -i s/a/b/ c', 'ls | xargs mkdir -p'];
   expect([...asking, ...others].filter((command) => analyse([command], WORLD).asks)).toEqual(asking);
 });
 

@@ -1,4 +1,5 @@
 import { syntaxFault } from '../../src/effects/syntax.ts';
+import { inDays } from '../../src/planner/particulars.ts';
 import { recipesIn } from '../../src/planner/recipes.ts';
 import { plan } from '../support/fake-server.ts';
 import { fakeServer, homeWithModel, needs } from '../support/fixtures.ts';
@@ -34,18 +35,6 @@ for (const [request, faulty, named, check = test] of [
     ]);
   });
 }
-
-test.each([
-  ['remove docs older than two weeks', 'rm -r docs', 'older than two weeks', 'find docs -mtime +14 -delete'],
-  ['copy what is larger than 5 MB', 'cp -r docs copy', 'larger than 5 MB', 'find . -size +5M -exec cp {} docs \\;'],
-  ['pack all except docs', 'tar cf all.tar .', 'except docs', 'tar cf all.tar --exclude docs .'],
-])('"%s" keeps its condition', async (request, faulty, named, right) => {
-  const { home, server } = await homeWithModel(plan(faulty), plan(right));
-  home.sh(TREE);
-  const { stdout, stderr } = await home.drift(['--print', request]);
-  expect([stdout, stderr]).toEqual([`${right}\n`, expect.not.stringContaining('Doubt')]);
-  expect(server.prompt).toContain(`"${named}", and the command has no such condition`);
-});
 
 needs('git')('a branch that does not exist is a fault', async () => {
   const { complaint } = await ask(
@@ -124,6 +113,34 @@ test('a recipe that a spreadsheet saved is read without its quotes, and weeks ar
   expect(server.chats[0].messages.at(-1).content).toContain('zorp what is older than 14 days');
 });
 
+test.each([
+  ['remove storage older than two weeks', 'rm -r storage', 'find storage -mtime +14 -delete'],
+  ['copy what is larger than 5 MB', 'cp -r storage copy', 'find . -size +5M -exec cp {} storage \\;'],
+  ['search for "older than 3 days"', "grep -r 'older than 3 days' .", undefined],
+  ['copy a to storage if newer than the copy there', 'cp -u a storage/', undefined],
+  ['split a into pieces under 10MB', 'split -b 9M a', undefined],
+])('for "%s", a small model is held to its conditions', async (request, first, second) => {
+  const { home, server } = await homeWithModel(first, second ?? 'false');
+  server.models = [{ name: 'tiny', details: { parameter_size: '1B' } }];
+  home.sh('mkdir storage; touch a');
+  const { stdout, stderr } = await home.drift(['--print', request], { env: { DRIFT_TRIAL: 'never' } });
+  expect([stdout, stderr.includes('Doubt'), server.chats.length]).toEqual([
+    `${second ?? first}\n`,
+    false,
+    second ? 2 : 1,
+  ]);
+});
+
+test('an age is put in days, and no other span or quoted text is', () => {
+  expect(inDays('older than two weeks but newer than 12 months')).toBe('older than 14 days but newer than 365 days');
+  for (const request of [
+    'commit as "drop logs older than 2 weeks"',
+    'older than a month and a half',
+    'folders for the last 12 months',
+  ])
+    expect(inDays(request)).toBe(request);
+});
+
 test('a small model that edits the files which it should rename is asked again', async () => {
   const { stdout } = await askSmall('rename the files nicely', 'echo A > A', 'sed -i s/A/a/ A', 'mv A a');
   expect(stdout).toBe('mv A a\n');
@@ -139,7 +156,7 @@ test('an absolute path that is only the destination leaves the names here in pla
   const told = async (request) =>
     (await askSmall(request, 'mkdir payslips', 'ls')).server.chats[0].messages.at(-1).content;
   expect(await told('copy the payslips to /tmp')).toContain('(files: payslips/)');
-  expect(await told('list the payslips in /tmp')).not.toContain('(files:');
+  expect(await told('go to /tmp and list the payslips')).not.toContain('(files:');
 });
 
 test('several files of one kind are named to a small model by a pattern', async () => {

@@ -241,6 +241,12 @@ test('diff, undo and redo show a move as a move, and a copy or a new file as non
   expect((await home.drift(['redo', '--yes'])).stderr).toMatch(/moves 1, creates 2\n.*> a\.txt → src\/z\.txt/s);
 });
 
+test('twins that are moved are told apart', async () => {
+  const home = plainHome('cp -p a.txt twin');
+  await home.run('mv a.txt z; mv twin y');
+  expect((await home.drift(['diff'])).stdout).toMatch(/a\.txt: moved to z\n.*twin: moved to y\n/s);
+});
+
 test('a snapshot of the Python Drift restores, and can be redone', async () => {
   const home = plainHome();
   const id = '0b6c1a52-8c1d-4b0e-9a55-0f6c2f6f7a11';

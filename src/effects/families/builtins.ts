@@ -73,7 +73,10 @@ export const BUILTINS: Family = {
   ': true false exit return break continue sleep dirs umask ulimit': silent,
   wait: (call) => {
     silent(call);
-    call.ledger.withJobs.delete(call.shell);
+    const { ledger, shell, args } = call;
+    let left = args.length || ledger.jobs.length;
+    ledger.spend(ledger.jobs.length / 50);
+    ledger.jobs = ledger.jobs.filter((owner) => owner !== shell || left-- <= 0);
   },
   'test [ let': (call) => {
     silent(call);

@@ -176,7 +176,9 @@ export const FILES: Family = {
   'rm unlink srm wipe rimraf': (call) => {
     const options = call.options();
     warnOfSlips(call, options.operands);
-    call.asksIf(options.has('i I interactive'));
+    // The last of these flags decides, as when an alias adds -i and the user -f.
+    const last = options.flags.findLast(({ name }) => /^([fiI]|force|interactive)$/.test(name));
+    call.asksIf(/^i/i.test(last?.name ?? '') && last?.value?.text !== 'never');
     call.files('delete', options.operands, { tree: options.has('r R recursive') || call.program === 'rimraf' });
     if (options.operands.length === 0) call.changes('files', 'deletes what it is given');
   },

@@ -111,7 +111,7 @@ export const WRAPPERS: Family = {
   },
   setsid: (call) => {
     // No `wait` of this shell's reaches it.
-    if (!call.leadingOptions().has('w wait')) call.ledger.withJobs.add(call.child());
+    if (!call.leadingOptions().has('w wait')) call.ledger.jobs.push(call.child());
     prefix()(call);
   },
   'busybox toybox caffeinate unbuffer chronic noglob nocorrect': prefix('t w'),
