@@ -73,7 +73,7 @@ export function otherDeed({ said, verdict, effects }: Suspect): Doubt[] {
     effects.files.some(({ action, lossless }) => action === 'delete' && !lossless) ||
     effects.consequences.some(({ severity, realm }) => severity === 'destroys' && realm === 'files');
   if (loses && verdict.risk === 'high' && !ALLOWS_LOSS.test(said))
-    return [{ text: 'It can lose data, and the request does not seem to ask for that.', weight: 3 }];
+    return [{ text: 'It can lose data, and the request does not seem to ask for that.', weight: 5 }];
   const [, shows, name] = DEEDS.find(([verb]) => verb.test(said)) ?? [];
   const changes = effects.files.filter(isChange);
   const isPlain = effects.complete && effects.consequences.length === 0 && changes.length > 0;
