@@ -5,7 +5,7 @@ import { Excerpt } from '../core/excerpt.ts';
 import { rank } from '../core/verdict.ts';
 import { clipped } from '../core/words.ts';
 import type { ToolCall } from '../model/model.ts';
-import { WORD } from '../workflow/front.ts';
+import { STALE, WORD } from '../workflow/front.ts';
 import { recordUnrun } from '../workflow/record.ts';
 import type { Request, Step } from './events.ts';
 import { ASKING_TOOL } from './tools/asking.ts';
@@ -151,7 +151,7 @@ export class Batch {
       return { text: 'This is a dry run, so it was not done.', status: 'declined', outcome: 'dry run' };
     const { shown } = job.ruling ?? {};
     if (this.needsWord(job, action) && !(shown && covers(shown, action))) {
-      if (shown) this.place.front.emit({ type: 'notice', text: 'What this would change is no longer what was shown.' });
+      if (shown) this.place.front.emit({ type: 'notice', text: STALE });
       await this.ask(job, action);
       return this.attend(job);
     }

@@ -4,7 +4,7 @@ import { count } from '../core/words.ts';
 import { answer } from '../workflow/propose.ts';
 import { deliver, onlyTells } from './deliver.ts';
 import { openSession } from './session.ts';
-import { likelyMeant } from './slips.ts';
+import { slipHint } from './slips.ts';
 import type { Action, Flags } from './verbs.ts';
 
 const LONGEST_REQUEST = 4000;
@@ -23,8 +23,8 @@ async function plan(words: string[], flags: Flags, searchOnly: boolean): Promise
     );
   const tells = onlyTells(flags);
   const session = await openSession(flags);
-  const meant = await likelyMeant(words, session.world);
-  if (meant) session.front.notice(`This is taken as a request. Did you mean \`${meant}\`?`);
+  const hint = await slipHint(words, session.world);
+  if (hint) session.front.notice(`This goes to the model as a request. ${hint}`);
   // Only while waiting: a handler could not interrupt the synchronous work that follows.
   const quit = (): never => process.exit(EXIT.cancelled);
   process.on('SIGINT', quit);

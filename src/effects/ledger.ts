@@ -149,7 +149,7 @@ export class Ledger {
     const doubtful =
       value.open || (shell.cwdDoubtful && !value.text.startsWith('/')) || /(^|\/)\.\.(\/|$)/.test(effect.glob ?? '');
     if (effect.path === undefined || doubtful || (!isKnown(value) && value.glob === undefined)) {
-      this.unknown(`Which path ${shown} means is known only when the command runs.`);
+      this.unknown(`A path is known only when the command runs: ${shown}.`);
     }
     return effect;
   }

@@ -34,6 +34,8 @@ export interface Suspect extends Checked {
   world: World;
   /** What the model was shown. */
   examples: Recipe[];
+  /** The failed command that it is to correct. */
+  corrects?: string | undefined;
 }
 
 const PACKAGES: Record<string, string> = {
@@ -208,9 +210,9 @@ function droppedDetails({ command, said, context }: Suspect): Doubt[] {
   );
 }
 
-function copiedNames({ command, said, context, examples }: Suspect): Doubt[] {
+function copiedNames({ command, said, context, examples, corrects = '' }: Suspect): Doubt[] {
   const real = [...context.paths, ...context.fields.map(({ name }) => name), ...(context.git?.allBranches ?? [])];
-  const known = `${said} ${real.join(' ')} ${context.piped}`.toLowerCase();
+  const known = `${said} ${corrects} ${real.join(' ')} ${context.piped}`.toLowerCase();
   const mayBeCopied = (example: Recipe): boolean =>
     example.request
       .split(/[\s,']+/)

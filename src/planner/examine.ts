@@ -68,7 +68,7 @@ export async function examine(
   if (checked.verdict.risk === 'blocked') return candidate;
 
   const steps = commandsOf(candidate.plan);
-  const suspect = { ...checked, command: steps.join('\n'), said, context, world: asBash, examples };
+  const suspect = { ...checked, command: steps.join('\n'), said, context, world: asBash, examples, corrects };
   if (searchOnly && !checked.verdict.readOnly)
     candidate.doubts.push({ text: 'It may change something, and this is only a search.', weight: 20 });
   if (suspect.command === corrects)

@@ -29,6 +29,10 @@ export interface Preview {
 const LARGEST_DIFFED_BYTES = 200_000;
 export const MOST_ITEMS = 200_000;
 
+export function isInGit({ path, to = path }: Item): boolean {
+  return path.includes('/.git/') && to.includes('/.git/');
+}
+
 export function statOf(path: string): Stats | undefined {
   return orUndefined(() => lstatSync(native(path), { throwIfNoEntry: false }));
 }

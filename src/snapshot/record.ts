@@ -18,6 +18,8 @@ export interface Change {
   undone?: boolean;
   /** It changed during a long run, and the command's effects do not explain it. */
   maybeYours?: boolean;
+  /** The same after a shorter run, where it is only worth a warning. */
+  unexplained?: boolean;
   /** A folder whose time the command set on purpose. */
   dated?: boolean;
 }

@@ -38,6 +38,8 @@ export interface Restoration {
   /** Changes that are as they should be already. */
   settled: Change[];
   held: Held[];
+  /** Conflicts that --force has set aside. */
+  overruled: Omit<Held, 'forcible'>[];
   /** Folders that would go, but hold files which the run did not make. */
   keptFolders: string[];
 }
@@ -87,14 +89,19 @@ function conflict(
 /** Holds back all of a repository's data if any of it is held, or if it has moved on. */
 function holdRepositories(plan: Restoration, snapshot: Snapshot, { force }: RestoreOptions): void {
   const own = new Set(snapshot.files.map(({ original }) => original));
-  const conflicted = new Set(plan.held.map(({ path }) => gitFolderOf(path)));
+  const conflicted = new Set([...plan.held, ...plan.overruled].map(({ path }) => gitFolderOf(path)));
   for (const folder of new Set(plan.moves.flatMap(({ path }) => gitFolderOf(path) ?? []))) {
     if (!conflicted.has(folder) && !hasMovedOn(folder, snapshot.ended ?? snapshot.timestamp, own)) continue;
     // Even by force, objects stay: they harm nothing, and later commits may need them.
     const stays = ({ path, wanted }: Move): boolean =>
       force ? isWithin(path, `${folder}/objects`) && !wanted : gitFolderOf(path) === folder;
-    if (force) plan.settled.push(...plan.moves.filter(stays).map(({ change }) => change));
-    else
+    if (force) {
+      plan.settled.push(...plan.moves.filter(stays).map(({ change }) => change));
+      plan.overruled = [
+        ...plan.overruled.filter(({ path }) => gitFolderOf(path) !== folder),
+        { path: folder, why: 'the repository has moved on, and later commits may leave their branch' },
+      ];
+    } else
       plan.held = [
         ...plan.held.filter(({ path }) => gitFolderOf(path) !== folder),
         { path: folder, why: 'the repository has moved on', forcible: true },
@@ -119,7 +126,8 @@ function holdUnreachable(plan: Restoration, looker: Looker, id: string): void {
     else {
       moves.delete(path);
       plan.keptFolders.push(path);
-      plan.settled.push(change);
+      // Once a conflict in it is overruled, it can still go.
+      if (!plan.held.some((held) => held.forcible && isWithin(held.path, path))) plan.settled.push(change);
     }
   }
   for (const { path, wanted } of [...moves.values()]) {
@@ -134,7 +142,7 @@ function holdUnreachable(plan: Restoration, looker: Looker, id: string): void {
 export function planRestoration(snapshot: Snapshot, options: RestoreOptions): Restoration {
   const { direction, force, only } = options;
   const looker = new Looker();
-  const plan: Restoration = { moves: [], settled: [], held: [], keptFolders: [] };
+  const plan: Restoration = { moves: [], settled: [], held: [], overruled: [], keptFolders: [] };
   const sides = ({ before, after }: Change): [wanted: Entry | undefined, expected: Entry | undefined] =>
     direction === 'undo' ? [before, after] : [after, before];
   const isChosen = (change: Change): boolean =>
@@ -180,15 +188,10 @@ export function planRestoration(snapshot: Snapshot, options: RestoreOptions): Re
     else if (wanted && isUnsaved(wanted) && !move.twin) {
       plan.held.push({ path, why: 'its content was not saved', forcible: false });
     } else {
-      const why = force
-        ? undefined
-        : conflict(
-            move,
-            expected,
-            snapshot,
-            twins.has(path) ? { ...options, largestKept: Number.POSITIVE_INFINITY } : options,
-          );
-      if (why) plan.held.push({ path, why, forcible: true });
+      const limits = twins.has(path) ? { ...options, largestKept: Number.POSITIVE_INFINITY } : options;
+      const why = conflict(move, expected, snapshot, limits);
+      if (why && force) plan.overruled.push({ path, why });
+      if (why && !force) plan.held.push({ path, why, forcible: true });
       else plan.moves.push(move);
     }
   }

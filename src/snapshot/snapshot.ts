@@ -27,6 +27,8 @@ import { type Budget, type Gap, type Survey, survey } from './survey.ts';
 const MEGABYTE = 1_000_000;
 /** A run may add files, so the survey after it may go this much further. */
 const GROWTH = 3;
+/** Time enough to save a file in another window. */
+const SECONDS_TO_EDIT = 2;
 
 function budgetOf(settings: Settings): Budget {
   return {
@@ -93,14 +95,14 @@ export async function openSnapshot(
 const unentered = (gaps: readonly Gap[]): string[] =>
   gaps.filter(({ why }) => why !== 'too-large' && why !== 'special').map(({ path }) => path);
 
-/** In a long run the user has had time to work beside the command. */
-function markUnexplained(changes: Change[], roots: readonly Root[]): void {
+/** The user has had time to work beside the command. */
+function markUnexplained(changes: Change[], roots: readonly Root[], mark: 'maybeYours' | 'unexplained'): void {
   const named = roots.filter(({ guessed }) => !guessed);
   const exact = new Set(named.map(({ path }) => path));
   const trees = new Set(named.filter(({ reach }) => reach !== 'entry').map(({ path }) => path));
   for (const change of changes) {
     if (!exact.has(change.original) && !ancestors(change.original).some((folder) => trees.has(folder)))
-      change.maybeYours = true;
+      change[mark] = true;
   }
 }
 
@@ -156,7 +158,9 @@ export function closeSnapshot(snapshot: Snapshot, row: HistoryRow, settings: Set
       leftOut,
     );
     markDated(files, snapshot);
-    if (Date.now() - Date.parse(snapshot.timestamp) > settings.long_run_seconds * 1000) markUnexplained(files, roots);
+    const seconds = (Date.now() - Date.parse(snapshot.timestamp)) / 1000;
+    if (seconds > settings.long_run_seconds) markUnexplained(files, roots, 'maybeYours');
+    else if (seconds > SECONDS_TO_EDIT) markUnexplained(files, roots, 'unexplained');
     const closed: Snapshot = {
       ...snapshot,
       files,

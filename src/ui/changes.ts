@@ -1,9 +1,10 @@
 // A run's changes in words, for the terminal and for the page alike.
+import { shortPath } from '../core/paths.ts';
 import { byteSize, listed } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
-import { withMoves } from '../preview/moves.ts';
-import type { Item } from '../preview/preview.ts';
-import { type Entry, kindOf, sameContent, sameEntry } from '../snapshot/entry.ts';
+import { type Difference, differencesOf } from '../preview/differences.ts';
+import { type Item, isInGit } from '../preview/preview.ts';
+import { type Entry, kindOf, sameContent } from '../snapshot/entry.ts';
 import { type Change, type Direction, isQuiet, type Snapshot } from '../snapshot/record.ts';
 import type { Restoration } from '../snapshot/restoration.ts';
 import { savedBytes } from '../snapshot/store.ts';
@@ -11,33 +12,11 @@ import { gapsText, tally } from './outlook-view.ts';
 
 const LARGEST_DIFFED_BYTES = 1_000_000;
 
-/** What became of a path, or of a file that was moved. */
-export interface Difference extends Item {
-  before?: Entry | undefined;
-  after?: Entry | undefined;
-}
-
 const UNDOING = { deleted: 'removes', changed: 'reverts', moved: 'moves back', created: 'brings back' };
-
-function differencesOf(changes: readonly Pick<Change, 'original' | 'before' | 'after'>[]): Difference[] {
-  const differences = changes.map(({ original: path, before, after }): Difference => {
-    const entry = after ?? before;
-    const fate = !after ? 'deleted' : before ? 'changed' : 'created';
-    const bytes = kindOf(entry) === 'file' ? (entry?.size ?? 0) : 0;
-    return { path, fate, folder: kindOf(entry) === 'folder', bytes, before, after };
-  });
-  const alikeIn =
-    (field: 'inode' | 'content') =>
-    ({ before, after: entry = before }: Difference): string =>
-      [entry?.mode, entry?.size, entry?.mtime, entry?.[field] ?? entry?.inode].join(' ');
-  // The inode tells twins apart, but does not last through a move to another disk, or through an undo.
-  const renamed = withMoves(differences, alikeIn('inode'), ({ before }, { after }) => sameEntry(before, after));
-  return withMoves(renamed, alikeIn('content'));
-}
 
 export function overviewOf(changes: readonly Change[]): { own: Difference[]; inGit: number; summary: string } {
   const shown = differencesOf(changes.filter((change) => !isQuiet(change)));
-  const own = shown.filter(({ path, to = path }) => !path.includes('/.git/') || !to.includes('/.git/'));
+  const own = shown.filter((item) => !isInGit(item));
   return { own, inGit: shown.length - own.length, summary: tally(shown) || 'no file changed' };
 }
 
@@ -49,6 +28,16 @@ export function restorationOverview({ moves }: Restoration, direction: Direction
   );
   const summary = tally(items, direction === 'undo' ? UNDOING : undefined);
   return { items, summary: summary || 'has nothing that it can restore' };
+}
+
+/** A snapshot cannot tell who changed a file while a script ran. */
+export function cautionAbout({ moves }: Restoration, world: World): string | undefined {
+  const paths = moves
+    .filter(({ change }) => change.unexplained && !isQuiet(change))
+    .map(({ path }) => shortPath(path, world));
+  return paths.length > 0
+    ? `Drift cannot tell whether the command or you changed ${listed(paths)} while it ran. \`drift redo\` brings back all that undo takes.`
+    : undefined;
 }
 
 /** What the run did that undo does not reach. */

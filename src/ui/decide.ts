@@ -5,6 +5,7 @@ import { commandsOf } from '../core/plan.ts';
 import { joinSteps } from '../effects/syntax.ts';
 import type { World } from '../effects/world.ts';
 import { explainCommand } from '../manual/explain.ts';
+import { type Item, isInGit } from '../preview/preview.ts';
 import { type Decision, type Offer, WORD } from '../workflow/front.ts';
 import { copy } from './clipboard.ts';
 import { diffRows } from './diff-view.ts';
@@ -27,12 +28,14 @@ export class Copied extends DriftError {
 
 const MOST_NAMES = 200;
 
+const ownItems = (outlook: Offer['outlook']): Item[] => outlook?.preview?.items.filter((item) => !isInGit(item)) ?? [];
+
 /** `inLine`: a shell's line editor is waiting, so Enter takes the command there. */
 function keysFor(
   { proposal, outlook, confirmation, canRevise, isFinal }: Offer,
   inLine: boolean,
 ): [key: string, Choice][] {
-  const items = outlook?.preview?.items ?? [];
+  const items = ownItems(outlook);
   const rows: [string, Choice, unknown][] = [
     [confirmation === 'enter' && !inLine ? 'enter' : 'y', 'run', confirmation !== 'word'],
     ['enter', 'take', inLine && !isFinal],
@@ -94,12 +97,10 @@ function readChoice(page: Page, keys: [string, Choice][], needsWord: boolean, wa
 }
 
 function showDiff(page: Page, { outlook }: Offer, world: World): void {
-  const items = outlook?.preview?.items ?? [];
+  const items = ownItems(outlook);
   const diffs = items.flatMap(({ path, fate, contents }) => {
     const name = shortPath(path, world);
-    return contents && !path.includes('/.git/')
-      ? diffRows(page, [fate === 'created' ? undefined : name, name], contents)
-      : [];
+    return contents ? diffRows(page, [fate === 'created' ? undefined : name, name], contents) : [];
   });
   page.print([
     '',

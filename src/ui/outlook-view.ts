@@ -2,7 +2,7 @@
 import { shortPath } from '../core/paths.ts';
 import { byteSize, count, listed } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
-import type { Fate, Item, Preview } from '../preview/preview.ts';
+import { type Fate, type Item, isInGit, type Preview } from '../preview/preview.ts';
 import type { Gap } from '../snapshot/survey.ts';
 import type { Coverage, Outlook } from '../workflow/outlook.ts';
 import type { Page } from './page.ts';
@@ -41,11 +41,11 @@ export function tally(items: readonly Item[], verbs: Record<Fate, string> = DOIN
   return parts.join(', ');
 }
 
-/** The most telling first: losses before additions, files before folders, and the user's files before git's. */
-export function itemRows(page: Page, items: readonly Item[], world: World, most: number = NAMES_SHOWN): string[] {
+/** The most telling first: losses before additions, and files before folders. git's own are only counted. */
+export function itemRows(page: Page, all: readonly Item[], world: World, most: number = NAMES_SHOWN): string[] {
+  const items = all.filter((item) => !isInGit(item));
   const order = Object.keys(FATES);
-  const weight = ({ fate, folder, path }: Item): number =>
-    order.indexOf(fate) + (folder && fate !== 'moved' ? 4 : 0) + (path.includes('/.git/') ? 8 : 0);
+  const weight = ({ fate, folder }: Item): number => order.indexOf(fate) + (folder && fate !== 'moved' ? 4 : 0);
   const weighed = items
     .map((item) => ({ item, weight: weight(item) }))
     .sort((a, b) => a.weight - b.weight || (a.item.path < b.item.path ? -1 : 1));
@@ -60,9 +60,11 @@ export function itemRows(page: Page, items: readonly Item[], world: World, most:
         code: true,
       });
     });
-  return items.length > most + 1
-    ? [...shown, ...page.rows(page.paint.dim(`and ${count(items.length - most, 'more', 'more')}`), { indent: 13 })]
-    : shown;
+  const rest = [
+    ...(items.length > most + 1 ? [`and ${count(items.length - most, 'more path')}`] : []),
+    ...(all.length > items.length ? [`${count(all.length - items.length, 'path')} inside .git`] : []),
+  ];
+  return [...shown, ...rest.flatMap((text) => page.rows(page.paint.dim(text), { indent: 13 }))];
 }
 
 export function previewHeadline({ kind, items, incomplete }: Preview): { headline: string; source: string } {

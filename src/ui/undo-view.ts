@@ -3,10 +3,12 @@ import { shortPath } from '../core/paths.ts';
 import { age, count, listed } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
 import { shortId } from '../history/history.ts';
+import type { Difference } from '../preview/differences.ts';
 import type { Change } from '../snapshot/record.ts';
+import type { Restoration } from '../snapshot/restoration.ts';
 import type { PastRun } from '../workflow/timeline.ts';
 import type { UndoView } from '../workflow/undo.ts';
-import { type Difference, detailOf, leftOutOf, overviewOf, restorationOverview } from './changes.ts';
+import { cautionAbout, detailOf, leftOutOf, overviewOf, restorationOverview } from './changes.ts';
 import { diffRows } from './diff-view.ts';
 import { itemRows } from './outlook-view.ts';
 import type { Page } from './page.ts';
@@ -25,19 +27,22 @@ export function runRows(page: Page, { id, command, timestamp, cwd }: PastRun, { 
 }
 
 export function undoRows(page: Page, { direction, run, restoration }: UndoView, world: World): string[] {
-  const { held, keptFolders } = restoration;
+  const { held, overruled, keptFolders } = restoration;
   const name = (path: string): string => oneLine(shortPath(path, world));
   const { items, summary } = restorationOverview(restoration, direction);
-  const conflicts = held.slice(0, NAMES_SHOWN).map(({ path, why }) => `${name(path)}: ${oneLine(why)}`);
+  const conflictRows = (label: string, all: Restoration['overruled']): string[] => {
+    const shown = all.slice(0, NAMES_SHOWN).map(({ path, why }) => `${name(path)}: ${oneLine(why)}`);
+    const rest = all.length > NAMES_SHOWN ? [`and ${count(all.length - NAMES_SHOWN, 'more path')}`] : [];
+    return page.field(label, [...shown, ...rest], page.paint.yellow);
+  };
+  const caution = direction === 'undo' ? cautionAbout(restoration, world) : undefined;
   return [
     ...runRows(page, run, world),
     ...page.field(direction === 'undo' ? 'Undo' : 'Redo', [summary]),
     ...itemRows(page, items, world, NAMES_SHOWN),
-    ...page.field(
-      'Conflict',
-      held.length > NAMES_SHOWN ? [...conflicts, `and ${count(held.length - NAMES_SHOWN, 'more', 'more')}`] : conflicts,
-      page.paint.yellow,
-    ),
+    ...conflictRows('Conflict', held),
+    ...conflictRows('Forced', overruled),
+    ...page.field('Caution', caution ? [oneLine(caution)] : [], page.paint.yellow),
     ...page.field(
       'Kept',
       keptFolders.length > 0 ? [`${listed(keptFolders.map(name))}, for the other files there`] : [],

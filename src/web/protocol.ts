@@ -34,6 +34,7 @@ export interface RunChanges {
 export interface Restored {
   summary: string;
   conflicts: string[];
+  caution?: string | undefined;
 }
 
 export interface FolderEntry {

@@ -17,6 +17,7 @@ import { undoTurn } from '../agent/turns.ts';
 import { errorSentence, orUndefined } from '../core/errors.ts';
 import type { World } from '../effects/world.ts';
 import { connect } from '../model/connect.ts';
+import { isInGit } from '../preview/preview.ts';
 import { coverageText, previewHeadline } from '../ui/outlook-view.ts';
 import { readable, visible } from '../ui/text.ts';
 import type { Session } from '../workflow/front.ts';
@@ -55,7 +56,7 @@ function requestView({ step, concern, proposal, outlook, edit }: Request, world:
     ['Incomplete', preview?.incomplete.join(' ')],
     ['Undo', outlook && coverageText(outlook.coverage, world)],
   ];
-  const previewed = (preview?.items ?? []).filter(({ path }) => !path.includes('/.git/')).slice(0, MOST_PREVIEWED);
+  const previewed = (preview?.items ?? []).filter((item) => !isInGit(item)).slice(0, MOST_PREVIEWED);
   return {
     step: stepView(step),
     risk,

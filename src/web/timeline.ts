@@ -6,7 +6,7 @@ import { idOf, recentRows } from '../history/history.ts';
 import { upgraded } from '../snapshot/legacy.ts';
 import type { Direction } from '../snapshot/record.ts';
 import { usingStore } from '../snapshot/store.ts';
-import { detailOf, leftOutOf, overviewOf, restorationOverview } from '../ui/changes.ts';
+import { cautionAbout, detailOf, leftOutOf, overviewOf, restorationOverview } from '../ui/changes.ts';
 import { oneLine, visible } from '../ui/text.ts';
 import type { Session } from '../workflow/front.ts';
 import { settleAbandoned } from '../workflow/run.ts';
@@ -63,5 +63,10 @@ export async function restore(direction: Direction, id: string, session: Session
   const conflicts = restoration.held
     .slice(0, MOST_FILES)
     .map(({ path, why }) => oneLine(`${shortPath(path, session.world)}: ${why}`));
-  return { summary: restorationOverview(restoration, direction).summary, conflicts };
+  const caution = direction === 'undo' ? cautionAbout(restoration, session.world) : undefined;
+  return {
+    summary: restorationOverview(restoration, direction).summary,
+    conflicts,
+    caution: caution && oneLine(caution),
+  };
 }

@@ -26,6 +26,7 @@ export interface Proposal extends Checked {
 export type Confirmation = 'enter' | 'key' | 'word';
 
 export const WORD = 'yes';
+export const STALE = 'What this would change is no longer what was shown.';
 
 export interface Offer {
   proposal: Proposal;

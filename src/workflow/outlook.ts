@@ -112,6 +112,13 @@ export function readingOf(
   return changesFiles ? previewFromEffects(effects, world) : undefined;
 }
 
+/** The existing files that it would change without naming them. Always by reading, so that two counts compare. */
+export function reachOf(proposal: Proposal, session: Session, known?: Preview): string[] {
+  const named = new Set(proposal.effects.files.flatMap(({ path, glob }) => (glob ? [] : [path])));
+  const { items = [] } = (known?.kind === 'effects' ? known : readingOf(proposal, session)) ?? {};
+  return items.filter(({ fate, path }) => fate !== 'created' && !named.has(path)).map(({ path }) => path);
+}
+
 /** `watched` says that someone will read the preview before the command runs. It must not be blocked. */
 export async function outlookOf(proposal: Proposal, session: Session, watched: boolean): Promise<Outlook> {
   const { effects, world } = concrete(proposal, session);

@@ -1,7 +1,8 @@
 // The first phase: show the plan, and loop on edits and revisions until it is confirmed or turned down.
 import { DriftError, EXIT } from '../core/errors.ts';
 import type { Plan } from '../core/plan.ts';
-import type { Confirmation, Decision, Notes, Proposal, Session } from './front.ts';
+import { isChange } from '../effects/effects.ts';
+import { type Confirmation, type Decision, type Notes, type Proposal, type Session, STALE } from './front.ts';
 import type { Outlook } from './outlook.ts';
 import { assess, questionError, refusalOf } from './propose.ts';
 import { recordUnrun } from './record.ts';
@@ -63,9 +64,19 @@ function decidedByFlags({ verdict }: Proposal, { consent, front }: Session): Dec
   );
 }
 
+/** Returns a test of whether a glob or a search has come to match more than it does now. */
+async function watchReach(proposal: Proposal, outlook: Outlook | undefined, session: Session): Promise<() => boolean> {
+  if (!outlook || !proposal.effects.files.some((file) => isChange(file) && file.glob)) return () => false;
+  const { reachOf } = await import('./outlook.ts');
+  const shown = new Set(reachOf(proposal, session, outlook.preview));
+  return () => reachOf(proposal, session).some((path) => !shown.has(path));
+}
+
 /** Undefined after a dry run. Throws if the plan is refused or cancelled. */
 export async function prepare(task: Task, session: Session): Promise<Approval | undefined> {
   const { front, settings, consent, world } = session;
+  // Only once, or a folder that keeps filling would never let its command run.
+  let hasAskedAgain = false;
   for (let { plan } = task; ; ) {
     if (plan.commands.length === 0) throw questionError(plan);
     const proposal = {
@@ -82,11 +93,13 @@ export async function prepare(task: Task, session: Session): Promise<Approval | 
 
     let decision: Decision;
     let fresh = true;
+    let hasGrown = (): boolean => false;
     try {
       if (refusal) throw refusal;
       if (plan.clarification_needed && !front.interactive) throw questionError(plan);
       const automatic = decidedByFlags(proposal, session);
       fresh = automatic !== undefined;
+      if (!fresh && !hasAskedAgain) hasGrown = await watchReach(proposal, outlook, session);
       decision =
         automatic ??
         (await front.decide(
@@ -100,6 +113,10 @@ export async function prepare(task: Task, session: Session): Promise<Approval | 
     if (decision.action === 'edit') plan = withCommands(plan, decision.commands);
     else if (decision.action === 'model') plan = (await task.askModel?.()) ?? plan;
     else if (decision.action === 'revise') plan = (await task.revise?.(plan, decision.words)) ?? plan;
-    else return { proposal, outlook, decision, fresh };
+    else if (decision.action === 'take' || !hasGrown()) return { proposal, outlook, decision, fresh };
+    else {
+      front.notice(STALE);
+      hasAskedAgain = true;
+    }
   }
 }

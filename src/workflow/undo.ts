@@ -3,11 +3,13 @@
 import { driftPath } from '../config/home.ts';
 import { DriftError, errorMessage } from '../core/errors.ts';
 import { withLock } from '../core/lock.ts';
+import { isWithin } from '../core/paths.ts';
 import { count } from '../core/words.ts';
 import { shortId } from '../history/history.ts';
+import { differencesOf } from '../preview/differences.ts';
 import { upgraded } from '../snapshot/legacy.ts';
 import { limitsOf } from '../snapshot/prune.ts';
-import { type Direction, isQuiet, type Snapshot } from '../snapshot/record.ts';
+import { type Direction, isQuiet, type Snapshot, undoState } from '../snapshot/record.ts';
 import { planRestoration, type Restoration, type RestoreOptions } from '../snapshot/restoration.ts';
 import { assertContentIsThere, restore } from '../snapshot/restore.ts';
 import { usingStore } from '../snapshot/store.ts';
@@ -51,6 +53,16 @@ function chooseRun({ direction }: UndoRequest, { front, consent, settings }: Ses
   return run.id;
 }
 
+/** Half of a move would leave the file under neither name, or under both. */
+function withOtherNames(only: string[], { files }: Snapshot): string[] {
+  const names = (only.length > 0 ? differencesOf(files) : []).flatMap(({ path, to }) => (to ? [[path, to]] : []));
+  const isChosen = (path: string): boolean => only.some((chosen) => isWithin(path, chosen));
+  return [
+    ...only,
+    ...names.filter((pair) => pair.some(isChosen)).flatMap((pair) => pair.filter((path) => !isChosen(path))),
+  ];
+}
+
 function hasWork({ moves }: Restoration): boolean {
   return moves.some(({ change }) => !isQuiet(change));
 }
@@ -62,9 +74,11 @@ export async function travel(
   show: (view: UndoView) => void,
 ): Promise<UndoView | undefined> {
   const { front, settings, consent } = session;
-  const { direction, only } = request;
+  const { direction } = request;
   await settleAbandoned(settings, front);
-  const { id } = runById(request.id ?? chooseRun(request, session));
+  const chosen = runById(request.id ?? chooseRun(request, session));
+  const { id } = chosen;
+  const only = withOtherNames(request.only, chosen.snapshot);
   const options: RestoreOptions = { direction, only, force: consent.force, largestKept: limitsOf(settings).bytes };
   const look = (): UndoView => {
     const found = runById(id);
@@ -79,6 +93,11 @@ export async function travel(
   const { moves, held, settled } = shown.restoration;
   if (restoring) front.notice(`An earlier ${restoring} of this run was interrupted.`);
   if (moves.length + held.length + settled.length === 0 && !restoring) {
+    if (direction === 'undo' && undoState(shown.run.snapshot) === 'undone')
+      throw new DriftError(
+        `${runLabel(shown.run)} is undone already.`,
+        `\`drift redo ${shortId(id)}\` brings it back.`,
+      );
     throw new DriftError(
       `There is nothing to ${direction} in ${runLabel(shown.run)}${only.length > 0 ? ' at those paths' : ''}.`,
       `\`drift diff ${shortId(id)}\` shows what it changed.`,
@@ -109,8 +128,9 @@ export async function travel(
 export function incompleteness({ direction, run, restoration: { held } }: UndoView): DriftError | undefined {
   if (held.length === 0) return undefined;
   const overrule = `\`drift ${direction} --force ${shortId(run.id)}\` overrules a conflict, and keeps what it overwrites.`;
+  const older = direction === 'undo' ? ['An older run is undone by its id from `drift history`.'] : [];
   return new DriftError(
     `The ${direction} is not complete: ${count(held.length, 'path was', 'paths were')} left alone.`,
-    held.some(({ forcible }) => forcible) ? overrule : undefined,
+    [...(held.some(({ forcible }) => forcible) ? [overrule] : []), ...older].join(' '),
   );
 }

@@ -54,6 +54,9 @@ test('help and version are no requests', async () => {
 test.each([
   ['udno', 'drift undo'],
   ['check rm -r build', 'drift check -- rm -r build'],
+  ['undo last', 'drift help undo'],
+  ['config set model', 'drift help config'],
+  ['undo my last commit', undefined],
   ['check disk space', undefined],
   ['run the tests', undefined],
   ['cat', undefined],
@@ -62,6 +65,6 @@ test.each([
 ])('drift %s stays a request, with the hint %s', async (line, meant) => {
   const { home, server } = await homeWithModel(plan('ls'));
   const { stdout, stderr } = await home.drift(['--print', ...line.split(' ')]);
-  expect([stdout, /Did you mean `(.*)`/.exec(stderr)?.[1]]).toEqual(['ls\n', meant]);
+  expect([stdout, /as a request.*`(.*)`/.exec(stderr)?.[1]]).toEqual(['ls\n', meant]);
   expect(server.prompt).toContain(line);
 });

@@ -247,6 +247,38 @@ test('twins that are moved are told apart', async () => {
   expect((await home.drift(['diff'])).stdout).toMatch(/a\.txt: moved to z\n.*twin: moved to y\n/s);
 });
 
+test.each(['a.txt', 'z.txt'])('--only %s takes both halves of a move, and nothing else', async (name) => {
+  const home = plainHome();
+  await home.run('mv a.txt z.txt; mv b.txt y.txt');
+  await undo(home, '--only', name);
+  expect(home.list()).toEqual(['a.txt', 'src', 'y.txt']);
+});
+
+test('a forced undo names what it overrules, and takes the folder that the conflict had kept', async () => {
+  const home = plainHome();
+  await home.run('mv src lib');
+  home.sh('echo mine >> lib/main.js');
+  expect(await undo(home)).toMatchObject({ code: 1, stderr: expect.stringContaining('An older run') });
+  expect((await undo(home, '--force')).stderr).toMatch(/Forced +lib\/main\.js: changed since/);
+  expect(home.list()).toEqual(['a.txt', 'b.txt', 'src']);
+  expect((await undo(home, (await home.history())[0].id)).stderr).toContain('is undone already');
+});
+
+needs('git')('a forced undo warns of later commits, and only counts the files in .git', async () => {
+  const home = plainHome(`${REPO}; echo uno > a.txt`);
+  await home.run('git commit -qam wip');
+  home.sh('git commit -q --allow-empty -m later');
+  const { stdout } = await home.drift(['undo', '--force', '--dry-run']);
+  expect(stdout).toMatch(/paths inside \.git\n +Forced +\.git: .*later commits/);
+  expect(stdout).not.toContain('.git/');
+});
+
+test('undo warns of changes that a script had time to share with the user', async () => {
+  const home = plainHome('echo \'sleep 2.1; cp a.txt "$1"\' > slow.sh');
+  await home.run('sh slow.sh b.txt; touch named');
+  expect((await undo(home)).stderr).toMatch(/Caution .* you changed b\.txt while/);
+});
+
 test('a snapshot of the Python Drift restores, and can be redone', async () => {
   const home = plainHome();
   const id = '0b6c1a52-8c1d-4b0e-9a55-0f6c2f6f7a11';

@@ -99,3 +99,22 @@ inTmux('at 60 columns every row keeps its margin, and NO_COLOR is plain', async 
   const rows = terminal.tmux('capture-pane', '-p', '-e').trimEnd().split('\n').slice(1);
   expect(rows.filter((row) => /^\S/.test(row) || row.includes('\x1b'))).toEqual([]);
 });
+
+inTmux('a glob that has come to match more while the question stood is shown again, once', async () => {
+  const { terminal, home } = await ask([plan('rm *.log')], { setup: 'touch a.log' });
+  await terminal.sees(MENU);
+  home.sh('touch b.log');
+  await terminal.press('y').sees(/no longer what was shown.*deletes 2 files.*esc cancel$/s);
+  expect(home.list()).toEqual(['a.log', 'b.log']);
+  home.sh('touch c.log');
+  await terminal.press('y').sees('exit=0');
+  expect(home.list()).toEqual([]);
+});
+
+inTmux('the history keeps its rows whole in a narrow window', async () => {
+  const { terminal } = await ask([], {
+    line: 'drift run -y -- touch a-rather-long-name; clear; drift history',
+    columns: 40,
+  });
+  await terminal.sees(/^ID +UNDO +COMMAND\n\w{8} +undoable +touch a-rath.*…\nexit=0/m);
+});

@@ -11,7 +11,7 @@ import { runInShell } from '../../runner/shell.ts';
 import { sameContent } from '../../snapshot/entry.ts';
 import type { Change, Snapshot } from '../../snapshot/record.ts';
 import type { Proposal } from '../../workflow/front.ts';
-import { readingOf } from '../../workflow/outlook.ts';
+import { reachOf } from '../../workflow/outlook.ts';
 import { confirmationFor, outlookIfAny } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/propose.ts';
 import { approved, guarded } from '../../workflow/run.ts';
@@ -68,10 +68,6 @@ export const SHELL_TOOL: Tool = defineTool(
     const concern = readOnly
       ? ((await concernAboutCommand(proposal, place.root, session.world)) ?? (need && 'It takes the terminal.'))
       : undefined;
-    const named = proposal.effects.files.flatMap(({ path, glob }) => (glob ? [] : [path]));
-    // Always from reading the command: only a watched step is rehearsed, and both times must count alike.
-    const { items = [] } =
-      (outlook?.preview?.kind === 'rehearsal' ? readingOf(proposal, session) : outlook?.preview) ?? {};
     return {
       subject: command,
       isSafe: readOnly && !concern,
@@ -80,7 +76,7 @@ export const SHELL_TOOL: Tool = defineTool(
       outlook,
       confirmation: confirmationFor(proposal, outlook),
       stake: session.world.cwd,
-      reaches: items.filter(({ fate, path }) => fate !== 'created' && !named.includes(path)).map(({ path }) => path),
+      reaches: outlook && reachOf(proposal, session, outlook.preview),
       async perform(id) {
         const handOver = need && front.handOver?.bind(front);
         const output = new Excerpt(place.room - 200);

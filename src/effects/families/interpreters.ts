@@ -37,7 +37,7 @@ function searchForHarm(call: Call, code: Value): void {
       ? call.inHome('')
       : path
         ? literal(unquoted(path))
-        : unknown('files that the script names');
+        : { ...unknown('what its code names'), partial: true };
     call.files('delete', target, { tree: true });
   }
   if (/\b(urlopen|requests\.get|fetch|https?\.get)\b/.test(bare) && /\b(exec|eval)\s*\(/.test(bare))

@@ -25,9 +25,11 @@ function shortfall({ stoppedBy, exitCode, stderr }: Trial): string | undefined {
   const lines = stderr.split('\n').filter(Boolean);
   const trouble = lines.find((line) => SANDBOX_TROUBLE.test(line));
   if (trouble) return `The sandbox got in the way: ${clipped(trouble, 160)}`;
+  // A complaint comes before the usage that follows it, and after a traceback.
+  const cause = lines.find((line) => /^(?!warning|hint)\S+: /i.test(line)) ?? lines.at(-1);
   return exitCode === 0
     ? undefined
-    : `In the rehearsal it failed with exit code ${exitCode}${lines.length > 0 ? `: ${clipped(lines.at(-1) ?? '', 160)}` : '.'}`;
+    : `In the rehearsal it failed with exit code ${exitCode}${cause ? `: ${clipped(cause, 160)}` : '.'}`;
 }
 
 /** Tries the steps on a throw-away copy of the files. The caller must not pass what is blocked. */

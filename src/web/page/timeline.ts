@@ -36,7 +36,7 @@ export function timelineView(): View {
 
   async function restore(direction: 'undo' | 'redo'): Promise<void> {
     if (!chosen || !can(direction)) return;
-    const outcome = await api<Restored>(direction, {}, { id: chosen.id }).then(({ summary, conflicts }) => {
+    const outcome = await api<Restored>(direction, {}, { id: chosen.id }).then(({ summary, conflicts, caution }) => {
       const force = `\`drift ${direction} --force ${chosen?.id.slice(0, 8)}\` overrules a conflict.`;
       return conflicts.length > 0
         ? el(
@@ -46,7 +46,11 @@ export function timelineView(): View {
             el('ul', {}, ...conflicts.map((text) => el('li', {}, text))),
             force,
           )
-        : el('p', 'success', `${direction === 'undo' ? 'Undone' : 'Redone'}: it ${summary}.`);
+        : el(
+            'p',
+            caution ? 'warning' : 'success',
+            `${direction === 'undo' ? 'Undone' : 'Redone'}: it ${summary}. ${caution ?? ''}`.trim(),
+          );
     }, fault);
     await load();
     fill(status, outcome);
