@@ -214,6 +214,8 @@ export function besidePlugin(shell, name, line, ...programs) {
       await (await ask()).press('Enter').sees(/[>❯] touch made.*7"$/);
       terminal.press('Enter');
       expect([(await recorded(1))[0].exit_code, home.list()]).toEqual([7, ['made']]);
+      // The run is recorded a moment before the line editor is back.
+      await terminal.sees(/[>❯]$/);
       (await ask('once more')).press('y');
       await recorded(2);
     });
