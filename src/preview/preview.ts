@@ -29,8 +29,9 @@ export interface Preview {
 const LARGEST_DIFFED_BYTES = 200_000;
 export const MOST_ITEMS = 200_000;
 
+/** git's own data, which is only counted. A hook is a program that will run later, so that is always named. */
 export function isInGit({ path, to = path }: Item): boolean {
-  return path.includes('/.git/') && to.includes('/.git/');
+  return [path, to].every((name) => /\/\.git\/(?!hooks\/.*(?<!\.sample)$)/s.test(name));
 }
 
 export function statOf(path: string): Stats | undefined {

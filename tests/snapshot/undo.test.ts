@@ -271,6 +271,8 @@ needs('git')('a forced undo warns of later commits, and only counts the files in
   const { stdout } = await home.drift(['undo', '--force', '--dry-run']);
   expect(stdout).toMatch(/paths inside \.git\n +Forced +\.git: .*later commits/);
   expect(stdout).not.toContain('.git/');
+  await home.run('echo true > .git/hooks/pre-commit');
+  expect((await home.drift(['diff'])).stdout).toContain('+++ .git/hooks/pre-commit');
 });
 
 test('undo warns of changes that a script had time to share with the user', async () => {

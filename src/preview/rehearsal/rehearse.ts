@@ -7,7 +7,7 @@ import type { World } from '../../effects/world.ts';
 import type { Preview } from '../preview.ts';
 import { layoutFor } from './layout.ts';
 import { inSandbox, maskedPaths, type Trial } from './sandbox.ts';
-import { differenceIn } from './upper.ts';
+import { tracesIn } from './upper.ts';
 
 export interface Rehearsal extends Preview {
   touched: string[];
@@ -61,7 +61,7 @@ export function rehearse(
     const incomplete = shortfall(trial);
     return {
       kind: 'rehearsal',
-      ...differenceIn(trial.layers),
+      ...tracesIn(trial.layers),
       incomplete: incomplete ? [incomplete] : [],
       trial: stoppedBy ? undefined : { exitCode, stdout, stderr },
       hindered: stoppedBy !== undefined || SANDBOX_TROUBLE.test(stderr),

@@ -5,7 +5,7 @@ import { withMoves } from '../moves.ts';
 import { childrenOf, type Fate, type Item, MOST_ITEMS, smallContent, statOf, treeOf } from '../preview.ts';
 import type { Layer } from './sandbox.ts';
 
-export interface Difference {
+export interface Traces {
   /** `copy` is where the trial's version of a path lies. */
   items: (Item & { copy?: string })[];
   /** Every path that undo should watch, including those that were only touched. */
@@ -25,7 +25,7 @@ function fateOf(real: string, copy: string): Fate | undefined {
   return was.mtimeMs !== is.mtimeMs && Math.abs(is.mtimeMs - Date.now()) > 60_000 ? 'changed' : undefined;
 }
 
-function compare({ path, upper, merged }: Layer, found: Difference): void {
+function compare({ path, upper, merged }: Layer, found: Traces): void {
   const written = childrenOf(upper);
   // A folder that was removed and made again hides its old content with an attribute that Node cannot read.
   // The merged view shows that, as it shows plain deletions.
@@ -62,8 +62,8 @@ function compare({ path, upper, merged }: Layer, found: Difference): void {
   }
 }
 
-export function differenceIn(layers: readonly Layer[]): Difference {
-  const found: Difference = { items: [], touched: [] };
+export function tracesIn(layers: readonly Layer[]): Traces {
+  const found: Traces = { items: [], touched: [] };
   for (const layer of layers) compare(layer, found);
   const items = withMoves(
     found.items,
