@@ -136,6 +136,10 @@ export function readRequest(request: string, context: Context): Reading {
       );
       const spelled = spelledOut(word, quoted, context);
       if (spelled && !(mention && spelled.kind === 'file')) return [spelled];
+      // "The pdf files in pdfs" has one term for a type and for a folder.
+      const isPlace = /^(in|under|inside|from)$/.test(before === 'the' ? (all[index - 2]?.word ?? '') : before);
+      if (mention?.isType && isPlace && context.paths.includes(`${word}/`) && all[index + 1]?.word !== 'files')
+        return [{ kind: 'folder', value: word }];
       if (mention) {
         const [glob, path = ''] = [mention.globs?.[0], mention.paths[0]];
         if (mention.isType && mention.globs?.length !== 1) return [word];

@@ -159,6 +159,11 @@ test('an absolute path that is only the destination leaves the names here in pla
   expect(await told('go to /tmp and list the payslips')).not.toContain('(files:');
 });
 
+test('a folder that is named like the type of its files is still where a search starts', async () => {
+  const { server } = await askSmall('delete the pdf files in pdfs', 'mkdir pdfs; touch pdfs/a.pdf b.pdf', 'ls');
+  expect(JSON.stringify(server.chats[0].messages)).toContain("find pdfs -type f -name '*.pdf' -delete");
+});
+
 test('several files of one kind are named to a small model by a pattern', async () => {
   const { server } = await askSmall('weigh the payslips', 'touch Payslip-{1,2,3}.pdf other.pdf', 'ls');
   expect(server.chats[0].messages.at(-1).content).toContain('(files: Payslip*.pdf)');
