@@ -28,14 +28,13 @@ export interface Doubt {
 
 export interface Suspect extends Checked {
   command: string;
-  /** All that the user has said. */
+  /** The words that the command is held to. After a revision or for a fix, those are not the request's. */
   said: string;
+  request: string;
   context: Context;
   world: World;
   /** What the model was shown. */
   examples: Recipe[];
-  /** The failed command that it is to correct. */
-  corrects?: string | undefined;
 }
 
 const PACKAGES: Record<string, string> = {
@@ -210,9 +209,9 @@ function droppedDetails({ command, said, context }: Suspect): Doubt[] {
   );
 }
 
-function copiedNames({ command, said, context, examples, corrects = '' }: Suspect): Doubt[] {
+function copiedNames({ command, said, context, examples, request }: Suspect): Doubt[] {
   const real = [...context.paths, ...context.fields.map(({ name }) => name), ...(context.git?.allBranches ?? [])];
-  const known = `${said} ${corrects} ${real.join(' ')} ${context.piped}`.toLowerCase();
+  const known = `${said} ${request} ${real.join(' ')} ${context.piped}`.toLowerCase();
   const mayBeCopied = (example: Recipe): boolean =>
     example.request
       .split(/[\s,']+/)

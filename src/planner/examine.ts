@@ -19,6 +19,7 @@ export interface Candidate {
 
 export interface Circumstances {
   said: string;
+  request: string;
   context: Context;
   world: World;
   settings: Settings;
@@ -46,7 +47,7 @@ function mended(candidate: Candidate, mend: (command: string) => Mended): void {
 /** Throws Unreadable for a plan that must not be offered at all. */
 export async function examine(
   plan: Plan,
-  { said, context, world, settings, searchOnly, examples, corrects, tries, isSmall }: Circumstances,
+  { said, request, context, world, settings, searchOnly, examples, corrects, tries, isSmall }: Circumstances,
 ): Promise<Candidate> {
   const uses = (mechanism: string): boolean => !settings.skip.includes(mechanism);
   const candidate: Candidate = { plan, mends: [], doubts: [] };
@@ -68,7 +69,7 @@ export async function examine(
   if (checked.verdict.risk === 'blocked') return candidate;
 
   const steps = commandsOf(candidate.plan);
-  const suspect = { ...checked, command: steps.join('\n'), said, context, world: asBash, examples, corrects };
+  const suspect = { ...checked, command: steps.join('\n'), said, context, world: asBash, examples, request };
   if (searchOnly && !checked.verdict.readOnly)
     candidate.doubts.push({ text: 'It may change something, and this is only a search.', weight: 20 });
   if (suspect.command === corrects)

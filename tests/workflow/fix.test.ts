@@ -31,3 +31,10 @@ test("otherwise the model gets Drift's last failed run, which is not run again",
   expect(server.prompt).toMatch(/it broke.*exit code 9.*echo x >> log/s);
   expect(home.read('log')).toBe('x\n');
 });
+
+test('a name from the failed command is not taken for one from an example', async () => {
+  const { home } = await homeWithModel(plan('cp -r src /tmp/x'));
+  home.sh(TREE);
+  const { stdout, stderr } = await home.drift(['fix', '--print', '--', 'cp src /tmp/x']);
+  expect([stdout, stderr.includes('Doubt')]).toEqual(['cp -r src /tmp/x\n', false]);
+});
