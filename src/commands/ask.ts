@@ -5,6 +5,7 @@ import { count } from '../core/words.ts';
 import { connect } from '../model/connect.ts';
 import { budgetOf, CHARS_PER_TOKEN } from '../model/window.ts';
 import { AnswerStream } from '../ui/answer-stream.ts';
+import { readable } from '../ui/text.ts';
 import { openSession } from './session.ts';
 import type { Action } from './verbs.ts';
 
@@ -22,7 +23,7 @@ export const ask: Action = async (words, flags) => {
   const piped = await readPiped(front, { keptBytes, waits });
   if (!question && !piped.trim()) throw noPrompt();
 
-  const answer = new AnswerStream();
+  const answer = new AnswerStream((text) => (process.stdout.isTTY ? readable(text) : text));
   const reader = new AbortController();
   process.stdout.on('error', () => reader.abort());
   const { text, finished, usage } = await model

@@ -7,7 +7,7 @@ import { AnswerStream } from '../ui/answer-stream.ts';
 import { explanationRows } from '../ui/explain-view.ts';
 import { Page } from '../ui/page.ts';
 import { commandRows, verdictRows } from '../ui/plan-view.ts';
-import { jsonText } from '../ui/text.ts';
+import { jsonText, visible } from '../ui/text.ts';
 import type { Session } from '../workflow/front.ts';
 import { assess } from '../workflow/propose.ts';
 import { openSession } from './session.ts';
@@ -19,7 +19,7 @@ async function summarise(command: string, pieces: Explained[], { settings, front
     .filter(({ found, meaning }) => found && meaning)
     .map(({ text, meaning }) => `${text}: ${meaning}`);
   if (!model) return;
-  const summary = new AnswerStream(`\n${model.name} says: `);
+  const summary = new AnswerStream(visible, `\n${model.name} says: `);
   const { text } = await model.chat({
     messages: [
       {

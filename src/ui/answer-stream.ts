@@ -1,12 +1,13 @@
 import { splitThinking } from '../model/thinking.ts';
-import { readable } from './text.ts';
 
-/** A model's answer on stdout as it comes, without its thinking. `lead` stands before it, if there is one. */
+/** A model's answer on stdout as it comes, without its thinking. `shown` escapes it, and `lead` stands before it. */
 export class AnswerStream {
   written = '';
+  private readonly shown: (text: string) => string;
   private readonly lead: string;
 
-  constructor(lead: string = '') {
+  constructor(shown: (text: string) => string, lead: string = '') {
+    this.shown = shown;
     this.lead = lead;
   }
 
@@ -14,7 +15,7 @@ export class AnswerStream {
     const answer = splitThinking(soFar).answer ?? '';
     if (!answer.trim() || !answer.startsWith(this.written)) return;
     const fresh = (this.written ? '' : this.lead) + answer.slice(this.written.length);
-    process.stdout.write(process.stdout.isTTY ? readable(fresh) : fresh);
+    process.stdout.write(this.shown(fresh));
     this.written = answer;
   };
 

@@ -69,6 +69,11 @@ withPages('a model adds a summary, from those lines', async () => {
   expect(server.prompt).toContain('-r: reverse');
 });
 
+test("a summary's control characters are escaped in a pipe too", async () => {
+  const { home } = await homeWithModel('It \x1b[2Jsorts.');
+  expect((await home.drift(['explain', 'sort'])).stdout).toContain('says: It \\x1b[2Jsorts.');
+});
+
 needs('tmux')('a key explains the plan', async () => {
   const { home } = await homeWithModel(plan('pwd | cat'));
   await (await new Terminal(home).enter('drift do it').sees('? explain'))
