@@ -1,15 +1,14 @@
 // Undo and diff for a whole turn.
 import { DriftError } from '../core/errors.ts';
-import { loadSnapshot, type Snapshot, undoState } from '../snapshot/record.ts';
+import { canUndo, loadSnapshot, type Snapshot } from '../snapshot/record.ts';
 import { incompleteness, travel, type UndoView } from '../workflow/undo.ts';
 import type { Agent } from './agent.ts';
 import { type Chat, runsByTurn } from './chats.ts';
 
 /** The runs of the last turn whose changes still stand, oldest first. */
 export function standingRuns(chat: Chat): Snapshot[] {
-  const stands = (snapshot: Snapshot): boolean => /^(undoable|partly undone)$/.test(undoState(snapshot));
   for (const ids of runsByTurn(chat).reverse()) {
-    const runs = ids.flatMap((id) => loadSnapshot(id) ?? []).filter(stands);
+    const runs = ids.flatMap((id) => loadSnapshot(id) ?? []).filter(canUndo);
     if (runs.length > 0) return runs;
   }
   throw new DriftError('No turn of this conversation has a change that still stands.');

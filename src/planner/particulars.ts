@@ -16,7 +16,9 @@ export interface Particular {
 /** A sentence as plain words and particulars, in their order. */
 export type Reading = (string | Particular)[];
 
-const WORD = /(?<=^|\s)(["'`])(.+?)\1(?=$|[\s.,?])|\S+/g;
+/** Text in quotes, which is the user's to the letter. */
+export const IN_QUOTES = /(?<=^|\s)(["'`])(.+?)\1(?=$|[\s.,?])/g;
+const WORD = new RegExp(`${IN_QUOTES.source}|\\S+`, 'g');
 export const NUMBER_WORDS: readonly string[] = names(
   'zero one two three four five six seven eight nine ten eleven twelve',
 );
@@ -94,14 +96,12 @@ function spelledOut(word: string, quoted: boolean, { cwd }: Context): Particular
   return quoted ? { kind: 'text', value: word } : undefined;
 }
 
-/** Text in quotes, which is the user's to the letter. */
-export const IN_QUOTES = /(?<=^|\s)(["'`]).+?\1(?=$|[\s.,?])/g;
 const AGE =
   /(?<=\b(?:(?:older|newer) than|(?:modified|changed|edited|created) in the (?:last|past)) )(\w+) (week|month)s?(?![\w'-]| and a half)/;
 
 /** `find` counts an age in days, and a small model cannot convert. */
 export function inDays(request: string): string {
-  return request.replace(new RegExp(`${IN_QUOTES.source}|${AGE.source}`, 'g'), (said, quote, amount, unit) => {
+  return request.replace(new RegExp(`${IN_QUOTES.source}|${AGE.source}`, 'g'), (said, quote, _inner, amount, unit) => {
     const times = quote ? 0 : amount === 'a' ? 1 : Number(amount) || NUMBER_WORDS.indexOf(amount);
     return times > 0 ? `${Math.round(times * (unit === 'week' ? 7 : 365 / 12))} days` : said;
   });
@@ -114,55 +114,51 @@ export function readRequest(request: string, context: Context): Reading {
     said.add(thing);
     return isNew ? [particular] : [];
   };
-  const reading = wordsIn(inDays(request).replace(MEANS_HERE, 'here')).flatMap(
-    ({ word, quoted }, index, all): Reading => {
-      const own = terms(word);
-      const [, digits, unit = ''] = /^(\d+)([kmg]?b?)$/i.exec(word) ?? [];
-      const before = all[index - 1]?.word ?? '';
-      if (
-        /^(called|named|branch)$/.test(before) &&
-        /\b(new|create|start|make)\b.*\bbranch\b/.test(request) &&
-        !/^(called|named|for)$/.test(word)
-      )
-        return [{ kind: 'ref', value: word }];
-      if (context.git?.allBranches.includes(word)) return once(word, { kind: 'ref', value: word });
-      const [branch] = /branch|merge|switch|check ?out/.test(request) ? (context.git?.branches ?? []) : [];
-      if (branch && own.some((term) => terms(branch).includes(term)))
-        return once(branch, { kind: 'ref', value: branch });
-      if (/^(called|named)$/.test(before) && !FILE_NAME.test(word) && /\b(folder|dir|directory)\b/.test(request))
-        return [{ kind: 'folder', value: word }];
-      const mention = context.mentions.find(
-        ({ terms: its }) => own.length > 0 && own.every((term) => its.includes(term)),
+  const words = wordsIn(inDays(request).replace(MEANS_HERE, 'here'));
+  const reading = words.flatMap(({ word, quoted }, index, all): Reading => {
+    const own = terms(word);
+    const [, digits, unit = ''] = /^(\d+)([kmg]?b?)$/i.exec(word) ?? [];
+    const before = all[index - 1]?.word ?? '';
+    if (
+      /^(called|named|branch)$/.test(before) &&
+      /\b(new|create|start|make)\b.*\bbranch\b/.test(request) &&
+      !/^(called|named|for)$/.test(word)
+    )
+      return [{ kind: 'ref', value: word }];
+    if (context.git?.allBranches.includes(word)) return once(word, { kind: 'ref', value: word });
+    const [branch] = /branch|merge|switch|check ?out/.test(request) ? (context.git?.branches ?? []) : [];
+    if (branch && own.some((term) => terms(branch).includes(term))) return once(branch, { kind: 'ref', value: branch });
+    if (/^(called|named)$/.test(before) && !FILE_NAME.test(word) && /\b(folder|dir|directory)\b/.test(request))
+      return [{ kind: 'folder', value: word }];
+    const mention = context.mentions.find(
+      ({ terms: its }) => own.length > 0 && own.every((term) => its.includes(term)),
+    );
+    const spelled = spelledOut(word, quoted, context);
+    if (spelled && !(mention && spelled.kind === 'file')) return [spelled];
+    // "The pdf files in pdfs" has one term for a type and for a folder.
+    const isPlace = /^(in|under|inside|from)$/.test(before === 'the' ? (all[index - 2]?.word ?? '') : before);
+    if (mention?.isType && isPlace && context.paths.includes(`${word}/`) && all[index + 1]?.word !== 'files')
+      return [{ kind: 'folder', value: word }];
+    if (mention) {
+      const [glob, path = ''] = [mention.globs?.[0], mention.paths[0]];
+      if (mention.isType && mention.globs?.length !== 1) return [word];
+      if (glob)
+        return once(mention, mention.isType ? { kind: 'type', value: glob.slice(2) } : { kind: 'glob', value: glob });
+      return once(mention, { kind: path.endsWith('/') ? 'folder' : 'file', value: path.replace(/\/$/, '') });
+    }
+    if (all[index + 1]?.word === 'files' && COMMON_TYPES.test(word))
+      return [{ kind: 'type', value: word.toLowerCase().replace('text', 'txt') }];
+    const field = context.fields.find(({ name }) => own.length > 0 && own.every((term) => terms(name).includes(term)));
+    if (field)
+      return once(
+        field,
+        field.column ? { kind: 'column', value: `${field.column}` } : { kind: 'key', value: field.name },
       );
-      const spelled = spelledOut(word, quoted, context);
-      if (spelled && !(mention && spelled.kind === 'file')) return [spelled];
-      // "The pdf files in pdfs" has one term for a type and for a folder.
-      const isPlace = /^(in|under|inside|from)$/.test(before === 'the' ? (all[index - 2]?.word ?? '') : before);
-      if (mention?.isType && isPlace && context.paths.includes(`${word}/`) && all[index + 1]?.word !== 'files')
-        return [{ kind: 'folder', value: word }];
-      if (mention) {
-        const [glob, path = ''] = [mention.globs?.[0], mention.paths[0]];
-        if (mention.isType && mention.globs?.length !== 1) return [word];
-        if (glob)
-          return once(mention, mention.isType ? { kind: 'type', value: glob.slice(2) } : { kind: 'glob', value: glob });
-        return once(mention, { kind: path.endsWith('/') ? 'folder' : 'file', value: path.replace(/\/$/, '') });
-      }
-      if (all[index + 1]?.word === 'files' && COMMON_TYPES.test(word))
-        return [{ kind: 'type', value: word.toLowerCase().replace('text', 'txt') }];
-      const field = context.fields.find(
-        ({ name }) => own.length > 0 && own.every((term) => terms(name).includes(term)),
-      );
-      if (field)
-        return once(
-          field,
-          field.column ? { kind: 'column', value: `${field.column}` } : { kind: 'key', value: field.name },
-        );
-      if (digits === '0') return ['zero'];
-      if (digits) return [{ kind: before === 'column' ? 'column' : 'number', value: digits }, unit];
-      if (NUMBER_WORDS.indexOf(word) > 1) return [{ kind: 'number', value: String(NUMBER_WORDS.indexOf(word)) }];
-      return [IDENTIFIER.test(word) ? { kind: 'text', value: word } : word];
-    },
-  );
+    if (digits === '0') return ['zero'];
+    if (digits) return [{ kind: before === 'column' ? 'column' : 'number', value: digits }, unit];
+    if (NUMBER_WORDS.indexOf(word) > 1) return [{ kind: 'number', value: String(NUMBER_WORDS.indexOf(word)) }];
+    return [IDENTIFIER.test(word) ? { kind: 'text', value: word } : word];
+  });
   const implied = context.mentions.filter(({ terms: its }) => its.length === 0);
   return [...reading, ...implied.map(({ paths: [value = ''] }): Particular => ({ kind: 'file', value }))];
 }

@@ -96,6 +96,10 @@ export function isQuiet(change: Change): boolean {
 
 export type UndoState = 'undoable' | 'partly undone' | 'undone' | 'no changes' | 'running';
 
+export function canUndo(snapshot: Snapshot): boolean {
+  return ['undoable', 'partly undone'].includes(undoState(snapshot));
+}
+
 export function undoState({ state, files, restoring }: Snapshot): UndoState {
   if (state === 'saving' || state === 'running') return 'running';
   const changes = files.filter((change) => !isQuiet(change));

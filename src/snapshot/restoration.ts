@@ -145,13 +145,12 @@ export function planRestoration(snapshot: Snapshot, options: RestoreOptions): Re
   const plan: Restoration = { moves: [], settled: [], held: [], overruled: [], keptFolders: [] };
   const sides = ({ before, after }: Change): [wanted: Entry | undefined, expected: Entry | undefined] =>
     direction === 'undo' ? [before, after] : [after, before];
+  const chosen = new Set(only);
+  const onTheWay = new Set(only.flatMap(ancestors));
   const isChosen = (change: Change): boolean =>
     only.length === 0 ||
-    only.some(
-      (path) =>
-        isWithin(change.original, path) ||
-        (isWithin(path, change.original) && !sides(change)[1] && kindOf(sides(change)[0]) === 'folder'),
-    );
+    [change.original, ...ancestors(change.original)].some((path) => chosen.has(path)) ||
+    (onTheWay.has(change.original) && !sides(change)[1] && kindOf(sides(change)[0]) === 'folder');
   const changes = snapshot.files.filter(
     (change) => isChosen(change) && (snapshot.restoring || Boolean(change.undone) === (direction === 'redo')),
   );

@@ -31,11 +31,11 @@ export function restorationOverview({ moves }: Restoration, direction: Direction
 }
 
 /** A snapshot cannot tell who changed a file while a script ran. */
-export function cautionAbout({ moves }: Restoration, world: World): string | undefined {
+export function cautionAbout({ moves }: Restoration, direction: Direction, world: World): string | undefined {
   const paths = moves
     .filter(({ change }) => change.unexplained && !isQuiet(change))
     .map(({ path }) => shortPath(path, world));
-  return paths.length > 0
+  return direction === 'undo' && paths.length > 0
     ? `Drift cannot tell whether the command or you changed ${listed(paths)} while it ran. \`drift redo\` brings back all that undo takes.`
     : undefined;
 }

@@ -35,7 +35,7 @@ export function undoRows(page: Page, { direction, run, restoration }: UndoView, 
     const rest = all.length > NAMES_SHOWN ? [`and ${count(all.length - NAMES_SHOWN, 'more path')}`] : [];
     return page.field(label, [...shown, ...rest], page.paint.yellow);
   };
-  const caution = direction === 'undo' ? cautionAbout(restoration, world) : undefined;
+  const caution = cautionAbout(restoration, direction, world);
   return [
     ...runRows(page, run, world),
     ...page.field(direction === 'undo' ? 'Undo' : 'Redo', [summary]),

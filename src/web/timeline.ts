@@ -63,7 +63,7 @@ export async function restore(direction: Direction, id: string, session: Session
   const conflicts = restoration.held
     .slice(0, MOST_FILES)
     .map(({ path, why }) => oneLine(`${shortPath(path, session.world)}: ${why}`));
-  const caution = direction === 'undo' ? cautionAbout(restoration, session.world) : undefined;
+  const caution = cautionAbout(restoration, direction, session.world);
   return {
     summary: restorationOverview(restoration, direction).summary,
     conflicts,

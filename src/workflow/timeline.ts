@@ -7,6 +7,7 @@ import { terminalId } from '../runner/terminal.ts';
 import {
   allSnapshots,
   assertReadable,
+  canUndo,
   isQuiet,
   loadSnapshot,
   type Snapshot,
@@ -93,7 +94,7 @@ function whyPassed(run: PastRun): Passed {
 /** The newest run that can be undone, in this terminal if there is one, and the newer runs that it passes over. */
 export function runToUndo(): { run: PastRun | undefined; passed: Passed[] } {
   const runs = timeline().filter(({ snapshot }) => !snapshot || undoState(snapshot) !== 'undone');
-  const undoable = runs.filter(({ snapshot }) => snapshot && /^(undoable|partly undone)$/.test(undoState(snapshot)));
+  const undoable = runs.filter(({ snapshot }) => snapshot && canUndo(snapshot));
   const here = terminalId();
   const run =
     undoable.find(({ snapshot }) => snapshot?.restoring) ??

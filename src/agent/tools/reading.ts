@@ -4,7 +4,7 @@ import { runInNewContext } from 'node:vm';
 import picomatch from 'picomatch';
 import * as z from 'zod/mini';
 import { errorCode, orUndefined } from '../../core/errors.ts';
-import { shortPath } from '../../core/paths.ts';
+import { isWithin, shortPath } from '../../core/paths.ts';
 import { clipped, count } from '../../core/words.ts';
 import { isDirectory, physicalPath } from '../../effects/locate.ts';
 import { isSecretPath } from '../../effects/secrets.ts';
@@ -118,7 +118,7 @@ const grep = defineTool(
     const { world } = place.session;
     function* found(real: string): Generator<string> {
       for (const file of isDirectory(real) ? filesMatching(real, only || undefined) : [real]) {
-        if (file !== real && (isSecretPath(file) || file.startsWith(`${world.driftHome}/`))) continue;
+        if (file !== real && (isSecretPath(file) || isWithin(file, world.driftHome))) continue;
         const text = file === real ? textIn(file) : (orUndefined(() => textIn(file)) ?? '');
         for (const [index, line] of text.split(/\r?\n/).entries())
           if (line && expression.test(line))
