@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { load, percentile } from './load.mjs';
 
-const drift = await load('snapshot/snapshot', 'config/settings', 'core/lock', '../tests/support/home');
+const drift = await load('store/snapshot', 'config/settings', 'core/lock', '../tests/support/home');
 
 async function ms(work) {
   const started = performance.now();

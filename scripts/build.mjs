@@ -37,7 +37,7 @@ await build({
 });
 await build({
   ...common,
-  entryPoints: ['src/commands/fronts.ts'],
+  entryPoints: ['src/fronts/cli/fronts.ts'],
   outfile: 'dist/fronts.cjs',
   format: 'cjs',
   // pi-tui hands it to createRequire, which takes a path too.
@@ -48,7 +48,7 @@ await build({
 });
 await build({
   ...common,
-  entryPoints: ['page.ts', 'page.css', 'index.html'].map((name) => `src/web/page/${name}`),
+  entryPoints: ['page.ts', 'page.css', 'index.html'].map((name) => `src/fronts/web/page/${name}`),
   outdir: 'dist/web',
   platform: 'browser',
   target: 'es2022',

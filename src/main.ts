@@ -1,6 +1,6 @@
 // The one place where errors become exit codes.
-import { runProgram } from './commands/program.ts';
-import { exitCodeFor } from './ui/failure.ts';
+import { runProgram } from './fronts/cli/program.ts';
+import { exitCodeFor } from './fronts/terminal/failure.ts';
 
 // The launcher sets NODE_OPTIONS aside so that Drift can start. The user's commands get it back.
 if (process.env.DRIFT_NODE_OPTIONS) process.env.NODE_OPTIONS = process.env.DRIFT_NODE_OPTIONS;

@@ -1,6 +1,6 @@
 // Undo and diff for a whole turn.
 import { DriftError } from '../core/errors.ts';
-import { canUndo, loadSnapshot, type Snapshot } from '../snapshot/record.ts';
+import { canUndo, loadSnapshot, type Snapshot } from '../store/record.ts';
 import { incompleteness, travel, type UndoView } from '../workflow/undo.ts';
 import type { Agent } from './agent.ts';
 import { type Chat, runsByTurn } from './chats.ts';

@@ -1,6 +1,6 @@
 // A past run's changes, in the terms of a preview.
-import { type Entry, kindOf, sameEntry } from '../snapshot/entry.ts';
-import type { Change } from '../snapshot/record.ts';
+import { type Entry, kindOf, sameEntry } from '../store/entry.ts';
+import type { Change } from '../store/record.ts';
 import { withMoves } from './moves.ts';
 import type { Item } from './preview.ts';
 

@@ -1,9 +1,9 @@
 // What the history adds to a request.
 import { commandsOf, type Plan, PlanSchema } from '../core/plan.ts';
 import { joinSteps } from '../effects/syntax.ts';
-import { type HistoryRow, recentRows } from '../history/history.ts';
 import { terminalId } from '../runner/terminal.ts';
-import { loadSnapshot, undoState } from '../snapshot/record.ts';
+import { type HistoryRow, recentRows } from '../store/history.ts';
+import { loadSnapshot, undoState } from '../store/record.ts';
 
 /** How far back a request is looked for: some thousands of runs. */
 const RECALL_BYTES = 1_000_000;

@@ -7,9 +7,9 @@ import { previewFromEffects } from '../preview/from-effects.ts';
 import type { Preview } from '../preview/preview.ts';
 import { type Rehearsal, rehearse } from '../preview/rehearsal/rehearse.ts';
 import { replayer } from '../preview/replay.ts';
-import { type Root, scopeOf } from '../snapshot/scope.ts';
-import { surveyScope } from '../snapshot/snapshot.ts';
-import type { Survey } from '../snapshot/survey.ts';
+import { type Root, scopeOf } from '../store/scope.ts';
+import { surveyScope } from '../store/snapshot.ts';
+import type { Survey } from '../store/survey.ts';
 import type { Proposal, Session } from './front.ts';
 
 export interface Coverage {

@@ -1,8 +1,8 @@
 import { v4 as uuid } from 'uuid';
 import { errorMessage } from '../core/errors.ts';
 import type { Reporter } from '../core/reporter.ts';
-import { appendRow, type HistoryRow } from '../history/history.ts';
 import { terminalId } from '../runner/terminal.ts';
+import { appendRow, type HistoryRow } from '../store/history.ts';
 import type { Proposal, Session } from './front.ts';
 
 export function newRow(

@@ -2,8 +2,8 @@
 import { DriftError } from '../core/errors.ts';
 import { commandsOf } from '../core/plan.ts';
 import { clipped, listed } from '../core/words.ts';
-import { findRow, type HistoryRow, idOf, recentRows, shortId } from '../history/history.ts';
 import { terminalId } from '../runner/terminal.ts';
+import { findRow, type HistoryRow, idOf, recentRows, shortId } from '../store/history.ts';
 import {
   allSnapshots,
   assertReadable,
@@ -13,7 +13,7 @@ import {
   type Snapshot,
   snapshotIds,
   undoState,
-} from '../snapshot/record.ts';
+} from '../store/record.ts';
 
 export interface PastRun {
   id: string;

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { lstatSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { VERBS } from '../../src/commands/verbs.ts';
+import { VERBS } from '../../src/fronts/cli/verbs.ts';
 import { rcFiles } from '../../src/setup/rc-file.ts';
 import { plan } from '../support/fake-server.ts';
 import { homeWithModel, needs, scratchHome } from '../support/fixtures.ts';

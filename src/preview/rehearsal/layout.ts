@@ -4,7 +4,7 @@ import { readFileSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ancestors, isWithin } from '../../core/paths.ts';
 import { isDirectory } from '../../effects/locate.ts';
-import { childPath } from '../../snapshot/names.ts';
+import { childPath } from '../../store/names.ts';
 import { childrenOf, statOf } from '../preview.ts';
 
 export interface Overlay {

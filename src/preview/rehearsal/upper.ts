@@ -1,6 +1,6 @@
 // Reads what a trial changed from the upper layers of its overlays.
-import { childPath, linkTarget } from '../../snapshot/names.ts';
-import { hashFile } from '../../snapshot/store.ts';
+import { childPath, linkTarget } from '../../store/names.ts';
+import { hashFile } from '../../store/store.ts';
 import { withMoves } from '../moves.ts';
 import { childrenOf, type Fate, type Item, MOST_ITEMS, smallContent, statOf, treeOf } from '../preview.ts';
 import type { Layer } from './sandbox.ts';

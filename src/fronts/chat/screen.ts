@@ -1,0 +1,173 @@
+// The terminal as the agent's front end: the transcript, and below it the editor or a dialog.
+import { relative } from 'node:path';
+import { type AgentEvent, type AgentFront, answerUnless, type Inquiry, type Request } from '../../agent/events.ts';
+import { entriesBelow } from '../../agent/project.ts';
+import { count } from '../../core/words.ts';
+import type { World } from '../../effects/world.ts';
+import { oneLine, readable } from '../terminal/text.ts';
+import { approvalDialog, type Dialog, inquiryDialog, requestRows } from './dialogs.ts';
+import { Stage } from './stage.ts';
+import { createEditor, type Editor, fuzzyFilter, keyIn, type Suggestion } from './toolkit.ts';
+import { spinner, Transcript } from './transcript.ts';
+
+export interface Listener {
+  submit(text: string): void;
+  cancel(): void;
+  quit(): void;
+}
+
+/** Keys that follow others in the editor this closely are still meant for it, though a dialog has opened. */
+const TYPING_MS = 600;
+const MOST_FILES = 20_000;
+const MOST_SUGGESTIONS = 50;
+
+export class Screen implements AgentFront {
+  readonly stage = new Stage(
+    () => this.liveRows(),
+    (data) => this.onInput(data),
+  );
+  modelName = '';
+  private readonly world: World;
+  private readonly commands: Suggestion[];
+  private readonly listener: Listener;
+  private readonly transcript = new Transcript(this.stage);
+  private readonly editor: Editor;
+  private dialog: Dialog<void> | undefined;
+  private files: string[] | undefined;
+  private usage = '';
+  private spinning: NodeJS.Timeout | undefined;
+  private lastTyped = 0;
+
+  constructor(world: World, commands: Suggestion[], listener: Listener) {
+    this.world = world;
+    this.commands = commands;
+    this.listener = listener;
+    this.editor = createEditor(
+      this.stage.page.paint,
+      () => this.stage.redraw(),
+      (word, isFirst) => this.suggest(word, isFirst),
+    );
+    this.editor.onSubmit = (text) => {
+      this.lastTyped = 0;
+      this.files = undefined;
+      if (!text.trim()) return;
+      this.editor.addToHistory(text);
+      listener.submit(text);
+    };
+  }
+
+  set isBusy(isBusy: boolean) {
+    clearInterval(this.spinning);
+    this.spinning = isBusy ? setInterval(() => this.stage.redraw(), 80) : undefined;
+    this.stage.redraw();
+  }
+
+  /** Puts messages that were never sent back before what is being typed. */
+  giveBack(messages: string[]): void {
+    if (messages.length > 0)
+      this.editor.setText([...messages, this.editor.getExpandedText()].filter(Boolean).join('\n'));
+  }
+
+  forgetUsage(): void {
+    this.usage = '';
+  }
+
+  emit(event: AgentEvent): void {
+    if (event.type === 'usage')
+      this.usage = `${count(event.tokens, 'token')} (${Math.round((100 * event.tokens) / event.window)}%)`;
+    this.transcript.take(event);
+  }
+
+  approve(requests: Request[], signal: AbortSignal): Promise<string[]> {
+    const { page } = this.stage;
+    const mark = (request: Request, index: number): string =>
+      requests.length > 1 ? String(index + 1) : request.step.tool === 'shell' ? '$' : '•';
+    this.stage.print(
+      requests.flatMap((request, index) => requestRows(page, request, mark(request, index), this.world)),
+    );
+    return this.ask(approvalDialog(page, requests), signal);
+  }
+
+  async inquire(inquiries: Inquiry[], signal: AbortSignal): Promise<string[]> {
+    const { page } = this.stage;
+    const answers: string[] = [];
+    for (const [index, inquiry] of inquiries.entries()) {
+      const place = inquiries.length > 1 ? `(${index + 1}/${inquiries.length}) ` : '';
+      const answer = await this.ask(inquiryDialog(page, inquiry, place), signal);
+      this.stage.print(['', ...page.rows(`${page.paint.dim(readable(inquiry.question))} ${readable(answer)}`)]);
+      answers.push(answer);
+    }
+    return answers;
+  }
+
+  async handOver<T>(work: () => Promise<T>): Promise<T> {
+    this.stage.close();
+    try {
+      return await work();
+    } finally {
+      // The command may have left its last line open.
+      process.stdout.write('\n');
+      this.stage.open();
+    }
+  }
+
+  ask<Answer>(dialog: Dialog<Answer>, signal: AbortSignal): Promise<Answer> {
+    return answerUnless<Answer>(signal, (onAnswer) => {
+      const take = (data: string): void => {
+        const answer = dialog.take(data);
+        if (answer === undefined) return;
+        this.dialog = undefined;
+        onAnswer(answer);
+      };
+      this.dialog = { rows: dialog.rows, take };
+      this.stage.redraw();
+    }).finally(() => {
+      this.dialog = undefined;
+      this.stage.redraw();
+    });
+  }
+
+  private suggest(word: string, isFirst: boolean): Suggestion[] {
+    if (isFirst && word.startsWith('/')) return this.commands.filter(({ value }) => value.startsWith(word));
+    if (!word.startsWith('@')) return [];
+    if (!this.files) {
+      this.files = [];
+      for (const { path, entry } of entriesBelow(this.world.cwd))
+        if (!entry.isDirectory() && this.files.push(oneLine(relative(this.world.cwd, path))) >= MOST_FILES) break;
+    }
+    return fuzzyFilter(this.files, word.slice(1), (path) => path)
+      .slice(0, MOST_SUGGESTIONS)
+      .map((path) => ({ label: path, value: /\s/.test(path) ? `@"${path}"` : `@${path}` }));
+  }
+
+  private onInput(data: string): void {
+    const key = keyIn(data);
+    const isReply = key === undefined && data.startsWith('\x1b') && !data.startsWith('\x1b[200~');
+    if (isReply) return;
+    const isTyping = Date.now() - this.lastTyped < TYPING_MS;
+    if ((key === 'escape' && !this.editor.isShowingAutocomplete()) || (key === 'ctrl+c' && this.spinning))
+      this.listener.cancel();
+    else if (this.dialog && !isTyping) this.dialog.take(data);
+    else if ((key === 'ctrl+c' || key === 'ctrl+d') && !this.editor.getText()) this.listener.quit();
+    else if (key === 'ctrl+c') {
+      this.editor.addToHistory(this.editor.getExpandedText());
+      this.editor.setText('');
+    } else {
+      this.lastTyped = Date.now();
+      this.editor.handleInput(data);
+    }
+    this.stage.redraw();
+  }
+
+  private liveRows(): string[] {
+    const { paint, width } = this.stage.page;
+    if (this.dialog) return this.dialog.rows();
+    const state = this.spinning
+      ? `${paint.cyan(spinner())} ${paint.dim('esc cancels')}`
+      : paint.dim('/ commands · @ files');
+    const status = `  ${state}${paint.dim(['', this.usage, oneLine(this.modelName)].filter((part, index) => part || index === 0).join(' · '))}`;
+    // Half the screen leaves room for these rows to wrap when the window narrows.
+    const recent = this.transcript.liveRows.slice(-Math.max(Math.floor(this.stage.height / 2) - 2, 3));
+    return [...recent, '', ...this.editor.render(width), status];
+  }
+}

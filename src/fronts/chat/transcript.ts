@@ -1,0 +1,145 @@
+// The agent's events as rows: what is finished goes to the scrollback, and the rest is live.
+import { stripVTControlCharacters } from 'node:util';
+import type { AgentEvent, Edit, Status, Step } from '../../agent/events.ts';
+import { clipped, count } from '../../core/words.ts';
+import { diffRows } from '../terminal/diff-view.ts';
+import { highlight } from '../terminal/highlight.ts';
+import type { Page } from '../terminal/page.ts';
+import { SPINNER } from '../terminal/screen.ts';
+import { oneLine, readable } from '../terminal/text.ts';
+import type { Stage } from './stage.ts';
+import { fitted, markdownRows } from './toolkit.ts';
+
+const LONGEST_TITLE = 200;
+const OUTPUT_ROWS = 8;
+const KEPT_OUTPUT = 8000;
+const MARKS: Record<Status, [string, 'dim' | 'cyan' | 'green' | 'red' | 'yellow']> = {
+  waiting: ['○', 'dim'],
+  running: ['', 'cyan'],
+  done: ['✓', 'green'],
+  failed: ['✗', 'red'],
+  declined: ['–', 'yellow'],
+  blocked: ['⊘', 'red'],
+};
+
+export const spinner = (): string => SPINNER.charAt(Math.floor(Date.now() / 80) % SPINNER.length);
+
+export function editRows(page: Page, { path, before, after }: Edit): string[] {
+  const sides = [before ?? '', after].map((text) => Buffer.from(text.replaceAll('\r\n', '\n'))) as [Buffer, Buffer];
+  return diffRows(page, [before === undefined ? undefined : path, path], sides).map((row) => `    ${row}`);
+}
+
+export function stepTitle({ paint }: Page, { tool, subject }: Step): string {
+  return tool === 'shell'
+    ? `${paint.dim('$')} ${highlight(clipped(subject, LONGEST_TITLE), paint).replaceAll('\n', paint.dim(' ↵ '))}`
+    : `${paint.bold(oneLine(tool.replace('_', ' ')))} ${oneLine(subject)}`;
+}
+
+/** Where the last finished block of markdown ends. What follows may still change its shape. */
+function settledLength(text: string): number {
+  const breaks = [...text.matchAll(/\n\n+(?=[^\s\d*+-])/g)].map((found) => found.index + found[0].length);
+  return breaks.findLast((at) => (text.slice(0, at).match(/^\s*(```|~~~)/gm)?.length ?? 0) % 2 === 0) ?? 0;
+}
+
+export class Transcript {
+  private readonly stage: Stage;
+  private readonly page: Page;
+  private thinking = '';
+  private text = '';
+  private printed = 0;
+  private steps: Step[] = [];
+  private readonly outputs = new Map<string, { tail: string; lines: number }>();
+  private edits: Edit[] = [];
+
+  constructor(stage: Stage) {
+    this.stage = stage;
+    this.page = stage.page;
+  }
+
+  take(event: AgentEvent): void {
+    const { page } = this;
+    if (event.type === 'user')
+      this.stage.print([
+        '',
+        ...page.rows(page.paint.bold(readable(event.text)), { label: page.paint.cyan('› '), code: true }),
+      ]);
+    else if (event.type === 'thinking') this.thinking = this.text ? '' : event.text;
+    else if (event.type === 'text') this.stream(event.text, false);
+    else if (event.type === 'replied') this.stream(this.text, true);
+    else if (event.type === 'steps') this.update(event.steps, event.ended);
+    else if (event.type === 'edited') this.edits.push(event.edit);
+    else if (event.type === 'output') {
+      const { tail = '', lines = 0 } = this.outputs.get(event.id) ?? {};
+      this.outputs.set(event.id, {
+        tail: (tail + event.text).slice(-KEPT_OUTPUT),
+        lines: lines + event.text.split('\n').length - 1,
+      });
+    } else if (event.type !== 'usage')
+      this.stage.print(['', ...page.rows(page.paint[event.type === 'error' ? 'red' : 'dim'](oneLine(event.text)))]);
+    this.stage.redraw();
+  }
+
+  get liveRows(): string[] {
+    return [...this.thinkingRows(), ...this.textRows(this.text.slice(this.printed)), ...this.stepRows()];
+  }
+
+  private thinkingRows(): string[] {
+    const rows = this.thinking.trim() ? this.page.rows(readable(this.thinking.trim())) : [];
+    return rows.length > 0 ? ['', ...rows.map((row) => this.page.paint.dim.italic(row))] : [];
+  }
+
+  private textRows(text: string): string[] {
+    return text.trim() ? ['', ...markdownRows(text.trimEnd(), Math.min(this.page.width, 104), this.page.paint)] : [];
+  }
+
+  private stream(text: string, isWhole: boolean): void {
+    const fresh = text.slice(this.printed);
+    const settled = isWhole ? fresh : fresh.slice(0, settledLength(fresh));
+    const rows = [...this.thinkingRows(), ...this.textRows(settled)];
+    this.thinking = '';
+    this.text = isWhole ? '' : text;
+    this.printed = isWhole ? 0 : this.printed + settled.length;
+    if (rows.length > 0) this.stage.print(rows);
+  }
+
+  private update(steps: Step[], ended: boolean): void {
+    this.steps = steps;
+    if (!ended) return;
+    const rows = [...this.stepRows(), ...this.edits.flatMap((edit) => editRows(this.page, edit))];
+    [this.steps, this.edits] = [[], []];
+    this.outputs.clear();
+    this.stage.print(rows);
+  }
+
+  private outputRows(id: string): string[] {
+    const { tail = '', lines = 0 } = this.outputs.get(id) ?? {};
+    const all = stripVTControlCharacters(tail).trimEnd().split(/\r?\n/);
+    // A progress bar writes its line again and again.
+    const shown = all
+      .slice(-OUTPUT_ROWS)
+      .map((line) => readable(line.replace(/.*\r(?=.)/s, '')).replaceAll('\t', '  '));
+    const hidden = Math.max(lines, all.length) - shown.length;
+    return tail.trim()
+      ? [...(hidden > 0 && all.length > OUTPUT_ROWS ? [`… ${count(hidden, 'earlier line')}`] : []), ...shown]
+      : [];
+  }
+
+  /** The steps of one reply share a bracket. */
+  private stepRows(): string[] {
+    const { paint, width } = this.page;
+    const rows = this.steps.flatMap((step) => {
+      const [mark, colour] = MARKS[step.status];
+      const ending = step.outcome ?? (/declined|blocked/.test(step.status) ? step.status : '');
+      const title = `${paint[colour](mark || spinner())} ${stepTitle(this.page, step)}${ending && paint.dim(` · ${oneLine(ending)}`)}`;
+      const [first = '', ...rest] = this.page.rows(title, { indent: 4, code: true });
+      return [
+        first.slice(4),
+        ...rest.map((row) => row.slice(2)),
+        ...this.outputRows(step.id).map((row) => fitted(paint.dim(`  ${row}`), width - 3)),
+      ];
+    });
+    const edge = (index: number): string =>
+      this.steps.length === 1 ? ' ' : paint.dim(index === 0 ? '┌' : index === rows.length - 1 ? '└' : '│');
+    return rows.length > 0 ? ['', ...rows.map((row, index) => `${edge(index)} ${row}`)] : [];
+  }
+}

@@ -1,0 +1,23 @@
+import { DriftError } from '../../core/errors.ts';
+import { PlanSchema } from '../../core/plan.ts';
+import { findRow, idOf } from '../../store/history.ts';
+import { carryOut, openSession } from './session.ts';
+import type { Action } from './verbs.ts';
+
+export const again: Action = async ([id], flags) => {
+  const session = await openSession(flags);
+  const row = findRow(
+    (candidate) => candidate.plan.commands.length > 0 && (id ? idOf(candidate).startsWith(id) : candidate.executed),
+  );
+  if (!row)
+    throw new DriftError(
+      id ? `There is no run ${id}.` : 'Nothing has been run yet.',
+      '`drift history` lists the runs.',
+    );
+  if (row.cwd && row.cwd !== session.world.cwd)
+    session.front.notice(`It first ran in ${row.cwd}, and would now run in ${session.world.cwd}.`);
+  return carryOut(
+    { query: row.query, plan: { ...PlanSchema.parse(row.plan), clarification_needed: undefined } },
+    session,
+  );
+};

@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { writeSetting } from '../../config/edit.ts';
+import { driftPath, ensureDriftHome } from '../../config/home.ts';
+import { SETTINGS, type Setting } from '../../config/schema.ts';
+import { knownKey, loadSettings, parseSetting, resolveSettings, unknownKeyNotices } from '../../config/settings.ts';
+import { DriftError } from '../../core/errors.ts';
+import { replaceFile } from '../../core/files.ts';
+import { REDACTED, redact } from '../../core/redact.ts';
+import { jsonText, oneLine } from '../terminal/text.ts';
+import { type Action, VERBS } from './verbs.ts';
+
+const asText = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
+
+function list(asJson: boolean): string {
+  const rows = Object.entries(resolveSettings()).map(([key, { value, source }]) => ({
+    key,
+    source,
+    value: key === 'api_key' && value ? REDACTED : typeof value === 'string' ? redact(value) : value,
+  }));
+  if (asJson) return jsonText(Object.fromEntries(rows.map(({ key, ...rest }) => [key, rest])));
+  return rows
+    .map(({ key, value, source }) => `${key.padEnd(20)}${oneLine(asText(value)).padEnd(24)} ${source}\n`)
+    .join('');
+}
+
+async function change(name: string, text: string | undefined): Promise<void> {
+  // A misspelt key that is in the file must be removable too.
+  const key =
+    text === undefined && unknownKeyNotices().some((notice) => notice.includes(`"${name}"`)) ? name : knownKey(name);
+  writeSetting(key, text === undefined ? undefined : parseSetting(knownKey(name), text));
+  const { env } = (SETTINGS as Record<string, Setting<unknown> | undefined>)[key] ?? {};
+  if (env && process.env[env]) process.stderr.write(`${env} is set here, and comes before the file.\n`);
+  if (key !== 'key' && key !== 'second_key') return;
+  const { isInstalled, writeShellFiles } = await import('../../setup/installation.ts');
+  if (isInstalled()) writeShellFiles(loadSettings(), VERBS);
+  process.stderr.write('New shells will use that key.\n');
+}
+
+async function edit(path: string): Promise<void> {
+  ensureDriftHome();
+  if (!existsSync(path)) replaceFile(path, '{\n}\n');
+  if (!(await (await import('../terminal/questions.ts')).openEditor(path)))
+    throw new DriftError('The editor failed.', 'Set VISUAL or EDITOR to another.');
+  loadSettings();
+}
+
+export const config: Action = async ([action = 'list', key = '', ...value], flags) => {
+  const path = driftPath('config.json');
+  if (action === 'path') process.stdout.write(`${path}\n`);
+  else if (action === 'edit') await edit(path);
+  else if (action === 'get') process.stdout.write(`${asText(loadSettings()[knownKey(key)])}\n`);
+  else if (action === 'list') process.stdout.write(list(flags.json === true));
+  else await change(key, action === 'set' ? value.join(' ') : undefined);
+  for (const notice of action === 'path' ? [] : unknownKeyNotices()) process.stderr.write(`${oneLine(notice)}\n`);
+  return 0;
+};

@@ -1,0 +1,38 @@
+// What becomes of a plan on the command line: it is printed, or it goes down the path.
+import { DriftError, usageError } from '../../core/errors.ts';
+import { commandsOf } from '../../core/plan.ts';
+import { joinSteps } from '../../effects/syntax.ts';
+import type { Session } from '../../workflow/front.ts';
+import type { Task } from '../../workflow/prepare.ts';
+import { assess, questionError, refusalOf } from '../../workflow/propose.ts';
+import { jsonText, visible } from '../terminal/text.ts';
+import { carryOut } from './session.ts';
+import type { Flags } from './verbs.ts';
+
+export function onlyTells({ print, json }: Flags): boolean {
+  if (print && json) throw usageError('--print and --json cannot be used together.', 'The JSON holds the command too.');
+  return Boolean(print || json);
+}
+
+export async function deliver(task: Task, flags: Flags, session: Session, stdinIsSpent: boolean): Promise<number> {
+  if (!onlyTells(flags)) return carryOut(task, session, stdinIsSpent);
+  const proposal = assess(task.query, task.plan, session);
+  const { source, mends = [], doubts = [] } = task.notesOn?.(task.plan) ?? {};
+  const notes = [
+    ...(source ? [`From: ${source}`] : []),
+    ...mends.map((mend) => `Mended: ${mend}`),
+    ...doubts.map((doubt) => `Doubt: ${doubt}`),
+  ];
+  for (const note of notes) session.front.notice(note);
+  if (flags.json) {
+    process.stdout.write(jsonText({ plan: proposal.plan, verdict: proposal.verdict }));
+    return 0;
+  }
+  if (proposal.plan.commands.length === 0) throw questionError(proposal.plan);
+  const refusal = refusalOf(proposal, task.searchOnly);
+  if (refusal)
+    throw new DriftError(`${proposal.verdict.reasons[0]?.message} ${refusal.message}`, refusal.hint, refusal.exitCode);
+  const line = joinSteps(commandsOf(proposal.plan));
+  process.stdout.write(`${process.stdout.isTTY ? visible(line) : line}\n`);
+  return 0;
+}

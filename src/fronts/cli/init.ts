@@ -1,0 +1,21 @@
+import { join } from 'node:path';
+import { ensureDriftHome } from '../../config/home.ts';
+import { loadSettings } from '../../config/settings.ts';
+import { orUndefined } from '../../core/errors.ts';
+import { makePrivateFolder } from '../../core/files.ts';
+import { completionScript } from '../../setup/completions.ts';
+import { keyNotesFolder } from '../../setup/installation.ts';
+import { usersShell, widgetScript } from '../../setup/shell-script.ts';
+import { type Action, VERBS } from './verbs.ts';
+
+export const init: Action = async ([named]) => {
+  orUndefined(() => [ensureDriftHome(), makePrivateFolder(keyNotesFolder())]);
+  const program = [process.execPath, join(__dirname, 'drift.cjs')];
+  process.stdout.write(widgetScript(usersShell(named), { program }, loadSettings(), VERBS));
+  return 0;
+};
+
+export const completion: Action = async ([named]) => {
+  process.stdout.write(completionScript(usersShell(named), VERBS));
+  return 0;
+};

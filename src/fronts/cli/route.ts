@@ -1,0 +1,48 @@
+// Tells a verb from a request that merely starts with a verb's name.
+import type { Flag } from '../../setup/grammar.ts';
+import { VERBS, type Verb } from './verbs.ts';
+
+export interface Route {
+  verb: Verb;
+  flags: string[];
+  operands: string[];
+}
+
+const SUGGEST = VERBS[0] as Verb;
+
+function takesValue(word: string, known: readonly Flag[]): boolean {
+  // In a bundle such as -ym, the last letter is the one that can take the next word.
+  const name = /^-[a-z]{2,}$/.test(word) ? `-${word.at(-1)}` : word;
+  return known.some(({ flags }) => flags.includes('<') && flags.split(/[, ]+/).includes(name));
+}
+
+/** The flags at the start of `words`, and the rest. */
+function leadingFlags(words: readonly string[], known: readonly Flag[]): [flags: string[], rest: string[]] {
+  let end = 0;
+  for (let word = words[0]; word && /^--?[a-z][\w-]*(=|$)/i.test(word); word = words[end])
+    end += takesValue(word, known) ? 2 : 1;
+  return [words.slice(0, end), words.slice(end)];
+}
+
+function fit(verb: Verb, words: readonly string[]): Omit<Route, 'verb'> | undefined {
+  const [flags, rest] = leadingFlags(words, verb.flags);
+  const dashed = rest[0] === '--';
+  if (verb.takes === 'request') return { flags, operands: dashed ? rest.slice(1) : rest };
+  if (verb.takes === 'command') return dashed || rest.length === 0 ? { flags, operands: rest.slice(1) } : undefined;
+  const operands: string[] = [];
+  for (let left = rest; left.length > 0; ) {
+    const [more, others] = leadingFlags(left.slice(1), verb.flags);
+    operands.push(left[0] as string);
+    flags.push(...more);
+    left = others;
+  }
+  return verb.takes.test(operands.join(' ')) ? { flags, operands } : undefined;
+}
+
+export function route(argv: readonly string[]): Route {
+  const [flags, [first, ...rest]] = leadingFlags(argv, SUGGEST.flags);
+  const verb = VERBS.find(({ name }) => name === first);
+  const fitted = verb && fit(verb, rest);
+  if (verb && fitted) return { verb, flags: [...flags, ...fitted.flags], operands: fitted.operands };
+  return { verb: SUGGEST, ...(fit(SUGGEST, argv) as Omit<Route, 'verb'>) };
+}

@@ -1,0 +1,53 @@
+import { loadSettings, unknownKeyNotices } from '../../config/settings.ts';
+import { usageError } from '../../core/errors.ts';
+import { commandLine } from '../../effects/quote.ts';
+import { currentWorld } from '../../effects/world.ts';
+import type { Session } from '../../workflow/front.ts';
+import type { Task } from '../../workflow/prepare.ts';
+import { terminalFront } from '../terminal/terminal-front.ts';
+import type { Flags } from './verbs.ts';
+
+export async function openSession(flags: Flags, inLine: boolean = false): Promise<Session> {
+  const text = (name: string): string | undefined => (typeof flags[name] === 'string' ? flags[name] : undefined);
+  const settings = loadSettings({
+    provider: text('provider'),
+    endpoint: text('endpoint'),
+    model: text('model'),
+    timeout: text('timeout'),
+    key: text('key'),
+    memory: flags.memory === false ? 'false' : undefined,
+    dry_run: flags.dryRun ? 'true' : undefined,
+    auto_snapshot: flags.snapshot === false ? 'false' : undefined,
+  });
+  const consent = { yes: flags.yes === true, force: flags.force === true };
+  const front = await terminalFront({
+    yes: consent.yes,
+    verbose: flags.verbose === true,
+    planToStdout: settings.dry_run && !inLine,
+    inLine,
+  });
+  // In a widget, a notice would push the line down at every key.
+  if (!inLine) for (const notice of unknownKeyNotices()) front.notice(notice);
+  return { front, settings, consent, world: currentWorld() };
+}
+
+/** After `--`, one argument is shell text, and several are an argument list. */
+export function commandFrom(operands: string[], verb: string): string {
+  const command = operands.length === 1 ? operands.join('') : commandLine(operands);
+  if (!command.trim())
+    throw usageError('No command was given.', `Write it after two dashes: drift ${verb} -- rm old.log`);
+  return command;
+}
+
+export function wholeNumber(value: Flags[string], flag: string, least: number): number | undefined {
+  if (value === undefined) return undefined;
+  if (!/^\d+$/.test(String(value)) || Number(value) < least)
+    throw usageError(`${flag} takes a whole number from ${least}, not "${value}".`);
+  return Number(value);
+}
+
+/** The whole path for one task. Returns the exit code. */
+export async function carryOut(task: Task, session: Session, stdinIsSpent: boolean = false): Promise<number> {
+  const approval = await (await import('../../workflow/prepare.ts')).prepare(task, session);
+  return approval ? (await import('../../workflow/run.ts')).execute(approval, session, stdinIsSpent) : 0;
+}

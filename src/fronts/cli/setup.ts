@@ -1,0 +1,27 @@
+import { writeSetting } from '../../config/edit.ts';
+import { DriftError } from '../../core/errors.ts';
+import { connect } from '../../model/connect.ts';
+import { install, scriptPath } from '../../setup/installation.ts';
+import { addBlock, rcFiles, sourcingLine } from '../../setup/rc-file.ts';
+import { usersShell } from '../../setup/shell-script.ts';
+import { openSession } from './session.ts';
+import { type Action, VERBS } from './verbs.ts';
+
+export const setup: Action = async ([named], flags) => {
+  const { front, settings } = await openSession({ ...flags, model: undefined });
+  if (flags.key) writeSetting('key', settings.key);
+  install(settings, VERBS);
+  const shell = usersShell(named);
+  const [rcFile = ''] = await rcFiles(shell);
+  addBlock(rcFile, sourcingLine(shell, scriptPath(shell)));
+  process.stdout.write(`Drift is installed for ${shell}, through ${rcFile}.\n`);
+  try {
+    if (flags.model !== false) await connect(settings, front);
+  } catch (error) {
+    if (!(error instanceof DriftError)) throw error;
+    front.notice(`No model is set up yet; your first request will offer one. (${error.message})`);
+  }
+  const keys = [settings.key, settings.second_key].filter((key) => key !== 'none').join(' or ');
+  process.stdout.write(`Open a new terminal, type what you want, and press ${keys}.\n`);
+  return 0;
+};

@@ -1,0 +1,30 @@
+import { driftPath } from '../../config/home.ts';
+import { errorCode } from '../../core/errors.ts';
+import { removeData, removeProgram } from '../../setup/installation.ts';
+import { rcFiles, removeBlock } from '../../setup/rc-file.ts';
+import { SHELL_NAMES } from '../../setup/shell-script.ts';
+import { terminalFront } from '../terminal/terminal-front.ts';
+import type { Action } from './verbs.ts';
+
+export const uninstall: Action = async (_operands, flags) => {
+  // No settings are read: a broken config must not stand in the way of leaving.
+  const front = await terminalFront({ yes: false, verbose: false, planToStdout: false });
+  const question = `This uninstalls Drift; Esc cancels. Also delete the history, chats, snapshots, settings, your recipes and the models in ${driftPath()}?`;
+  const deletesData = !flags.keepData && (flags.yes === true || (front.interactive && (await front.confirm(question))));
+  for (const file of (await Promise.all(SHELL_NAMES.map((shell) => rcFiles(shell)))).flat()) {
+    try {
+      removeBlock(file);
+    } catch (error) {
+      front.notice(
+        `${file} cannot be changed (${errorCode(error)}). If it has Drift's block, that is harmless, and yours to remove.`,
+      );
+    }
+  }
+  removeProgram();
+  if (deletesData) removeData();
+  process.stdout.write(
+    `Drift is uninstalled. ${deletesData ? 'Its data is deleted.' : `Its data stays in ${driftPath()}.`}\n`,
+  );
+  if (__dirname.includes('/node_modules/')) front.notice("npm's copy goes with `npm uninstall -g drift-cli`.");
+  return 0;
+};

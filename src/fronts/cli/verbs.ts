@@ -1,0 +1,286 @@
+// Every verb's grammar, as data. Help, completions and the man page are made from it, and no verb's code loads early.
+
+import type { Flag, Grammar } from '../../setup/grammar.ts';
+
+export type Flags = Record<string, string | string[] | boolean | undefined>;
+
+/** Returns the exit code. */
+export type Action = (operands: string[], flags: Flags) => Promise<number>;
+
+export interface Verb extends Grammar {
+  /** `request`: any words. `command`: what follows `--`. A pattern: what the operands, joined by blanks, must match. */
+  takes: 'request' | 'command' | RegExp;
+  load(): Promise<Action>;
+}
+
+const flag = (flags: string, about: string): Flag => ({ flags, about });
+
+const YES = flag('-y, --yes', 'confirm low and medium risk, and first downloads');
+const VERBOSE = flag('-v, --verbose', 'show the model, token usage and timing');
+const JSON_FLAG = flag('--json', 'write JSON');
+const RUNNING = [
+  YES,
+  flag('-f, --force', 'with --yes, confirm high risk too'),
+  flag('-n, --dry-run', 'show the plan and its preview, and stop'),
+  flag('--no-snapshot', 'save nothing for undo'),
+  flag('--timeout <seconds>', 'stop the command after this long; 0 is never'),
+  VERBOSE,
+];
+const MODEL = [
+  flag('--provider <name>', 'auto, ollama, openai or embedded'),
+  flag('--endpoint <url>', "the model server's address"),
+  flag('-m, --model <name>', "the model's name, or a GGUF file"),
+];
+const PLANNING = [
+  flag('-p, --print', 'write only the command, and run nothing'),
+  flag('--json', 'write the plan and its verdict, and run nothing'),
+  flag('--no-memory', 'neither recall this request nor use the last one'),
+  ...RUNNING,
+  ...MODEL,
+];
+const RESTORING = [
+  flag('-y, --yes', 'do not ask'),
+  flag('-f, --force', 'overrule conflicts; what is overwritten is kept'),
+  flag('-n, --dry-run', 'show what would be restored, and stop'),
+  { ...flag('--only <path>', 'only this path and what is below it'), repeats: true },
+];
+const SHELLS = ['zsh', 'bash', 'fish'];
+const ONE_SHELL = /^(zsh|bash|fish)?$/;
+const NOTHING = /^$/;
+const RUN_ID = /^([0-9a-f][0-9a-f-]{3,35})?$/;
+
+/** These bring large libraries, so they are a bundle of their own, which no other verb reads. */
+const fronts = (): typeof import('./fronts.ts') => require(`${__dirname}/fronts.cjs`);
+
+export const VERBS: Verb[] = [
+  {
+    name: 'suggest',
+    about: 'plan, show, confirm and run (the default)',
+    takes: 'request',
+    usage: 'REQUEST…',
+    flags: PLANNING,
+    load: async () => (await import('./suggest.ts')).suggest,
+  },
+  {
+    name: 'find',
+    about: 'the same, but run only what is proved read-only',
+    takes: 'request',
+    usage: 'REQUEST…',
+    flags: PLANNING,
+    load: async () => (await import('./suggest.ts')).find,
+  },
+  {
+    name: 'run',
+    about: 'run your own command with a check, a preview and undo',
+    takes: 'command',
+    usage: '-- COMMAND',
+    flags: RUNNING,
+    load: async () => (await import('./run.ts')).run,
+  },
+  {
+    name: 'check',
+    about: 'give the verdict on a command, and run nothing',
+    takes: 'command',
+    usage: '-- COMMAND',
+    flags: [JSON_FLAG],
+    load: async () => (await import('./check.ts')).check,
+  },
+  {
+    name: 'explain',
+    about: "take a command apart by this machine's manuals",
+    takes: 'request',
+    usage: 'COMMAND…',
+    flags: [JSON_FLAG, flag('--no-summary', 'do not ask the model'), VERBOSE, ...MODEL],
+    load: async () => (await import('./explain.ts')).explain,
+  },
+  {
+    name: 'fix',
+    about: 'correct the last failed command',
+    takes: 'command',
+    usage: '[-- COMMAND]',
+    flags: PLANNING,
+    load: async () => (await import('./fix.ts')).fix,
+  },
+  {
+    name: 'ask',
+    about: 'write a plain answer to stdout; piped input is part of the prompt',
+    takes: 'request',
+    usage: '[PROMPT…]',
+    flags: [
+      flag('--usage', 'report the tokens used, on stderr'),
+      flag('-y, --yes', 'agree to first downloads'),
+      VERBOSE,
+      ...MODEL,
+    ],
+    load: async () => (await import('./ask.ts')).ask,
+  },
+  {
+    name: 'chat',
+    about: 'work with an agent whose edits and commands can be undone',
+    takes: 'request',
+    usage: '[MESSAGE…]',
+    flags: [
+      flag('-c, --continue', "go on with this folder's last conversation"),
+      flag('-r, --resume', 'pick a saved conversation, or give its id'),
+      flag('-y, --yes', 'agree to first downloads'),
+      ...MODEL,
+    ],
+    load: async () => fronts().chat,
+  },
+  {
+    name: 'web',
+    about: 'the timeline, diffs and chat in a browser',
+    takes: NOTHING,
+    usage: '',
+    flags: [
+      flag('--port <n>', 'listen on this port; otherwise on a free one'),
+      flag('--no-open', 'only print the address'),
+      ...MODEL,
+    ],
+    load: async () => fronts().web,
+  },
+  {
+    name: 'mcp',
+    about: 'serve check, preview, run and undo to another agent, over stdio',
+    takes: NOTHING,
+    usage: '',
+    flags: [],
+    load: async () => fronts().mcp,
+  },
+  {
+    name: 'history',
+    about: 'list past runs, and what can be undone',
+    takes: NOTHING,
+    usage: '',
+    flags: [
+      flag('-s, --search <text>', 'only runs whose request or command holds this'),
+      flag('-l, --limit <n>', 'how many to list'),
+      flag('--forget <id>', 'erase a run, with its snapshot'),
+      JSON_FLAG,
+    ],
+    load: async () => (await import('./history.ts')).history,
+  },
+  {
+    name: 'again',
+    about: 'check, confirm and run a past command anew',
+    takes: RUN_ID,
+    usage: '[ID]',
+    flags: RUNNING,
+    load: async () => (await import('./again.ts')).again,
+  },
+  {
+    name: 'undo',
+    about: 'put back the files that a run changed',
+    takes: RUN_ID,
+    usage: '[ID]',
+    flags: RESTORING,
+    load: async () => (await import('./undo.ts')).undo,
+  },
+  {
+    name: 'redo',
+    about: 'take back an undo',
+    takes: RUN_ID,
+    usage: '[ID]',
+    flags: RESTORING,
+    load: async () => (await import('./undo.ts')).redo,
+  },
+  {
+    name: 'diff',
+    about: 'show what a run changed',
+    takes: RUN_ID,
+    usage: '[ID]',
+    flags: [],
+    load: async () => (await import('./diff.ts')).diff,
+  },
+  {
+    name: 'cleanup',
+    about: 'free the space that is held for undo',
+    takes: RUN_ID,
+    usage: '[ID]',
+    flags: [
+      flag('--all', 'drop every snapshot'),
+      flag('--days <n>', 'drop those older than this'),
+      flag('-y, --yes', 'do not ask'),
+      flag('-n, --dry-run', 'say what would go, and stop'),
+    ],
+    load: async () => (await import('./cleanup.ts')).cleanup,
+  },
+
+  {
+    name: 'doctor',
+    about: 'check the installation',
+    takes: NOTHING,
+    usage: '',
+    flags: [flag('--fix', 'apply the safe mends'), JSON_FLAG],
+    load: async () => (await import('./doctor.ts')).doctor,
+  },
+  {
+    name: 'config',
+    about: 'list, get KEY, set KEY VALUE, unset KEY, edit or path',
+    takes: /^(|list|edit|path|(get|unset) \S+|set \S+ .*)$/s,
+    usage: '[ACTION]',
+    words: ['list', 'get', 'set', 'unset', 'edit', 'path'],
+    flags: [JSON_FLAG],
+    load: async () => (await import('./config.ts')).config,
+  },
+  {
+    name: 'models',
+    about: 'list, pull NAME, use NAME or remove NAME',
+    takes: /^(|list|(pull|remove) \S+|use (\S+|.*\.gguf))$/,
+    usage: '[ACTION]',
+    words: ['list', 'pull', 'use', 'remove'],
+    flags: [flag('-y, --yes', 'do not ask'), JSON_FLAG],
+    load: async () => (await import('./models.ts')).models,
+  },
+  {
+    name: 'setup',
+    about: 'install Drift for your shell, or upgrade it',
+    takes: ONE_SHELL,
+    usage: '[SHELL]',
+    words: SHELLS,
+    flags: [
+      flag('-y, --yes', 'download the model without asking'),
+      flag('--no-model', 'do not offer the model'),
+      flag('--key <key>', "the widget's key, such as alt-d"),
+    ],
+    load: async () => (await import('./setup.ts')).setup,
+  },
+  {
+    name: 'init',
+    about: "print the widget's script, for your own dotfiles",
+    takes: ONE_SHELL,
+    usage: 'SHELL',
+    words: SHELLS,
+    flags: [],
+    load: async () => (await import('./init.ts')).init,
+  },
+  {
+    name: 'completion',
+    about: 'print the completions',
+    takes: ONE_SHELL,
+    usage: 'SHELL',
+    words: SHELLS,
+    flags: [],
+    load: async () => (await import('./init.ts')).completion,
+  },
+  {
+    name: 'uninstall',
+    about: 'take Drift out again',
+    takes: NOTHING,
+    usage: '',
+    flags: [
+      flag('-y, --yes', "delete all of Drift's data too, your recipes included, without asking"),
+      flag('--keep-data', 'keep it, without asking'),
+    ],
+    load: async () => (await import('./uninstall.ts')).uninstall,
+  },
+  {
+    name: 'widget',
+    about: "the shell widgets' way in",
+    takes: /^(plan|begin|finish) (zsh|bash|old-bash|fish) \d+ \w*$/,
+    usage: 'PHASE SHELL PID DETAIL',
+    flags: [],
+    hidden: true,
+    load: async () => (await import('./widget.ts')).widget,
+  },
+];

@@ -1,0 +1,27 @@
+import { spawn } from 'node:child_process';
+import { usageError } from '../../core/errors.ts';
+import { unattended } from '../../workflow/unattended.ts';
+import { serve } from '../web/server.ts';
+import { openSession, wholeNumber } from './session.ts';
+import type { Action } from './verbs.ts';
+
+const HIGHEST_PORT = 65_535;
+
+export const web: Action = async (_operands, flags) => {
+  const port = wholeNumber(flags.port, '--port', 0) ?? 0;
+  if (port > HIGHEST_PORT) throw usageError(`--port takes a number up to ${HIGHEST_PORT}, not ${port}.`);
+  const session = await openSession(flags);
+  const { notice } = session.front;
+  const { address, ended } = await serve(unattended(session, notice), port);
+  process.stdout.write(`${address}\n`);
+  notice('The address works once. Ctrl+C stops the page.');
+  if (flags.open) {
+    const opener = process.platform === 'darwin' ? 'open' : 'xdg-open';
+    spawn(opener, [address], { detached: true, stdio: 'ignore' })
+      .on('error', () => notice(`There is no ${opener} here, so open the address yourself.`))
+      .unref();
+  }
+  if ((await ended) === 'idle')
+    notice(`Stopped after ${session.settings.web_idle_minutes} idle minutes (web_idle_minutes).`);
+  return 0;
+};

@@ -1,0 +1,70 @@
+// A run's changes in words, for the terminal and for the page alike.
+import { shortPath } from '../../core/paths.ts';
+import { byteSize, listed } from '../../core/words.ts';
+import type { World } from '../../effects/world.ts';
+import { type Difference, differencesOf } from '../../preview/differences.ts';
+import { type Item, isInGit } from '../../preview/preview.ts';
+import { type Entry, kindOf, sameContent } from '../../store/entry.ts';
+import { type Change, type Direction, isQuiet, type Snapshot } from '../../store/record.ts';
+import type { Restoration } from '../../store/restoration.ts';
+import { savedBytes } from '../../store/store.ts';
+import { gapsText, tally } from './outlook-view.ts';
+
+const LARGEST_DIFFED_BYTES = 1_000_000;
+
+const UNDOING = { deleted: 'removes', changed: 'reverts', moved: 'moves back', created: 'brings back' };
+
+export function overviewOf(changes: readonly Change[]): { own: Difference[]; inGit: number; summary: string } {
+  const shown = differencesOf(changes.filter((change) => !isQuiet(change)));
+  const own = shown.filter((item) => !isInGit(item));
+  return { own, inGit: shown.length - own.length, summary: tally(shown) || 'no file changed' };
+}
+
+export function restorationOverview({ moves }: Restoration, direction: Direction): { items: Item[]; summary: string } {
+  const items = differencesOf(
+    moves
+      .filter(({ change }) => !isQuiet(change))
+      .map(({ path, current, wanted }) => ({ original: path, before: current, after: wanted })),
+  );
+  const summary = tally(items, direction === 'undo' ? UNDOING : undefined);
+  return { items, summary: summary || 'has nothing that it can restore' };
+}
+
+/** A snapshot cannot tell who changed a file while a script ran. */
+export function cautionAbout({ moves }: Restoration, direction: Direction, world: World): string | undefined {
+  const paths = moves
+    .filter(({ change }) => change.unexplained && !isQuiet(change))
+    .map(({ path }) => shortPath(path, world));
+  return direction === 'undo' && paths.length > 0
+    ? `Drift cannot tell whether the command or you changed ${listed(paths)} while it ran. \`drift redo\` brings back all that undo takes.`
+    : undefined;
+}
+
+/** What the run did that undo does not reach. */
+export function leftOutOf({ gaps = [], beyond = [] }: Snapshot, world: World): string[] {
+  return [...gapsText(gaps, world), ...(beyond.length > 0 ? [`changes to ${listed(beyond, 6)}`] : [])];
+}
+
+/** The content before and after, where there is a difference to show, and in words what that would not show. */
+export function detailOf({ before, after, to }: Difference): { note?: string | undefined; sides?: [Buffer, Buffer] } {
+  if (to) return {};
+  const mode = (entry: Entry): string => (entry.mode & 0o7777).toString(8);
+  const describe = (entry: Entry | undefined): string =>
+    kindOf(entry) === 'link'
+      ? `a link to ${entry?.content}`
+      : `a ${kindOf(entry)}${kindOf(entry) === 'file' ? ` of ${byteSize(entry?.size ?? 0)}` : ''}`;
+  const content = (entry: Entry | undefined): Buffer | undefined =>
+    !entry ? Buffer.alloc(0) : entry.size <= LARGEST_DIFFED_BYTES ? savedBytes(entry) : undefined;
+  const isNewMode = before && after && kindOf(before) === kindOf(after) && before.mode !== after.mode;
+  const note = isNewMode ? `mode ${mode(before)} → ${mode(after)}` : undefined;
+  if (before && after && sameContent(before, after)) return { note: note ?? 'only its time or owner changed' };
+  const areFiles = [before, after].every((entry) => !entry || kindOf(entry) === 'file');
+  const [old, now] = areFiles ? [content(before), content(after)] : [];
+  if (old && now && !old.equals(now)) return { note, sides: [old, now] };
+  if (!before || !after) return { note: `${before ? 'deleted' : 'created'} ${describe(before ?? after)}` };
+  return {
+    note: areFiles
+      ? `changed, ${byteSize(before.size)} → ${byteSize(after.size)}`
+      : `was ${describe(before)}, is ${describe(after)}`,
+  };
+}

@@ -1,0 +1,154 @@
+// The keys under a plan.
+import { Cancelled, DriftError } from '../../core/errors.ts';
+import { shortPath } from '../../core/paths.ts';
+import { commandsOf } from '../../core/plan.ts';
+import { joinSteps } from '../../effects/syntax.ts';
+import type { World } from '../../effects/world.ts';
+import { type Item, isInGit } from '../../preview/preview.ts';
+import { explainCommand } from '../../workflow/explain.ts';
+import { type Decision, type Offer, WORD } from '../../workflow/front.ts';
+import { copy } from './clipboard.ts';
+import { diffRows } from './diff-view.ts';
+import { explanationRows } from './explain-view.ts';
+import { readKeys, withKeyboard } from './keyboard.ts';
+import { LiveRows } from './live.ts';
+import { itemRows, NAMES_SHOWN } from './outlook-view.ts';
+import type { Page } from './page.ts';
+import { askWords, chooseSteps, editCommand } from './questions.ts';
+
+type Choice =
+  'run' | 'take' | 'edit' | 'revise' | 'steps' | 'diff' | 'explain' | 'ask the model' | 'no undo' | 'copy' | 'cancel';
+
+/** The user left with the command and ran nothing, which is no failure. */
+export class Copied extends DriftError {
+  constructor(message: string) {
+    super(message, undefined, 0);
+  }
+}
+
+const MOST_NAMES = 200;
+
+const ownItems = (outlook: Offer['outlook']): Item[] => outlook?.preview?.items.filter((item) => !isInGit(item)) ?? [];
+
+/** `inLine`: a shell's line editor is waiting, so Enter takes the command there. */
+function keysFor(
+  { proposal, outlook, confirmation, canRevise, isFinal }: Offer,
+  inLine: boolean,
+): [key: string, Choice][] {
+  const items = ownItems(outlook);
+  const rows: [string, Choice, unknown][] = [
+    [confirmation === 'enter' && !inLine ? 'enter' : 'y', 'run', confirmation !== 'word'],
+    ['enter', 'take', inLine && !isFinal],
+    ['e', 'edit', !inLine],
+    ['r', 'revise', canRevise],
+    ['s', 'steps', proposal.plan.commands.length > 1 && !isFinal],
+    ['d', 'diff', items.length > NAMES_SHOWN + 1 || items.some(({ contents }) => contents)],
+    ['?', 'explain', true],
+    ['m', 'ask the model', proposal.notes?.source],
+    ['u', 'no undo', outlook?.coverage.survey],
+    ['c', 'copy', true],
+    ['esc', 'cancel', true],
+  ];
+  return rows.filter(([, , offered]) => offered).map(([key, choice]) => [key, choice]);
+}
+
+function menuRows(page: Page, keys: [string, Choice][]): string[] {
+  const { bold, dim } = page.paint;
+  // No-break spaces keep a key beside its meaning when the row wraps.
+  const entries = keys.map(([key, choice]) =>
+    `${bold(key)} ${dim(choice === 'take' ? 'edit' : choice)}`.replaceAll(' ', '\u00a0'),
+  );
+  return page.rows(entries.join('  ')).map((row) => row.replaceAll('\u00a0', ' '));
+}
+
+/** Where a word is needed, `y` is its first letter, so that a stray `y` runs nothing. */
+function readChoice(page: Page, keys: [string, Choice][], needsWord: boolean, warning: string): Promise<Choice> {
+  const live = new LiveRows(page);
+  let typed = '';
+  const rows = (): string[] => [
+    '',
+    ...(needsWord ? page.rows(`${warning} Type ${page.paint.bold(WORD)} and Enter to run it: ${typed}`) : []),
+    ...menuRows(page, keys),
+  ];
+  const draw = (): void => live.draw(rows());
+  const take = (key: string): Choice | undefined => {
+    if (needsWord && (typed || key === WORD[0])) {
+      if (key === '\r' && typed === WORD) return 'run';
+      typed =
+        key === '\r'
+          ? ''
+          : key === '\x7f' || key === '\b'
+            ? typed.slice(0, -1)
+            : /^[ -~]$/.test(key)
+              ? (typed + key).slice(0, 20)
+              : typed;
+      draw();
+      return undefined;
+    }
+    if (key === 'y' || key === 'Y') return needsWord ? undefined : 'run';
+    return key === 'q' || key === 'n' ? 'cancel' : keys.find(([name]) => name === (key === '\r' ? 'enter' : key))?.[1];
+  };
+  return withKeyboard((input) => {
+    // A terminal that cannot erase rows gets the keys once, for good.
+    if (process.env.TERM === 'dumb') page.print(rows());
+    draw();
+    return readKeys(input, take);
+  }).finally(() => live.draw([]));
+}
+
+function showDiff(page: Page, { outlook }: Offer, world: World): void {
+  const items = ownItems(outlook);
+  const diffs = items.flatMap(({ path, fate, contents }) => {
+    const name = shortPath(path, world);
+    return contents ? diffRows(page, [fate === 'created' ? undefined : name, name], contents) : [];
+  });
+  page.print([
+    '',
+    ...(diffs.length > 0 && items.length <= NAMES_SHOWN + 1 ? [] : itemRows(page, items, world, MOST_NAMES)),
+    ...diffs.slice(0, 1000),
+  ]);
+}
+
+async function editAll(page: Page, commands: string[]): Promise<string[] | undefined> {
+  const edited: string[] = [];
+  for (const [index, command] of commands.entries()) {
+    const text = await editCommand(page, command, commands.length > 1 ? String(index + 1) : '$');
+    if (text === undefined) return undefined;
+    if (text.trim()) edited.push(text);
+  }
+  return edited.length > 0 ? edited : undefined;
+}
+
+export async function decide(page: Page, offer: Offer, world: World, inLine: boolean): Promise<Decision> {
+  const commands = commandsOf(offer.proposal.plan);
+  const isHigh = offer.proposal.verdict.risk === 'high';
+  for (;;) {
+    const choice = await readChoice(
+      page,
+      keysFor(offer, inLine),
+      offer.confirmation === 'word',
+      'This cannot be taken back in full.',
+    );
+    if (choice === 'cancel') throw new Cancelled();
+    if (choice === 'copy') throw new Copied(await copy(joinSteps(commands)));
+    if (choice === 'run' || choice === 'take') return { action: choice };
+    if (choice === 'ask the model') return { action: 'model' };
+    if (choice === 'diff') showDiff(page, offer, world);
+    else if (choice === 'explain')
+      page.print(['', ...explanationRows(page, await explainCommand(joinSteps(commands)))]);
+    else if (choice === 'no undo') {
+      const keys: [string, Choice][] = [...(isHigh ? [] : [['y', 'run'] as [string, Choice]]), ['esc', 'cancel']];
+      page.print(['', ...page.rows(page.paint.yellow('Nothing will be saved for undo.'))]);
+      if ((await readChoice(page, keys, isHigh, 'This cannot be taken back.')) === 'run')
+        return { action: 'run', withoutSnapshot: true };
+    } else if (choice === 'revise') {
+      page.print(['']);
+      const words = (await askWords(page, 'Change what?'))?.trim();
+      if (words) return { action: 'revise', words };
+    } else {
+      page.print(['']);
+      const kept = choice === 'edit' ? await editAll(page, commands) : await chooseSteps(commands);
+      if (kept) return { action: 'edit', commands: kept };
+    }
+  }
+}

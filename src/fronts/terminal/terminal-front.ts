@@ -1,0 +1,83 @@
+import { DriftError, EXIT } from '../../core/errors.ts';
+import type { Progress } from '../../core/reporter.ts';
+import { hasTerminal } from '../../runner/terminal.ts';
+import type { Front } from '../../workflow/front.ts';
+import type { Page } from './page.ts';
+import type { Screen } from './screen.ts';
+import { oneLine } from './text.ts';
+
+export interface TerminalOptions {
+  yes: boolean;
+  verbose: boolean;
+  /** The plan is the result, as in a dry run, and so belongs on stdout. */
+  planToStdout: boolean;
+  /** A shell widget is waiting for the command. */
+  inLine?: boolean;
+}
+
+const FIFTHS = 5;
+
+/** Without a terminal, progress is a line for each fifth of a long wait. */
+function plainProgress(label: string, say: (text: string) => void, total: number): Progress {
+  const started = Date.now();
+  let said = 0;
+  return {
+    update(done) {
+      const fifths = Math.floor((FIFTHS * done) / (total || 1));
+      if (fifths <= said || Date.now() - started < 2000) return;
+      said = fifths;
+      say(`${label}: ${(100 * fifths) / FIFTHS}%`);
+    },
+    end: () => {},
+  };
+}
+
+/** The command line as a front end. In a script it loads no drawing code until there is a plan to show. */
+export async function terminalFront({ yes, verbose, planToStdout, inLine = false }: TerminalOptions): Promise<Front> {
+  const interactive = process.stderr.isTTY === true && hasTerminal();
+  const screen: Screen | undefined = process.stderr.isTTY ? new (await import('./screen.ts')).Screen() : undefined;
+  const notice = (text: string): void =>
+    screen ? screen.notice(oneLine(text)) : void process.stderr.write(`${oneLine(text)}\n`);
+  const pageOn = async (stream: NodeJS.WriteStream): Promise<Page> => new (await import('./page.ts')).Page(stream);
+  const planPage = (): Promise<Page> => pageOn(planToStdout ? process.stdout : process.stderr);
+  const confirm = async (question: string): Promise<boolean> =>
+    (await import('./questions.ts')).confirm(await pageOn(process.stderr), question);
+
+  return {
+    interactive,
+    notice,
+    confirm,
+    detail: (text) => verbose && notice(text),
+    progress: (label, total) => screen?.progress(label, total) ?? plainProgress(label, notice, total),
+    drafting: (command) => screen?.drafting(command),
+    async agreeToDownload(question) {
+      if (yes) return notice(`${question} Yes (--yes).`);
+      if (!interactive)
+        throw new DriftError(`${question} There is no terminal to ask on.`, 'Add --yes to agree.', EXIT.refused);
+      if (!(await confirm(question)))
+        throw new DriftError(
+          'Nothing was downloaded.',
+          'DRIFT_ENDPOINT names a model server to use instead.',
+          EXIT.refused,
+        );
+    },
+    async showPlan({ plan, verdict, notes }) {
+      const [page, { noteRows, stepRows, verdictRows }] = [await planPage(), await import('./plan-view.ts')];
+      const gap = page.stream.isTTY ? [''] : [];
+      // The error that follows a blocked plan says what can be done about it.
+      const told = { ...verdict, reasons: verdict.reasons.filter(({ rule }) => rule !== 'blocked') };
+      page.print([...gap, ...stepRows(page, plan), ...gap, ...noteRows(page, notes), ...verdictRows(page, told)]);
+    },
+    async showOutlook(outlook, world) {
+      const page = await planPage();
+      page.print((await import('./outlook-view.ts')).outlookRows(page, outlook, world, planToStdout ? 50 : undefined));
+    },
+    answer: async (question) => (await import('./questions.ts')).answer(await pageOn(process.stderr), question),
+    async decide(offer, world) {
+      const page = await pageOn(process.stderr);
+      const decision = await (await import('./decide.ts')).decide(page, offer, world, inLine);
+      if (decision.action === 'run') page.print(['']);
+      return decision;
+    },
+  };
+}

@@ -1,0 +1,106 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { WebSocketServer } from 'ws';
+import { DriftError, errorCode, errorMessage, errorSentence } from '../../core/errors.ts';
+import type { Session } from '../../workflow/front.ts';
+import { type Route, routesOf } from './api.ts';
+import { Gate, Refusal } from './gate.ts';
+import { Talk } from './talk.ts';
+
+const LARGEST_MESSAGE_BYTES = 1_000_000;
+const ASSETS: Record<string, [file: string, type: string]> = {
+  '/': ['index.html', 'text/html'],
+  '/page.js': ['page.js', 'text/javascript'],
+  '/page.css': ['page.css', 'text/css'],
+};
+const HEADERS = {
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+  'x-content-type-options': 'nosniff',
+  'referrer-policy': 'same-origin',
+  'cross-origin-resource-policy': 'same-origin',
+  'cross-origin-opener-policy': 'same-origin',
+  'cache-control': 'no-store',
+};
+
+function send(response: ServerResponse, status: number, type: string, body: string | Buffer): void {
+  response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
+}
+
+async function inputOf(request: IncomingMessage, url: URL): Promise<unknown> {
+  if (request.method === 'GET') return Object.fromEntries(url.searchParams);
+  if (!(Number(request.headers['content-length']) <= LARGEST_MESSAGE_BYTES))
+    throw new Refusal(413, 'The request is too large, or has no length.');
+  return json(request).catch(() => Promise.reject(new Refusal(400, 'The request is not JSON.')));
+}
+
+async function answer(request: IncomingMessage, response: ServerResponse, routes: Map<string, Route>): Promise<void> {
+  const url = new URL(`http://127.0.0.1/${request.url?.replace(/^\//, '')}`);
+  const asset = request.method === 'GET' ? ASSETS[url.pathname] : undefined;
+  if (asset) return send(response, 200, asset[1], readFileSync(join(__dirname, 'web', asset[0])));
+  const route = routes.get(`${request.method} ${url.pathname}`);
+  if (!route) throw new Refusal(404, 'There is no such route.');
+  send(response, 200, 'application/json', JSON.stringify(await route(await inputOf(request, url))));
+}
+
+export async function serve(
+  session: Session,
+  port: number,
+): Promise<{ address: string; ended: Promise<'idle' | 'stopped'> }> {
+  const server = createServer().listen(port, '127.0.0.1');
+  await once(server, 'listening').catch((error: unknown) => {
+    const cause = errorCode(error) === 'EADDRINUSE' ? 'it is in use' : errorMessage(error);
+    throw new DriftError(`Port ${port} cannot be used: ${cause}.`, 'Give another, or leave --port out.');
+  });
+  const gate = new Gate((server.address() as AddressInfo).port);
+  const routes = routesOf(session);
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: LARGEST_MESSAGE_BYTES });
+  const talks = new Set<Talk>();
+  let lastUsed = Date.now();
+  const onUse = (): void => {
+    lastUsed = Date.now();
+  };
+
+  server.on('request', async (request, response) => {
+    try {
+      const cookie = gate.admit(request);
+      onUse();
+      if (cookie) response.writeHead(303, { ...HEADERS, 'set-cookie': cookie, location: '/' }).end();
+      else await answer(request, response, routes);
+    } catch (error) {
+      send(
+        response,
+        error instanceof Refusal ? error.status : error instanceof DriftError ? 409 : 500,
+        'text/plain',
+        errorSentence(error),
+      );
+    }
+  });
+  server.on('upgrade', (request, socket, head) => {
+    socket.on('error', () => {});
+    try {
+      gate.admit(request);
+      sockets.handleUpgrade(request, socket, head, (connection) => {
+        const talk = new Talk(connection, session, onUse);
+        talks.add(talk);
+        connection.on('close', () => void talk.stop().then(() => talks.delete(talk)));
+      });
+    } catch (error) {
+      const { status } = error as Refusal;
+      socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\ncontent-length: 0\r\n\r\n`);
+    }
+  });
+
+  const ended = new Promise<'idle' | 'stopped'>((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve('stopped'));
+    setInterval(() => {
+      if ([...talks].some((talk) => talk.isWorking)) onUse();
+      if (Date.now() - lastUsed > session.settings.web_idle_minutes * 60_000) resolve('idle');
+    }, 500);
+  }).finally(() => Promise.all([...talks].map((talk) => talk.stop())));
+  return { address: gate.address, ended };
+}

@@ -1,0 +1,54 @@
+import type { StructuredPatchHunk } from 'diff';
+import { shortPath } from '../../core/paths.ts';
+import { clipped } from '../../core/words.ts';
+import { isSecretPath } from '../../effects/secrets.ts';
+import type { World } from '../../effects/world.ts';
+import type { Item } from '../../preview/preview.ts';
+import { hunksOf } from '../terminal/diff-view.ts';
+import { oneLine, readable } from '../terminal/text.ts';
+import type { Cell, FileChange } from './protocol.ts';
+
+type Rows = FileChange['hunks'][number];
+
+const MOST_ROWS = 3000;
+const LONGEST_LINE = 5000;
+
+/** Removed lines stand beside the added ones that follow them. */
+function paired({ oldStart, newStart, lines }: StructuredPatchHunk): Rows {
+  const rows: Rows = [];
+  let [oldAt, newAt, unpaired] = [oldStart, newStart, 0];
+  for (const line of lines) {
+    const cell = (at: number): Cell => [at, readable(clipped(line.slice(1), LONGEST_LINE))];
+    if (line.startsWith('-')) rows.push({ left: cell(oldAt++), right: null, same: false });
+    else if (line.startsWith(' ')) unpaired = rows.push({ left: cell(oldAt++), right: cell(newAt++), same: true });
+    else if (line.startsWith('+')) {
+      rows[unpaired] = { left: rows[unpaired]?.left ?? null, right: cell(newAt++), same: false };
+      unpaired++;
+    }
+  }
+  return rows;
+}
+
+export function fileChange(
+  { path, fate, to }: Pick<Item, 'path' | 'fate' | 'to'>,
+  sides: [Buffer, Buffer] | undefined,
+  world: World,
+  note?: string,
+): FileChange {
+  const found = sides && !isSecretPath(path) ? hunksOf(sides) : [];
+  let left = MOST_ROWS;
+  const hunks = (typeof found === 'string' ? [] : found).flatMap((hunk) => {
+    const rows = paired(hunk);
+    const kept = rows.slice(0, Math.max(left, 0));
+    left -= rows.length;
+    return kept.length > 0 ? [kept] : [];
+  });
+  const notes = [
+    to && `to ${shortPath(to, world)}`,
+    note,
+    sides && isSecretPath(path) && 'it may hold secrets; `drift diff` shows it',
+    found === 'binary' && 'binary',
+    (found === 'too much' || left < 0) && 'the difference is too large to show in full',
+  ];
+  return { path: oneLine(shortPath(path, world)), fate, note: oneLine(notes.filter(Boolean).join('; ')), hunks };
+}

@@ -1,0 +1,60 @@
+// What the shell tells Drift about itself, in environment variables. None of it is stored or sent.
+import { parse } from 'unbash';
+import { EXIT } from '../../core/errors.ts';
+import type { ShellHabits } from '../../effects/world.ts';
+
+/** Reads the output of `alias`: `alias ll='ls -l'`, `alias -g G='| grep'`, or fish's `alias ll 'ls -l'`. */
+function readAliases(listing: string): Pick<ShellHabits, 'aliases' | 'globalAliases'> {
+  const found = { aliases: Object.create(null), globalAliases: Object.create(null) };
+  for (const { command } of parse(listing.replace(/^alias /gm, ': ')).commands) {
+    const words =
+      command.type === 'Command' ? command.args.map((word) => (word.type === 'Word' ? word.value : word.text)) : [];
+    const definition = words.filter((word) => !/^-[-gs]$/.test(word)).join('=');
+    const [, name, value] = /^([^=]+)=(.*)$/s.exec(definition) ?? [];
+    if (name && !words.includes('-s')) (words.includes('-g') ? found.globalAliases : found.aliases)[name] = value;
+  }
+  return found;
+}
+
+export interface ShellReport {
+  line: string;
+  /** Where the cursor is in the line, if it may not be at the end. */
+  cursor: number | undefined;
+  habits: ShellHabits;
+}
+
+function take(name: string): string {
+  const value = process.env[name] ?? '';
+  delete process.env[name];
+  return value;
+}
+
+export interface LastCommand {
+  command: string;
+  exitCode: number | undefined;
+}
+
+/** The command that failed: the one before, or the one that is piped into `drift fix`. The shell tells it only for a fix. */
+export function takeFailedCommand(): LastCommand | undefined {
+  const [last, exitCode] = [take('DRIFT_LAST_COMMAND').trim(), Number(take('DRIFT_LAST_STATUS'))];
+  const [, piped] = /^(.*?)(?:\s*2>&1)?\s*\|&?\s*drift fix\b/s.exec(take('DRIFT_THIS_COMMAND').trim()) ?? [];
+  if (piped) return { command: piped, exitCode: undefined };
+  return last && exitCode && exitCode !== EXIT.cancelled && !/^drift\b/.test(last)
+    ? { command: last, exitCode }
+    : undefined;
+}
+
+export function takeShellReport(): ShellReport {
+  const traits = take('DRIFT_TRAITS');
+  const cursor = /cursor=(\d+)/.exec(traits)?.[1];
+  return {
+    line: take('DRIFT_LINE'),
+    cursor: cursor === undefined ? undefined : Number(cursor),
+    habits: {
+      ...readAliases(take('DRIFT_ALIASES')),
+      functions: take('DRIFT_FUNCTIONS').split(/\s+/).filter(Boolean),
+      literalHash: traits.includes('literal-hash'),
+      unusualGlobs: traits.includes('unusual-globs'),
+    },
+  };
+}

@@ -1,0 +1,129 @@
+// A command, piece by piece, with the meaning of each.
+import { basename } from 'node:path';
+import { type Command, parse, type Redirection, type SyntaxNode } from 'unbash';
+import { clipped } from '../core/words.ts';
+import { isBuiltin } from '../effects/rules.ts';
+import { eachNode } from '../effects/syntax.ts';
+import { dissect } from '../manual/arguments.ts';
+import { builtinManual, helpManual } from '../manual/help-text.ts';
+import { manualFor } from '../manual/manual.ts';
+
+export interface Explained {
+  text: string;
+  kind: 'program' | 'flag' | 'subcommand' | 'operand' | 'syntax';
+  /** Empty for a plain operand. */
+  meaning: string;
+  /** How the manual spells the flag. */
+  term?: string | undefined;
+  found: boolean;
+}
+
+const OPERATORS: Record<string, string> = {
+  '|': 'sends the output to the next command',
+  '|&': 'sends the output and the errors to the next command',
+  '&&': 'runs the next command only if this one succeeded',
+  '||': 'runs the next command only if this one failed',
+};
+const COMPOUNDS: Partial<Record<SyntaxNode['type'], string>> = {
+  For: 'runs its body once for each word',
+  While: 'repeats its body for as long as its test says',
+  If: 'runs a branch, by whether its test succeeds',
+  Case: 'runs the branch whose pattern matches',
+  Subshell: 'runs in a shell of its own, so `cd` and variables do not last',
+  Function: 'defines a function',
+  TestCommand: 'succeeds if the condition holds',
+  CommandExpansion: 'is replaced by the output of the command inside',
+  ProcessSubstitution: 'stands for a file that is connected to the command inside',
+  ArithmeticExpansion: 'is replaced by the result of the calculation',
+  ParameterExpansion: "is replaced by the variable's value, changed as the braces say",
+  BraceExpansion: 'makes one word for each alternative',
+};
+
+const syntax = (text: string, meaning: string): Explained => ({
+  text: clipped(text.split('\n', 1).join(''), 40),
+  kind: 'syntax',
+  meaning,
+  found: true,
+});
+
+function redirection(node: Redirection, text: string): Explained {
+  if (node.type !== 'Redirect') return syntax(text, "gives this text as the command's input");
+  const stream = node.operator.startsWith('&')
+    ? 'the output and the errors'
+    : node.descriptor?.type === 'FileDescriptor' && node.descriptor.value === 2
+      ? 'the errors'
+      : 'the output';
+  if (node.operator === '<') return syntax(text, 'reads the input from this file');
+  if (node.operator === '>&')
+    return syntax(text, `sends ${stream} where ${node.target?.value === '2' ? 'the errors go' : 'the output goes'}`);
+  if (node.target?.value === '/dev/null') return syntax(text, `throws ${stream} away`);
+  return syntax(
+    text,
+    node.operator.endsWith('>>')
+      ? `adds ${stream} to the end of this file`
+      : `writes ${stream} to this file, replacing what it held`,
+  );
+}
+
+/** The first sentences, up to about two lines. */
+function gist(text: string): string {
+  const sentences = text.replace(/\s+/g, ' ').split(/(?<=[a-z)]\.) (?=[A-Z])/);
+  return clipped(
+    sentences[0] && sentences[0].length < 50 ? sentences.slice(0, 2).join(' ') : (sentences[0] ?? ''),
+    240,
+  );
+}
+
+async function explainCall([name = '', ...args]: string[]): Promise<Explained[]> {
+  const program = basename(name);
+  const fallback = isBuiltin(program)
+    ? await builtinManual(program)
+    : manualFor(program)
+      ? undefined
+      : await helpManual(program, args);
+  const { manual, pieces, inner } = dissect(program, args, fallback);
+  const rows: Explained[] = [
+    {
+      text: name,
+      kind: 'program',
+      meaning: manual ? gist(manual.summary) : 'has no manual here',
+      found: manual !== undefined,
+    },
+  ];
+  for (const { text, kind, meaning, unlisted } of pieces) {
+    const absent =
+      kind !== 'flag' ? '' : unlisted || !manual ? 'not in the manual' : 'not in the manual as an entry of its own';
+    rows.push({
+      text,
+      kind,
+      meaning: meaning ? gist(meaning.text) : absent,
+      term: kind === 'flag' ? meaning?.term : undefined,
+      found: kind !== 'flag' || meaning !== undefined,
+    });
+  }
+  return [...rows, ...(await Promise.all(inner.map(explainCall))).flat()];
+}
+
+export async function explainCommand(source: string): Promise<Explained[]> {
+  const parts: { pos: number; rows: Explained[] | Promise<Explained[]> }[] = [];
+  const textOf = ({ pos, end }: { pos: number; end: number }): string => source.slice(pos, end);
+  const wordsOf = ({ name, args }: Command): string[] =>
+    [...(name ? [name] : []), ...args].map((word) => (word.type === 'Word' ? word.value : word.text));
+  eachNode(parse(source), (node) => {
+    const { pos } = node;
+    const meaning = COMPOUNDS[node.type];
+    if (meaning) parts.push({ pos: pos - 0.5, rows: [syntax(textOf(node), meaning)] });
+    else if (node.type === 'Command' && node.name) parts.push({ pos: node.name.pos, rows: explainCall(wordsOf(node)) });
+    else if (node.type === 'Assignment')
+      parts.push({ pos, rows: [syntax(node.text, `sets the variable ${node.name}`)] });
+    else if (node.type === 'Redirect' || node.type === 'HereDoc' || node.type === 'HereString')
+      parts.push({ pos, rows: [redirection(node, textOf(node))] });
+    else if (node.type === 'Statement' && node.background)
+      parts.push({ pos: node.end, rows: [syntax('&', 'runs it in the background')] });
+    else if (node.type === 'Pipeline' || node.type === 'AndOr') {
+      for (const [index, operator] of node.operators.entries())
+        parts.push({ pos: node.commands[index]?.end ?? pos, rows: [syntax(operator, OPERATORS[operator] ?? '')] });
+    }
+  });
+  return (await Promise.all(parts.sort((a, b) => a.pos - b.pos).map(({ rows }) => rows))).flat();
+}

@@ -1,0 +1,70 @@
+import { route } from '../../../src/fronts/cli/route.ts';
+import { plan } from '../../support/fake-server.ts';
+import { homeWithModel, scratchHome } from '../../support/fixtures.ts';
+
+test.each([
+  ['undo my last commit', 'suggest', 'undo my last commit'],
+  ['uninstall docker', 'suggest', 'uninstall docker'],
+  ['check disk space', 'suggest', 'check disk space'],
+  ['run the tests', 'suggest', 'run the tests'],
+  ['history of this file', 'suggest', 'history of this file'],
+  ['diff a.txt b.txt', 'suggest', 'diff a.txt b.txt'],
+  ['--print what does ls -la show --yes', 'suggest', 'what does ls -la show --yes'],
+  ['--model x find --yes big files', 'find', 'big files'],
+  ['undo --only a 1f2e3d4c --yes', 'undo', '1f2e3d4c'],
+  ['run --timeout 5 -- ls -l', 'run', 'ls -l'],
+  ['history --search undo', 'history', ''],
+])('drift %s', (line, verb, operands) => {
+  const found = route(line.split(' '));
+  expect([found.verb.name, found.operands.join(' ')]).toEqual([verb, operands]);
+});
+
+test.each([
+  ['--bogus x'],
+  ['history --limit many'],
+  ['run'],
+  ['find'],
+  ['run --timeout soon -- true'],
+  ['--print --json x'],
+])('drift %s is wrong usage', async (line) => {
+  expect(await scratchHome().drift(line.split(' '))).toMatchObject({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringMatching(/^drift: .*\n$/),
+  });
+});
+
+test('check gives a verdict and exits 0 whatever it is', async () => {
+  const { code, stdout } = await scratchHome().drift(['check', '--json', '--', 'rm', '-rf', '/']);
+  expect([code, JSON.parse(stdout)]).toMatchObject([0, { risk: 'blocked', readOnly: false }]);
+});
+
+test('after --, several arguments are an argument list', async () => {
+  const home = scratchHome('touch a b "a b"');
+  await home.drift(['run', '--yes', '--force', '--', 'rm', 'a b']);
+  expect(home.list()).toEqual(['a', 'b']);
+});
+
+test('help and version are no requests', async () => {
+  const home = scratchHome();
+  expect((await home.drift(['help', 'undo'])).stdout).toMatch(/^Usage: drift undo /);
+  expect((await home.drift(['version'])).stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
+});
+
+test.each([
+  ['udno', 'drift undo'],
+  ['check rm -r build', 'drift check -- rm -r build'],
+  ['undo last', 'drift help undo'],
+  ['config set model', 'drift help config'],
+  ['undo my last commit', undefined],
+  ['check disk space', undefined],
+  ['run the tests', undefined],
+  ['cat', undefined],
+  ['what', undefined],
+  ['help me find big files', undefined],
+])('drift %s stays a request, with the hint %s', async (line, meant) => {
+  const { home, server } = await homeWithModel(plan('ls'));
+  const { stdout, stderr } = await home.drift(['--print', ...line.split(' ')]);
+  expect([stdout, /as a request.*`(.*)`/.exec(stderr)?.[1]]).toEqual(['ls\n', meant]);
+  expect(server.prompt).toContain(line);
+});

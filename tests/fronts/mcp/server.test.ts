@@ -1,0 +1,74 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { afterThisTest, scratchHome } from '../../support/fixtures.ts';
+import { treeState } from '../../support/home.ts';
+
+async function connect(home) {
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(
+    new StdioClientTransport({ command: home.node, args: [home.entry, 'mcp'], cwd: home.work, env: home.env }),
+  );
+  afterThisTest(() => client.close());
+  const call = async (name, input = {}) => {
+    const { isError, content, structuredContent } = await client.callTool({ name, arguments: input });
+    return isError ? { refused: content[0].text } : structuredContent;
+  };
+  return { client, call };
+}
+
+test('a command is checked, previewed, run and undone', async () => {
+  const home = scratchHome('echo a > a');
+  const before = treeState(home.work);
+  const { client, call } = await connect(home);
+  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(['check', 'preview', 'run', 'undo']);
+  const command = 'mv a b; cat; echo out; echo err >&2';
+  expect(await call('check', { command })).toMatchObject({ risk: 'medium', readOnly: false });
+  expect(await call('preview', { command: 'touch new' })).toMatchObject({
+    would_run: true,
+    changes: [{ fate: 'created', path: 'new' }],
+  });
+  expect(treeState(home.work)).toEqual(before);
+  const ran = await call('run', { command });
+  expect([ran.exit_code, ran.changed, ran.output.split('\n').sort()]).toEqual([0, ['a', 'b'], ['', 'err', 'out']]);
+  expect((await home.history())[0]).toMatchObject({ id: ran.id, undo: 'undoable' });
+  await call('undo');
+  expect(treeState(home.work)).toEqual(before);
+});
+
+test('only the config widens what is run', async () => {
+  const home = scratchHome("touch a .env; echo 'touch c' > s.py");
+  const narrow = await connect(home);
+  const refusals = {
+    'rm a': 'high',
+    'python3 s.py': 'not fully known',
+    'cat .env': 'secrets',
+    'cat .en?': 'secrets',
+    'grep -r x .': 'secrets',
+    env: 'secrets',
+    '(sleep 1; touch late) &': 'background',
+    'curl http://127.0.0.1:1': 'network',
+  };
+  for (const [command, cause] of Object.entries(refusals))
+    expect((await narrow.call('run', { command, force: true, yes: true })).refused).toContain(cause);
+  expect(await narrow.call('preview', { command: 'for f in *.py; do cp "$f" "$f.bak"; done' })).toMatchObject({
+    would_run: true,
+  });
+  home.configure({ mcp_risk: 'high', rules: { block: ['touch b'] } });
+  const wide = await connect(home);
+  for (const command of ['touch b', 'echo {} > ~/.drift/config.json'])
+    expect((await wide.call('run', { command })).refused).toContain('Refused');
+  await wide.call('run', { command: 'rm a' });
+  expect(home.list()).toEqual(['.env', 's.py']);
+});
+
+test('undo takes only its own runs, and never overrules a conflict', async () => {
+  const home = scratchHome();
+  const { call } = await connect(home);
+  await home.run('touch users');
+  for (const input of [{}, { id: (await home.history())[0].id }])
+    expect((await call('undo', input)).refused).toBeDefined();
+  await call('run', { command: 'echo a > own' });
+  home.sh('echo edited > own');
+  expect((await call('undo', { force: true })).refused).toContain('own');
+  expect([home.list(), home.read('own')]).toEqual([['own', 'users'], 'edited\n']);
+});

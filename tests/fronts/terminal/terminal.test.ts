@@ -1,0 +1,120 @@
+import { plan } from '../../support/fake-server.ts';
+import { homeWithModel, needs } from '../../support/fixtures.ts';
+import { Terminal } from '../../support/tmux.ts';
+
+const inTmux = needs('tmux');
+const MENU = /esc cancel$/;
+
+async function ask(replies, { setup = '', line = 'drift do it', ...options } = {}) {
+  const { home, server } = await homeWithModel(...replies);
+  home.sh(setup);
+  return { home, server, terminal: new Terminal(home, options).enter(`${line}; echo "exit=$?"`) };
+}
+
+inTmux('Enter runs low risk, even with piped input, and the command gets the terminal', async () => {
+  const { terminal, server } = await ask([plan('read -r x; echo "got $x"')], {
+    line: 'echo piped-words | drift do it',
+  });
+  (await terminal.sees(MENU)).press('Enter');
+  await terminal.sees(/only reads\.$/);
+  await terminal.enter('typed').sees('got typed\nexit=0');
+  expect(server.prompt).toContain('piped-words');
+});
+
+inTmux('the command shows while it streams, and keys typed meanwhile approve nothing', async () => {
+  let release: (value?) => void;
+  const pause = new Promise((resolve) => {
+    release = resolve;
+  });
+  const { terminal, home } = await ask([{ text: plan('touch made'), pause }]);
+  (await terminal.sees('touch made')).enter('yy');
+  release();
+  await (await terminal.sees(MENU)).press('Enter').press('Escape').sees('exit=130');
+  expect(home.list()).toEqual([]);
+  expect(await home.history()).toMatchObject([{ query: 'do it', executed: false }]);
+});
+
+inTmux('high risk needs the word, unless undo covers it in full', async () => {
+  const { terminal, home } = await ask([plan('rm a')], {
+    setup: 'touch a b',
+    line: 'drift do it; drift run --no-snapshot -- rm b',
+  });
+  await (await terminal.sees(/covers all of it\.\n\n.*y run/)).press('y').sees(/Type yes.*\n.*esc cancel$/);
+  await terminal.type('y').sees('run it: y');
+  await terminal.press('Enter').sees(/run it:\n/);
+  expect(home.list()).toEqual(['b']);
+  await terminal.enter('yes').sees('exit=0');
+  expect(home.list()).toEqual([]);
+});
+
+inTmux('an edited command is checked again', async () => {
+  const { terminal, home } = await ask([plan('ls')], { setup: 'touch a' });
+  await (await terminal.sees(MENU)).press('e').sees(/\$ ls$/);
+  await terminal.enter(' && rm a').sees(/high: rm deletes a.*esc cancel$/s);
+  await terminal.press('Enter').press('q').sees('exit=130');
+  expect(home.list()).toEqual(['a']);
+});
+
+inTmux('a question is put to the user, and a revision goes on from the plan', async () => {
+  const question = '{"commands": [], "clarification_needed": [{"question": "Where?", "options": ["src", "lib"]}]}';
+  const { terminal, server } = await ask([question, plan('ls lib'), plan('ls lib/*.ts')], {
+    setup: 'mkdir lib; touch lib/a.ts',
+  });
+  await (await terminal.sees('Something else')).press('Down', 'Enter').sees(MENU);
+  await terminal.press('r').sees('Change what?');
+  await terminal.enter('only .ts files').sees('$ ls lib/*.ts');
+  expect(server.prompt).toMatch(/do it.*Where\?\nlib.*ls lib.*only \.ts files/s);
+});
+
+inTmux('steps can be left out', async () => {
+  const { terminal, home } = await ask([plan('touch one', 'touch two')]);
+  await (await terminal.sees(MENU)).press('s').sees('Steps to keep');
+  await terminal.press('Space', 'Enter').sees(/\$ touch two.*esc cancel$/s);
+  await terminal.press('y').sees('exit=0');
+  expect(home.list()).toEqual(['two']);
+});
+
+inTmux('copy reaches tmux over ssh, and runs nothing', async () => {
+  const { terminal, home } = await ask([plan('touch made')], { env: { SSH_TTY: '/dev/pts/0' } });
+  await (await terminal.sees(MENU)).press('c').sees('exit=0');
+  expect([terminal.tmux('show-buffer'), home.list()]).toEqual(['touch made', []]);
+});
+
+needs('tmux', 'ps')('Ctrl+C ends background jobs too', async () => {
+  const { terminal, home } = await ask([plan('sleep 600 & echo $! > pid; echo st""arted; sleep 600')], {
+    line: 'drift --yes do it',
+  });
+  await (await terminal.sees('started')).press('C-c').sees('exit=130');
+  expect(home.sh('ps -o stat= -p "$(cat pid)" || true')).not.toMatch(/^\s*S/);
+});
+
+inTmux('at 60 columns every row keeps its margin, and NO_COLOR is plain', async () => {
+  const command = `perl -pi -e 's/old/new/' notes.txt && echo ${'word '.repeat(20)}`;
+  const { terminal } = await ask([plan(command)], {
+    setup: 'echo old > notes.txt',
+    columns: 60,
+    env: { NO_COLOR: '1' },
+  });
+  await terminal.sees(MENU);
+  const rows = terminal.tmux('capture-pane', '-p', '-e').trimEnd().split('\n').slice(1);
+  expect(rows.filter((row) => /^\S/.test(row) || row.includes('\x1b'))).toEqual([]);
+});
+
+inTmux('a glob that has come to match more while the question stood is shown again, once', async () => {
+  const { terminal, home } = await ask([plan('rm *.log')], { setup: 'touch a.log' });
+  await terminal.sees(MENU);
+  home.sh('touch b.log');
+  await terminal.press('y').sees(/no longer what was shown.*deletes 2 files.*esc cancel$/s);
+  expect(home.list()).toEqual(['a.log', 'b.log']);
+  home.sh('touch c.log');
+  await terminal.press('y').sees('exit=0');
+  expect(home.list()).toEqual([]);
+});
+
+inTmux('the history keeps its rows whole in a narrow window', async () => {
+  const { terminal } = await ask([], {
+    line: 'drift run -y -- touch a-rather-long-name; clear; drift history',
+    columns: 40,
+  });
+  await terminal.sees(/^ID +UNDO +COMMAND\n\w{8} +undoable +touch a-rath.*…\nexit=0/m);
+});
