@@ -1,62 +1,26 @@
 #!/usr/bin/env node
 // Writes the file trees that fresh.jsonl runs in, in the judge's fixture format. All content is invented.
 // Usage: node fixtures.mjs OUTDIR    (needs git, GNU tar, gzip and zip)
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, posix } from 'node:path';
-
-const HOUR = 3600;
-const DAY = 24 * HOUR;
-const lines = (...rows) => `${rows.join('\n')}\n`;
-const series = (count, row) => lines(...Array.from({ length: count }, (_, i) => row(i)));
-/** A file of which only the size and the age matter. */
-const blob = (kib, days = 20) => ({ text: `filler ${kib} ${days}\n`, padTo: kib * 1024, age: days * DAY });
-const script = (body, mode = '755') => ({ text: lines('#!/bin/sh', body), mode });
-const FOLDER = { type: 'dir', mode: '755' };
-
-/** Calls build with a temporary folder and a shell in it that ignores the user's settings. */
-function inScratch(build) {
-  const dir = mkdtempSync(join(tmpdir(), 'fixture-'));
-  const base = { PATH: process.env.PATH, TZ: 'UTC', GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
-  const sh = (command, env) =>
-    execFileSync('sh', ['-ec', `umask 022; ${command}`], { cwd: dir, env: { ...base, ...env }, stdio: 'pipe' });
-  const write = (files) => {
-    for (const [path, text] of Object.entries(files)) {
-      mkdirSync(join(dir, posix.dirname(path)), { recursive: true });
-      writeFileSync(join(dir, path), text);
-    }
-  };
-  try {
-    return build({ dir, sh, write });
-  } finally {
-    rmSync(dir, { recursive: true, force: true });
-  }
-}
-
-const ZIP = 'find * -type f | sort | zip -qX out.tmp -@; cat out.tmp';
-const TGZ = 'tar --sort=name --owner=0 --group=0 --numeric-owner -cf - * | gzip -n';
-const packed = (command, files) =>
-  inScratch(({ sh, write }) => {
-    write(files);
-    sh('chmod -R u=rwX,go=rX *; find . -exec touch -t 202501010000 {} +');
-    return { base64: sh(command).toString('base64') };
-  });
+import {
+  blob,
+  DAY,
+  FOLDER,
+  HOUR,
+  history,
+  inScratch,
+  lines,
+  packed,
+  script,
+  series,
+  snapshot,
+  TGZ,
+  under,
+  writeFixtures,
+  ZIP,
+} from './tree.mjs';
 
 function repository({ dir, sh, write }) {
-  let step = 0;
-  const git = (command, name = 'Noor Haddad') => {
-    const who = { NAME: name, EMAIL: `${name.split(' ')[0].toLowerCase()}@example.org` };
-    who.DATE = `${1740996000 + step++ * DAY} +0000`;
-    const pairs = ['AUTHOR', 'COMMITTER'].flatMap((role) =>
-      Object.entries(who).map(([k, v]) => [`GIT_${role}_${k}`, v]),
-    );
-    sh(command, Object.fromEntries(pairs));
-  };
-  const commit = (subject, files, name) => {
-    write(files);
-    git(`git add -A; git commit -qm '${subject}'`, name);
-  };
+  const { git, commit } = history({ sh, write });
   git('git init -q --template= -b main');
   commit('Start the project', {
     '.gitignore': lines('__pycache__/', 'logs/', 'build/', '.env'),
@@ -132,17 +96,8 @@ function repository({ dir, sh, write }) {
     'build/tidewatch-0.4.1.whl': 'stale',
     'logs/poller.log': series(40, (i) => `08:${10 + i} ${i % 6 === 2 ? 'WARN slow' : 'INFO read'} gauge-${100 + i}`),
   });
-  const files = {};
-  for (const path of readdirSync(dir, { recursive: true })) {
-    const stat = statSync(join(dir, path));
-    files[path] = stat.isDirectory()
-      ? FOLDER
-      : { base64: readFileSync(join(dir, path)).toString('base64'), mode: stat.mode & 0o100 ? '755' : '644' };
-  }
-  return files;
+  return snapshot(dir);
 }
-
-const under = (root, files) => Object.fromEntries(Object.entries(files).map(([path, f]) => [`${root}/${path}`, f]));
 
 const project = () => ({
   '/home/noor/.gitconfig': lines('[user]', '\tname = Noor Haddad', '\temail = noor@example.org'),
@@ -247,38 +202,8 @@ const server = () =>
     'backups/orders.sql.gz': packed('gzip -nc orders.sql', { 'orders.sql': series(17, (i) => `INSERT ${i};`) }),
   });
 
-/** files: absolute path -> text, or the fields of an entry. Parent folders are added. */
-function manifest(cwd, files) {
-  const all = {
-    '/etc/passwd': lines('root:x:0:0:root:/root:/bin/bash', 'noor:x:1000:1000:Noor:/home/noor:/bin/bash'),
-    '/etc/group': lines('root:x:0:', 'noor:x:1000:'),
-    '/home/noor': FOLDER,
-    '/tmp': { type: 'dir', mode: '1777' },
-    ...files,
-  };
-  for (const path of Object.keys(all)) {
-    for (let dir = posix.dirname(path); dir !== '/'; dir = posix.dirname(dir)) all[dir] ??= FOLDER;
-  }
-  const entries = Object.keys(all)
-    .sort()
-    .map((path) => {
-      const fields = typeof all[path] === 'string' ? { text: all[path] } : all[path];
-      return { path, type: 'file', mode: '644', age: 4 * DAY, ...fields };
-    });
-  const env = { HOME: '/home/noor', USER: 'noor' };
-  return { credit: 'Model-written; all content is invented.', uid: 1000, cwd, env, entries };
-}
-
-if (process.argv.length !== 3) {
-  console.error('usage: node fixtures.mjs OUTDIR');
-  process.exit(2);
-}
-const out = process.argv[2];
-mkdirSync(out, { recursive: true });
-for (const [name, cwd, files] of [
+writeFixtures([
   ['fresh-project', '/home/noor/tidewatch', project],
   ['fresh-home', '/home/noor', home],
   ['fresh-server', '/srv', server],
-]) {
-  writeFileSync(join(out, `${name}.json`), `${JSON.stringify(manifest(cwd, files()), null, 1)}\n`);
-}
+]);
