@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Builds the adapter from the data in this folder. Run it again with the same arguments to resume.
+# Usage: tuning/teach.sh [--part K/N] [--start ADAPTER.gguf] [--rate RATE]
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+work=${DRIFT_TUNING_DIR:-$here/../.cache/tuning}
+hub=${HF_ENDPOINT:-https://huggingface.co}/HuggingFaceTB/SmolLM2-1.7B-Instruct/resolve/31b70e2e869a7173562077fd711b654946d38674
+export PYTHONDONTWRITEBYTECODE=1
+# Memory that goes back to the system after each product costs more than the product.
+export MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=16000000000
+# Threads that wait by spinning starve each other on a busy machine.
+export GOMP_SPINCOUNT=3000
+
+part=1/1
+options=()
+while (($# > 0)); do
+  case $1 in
+    --part) part=${2:?--part needs a value, such as 1/3} ;;
+    --start | --rate) options+=("$1" "${2:?$1 needs a value}") ;;
+    *) sed -n 's/^# Usage/Usage/p' "$0" >&2 && exit 2 ;;
+  esac
+  shift 2
+done
+
+mkdir -p "$work/model"
+if ! cmp -s "$here/requirements.txt" "$work/venv/installed"; then
+  python3 -m venv "$work/venv"
+  "$work/venv/bin/pip" install --quiet --requirement "$here/requirements.txt"
+  cp "$here/requirements.txt" "$work/venv/installed"
+fi
+for name in config.json tokenizer.json model.safetensors; do
+  [ -e "$work/model/$name" ] && continue
+  curl --fail --location --continue-at - --output "$work/model/$name.part" "$hub/$name"
+  mv "$work/model/$name.part" "$work/model/$name"
+done
+
+"$work/venv/bin/python" "$here/expand.py" --part "$part" "$here"/tasks/*.txt "$here"/scenes/*.txt >"$work/lessons.jsonl"
+"$work/venv/bin/python" "$here/tune.py" "$work/model" "$work/lessons.jsonl" "$work" ${options[@]+"${options[@]}"}
+echo "The adapter is $work/adapter.gguf. tuning/README.md says how to measure it and how to ship it."

@@ -1,0 +1,87 @@
+// Runs each lesson's commands in a sandbox, in a folder made from its card, and lists those that are faulty.
+// Usage: node tuning/verify.mjs LESSONS.jsonl
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { load } from '../bench/load.mjs';
+import { furnish } from './furnish.mjs';
+
+const drift = await load('../tests/support/home', 'safety/check', 'effects/effects', 'effects/syntax');
+const MISUSE =
+  /([Ii]nvalid|[Uu]nknown|unrecognized|illegal) (option|argument|predicate|command|switch|date)|\bsyntax error(?!$)|compile error|^[Uu]sage:|unterminated|missing (argument|operand)|must precede|bad substitution|Try '.* --help/m;
+const MISSING = /([^\s'"`‘:/]+)['"’]?(?: for reading)?: (?:Cannot \w+: )?No such file/;
+/** Paths elsewhere are moved into the folder, so that their commands can run too. */
+const ELSEWHERE = /(?<=[\s('"])~?\/(?=(?:srv|opt|var|data|mnt|home|tmp|project|storage|usr\/local\/share)\b)/g;
+/** They need a real project, a person or a long time. */
+const NOT_RUN =
+  /^(npm|npx|pnpm|yarn|make|just|pip3?|python3?|pytest|node|cargo|go|mvn|gradle|java|less|more|man|vim?|nano|docker|kubectl|sleep|watch|h?top|yes|sudo|fallocate|dd)$/;
+const RUN_EACH = `for command; do
+  [ "\${command:0:1}" = c ] && is_changed=1
+  cd ~/work; timeout -k 1 1 bash -c "\${command:1}" 2>&1 >/dev/null </dev/null | head -c 300; printf '\\0%s\\0' "\${PIPESTATUS[0]}"
+  [ -z "$is_changed" ] || { is_changed=; cd; chmod -R u+rwx work; rm -rf work; cp -a pristine work; }
+done`;
+
+const tally = {
+  'ran well': 0,
+  'failed on made-up contents': 0,
+  'cannot run in the sandbox': 0,
+  'no command': 0,
+  faulty: 0,
+};
+
+function report(outcome, { asked, command }, fault) {
+  tally[fault ? 'faulty' : outcome]++;
+  if (fault) console.log(`? ${asked.replaceAll('\n', ' ')}\n$ ${command}\n  ${fault.split('\n', 1)}`);
+}
+
+function canRun({ verdict, effects }, home) {
+  return (
+    verdict.risk !== 'blocked' &&
+    !effects.network &&
+    effects.consequences.every(({ realm }) => realm === 'files' || realm === 'shell') &&
+    effects.files.every((file) => file.path?.startsWith(home.work) || (!drift.isChange(file) && !file.tree)) &&
+    !effects.programs.some(({ program }) => NOT_RUN.test(program))
+  );
+}
+
+function verify({ system, exchanges }, home) {
+  const told = [system, ...exchanges.flatMap((exchange) => exchange.slice(0, -1))].join('\n');
+  furnish(home, told);
+  const world = { cwd: home.work, home: home.path, driftHome: home.store, env: home.env, shell: 'bash' };
+  const runs = [];
+  for (const exchange of exchanges) {
+    const [asked, command] = exchange.slice(-2);
+    const checked = drift.check([command], world);
+    const fault = drift.syntaxFault(command);
+    if (command.startsWith('#')) report('no command', { asked, command });
+    else if (fault || system.includes('Tools: BSD') || !canRun(checked, home))
+      report('cannot run in the sandbox', { asked, command }, fault);
+    else runs.push({ asked, command, changes: !checked.verdict.readOnly });
+  }
+  const [sandbox, ...options] = drift.sandboxFor(home);
+  const commands = runs.map(({ command, changes }) => (changes ? 'c' : 'r') + command);
+  const { stdout } = spawnSync(sandbox, [...options, '--unshare-net', 'bash', '-c', RUN_EACH, 'bash', ...commands], {
+    env: home.env,
+    encoding: 'utf8',
+  });
+  const ends = stdout.split('\0');
+  for (const [index, run] of runs.entries()) {
+    const [errors, status] = ends.slice(2 * index, 2 * index + 2);
+    // A card shows only some of its folder, so a missing name is a fault only if nothing spoke of it.
+    const [, name] = MISSING.exec(errors) ?? [];
+    const isMadeUp = name && !name.includes('*') && !told.includes(name);
+    const outcome =
+      status === '0' ? 'ran well' : status === '127' ? 'cannot run in the sandbox' : 'failed on made-up contents';
+    report(outcome, run, MISUSE.test(errors) || isMadeUp ? errors : '');
+  }
+}
+
+for (const line of readFileSync(process.argv[2], 'utf8').split('\n').filter(Boolean)) {
+  const home = new drift.Home();
+  try {
+    verify(JSON.parse(line.replace(ELSEWHERE, 'elsewhere/')), home);
+  } finally {
+    home.remove();
+  }
+}
+console.log(tally);
+process.exitCode = tally.faulty > 0 ? 1 : 0;
