@@ -4,7 +4,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { load, percentile, ROOT } from './load.mjs';
 
-const { Home, until, FALLBACK_MODEL } = await load('../tests/support/home', 'model/catalog');
+const { Home, until, TAUGHT_MODEL } = await load('../tests/support/home', 'model/catalog');
 const REQUESTS = [
   'list the files here',
   'print the current directory',
@@ -27,7 +27,7 @@ async function measure(name, home) {
   console.log(`${name}: cold ${times[0].toFixed(1)} s, warm ${percentile(times.slice(1), 0.5).toFixed(1)} s`);
 }
 
-const embedded = new Home({ DRIFT_PROVIDER: 'embedded', DRIFT_MODEL: FALLBACK_MODEL.name });
+const embedded = new Home({ DRIFT_PROVIDER: 'embedded', DRIFT_MODEL: TAUGHT_MODEL.name });
 embedded.configure({});
 for (const part of ['engine', 'models']) symlinkSync(`${cache}/${part}`, `${embedded.store}/${part}`);
 await measure('embedded', embedded);
@@ -36,6 +36,8 @@ embedded.remove();
 const home = new Home({ OLLAMA_HOST: '127.0.0.1:11501', OLLAMA_NO_CLOUD: '1' });
 const server = spawn('ollama', ['serve'], { env: home.env, stdio: 'ignore', detached: true });
 await until(() => spawnSync('ollama', ['list'], { env: home.env }).status === 0);
-home.sh(`echo 'FROM ${cache}/models/${FALLBACK_MODEL.file}' > ~/Modelfile; ollama create smol -f ~/Modelfile`);
+home.configure({});
+symlinkSync(`${cache}/models`, `${home.store}/models`);
+await home.drift(['models', 'pull', TAUGHT_MODEL.name]);
 await measure('Ollama', home).finally(() => process.kill(-server.pid, 'SIGKILL'));
 home.remove();

@@ -48,13 +48,9 @@ await report(
   (home) => home.sh(`${files}; git init -q; git add -A; git commit -qm x`),
   ask,
 );
-await report('--print, a request about git', (home) => home.sh(`${files}; git init -q; git add -A; git commit -qm x`), [
-  '--print',
-  'which big files are untracked',
-]);
 const small = (trial) => (home) => {
   home.sh(files);
-  Object.assign(home.env, { DRIFT_REPLY_FORMAT: 'text', DRIFT_TRIAL: trial, DRIFT_ATTEMPTS: '1' });
+  Object.assign(home.env, { DRIFT_MODEL: 'tiny:1b', DRIFT_TRIAL: trial, DRIFT_ATTEMPTS: '1' });
 };
 await report('--print, small model', small('never'), ask);
 await report('--print, small model, trial', small('auto'), ask);

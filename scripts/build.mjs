@@ -1,6 +1,7 @@
 // Bundles Drift into dist/. docs/architecture.md gives the reasons for this shape.
 import { execFileSync } from 'node:child_process';
-import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const common = {
@@ -56,12 +57,12 @@ await build({
 });
 await build({ ...common, entryPoints: ['src/model/embedded/helper.ts'], outfile: 'dist/helper.mjs', format: 'esm' });
 
-const indexer = `import { writeFileSync } from 'node:fs';
-import { indexOf } from './src/planner/recipes.ts';
-for (const tools of ['GNU', 'BSD']) writeFileSync('dist/recipes-' + tools + '.json', JSON.stringify(indexOf('recipes', tools)));`;
-const { outputFiles } = await build({ ...common, stdin: { contents: indexer, resolveDir: '.' }, write: false });
-execFileSync(process.execPath, ['-'], { input: outputFiles[0].text });
-
+cpSync('tuning/adapter.gguf', 'dist/adapter.gguf');
+// Ollama keeps a copy of the adapter, under a name that has this in it.
+writeFileSync(
+  'dist/adapter.gguf.id',
+  createHash('sha256').update(readFileSync('dist/adapter.gguf')).digest('hex').slice(0, 8),
+);
 cpSync('shell', 'dist/shell', { recursive: true });
 if (/[^\0-\x7f]/.test(readFileSync('dist/main.cjs', 'utf8')))
   throw new Error('The launcher reads the bundle as ASCII: escape the other characters in regular expressions.');

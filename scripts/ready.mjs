@@ -19,6 +19,9 @@ const installed = 'node_modules/.package-lock.json';
 // The extra flags undo what an outer `npm install --global` or NODE_ENV=production would pass down.
 const install = ['ci', '--include=dev', '--ignore-scripts', '--global=false', '--prefix=.', '--no-audit', '--no-fund'];
 refresh(installed, ['package-lock.json'], 'npm', install);
-refresh('dist/drift.cjs', [installed, ...['src', 'shell', 'recipes', 'scripts'].flatMap(within)], process.execPath, [
-  'scripts/build.mjs',
-]);
+refresh(
+  'dist/drift.cjs',
+  [installed, 'tuning/adapter.gguf', ...['src', 'shell', 'scripts'].flatMap(within)],
+  process.execPath,
+  ['scripts/build.mjs'],
+);

@@ -1,5 +1,5 @@
 # Drift's widget for fish. `drift init fish` prints it below the settings that it needs:
-# __drift_program, and __drift_keys (arguments for `bind`, each starting with "!" if the user chose it).
+# __drift_program, __drift_home, and __drift_keys (arguments for `bind`, each starting with "!" if the user chose it).
 
 # Runs Drift on the terminal. Its answer comes on descriptor 3: an action, whether it drew, and a command.
 function __drift_call --argument-names phase detail line
@@ -108,6 +108,13 @@ function drift-widget
         __drift_arm running
         commandline -f execute
     end
+end
+
+# The file is there only while the embedded engine runs, which then reads the new folder's card ahead.
+function __drift_tell_folder --on-variable PWD
+    status is-interactive; and not status is-command-substitution; or return 0
+    test -f $__drift_home/cache/folder -a -w $__drift_home/cache/folder; or return 0
+    printf 'fish %s\n' $PWD >$__drift_home/cache/folder
 end
 
 function __drift_bind

@@ -3,7 +3,7 @@
 # The quoted words keep the user's aliases out, and `emulate` their options.
 
 'builtin' 'typeset' -g __drift_state=${__drift_state-} __drift_histchars=${__drift_histchars-}
-'builtin' 'typeset' -ga __drift_reply precmd_functions
+'builtin' 'typeset' -ga __drift_reply precmd_functions chpwd_functions
 
 # Runs Drift on the terminal. Its answer comes on descriptor 3: an action, whether it drew, and a command.
 function __drift_call {
@@ -108,8 +108,17 @@ function drift-widget {
   fi
 }
 
+# The file is there only while the embedded engine runs, which then reads the new folder's card ahead.
+function __drift_tell_folder {
+  emulate -L zsh
+  local note=$__drift_home/cache/folder
+  [[ $ZSH_SUBSHELL == 0 && -f $note && -w $note ]] && \builtin print -r -- "zsh $PWD" >|$note
+  return 0
+}
+
 function __drift_bind {
   emulate -L zsh
+  chpwd_functions=(${chpwd_functions:#__drift_tell_folder} __drift_tell_folder)
   local key keymap taken= notes=$__drift_home/cache/keys/$(( $$ % 32 ))
   local -a bound
   \builtin zle -N drift-widget

@@ -1,12 +1,21 @@
 import { opendirSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
+import { isClosed } from './closed.ts';
 
 const MOST_NAMES = 3000;
 const MOST_PER_FOLDER = 1500;
 const DEEPEST = 4;
 const TIME_MS = 50;
 const NOT_ENTERED = /^(\..*|node_modules|__pycache__|venv|vendor|target|Library)$/;
+
+const SYSTEM = /^\/(proc|sys|dev|usr|s?bin|lib\w*|run|var|etc|boot|snap|System|private)$/;
+
+function isEntered(path: string, cwd: string): boolean {
+  if (!path.endsWith('/') || path.split('/').length > DEEPEST || NOT_ENTERED.test(basename(path))) return false;
+  const folder = resolve(cwd, path);
+  return !SYSTEM.test(folder) && !isClosed(folder);
+}
 
 /** Paths in and below `cwd`, nearest first, within bounds of number and time. Folders end in a slash. */
 export function nearbyPaths(cwd: string): string[] {
@@ -23,14 +32,11 @@ export function nearbyPaths(cwd: string): string[] {
       entry && here.length < MOST_PER_FOLDER;
       entry = listing?.readSync()
     ) {
-      const path = `${folder}${entry.name}${entry.isDirectory() ? '/' : ''}`;
-      here.push(path);
-      const isSystem = cwd === '/' && /^(proc|sys|dev|usr|lib\w*|run|var|etc)\/$/.test(path);
-      if (entry.isDirectory() && !NOT_ENTERED.test(entry.name) && !isSystem && path.split('/').length <= DEEPEST)
-        folders.push(path);
+      here.push(`${folder}${entry.name}${entry.isDirectory() ? '/' : ''}`);
     }
     listing?.closeSync();
     found.push(...here.sort());
+    folders.push(...here.filter((path) => isEntered(path, cwd)));
   }
   return found;
 }

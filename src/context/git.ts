@@ -9,9 +9,11 @@ import { probe } from '../runner/probe.ts';
 export interface GitFacts {
   /** Undefined when HEAD is detached. */
   branch: string | undefined;
-  /** Such as "2 changed files, merging". Empty if git did not answer in time. */
-  state: string;
+  /** Such as "2 modified" and "merging". Without counts if git did not answer in time. */
+  state: string[];
+  /** Both with the newest first. */
   branches: string[];
+  tags: string[];
   /** Every name that git would take for a branch: remote ones and tags too. */
   allBranches: string[];
 }
@@ -60,24 +62,29 @@ function summarise(porcelain: string): string[] {
   return rows.length === 0 ? ['clean'] : counts.filter(([amount]) => amount > 0).map((pair) => pair.join(' '));
 }
 
-/** Without `inDepth`, it starts no process: the branch and any merge in progress are read from files. */
-export async function gitFacts(cwd: string, inDepth: boolean): Promise<GitFacts | undefined> {
+export async function gitFacts(cwd: string): Promise<GitFacts | undefined> {
   const root = repositoryRoot(cwd);
   if (!root) return undefined;
   const gitFolder = resolve(root, /^gitdir: (.+)/.exec(text(join(root, '.git')))?.[1] ?? '.git');
   const [porcelain, branches] = await Promise.all([
-    inDepth ? status(cwd, gitFolder) : undefined,
-    inDepth ? git(cwd, ['for-each-ref', '--format=%(refname)', 'refs/heads', 'refs/remotes', 'refs/tags']) : '',
+    status(cwd, gitFolder),
+    git(cwd, ['for-each-ref', '--sort=-creatordate', '--format=%(refname)', 'refs/heads', 'refs/remotes', 'refs/tags']),
   ]);
   const refs = branches?.split('\n').filter(Boolean) ?? [];
   const short = (ref: string): string => ref.replace(/^refs\/\w+\//, '');
   const inProgress = Object.entries(IN_PROGRESS).flatMap(([marker, word]) =>
     existsSync(join(gitFolder, marker)) ? [word] : [],
   );
+  const stashes = text(join(gitFolder, 'logs/refs/stash')).split('\n').length - 1;
   return {
     branch: /^ref: refs\/heads\/(.+)/.exec(text(join(gitFolder, 'HEAD')))?.[1],
-    state: [...(porcelain === undefined ? [] : summarise(porcelain)), ...inProgress].join(', '),
+    state: [
+      ...(porcelain === undefined ? [] : summarise(porcelain)),
+      ...(stashes > 0 ? [`${stashes} stash`] : []),
+      ...inProgress,
+    ],
     branches: refs.filter((ref) => ref.startsWith('refs/heads/')).map(short),
+    tags: refs.filter((ref) => ref.startsWith('refs/tags/')).map(short),
     allBranches: refs.flatMap((ref) => [short(ref), ref.replace(/^refs\/remotes\/[^/]+\//, '')]),
   };
 }

@@ -9,7 +9,7 @@ export interface HubFile {
 }
 
 export interface CatalogModel {
-  /** Also its tag in Ollama. */
+  /** Also its tag in Ollama, except for the taught model, which Drift builds there. */
   name: string;
   title: string;
   /** Its name in Drift's models folder. */
@@ -20,7 +20,7 @@ export interface CatalogModel {
   conversion?: { config: HubFile; tokenizer: HubFile; tokenizerConfig: HubFile; preTokenizer: string };
 }
 
-export const DEFAULT_MODEL: CatalogModel = {
+export const CODER_MODEL: CatalogModel = {
   name: 'qwen2.5-coder:1.5b',
   title: 'Qwen2.5-Coder-1.5B',
   file: 'qwen2.5-coder-1.5b-instruct-q4_k_m.gguf',
@@ -42,7 +42,7 @@ const smolFile = (name: string, bytes: number, sha256: string): HubFile => ({
   sha256,
 });
 
-export const FALLBACK_MODEL: CatalogModel = {
+export const BASE_MODEL: CatalogModel = {
   name: 'smollm2:1.7b',
   title: 'SmolLM2-1.7B',
   file: 'smollm2-1.7b-instruct-q4_0.gguf',
@@ -68,4 +68,28 @@ export const FALLBACK_MODEL: CatalogModel = {
   },
 };
 
-export const CATALOG: readonly CatalogModel[] = [DEFAULT_MODEL, FALLBACK_MODEL];
+/** The base model's file, with the adapter that comes in Drift's package. */
+export const TAUGHT_MODEL: CatalogModel = { ...BASE_MODEL, name: 'drift:1.7b' };
+
+export const STRONGER_MODEL: CatalogModel = {
+  name: 'qwen3:4b-instruct-2507-q4_K_M',
+  title: 'Qwen3-4B-Instruct',
+  file: 'qwen3-4b-instruct-2507-q4_k_m.gguf',
+  bytesOnDisk: 2_497_281_120,
+  weights: {
+    repository: 'unsloth/Qwen3-4B-Instruct-2507-GGUF',
+    revision: 'a06e946bb6b655725eafa393f4a9745d460374c9',
+    name: 'Qwen3-4B-Instruct-2507-Q4_K_M.gguf',
+    bytes: 2_497_281_120,
+    sha256: '3605803b982cb64aead44f6c1b2ae36e3acdb41d8e46c8a94c6533bc4c67e597',
+  },
+};
+
+/** The embedded engine's default, and the one that it offers if the hub refuses that. */
+export const [DEFAULT_MODEL, FALLBACK_MODEL] = [TAUGHT_MODEL, CODER_MODEL];
+
+export const CATALOG: readonly CatalogModel[] = [TAUGHT_MODEL, CODER_MODEL, BASE_MODEL, STRONGER_MODEL];
+
+export function catalogModel(name: string): CatalogModel | undefined {
+  return CATALOG.find((model) => model.name.toLowerCase() === name.toLowerCase());
+}

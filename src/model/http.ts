@@ -1,12 +1,13 @@
 // HTTP on node:http. The first use of Node's fetch costs more than the rest of Drift's start, it ignores proxy
 // settings, and it gives up on a model that takes five minutes to load.
 import type { Agent, IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
 import { isLoopback } from './endpoint.ts';
 
 export interface HttpRequest {
   method?: string;
   headers?: Record<string, string>;
-  body?: string;
+  body?: string | Readable;
   signal?: AbortSignal | undefined;
   socketPath?: string | undefined;
   /** The longest silence to put up with. */
@@ -39,7 +40,9 @@ export async function send(address: string, options: HttpRequest): Promise<Incom
     request.on('timeout', () => {
       (response ?? request).destroy(Object.assign(new Error('timed out'), { code: 'ETIMEDOUT' }));
     });
-    request.on('error', reject).end(body);
+    request.on('error', reject);
+    if (typeof body === 'object') body.on('error', reject).pipe(request);
+    else request.end(body);
   });
 }
 

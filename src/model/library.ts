@@ -2,12 +2,12 @@
 import { existsSync, rmSync } from 'node:fs';
 import type { Settings } from '../config/schema.ts';
 import { DriftError } from '../core/errors.ts';
-import { CATALOG } from './catalog.ts';
+import { CATALOG, catalogModel, TAUGHT_MODEL } from './catalog.ts';
 import { rememberChoice, rememberedChoice } from './choice.ts';
 import { endpointOf } from './connect.ts';
 import { modelPath } from './embedded/layout.ts';
 import type { Provider, SetupDialog } from './model.ts';
-import { listModels, ollamaServer, pullModel, removeModel } from './ollama.ts';
+import { isPartOfTaught, listModels, ollamaServer, pullModel, removeModel, TAUGHT_BASE } from './ollama.ts';
 
 export interface Shelved {
   provider: Provider;
@@ -22,7 +22,10 @@ export async function shelf(settings: Settings): Promise<Shelved[]> {
   const provider = settings.provider === 'auto' ? choice.provider : settings.provider;
   const pulled = await listModels(ollamaServer(endpointOf(settings))).catch(() => []);
   const models = [
-    ...pulled.map(({ name, size }) => ({ provider: 'ollama' as const, name, bytes: size ?? 0, installed: true })),
+    ...pulled
+      .map(({ name, size }) => ({ name: name === TAUGHT_BASE ? TAUGHT_MODEL.name : name, bytes: size ?? 0 }))
+      .filter(({ name }) => !isPartOfTaught(name))
+      .map((model) => ({ provider: 'ollama' as const, ...model, installed: true })),
     ...CATALOG.map((model) => ({
       provider: 'embedded' as const,
       name: model.name,
@@ -51,17 +54,26 @@ export async function installedModel(name: string, settings: Settings): Promise<
 
 export async function pull(name: string, settings: Settings, dialog: SetupDialog): Promise<void> {
   const server = ollamaServer(endpointOf(settings), name);
-  const known = CATALOG.find((model) => model.name === name);
+  const known = catalogModel(name);
   const provider = settings.provider === 'auto' ? rememberedChoice().provider : settings.provider;
   const viaOllama = !known || provider === 'ollama' || (!provider && (await listModels(server).catch(() => undefined)));
-  if (viaOllama) await pullModel(server, name, dialog);
+  if (viaOllama && known === TAUGHT_MODEL)
+    await (await import('./ollama-taught.ts')).buildTaught(server, await listModels(server), dialog);
+  else if (viaOllama) await pullModel(server, name, dialog);
   else await (await import('./embedded/install.ts')).install(known, false, dialog);
 }
 
+/** The other models that go with this one, because they are the same file. */
+export function sharersOf({ provider, name }: Shelved): string[] {
+  const file = provider === 'embedded' && catalogModel(name)?.file;
+  return CATALOG.filter((other) => other.file === file && other.name !== name).map((other) => other.name);
+}
+
 export async function remove({ provider, name }: Shelved, settings: Settings): Promise<void> {
-  const known = provider === 'embedded' && CATALOG.find((model) => model.name === name);
-  if (known) rmSync(modelPath(known));
-  else await removeModel(ollamaServer(endpointOf(settings), name), name);
+  const [known, server] = [catalogModel(name), ollamaServer(endpointOf(settings), name)];
+  if (known && provider === 'embedded') rmSync(modelPath(known));
+  else if (known !== TAUGHT_MODEL) await removeModel(server, name);
+  else for (const part of await listModels(server)) if (isPartOfTaught(part.name)) await removeModel(server, part.name);
   const choice = rememberedChoice();
   if (choice.models[provider] === name)
     rememberChoice({ ...choice, models: { ...choice.models, [provider]: undefined } });

@@ -28,6 +28,10 @@ export interface ChatRequest {
   messages: Message[];
   /** How many of the first messages are the same in every request of this kind. */
   stableMessages?: number;
+  /** Use what the model was taught for commands. Chat and questions do better without. */
+  asTaught?: boolean;
+  /** Tell how likely each token was, if the engine can. */
+  withChances?: boolean;
   /** A JSON Schema that the reply must follow. Without one the reply is free text. */
   schema?: Record<string, unknown>;
   tools?: ToolSpec[] | undefined;
@@ -43,8 +47,17 @@ export interface ChatRequest {
   onThinking?(text: string): void;
 }
 
+export interface Token {
+  /** Empty for the token that ends a reply. */
+  text: string;
+  chance: number;
+  /** The likeliest other token in its place. */
+  rival?: Token | undefined;
+}
+
 export interface Reply {
   text: string;
+  tokens?: Token[] | undefined;
   /** False if the reply hit the token limit or broke off. Its text must then never be offered. */
   finished: boolean;
   calls?: ToolCall[];
@@ -66,6 +79,10 @@ export interface Model {
   remoteHost?: string;
   /** Parameters, in billions, where they are known. */
   billions?: number;
+  /** It has Drift's adapter. */
+  isTaught?: boolean;
+  /** Given a last message of its own, it goes on from there. */
+  continues?: boolean;
   /** Credentials that must stay out of traces. */
   secrets?: string[];
   abilities(): Promise<Abilities>;
@@ -81,11 +98,11 @@ export interface SetupDialog extends Reporter {
 /** The window that Drift asks an engine for. Prompts are sized to fit it. */
 export const CONTEXT_TOKENS = 4096;
 
-/** Below this size, escaping a command for JSON costs a model about half of its right answers. */
-const LEAST_BILLIONS_FOR_JSON = 3.9;
+/** Below this size a model is often wrong, and escaping a command for JSON costs it half of its right answers. */
+const SMALL_BELOW_BILLIONS = 3.9;
 
 export function isSmall({ billions }: Pick<Model, 'billions'>): boolean {
-  return billions !== undefined && billions < LEAST_BILLIONS_FOR_JSON;
+  return billions !== undefined && billions < SMALL_BELOW_BILLIONS;
 }
 
 /** Reads a size such as "1.5B" or "135M" from a model's name or details. */

@@ -1,8 +1,11 @@
+import { readFileSync } from 'node:fs';
 import { type ModelResponse, Ollama, type Message as OllamaMessage, type Tool } from 'ollama/browser';
 import type { Settings } from '../config/schema.ts';
 import { Cancelled, DriftError, errorCode, errorMessage, orUndefined } from '../core/errors.ts';
 import type { Progress } from '../core/reporter.ts';
-import { DEFAULT_MODEL } from './catalog.ts';
+import { CODER_MODEL, TAUGHT_MODEL } from './catalog.ts';
+import { type Logprob, TOP_LOGPROBS, withTokens } from './chances.ts';
+import { adapterPath } from './embedded/layout.ts';
 import type { Endpoint } from './endpoint.ts';
 import { brokeDown, complaintIn, ModelError, notUnderstood, type Server } from './failures.ts';
 import { bodyText } from './http.ts';
@@ -22,7 +25,12 @@ import { ANSWER_SILENCE_MS, callServer, LOOKUP_SILENCE_MS } from './server.ts';
 /** Fields that the server sends and the client's types lack. */
 export type Listed = ModelResponse & { remote_host?: string; context_length?: number };
 
-export function ollamaServer(endpoint: Endpoint, model: string = DEFAULT_MODEL.name): Server {
+/** Ollama holds the taught model as two: the base alone, and the base with the adapter of one release. */
+export const TAUGHT_BASE = `${TAUGHT_MODEL.name}-base`;
+export const taughtTag = (): string => `${TAUGHT_MODEL.name}-${readFileSync(`${adapterPath()}.id`, 'utf8')}`;
+export const isPartOfTaught = (name: string): boolean => name.startsWith(`${TAUGHT_MODEL.name}-`);
+
+export function ollamaServer(endpoint: Endpoint, model: string = CODER_MODEL.name): Server {
   const url = endpoint.url.replace(/\/(v1|api)$/, '');
   return {
     ...endpoint,
@@ -84,7 +92,8 @@ export function suitableModel(models: Listed[]): string | undefined {
       !cloudHost(model.name, model) &&
       !/embed|bert|minilm|\bbge|rerank|guard|[:-]base\b/i.test(`${model.name} ${model.details?.family}`),
   );
-  return (findModel(chatModels, DEFAULT_MODEL.name) ?? chatModels.sort((a, b) => score(b) - score(a))[0])?.name;
+  if (findModel(models, TAUGHT_BASE)) return TAUGHT_MODEL.name;
+  return (findModel(chatModels, CODER_MODEL.name) ?? chatModels.sort((a, b) => score(b) - score(a))[0])?.name;
 }
 
 export async function pullModel(server: Server, name: string, dialog: SetupDialog): Promise<void> {
@@ -156,6 +165,7 @@ async function chat(
     tools: request.tools?.map((tool) => ({ type: 'function', function: tool }) as Tool),
     format: request.schema,
     stream: true as const,
+    ...(request.withChances && { logprobs: true, top_logprobs: TOP_LOGPROBS }),
     think: request.think ?? false,
     // Otherwise a long prompt silently loses its start, which holds the instructions.
     truncate: false,
@@ -171,6 +181,7 @@ async function chat(
   try {
     for await (const part of await clientOf(server, ANSWER_SILENCE_MS, request.signal).chat(body)) {
       reply.text += part.message?.content ?? '';
+      reply.tokens = withTokens(reply.tokens, (part as { logprobs?: Logprob[] }).logprobs);
       thinking += part.message?.thinking ?? '';
       for (const { function: call } of part.message?.tool_calls ?? [])
         reply.calls = [
@@ -206,28 +217,36 @@ export async function openOllama(
       if (error.kind !== 'missing' || !wanted.model) throw error;
     }));
   let name = wanted.model || suitableModel(models ?? []);
-  if (!name || (models && name === DEFAULT_MODEL.name && !findModel(models, name))) {
-    name = DEFAULT_MODEL.name;
+  if (!name || (models && name === CODER_MODEL.name && !findModel(models, name))) {
+    name = CODER_MODEL.name;
     await dialog.agreeToDownload(`Ollama has no ${name} yet. Pull it (986 MB)?`);
     await pullModel(ollamaServer(endpoint), name, dialog);
   }
   const server = ollamaServer(endpoint, name);
-  const listed = findModel(models ?? [], name);
-  const fixed = {
-    model: name,
+  const isTaught = name.toLowerCase() === TAUGHT_MODEL.name;
+  if (isTaught && models && !findModel(models, taughtTag()))
+    await (await import('./ollama-taught.ts')).buildTaught(server, models, dialog);
+  const tags = isTaught ? { plain: TAUGHT_BASE, taught: taughtTag() } : { plain: name, taught: name };
+  const listed = findModel(models ?? [], tags.plain);
+  const inMemory = await loaded;
+  const fixedFor = (model: string): Parameters<typeof chat>[1] => ({
+    model,
     // Asking for another window than the loaded one reloads the model, for every client.
-    window: Math.max(findModel(await loaded, name)?.context_length ?? 0, CONTEXT_TOKENS),
+    window: Math.max(findModel(inMemory, model)?.context_length ?? 0, CONTEXT_TOKENS),
     keepAlive: Math.ceil(settings.keep_warm_minutes * 60),
-  };
+  });
   const billions = billionsOf(name, listed);
+  const window = Math.max(fixedFor(tags.plain).window, isSmall({ billions }) ? 0 : CONVERSATION_TOKENS);
   return {
     provider: 'ollama',
     name,
     remoteHost: cloudHost(name, listed) ?? (endpoint.local ? undefined : endpoint.host),
     billions,
+    isTaught,
+    // That hangs on a model's template, and only this one's is known.
+    continues: isTaught,
     secrets: endpoint.secrets,
-    abilities: () =>
-      abilitiesOf(server, fixed.model, Math.max(fixed.window, isSmall({ billions }) ? 0 : CONVERSATION_TOKENS)),
-    chat: (request) => chat(server, fixed, request),
+    abilities: () => abilitiesOf(server, tags.plain, window),
+    chat: (request) => chat(server, fixedFor(request.asTaught ? tags.taught : tags.plain), request),
   };
 }

@@ -2,6 +2,8 @@ import type { IncomingMessage } from 'node:http';
 import { createParser } from 'eventsource-parser';
 import { Cancelled, DriftError, orUndefined } from '../core/errors.ts';
 import { listed } from '../core/words.ts';
+import { TAUGHT_MODEL } from './catalog.ts';
+import { type Logprob, TOP_LOGPROBS, withTokens } from './chances.ts';
 import type { Endpoint } from './endpoint.ts';
 import { brokeDown, complaintIn, ModelError, notUnderstood, type Server } from './failures.ts';
 import { bodyText } from './http.ts';
@@ -16,13 +18,18 @@ interface Delta {
 }
 
 interface Chunk {
-  choices?: { delta?: Delta; message?: Delta; finish_reason?: string | null }[];
+  choices?: {
+    delta?: Delta;
+    message?: Delta;
+    finish_reason?: string | null;
+    logprobs?: { content?: Logprob[] | null } | null;
+  }[];
   usage?: { prompt_tokens: number; completion_tokens: number } | null;
   error?: unknown;
 }
 
 /** Fields that some servers reject by name. Drift can do without each. */
-const OPTIONAL_FIELDS = ['max_tokens', 'stream_options', 'response_format', 'temperature', 'top_p'];
+const OPTIONAL_FIELDS = ['max_tokens', 'stream_options', 'response_format', 'temperature', 'top_p', 'logprobs'];
 
 /** These servers do not tell their window. One that is smaller says so, and the conversation is then summarised. */
 const ASSUMED_WINDOW = 32_768;
@@ -54,7 +61,8 @@ async function startChat(
     const rejected = OPTIONAL_FIELDS.find((field) => body[field] !== undefined && complaint.includes(field));
     if (!rejected) throw error;
     const renamed = rejected === 'max_tokens' && { max_completion_tokens: body.max_tokens };
-    return startChat(server, { ...body, ...renamed, [rejected]: undefined }, signal);
+    const dependent = rejected === 'logprobs' && { top_logprobs: undefined };
+    return startChat(server, { ...body, ...renamed, ...dependent, [rejected]: undefined }, signal);
   }
 }
 
@@ -71,6 +79,7 @@ export async function streamChat(server: Server, model: string, request: ChatReq
     temperature: request.temperature,
     top_p: request.topP,
     max_tokens: request.maxTokens,
+    ...(request.withChances && { logprobs: true, top_logprobs: TOP_LOGPROBS }),
     response_format: schema && { type: 'json_schema', json_schema: { name: 'reply', strict: true, schema } },
   };
   const response = await startChat(server, body, signal);
@@ -84,6 +93,7 @@ export async function streamChat(server: Server, model: string, request: ChatReq
     const choice = chunk?.choices?.[0];
     const delta = choice?.delta ?? choice?.message;
     reply.text += delta?.content ?? '';
+    reply.tokens = withTokens(reply.tokens, choice?.logprobs?.content);
     reasoning += delta?.reasoning_content ?? delta?.reasoning ?? '';
     addPieces(calls, delta?.tool_calls);
     if (reasoning) request.onThinking?.(reasoning);
@@ -137,6 +147,9 @@ export async function openOpenAi(endpoint: Endpoint, model: string): Promise<Mod
     name,
     remoteHost: endpoint.local ? undefined : endpoint.host,
     billions: billionsIn(name),
+    // As from llama-server, given Drift's adapter and this name.
+    isTaught: name === TAUGHT_MODEL.name,
+    continues: name === TAUGHT_MODEL.name,
     secrets: endpoint.secrets,
     abilities: async () => ({ tools: undefined, thinks: false, window: ASSUMED_WINDOW }),
     chat: (request) => streamChat(server, name, request),

@@ -36,7 +36,8 @@ export function observed(model: Model, traceDir: string, reporter: Reporter): Mo
       ? `${reply.usage.prompt} prompt tokens, ${reply.usage.reply} reply tokens`
       : 'no token count';
     reporter.detail(`${model.name} (${model.provider}): ${usage}, ${ms} ms`);
-    trace(request, { reply, ms });
+    // A secret that is split into tokens would escape the redaction.
+    trace(request, { reply: { ...reply, tokens: undefined }, ms });
     return reply;
   };
   return { ...model, chat };

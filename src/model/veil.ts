@@ -43,6 +43,7 @@ export function veiled(model: Model): Model {
       messages,
       onText: (text) => request.onText?.(show(text).replace(HALF_A_STAND_IN, '')),
     });
+    // Tokens spell the stand-ins, and are left so: they may be sent back.
     return { ...reply, text: show(reply.text), calls: reply.calls?.map((call) => rewrittenCall(call, show)) };
   };
   return { ...model, chat };

@@ -1,5 +1,4 @@
 // Faults that can be found without running anything. A command with one may still be offered, with the doubt in words.
-import { basename } from 'node:path';
 import type { Context } from '../context/context.ts';
 import { ancestors } from '../core/paths.ts';
 import { type Effects, isChange } from '../effects/effects.ts';
@@ -11,9 +10,7 @@ import { dissect } from '../manual/arguments.ts';
 import { manualFor } from '../manual/manual.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
-import { tooWide, wrongIntent } from './intent.ts';
-import { IDENTIFIER, NUMBER_WORDS, particularsOf, readRecipe, standing } from './particulars.ts';
-import type { Recipe } from './recipes.ts';
+import { droppedDetails } from './details.ts';
 
 export interface Doubt {
   /** A sentence for the user and for the model. */
@@ -30,11 +27,8 @@ export interface Suspect extends Checked {
   command: string;
   /** The words that the command is held to. After a revision or for a fix, those are not the request's. */
   said: string;
-  request: string;
   context: Context;
   world: World;
-  /** What the model was shown. */
-  examples: Recipe[];
 }
 
 const PACKAGES: Record<string, string> = {
@@ -154,78 +148,22 @@ function missingNames({ effects, context }: Suspect): Doubt[] {
       !makesOne &&
       (/^(switch|checkout|merge|rebase)$/.test(verb ?? '') ||
         (verb === 'branch' && args.some((arg) => /^-d$/i.test(arg))));
-    const { allBranches = [] } = context.git ?? {};
+    const { allBranches = [] } = context.card.git ?? {};
     if (
       namesBranch &&
       allBranches.length > 0 &&
       !/^(HEAD|[\da-f]{7})|[~^@\0]/.test(name) &&
       !allBranches.includes(name) &&
-      !exists(`${context.cwd}/${name}`)
+      !exists(`${context.card.cwd}/${name}`)
     )
       doubts.push({ text: `There is no branch ${name}.`, weight: 4 });
     const script =
       program === 'make' ? verb : /^(npm|pnpm|yarn|bun)$/.test(program) && verb === 'run' ? name : undefined;
-    const known = context.allScripts.filter((line) => line.startsWith('make ') === (program === 'make'));
+    const known = context.card.scripts.filter((line) => line.startsWith('make ') === (program === 'make'));
     if (script && /^[\w:-]+$/.test(script) && known.length > 0 && !known.some((line) => line.endsWith(` ${script}`)))
       doubts.push({ text: `This project has no script ${script}.`, weight: 4 });
   }
   return doubts;
-}
-
-function droppedDetails({ command, said, context }: Suspect): Doubt[] {
-  const lowered = command.toLowerCase().replace(/\\(?=\W)/g, '');
-  const quoted = [...said.matchAll(/(?<=^|\s)(["'`])(.{1,60}?)\1(?=$|[\s.,?])/g)].map(([, , text = '']) => text);
-  const paths = (
-    said.match(/(?<=^|\s)(?:[~.]?\/[\w./-]*\w|[\w/-]+\.[a-z]\w{0,3}|\.[a-z]{1,4})(?=$|[\s,?]|\.(\s|$))/gi) ?? []
-  ).filter((path) => !/^(e\.g|i\.e)$/.test(path) && path !== context.cwd);
-  const meantFiles = context.mentions.flatMap((mention) => mention.paths).join(' ');
-  const identifiers = said.split(/[\s,?]+/).filter((word) => IDENTIFIER.test(word) && !meantFiles.includes(word));
-  const isUsed = (text: string): boolean =>
-    lowered.includes(text.toLowerCase().replace(/\/$/, '')) ||
-    (text.startsWith(`${context.cwd}/`) && lowered.includes(basename(text).toLowerCase())) ||
-    text === context.cwd;
-  // A number with a unit may rightly turn up converted.
-  const numbers = [
-    ...said
-      .replace(/\S*[/.]\w\S*/g, '')
-      .matchAll(/(?<![\w-])(\d+|two|three|four|five|six|seven|eight|nine|ten)\b ?(\w*)/gi),
-  ].flatMap(([, number = '', unit = '']) => {
-    const digits = /\d/.test(number) ? number : String(NUMBER_WORDS.indexOf(number.toLowerCase()));
-    const converts = /^(sec|min|hour|day|week|month|year|[kmg]i?b|kilo|mega|giga|byte)/i.test(unit);
-    const isCount = /\d/.test(number) || /\b(top|first|last|largest|biggest|smallest|newest|oldest|most)\b/i.test(said);
-    return !isCount ||
-      Number(digits) < 2 ||
-      command.includes(digits) ||
-      (converts && /\d/.test(command)) ||
-      (digits === '10' && /\b(head|tail)\b/.test(command))
-      ? []
-      : [number];
-  });
-  return [...new Set([...quoted, ...paths, ...identifiers].filter((text) => !isUsed(text))), ...numbers].map(
-    (text) => ({
-      text: `The request says ${text}, and the command does not use it.`,
-      weight: 2,
-    }),
-  );
-}
-
-function copiedNames({ command, said, context, examples, request }: Suspect): Doubt[] {
-  const real = [...context.paths, ...context.fields.map(({ name }) => name), ...(context.git?.allBranches ?? [])];
-  const known = `${said} ${request} ${real.join(' ')} ${context.piped}`.toLowerCase();
-  const mayBeCopied = (example: Recipe): boolean =>
-    example.request
-      .split(/[\s,']+/)
-      .some((word) => word && command.includes(word.replace(/s$/, '')) && !known.includes(word.toLowerCase()));
-  const copied = examples
-    .filter(mayBeCopied)
-    .flatMap((example) => particularsOf(readRecipe(example)))
-    .filter((part) => part.kind !== 'number' && part.kind !== 'column' && standing(part).test(command))
-    .map(({ value }) => value)
-    .filter((value) => !known.includes(value.toLowerCase().replace(/(?<=\w)\.\w+$|\*.*/, '')));
-  return [...new Set(copied)].map((name) => ({
-    text: `${name} comes from an example, not from the request.`,
-    weight: 3,
-  }));
 }
 
 function madeUpHost({ effects, command, said, context }: Suspect): Doubt[] {
@@ -236,15 +174,14 @@ function madeUpHost({ effects, command, said, context }: Suspect): Doubt[] {
     : [];
 }
 
+function tooWide({ effects, said, world }: Suspect): Doubt[] {
+  const isWide = effects.files.some(({ path, tree, elsewhere }) => path === '/' && tree && !elsewhere);
+  return isWide && world.cwd !== '/' && !/(^|[\s"'`])\/(\W|$)/.test(said)
+    ? [{ text: 'It goes through the whole file system. Check that you meant more than this folder.', weight: 1 }]
+    : [];
+}
+
 export function doubtsAbout(suspect: Suspect): Doubt[] {
-  return [
-    missingPrograms,
-    unlistedFlags,
-    missingNames,
-    droppedDetails,
-    copiedNames,
-    madeUpHost,
-    wrongIntent,
-    tooWide,
-  ].flatMap((find) => find(suspect));
+  const finders = [missingPrograms, unlistedFlags, missingNames, droppedDetails, madeUpHost, tooWide];
+  return [...new Map(finders.flatMap((find) => find(suspect)).map((doubt) => [doubt.text, doubt])).values()];
 }

@@ -1,84 +1,84 @@
-// From a model's plan to a candidate: mended where that is certain, and with what is doubtful about it.
+// From a model's plan to a candidate: mended where that is certain, and with the faults that can be found in it.
 import type { Settings } from '../config/schema.ts';
 import type { Context } from '../context/context.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
 import type { World } from '../effects/world.ts';
-import { check } from '../safety/check.ts';
+import type { Checked } from '../safety/check.ts';
 import { type Doubt, doubtsAbout, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
-import { droppedConditions, otherDeed } from './intent.ts';
 import { type Mended, mendPaths, quoteRealNames } from './mend.ts';
-import type { Recipe } from './recipes.ts';
 import { Unreadable } from './reply.ts';
 
-export interface Candidate {
+/** A plan as it will be shown, with the checker's reading of it. */
+export interface CheckedPlan extends Checked {
   plan: Plan;
-  mends: string[];
-  doubts: Doubt[];
 }
 
-export interface Circumstances {
+export interface Candidate<Reading extends CheckedPlan = CheckedPlan> {
+  checked: Reading;
+  mends: string[];
+  doubts: Doubt[];
+  /** What it printed in its trial. */
+  printed?: string | undefined;
+}
+
+export interface Circumstances<Reading extends CheckedPlan> {
   said: string;
-  request: string;
   context: Context;
   world: World;
   settings: Settings;
   searchOnly: boolean;
-  examples: Recipe[];
-  isSmall: boolean;
   /** Whether to try the command in the sandbox. */
   tries: boolean;
   corrects?: string | undefined;
+  /** The caller's, so that the reading which the doubts come from also serves the rest of the path. */
+  check(plan: Plan): Reading;
 }
 
 /** One plain program that only reads has little to fail on, once its flags and paths are checked. */
 const isPlain = (command: string): boolean =>
   /^(ls|pwd|date|whoami|id|uname|hostname|df|du|free|uptime|echo|cat|head|tail|wc)( [\w./-]+)*$/.test(command);
 
-function mended(candidate: Candidate, mend: (command: string) => Mended): void {
-  const commands = candidate.plan.commands.map((step) => {
-    const { command, mends } = mend(step.command);
-    candidate.mends.push(...mends);
-    return { ...step, command };
+function mendedPlan(plan: Plan, mends: string[], mend: (command: string) => Mended): Plan {
+  const commands = plan.commands.map((step) => {
+    const mended = mend(step.command);
+    mends.push(...mended.mends);
+    return { ...step, command: mended.command };
   });
-  candidate.plan = { ...candidate.plan, commands };
+  return { ...plan, commands };
 }
 
 /** Throws Unreadable for a plan that must not be offered at all. */
-export async function examine(
-  plan: Plan,
-  { said, request, context, world, settings, searchOnly, examples, corrects, tries, isSmall }: Circumstances,
-): Promise<Candidate> {
+export async function examine<Reading extends CheckedPlan>(
+  given: Plan,
+  { said, context, world, settings, searchOnly, corrects, tries, check }: Circumstances<Reading>,
+): Promise<Candidate<Reading>> {
   const uses = (mechanism: string): boolean => !settings.skip.includes(mechanism);
-  const candidate: Candidate = { plan, mends: [], doubts: [] };
-  if (uses('mends')) mended(candidate, (command) => quoteRealNames(command, context.paths));
-  const fault = commandsOf(candidate.plan)
+  const { paths } = context.card;
+  const mends: string[] = [];
+  let plan = uses('mends') ? mendedPlan(given, mends, (command) => quoteRealNames(command, paths)) : given;
+  const fault = commandsOf(plan)
     .map((command) => fatalFault(command, `${said}\n${context.piped}`))
     .find(Boolean);
-  if (fault && !plan.clarification_needed) throw new Unreadable(fault);
-  if (fault || plan.commands.length === 0) return { ...candidate, plan: { ...plan, commands: [] } };
+  if (fault && !given.clarification_needed) throw new Unreadable(fault);
+  if (fault || given.commands.length === 0)
+    return { checked: check({ ...given, commands: [] }), mends: [], doubts: [] };
 
-  // The plan is bash until a widget turns it into the user's dialect.
-  const asBash: World = { ...world, shell: 'bash', habits: world.habits && { ...world.habits, literalHash: false } };
-  let checked = check(commandsOf(candidate.plan), asBash, settings.rules);
-  const missing = uses('mends') ? missingPaths(checked.effects) : [];
-  if (missing.length > 0) {
-    mended(candidate, (command) => mendPaths(command, missing, { said, paths: context.paths, cwd: world.cwd }));
-    checked = check(commandsOf(candidate.plan), asBash, settings.rules);
-  }
-  if (checked.verdict.risk === 'blocked') return candidate;
+  let checked = check(plan);
+  const [missing, mendsBefore] = [uses('mends') ? missingPaths(checked.effects) : [], mends.length];
+  if (missing.length > 0)
+    plan = mendedPlan(plan, mends, (command) => mendPaths(command, missing, { said, paths, cwd: world.cwd }));
+  if (mends.length > mendsBefore) checked = check(plan);
+  const doubts: Doubt[] = [];
+  if (checked.verdict.risk === 'blocked') return { checked, mends, doubts };
 
-  const steps = commandsOf(candidate.plan);
-  const suspect = { ...checked, command: steps.join('\n'), said, context, world: asBash, examples, request };
+  const suspect = { ...checked, command: commandsOf(plan).join('\n'), said, context, world };
   if (searchOnly && !checked.verdict.readOnly)
-    candidate.doubts.push({ text: 'It may change something, and this is only a search.', weight: 20 });
-  if (suspect.command === corrects)
-    candidate.doubts.push({ text: 'It is the same as the command that failed.', weight: 6 });
-  if (uses('checks')) candidate.doubts.push(...doubtsAbout(suspect));
-  if (uses('checks') && isSmall && !corrects)
-    candidate.doubts.push(...otherDeed(suspect), ...droppedConditions(suspect));
-  const isSettled = candidate.doubts.some(({ weight }) => weight > 2) || isPlain(suspect.command);
-  if (tries && settings.rehearse && !isSettled)
-    candidate.doubts.push(...(await (await import('./trial.ts')).trialDoubts(steps, suspect)));
-  return candidate;
+    doubts.push({ text: 'It may change something, and this is only a search.', weight: 20 });
+  if (suspect.command === corrects) doubts.push({ text: 'It is the same as the command that failed.', weight: 6 });
+  if (uses('checks')) doubts.push(...doubtsAbout(suspect));
+  const isSettled = doubts.some(({ weight }) => weight > 2) || isPlain(suspect.command);
+  if (!tries || !settings.rehearse || isSettled) return { checked, mends, doubts };
+  const trial = await (await import('./trial.ts')).tryOut(commandsOf(checked.plan), suspect);
+  return { checked, mends, doubts: [...doubts, ...trial.doubts], printed: trial.printed };
 }

@@ -2,24 +2,28 @@ import type { Settings } from '../config/schema.ts';
 import type { Context } from '../context/context.ts';
 import { DriftError } from '../core/errors.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
+import type { Reporter } from '../core/reporter.ts';
 import { clipped } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
 import { chatUntilCircles } from '../model/circles.ts';
-import type { Message, Model } from '../model/model.ts';
-import { type Candidate, examine } from './examine.ts';
+import { isSmall, type Message, type Model, type Reply, type Token } from '../model/model.ts';
+import { type Choice, choose, isSettled } from './choose.ts';
+import { type Candidate, type CheckedPlan, examine } from './examine.ts';
 import {
-  FIXED_EXAMPLES,
-  openingMessages,
+  answerMessages,
+  type Manner,
+  mannerOf,
   REPLY_SCHEMA,
   type ReplyFormat,
-  replyFor,
-  replyFormat,
-  stableMessages,
+  requestMessages,
+  revisionMessages,
+  standingMessages,
 } from './prompt.ts';
-import type { Recipe } from './recipes.ts';
+import { type Recipe, recipesNear } from './recipes.ts';
 import { commandSoFar, readPlan, Unreadable } from './reply.ts';
+import { forksOf, surenessOf } from './sureness.ts';
 
-export interface PlanningTask {
+export interface PlanningTask<Reading extends CheckedPlan> {
   request: string;
   context: Context;
   world: World;
@@ -29,87 +33,81 @@ export interface PlanningTask {
   corrects?: string | undefined;
   /** The exchange that the request points back at. */
   earlier?: Recipe | undefined;
-  instructions: string;
+  reporter: Reporter;
+  check(plan: Plan): Reading;
   onCommand?(soFar: string): void;
 }
 
-export interface Attempt {
+export interface Attempt<Reading extends CheckedPlan = CheckedPlan> {
   text: string;
-  candidate?: Candidate;
+  /** Where the engine tells how likely each was. */
+  tokens?: Token[] | undefined;
+  candidate?: Candidate<Reading>;
   /** Why there is no candidate. It completes "The reply …". */
   fault?: string;
 }
 
-/** What one attempt adds to the conversation. */
-export interface Approach {
-  /** Shown as earlier exchanges, which a small model varies. */
-  recipes: Recipe[];
-  /** Shown beside the request, where it mostly keeps it. */
-  hint?: Recipe | undefined;
-  followUp: Message[];
+/** How one attempt differs from the first. */
+interface Approach {
+  followUp?: Message[];
+  /** The reply starts with these. */
+  start?: Token[];
   temperature?: number;
 }
 
 const MOST_TOKENS: Record<ReplyFormat, number> = { text: 200, json: 700 };
 /** No further attempt starts after this long. */
 const REPAIR_MS = 12_000;
-
-const PLAIN: Approach = { recipes: [], followUp: [] };
-
-const weightOf = ({ doubts }: Candidate): number => doubts.reduce((sum, { weight }) => sum + weight, 0);
+const ANOTHER_SAMPLE = 0.5;
 
 /** One request's conversation with the model. */
-export class Planner {
+export class Planner<Reading extends CheckedPlan> {
   private readonly model: Model;
   private readonly settings: Settings;
-  private readonly task: PlanningTask;
-  private readonly format: ReplyFormat;
-  /** The user's answers and revisions, with the replies that they follow. */
-  private readonly turns: Message[] = [];
+  private readonly task: PlanningTask<Reading>;
+  private readonly manner: Manner;
+  private readonly standing: Message[];
+  /** The request, and then the user's answers and revisions with the replies that they follow. */
+  private readonly turns: Message[];
   private said: string;
+  private isRevised = false;
 
-  constructor(model: Model, settings: Settings, task: PlanningTask) {
+  constructor(model: Model, settings: Settings, task: PlanningTask<Reading>) {
+    const { context, world, request, earlier, corrects } = task;
     this.model = model;
     this.settings = settings;
     this.task = task;
-    this.format = replyFormat(model, settings);
+    this.manner = mannerOf(model, settings);
+    this.standing = standingMessages(this.manner, context, world.shell, settings);
+    const recipes = settings.skip.includes('recipes') ? [] : recipesNear(request, context.card.tools);
+    this.turns = requestMessages(this.manner, {
+      ...task,
+      ...context,
+      examples: earlier ? [...recipes, earlier] : recipes,
+    });
     // The words of a failed command are no details that its correction has to keep.
-    this.said = task.corrects ? '' : task.request;
+    this.said = corrects ? '' : request;
   }
 
-  /** Asks until an answer is clean, within bounds of number and time, and returns the best. It never makes a plan up. */
-  async propose(): Promise<Candidate> {
-    const situation = {
-      ...this.task,
-      revised: this.turns.length > 0,
-      format: this.format,
-      remote: this.model.remoteHost !== undefined,
-      skip: this.settings.skip,
-    };
-    // A model that can carry JSON knows the everyday commands, and its first answer need not wait for a search.
-    const first = this.format === 'text' ? (await import('./approach.ts')).approachAfter([], situation) : PLAIN;
-    const attempts = [await this.attempt(first)];
+  /** Asks until an answer is settled, within bounds of number and time, and returns the best. It never makes a plan up. */
+  async propose(): Promise<Choice<Reading>> {
+    const attempts = [await this.attempt({})];
     const deadline = Date.now() + REPAIR_MS;
-    // Among equals the earliest wins.
-    const candidates = (): Candidate[] =>
-      attempts.flatMap(({ candidate }) => candidate ?? []).sort((a, b) => weightOf(a) - weightOf(b));
-    const goesOn = (): boolean => {
-      const [best] = candidates();
-      return best
-        ? best.doubts.length > 0 && attempts.length < this.settings.attempts && Date.now() < deadline
+    const hasCandidate = (): boolean => attempts.some(({ candidate }) => candidate);
+    const goesOn = (): boolean =>
+      hasCandidate()
+        ? !isSettled(attempts, isSmall(this.model)) && attempts.length < this.settings.attempts && Date.now() < deadline
         : attempts.length < 2;
-    };
     while (goesOn()) {
-      const approach = (await import('./approach.ts')).approachAfter(attempts, situation);
       // A server that fails now takes nothing from the answer that is already there.
-      const attempt = await this.attempt(approach).catch((error: unknown) => {
-        if (candidates().length === 0 || !(error instanceof DriftError)) throw error;
+      const attempt = await this.attempt(await this.approachAfter(attempts)).catch((error: unknown) => {
+        if (!hasCandidate() || !(error instanceof DriftError)) throw error;
       });
       if (!attempt) break;
       attempts.push(attempt);
     }
-    const [best] = candidates();
-    if (best) return best;
+    const choice = choose(attempts, isSmall(this.model));
+    if (choice) return choice;
     throw new DriftError(
       `${this.model.name} gave no usable command in two tries: its reply ${attempts.at(-1)?.fault}.`,
       'Say it another way, with the real names, or choose a stronger model with DRIFT_MODEL.',
@@ -117,47 +115,72 @@ export class Planner {
   }
 
   /** Goes on from `plan` with the user's answer to its questions, or with a change to it. */
-  continueFrom(plan: Plan, words: string): Promise<Candidate> {
+  continueFrom(plan: Plan, words: string): Promise<Choice<Reading>> {
     const questions = plan.clarification_needed?.map(({ question }) => question).join(' ');
     // A revision can overrule any detail of what was said before, so the command is held to the new words alone.
-    this.said = questions ? `${this.said}\n${words}` : `then ${words}`;
+    this.said = questions ? `${this.said}\n${words}` : words;
+    this.isRevised = true;
     this.turns.push(
-      { role: 'assistant', content: questions ?? replyFor(commandsOf(plan), this.format) },
-      { role: 'user', content: questions ? words : `Change that command: ${words}` },
+      ...(questions
+        ? answerMessages(this.manner, questions, words)
+        : revisionMessages(this.manner, commandsOf(plan), words)),
     );
     return this.propose();
   }
 
-  private async attempt({ recipes, hint, followUp, temperature }: Approach): Promise<Attempt> {
-    const { onCommand, world } = this.task;
-    const opening = openingMessages(
-      { ...this.task, recipes, hint, shell: world.shell === 'zsh' ? 'zsh' : 'bash' },
-      this.format,
-    );
-    const { text, finished } = await chatUntilCircles(this.model, {
-      messages: [...opening, ...this.turns, ...followUp],
-      stableMessages: stableMessages(this.format),
-      schema: this.format === 'json' ? REPLY_SCHEMA : undefined,
-      maxTokens: MOST_TOKENS[this.format],
-      temperature: temperature ?? this.settings.temperature,
-      topP: this.settings.top_p,
-      onText: onCommand && ((soFar) => onCommand(commandSoFar(soFar))),
+  /** A small model repeats an answer that it is shown, so it starts afresh. A larger one is told its fault. */
+  private async approachAfter(attempts: Attempt[]): Promise<Approach> {
+    const [first, last] = [attempts[0], attempts.at(-1)] as [Attempt, Attempt];
+    const start = this.model.continues ? forksOf(first.tokens ?? [])[attempts.length - 1] : undefined;
+    if (start) return { start };
+    if (isSmall(this.model) && (last.candidate || this.manner.isTaught))
+      return { temperature: ANOTHER_SAMPLE + attempts.length / 5 };
+    const { faultNamed } = await import('./repair.ts');
+    const situation = { isRevised: this.isRevised, isRemote: this.model.remoteHost !== undefined };
+    return { followUp: faultNamed(last, { ...situation, request: this.task.request, skip: this.settings.skip }) };
+  }
+
+  private async ask({ followUp = [], start = [], temperature }: Approach): Promise<Reply> {
+    const { model, manner, settings } = this;
+    const { onCommand } = this.task;
+    const begun = start.map(({ text }) => text).join('');
+    // A token without text ends a reply.
+    if (start.at(-1)?.text === '') return { text: begun, tokens: start, finished: true };
+    const reply = await chatUntilCircles(model, {
+      messages: [
+        ...this.standing,
+        ...this.turns,
+        ...followUp,
+        ...(begun ? [{ role: 'assistant' as const, content: begun }] : []),
+      ],
+      stableMessages: this.standing.length,
+      asTaught: manner.isTaught,
+      withChances: isSmall(model) && manner.format === 'text' && !settings.skip.includes('chances'),
+      schema: manner.format === 'json' ? REPLY_SCHEMA : undefined,
+      maxTokens: MOST_TOKENS[manner.format],
+      temperature: temperature ?? settings.temperature,
+      topP: settings.top_p,
+      onText: onCommand && ((soFar) => onCommand(commandSoFar(begun + soFar))),
     });
-    if (!finished) return { text: clipped(text, 300), fault: 'was cut off before its end' };
+    return { ...reply, text: begun + reply.text, tokens: reply.tokens && [...start, ...reply.tokens] };
+  }
+
+  private async attempt(approach: Approach): Promise<Attempt<Reading>> {
+    const { settings, task } = this;
+    const { text, tokens, finished } = await this.ask(approach);
+    if (tokens) task.reporter.detail(`Sureness ${surenessOf(tokens).toFixed(3)}: ${clipped(text, 300)}`);
+    if (!finished) return { text: clipped(text, 300), tokens, fault: 'was cut off before its end' };
     try {
-      return {
-        text,
-        candidate: await examine(readPlan(text, this.format), {
-          ...this.task,
-          said: this.said,
-          settings: this.settings,
-          examples: [...FIXED_EXAMPLES, ...recipes, ...(hint ? [hint] : [])],
-          isSmall: this.format === 'text',
-          tries: this.settings.trial === 'always' || (this.settings.trial === 'auto' && this.format === 'text'),
-        }),
-      };
+      const tries = settings.trial === 'always' || (settings.trial === 'auto' && isSmall(this.model));
+      const candidate = await examine(readPlan(text, this.manner.format), {
+        ...task,
+        said: this.said,
+        settings,
+        tries,
+      });
+      return { text, tokens, candidate };
     } catch (error) {
-      if (error instanceof Unreadable) return { text: clipped(text, 600), fault: error.message };
+      if (error instanceof Unreadable) return { text: clipped(text, 600), tokens, fault: error.message };
       throw error;
     }
   }

@@ -53,7 +53,13 @@ function jsonIn(text: string, format: ReplyFormat): unknown {
   throw new Unreadable('is not valid JSON');
 }
 
+const NO_SHELL_JOB =
+  'That does not look like a job for the shell, though `drift ask` may answer it. What should be done on this computer?';
+
 function plainReply(text: string, format: ReplyFormat): object {
+  // The taught model writes all that is no command as a comment.
+  const [, comment] = /^# (.+)$/.exec(text) ?? [];
+  if (comment) return { clarification_needed: [{ question: /[?\uff1f]$/.test(comment) ? comment : NO_SHELL_JOB }] };
   const fenced = FENCE.exec(text)?.[1];
   if (fenced !== undefined) return { command: fenced };
   const lines = unwrapped(text).split(/\r?\n/);

@@ -10,10 +10,13 @@ const TIME_MS = 1500;
 const NEEDS_THE_MACHINE =
   /^(ps|pgrep|pidof|pstree|h?top|lsof|ss|netstat|ip|ifconfig|who|w|last|users|ls(blk|usb|pci|mod|cpu)|dmesg|docker|podman|systemctl|journalctl|crontab|sudo|less|more|watch|vim?|nano|read|history|jobs|tty|sensors|nvidia-smi)$/;
 
-const ASKS_FOR_COUNT = /^(how many|count|(the )?(total )?number of)\b/i;
-const ASKS_FOR_SEVERAL = /\b(per|each|by|every|and)\b/i;
+export interface Trial {
+  doubts: Doubt[];
+  /** What it printed. Two commands that only read, and print the same, agree. */
+  printed?: string;
+}
 
-export async function trialDoubts(steps: string[], { effects, verdict, world, said }: Suspect): Promise<Doubt[]> {
+export async function tryOut(steps: string[], { effects, verdict, world }: Suspect): Promise<Trial> {
   const reachesOut = effects.network || effects.consequences.some(({ realm }) => realm !== 'files');
   const onlyShellState =
     effects.programs.every(({ program }) => isBuiltin(program) && !/^(echo|printf|pwd)$/.test(program)) &&
@@ -25,9 +28,9 @@ export async function trialDoubts(steps: string[], { effects, verdict, world, sa
     effects.readsSecrets ||
     effects.programs.some(({ program }) => NEEDS_THE_MACHINE.test(program))
   )
-    return [];
+    return { doubts: [] };
   const rehearsal = await rehearse(steps, effects, world, TIME_MS);
-  if (!rehearsal?.trial || rehearsal.hindered) return [];
+  if (!rehearsal?.trial || rehearsal.hindered) return { doubts: [] };
   const { exitCode, stdout, stderr } = rehearsal.trial;
   const complaints = stderr
     .split('\n')
@@ -43,35 +46,12 @@ export async function trialDoubts(steps: string[], { effects, verdict, world, sa
         );
   if (complaint) {
     const program = /^([\w.-]+):/.exec(complaint)?.[1] ?? effects.programs[0]?.program;
-    return [
-      {
-        text: `In a trial it failed: ${clipped(redact(complaint), 160)}`,
-        discreet: 'In a trial it failed with an error.',
-        weight: stdout.trim() ? 3 : 4,
-        program,
-      },
-    ];
+    const text = `In a trial it failed: ${clipped(redact(complaint), 160)}`;
+    return {
+      doubts: [{ text, discreet: 'In a trial it failed with an error.', weight: stdout.trim() ? 3 : 4, program }],
+    };
   }
-  const lines = stdout.trim().split('\n');
-  const isCount = /^\s*\d/.test(lines.at(-1) ?? '') && (lines.length === 1 || /total/.test(lines.at(-1) ?? ''));
-  if (
-    ASKS_FOR_COUNT.test(said) &&
-    !ASKS_FOR_SEVERAL.test(said) &&
-    verdict.readOnly &&
-    stdout.trim() &&
-    !isCount &&
-    lines.length > 1
-  )
-    return [{ text: 'The request asks for a number, and in a trial it printed a list.', weight: 2 }];
-  const didNothing = /^\s*0?\s*$/.test(stdout) && rehearsal.touched.length === 0;
-  return didNothing
-    ? [
-        {
-          text: stdout.trim()
-            ? 'In a trial it counted nothing, which may be right.'
-            : 'In a trial it printed nothing and changed nothing, which may be right.',
-          weight: 1,
-        },
-      ]
-    : [];
+  if (!/^\s*0?\s*$/.test(stdout) || rehearsal.touched.length > 0) return { doubts: [], printed: stdout };
+  const did = stdout.trim() ? 'counted nothing' : 'printed nothing and changed nothing';
+  return { doubts: [{ text: `In a trial it ${did}, which may be right.`, weight: 1 }] };
 }

@@ -68,6 +68,7 @@ export function widgetScript(
   const completions = completionsIn ? completionLoader(shell, completionsIn) : completionScript(shell, verbs);
   if (shell === 'fish') {
     return `set -g __drift_program ${commandLine(program)}
+set -g __drift_home ${quote(driftPath())}
 if string match -q '3.*' $version
     set -g __drift_keys ${keysIn(settings, spelled('fish3')).join(' ')}
 else

@@ -19,20 +19,28 @@ export interface Proposal extends Checked {
   query: string;
   plan: Plan;
   notes?: Notes | undefined;
+  /** The model's second choice, where this one is doubtful. */
+  runnerUp?: Proposal | undefined;
+  /** The same request would not call for the same command again. */
   unrepeatable?: boolean | undefined;
+  /** Its command only stands for work that Drift does itself. It is not rehearsed, nor recorded unless it is done. */
+  isStandIn?: boolean;
+  /** What a yes rests on besides the commands. If that is another by the time of the run, the user is asked again. */
+  stake?: string;
 }
 
 /** What it takes to run a plan: Enter, `y`, or a typed word. */
 export type Confirmation = 'enter' | 'key' | 'word';
 
 export const WORD = 'yes';
-export const STALE = 'What this would change is no longer what was shown.';
 
 export interface Offer {
   proposal: Proposal;
   outlook: Outlook | undefined;
   confirmation: Confirmation;
-  canRevise: boolean;
+  /** The existing files that it would change without naming them, when it was shown. */
+  reach?: string[] | undefined;
+  canRevise?: boolean;
   /** The user has settled the text, so it can only be run or turned down. */
   isFinal?: boolean;
 }
@@ -43,6 +51,8 @@ export type Decision =
   | { action: 'take' }
   /** Ask the model, where the plan came from elsewhere. */
   | { action: 'model' }
+  /** Show the runner-up. */
+  | { action: 'other' }
   | { action: 'edit'; commands: string[] }
   | { action: 'revise'; words: string };
 

@@ -24,7 +24,14 @@ export interface Coverage {
   full: boolean;
 }
 
+/** The effects with globs and searches turned into the names that they match now. */
+interface Concrete {
+  effects: Effects;
+  world: World;
+}
+
 export interface Outlook {
+  concrete: Concrete;
   preview: Preview | undefined;
   coverage: Coverage;
   /** What the rehearsal wrote to. */
@@ -45,12 +52,6 @@ const BEYOND: Record<Realm, string | undefined> = {
   cloud: 'remote resources',
   system: "the system's state",
 };
-
-/** The effects again, with globs and searches turned into the names that they match now. */
-interface Concrete {
-  effects: Effects;
-  world: World;
-}
 
 function concrete({ plan }: Proposal, { world, settings }: Session): Concrete {
   const looking = { ...world, trusted: settings.rules.trust, replay: replayer(world.cwd) };
@@ -77,9 +78,11 @@ function coverageOf(
   return { roots, survey, beyond, certainty, full: allSaved && certainty === 'known' && beyond.length === 0 };
 }
 
-/** The coverage as the files are now, which may not be as they were when the plan was shown. */
-export function currentCoverage(proposal: Proposal, touched: string[], session: Session): Coverage {
-  return coverageOf(proposal, concrete(proposal, session).effects, { touched, whole: false }, session);
+/** The outlook as the files are now, which may not be as they were when `shown` was made. It has no preview. */
+export function outlookNow(proposal: Proposal, shown: Outlook | undefined, session: Session): Outlook {
+  const [now, touched] = [concrete(proposal, session), shown?.touched ?? []];
+  const coverage = coverageOf(proposal, now.effects, { touched, whole: false }, session);
+  return { concrete: now, preview: undefined, coverage, touched };
 }
 
 function worthRehearsing(effects: Effects, watched: boolean): boolean {
@@ -102,34 +105,34 @@ function dryRunOutput({ plan }: Proposal, world: World): string | undefined {
     : undefined;
 }
 
-/** The preview from reading the command, if it changes any file. */
-export function readingOf(
-  proposal: Proposal,
-  session: Session,
-  { effects, world }: Concrete = concrete(proposal, session),
-): Preview | undefined {
+function previewOf(proposal: Proposal, { effects, world }: Concrete): Preview | undefined {
   const changesFiles = !effects.complete || proposal.effects.files.some((file) => isChange(file) && !file.elsewhere);
   return changesFiles ? previewFromEffects(effects, world) : undefined;
 }
 
+/** The preview from reading the command, if it changes any file. */
+export function readingOf(proposal: Proposal, session: Session): Preview | undefined {
+  return previewOf(proposal, concrete(proposal, session));
+}
+
 /** The existing files that it would change without naming them. Always by reading, so that two counts compare. */
-export function reachOf(proposal: Proposal, session: Session, known?: Preview): string[] {
+export function reachOf(proposal: Proposal, { preview, concrete: known }: Outlook): string[] {
   const named = new Set(proposal.effects.files.flatMap(({ path, glob }) => (glob ? [] : [path])));
-  const { items = [] } = (known?.kind === 'effects' ? known : readingOf(proposal, session)) ?? {};
+  const { items = [] } = (preview?.kind === 'effects' ? preview : previewOf(proposal, known)) ?? {};
   return items.filter(({ fate, path }) => fate !== 'created' && !named.has(path)).map(({ path }) => path);
 }
 
 /** `watched` says that someone will read the preview before the command runs. It must not be blocked. */
 export async function outlookOf(proposal: Proposal, session: Session, watched: boolean): Promise<Outlook> {
-  const { effects, world } = concrete(proposal, session);
-  const tries = session.settings.rehearse && worthRehearsing(effects, watched);
+  const known = concrete(proposal, session);
+  const { effects, world } = known;
+  const tries = session.settings.rehearse && !proposal.isStandIn && worthRehearsing(effects, watched);
   const rehearsal: Rehearsal | undefined = tries
     ? await rehearse(commandsOf(proposal.plan), effects, world)
     : undefined;
   const touched = rehearsal?.touched ?? [];
   const coverage = coverageOf(proposal, effects, { touched, whole: rehearsal?.incomplete.length === 0 }, session);
-  if (rehearsal && !(rehearsal.hindered && effects.complete)) return { preview: rehearsal, coverage, touched };
-
-  const preview = readingOf(proposal, session, { effects, world });
-  return { preview, coverage, touched, dryRun: dryRunOutput(proposal, world) };
+  const outlook = { concrete: known, coverage, touched };
+  if (rehearsal && !(rehearsal.hindered && effects.complete)) return { ...outlook, preview: rehearsal };
+  return { ...outlook, preview: previewOf(proposal, known), dryRun: dryRunOutput(proposal, world) };
 }

@@ -1,122 +1,132 @@
 // The first phase: show the plan, and loop on edits and revisions until it is confirmed or turned down.
-import { DriftError, EXIT } from '../core/errors.ts';
+import { DriftError } from '../core/errors.ts';
 import type { Plan } from '../core/plan.ts';
-import { isChange } from '../effects/effects.ts';
-import { type Confirmation, type Decision, type Notes, type Proposal, type Session, STALE } from './front.ts';
+import { rank } from '../core/verdict.ts';
+import type { Confirmation, Decision, Offer, Proposal, Session } from './front.ts';
 import type { Outlook } from './outlook.ts';
-import { assess, questionError, refusalOf } from './propose.ts';
+import type { Policy, Ruling } from './policy.ts';
+import { assess, questionError } from './proposal.ts';
 import { recordUnrun } from './record.ts';
 
 export interface Task {
-  query: string;
-  plan: Plan;
-  searchOnly?: boolean;
-  revise?(plan: Plan, words: string): Promise<Plan>;
-  askModel?(): Promise<Plan>;
-  unrepeatable?: boolean;
-  notesOn?(plan: Plan): Notes | undefined;
-  /** Turns a plan into what will really be shown, checked and run. */
-  adapt?(plan: Plan): Plan;
+  proposal: Proposal;
+  revise?(plan: Plan, words: string): Promise<Proposal>;
+  askModel?(): Promise<Proposal>;
+  /** The proposal as things stand after a wait, where that takes more than checking its commands again. */
+  renew?(): Promise<Proposal>;
+  /** What a person has agreed to already, in a list of several. */
+  agreed?: Offer | undefined;
 }
 
 export interface Approval {
   proposal: Proposal;
+  /** As the files are now. */
   outlook: Outlook | undefined;
   decision: Extract<Decision, { action: 'run' | 'take' }>;
-  /** No time was spent waiting for a person, so the outlook still holds. */
-  fresh: boolean;
 }
 
-export function confirmationFor({ verdict, harmIsUndoable }: Proposal, outlook: Outlook | undefined): Confirmation {
+const STALE = 'What this would change is no longer what was shown.';
+
+const outlooks = (): Promise<typeof import('./outlook.ts')> => import('./outlook.ts');
+
+/** A blocked plan is never rehearsed, and a read-only one has nothing to preview. */
+const hasOutlook = ({ verdict }: Proposal): boolean => verdict.risk !== 'blocked' && !verdict.readOnly;
+
+function confirmationFor({ verdict, harmIsUndoable }: Proposal, outlook: Outlook | undefined): Confirmation {
   if (verdict.risk !== 'high') return verdict.risk === 'low' ? 'enter' : 'key';
   return harmIsUndoable && outlook?.coverage.full ? 'key' : 'word';
 }
 
-/** A blocked plan is never rehearsed, and a read-only one has nothing to preview. */
-export async function outlookIfAny(
-  proposal: Proposal,
-  session: Session,
-  watched: boolean,
-): Promise<Outlook | undefined> {
-  const { risk, readOnly } = proposal.verdict;
-  return risk === 'blocked' || readOnly
-    ? undefined
-    : (await import('./outlook.ts')).outlookOf(proposal, session, watched);
+function offerOf(proposal: Proposal, outlook?: Outlook): Offer {
+  return { proposal, outlook, confirmation: confirmationFor(proposal, outlook) };
 }
 
-function withCommands(plan: Plan, commands: string[]): Plan {
+export async function previewed(proposal: Proposal, session: Session, watched: boolean): Promise<Offer> {
+  return offerOf(
+    proposal,
+    hasOutlook(proposal) ? await (await outlooks()).outlookOf(proposal, session, watched) : undefined,
+  );
+}
+
+/** Notes what the offer reaches now, so that it can be told later whether that has grown. */
+async function withReach(offer: Offer): Promise<Offer> {
+  return { ...offer, reach: offer.outlook && (await outlooks()).reachOf(offer.proposal, offer.outlook) };
+}
+
+/** Shows the proposal with its preview, and returns the policy's word on it. */
+export async function consider(proposal: Proposal, session: Session, policy: Policy): Promise<[Offer, Ruling]> {
+  const { front, world } = session;
+  await front.showPlan(proposal, world);
+  const refusal = policy.forbids(proposal);
+  if (refusal) return [offerOf(proposal), refusal];
+  const offer = await previewed(proposal, session, policy.isWatched(proposal));
+  if (offer.outlook) await front.showOutlook(offer.outlook, world);
+  const ruling = await policy.rule(offer);
+  return [ruling === 'ask' ? await withReach(offer) : offer, ruling];
+}
+
+/** Whether a yes to `shown` is a yes to what would happen now. */
+function covers(shown: Offer, now: Offer): boolean {
+  const seen = new Set(shown.reach);
+  return (
+    rank(now.proposal.verdict.risk) <= rank(shown.proposal.verdict.risk) &&
+    now.proposal.stake === shown.proposal.stake &&
+    (now.confirmation !== 'word' || shown.confirmation === 'word') &&
+    (now.reach ?? []).every((path) => seen.has(path))
+  );
+}
+
+/** Files can change while a person thinks, so the command is read again, though not rehearsed again. */
+async function afterWait({ proposal: shown, outlook }: Offer, task: Task, session: Session): Promise<Offer> {
+  const proposal = (await task.renew?.()) ?? { ...shown, ...assess(shown.query, shown.plan, session) };
+  return offerOf(
+    proposal,
+    hasOutlook(proposal) ? (await outlooks()).outlookNow(proposal, outlook, session) : undefined,
+  );
+}
+
+function edited({ query, plan, unrepeatable }: Proposal, commands: string[], session: Session): Proposal {
   const steps = commands.map(
     (command) => plan.commands.find((step) => step.command === command) ?? { command, description: '' },
   );
-  return { ...plan, commands: steps, summary: '', explanation: '' };
+  return { ...assess(query, { ...plan, commands: steps, summary: '', explanation: '' }, session), unrepeatable };
 }
 
-/** Returns the decision if the flags settle it, and throws if they do not and there is nobody to ask. */
-function decidedByFlags({ verdict }: Proposal, { consent, front }: Session): Decision | undefined {
-  const isHigh = verdict.risk === 'high';
-  if (consent.yes && (consent.force || !isHigh)) return { action: 'run' };
-  if (front.interactive) return undefined;
-  const cause = consent.yes ? 'it is high risk' : 'there is no terminal to confirm on';
-  throw new DriftError(
-    `Nothing was run: ${cause}.`,
-    `Add ${isHigh ? '--yes --force' : '--yes'} to run it.`,
-    EXIT.refused,
-  );
-}
-
-/** Returns a test of whether a glob or a search has come to match more than it does now. */
-async function watchReach(proposal: Proposal, outlook: Outlook | undefined, session: Session): Promise<() => boolean> {
-  if (!outlook || !proposal.effects.files.some((file) => isChange(file) && file.glob)) return () => false;
-  const { reachOf } = await import('./outlook.ts');
-  const shown = new Set(reachOf(proposal, session, outlook.preview));
-  return () => reachOf(proposal, session).some((path) => !shown.has(path));
-}
-
-/** Undefined after a dry run. Throws if the plan is refused or cancelled. */
-export async function prepare(task: Task, session: Session): Promise<Approval | undefined> {
-  const { front, settings, consent, world } = session;
-  // Only once, or a folder that keeps filling would never let its command run.
-  let hasAskedAgain = false;
-  for (let { plan } = task; ; ) {
-    if (plan.commands.length === 0) throw questionError(plan);
-    const proposal = {
-      ...assess(task.query, task.adapt?.(plan) ?? plan, session),
-      notes: task.notesOn?.(plan),
-      unrepeatable: task.unrepeatable,
-    };
-    const refusal = refusalOf(proposal, task.searchOnly);
-    await front.showPlan(proposal, world);
-    const watched = settings.dry_run || !consent.yes || (proposal.verdict.risk === 'high' && !consent.force);
-    const outlook = refusal ? undefined : await outlookIfAny(proposal, session, watched);
-    if (outlook) await front.showOutlook(outlook, world);
-    if (settings.dry_run && !refusal) return undefined;
+/** Undefined if the plan is only shown. Throws if it is refused or turned down. */
+export async function prepare(task: Task, session: Session, policy: Policy): Promise<Approval | undefined> {
+  const { front, world } = session;
+  let { proposal, agreed } = task;
+  // More files are asked about only once, or a folder that keeps filling would never let its command run.
+  let watchesReach = true;
+  for (;;) {
+    if (proposal.plan.commands.length === 0) throw questionError(proposal.plan);
+    const [offer, ruling] = await consider(proposal, session, policy);
+    if (ruling === 'show') return undefined;
+    if (ruling === 'run' || (ruling === 'ask' && agreed && covers(agreed, offer)))
+      return { ...offer, decision: { action: 'run' } };
 
     let decision: Decision;
-    let fresh = true;
-    let hasGrown = (): boolean => false;
     try {
-      if (refusal) throw refusal;
-      if (plan.clarification_needed && !front.interactive) throw questionError(plan);
-      const automatic = decidedByFlags(proposal, session);
-      fresh = automatic !== undefined;
-      if (!fresh && !hasAskedAgain) hasGrown = await watchReach(proposal, outlook, session);
-      decision =
-        automatic ??
-        (await front.decide(
-          { proposal, outlook, confirmation: confirmationFor(proposal, outlook), canRevise: task.revise !== undefined },
-          world,
-        ));
+      if (ruling instanceof DriftError) throw ruling;
+      if (agreed) front.notice(STALE);
+      agreed = undefined;
+      decision = await front.decide({ ...offer, canRevise: task.revise !== undefined }, world);
     } catch (error) {
-      if (!settings.dry_run) recordUnrun(proposal, session);
+      recordUnrun(proposal, session);
       throw error;
     }
-    if (decision.action === 'edit') plan = withCommands(plan, decision.commands);
-    else if (decision.action === 'model') plan = (await task.askModel?.()) ?? plan;
-    else if (decision.action === 'revise') plan = (await task.revise?.(plan, decision.words)) ?? plan;
-    else if (decision.action === 'take' || !hasGrown()) return { proposal, outlook, decision, fresh };
+
+    if (decision.action === 'take') return { ...offer, decision };
+    if (decision.action === 'edit') proposal = edited(proposal, decision.commands, session);
+    else if (decision.action === 'model') proposal = (await task.askModel?.()) ?? proposal;
+    else if (decision.action === 'revise') proposal = (await task.revise?.(proposal.plan, decision.words)) ?? proposal;
+    else if (decision.action === 'other')
+      proposal = { ...(proposal.runnerUp ?? proposal), runnerUp: { ...proposal, runnerUp: undefined } };
     else {
+      const now = await afterWait(offer, task, session);
+      if (covers(offer, watchesReach ? await withReach(now) : now)) return { ...now, decision };
       front.notice(STALE);
-      hasAskedAgain = true;
+      [proposal, watchesReach] = [now.proposal, false];
     }
   }
 }

@@ -14,8 +14,7 @@ import { findRow, type HistoryRow, shortId } from '../store/history.ts';
 import { pruneIfDue } from '../store/prune.ts';
 import { beforePath, loadSnapshot, type Snapshot, undoState } from '../store/record.ts';
 import { closeSnapshot, openSnapshot } from '../store/snapshot.ts';
-import type { Proposal, Session } from './front.ts';
-import { currentCoverage, type Outlook } from './outlook.ts';
+import type { Session } from './front.ts';
 import type { Approval } from './prepare.ts';
 import { newRow, record } from './record.ts';
 
@@ -24,18 +23,16 @@ const NOTABLE_BYTES = 50_000_000;
 
 /** Returns the run's history row, which is all that `finish` needs. `ownerPid` is the process that will run the command. */
 export async function begin(
-  { proposal, outlook, decision, fresh }: Approval,
+  { proposal, outlook, decision }: Approval,
   session: Session,
   ownerPid: number = process.pid,
 ): Promise<HistoryRow> {
   const { front, settings } = session;
   const row = { ...newRow(proposal, session), executed: true };
-  if (proposal.verdict.readOnly || !settings.auto_snapshot || (decision.action === 'run' && decision.withoutSnapshot))
-    return row;
+  if (!outlook || !settings.auto_snapshot || (decision.action === 'run' && decision.withoutSnapshot)) return row;
   await settleAbandoned(settings, front);
   try {
-    const { roots, survey, beyond } =
-      fresh && outlook ? outlook.coverage : currentCoverage(proposal, outlook?.touched ?? [], session);
+    const { roots, survey, beyond } = outlook.coverage;
     if (!survey) return row;
     const saved = { ...row, snapshot_id: row.id };
     await openSnapshot({ row: saved, owner: ownerOf(ownerPid), roots, survey, beyond }, front);
@@ -115,11 +112,6 @@ export async function guarded<Result extends { exitCode: number }>(
   });
   const snapshot = await finish(row, result.exitCode, settings, front);
   return { ...result, undoable: snapshot && undoState(snapshot) === 'undoable' ? snapshot : undefined };
-}
-
-/** For a front end that has confirmed in its own way, and has just made the outlook. */
-export function approved(proposal: Proposal, outlook: Outlook | undefined): Approval {
-  return { proposal, outlook, decision: { action: 'run' }, fresh: true };
 }
 
 /** Runs an approved plan in bash, and returns its exit code. */

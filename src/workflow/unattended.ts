@@ -3,7 +3,7 @@ import type { Front, Session } from './front.ts';
 
 const nobody = (): Promise<never> => Promise.reject(new DriftError('There is nobody to ask.', undefined, EXIT.refused));
 
-/** The session for a front end that shows plans and asks in its own way, before it calls on the path. */
+/** The session for a front end that has no terminal of its own to show plans on. */
 export function unattended(session: Session, notice: (text: string) => void): Session {
   const front: Front = {
     interactive: false,

@@ -1,12 +1,12 @@
 // Real engines and real weights. The first run installs them into .cache/, where later runs find them.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
-import { FALLBACK_MODEL } from '../../src/model/catalog.ts';
+import { TAUGHT_MODEL } from '../../src/model/catalog.ts';
 import { afterThisTest, fakeServer, needs, scratchHome } from '../support/fixtures.ts';
 import { ROOT, sandboxFor, until } from '../support/home.ts';
 
 const CACHE = `${ROOT}.cache/real-engines`;
-const GGUF = `${CACHE}/models/${FALLBACK_MODEL.file}`;
+const GGUF = `${CACHE}/models/${TAUGHT_MODEL.file}`;
 const MINUTES = 60_000;
 const ASK = ['--print', 'print the current directory'];
 
@@ -14,10 +14,10 @@ const ASK = ['--print', 'print the current directory'];
 function embeddedHome() {
   const home = scratchHome();
   home.env.DRIFT_HOME = `${home.path}/${'long-'.repeat(20)}`;
-  Object.assign(home.env, { DRIFT_PROVIDER: 'embedded', DRIFT_MODEL: FALLBACK_MODEL.name });
+  Object.assign(home.env, { DRIFT_PROVIDER: 'embedded', DRIFT_MODEL: TAUGHT_MODEL.name });
   mkdirSync(`${home.env.DRIFT_HOME}/engine`, { recursive: true });
   symlinkSync(`${CACHE}/models`, `${home.env.DRIFT_HOME}/models`);
-  for (const name of readdirSync(`${CACHE}/engine`).filter((other) => other !== 'helper.log'))
+  for (const name of readdirSync(`${CACHE}/engine`).filter((other) => /^\d/.test(other)))
     symlinkSync(`${CACHE}/engine/${name}`, `${home.env.DRIFT_HOME}/engine/${name}`);
   afterThisTest(() => {
     for (const { pid, socketPath } of helpersOf(home)) {
@@ -36,38 +36,71 @@ function helpersOf(home) {
 }
 
 test(
-  'a first run installs the engine, falls back when the default model is refused, and answers',
+  'a first run installs the engine and the taught model, and answers',
   async () => {
-    // A mirror that refuses the default, and sends the rest on to the hub.
-    const mirror = await fakeServer();
-    const { weights, conversion } = FALLBACK_MODEL;
-    for (const { repository, revision, name } of [
-      weights,
-      conversion.config,
-      conversion.tokenizer,
-      conversion.tokenizerConfig,
-    ]) {
-      const path = `/${repository}/resolve/${revision}/${name}`;
-      mirror.routes[path] = (response) =>
-        response.writeHead(302, { location: (process.env.HF_ENDPOINT || 'https://huggingface.co') + path }).end();
-    }
-    const home = scratchHome();
     const network = Object.entries(process.env).filter(([name]) =>
-      /^(NODE_EXTRA_CA_CERTS|(https?|no|all)_proxy|npm_config_(registry|cafile|cache|userconfig))$/i.test(name),
+      /^(NODE_EXTRA_CA_CERTS|HF_ENDPOINT|(https?|no|all)_proxy|npm_config_(registry|cafile|cache|userconfig))$/i.test(
+        name,
+      ),
     );
     const env = {
       npm_config_userconfig: `${process.env.HOME}/.npmrc`,
       ...Object.fromEntries(network),
       DRIFT_HOME: CACHE,
-      HF_ENDPOINT: mirror.url,
     };
     rmSync(`${CACHE}/choice.json`, { force: true });
     afterThisTest(() => rmSync(`${CACHE}/run`, { recursive: true, force: true }));
-    const { code, stdout, stderr } = await home.drift(['--yes', '--verbose', ...ASK], { env });
-    expect(stderr).toMatch(/refused Qwen.*weaker model.*embedded engine.*\d+ prompt tokens/s);
-    expect([code, stdout]).toEqual([0, expect.stringMatching(/pwd/i)]);
+    const { code, stdout, stderr } = await scratchHome().drift(['--yes', '--verbose', ...ASK], { env });
+    expect(stderr).toMatch(/drift:1.7b on the embedded engine.*\d+ prompt tokens.*Sureness/s);
+    expect([code, stdout]).toEqual([0, 'pwd\n']);
   },
   12 * MINUTES,
+);
+
+test('where the hub refuses the default model, another is offered', async () => {
+  const mirror = await fakeServer();
+  const home = embeddedHome();
+  rmSync(`${home.env.DRIFT_HOME}/models`);
+  const { code, stderr } = await home.drift(['--yes', ...ASK], { env: { DRIFT_MODEL: '', HF_ENDPOINT: mirror.url } });
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/refused HuggingFaceTB.*Use Qwen.*refused Qwen/s)]);
+});
+
+needs('bwrap', 'ps')(
+  "from the packed tarball, the README's request gets a right answer, and chat does without the adapter",
+  async () => {
+    const home = embeddedHome();
+    home.sh(`npm pack --silent --ignore-scripts --pack-destination ~ '${ROOT}'; tar -xzf ~/*.tgz -C ~
+      for n in 1 2 3 4 5 6 7; do head -c \${n}0000 /dev/zero > size$n.bin; done`);
+    home.entry = `${home.path}/package/dist/drift.cjs`;
+    expect(statSync(`${home.path}/package/dist/adapter.gguf`).size).toBeLessThan(20e6);
+    const request = 'the five biggest files here';
+    const { stdout: command } = await home.drift(['find', '--print', request]);
+    const [sandbox, ...options] = sandboxFor(home);
+    const printed = execFileSync(sandbox, [...options, 'bash', '-c', command], { cwd: home.work, encoding: 'utf8' });
+    expect(printed.match(/(?<=size)\d/g)).toEqual(['7', '6', '5', '4', '3']);
+
+    expect((await home.drift(['ask', 'What is the capital of France? Be brief.'])).stdout).toContain('Paris');
+    expect((await home.drift(['find', '--print', request])).stdout).toBe(command);
+  },
+  10 * MINUTES,
+);
+
+needs('ps')(
+  'a folder that a shell tells of is read ahead, just as a request there would read it',
+  async () => {
+    const home = embeddedHome();
+    home.sh('mkdir ../other; touch ../other/{almanac,ballad,chronicle,diary,epic,fable,gazette}.{txt,md,pdf}');
+    const saved = () => readdirSync(`${home.env.DRIFT_HOME}/engine/prefixes`).filter((name) => !name.endsWith('.tmp'));
+    await home.drift(ASK);
+    const before = saved().length;
+    writeFileSync(`${home.env.DRIFT_HOME}/cache/folder`, `zsh ${home.path}/other\n`);
+    await until(() => saved().length > before);
+    const ahead = saved();
+    await home.drift(ASK);
+    expect((await home.drift(ASK, { cwd: `${home.path}/other` })).code).toBe(0);
+    expect(saved()).toEqual(ahead);
+  },
+  10 * MINUTES,
 );
 
 test('the converted model splits text as the original does', () => {
@@ -119,23 +152,28 @@ needs('ps')('a file that is no model is named', async () => {
 });
 
 needs('ollama', 'bwrap')(
-  'a real Ollama answers, and the answer runs and is recorded',
+  'the taught model is built in a real Ollama, and its answer runs and is recorded',
   async () => {
     const spare = await fakeServer();
     await spare.close();
-    const home = scratchHome(`echo 'FROM ${GGUF}' > ../Modelfile; touch visible.txt`, {
+    const home = scratchHome(`mkdir ~/.drift; ln -s '${CACHE}/models' ~/.drift/; touch visible.txt`, {
       OLLAMA_HOST: spare.url,
       OLLAMA_NO_CLOUD: '1',
     });
     const server = spawn('ollama', ['serve'], { env: home.env, stdio: 'ignore', detached: true });
     afterThisTest(() => process.kill(-server.pid, 'SIGKILL'));
     await until(() => spawnSync('ollama', ['list'], { env: home.env }).status === 0);
-    home.sh('ollama create smol -f ../Modelfile');
+    expect(await home.drift(['models', 'pull', TAUGHT_MODEL.name])).toMatchObject({ code: 0 });
+    expect((await home.drift(['models'])).stdout.match(/drift\S* +ollama/g)).toHaveLength(1);
     const before = sandboxFor(home);
-    const { code, stdout, stderr } = await home.drift(['find', '--yes', 'list the files here'], { before });
-    expect(stderr).toContain('smol:latest on Ollama');
+    const { code, stdout, stderr } = await home.drift(['find', '--yes', '--verbose', 'list the files here'], {
+      before,
+    });
+    expect(stderr).toMatch(/drift:1.7b on Ollama.*Sureness/s);
     expect([code, stdout]).toEqual([0, expect.stringContaining('visible.txt')]);
     expect(await home.history()).toMatchObject([{ executed: true, exit_code: 0 }]);
+    await home.drift(['models', 'remove', TAUGHT_MODEL.name, '--yes']);
+    expect(home.sh('ollama list')).not.toContain('drift');
   },
   10 * MINUTES,
 );

@@ -1,3 +1,4 @@
+import { adviceOn } from '../../src/model/advice.ts';
 import { parseEndpoint } from '../../src/model/endpoint.ts';
 import { suitableModel } from '../../src/model/ollama.ts';
 import { plan } from '../support/fake-server.ts';
@@ -67,9 +68,34 @@ test('with no model, the default is pulled, but only with consent', async () => 
 test('with nothing running, the embedded engine is offered, with its size, before any download', async () => {
   expect(await scratchHome().drift(ASK)).toMatchObject({
     code: 3,
-    stderr: expect.stringMatching(/embedded engine.*1\.1 GB.*--yes/),
+    stderr: expect.stringMatching(/embedded engine.*3\.4 GB.*--yes/),
   });
 });
+
+test('someone who has a model keeps it, and hears of the taught one once', async () => {
+  const { home, server } = await homeWithModel(plan('ls'));
+  const told = [await home.drift(ASK), await home.drift(ASK)].map(({ stderr }) => stderr.includes('pull drift:1.7b'));
+  expect([told, server.chats.map(({ model }) => model)]).toEqual([
+    [true, false],
+    ['fake:7b', 'fake:7b'],
+  ]);
+});
+
+test.each([
+  ['commands', 1.7, 'apple', 16e9, ['stronger']],
+  ['commands', 1.7, 'gpu', 16e9, ['stronger']],
+  ['commands', 1.7, 'apple', 8e9, []],
+  ['commands', 1.7, undefined, 64e9, []],
+  ['chat', 1.7, undefined, 16e9, ['chat']],
+  ['chat', 7, 'gpu', 16e9, []],
+])(
+  'for %s, a model of %d billion on %s with %d bytes is offered %j',
+  (job, billions, accelerator, memoryBytes, topics) => {
+    expect(adviceOn({ billions, isTaught: true }, job, { accelerator, memoryBytes }).map(([topic]) => topic)).toEqual(
+      topics,
+    );
+  },
+);
 
 test('a cloud model on a local Ollama is said to be remote', async () => {
   const { home } = await homeWithModel(plan('ls'));

@@ -69,6 +69,17 @@ export function scenarios(shell, program) {
   const scenario = needs('tmux', program);
   const open = (replies, options = {}) => openShell(shell, program, replies, options);
 
+  // bash has no hook for a change of folder.
+  if (shell !== 'bash')
+    scenario('a cd is told to the embedded engine, but only while that runs', async () => {
+      const { terminal, home } = await open(['ls'], { setup: "mkdir -p 'a b/c'" });
+      await terminal.enter("cd 'a b'; echo one''1").sees('one1');
+      expect(home.list('../.drift/cache')).not.toContain('folder');
+      home.sh('touch ~/.drift/cache/folder');
+      terminal.enter('cd c');
+      await until(() => home.read('../.drift/cache/folder') === `${shell} ${home.work}/a b/c\n`);
+    });
+
   scenario('y runs it in the shell itself: cd and export last, and Up finds the line', async () => {
     const { terminal, ask, recorded, server } = await open(['cd sub && export A=1'], { setup: 'mkdir sub' });
     const request = "what's using $(id) !! é?";

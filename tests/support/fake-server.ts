@@ -8,6 +8,16 @@ export const plan = (...commands) =>
 /** A reply that calls tools, each given as its name and its arguments. */
 export const calling = (...calls) => ({ text: '', calls });
 
+/** A reply with probabilities. Each token is its text, or its text, its chance and the token that came second. */
+export function weighed(...parts) {
+  const tokens = parts.map((part) => {
+    const [token, chance = 0.99, rival = '~'] = [part].flat();
+    const own = { token, logprob: Math.log(chance) };
+    return { ...own, top_logprobs: [own, { token: rival, logprob: Math.log(Math.min(chance, 1 - chance) * 0.9) }] };
+  });
+  return { text: tokens.map(({ token }) => token).join(''), tokens };
+}
+
 export class FakeServer {
   replies;
   requests = [];
@@ -69,15 +79,16 @@ export class FakeServer {
       pause = undefined,
       calls = [],
       thinking = undefined,
+      tokens = undefined,
     } = typeof next === 'string' ? { text: next } : next;
-    const piece = (message) =>
+    const piece = (message, logprobs = undefined) =>
       isOllama
-        ? `${JSON.stringify({ message, done: false })}\n`
-        : `data: ${JSON.stringify({ choices: [{ delta: message }] })}\n\n`;
+        ? `${JSON.stringify({ message, logprobs, done: false })}\n`
+        : `data: ${JSON.stringify({ choices: [{ delta: message, logprobs: logprobs && { content: logprobs } }] })}\n\n`;
     response.writeHead(200, { 'content-type': isOllama ? 'application/x-ndjson' : 'text/event-stream' });
     if (thinking) response.write(piece(isOllama ? { thinking } : { reasoning_content: thinking }));
     // The stream is cut inside the first character that takes several bytes.
-    const bytes = Buffer.from(piece({ content: text }));
+    const bytes = Buffer.from(piece({ content: text }, tokens));
     const cut = bytes.findIndex((byte) => byte > 0x7f) + 1;
     if (cut > 0) await new Promise((resolve) => response.write(bytes.subarray(0, cut), () => setTimeout(resolve, 20)));
     response.write(bytes.subarray(cut));

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { count } from '../../core/words.ts';
 import type { Inquiry } from '../events.ts';
-import { defineTool, described, type Tool } from './tool.ts';
+import { defineTool, described, looking, type Tool } from './tool.ts';
 
 const question = z.object({
   question: z.string(),
@@ -15,7 +15,8 @@ export const ASKING_TOOL: Tool = defineTool(
     about: 'Ask the user what only they can tell. Put all questions in one call.',
     shape: { questions: z.array(question).check(z.minLength(1), z.maxLength(10)) },
   },
-  ({ questions }, { front, signal }) => {
+  ({ questions }, place) => {
+    const { front, signal } = place;
     const inquiries = questions.map(
       ({ question: text, kind = 'one', options = [] }): Inquiry => ({
         question: text,
@@ -25,7 +26,7 @@ export const ASKING_TOOL: Tool = defineTool(
     );
     return {
       subject: count(questions.length, 'question'),
-      isSafe: true,
+      ...looking(place),
       async perform() {
         const answers = await front.inquire(inquiries, signal);
         const pairs = inquiries.map((inquiry, index) => `${inquiry.question}\nAnswer: ${answers[index] || '(none)'}`);

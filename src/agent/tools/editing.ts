@@ -8,9 +8,8 @@ import { planOf } from '../../core/plan.ts';
 import { count } from '../../core/words.ts';
 import { exists, physicalPath } from '../../effects/locate.ts';
 import { quote } from '../../effects/quote.ts';
-import { confirmationFor, outlookIfAny } from '../../workflow/prepare.ts';
-import { assess } from '../../workflow/propose.ts';
-import { approved, guarded } from '../../workflow/run.ts';
+import { assess } from '../../workflow/proposal.ts';
+import { guarded } from '../../workflow/run.ts';
 import type { Edit } from '../events.ts';
 import { absolute, concernAbout, textIn } from '../project.ts';
 import { type Action, defineTool, described, type Tool, type Workplace } from './tool.ts';
@@ -18,26 +17,22 @@ import { type Action, defineTool, described, type Tool, type Workplace } from '.
 const withLineEndsOf = (model: string, text: string): string =>
   model.includes('\r\n') && !/(?<!\r)\n/.test(model) ? text.replace(/\r?\n/g, '\r\n') : text;
 
-async function changing(verb: string, edit: Edit, place: Workplace): Promise<Action> {
+function changing(verb: string, edit: Edit, stake: string, place: Workplace): Action {
   const { path, before, after } = edit;
   const name = shortPath(path, place.session.world);
   const makesFolder = exists(dirname(path)) ? '' : `mkdir -p ${quote(dirname(path))} && `;
-  const session = { ...place.session, settings: { ...place.session.settings, rehearse: false } };
+  const { session } = place;
   const proposal = assess(place.query, planOf(`${makesFolder}echo content > ${quote(path)}`), session);
-  const outlook = await outlookIfAny(proposal, session, false);
   return {
     subject: name,
-    isSafe: false,
     concern: concernAbout(path, place.root, session.world),
-    confirmation: confirmationFor(proposal, outlook),
-    proposal,
-    outlook,
+    proposal: { ...proposal, isStandIn: true, stake },
     edit: { ...edit, path: name },
-    async perform() {
+    async perform(approval) {
       // A comment, so that `drift again` on this row does nothing.
       const plan = { ...planOf(`# ${verb} ${name.replaceAll('\n', ' ')}`), risk: proposal.plan.risk };
-      const approval = approved({ ...proposal, plan, unrepeatable: true }, outlook);
-      const { undoable } = await guarded(approval, session, async () => {
+      const recorded = { ...approval, proposal: { ...proposal, plan, unrepeatable: true } };
+      const { undoable } = await guarded(recorded, session, async () => {
         mkdirSync(dirname(path), { recursive: true });
         writeFileSync(path, after);
         return { exitCode: 0 };
@@ -54,12 +49,12 @@ const writeFile = defineTool(
     about: 'Create a file, or replace all of it.',
     shape: { path: z.string(), content: z.string() },
   },
-  async ({ path, content }, place) => {
+  ({ path, content }, place) => {
     const real = physicalPath(absolute(path, place.session.world));
     const before = exists(real) ? textIn(real) : undefined;
     const mark = before?.startsWith('\ufeff') && !content.startsWith('\ufeff') ? '\ufeff' : '';
     const after = mark + withLineEndsOf(before ?? '', content);
-    return { ...(await changing('write', { path: real, before, after }, place)), stake: `${real}\0${before}` };
+    return changing('write', { path: real, before, after }, `${real}\0${before}`, place);
   },
 );
 
@@ -73,7 +68,7 @@ const editFile = defineTool(
       new_text: z.string(),
     },
   },
-  async ({ path, old_text: oldText, new_text: newText }, place) => {
+  ({ path, old_text: oldText, new_text: newText }, place) => {
     const real = physicalPath(absolute(path, place.session.world));
     const before = textIn(real);
     const parts = before.split(withLineEndsOf(before, oldText));
@@ -82,7 +77,7 @@ const editFile = defineTool(
     if (parts.length > 2)
       throw new DriftError(`old_text occurs ${parts.length - 1} times in ${path}.`, 'Give more of what is around it.');
     const after = parts.join(withLineEndsOf(before, newText));
-    return { ...(await changing('edit', { path: real, before, after }, place)), stake: real };
+    return changing('edit', { path: real, before, after }, real, place);
   },
 );
 

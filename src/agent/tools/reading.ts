@@ -9,7 +9,7 @@ import { clipped, count } from '../../core/words.ts';
 import { isDirectory, physicalPath } from '../../effects/locate.ts';
 import { isSecretPath } from '../../effects/secrets.ts';
 import { absolute, concernAbout, entriesBelow, textIn } from '../project.ts';
-import { type Action, defineTool, described, type Result, type Tool, type Workplace } from './tool.ts';
+import { type Action, defineTool, described, looking, type Result, type Tool, type Workplace } from './tool.ts';
 
 const SEARCH_MS = 5000;
 const LONGEST_LINE = 300;
@@ -20,7 +20,7 @@ function reading(path: string | undefined, place: Workplace, subject: string, re
   const named = absolute(path || '.', world);
   const concern = concernAbout(named, place.root, world);
   const real = physicalPath(named);
-  return { subject, concern, isSafe: !concern, stake: real, perform: async () => read(real) };
+  return { ...looking(place, real), subject, concern, perform: async () => read(real) };
 }
 
 /** As many of the lines as fit, and within a time that a runaway pattern cannot pass. */

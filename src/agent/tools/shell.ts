@@ -11,10 +11,8 @@ import { runInShell } from '../../runner/shell.ts';
 import { sameContent } from '../../store/entry.ts';
 import type { Change, Snapshot } from '../../store/record.ts';
 import type { Proposal } from '../../workflow/front.ts';
-import { reachOf } from '../../workflow/outlook.ts';
-import { confirmationFor, outlookIfAny } from '../../workflow/prepare.ts';
-import { assess } from '../../workflow/propose.ts';
-import { approved, guarded } from '../../workflow/run.ts';
+import { assess } from '../../workflow/proposal.ts';
+import { guarded } from '../../workflow/run.ts';
 import { concernAboutCommand } from '../confinement.ts';
 import { defineTool, described, type Tool } from './tool.ts';
 
@@ -57,27 +55,22 @@ export const SHELL_TOOL: Tool = defineTool(
       interactive: z.optional(described(z.boolean(), 'It needs the user at the terminal')),
     },
   },
-  async ({ command, timeout_seconds: asked, interactive }, place, watched) => {
+  async ({ command, timeout_seconds: asked, interactive }, place) => {
     const { session, front, signal } = place;
-    const proposal = { ...assess(place.query, planOf(command), session), unrepeatable: true };
+    const proposal = { ...assess(place.query, planOf(command), session), unrepeatable: true, stake: session.world.cwd };
     const { risk, readOnly } = proposal.verdict;
     const fault = risk === 'blocked' ? undefined : syntaxFault(command);
     if (fault) throw new DriftError(`That is not valid shell syntax: ${fault}`);
-    const outlook = await outlookIfAny(proposal, session, watched);
     const need = terminalNeed(proposal) ?? (interactive ? 'screen' : undefined);
     const concern = readOnly
       ? ((await concernAboutCommand(proposal, place.root, session.world)) ?? (need && 'It takes the terminal.'))
       : undefined;
     return {
       subject: command,
-      isSafe: readOnly && !concern,
       concern,
       proposal,
-      outlook,
-      confirmation: confirmationFor(proposal, outlook),
-      stake: session.world.cwd,
-      reaches: outlook && reachOf(proposal, session, outlook.preview),
-      async perform(id) {
+      async perform(approval, id) {
+        const { outlook } = approval;
         const handOver = need && front.handOver?.bind(front);
         const output = new Excerpt(place.room - 200);
         let isRunning = true;
@@ -101,7 +94,7 @@ export const SHELL_TOOL: Tool = defineTool(
           return { ...ending, ms: Date.now() - started };
         };
         const { exitCode, timedOutAfter, state, ms, undoable } = await guarded(
-          approved(proposal, outlook),
+          approval,
           session,
           () => handOver?.(run) ?? run(),
         );

@@ -1,9 +1,12 @@
 import * as z from 'zod/mini';
 import type { ToolName } from '../../config/schema.ts';
 import { DriftError, orUndefined } from '../../core/errors.ts';
+import { planOf } from '../../core/plan.ts';
 import type { ToolSpec } from '../../model/model.ts';
 import type { CarriedState } from '../../runner/shell.ts';
-import type { Session } from '../../workflow/front.ts';
+import type { Proposal, Session } from '../../workflow/front.ts';
+import type { Approval } from '../../workflow/prepare.ts';
+import { assess } from '../../workflow/proposal.ts';
 import type { AgentFront, Request, Status } from '../events.ts';
 
 /** What the tools of one turn work with. */
@@ -30,22 +33,24 @@ export interface Result {
 }
 
 /** A call that has been checked, and can be shown or done. */
-export interface Action extends Partial<Omit<Request, 'step'>> {
+export interface Action extends Pick<Request, 'concern' | 'edit'> {
   subject: string;
-  /** It only reads, and has no concern. */
-  isSafe: boolean;
-  /** What an approval rests on. If that is another by the time of the run, the user is asked again. */
-  stake?: string;
-  /** The existing files that it would change without naming them. One more of these is asked about again too. */
-  reaches?: string[];
-  perform(stepId: string): Promise<Result>;
+  proposal: Proposal;
+  /** It runs no command and writes nothing. */
+  onlyLooks?: boolean;
+  perform(approval: Approval, stepId: string): Promise<Result>;
+}
+
+/** Work that only looks goes down the path as the command that does nothing, so that one mechanism asks about all. */
+export function looking({ query, session }: Workplace, stake?: string): Pick<Action, 'proposal' | 'onlyLooks'> {
+  return { onlyLooks: true, proposal: { ...assess(query, planOf(':'), session), isStandIn: true, stake } };
 }
 
 export interface Tool {
   name: ToolName;
   spec: ToolSpec;
-  /** `watched`: the user may be shown a preview. Throws what the model has to correct. */
-  prepare(json: string, place: Workplace, watched: boolean): Promise<Action>;
+  /** Throws what the model has to correct. */
+  prepare(json: string, place: Workplace): Promise<Action>;
 }
 
 export const described = <Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema =>
@@ -53,18 +58,18 @@ export const described = <Schema extends z.ZodMiniType>(schema: Schema, descript
 
 export function defineTool<Shape extends z.core.$ZodLooseShape>(
   { name, about, shape }: { name: ToolName; about: string; shape: Shape },
-  prepare: (input: z.infer<z.ZodMiniObject<Shape>>, place: Workplace, watched: boolean) => Action | Promise<Action>,
+  prepare: (input: z.infer<z.ZodMiniObject<Shape>>, place: Workplace) => Action | Promise<Action>,
 ): Tool {
   const schema = z.object(shape);
   const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: 'input' });
   return {
     name,
     spec: { name, description: about, parameters },
-    async prepare(json, place, watched) {
+    async prepare(json, place) {
       // Models write null for what they leave out.
       const given = orUndefined(() => JSON.parse(json || '{}', (_key, value) => value ?? undefined));
       const input = schema.safeParse(given);
-      if (input.success) return prepare(input.data, place, watched);
+      if (input.success) return prepare(input.data, place);
       const field = input.error.issues[0]?.path.join('.');
       throw new DriftError(
         field ? `The argument "${field}" is missing or wrong.` : 'The arguments are not a JSON object.',

@@ -1,6 +1,7 @@
 import { DriftError } from '../../core/errors.ts';
 import { PlanSchema } from '../../core/plan.ts';
 import { findRow, idOf } from '../../store/history.ts';
+import { assess } from '../../workflow/proposal.ts';
 import { carryOut, openSession } from './session.ts';
 import type { Action } from './verbs.ts';
 
@@ -16,8 +17,6 @@ export const again: Action = async ([id], flags) => {
     );
   if (row.cwd && row.cwd !== session.world.cwd)
     session.front.notice(`It first ran in ${row.cwd}, and would now run in ${session.world.cwd}.`);
-  return carryOut(
-    { query: row.query, plan: { ...PlanSchema.parse(row.plan), clarification_needed: undefined } },
-    session,
-  );
+  const plan = { ...PlanSchema.parse(row.plan), clarification_needed: undefined };
+  return carryOut({ proposal: assess(row.query, plan, session) }, session);
 };

@@ -1,5 +1,6 @@
 import { type Chat, chatById, savedChats } from '../../agent/chats.ts';
 import { errorSentence, usageError } from '../../core/errors.ts';
+import { advise } from '../../model/advice.ts';
 import { connect } from '../../model/connect.ts';
 import type { Session } from '../../workflow/front.ts';
 import { Conversation } from '../chat/conversation.ts';
@@ -19,6 +20,8 @@ export const chat: Action = async (words, flags) => {
   const session = await openSession(flags);
   const id = flags.resume && /^[\da-f][\da-f-]{3,35}$/.test(words[0] ?? '') ? words.shift() : undefined;
   const from = id ? chatById(id) : flags.resume ? 'pick' : flags.continue ? lastHere(session) : undefined;
-  await new Conversation(session, await connect(session.settings, session.front)).run(from, words.join(' ').trim());
+  const model = await connect(session.settings, session.front);
+  advise(model, 'chat', session.settings, session.front);
+  await new Conversation(session, model).run(from, words.join(' ').trim());
   return 0;
 };

@@ -1,10 +1,12 @@
 // What becomes of a plan on the command line: it is printed, or it goes down the path.
+import { stdinIsPiped } from '../../context/piped.ts';
 import { DriftError, usageError } from '../../core/errors.ts';
 import { commandsOf } from '../../core/plan.ts';
 import { joinSteps } from '../../effects/syntax.ts';
 import type { Session } from '../../workflow/front.ts';
+import { refusalOf } from '../../workflow/policy.ts';
 import type { Task } from '../../workflow/prepare.ts';
-import { assess, questionError, refusalOf } from '../../workflow/propose.ts';
+import { questionError } from '../../workflow/proposal.ts';
 import { jsonText, visible } from '../terminal/text.ts';
 import { carryOut } from './session.ts';
 import type { Flags } from './verbs.ts';
@@ -14,14 +16,15 @@ export function onlyTells({ print, json }: Flags): boolean {
   return Boolean(print || json);
 }
 
-export async function deliver(task: Task, flags: Flags, session: Session, stdinIsSpent: boolean): Promise<number> {
-  if (!onlyTells(flags)) return carryOut(task, session, stdinIsSpent);
-  const proposal = assess(task.query, task.plan, session);
-  const { source, mends = [], doubts = [] } = task.notesOn?.(task.plan) ?? {};
+export async function deliver(task: Task, flags: Flags, session: Session, searchOnly: boolean): Promise<number> {
+  if (!onlyTells(flags)) return carryOut(task, session, { searchOnly, stdinIsSpent: stdinIsPiped() });
+  const { proposal } = task;
+  const { source, mends = [], doubts = [] } = proposal.notes ?? {};
   const notes = [
     ...(source ? [`From: ${source}`] : []),
     ...mends.map((mend) => `Mended: ${mend}`),
     ...doubts.map((doubt) => `Doubt: ${doubt}`),
+    ...(proposal.runnerUp ? [`Runner-up: ${joinSteps(commandsOf(proposal.runnerUp.plan))}`] : []),
   ];
   for (const note of notes) session.front.notice(note);
   if (flags.json) {
@@ -29,7 +32,7 @@ export async function deliver(task: Task, flags: Flags, session: Session, stdinI
     return 0;
   }
   if (proposal.plan.commands.length === 0) throw questionError(proposal.plan);
-  const refusal = refusalOf(proposal, task.searchOnly);
+  const refusal = refusalOf(proposal, searchOnly);
   if (refusal)
     throw new DriftError(`${proposal.verdict.reasons[0]?.message} ${refusal.message}`, refusal.hint, refusal.exitCode);
   const line = joinSteps(commandsOf(proposal.plan));

@@ -4,7 +4,7 @@ import { commandLine } from '../../effects/quote.ts';
 import { syntaxFault } from '../../effects/syntax.ts';
 import { type Explained, explainCommand } from '../../workflow/explain.ts';
 import type { Session } from '../../workflow/front.ts';
-import { assess } from '../../workflow/propose.ts';
+import { assess } from '../../workflow/proposal.ts';
 import { AnswerStream } from '../terminal/answer-stream.ts';
 import { explanationRows } from '../terminal/explain-view.ts';
 import { Page } from '../terminal/page.ts';

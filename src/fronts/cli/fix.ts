@@ -1,4 +1,4 @@
-import { readPiped, stdinIsPiped } from '../../context/piped.ts';
+import { readPiped } from '../../context/piped.ts';
 import { correction, lastFailedRun, paneOutput } from '../../workflow/fix/fix.ts';
 import { takeFailedCommand } from '../widget/habits.ts';
 import { deliver, onlyTells } from './deliver.ts';
@@ -12,5 +12,5 @@ export const fix: Action = async (operands, flags) => {
   const failed =
     operands.length > 0 ? { command: commandFrom(operands, 'fix') } : (takeFailedCommand() ?? lastFailedRun());
   const output = piped || (await paneOutput(failed.command));
-  return deliver(await correction({ ...failed, output }, session, asksUser), flags, session, stdinIsPiped());
+  return deliver(await correction({ ...failed, output }, session, asksUser), flags, session, false);
 };

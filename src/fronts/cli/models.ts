@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { writeSetting } from '../../config/edit.ts';
 import { expandHome } from '../../config/home.ts';
 import { byteSize } from '../../core/words.ts';
-import { installedModel, pull, remove, shelf } from '../../model/library.ts';
+import { installedModel, pull, remove, sharersOf, shelf } from '../../model/library.ts';
 import { requireConsent, type Session } from '../../workflow/front.ts';
 import { jsonText, oneLine } from '../terminal/text.ts';
 import { openSession } from './session.ts';
@@ -22,7 +22,8 @@ async function use(name: string, { settings }: Session): Promise<string> {
 async function drop(name: string, session: Session): Promise<string> {
   const { settings } = session;
   const model = await installedModel(name, settings);
-  const question = `Delete ${model.name} (${byteSize(model.bytes)}) from ${model.provider}?`;
+  const shared = sharersOf(model).map((other) => ` ${other} is the same file, and goes too.`);
+  const question = `Delete ${model.name} (${byteSize(model.bytes)}) from ${model.provider}?${shared.join('')}`;
   await requireConsent(session, question, 'Nothing was deleted');
   await remove(model, settings);
   return `${model.name} is deleted.`;
@@ -40,7 +41,7 @@ export const models: Action = async ([action = 'list', name = ''], flags) => {
   else {
     for (const { inUse, name: title, provider, bytes, installed } of await shelf(session.settings)) {
       say(
-        `${inUse ? '*' : ' '} ${title.padEnd(28)} ${provider.padEnd(9)} ${byteSize(bytes)}${installed ? '' : ', not downloaded'}`,
+        `${inUse ? '*' : ' '} ${title.padEnd(30)} ${provider.padEnd(9)} ${byteSize(bytes)}${installed ? '' : ', not downloaded'}`,
       );
     }
   }

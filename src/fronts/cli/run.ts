@@ -1,8 +1,10 @@
 import { planOf } from '../../core/plan.ts';
+import { assess } from '../../workflow/proposal.ts';
 import { carryOut, commandFrom, openSession } from './session.ts';
 import type { Action } from './verbs.ts';
 
 export const run: Action = async (operands, flags) => {
   const command = commandFrom(operands, 'run');
-  return carryOut({ query: command, plan: planOf(command) }, await openSession(flags));
+  const session = await openSession(flags);
+  return carryOut({ proposal: assess(command, planOf(command), session) }, session);
 };

@@ -3,6 +3,7 @@ import { usageError } from '../../core/errors.ts';
 import { commandLine } from '../../effects/quote.ts';
 import { currentWorld } from '../../effects/world.ts';
 import type { Session } from '../../workflow/front.ts';
+import { byConsent } from '../../workflow/policy.ts';
 import type { Task } from '../../workflow/prepare.ts';
 import { terminalFront } from '../terminal/terminal-front.ts';
 import type { Flags } from './verbs.ts';
@@ -47,7 +48,12 @@ export function wholeNumber(value: Flags[string], flag: string, least: number): 
 }
 
 /** The whole path for one task. Returns the exit code. */
-export async function carryOut(task: Task, session: Session, stdinIsSpent: boolean = false): Promise<number> {
-  const approval = await (await import('../../workflow/prepare.ts')).prepare(task, session);
+export async function carryOut(
+  task: Task,
+  session: Session,
+  { searchOnly = false, stdinIsSpent = false } = {},
+): Promise<number> {
+  const { prepare } = await import('../../workflow/prepare.ts');
+  const approval = await prepare(task, session, byConsent(session, searchOnly));
   return approval ? (await import('../../workflow/run.ts')).execute(approval, session, stdinIsSpent) : 0;
 }

@@ -1,4 +1,4 @@
-import { readPiped, stdinIsPiped } from '../../context/piped.ts';
+import { readPiped } from '../../context/piped.ts';
 import { EXIT, usageError } from '../../core/errors.ts';
 import { count } from '../../core/words.ts';
 import { answer } from '../../workflow/propose.ts';
@@ -29,9 +29,9 @@ async function plan(words: string[], flags: Flags, searchOnly: boolean): Promise
   const quit = (): never => process.exit(EXIT.cancelled);
   process.on('SIGINT', quit);
   const request = { text, piped: await readPiped(session.front), searchOnly };
-  const conversation = await answer(request, session, session.front.interactive && !tells);
+  const task = await answer(request, session, session.front.interactive && !tells);
   process.off('SIGINT', quit);
-  return deliver({ query: text, searchOnly, ...conversation }, flags, session, stdinIsPiped());
+  return deliver(task, flags, session, searchOnly);
 }
 
 export const suggest: Action = (words, flags) => plan(words, flags, false);

@@ -283,4 +283,13 @@ export const VERBS: Verb[] = [
     hidden: true,
     load: async () => (await import('./widget.ts')).widget,
   },
+  {
+    name: 'read-ahead',
+    about: "the embedded engine's way to read a folder's card before it is asked",
+    takes: /^(zsh|fish)$/,
+    usage: 'SHELL',
+    flags: [],
+    hidden: true,
+    load: async () => (await import('./read-ahead.ts')).readAhead,
+  },
 ];

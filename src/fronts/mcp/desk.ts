@@ -1,22 +1,19 @@
-// What another agent may have done. Nobody is asked, so the user's settings alone decide.
-import { leakConcern } from '../../agent/confinement.ts';
+// The four things that another agent can ask for.
 import { Cancelled, DriftError } from '../../core/errors.ts';
 import { Excerpt } from '../../core/excerpt.ts';
-import { isWithin, shortPath } from '../../core/paths.ts';
+import { shortPath } from '../../core/paths.ts';
 import { planOf } from '../../core/plan.ts';
 import { redact } from '../../core/redact.ts';
-import { rank, type Verdict } from '../../core/verdict.ts';
-import { isChange } from '../../effects/effects.ts';
+import type { Verdict } from '../../core/verdict.ts';
 import { runScript } from '../../runner/run.ts';
 import { isQuiet, loadSnapshot, undoState } from '../../store/record.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
-import type { Outlook } from '../../workflow/outlook.ts';
-import { outlookIfAny } from '../../workflow/prepare.ts';
-import { assess } from '../../workflow/propose.ts';
-import { recordUnrun } from '../../workflow/record.ts';
-import { approved, guarded } from '../../workflow/run.ts';
+import { prepare, previewed } from '../../workflow/prepare.ts';
+import { assess } from '../../workflow/proposal.ts';
+import { guarded } from '../../workflow/run.ts';
 import { incompleteness, travel } from '../../workflow/undo.ts';
 import { coverageText } from '../terminal/outlook-view.ts';
+import { bySettings, objectionTo } from './policy.ts';
 
 const MOST_OUTPUT = 30_000;
 const MOST_PATHS = 200;
@@ -37,9 +34,10 @@ export class Desk {
   async preview(command: string): Promise<object> {
     const { world } = this.session;
     const proposal = this.propose(command);
-    const outlook = await outlookIfAny(proposal, this.session, true);
+    const offer = await previewed(proposal, this.session, true);
+    const { outlook } = offer;
     const { items = [], incomplete = [] } = outlook?.preview ?? {};
-    const refusal = await this.refusal(proposal, outlook);
+    const refusal = await objectionTo(offer, this.session);
     return {
       verdict: proposal.verdict,
       changes: items
@@ -58,17 +56,10 @@ export class Desk {
 
   async run(command: string, signal: AbortSignal): Promise<object> {
     const { settings, world } = this.session;
-    const proposal = this.propose(command);
-    // What is refused for its risk is not worth a rehearsal.
-    const outlook = this.isTooRisky(proposal) ? undefined : await outlookIfAny(proposal, this.session, false);
-    const refusal = await this.refusal(proposal, outlook);
-    if (refusal) {
-      if (!settings.dry_run) recordUnrun(proposal, this.session);
-      throw new DriftError(`Refused, and nothing was run. ${refusal}`, 'The user can run it themselves.');
-    }
-    if (signal.aborted) throw new Cancelled();
+    const approval = await prepare({ proposal: this.propose(command) }, this.session, bySettings(this.session));
+    if (!approval || signal.aborted) throw new Cancelled();
     const output = new Excerpt(MOST_OUTPUT);
-    const { exitCode, timedOutAfter, undoable } = await guarded(approved(proposal, outlook), this.session, () =>
+    const { exitCode, timedOutAfter, undoable } = await guarded(approval, this.session, () =>
       runScript(command, { timeoutSeconds: settings.timeout, onOutput: (text) => output.add(text), signal }),
     );
     if (undoable) this.runs.push(undoable.id);
@@ -115,30 +106,5 @@ export class Desk {
 
   private propose(command: string): Proposal {
     return { ...assess('through drift mcp', planOf(command), this.session), unrepeatable: true };
-  }
-
-  private isTooRisky({ verdict }: Proposal): boolean {
-    return rank(verdict.risk) > rank(this.session.settings.mcp_risk);
-  }
-
-  private async refusal(proposal: Proposal, outlook: Outlook | undefined): Promise<string | undefined> {
-    const { settings, world } = this.session;
-    const { verdict, effects } = proposal;
-    const reasons = verdict.reasons.map(({ message }) => message).join(' ');
-    if (verdict.risk === 'blocked') return `It is blocked. ${verdict.reasons[0]?.message}`;
-    if (this.isTooRisky(proposal))
-      return `Its risk is ${verdict.risk}, and the setting mcp_risk is ${settings.mcp_risk}. ${reasons}`;
-    if (settings.dry_run) return 'Drift is set to a dry run.';
-    // Otherwise a client could widen its own leave.
-    if (effects.files.some((file) => isChange(file) && file.path && isWithin(file.path, world.driftHome)))
-      return "It changes Drift's own settings or store.";
-    if (settings.mcp_without_undo) return undefined;
-    // What has been shown or sent is beyond any undo.
-    const cause = !effects.complete
-      ? `Its effects are not fully known: ${effects.unknowns.join(' ')}`
-      : outlook && !outlook.coverage.full
-        ? `Undo ${coverageText(outlook.coverage, world)}`
-        : await leakConcern(proposal, '/', world);
-    return cause && `${cause} The setting mcp_without_undo would allow it.`;
   }
 }

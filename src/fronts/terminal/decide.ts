@@ -17,7 +17,18 @@ import type { Page } from './page.ts';
 import { askWords, chooseSteps, editCommand } from './questions.ts';
 
 type Choice =
-  'run' | 'take' | 'edit' | 'revise' | 'steps' | 'diff' | 'explain' | 'ask the model' | 'no undo' | 'copy' | 'cancel';
+  | 'run'
+  | 'take'
+  | 'runner-up'
+  | 'edit'
+  | 'revise'
+  | 'steps'
+  | 'diff'
+  | 'explain'
+  | 'ask the model'
+  | 'no undo'
+  | 'copy'
+  | 'cancel';
 
 /** The user left with the command and ran nothing, which is no failure. */
 export class Copied extends DriftError {
@@ -39,6 +50,7 @@ function keysFor(
   const rows: [string, Choice, unknown][] = [
     [confirmation === 'enter' && !inLine ? 'enter' : 'y', 'run', confirmation !== 'word'],
     ['enter', 'take', inLine && !isFinal],
+    ['o', 'runner-up', proposal.runnerUp],
     ['e', 'edit', !inLine],
     ['r', 'revise', canRevise],
     ['s', 'steps', proposal.plan.commands.length > 1 && !isFinal],
@@ -133,6 +145,7 @@ export async function decide(page: Page, offer: Offer, world: World, inLine: boo
     if (choice === 'copy') throw new Copied(await copy(joinSteps(commands)));
     if (choice === 'run' || choice === 'take') return { action: choice };
     if (choice === 'ask the model') return { action: 'model' };
+    if (choice === 'runner-up') return { action: 'other' };
     if (choice === 'diff') showDiff(page, offer, world);
     else if (choice === 'explain')
       page.print(['', ...explanationRows(page, await explainCommand(joinSteps(commands)))]);

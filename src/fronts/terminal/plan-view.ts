@@ -1,6 +1,7 @@
-import type { Plan } from '../../core/plan.ts';
+import { commandsOf, type Plan } from '../../core/plan.ts';
 import type { Verdict } from '../../core/verdict.ts';
-import type { Notes } from '../../workflow/front.ts';
+import { joinSteps } from '../../effects/syntax.ts';
+import type { Proposal } from '../../workflow/front.ts';
 import { highlight } from './highlight.ts';
 import type { Page } from './page.ts';
 import { oneLine } from './text.ts';
@@ -30,10 +31,12 @@ export function verdictRows(page: Page, { risk, reasons }: Verdict): string[] {
   return page.field('Risk', [`${colour(risk)}: ${first}`, ...rest]);
 }
 
-export function noteRows(page: Page, { source, mends, doubts }: Notes = { mends: [], doubts: [] }): string[] {
+export function noteRows(page: Page, { notes, runnerUp }: Proposal): string[] {
+  const { source, mends = [], doubts = [] } = notes ?? {};
   return [
     ...page.field('From', source ? [oneLine(source)] : []),
     ...page.field('Mended', mends.map(oneLine)),
     ...page.field('Doubt', doubts.map(oneLine), page.paint.yellow),
+    ...page.field('Or', runnerUp ? [oneLine(joinSteps(commandsOf(runnerUp.plan)))] : []),
   ];
 }

@@ -61,12 +61,13 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
           EXIT.refused,
         );
     },
-    async showPlan({ plan, verdict, notes }) {
+    async showPlan(proposal) {
+      const { plan, verdict } = proposal;
       const [page, { noteRows, stepRows, verdictRows }] = [await planPage(), await import('./plan-view.ts')];
       const gap = page.stream.isTTY ? [''] : [];
       // The error that follows a blocked plan says what can be done about it.
       const told = { ...verdict, reasons: verdict.reasons.filter(({ rule }) => rule !== 'blocked') };
-      page.print([...gap, ...stepRows(page, plan), ...gap, ...noteRows(page, notes), ...verdictRows(page, told)]);
+      page.print([...gap, ...stepRows(page, plan), ...gap, ...noteRows(page, proposal), ...verdictRows(page, told)]);
     },
     async showOutlook(outlook, world) {
       const page = await planPage();

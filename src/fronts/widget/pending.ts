@@ -14,6 +14,7 @@ export interface Pending {
   unrepeatable?: boolean | undefined;
   /** Set once the command has begun. */
   row?: HistoryRow;
+  leavesJobs?: boolean;
 }
 
 const pendingPath = (shellPid: number): string => driftPath('pending', `${hostname()}-${shellPid}.json`);

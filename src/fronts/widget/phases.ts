@@ -1,12 +1,13 @@
 // The path for a command that the user's own shell runs, between two of Drift's processes.
 import { Cancelled, DriftError } from '../../core/errors.ts';
 import { commandsOf, type Plan, planOf } from '../../core/plan.ts';
-import { analyse } from '../../effects/analyse.ts';
 import { forShell } from '../../effects/dialect.ts';
 import { joinSteps } from '../../effects/syntax.ts';
 import type { Front, Session } from '../../workflow/front.ts';
-import { type Approval, prepare } from '../../workflow/prepare.ts';
-import { answer, type Conversation, converse } from '../../workflow/propose.ts';
+import { byConsent } from '../../workflow/policy.ts';
+import { type Approval, prepare, type Task } from '../../workflow/prepare.ts';
+import { assess } from '../../workflow/proposal.ts';
+import { answer, converse } from '../../workflow/propose.ts';
 import { Page } from '../terminal/page.ts';
 import type { LastCommand } from './habits.ts';
 import { holdsCommand } from './line.ts';
@@ -37,9 +38,9 @@ const SUSPENDED = [148, 146];
 const lineOf = (plan: Plan): string => joinSteps(commandsOf(plan));
 
 async function start(approval: Approval, { session, shellPid }: WidgetCall): Promise<WidgetAnswer> {
-  const { query, plan } = approval.proposal;
+  const { query, plan, effects } = approval.proposal;
   const row = await (await import('../../workflow/run.ts')).begin(approval, session, shellPid);
-  savePending(shellPid, { query, plan, row });
+  savePending(shellPid, { query, plan, row, leavesJobs: effects.leavesJobs });
   return { action: 'run', command: lineOf(plan) };
 }
 
@@ -64,13 +65,14 @@ function adaptedFor(plan: Plan, { world }: Session): Plan {
 }
 
 /** What the key means on this line: a request, a change to a command, or on an empty line a fix. */
-async function conversationFor(
+async function taskFor(
   { session, detail, line: typed, failed }: WidgetCall,
   earlier: Pending | undefined,
-): Promise<Conversation & { query: string }> {
+): Promise<Task> {
+  const adapt = (offered: Plan): Plan => adaptedFor(offered, session);
   if (!typed.trim() && failed) {
     const { correction, paneOutput } = await import('../../workflow/fix/fix.ts');
-    return correction({ ...failed, output: await paneOutput(failed.command) }, session, true);
+    return correction({ ...failed, output: await paneOutput(failed.command) }, session, true, adapt);
   }
   const line = typed.trim() || (await ask('What do you want?'));
   if (!line) throw new Cancelled();
@@ -82,25 +84,22 @@ async function conversationFor(
     text: words && detail === 'offered' && earlier ? earlier.query : line,
     piped: '',
     searchOnly: false,
+    adapt,
   };
-  if (!words) return { query: line, ...(await answer(request, session, true)) };
-  return {
-    query: `${request.text}; ${words}`,
-    ...(await converse(request, session, true, { plan: planOf(line), words })),
-  };
+  if (!words) return answer(request, session, true);
+  return converse({ ...request, query: `${request.text}; ${words}` }, session, true, { plan: planOf(line), words });
 }
 
 export async function plan(call: WidgetCall): Promise<WidgetAnswer> {
   const { session, shellPid } = call;
   const earlier = loadPending(shellPid);
   if (earlier?.row) await finish({ ...call, detail: '' });
-  const conversation = await conversationFor(call, earlier);
-  const { query, unrepeatable } = conversation;
-  const approval = await prepare({ ...conversation, adapt: (offered) => adaptedFor(offered, session) }, session);
+  const approval = await prepare(await taskFor(call, earlier), session, byConsent(session));
   if (!approval) return { action: 'keep' };
   if (approval.decision.action === 'run') return start(approval, call);
-  savePending(shellPid, { query, plan: approval.proposal.plan, unrepeatable });
-  return { action: 'take', command: lineOf(approval.proposal.plan) };
+  const { query, plan: taken, unrepeatable } = approval.proposal;
+  savePending(shellPid, { query, plan: taken, unrepeatable });
+  return { action: 'take', command: lineOf(taken) };
 }
 
 /** The user has pressed Enter on the line, so it is shown again only if it is high risk or undo falls short of an edit. */
@@ -128,24 +127,19 @@ export async function begin(call: WidgetCall): Promise<WidgetAnswer> {
   const pending = loadPending(shellPid);
   const edited = !pending || lineOf(pending.plan) !== line;
   const gated = { ...session, front: gateFront(session.front, edited), consent: { yes: true, force: false } };
-  const approval = await prepare(
-    { query: pending?.query ?? line, unrepeatable: pending?.unrepeatable, plan: edited ? planOf(line) : pending.plan },
-    gated,
-  );
+  const checked = assess(pending?.query ?? line, edited ? planOf(line) : pending.plan, session);
+  const proposal = { ...checked, unrepeatable: pending?.unrepeatable };
+  const approval = await prepare({ proposal }, gated, byConsent(gated));
   return approval ? start(approval, call) : { action: 'keep' };
 }
 
-export async function finish({
-  session: { settings, front, world },
-  shellPid,
-  detail,
-}: WidgetCall): Promise<WidgetAnswer> {
-  const row = loadPending(shellPid)?.row;
+export async function finish({ session: { settings, front }, shellPid, detail }: WidgetCall): Promise<WidgetAnswer> {
+  const { row, leavesJobs } = loadPending(shellPid) ?? {};
   dropPending(shellPid);
   if (!row) return { action: 'keep' };
   const exitCode = detail === '' ? null : Number(detail);
   await (await import('../../workflow/run.ts')).finish(row, exitCode, settings, front);
-  if (row.snapshot_id && (SUSPENDED.includes(exitCode ?? 0) || analyse(commandsOf(row.plan), world).leavesJobs)) {
+  if (row.snapshot_id && (SUSPENDED.includes(exitCode ?? 0) || leavesJobs)) {
     front.notice('Undo covers what this job has changed so far, and nothing that it does from now on.');
   }
   return { action: 'keep' };

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expandHome } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
-import { CATALOG, DEFAULT_MODEL } from '../catalog.ts';
+import { CATALOG, catalogModel, DEFAULT_MODEL, TAUGHT_MODEL } from '../catalog.ts';
 import { ModelError, type Server } from '../failures.ts';
 import { billionsIn, type ChatRequest, CONTEXT_TOKENS, type Model, type Reply, type SetupDialog } from '../model.ts';
 import { streamChat } from '../openai.ts';
@@ -12,7 +12,7 @@ import { helperLog, helperSocket } from './resident.ts';
 /** At the usual four-bit quantisation. */
 const BYTES_PER_BILLION = 600_000_000;
 
-async function chat(file: string, settings: Settings, request: ChatRequest): Promise<Reply> {
+async function chat(name: string, file: string, settings: Settings, request: ChatRequest): Promise<Reply> {
   const ask = async (): Promise<Reply> => {
     const mend = `Try again; its log is ${helperLog()}.`;
     const server: Server = {
@@ -24,7 +24,10 @@ async function chat(file: string, settings: Settings, request: ChatRequest): Pro
       mendUnreachable: mend,
       mendMissing: mend,
     };
-    return streamChat(server, basename(file), request, { stable_messages: request.stableMessages });
+    return streamChat(server, name, request, {
+      stable_messages: request.stableMessages,
+      with_adapter: request.asTaught,
+    });
   };
   // The helper may crash, or leave for idleness, just as it is asked.
   return ask().catch((error: unknown) => {
@@ -33,9 +36,9 @@ async function chat(file: string, settings: Settings, request: ChatRequest): Pro
   });
 }
 
-/** `wanted` is a catalog name, the path of a GGUF file, or empty for the default. */
+/** `wanted` is a catalog name, the path of a GGUF file, or empty for one that is here, else the default. */
 export async function openEmbedded(wanted: string, settings: Settings, dialog: SetupDialog): Promise<Model> {
-  let known = wanted ? CATALOG.find(({ name }) => name === wanted.toLowerCase()) : DEFAULT_MODEL;
+  let known = wanted ? catalogModel(wanted) : (CATALOG.find((model) => existsSync(modelPath(model))) ?? DEFAULT_MODEL);
   const fileOf = (): string => (known ? modelPath(known) : expandHome(wanted));
   if (!known && !statSync(fileOf(), { throwIfNoEntry: false })?.isFile()) {
     throw new ModelError(
@@ -45,14 +48,16 @@ export async function openEmbedded(wanted: string, settings: Settings, dialog: S
     );
   }
   if (!existsSync(engineFolder()) || !existsSync(fileOf())) {
-    known = await (await import('./install.ts')).install(known, known === DEFAULT_MODEL, dialog);
+    known = await (await import('./install.ts')).install(known, !wanted, dialog);
   }
   const file = fileOf();
   return {
     provider: 'embedded',
     name: known?.name ?? basename(file),
     billions: billionsIn(basename(file)) ?? statSync(file).size / BYTES_PER_BILLION,
+    isTaught: known === TAUGHT_MODEL,
+    continues: true,
     abilities: async () => ({ tools: false, thinks: false, window: CONTEXT_TOKENS }),
-    chat: (request) => chat(file, settings, request),
+    chat: (request) => chat(known?.name ?? file, file, settings, request),
   };
 }

@@ -4,31 +4,37 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { errorMessage } from '../../core/errors.ts';
-import { type Completion, loadModel, PromptTooLong } from './llama.ts';
+import { followShells } from './ahead.ts';
+import { type Completion, type Generate, loadModel, type ModelFiles, PromptTooLong } from './llama.ts';
 
-export interface HelperOptions {
+export interface HelperOptions extends ModelFiles {
   socketPath: string;
-  modelFile: string;
-  engineEntry: string;
-  prefixFolder: string;
+  driftEntry: string;
+  /** Where shells write their folder. */
+  noteFile: string;
   idleMs: number;
 }
 
-const { socketPath, modelFile, engineEntry, prefixFolder, idleMs }: HelperOptions = JSON.parse(process.argv[2] ?? '');
+const options: HelperOptions = JSON.parse(process.argv[2] ?? '');
+const { socketPath, modelFile, noteFile, idleMs } = options;
 
 let queue: Promise<void> = Promise.resolve();
 let waiting = 0;
 let lastUsed = Date.now();
 let broken = false;
+/** The model that the last request named, if that was for a command. */
+let planner: string | undefined;
+let readingAhead: AbortController | undefined;
 
-async function answer(request: IncomingMessage, response: ServerResponse, gone: AbortSignal): Promise<void> {
+async function answer(completion: Completion, response: ServerResponse, gone: AbortSignal): Promise<void> {
   const send = (event: object): void => {
     if (!response.headersSent) response.writeHead(200, { 'content-type': 'text/event-stream' });
     response.write(`data: ${JSON.stringify(event)}\n\n`);
   };
   try {
-    const completion = (await json(request)) as Completion;
-    const outcome = await (await generator)(completion, (content) => send({ choices: [{ delta: { content } }] }), gone);
+    const onText: Parameters<Generate>[1] = (content, logprob) =>
+      send({ choices: [{ delta: { content }, logprobs: logprob && { content: [logprob] } }] });
+    const outcome = await (await generator)(completion, onText, gone);
     send({
       choices: [{ delta: {}, finish_reason: outcome.finishReason }],
       usage: { prompt_tokens: outcome.promptTokens, completion_tokens: outcome.replyTokens },
@@ -41,15 +47,25 @@ async function answer(request: IncomingMessage, response: ServerResponse, gone: 
   response.end();
 }
 
-const server = createServer((request, response) => {
+async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
   const client = new AbortController();
   response.on('close', () => client.abort());
+  const completion = (await json(request)) as Completion;
+  // Reading ahead gives way to all else, and does not keep the helper alive.
+  const isAhead = completion.max_tokens === 0;
+  readingAhead?.abort();
+  readingAhead = isAhead ? client : undefined;
+  if (!isAhead) planner = completion.stable_messages ? completion.model : undefined;
+  queue = queue.then(() => answer(completion, response, client.signal));
+  await queue;
+  if (!isAhead) lastUsed = Date.now();
+}
+
+const server = createServer((request, response) => {
   waiting++;
-  queue = queue.then(async () => {
-    await answer(request, response, client.signal);
-    waiting--;
-    lastUsed = Date.now();
-  });
+  void serve(request, response)
+    .catch(() => response.destroy())
+    .finally(() => waiting--);
 });
 
 await new Promise<void>((resolve) => server.listen(socketPath, resolve));
@@ -62,7 +78,7 @@ for (const name of readdirSync(dirname(socketPath))) {
   if (other !== socketPath) rmSync(other, { force: true });
 }
 
-const generator = loadModel(engineEntry, modelFile, prefixFolder).catch((error: unknown) => {
+const generator = loadModel(options).catch((error: unknown) => {
   throw new Error(`cannot load ${modelFile}: ${errorMessage(error)}`);
 });
 generator.catch((error: unknown) => {
@@ -70,9 +86,11 @@ generator.catch((error: unknown) => {
   broken = true;
 });
 
+followShells(noteFile, options.driftEntry, () => (ownsSocket() ? planner : undefined));
+
 setInterval(() => {
   if (waiting > 0 || (!broken && ownsSocket() && Date.now() - lastUsed < idleMs)) return;
-  if (ownsSocket()) rmSync(socketPath);
+  if (ownsSocket()) for (const own of [socketPath, noteFile]) rmSync(own, { force: true });
   process.exit(0);
 }, 1000);
 

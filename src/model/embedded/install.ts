@@ -96,7 +96,7 @@ async function fetchFallback(refusal: HubRefusal, dialog: SetupDialog): Promise<
     await fetchModel(model, dialog);
   }
   dialog.notice(
-    `${model.title} is the weaker model. To change it, set DRIFT_MODEL to ${DEFAULT_MODEL.name} where the hub serves that, or to a GGUF file.`,
+    `${model.title} was not taught this job. Where the hub serves the default, \`drift models pull ${DEFAULT_MODEL.name}\` gets it.`,
   );
   return model;
 }
@@ -128,15 +128,22 @@ async function installMissing(
   }
 }
 
+function alone<Result>(dialog: SetupDialog, work: () => Promise<Result>): Promise<Result> {
+  ensureDriftHome();
+  const onWait = (): void => dialog.notice('Waiting for another Drift to finish its download…');
+  return withLock({ folder: driftPath('locks', 'install'), kind: 'sole', waitMs: 3_600_000, onWait }, work);
+}
+
 /** Installs what is missing of the engine and `model`, and returns the model that ended up installed. */
-export async function install(
+export function install(
   model: CatalogModel | undefined,
   mayFallBack: boolean,
   dialog: SetupDialog,
 ): Promise<CatalogModel | undefined> {
-  ensureDriftHome();
-  const onWait = (): void => dialog.notice('Waiting for another Drift to finish its download…');
-  return withLock({ folder: driftPath('locks', 'install'), kind: 'sole', waitMs: 3_600_000, onWait }, () =>
-    installMissing(model, mayFallBack, dialog),
-  );
+  return alone(dialog, () => installMissing(model, mayFallBack, dialog));
+}
+
+/** The model's file without the engine. */
+export function installWeights(model: CatalogModel, dialog: SetupDialog): Promise<void> {
+  return alone(dialog, async () => (existsSync(modelPath(model)) ? undefined : fetchModel(model, dialog)));
 }

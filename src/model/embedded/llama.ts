@@ -2,15 +2,21 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { pathToFileURL } from 'node:url';
+import type { Logprob } from '../chances.ts';
 import { CONTEXT_TOKENS, type Message } from '../model.ts';
 import { startWith } from './prefix.ts';
+import { weighedTokens } from './weighed.ts';
 
 export interface Completion {
+  model: string;
   messages: Message[];
+  /** With 0, the stable messages are only read. */
   max_tokens: number;
   temperature: number;
   top_p: number;
+  logprobs?: boolean;
   stable_messages?: number;
+  with_adapter?: boolean;
   response_format?: { json_schema: { schema: object } };
 }
 
@@ -20,50 +26,95 @@ export interface Outcome {
   replyTokens: number;
 }
 
-export type Generate = (request: Completion, onText: (text: string) => void, signal: AbortSignal) => Promise<Outcome>;
+export interface ModelFiles {
+  engineEntry: string;
+  modelFile: string;
+  adapterFile: string;
+  prefixFolder: string;
+}
+
+export type Generate = (
+  request: Completion,
+  onText: (text: string, logprob?: Logprob) => void,
+  signal: AbortSignal,
+) => Promise<Outcome>;
 
 export class PromptTooLong extends Error {}
 
-function historyItem({ role, content }: Message): object {
-  return role === 'assistant' ? { type: 'model', response: [content] } : { type: role, text: content };
+/** The model goes on from a last message of its own. */
+function historyOf(messages: Message[]): object[] {
+  const items = messages.map(({ role, content }) =>
+    role === 'assistant' ? { type: 'model', response: [content] } : { type: role, text: content },
+  );
+  return messages.at(-1)?.role === 'assistant' ? items : [...items, { type: 'model', response: [] }];
 }
 
 /** The package is installed on first use, so it is imported by path and has no types here. */
-export async function loadModel(engineEntry: string, modelFile: string, prefixFolder: string): Promise<Generate> {
-  const { getLlama, LlamaChat } = await import(pathToFileURL(engineEntry).href);
+export async function loadModel({ engineEntry, modelFile, adapterFile, prefixFolder }: ModelFiles): Promise<Generate> {
+  const { ChatMLChatWrapper, getLlama, LlamaChat, LlamaText } = await import(pathToFileURL(engineEntry).href);
   const gpu = process.platform === 'darwin' ? 'auto' : false;
   const llama = await getLlama({ gpu, build: 'never', skipDownload: true, progressLogs: false });
   // The default is at least four threads, which on fewer cores is hundreds of times slower.
   llama.maxThreads = Math.max(1, Math.min(llama.cpuMathCores, availableParallelism()));
   // For the CPU the weights are repacked, so mapping the file too would hold them twice.
   const model = await llama.loadModel({ modelPath: modelFile, useMmap: llama.gpu !== false });
-  const context = await model.createContext({ contextSize: CONTEXT_TOKENS, threads: llama.maxThreads });
+
+  /** The library opens every prompt with a start token, which the adapter never saw. */
+  class AsTaught extends ChatMLChatWrapper {
+    generateContextState(history: object): object {
+      const state = super.generateContextState(history);
+      return { ...state, contextText: LlamaText(state.contextText.values.slice(1)) };
+    }
+  }
+
   // One sequence for all requests: the start that a prompt shares with the last one is not read again.
-  const sequence = context.getSequence();
-  const chat = new LlamaChat({ contextSequence: sequence });
-  const historyOf = (messages: Message[]): object[] => [...messages.map(historyItem), { type: 'model', response: [] }];
-  const tokensOf = (messages: Message[]): number[] =>
-    chat.chatWrapper.generateContextState({ chatHistory: historyOf(messages) }).contextText.tokenize(model.tokenizer);
-  const owner = `${engineEntry} ${llama.gpu} ${modelFile} ${statSync(modelFile).mtimeMs}`;
+  let open: { lora: string | undefined; chat: InstanceType<typeof LlamaChat> } | undefined;
+  const chatWith = async (lora: string | undefined): Promise<InstanceType<typeof LlamaChat>> => {
+    if (open && open.lora === lora) return open.chat;
+    // An adapter belongs to a context, and two contexts would take twice the memory.
+    await open?.chat.context.dispose();
+    open = undefined;
+    const context = await model.createContext({ contextSize: CONTEXT_TOKENS, threads: llama.maxThreads, lora });
+    const chatWrapper = lora ? new AsTaught() : 'auto';
+    open = { lora, chat: new LlamaChat({ contextSequence: context.getSequence(), chatWrapper }) };
+    return open.chat;
+  };
 
   return async (request, onText, signal) => {
-    const { messages, stable_messages: stable } = request;
+    const { messages, stable_messages: stable, temperature } = request;
+    const lora = request.with_adapter ? adapterFile : undefined;
+    const chat = await chatWith(lora);
+    const tokensOf = (some: Message[]): number[] =>
+      chat.chatWrapper.generateContextState({ chatHistory: historyOf(some) }).contextText.tokenize(model.tokenizer);
     const prompt = tokensOf(messages);
-    const promptTokens = prompt.length;
+    const outcome: Outcome = { finishReason: 'length', promptTokens: prompt.length, replyTokens: 0 };
     // The library would make room by silently dropping text.
-    const room = context.contextSize - promptTokens - 1;
-    if (room < 64) throw new PromptTooLong(`${promptTokens} tokens exceed the context size`);
+    const room = CONTEXT_TOKENS - prompt.length - 1;
+    if (room < 64) throw new PromptTooLong(`${prompt.length} tokens exceed the context size`);
     if (stable) {
       const alone = tokensOf(messages.slice(0, stable));
       const end = alone.findIndex((token, index) => token !== prompt[index]);
-      await startWith(sequence, alone.slice(0, end), prefixFolder, owner);
+      const files = [modelFile, ...(lora ? [lora] : [])].map((file) => `${file} ${statSync(file).mtimeMs}`);
+      const owner = `${engineEntry} ${llama.gpu} ${files}`;
+      await startWith(chat.sequence, end < 0 ? alone : alone.slice(0, end), { folder: prefixFolder, owner, signal });
+    }
+    const maxTokens = Math.min(request.max_tokens, room);
+    if (maxTokens === 0 || signal.aborted) return outcome;
+
+    // Only the library's chat can keep a model from thinking first.
+    if (request.logprobs && !chat.chatWrapper.settings.segments?.thought) {
+      for await (const { content, logprob, isEnd } of weighedTokens(chat.sequence, model, prompt, temperature)) {
+        onText(content, logprob);
+        if (isEnd) return { ...outcome, finishReason: 'stop' };
+        if (++outcome.replyTokens >= maxTokens || signal.aborted) break;
+      }
+      return outcome;
     }
     const schema = request.response_format?.json_schema.schema;
-    let replyTokens = 0;
     const { metadata } = await chat.generateResponse(historyOf(messages), {
       grammar: schema && (await llama.createGrammarForJsonSchema(schema)),
-      maxTokens: Math.min(request.max_tokens, room),
-      temperature: request.temperature,
+      maxTokens,
+      temperature,
       topP: request.top_p,
       repeatPenalty: false,
       // The same request should get the same answer, also when it is sampled.
@@ -71,14 +122,10 @@ export async function loadModel(engineEntry: string, modelFile: string, prefixFo
       budgets: { thoughtTokens: 0 },
       onTextChunk: onText,
       onToken: (tokens: number[]): void => {
-        replyTokens += tokens.length;
+        outcome.replyTokens += tokens.length;
       },
       signal,
     });
-    return {
-      finishReason: metadata.stopReason === 'maxTokens' ? 'length' : 'stop',
-      promptTokens,
-      replyTokens,
-    };
+    return { ...outcome, finishReason: metadata.stopReason === 'maxTokens' ? 'length' : 'stop' };
   };
 }

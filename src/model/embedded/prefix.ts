@@ -1,18 +1,16 @@
-// The start that all of a planner's prompts share is read once, and after that restored from disk.
+// The start that a folder's prompts share, with its card, is read once, and after that restored from disk.
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { orUndefined } from '../../core/errors.ts';
 import { makePrivateFolder } from '../../core/files.ts';
+import type { Sequence } from './sequence.ts';
 
-export interface Sequence {
-  compareContextTokens(tokens: number[]): { firstDifferentIndex: number };
-  clearHistory(): Promise<void>;
-  evaluateWithoutGeneratingNewTokens(tokens: number[]): Promise<void>;
-  saveStateToFile(path: string): Promise<unknown>;
-  loadStateFromFile(path: string, consent: { acceptRisk: true }): Promise<void>;
-}
-
-const MOST_KEPT = 3;
+const MOST_KEPT = 4;
+/** Fewer tokens than this are read again sooner than they are saved. */
+const WORTH_SAVING = 24;
+/** Reading can be called off after each of these. */
+const TOKENS_AT_ONCE = 64;
 
 function dropOldest(folder: string): void {
   const files = readdirSync(folder).map((name) => join(folder, name));
@@ -21,19 +19,30 @@ function dropOldest(folder: string): void {
 }
 
 /** `owner` names the model and the engine: a state from another would load as nonsense. */
-export async function startWith(sequence: Sequence, tokens: number[], folder: string, owner: string): Promise<void> {
-  if (sequence.compareContextTokens(tokens).firstDifferentIndex >= tokens.length) return;
+export async function startWith(
+  sequence: Sequence,
+  tokens: number[],
+  { folder, owner, signal }: { folder: string; owner: string; signal: AbortSignal },
+): Promise<void> {
   const file = join(folder, createHash('sha256').update(`${owner} ${tokens}`).digest('hex').slice(0, 16));
+  orUndefined(() => utimesSync(file, new Date(), new Date()));
+  if (tokens.length - sequence.compareContextTokens(tokens).firstDifferentIndex < WORTH_SAVING) return;
   try {
-    await sequence.clearHistory();
-    if (existsSync(file)) return await sequence.loadStateFromFile(file, { acceptRisk: true });
-    await sequence.evaluateWithoutGeneratingNewTokens(tokens);
+    if (existsSync(file)) {
+      await sequence.clearHistory();
+      return await sequence.loadStateFromFile(file, { acceptRisk: true });
+    }
+    await sequence.adaptStateToTokens(tokens, false);
+    for (let at = sequence.nextTokenIndex; at < tokens.length; at += TOKENS_AT_ONCE) {
+      if (signal.aborted) return;
+      await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(at, at + TOKENS_AT_ONCE));
+    }
     makePrivateFolder(folder);
     await sequence.saveStateToFile(`${file}.tmp`);
     renameSync(`${file}.tmp`, file);
     dropOldest(folder);
   } catch {
     // It only saves time, so a damaged file or a full disk must not cost the answer.
-    rmSync(file, { force: true });
+    for (const left of [file, `${file}.tmp`]) rmSync(left, { force: true });
   }
 }

@@ -9,7 +9,7 @@ import { DriftError } from '../../core/errors.ts';
 import { makePrivateFolder } from '../../core/files.ts';
 import { withLock } from '../../core/lock.ts';
 import type { HelperOptions } from './helper.ts';
-import { engineFolder } from './layout.ts';
+import { adapterPath, engineFolder } from './layout.ts';
 
 /** macOS allows 104 bytes for a socket's whole path. */
 const LONGEST_FOLDER_BYTES = 80;
@@ -70,6 +70,9 @@ export async function helperSocket(modelFile: string, idleMinutes: number): Prom
       socketPath,
       modelFile,
       engineEntry: join(engineFolder(), 'index.mjs'),
+      adapterFile: adapterPath(),
+      driftEntry: join(__dirname, 'drift.cjs'),
+      noteFile: driftPath('cache', 'folder'),
       prefixFolder: driftPath('engine', 'prefixes'),
       idleMs: idleMinutes * 60_000,
     });

@@ -7,7 +7,8 @@ import { probe } from '../../runner/probe.ts';
 import { terminalId } from '../../runner/terminal.ts';
 import { recentRows } from '../../store/history.ts';
 import type { Session } from '../front.ts';
-import { type Conversation, converse, shortcut } from '../propose.ts';
+import type { Task } from '../prepare.ts';
+import { converse, type Request, shortcut } from '../propose.ts';
 import { type Failure, mendAtOnce } from './at-once.ts';
 
 const MOST_ERROR_LINES = 15;
@@ -49,18 +50,13 @@ export async function correction(
   failure: Failure,
   session: Session,
   asksUser: boolean,
-): Promise<Conversation & { query: string }> {
+  adapt?: Request['adapt'],
+): Promise<Task> {
   const { command, exitCode, output } = failure;
   const text = `This command failed${exitCode ? ` with exit code ${exitCode}` : ''}. Write it correctly: ${command}`;
-  const request = { text, piped: output, searchOnly: false, corrects: command };
+  const request = { text, query: `fix: ${command}`, piped: output, searchOnly: false, corrects: command, adapt };
   const mended = mendAtOnce(failure, session.world);
-  const conversation = mended
-    ? shortcut(
-        planOf(mended.command),
-        { mends: mended.mends, doubts: [], source: 'your failed command, without a model' },
-        request,
-        session,
-      )
-    : await converse(request, session, asksUser);
-  return { ...conversation, query: `fix: ${command}`, unrepeatable: true };
+  if (!mended) return converse(request, session, asksUser);
+  const notes = { mends: mended.mends, doubts: [], source: 'your failed command, without a model' };
+  return shortcut(planOf(mended.command), notes, request, session);
 }

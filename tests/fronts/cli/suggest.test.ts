@@ -106,7 +106,7 @@ test('a small model answers in plain text, unless a setting says otherwise', asy
   server.models = [{ name: 'tiny', details: { parameter_size: '1.5B' } }];
   expect((await home.drift(['--print', 'x'])).stdout).toBe('find . -exec ls -d {} \\;\n');
   await home.drift(['--print', 'x'], { env: { DRIFT_REPLY_FORMAT: 'json' } });
-  expect(server.chats.map(({ format }) => format?.type)).toEqual([undefined, 'object']);
+  expect(server.chats.map(({ format }) => format?.type)).toEqual([undefined, undefined, 'object', 'object']);
 });
 
 test('a megabyte on stdin is trimmed, with a notice and without its secrets', async () => {

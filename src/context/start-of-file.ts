@@ -1,0 +1,24 @@
+import { closeSync, constants, lstatSync, openSync, readSync } from 'node:fs';
+import { orUndefined } from '../core/errors.ts';
+import { ancestors } from '../core/paths.ts';
+import { isSecretPath } from '../effects/secrets.ts';
+import { isCloudFolder } from './closed.ts';
+
+const MOST_BYTES = 32_000;
+
+/** The first text of a plain file. Empty for a link, a secret, or a file that a read would have to download. */
+export function startOfFile(path: string): string {
+  const stats = orUndefined(() => lstatSync(path));
+  // iCloud leaves an evicted file its size, and no blocks.
+  const isEvicted = process.platform === 'darwin' && stats?.blocks === 0;
+  if (!stats?.isFile() || isEvicted || isSecretPath(path) || ancestors(path).some(isCloudFolder)) return '';
+  const read = (): string => {
+    const [file, bytes] = [openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), Buffer.allocUnsafe(MOST_BYTES)];
+    try {
+      return new TextDecoder().decode(bytes.subarray(0, readSync(file, bytes)));
+    } finally {
+      closeSync(file);
+    }
+  };
+  return orUndefined(read) ?? '';
+}

@@ -1,0 +1,47 @@
+// What another agent may have done. Nobody is asked, so the user's settings alone decide.
+import { leakConcern } from '../../agent/confinement.ts';
+import { DriftError } from '../../core/errors.ts';
+import { isWithin } from '../../core/paths.ts';
+import { rank } from '../../core/verdict.ts';
+import { isChange } from '../../effects/effects.ts';
+import type { Offer, Proposal, Session } from '../../workflow/front.ts';
+import type { Policy } from '../../workflow/policy.ts';
+import { coverageText } from '../terminal/outlook-view.ts';
+
+function riskObjection({ verdict }: Proposal, { settings }: Session): string | undefined {
+  if (verdict.risk === 'blocked') return `It is blocked. ${verdict.reasons[0]?.message}`;
+  if (rank(verdict.risk) <= rank(settings.mcp_risk)) return undefined;
+  const reasons = verdict.reasons.map(({ message }) => message).join(' ');
+  return `Its risk is ${verdict.risk}, and the setting mcp_risk is ${settings.mcp_risk}. ${reasons}`;
+}
+
+/** Why the command would not be run, if it would not. */
+export async function objectionTo({ proposal, outlook }: Offer, session: Session): Promise<string | undefined> {
+  const { settings, world } = session;
+  const { effects } = proposal;
+  const tooRisky = riskObjection(proposal, session);
+  if (tooRisky) return tooRisky;
+  if (settings.dry_run) return 'Drift is set to a dry run.';
+  // Otherwise a client could widen its own leave.
+  if (effects.files.some((file) => isChange(file) && file.path && isWithin(file.path, world.driftHome)))
+    return "It changes Drift's own settings or store.";
+  if (settings.mcp_without_undo) return undefined;
+  // What has been shown or sent is beyond any undo.
+  const cause = !effects.complete
+    ? `Its effects are not fully known: ${effects.unknowns.join(' ')}`
+    : outlook && !outlook.coverage.full
+      ? `Undo ${coverageText(outlook.coverage, world)}`
+      : await leakConcern(proposal, '/', world);
+  return cause && `${cause} The setting mcp_without_undo would allow it.`;
+}
+
+const refusal = (cause: string | undefined): DriftError | undefined =>
+  cause ? new DriftError(`Refused, and nothing was run. ${cause}`, 'The user can run it themselves.') : undefined;
+
+export function bySettings(session: Session): Policy {
+  return {
+    forbids: (proposal) => refusal(riskObjection(proposal, session)),
+    isWatched: () => false,
+    rule: async (offer) => refusal(await objectionTo(offer, session)) ?? 'run',
+  };
+}

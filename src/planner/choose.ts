@@ -1,0 +1,61 @@
+// Which of a model's answers to offer, and whether to doubt it.
+import { commandsOf } from '../core/plan.ts';
+import type { Doubt } from './doubts.ts';
+import type { Candidate, CheckedPlan } from './examine.ts';
+import type { Attempt } from './planner.ts';
+import { unsureDoubts } from './sureness.ts';
+
+export interface Choice<Reading extends CheckedPlan> {
+  best: Candidate<Reading>;
+  /** Only beside a doubtful one. */
+  runnerUp?: Candidate<Reading> | undefined;
+}
+
+type Usable<Reading extends CheckedPlan = CheckedPlan> = Attempt<Reading> & { candidate: Candidate<Reading> };
+
+const textOf = ({ checked }: Candidate): string => commandsOf(checked.plan).join('\n');
+const weightOf = ({ doubts }: Candidate): number => doubts.reduce((sum, { weight }) => sum + weight, 0);
+const canRun = ({ checked }: Candidate): boolean =>
+  checked.plan.commands.length > 0 && checked.verdict.risk !== 'blocked';
+
+/** The same command, or two that only read and printed the same. */
+function agree(one: Candidate, other: Candidate): boolean {
+  const onlyRead = one.checked.verdict.readOnly && other.checked.verdict.readOnly;
+  return textOf(one) === textOf(other) || (onlyRead && one.printed !== undefined && one.printed === other.printed);
+}
+
+/** Those with the fewest faults first. Among equals the earliest wins. */
+function ranked<Reading extends CheckedPlan>(attempts: Attempt<Reading>[]): Usable<Reading>[] {
+  const [first, ...later] = attempts.filter((attempt): attempt is Usable<Reading> => attempt.candidate !== undefined);
+  if (!first) return [];
+  return [first, ...later].sort((a, b) => weightOf(a.candidate) - weightOf(b.candidate));
+}
+
+/** What is doubtful about an answer apart from its faults: the model's chances, or without them its other answers. */
+function wavering({ candidate, tokens }: Usable, others: Usable[]): Doubt[] {
+  if (!canRun(candidate) || others.some((other) => agree(candidate, other.candidate))) return [];
+  if (tokens) return unsureDoubts(tokens);
+  const text = 'Asked again, the model gave another command. Compare the two, or say more exactly what you want.';
+  return others.some((other) => weightOf(other.candidate) <= weightOf(candidate)) ? [{ text, weight: 0 }] : [];
+}
+
+/** Whether another attempt could add nothing. Only a small model is asked again just to see whether it agrees. */
+export function isSettled(attempts: Attempt[], isSmall: boolean): boolean {
+  const [best] = ranked(attempts);
+  if (!best || weightOf(best.candidate) > 0) return false;
+  if (!isSmall || attempts.length > 1 || !canRun(best.candidate)) return true;
+  return best.tokens !== undefined && wavering(best, []).length === 0;
+}
+
+export function choose<Reading extends CheckedPlan>(
+  attempts: Attempt<Reading>[],
+  isSmall: boolean,
+): Choice<Reading> | undefined {
+  const [first, ...others] = ranked(attempts);
+  if (!first) return undefined;
+  const best = { ...first.candidate, doubts: [...first.candidate.doubts, ...(isSmall ? wavering(first, others) : [])] };
+  const second = others.find(({ candidate }) => canRun(candidate) && !agree(best, candidate))?.candidate;
+  if (best.doubts.length === 0 || !second) return { best };
+  const lesser = { text: "This was the model's second choice.", weight: 0 };
+  return { best, runnerUp: { ...second, doubts: [...second.doubts, lesser] } };
+}

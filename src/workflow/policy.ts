@@ -1,0 +1,50 @@
+// What may run unasked. Each front end has a policy, and `prepare` does the rest for all of them.
+import { DriftError, EXIT } from '../core/errors.ts';
+import type { Offer, Proposal, Session } from './front.ts';
+import { questionError } from './proposal.ts';
+
+/** Run it unasked, ask a person, only show it, or refuse it with this error. */
+export type Ruling = 'run' | 'ask' | 'show' | DriftError;
+
+export interface Policy {
+  /** A refusal that follows from the verdict alone, so that nothing is rehearsed for it. */
+  forbids(proposal: Proposal): DriftError | undefined;
+  /** Whether someone will read the preview, which makes a rehearsal worth more time. */
+  isWatched(proposal: Proposal): boolean;
+  rule(offer: Offer): Ruling | Promise<Ruling>;
+}
+
+export function refusalOf({ verdict }: Proposal, searchOnly: boolean): DriftError | undefined {
+  if (verdict.risk === 'blocked')
+    return new DriftError(
+      'This command is blocked, and nothing was run.',
+      'If you mean it, you can still type it yourself.',
+      EXIT.refused,
+    );
+  if (!searchOnly || verdict.readOnly) return undefined;
+  return new DriftError(
+    '`drift find` runs only what is proved read-only, and this is not.',
+    'Ask with plain `drift` to review it.',
+    EXIT.refused,
+  );
+}
+
+/** The command line and the widgets: a person confirms, unless their flags already have. */
+export function byConsent({ consent, front, settings }: Session, searchOnly: boolean = false): Policy {
+  const isAllowed = ({ verdict }: Proposal): boolean => consent.yes && (consent.force || verdict.risk !== 'high');
+  return {
+    forbids: (proposal) => refusalOf(proposal, searchOnly),
+    isWatched: (proposal) => settings.dry_run || !isAllowed(proposal),
+    rule({ proposal }) {
+      if (settings.dry_run) return 'show';
+      if (proposal.plan.clarification_needed && !front.interactive) return questionError(proposal.plan);
+      if (isAllowed(proposal)) return 'run';
+      if (front.interactive) return 'ask';
+      return new DriftError(
+        `Nothing was run: ${consent.yes ? 'it is high risk' : 'there is no terminal to confirm on'}.`,
+        `Add ${proposal.verdict.risk === 'high' ? '--yes --force' : '--yes'} to run it.`,
+        EXIT.refused,
+      );
+    },
+  };
+}

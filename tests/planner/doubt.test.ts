@@ -1,0 +1,120 @@
+// Small models, with and without token probabilities.
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { plan, weighed } from '../support/fake-server.ts';
+import { fakeServer, homeWithModel, needs, scratchHome } from '../support/fixtures.ts';
+import { ROOT } from '../support/home.ts';
+import { Terminal } from '../support/tmux.ts';
+
+async function taught(...replies) {
+  const server = await fakeServer(...replies);
+  const env = { DRIFT_PROVIDER: 'openai', DRIFT_ENDPOINT: server.url, DRIFT_MODEL: 'drift:1.7b' };
+  return { server, home: scratchHome('seq 20 > a.txt', env) };
+}
+
+async function small(...replies) {
+  const { home, server } = await homeWithModel(...replies);
+  server.models = [{ name: 'tiny', details: { parameter_size: '1B' } }];
+  home.sh('seq 20 > a.txt');
+  return { home, server };
+}
+
+const PRINT = ['--print', 'a part of a.txt'];
+const unsure = weighed(['head', 0.3, 'tail'], ' a.txt');
+
+test('a sure answer costs one call, and has no doubt', async () => {
+  const { home, server } = await taught(weighed('head', ' a.txt'));
+  expect(await home.drift(PRINT)).toMatchObject({ stdout: 'head a.txt\n', stderr: '' });
+  expect(server.chats).toMatchObject([{ logprobs: true }]);
+});
+
+test('an unsure answer names its weak word, and the runner-up goes on from the token that lost', async () => {
+  const { home, server } = await taught(unsure, weighed(' a.txt'));
+  const { code, stdout, stderr } = await home.drift(PRINT);
+  expect([code, stdout]).toEqual([0, 'head a.txt\n']);
+  expect(stderr).toMatch(/^Doubt: The model was not sure of `head`.*\nRunner-up: tail a.txt\n$/);
+  expect(server.chats.map(({ messages }) => messages.at(-1))[1]).toEqual({ role: 'assistant', content: 'tail' });
+});
+
+test('a doubt changes neither --yes nor the exit code', async () => {
+  const { home } = await taught(weighed(['touch', 0.3, 'mkdir'], ' b'), weighed(' b'));
+  const { code, stderr } = await home.drift(['--yes', 'make b']);
+  expect([code, stderr.includes('Doubt'), home.read('b')]).toEqual([0, true, '']);
+});
+
+needs('overlay')('two answers that print the same settle each other', async () => {
+  const { home } = await taught(weighed(['sort -n', 0.3, 'sort -g'], ' a.txt'), weighed(' a.txt'));
+  expect(await home.drift(PRINT)).toMatchObject({ stdout: 'sort -n a.txt\n', stderr: '' });
+});
+
+test('an answer with a fault gives way to a fork without one', async () => {
+  const { home } = await taught(weighed('head', [' gone.md', 0.7, ' a.txt']), weighed(['', 0.99]));
+  expect((await home.drift(PRINT)).stdout).toBe('head a.txt\n');
+});
+
+needs('tmux')('one key shows the runner-up, checked anew, and it is what then runs', async () => {
+  const { home } = await taught(weighed(['touch', 0.3, 'mkdir'], ' b'), weighed(' b'));
+  const terminal = new Terminal(home).enter('drift make b');
+  await terminal.sees(/Doubt +The model was not sure of `touch`.*Or +mkdir b.*o runner-up/s);
+  await terminal.press('o').sees(/\$ mkdir b.*second choice.*Or +touch b.*esc cancel$/s);
+  await terminal.press('y').sees('takes this back');
+  expect(home.list('b')).toEqual([]);
+});
+
+test('without probabilities a small model is asked again, and doubted only if it differs', async () => {
+  const agreeing = await small('head a.txt');
+  expect([(await agreeing.home.drift(PRINT)).stderr.includes('Doubt'), agreeing.server.chats.length]).toEqual([
+    false,
+    2,
+  ]);
+  const { stdout, stderr } = await (await small('head a.txt', 'tail a.txt')).home.drift(PRINT);
+  expect([stdout, stderr]).toEqual([
+    'head a.txt\n',
+    expect.stringMatching(/Doubt: Asked again.*Runner-up: tail a.txt/s),
+  ]);
+});
+
+test('Ollama gives probabilities too', async () => {
+  const { home } = await small(unsure, 'tail a.txt');
+  expect((await home.drift(PRINT)).stderr).toContain('not sure of `head`');
+});
+
+test('a server that refuses probabilities is asked without them', async () => {
+  const refusal = (response) => response.writeHead(400).end('{"error":{"message":"logprobs is not supported"}}');
+  const { home, server } = await taught(refusal, 'head a.txt');
+  expect((await home.drift(PRINT)).stdout).toBe('head a.txt\n');
+  expect(JSON.stringify(server.chats[1])).not.toContain('logprobs');
+});
+
+test('a model that is not known to be small is asked once, whatever its format', async () => {
+  const { home, server } = await homeWithModel(plan('ls'));
+  await home.drift(['--print', 'list'], { env: { DRIFT_REPLY_FORMAT: 'text' } });
+  expect(server.chats.map(({ logprobs }) => logprobs)).toEqual([undefined]);
+});
+
+test('a small model that runs in circles is asked again', async () => {
+  const circles = { text: `ls${' -and -print'.repeat(9)}`, pause: new Promise(() => {}) };
+  expect((await (await small(circles, 'head a.txt')).home.drift(PRINT)).stdout).toBe('head a.txt\n');
+});
+
+test.each([
+  ['# Welche Datei?', 'asks: Welche Datei?'],
+  ['# no command', 'drift ask'],
+])('`%s` is a question, and no command', async (reply, said) => {
+  const { home } = await taught(weighed(reply));
+  expect(await home.drift(PRINT)).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining(said) });
+});
+
+needs('python3')('the taught model is spoken to exactly as it was taught', async () => {
+  const { home, server } = await taught(weighed('cat a.txt'));
+  const scene = '@ ~/work\nFiles: a.txt\n? show it\n| one line\n$ cat a.txt\n! frobnicated it\n$ cat a.txt\n';
+  writeFileSync(`${home.path}/scene.txt`, scene);
+  const { system, exchanges } = JSON.parse(
+    execFileSync('python3', ['-B', `${ROOT}tuning/expand.py`, `${home.path}/scene.txt`], { encoding: 'utf8' }),
+  );
+  await home.drift(['--print', 'show it'], { input: 'one line\n' });
+  await home.drift(['fix', '--print', '--', 'frobnicated it'], { env: { PATH: '/nowhere' } });
+  expect(server.chats.slice(0, 2).map(({ messages }) => messages.map(({ content }) => content))).toEqual(
+    exchanges.map(([asked]) => [system, asked]),
+  );
+});
