@@ -8,28 +8,15 @@ import { commandsOf } from '../core/plan.ts';
 import type { FileEffect, Invocation } from '../effects/effects.ts';
 import { expandGlob } from '../effects/glob.ts';
 import { exists, isDirectory, physicalPath } from '../effects/locate.ts';
-import { isBuiltin } from '../effects/rules.ts';
 import { isSecretPath, isSecretVariable } from '../effects/secrets.ts';
 import { eachNode } from '../effects/syntax.ts';
 import type { World } from '../effects/world.ts';
+import { does, hasTrait, isBuiltin, readingOf } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Proposal } from '../workflow/front.ts';
 import { absolute, concernAbout, entriesBelow } from './project.ts';
 
 const MOST_ENTRIES = 50_000;
-const HARMLESS_BUILTINS = /^(cd|pwd|echo|printf|true|false|test|\[|type|:|exit|sleep)$/;
-const SHOWS_ENVIRONMENT =
-  /^(env|set|export|declare|typeset)( -\w+)*$|^printenv\b|^ps .*\b[a-z]*[eE][a-z]*(?<!-\w+)( |$)|^ps .*-\w*E|^[gmn]?awk .*ENVIRON|^[jy]q .*(\benv\b|\$ENV)/s;
-/** Ways to files that only the program's own input names, or that it keeps elsewhere. */
-const REACHES_FURTHER =
-  /^[gmn]?awk .*(getline|ARGV)|^[jy]q .*(import|include)|--files0?-from|^tar .* -\w*T|^printf -v|^(xargs|locate|mdfind|getent|crontab|journalctl|dmesg|defaults|security|pbpaste|xclip)\b/s;
-/** Any other use of git is taken to show what files hold. */
-const QUIET_GIT = {
-  verbs:
-    /^(status|branch|tag|log|shortlog|reflog|rev-parse|rev-list|ls-files|ls-tree|describe|add|commit|switch|checkout|restore|reset|merge|mv|rm|init|clean)$/,
-  logFlags:
-    /^-(\d+|n\d*|i|)$|^--(oneline|graph|decorate|all|stat|shortstat|numstat|name-only|name-status|follow|reverse|(no-)?merges|max-count|format|pretty|date|author|grep|since|until|count|no-color|abbrev-commit)?(=|$)/,
-};
 /** Variables that make a program load or run something else. */
 const STEERS_PROGRAMS = /^(LD_|DYLD_|GIT_|LESS|RIPGREP_|PYTHON|PERL|AWK|TAR_|XDG_)|PAGER$|_OPTIONS$/;
 
@@ -43,12 +30,11 @@ function syntaxConcern(command: string): string | undefined {
   return concern;
 }
 
-function programConcern({ program, args }: Invocation, { env }: World): string | undefined {
-  if (isBuiltin(program) && !HARMLESS_BUILTINS.test(program)) return `${program} may read or change the shell's state.`;
+function programConcern(invocation: Invocation, { env }: World): string | undefined {
+  const { program } = invocation;
+  if (isBuiltin(program) && !hasTrait(program, 'stateless')) return `${program} may read or change the shell's state.`;
   if (findProgram(program, env.PATH ?? '') !== findProgram(program)) return `PATH now leads to another ${program}.`;
-  return REACHES_FURTHER.test([program, ...args].join(' '))
-    ? `${program} can reach files that the command does not name.`
-    : undefined;
+  return does(invocation, 'reaches-further') ? `${program} can reach files that the command does not name.` : undefined;
 }
 
 /** Every piece of the text that could be a path, such as the one in `sed 'r /etc/hosts'` or in `HEAD:.env`. */
@@ -99,21 +85,17 @@ function contentConcern(file: FileEffect, root: string, world: World): string | 
 }
 
 async function gitConcern({ effects }: Proposal, { cwd }: World): Promise<string | undefined> {
-  const calls = effects.programs.flatMap(({ program, args }) => (program === 'git' ? [args] : []));
-  if (calls.flat().some((arg) => /^(config|remote|var|credential.*|--no-index|--untracked|--get-url)$/.test(arg)))
+  const calls = effects.programs.filter(({ program }) => program === 'git');
+  if (calls.some((call) => does(call, 'reaches-further')))
     return 'git can show credentials, or files that it does not track.';
-  const isQuiet = ([verb = '', ...rest]: readonly string[]): boolean =>
-    QUIET_GIT.verbs.test(verb) &&
-    rest
-      .filter((arg) => arg.startsWith('-'))
-      .every((flag) =>
-        /^(log|reflog|rev-list)$/.test(verb)
-          ? QUIET_GIT.logFlags.test(flag)
-          : !/^-[a-z]*[vp]|^--(verb|patch)/.test(flag),
-      );
+  // Any other use of git is taken to show what files hold.
+  const isQuiet = (call: Invocation): boolean =>
+    does(call, 'shows-names') &&
+    !does(call, 'shows-content') &&
+    readingOf(call)?.flags.every(({ known }) => known) === true;
   if (calls.every(isQuiet)) return undefined;
   if (
-    calls.some(([first]) => first?.startsWith('-') && first !== '--no-pager') ||
+    calls.some(({ args: [first] }) => first?.startsWith('-') && first !== '--no-pager') ||
     effects.programs.some(({ program }) => program === 'cd')
   )
     return 'git may be pointed at a repository that was not checked for secrets.';
@@ -138,10 +120,7 @@ export async function leakConcern(proposal: Proposal, root: string, world: World
     commandsOf(plan)
       .join('\n')
       .match(/(?<=\$\{?)\w+/g) ?? [];
-  if (
-    variables.some(isSecretVariable) ||
-    effects.programs.some(({ program, args }) => SHOWS_ENVIRONMENT.test([program, ...args].join(' ')))
-  )
+  if (variables.some(isSecretVariable) || effects.programs.some((invocation) => does(invocation, 'shows-environment')))
     return 'It can show the environment, which may hold secrets.';
   return (
     namedPaths(proposal, world)

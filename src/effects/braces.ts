@@ -2,6 +2,7 @@ import { parse, type Word } from 'unbash';
 
 const MOST_IN_RANGE = 200;
 
+/** The items of a range such as 1..3. There are none if it is too long to follow one by one. */
 function range(body: string): string[] | undefined {
   const [, from, to, step = '1'] = /^(-?\d+|[a-z])\.\.(-?\d+|[a-z])(?:\.\.-?(\d+))?$/i.exec(body) ?? [];
   if (from === undefined || to === undefined) return undefined;
@@ -9,8 +10,7 @@ function range(body: string): string[] | undefined {
   const [start = 0, end = 0] = [from, to].map((bound) => (letters ? bound.charCodeAt(0) : Number(bound)));
   const stride = (Number(step) || 1) * (end < start ? -1 : 1);
   const length = Math.floor((end - start) / stride) + 1;
-  // A long range is some number, and that is all that matters about it.
-  if (!(length <= MOST_IN_RANGE)) return ['$((0))'];
+  if (!(length <= MOST_IN_RANGE)) return [];
   const width = [from, to].some((bound) => /^0\d/.test(bound)) ? Math.max(from.length, to.length) : 0;
   return Array.from({ length }, (_, index) => start + index * stride).map((item) =>
     letters ? `\\${String.fromCharCode(item)}` : String(item).padStart(width, '0'),
@@ -29,10 +29,12 @@ function alternatives(body: string): string[] {
   return found;
 }
 
+export const isLongRange = (braces: string): boolean => range(braces.slice(1, -1))?.length === 0;
+
 /** The words that the first `{a,b}` or `{1..3}` in a word stands for, or undefined if it has none. */
 export function expandFirstBrace(word: Word): Word[] | undefined {
   const parts = word.parts ?? [];
-  const index = parts.findIndex((part) => part.type === 'BraceExpansion');
+  const index = parts.findIndex((part) => part.type === 'BraceExpansion' && !isLongRange(part.text));
   const body = parts[index]?.text.slice(1, -1);
   const options = body === undefined ? [] : (range(body) ?? alternatives(body));
   if (body === undefined || options[0] === body) return undefined;

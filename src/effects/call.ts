@@ -1,15 +1,9 @@
-// One run of one program, as a rule sees it. A rule describes the program by calling the methods here.
-import { names } from '../core/words.ts';
+// One run of one program, and the ways in which its entry's actions are recorded.
 import type { Consequence, FileAction, FileEffect, Realm } from './effects.ts';
 import type { FileOptions, Ledger } from './ledger.ts';
-import { Options } from './options.ts';
-import { fork, type ShellState } from './shell-state.ts';
+import { followable, fork, type ShellState } from './shell-state.ts';
 import { textOf } from './streams.ts';
 import { concat, literal, type Stream, type Taint, taintOf, unknown, type Value } from './value.ts';
-
-export type Rule = (call: Call) => void;
-/** A key names several programs, with blanks between them. */
-export type Family = Record<string, Rule>;
 
 /** How a wrapper hands its inner command back to the walker. */
 export interface Interpreter {
@@ -31,12 +25,11 @@ export class Call {
   readonly stdin: Stream;
   readonly shell: ShellState;
   readonly ledger: Ledger;
-  /** What the program prints. Unless a rule says more, that is whatever its input carried. */
+  /** What the program prints. Unless its entry says more, that is whatever its input carried. */
   output: Stream;
   /** Arguments that may be unknown without making the program's behaviour unknown. */
-  readonly settled = new Set<Value>();
+  settled = new Set<Value>();
   private readonly interpreter: Interpreter;
-  private wordSet: Set<string> | undefined;
   private hasRun = false;
 
   constructor(
@@ -60,22 +53,7 @@ export class Call {
     return textOf(this.stdin, this.ledger);
   }
 
-  /** Whether any argument is exactly one of these words. */
-  mentions(list: string): boolean {
-    this.wordSet ??= new Set(this.words);
-    return names(list).some((word) => this.wordSet?.has(word));
-  }
-
-  options(valued: string = '', args: readonly Value[] = this.args): Options {
-    return new Options(args, valued, false);
-  }
-
-  /** For programs whose own flags end at the first operand. */
-  leadingOptions(valued: string = '', args: readonly Value[] = this.args): Options {
-    return new Options(args, valued, true);
-  }
-
-  /** No flag can make this program do more than the rule says. */
+  /** No flag can make this program do more than its entry says. */
   settle(values: readonly Value[] = this.args): void {
     for (const value of values) this.settled.add(value);
   }
@@ -89,7 +67,7 @@ export class Call {
     return /(^|\/)\.{0,2}$/.test(value.text) || (path !== undefined && this.ledger.isFolder(path));
   }
 
-  /** An undefined path is one that the rule could not make out. */
+  /** An undefined path is one that could not be made out. */
   files(action: FileAction, paths: Paths, options?: FileOptions): FileEffect[] {
     const values: readonly (Value | undefined)[] = Array.isArray(paths) ? paths : [paths];
     return values.flatMap((given) => {
@@ -188,7 +166,10 @@ export class Call {
 
   /** A copy of the shell's state for a child process, in another folder if one is given. */
   child(folder?: Value): ShellState {
-    return fork(this.shell, folder && { cwd: this.pathOf(folder), cwdDoubtful: folder.open || this.shell.cwdDoubtful });
+    return fork(
+      this.shell,
+      folder && { cwd: followable(this.pathOf(folder)), cwdDoubtful: folder.open || this.shell.cwdDoubtful },
+    );
   }
 
   /** The shell of another machine or a container. */
@@ -196,19 +177,19 @@ export class Call {
     return { dialect: 'bash', cwd, variables: new Map(), functions: new Map(), aliases: new Map(), elsewhere: place };
   }
 
-  /** The same call with other arguments. */
-  withArgs(args: readonly Value[]): Call {
-    const changed = new Call({ ...this, args }, this.shell, this.ledger, this.interpreter);
-    changed.output = this.output;
-    return changed;
+  /** The same call, as if made from another shell. */
+  in(shell: ShellState): Call {
+    const moved = new Call(this, shell, this.ledger, this.interpreter);
+    moved.output = this.output;
+    moved.settled = this.settled;
+    return moved;
   }
 
   /** The same call, as if made from another folder. */
   within(folder: Value | undefined): Call {
     if (!folder) return this;
-    const moved = new Call(this, this.child(folder), this.ledger, this.interpreter);
-    moved.output = this.output;
-    return moved;
+    this.ledger.spend(this.args.length / 10);
+    return this.in(this.child(folder));
   }
 
   /** Runs another program. Functions and aliases do not apply to it. */

@@ -1,4 +1,6 @@
 // What a command would do, as far as its text tells. Risk, the preview and undo's scope are all read from this.
+import type { Realm } from '../programs/entry.ts';
+import type { Invocation } from '../programs/facts.ts';
 
 export type FileAction =
   /** Sees names and sizes, not content. */
@@ -39,11 +41,15 @@ export interface FileEffect {
   elsewhere?: string;
   /** Nothing is lost: a folder that is empty, or a file whose content lives on in a compressed one. */
   lossless?: boolean;
+  /** What it creates is a folder, along with any that are missing above it. */
+  folder?: boolean;
+  /** It does not create the file if that is missing. */
+  existing?: boolean;
+  /** It happens only on this condition, such as "With BSD's tools". Risk and undo count it, and the preview does not. */
+  supposing?: string;
 }
 
-/** Where a consequence falls. Undo reaches only `files`. */
-export type Realm =
-  'files' | 'shell' | 'network' | 'processes' | 'packages' | 'database' | 'containers' | 'cloud' | 'system';
+export type { Invocation, Realm };
 
 export interface Consequence {
   rule: string;
@@ -52,13 +58,10 @@ export interface Consequence {
   message: string;
 }
 
-export interface Invocation {
-  program: string;
-  args: readonly string[];
-}
-
 export interface Effects {
   programs: Invocation[];
+  /** Known commands among the arguments of a program that may be a launcher. */
+  supposedPrograms: Invocation[];
   files: FileEffect[];
   consequences: Consequence[];
   /** In plain words, each thing that could not be worked out. */

@@ -3,14 +3,25 @@ import { dirname } from 'node:path';
 import type { ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
 import { forEachChild } from 'unbash';
 import { isWithin } from '../core/paths.ts';
-import { expandFirstBrace } from './braces.ts';
+import { expandFirstBrace, isLongRange } from './braces.ts';
 import { escapeGlob, expandGlob, globMatcher, hasWildcard, splitGlob } from './glob.ts';
 import { type Ledger, LimitReached } from './ledger.ts';
 import { parameter, variable } from './parameter.ts';
 import type { ShellState } from './shell-state.ts';
 import { textOf } from './streams.ts';
 import { DEEPEST_NESTING, LONGEST_COMMAND } from './syntax.ts';
-import { concat, isExact, isKnown, joinValues, literal, type Stream, someName, unknown, type Value } from './value.ts';
+import {
+  concat,
+  isExact,
+  isKnown,
+  joinValues,
+  literal,
+  type Stream,
+  someName,
+  UNKNOWN_IN_CODE,
+  unknown,
+  type Value,
+} from './value.ts';
 
 /** Follows a script in a subshell, and returns what it prints. */
 export type Subshell = (script: ParsedScript | undefined, feeds: boolean) => Stream;
@@ -135,7 +146,10 @@ export class Expander {
       case 'Literal':
       case 'SingleQuoted':
       case 'AnsiCQuoted':
-        return [literal(part.value)];
+        // Quotes in code that was put together at run time do not make its unknown parts known.
+        return part.value
+          .split(UNKNOWN_IN_CODE)
+          .flatMap((text, index) => [...(index > 0 ? [unknown('…')] : []), literal(text)]);
       case 'DoubleQuoted':
       case 'LocaleString':
         return part.parts.length === 0 ? [literal('')] : part.parts.flatMap((child) => this.part(child, true, splits));
@@ -156,6 +170,8 @@ export class Expander {
         this.scan(part);
         return [someName(part.text)];
       case 'BraceExpansion':
+        // A long range is some numbers, and that is all that matters about it.
+        if (splits && isLongRange(part.text)) return [{ ...someName(part.text), single: false }];
         return [part.parts ? unknown(part.text, this.quoted(part.parts)) : literal(part.text)];
       case 'ExtendedGlob':
         if (part.parts) this.quoted(part.parts);

@@ -3,17 +3,27 @@ import { dirname } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
 import { ancestors, isWithin } from '../core/paths.ts';
 import { clipped } from '../core/words.ts';
+import { Catalog } from '../programs/catalog.ts';
 import { type Consequence, type Effects, type FileAction, type FileEffect, isChange } from './effects.ts';
 import { splitGlob } from './glob.ts';
 import { entryPath, isDirectory, physicalPath } from './locate.ts';
 import { isSecretPath } from './secrets.ts';
 import type { ShellState } from './shell-state.ts';
-import { isKnown, UNKNOWN, type Value } from './value.ts';
+import { isKnown, readable, UNKNOWN, type Value } from './value.ts';
 import type { World } from './world.ts';
 
-export interface FileOptions extends Pick<FileEffect, 'tree' | 'partial' | 'from' | 'lossless' | 'becomes'> {
+export interface FileOptions
+  extends Pick<FileEffect, 'tree' | 'partial' | 'from' | 'lossless' | 'becomes' | 'folder' | 'existing'> {
   /** Act on a link itself, not on its target. Deleting and moving always do. */
   noFollow?: boolean;
+}
+
+/** A condition on which effects are recorded that may well not happen. */
+export interface Supposition {
+  /** The start of a reason: "With BSD's tools". */
+  clause: string;
+  /** For a launcher, the last of the arguments that it may run. */
+  lastWord?: Value | undefined;
 }
 
 export class LimitReached extends Error {}
@@ -24,8 +34,11 @@ const NAMES_SCANNED_FOR_FLAGS = 5000;
 /** Collects a command's effects, and remembers how its earlier parts changed the files that later parts see. */
 export class Ledger {
   readonly world: World;
+  readonly catalog: Catalog;
+  supposition: Supposition | undefined;
   readonly effects: Effects = {
     programs: [],
+    supposedPrograms: [],
     files: [],
     consequences: [],
     unknowns: [],
@@ -49,6 +62,8 @@ export class Ledger {
   jobs: ShellState[] = [];
   private readonly gone = new Set<string>();
   private readonly said = new Set<string>();
+  private readonly changed = new Set<string>();
+  private readonly physicalPaths = new Map<string, string>();
   private readonly flagNames = new Map<string, string[]>();
   private readonly allowance: number;
   private spent = 0;
@@ -56,6 +71,7 @@ export class Ledger {
   constructor(world: World, allowance: number) {
     this.world = world;
     this.allowance = allowance;
+    this.catalog = new Catalog(world.driftHome);
   }
 
   /** Keeps the work linear in the command's length, however its loops and functions multiply. */
@@ -74,13 +90,33 @@ export class Ledger {
     return this.said.size < this.said.add(key).size;
   }
 
+  supposing(supposition: Supposition, work: () => void): void {
+    const outer = this.supposition;
+    this.supposition = supposition;
+    work();
+    this.supposition = outer;
+  }
+
+  private worded(message: string): string {
+    return readable(this.supposition ? `${this.supposition.clause}: ${message}` : message);
+  }
+
+  /** Whether a finding is worth telling. Of a guess at a launcher, only those are that raise the risk. */
+  private isTold(message: string, raisesRisk: boolean): boolean {
+    if (this.supposition?.lastWord && !raisesRisk) return false;
+    const isSaidPlainly = this.supposition !== undefined && this.said.has(readable(message));
+    return !isSaidPlainly && this.isNew(this.worded(message));
+  }
+
   unknown(reason: string): void {
     this.effects.complete = false;
-    if (this.isNew(reason)) this.effects.unknowns.push(reason);
+    if (this.isTold(reason, false)) this.effects.unknowns.push(this.worded(reason));
   }
 
   consequence(consequence: Consequence): void {
-    if (this.isNew(consequence.message)) this.effects.consequences.push(consequence);
+    const { message, severity } = consequence;
+    if (this.isTold(message, severity !== 'changes'))
+      this.effects.consequences.push({ ...consequence, message: this.worded(message) });
   }
 
   isFolder(path: string): boolean {
@@ -91,7 +127,7 @@ export class Ledger {
   absolute(text: string, shell: ShellState): string | undefined {
     const path = text.startsWith('/') ? text : shell.cwd && `${shell.cwd}/${text}`;
     if (path === undefined || this.madeLinks.size === 0) return path;
-    const plain = entryPath(path) + (path.endsWith('/') ? '/' : '');
+    const plain = entryPath(path, this.physicalPaths) + (path.endsWith('/') ? '/' : '');
     const link = ancestors(plain).find((folder) => this.madeLinks.has(folder));
     return link ? this.madeLinks.get(link) + plain.slice(link.length) : path;
   }
@@ -99,7 +135,7 @@ export class Ledger {
   /** The physical path that an exact value names. */
   pathOf(value: Value, shell: ShellState): string | undefined {
     const path = isKnown(value) && value.glob === undefined ? this.absolute(value.text, shell) : undefined;
-    return path && physicalPath(path);
+    return path && physicalPath(path, this.physicalPaths);
   }
 
   private place(
@@ -110,14 +146,16 @@ export class Ledger {
     if (value.glob === undefined && !isKnown(value)) {
       const known = value.text.slice(0, value.text.indexOf(UNKNOWN));
       const folder = known.includes('/') ? this.absolute(dirname(`${known}x`), shell) : undefined;
-      return folder ? { path: physicalPath(folder), glob: '**', partial: true } : { path: undefined };
+      return folder
+        ? { path: physicalPath(folder, this.physicalPaths), glob: '**', partial: true }
+        : { path: undefined };
     }
     const { base, rest } = value.glob === undefined ? { base: value.text, rest: '' } : splitGlob(value.glob);
     const path = this.absolute(rest ? `${base}/` : base, shell);
     if (path === undefined) return { path };
-    if (rest) return { path: physicalPath(path), glob: rest };
-    const entry = entryPath(path);
-    const target = follow ? physicalPath(this.madeLinks.get(entry) ?? entry) : entry;
+    if (rest) return { path: physicalPath(path, this.physicalPaths), glob: rest };
+    const entry = entryPath(path, this.physicalPaths);
+    const target = follow ? physicalPath(this.madeLinks.get(entry) ?? entry, this.physicalPaths) : entry;
     return target === entry ? { path: entry } : { path: target, link: entry };
   }
 
@@ -134,18 +172,22 @@ export class Ledger {
     const { noFollow, ...details } = options;
     const place = this.place(value, shell, !noFollow && action !== 'delete' && action !== 'move');
     const folderName = shell.cwd === this.world.cwd ? 'this folder' : (shell.cwd ?? 'the folder that it is in');
-    const shown = value.shown === '.' ? folderName : clipped(value.shown.replaceAll(UNKNOWN, '…'), 120);
+    const shown = value.shown === '.' ? folderName : clipped(readable(value.shown), 120);
     const effect: FileEffect = { action, program, shown, ...details, ...place };
     if (value.partial || options.partial) effect.partial = true;
     if (value.deep) effect.tree = true;
     if (shell.elsewhere) effect.elsewhere = shell.elsewhere;
-    this.effects.files.push(effect);
+    if (this.supposition) effect.supposing = this.supposition.clause;
+    const isNewChange =
+      isChange(effect) &&
+      this.changed.size < this.changed.add(`${action} ${effect.tree} ${effect.path} ${effect.glob}`).size;
+    if (!this.supposition || isNewChange) this.effects.files.push(effect);
     if (action === 'read' && this.isSecret(effect, value)) this.effects.readsSecrets = true;
     if (!isChange(effect)) return effect;
 
     this.marks++;
-    if ((action === 'delete' || action === 'move') && effect.path && effect.glob === undefined && !effect.partial)
-      this.gone.add(effect.path);
+    const isSure = effect.glob === undefined && !effect.partial && !this.supposition;
+    if ((action === 'delete' || action === 'move') && effect.path && isSure) this.gone.add(effect.path);
     const doubtful =
       value.open || (shell.cwdDoubtful && !value.text.startsWith('/')) || /(^|\/)\.\.(\/|$)/.test(effect.glob ?? '');
     if (effect.path === undefined || doubtful || (!isKnown(value) && value.glob === undefined)) {

@@ -14,20 +14,32 @@ export function exists(path: string): boolean {
   return orUndefined(() => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
 }
 
-/** The path with every link followed, as far as it exists. A dangling link counts: a write creates its target. */
-export function physicalPath(path: string, linksLeft: number = MOST_LINKS): string {
+function followed(path: string, linksLeft: number, known: Map<string, string> | undefined): string {
+  const remembered = known?.get(path);
+  if (remembered !== undefined) return remembered;
   if (path.length > LONGEST_PATH || path.split('/', 200).length === 200) return resolve(path);
   const there = exists(path);
   const real = there ? orUndefined(() => realpathSync.native(path)) : undefined;
   if (real !== undefined || dirname(path) === path) return real ?? path;
-  const folder = physicalPath(dirname(path), linksLeft);
+  const folder = followed(dirname(path), linksLeft, known);
+  known?.set(dirname(path), folder);
   const target = there && linksLeft > 0 ? orUndefined(() => readlinkSync(path)) : undefined;
-  return target === undefined ? join(folder, basename(path)) : physicalPath(resolve(folder, target), linksLeft - 1);
+  return target === undefined ? join(folder, basename(path)) : followed(resolve(folder, target), linksLeft - 1, known);
+}
+
+/**
+ * The path with every link followed, as far as it exists. A dangling link counts: a write creates its target.
+ * `known` remembers folders between calls.
+ */
+export function physicalPath(path: string, known?: Map<string, string>): string {
+  return followed(path, MOST_LINKS, known);
 }
 
 /** The directory entry itself: links are followed on the way to it, but not at its end. */
-export function entryPath(path: string): string {
-  return /(^|\/)\.{0,2}$/.test(path) ? physicalPath(path) : join(physicalPath(dirname(path)), basename(path));
+export function entryPath(path: string, known?: Map<string, string>): string {
+  return /(^|\/)\.{0,2}$/.test(path)
+    ? physicalPath(path, known)
+    : join(physicalPath(dirname(path), known), basename(path));
 }
 
 /** Reading a FIFO or a device takes from it, so the preview must not. */

@@ -1,4 +1,5 @@
 import type { Redirection } from 'unbash';
+import { SHELL } from '../programs/facts.ts';
 import type { Call } from './call.ts';
 import type { FileEffect } from './effects.ts';
 import type { Expander } from './expand.ts';
@@ -94,6 +95,3 @@ export function clobberedInput(files: readonly FileEffect[]): FileEffect | undef
   const read = new Set(files.filter((file) => file.action === 'read').map(key));
   return truncated.find((file) => read.has(key(file)));
 }
-
-/** The name under which the shell's own doings are recorded. */
-export const SHELL = 'the shell';

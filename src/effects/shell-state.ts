@@ -18,6 +18,13 @@ export interface ShellState {
   unusualExpansion?: boolean;
 }
 
+const LONGEST_FOLDER = 1024;
+
+/** A folder this deep counts as unknown: following it would make every later step cost as much as its length. */
+export function followable(folder: string | undefined): string | undefined {
+  return folder !== undefined && folder.length <= LONGEST_FOLDER ? folder : undefined;
+}
+
 export function fork(state: ShellState, changes: Partial<ShellState> = {}): ShellState {
   const { variables, functions, aliases } = state;
   return {

@@ -2,6 +2,13 @@ import { escapeGlob } from './glob.ts';
 
 /** Stands in `text` for a part that is known only at run time. No real argument can hold it. */
 export const UNKNOWN = '\0';
+/** Takes the place of UNKNOWN in text that is parsed as shell code again. */
+export const UNKNOWN_IN_CODE = '${_unknown?}';
+
+/** The text as a person should see it, without the marks above. */
+export function readable(text: string): string {
+  return text.replaceAll(UNKNOWN_IN_CODE, '…').replaceAll(UNKNOWN, '…');
+}
 
 /** What data is known to carry. It follows the data through pipes, variables and substitutions. */
 export interface Taint {
@@ -17,6 +24,8 @@ export interface Value extends Taint {
   glob?: string;
   /** It stands for only some of the matches. */
   partial?: boolean;
+  /** Though it has a `glob`, it is one argument at a time, as a loop's variable is. */
+  single?: boolean;
   /** It stands for every path below a folder, at any depth. */
   deep?: boolean;
   /** It could turn out to be any arguments at all, flags included. */
@@ -46,7 +55,7 @@ export function unknown(shown: string, taint: Taint = {}): Value {
 
 /** An unknown number, date or the like: a piece of a name, never a flag or another folder. */
 export function someName(shown: string): Value {
-  return { text: UNKNOWN, shown, glob: '*', partial: true };
+  return { text: UNKNOWN, shown, glob: '*', partial: true, single: true };
 }
 
 /** The paths below `root` that a search finds. */
@@ -58,6 +67,7 @@ export function foundBelow(root: Value, partial: boolean): Value {
 
 export const isKnown = (value: Value): boolean => !value.text.includes(UNKNOWN);
 export const isExact = (value: Value): boolean => isKnown(value) && value.glob === undefined && !value.open;
+export const isSeveral = (value: Value): boolean => value.glob !== undefined && !value.single;
 
 export function taintOf(sources: readonly Taint[]): Taint {
   return { download: sources.some((source) => source.download), secret: sources.some((source) => source.secret) };
@@ -75,6 +85,8 @@ export function concat(pieces: readonly Value[]): Value {
     value.glob = joined((piece) => piece.glob ?? escapeGlob(piece.text));
   }
   if (used.some((piece) => piece.ifEmpty !== undefined)) value.ifEmpty = joined((piece) => piece.ifEmpty ?? piece.text);
+  value.single = !used.some(isSeveral);
+  value.splits = used.some((piece) => piece.splits);
   value.partial = used.some((piece) => piece.partial);
   // After a known start, quoted unknown text cannot become a flag. A doubtful known value stays doubtful.
   value.open = used.some((piece, index) => piece.open && (index === 0 || piece.splits || isKnown(piece)));
@@ -101,5 +113,5 @@ export function after(value: Value, length: number): Value {
 export function substitute(value: Value, token: string, item: Value): Value {
   if (!token || !value.text.includes(token)) return value;
   const pieces = value.text.split(token).map((text) => ({ text, shown: text, open: value.open && text !== '' }));
-  return concat(pieces.flatMap((piece, index) => (index === 0 ? [piece] : [item, piece])));
+  return concat(pieces.flatMap((piece, index) => (index === 0 ? [piece] : [{ ...item, single: true }, piece])));
 }

@@ -12,16 +12,27 @@ import {
   type SyntaxNode,
   type While,
 } from 'unbash';
+import { SHELL } from '../programs/facts.ts';
 import { assign, hidesSubscriptCode } from './assign.ts';
 import { Call, type Interpreter } from './call.ts';
 import { dispatch } from './dispatch.ts';
 import { Expander } from './expand.ts';
 import { type Ledger, LimitReached } from './ledger.ts';
-import { clobberedInput, drain, plumbingOf, SHELL } from './redirects.ts';
+import { clobberedInput, drain, plumbingOf } from './redirects.ts';
 import { doubtChanges, fork, type ShellState } from './shell-state.ts';
 import { itemsOf, RECORD_END } from './streams.ts';
 import { DEEPEST_NESTING, eachNode } from './syntax.ts';
-import { concat, isKnown, literal, type Stream, taintOf, UNKNOWN, unknown, type Value } from './value.ts';
+import {
+  concat,
+  isKnown,
+  literal,
+  type Stream,
+  taintOf,
+  UNKNOWN,
+  UNKNOWN_IN_CODE,
+  unknown,
+  type Value,
+} from './value.ts';
 
 export class Walker implements Interpreter {
   private readonly ledger: Ledger;
@@ -37,7 +48,8 @@ export class Walker implements Interpreter {
       this.ledger.unknown('Part of the code that it runs is known only at run time.');
     }
     this.ledger.spend(code.text.length / 20);
-    return this.node(parse(code.text.replaceAll(UNKNOWN, '${_unknown?}')), shell, stdin);
+    if (code.text === UNKNOWN) return taintOf([code, stdin]);
+    return this.node(parse(code.text.replaceAll(UNKNOWN, UNKNOWN_IN_CODE)), shell, stdin);
   }
 
   invoke(args: readonly Value[], shell: ShellState, stdin: Stream): Stream {
@@ -219,7 +231,7 @@ export class Walker implements Interpreter {
         break;
       }
       const several = item.glob !== undefined || !isKnown(item);
-      outputs.push(several ? this.repeatedly(shell, () => pass(item)) : pass(item));
+      outputs.push(several ? this.repeatedly(shell, () => pass({ ...item, single: true })) : pass(item));
     }
     return taintOf(outputs);
   }

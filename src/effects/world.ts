@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { driftPath } from '../config/home.ts';
 import { orUndefined } from '../core/errors.ts';
+import type { Flavour } from '../programs/entry.ts';
 import { physicalPath } from './locate.ts';
 
 export type ShellName = 'bash' | 'zsh' | 'fish';
@@ -26,6 +27,8 @@ export interface World {
   shell: ShellName;
   /** Present when the command will run in the user's own interactive shell. */
   habits?: ShellHabits;
+  /** Whose tools it has. By default those of this operating system. */
+  flavour?: Flavour;
   /** Programs that the user has declared read-only. */
   trusted?: readonly string[];
   /**

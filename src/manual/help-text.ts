@@ -1,17 +1,6 @@
-import { names } from '../core/words.ts';
 import { findProgram, probe } from '../runner/probe.ts';
 import { Manual } from './manual.ts';
 import type { Paragraph } from './roff.ts';
-
-/** Asking any other program could set it to work. */
-const ANSWERS_HELP = new Set(
-  names(
-    'rg fd fdfind bat jq yq node python python3 pip pip3 uv cargo rustc docker podman kubectl helm gh npm pnpm deno bun curl wget ollama terraform',
-  ),
-);
-const WITH_SUBCOMMANDS = /^(pip3?|uv|cargo|docker|podman|kubectl|helm|gh|npm|pnpm|ollama)$/;
-const KNOWN_SUBCOMMAND =
-  /^(install|uninstall|list|ls|run|exec|build|test|get|describe|logs|ps|images|apply|delete|rm|add|update|pull|push|show)$/;
 
 function paragraphsIn(help: string): Paragraph[] {
   const rows = [...help.matchAll(/^ {1,8}(-\S+(?:,? \S+)*?):?(?: {2,}|\t|\n[ \t]+|$)(.*(?:\n {9,}[^\s-].*)*)/gm)];
@@ -23,10 +12,9 @@ function paragraphsIn(help: string): Paragraph[] {
   ];
 }
 
-/** Stands in for a missing man page. */
-export async function helpManual(program: string, [subcommand = '']: readonly string[]): Promise<Manual | undefined> {
-  const path = ANSWERS_HELP.has(program) ? findProgram(program) : undefined;
-  const words = WITH_SUBCOMMANDS.test(program) && KNOWN_SUBCOMMAND.test(subcommand) ? [subcommand] : [];
+/** Stands in for a missing man page. It runs the program, so ask only one that is known to answer and do nothing else. */
+export async function helpManual(program: string, words: readonly string[]): Promise<Manual | undefined> {
+  const path = findProgram(program);
   const help = path && (await probe(path, [...words, '--help'], { cwd: '/', timeoutMs: 2000 }));
   return help ? new Manual(`${[program, ...words].join(' ')} --help`, '', paragraphsIn(help)) : undefined;
 }

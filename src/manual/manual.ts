@@ -45,15 +45,33 @@ export class Manual {
     return text.replace(/^.*?(^|\s)-\s+/, '');
   }
 
-  /** The paragraph that defines a flag. */
-  flag(name: string, among: readonly Paragraph[] = this.paragraphs): Paragraph | undefined {
-    const defining = among.filter(
-      ({ term, section }) => /^(expr\w* )?[-+]/.test(term) && section !== 'SYNOPSIS' && flagsIn(term).includes(name),
+  /** The paragraphs that define a flag, the likeliest first. */
+  definitions(name: string): Paragraph[] {
+    // Capitals at the end of a long flag stand for any letters, as in find's -newerXY.
+    const spells = (flag: string): boolean =>
+      flag === name ||
+      (/^-[a-z]{3,}[A-Z]+$/.test(flag) && flag.length === name.length && name.startsWith(flag.replace(/[A-Z]+$/, '')));
+    const defining = this.paragraphs.filter(
+      ({ term, section }) => /^(expr\w* )?[-+]/.test(term) && section !== 'SYNOPSIS' && flagsIn(term).some(spells),
     );
-    return (
-      defining.find(({ term }) => flagsIn(term.replace(/ (?<!, ).*/, ''))[0] === name || term.includes(`, ${name}`)) ??
-      defining[0]
-    );
+    const leads = ({ term }: Paragraph): boolean =>
+      flagsIn(term.replace(/ (?<!, ).*/, ''))[0] === name || term.includes(`, ${name}`);
+    return defining.sort((a, b) => Number(leads(b)) - Number(leads(a)));
+  }
+
+  flag(name: string): Paragraph | undefined {
+    return this.definitions(name)[0];
+  }
+
+  /** Some pages tell of a subcommand's flags only in the running text under its name. */
+  sentenceOn(flag: string, subcommand: string): Paragraph | undefined {
+    const heading = this.word(subcommand);
+    if (!heading) return undefined;
+    const rest = this.paragraphs.slice(this.paragraphs.indexOf(heading));
+    const end = rest.findIndex(({ term }, index) => index > 0 && term !== '');
+    const sentences = rest.slice(0, end < 0 ? undefined : end).flatMap(({ text }) => text.split(/(?<=\.) (?=[A-Z])/));
+    const text = sentences.find((sentence) => sentence.split(/[^\w-]+/).includes(flag));
+    return text === undefined ? undefined : { term: flag, text, section: heading.section };
   }
 
   /** The paragraph that defines a subcommand, a builtin or an operator. */
@@ -108,12 +126,10 @@ function pageFile(name: string, program: string): string | undefined {
 
 const manuals = new Map<string, Manual | undefined>();
 
-/** The page of `program`, or of one of its subcommands, as in git-log. */
-export function manualFor(program: string, ...subcommands: string[]): Manual | undefined {
-  const name = [program, ...subcommands].join('-');
+/** The page called `name` among those that come with `program`. */
+export function pageOf(program: string, name: string): Manual | undefined {
   if (!manuals.has(name)) {
-    // Perl keeps its flags on a page of their own.
-    const file = /^[\w.+[-]+$/.test(name) ? pageFile(name === 'perl' ? 'perlrun' : name, program) : undefined;
+    const file = /^[\w.+[-]+$/.test(name) ? pageFile(name, program) : undefined;
     const source =
       file &&
       orUndefined(() => (file.endsWith('.gz') ? gunzipSync(readFileSync(file)) : readFileSync(file)).toString());
@@ -125,4 +141,9 @@ export function manualFor(program: string, ...subcommands: string[]): Manual | u
     );
   }
   return manuals.get(name);
+}
+
+/** The page of `program`, or of one of its subcommands, as in git-log. */
+export function manualFor(program: string, ...subcommands: string[]): Manual | undefined {
+  return pageOf(program, [program, ...subcommands].join('-'));
 }

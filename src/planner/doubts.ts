@@ -1,13 +1,13 @@
 // Faults that can be found without running anything. A command with one may still be offered, with the doubt in words.
 import type { Context } from '../context/context.ts';
 import { ancestors } from '../core/paths.ts';
-import { type Effects, isChange } from '../effects/effects.ts';
+import { type Effects, type Invocation, isChange } from '../effects/effects.ts';
 import { exists } from '../effects/locate.ts';
-import { isBuiltin, isKnownProgram } from '../effects/rules.ts';
 import { UNKNOWN } from '../effects/value.ts';
 import type { World } from '../effects/world.ts';
-import { dissect } from '../manual/arguments.ts';
 import { manualFor } from '../manual/manual.ts';
+import { dissect } from '../programs/dissect.ts';
+import { does, hasTrait, isBuiltin, isKnownProgram, packageOf, SHELL } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
 import { droppedDetails } from './details.ts';
@@ -31,21 +31,6 @@ export interface Suspect extends Checked {
   world: World;
 }
 
-const PACKAGES: Record<string, string> = {
-  rg: 'ripgrep',
-  convert: 'imagemagick',
-  magick: 'imagemagick',
-  mogrify: 'imagemagick',
-  identify: 'imagemagick',
-  '7z': 'p7zip',
-  ffprobe: 'ffmpeg',
-  pdftotext: 'poppler-utils',
-  pdfunite: 'poppler-utils',
-  dig: 'dnsutils',
-  gs: 'ghostscript',
-  netstat: 'net-tools',
-  ifconfig: 'net-tools',
-};
 const INSTALLERS = {
   brew: 'brew install',
   'apt-get': 'sudo apt install',
@@ -54,16 +39,11 @@ const INSTALLERS = {
   apk: 'sudo apk add',
   zypper: 'sudo zypper install',
 };
-/** Their flags may be a script's, or a subcommand's that the page leaves out. */
-export const PASSES_FLAGS_ON = /^(python3?|node|npm|npx|apt)$/;
 
 function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
-  if (
-    effects.programs.some(({ program }) => /^(ssh|docker|kubectl|podman)$/.test(program) && findProgram(program)) ||
-    /\binstall\b/.test(command)
-  )
-    return [];
+  if (/\binstall\b/.test(command)) return [];
   const absent = effects.programs
+    .filter(({ elsewhere }) => !elsewhere)
     .map(({ program }) => program)
     .filter(
       (program) =>
@@ -76,7 +56,7 @@ function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
   const [, installer] =
     (absent.length > 0 && Object.entries(INSTALLERS).find(([manager]) => findProgram(manager))) || [];
   return [...new Set(absent)].map((program) => ({
-    text: `${program} is not installed.${installer ? ` It may come with \`${installer} ${PACKAGES[program] ?? program}\`.` : ''}`,
+    text: `${program} is not installed.${installer ? ` It may come with \`${installer} ${packageOf(program)}\`.` : ''}`,
     weight: 3,
   }));
 }
@@ -85,7 +65,7 @@ function unlistedFlags({ effects }: Suspect): Doubt[] {
   return effects.programs.slice(0, 12).flatMap(({ program, args }) => {
     const flags = args.filter((arg) => /^--?[a-z]/i.test(arg));
     const manual =
-      flags.length > 0 && !isBuiltin(program) && !PASSES_FLAGS_ON.test(program) ? manualFor(program) : undefined;
+      flags.length > 0 && !isBuiltin(program) && !hasTrait(program, 'passes-flags') ? manualFor(program) : undefined;
     // Most flags are found in the page's raw text, and then it need not be parsed.
     const isThere = (flag: string): boolean =>
       manual?.plainlyHas(flag.split('=', 1).join('')) ||
@@ -104,22 +84,17 @@ function unlistedFlags({ effects }: Suspect): Doubt[] {
 }
 
 /** The paths, as written, that the command needs and that neither exist nor are made by it. */
-export function missingPaths({ files, programs }: Effects): string[] {
+export function missingPaths({ files, programs, scripts, complete }: Effects): string[] {
   const made = new Set<string>();
   const missing: string[] = [];
   for (const file of files) {
     const { path, action, shown, program } = file;
-    if (path === undefined || file.elsewhere) continue;
-    // A reader's operands can be the values of its flags, so there only what looks like a path counts.
-    const isSurelyPath = /^(find|cat|rm|mv|cp|chmod|tar|zip|unzip|gzip|sed|ls|du|wc|the shell)$/.test(program)
-      ? /^[^-\d]/.test(shown)
-      : /^[\w~./ -]*(\/[\w.]|\.[a-z])[\w./ -]*$/i.test(shown) && isKnownProgram(program);
-    const needsIt =
-      !isChange(file) ||
-      action === 'move' ||
-      action === 'delete' ||
-      action === 'alter' ||
-      (action === 'edit' && program === 'sed');
+    if (path === undefined || file.elsewhere || file.supposing) continue;
+    // After an option that Drift does not know, an operand may be its value.
+    const isSurelyPath =
+      (program === SHELL || isKnownProgram(program)) &&
+      (complete ? /^[^-\d]/ : /^[\w~./ -]*(\/[\w.]|\.[a-z])[\w./ -]*$/i).test(shown);
+    const needsIt = !isChange(file) || /^(move|delete|alter)$/.test(action) || file.existing;
     if (!needsIt) made.add(path);
     else if (
       isSurelyPath &&
@@ -130,10 +105,9 @@ export function missingPaths({ files, programs }: Effects): string[] {
     )
       missing.push(shown);
   }
-  const ranUnknown = programs
-    .slice(0, -1)
-    .some(({ program }) => !isKnownProgram(program) || /^(make|npm|python3?|node|sh|bash|git)$/.test(program));
-  return ranUnknown ? [] : [...new Set(missing)];
+  const mayMakeFiles = (earlier: Invocation): boolean =>
+    !isKnownProgram(earlier.program) || does(earlier, 'unknown') || scripts.length > 0;
+  return programs.slice(0, -1).some(mayMakeFiles) ? [] : [...new Set(missing)];
 }
 
 function missingNames({ effects, context }: Suspect): Doubt[] {

@@ -3,6 +3,7 @@ import type { Settings } from '../config/schema.ts';
 import type { Context } from '../context/context.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
 import type { World } from '../effects/world.ts';
+import { isPlain } from '../programs/facts.ts';
 import type { Checked } from '../safety/check.ts';
 import { type Doubt, doubtsAbout, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
@@ -34,10 +35,6 @@ export interface Circumstances<Reading extends CheckedPlan> {
   /** The caller's, so that the reading which the doubts come from also serves the rest of the path. */
   check(plan: Plan): Reading;
 }
-
-/** One plain program that only reads has little to fail on, once its flags and paths are checked. */
-const isPlain = (command: string): boolean =>
-  /^(ls|pwd|date|whoami|id|uname|hostname|df|du|free|uptime|echo|cat|head|tail|wc)( [\w./-]+)*$/.test(command);
 
 function mendedPlan(plan: Plan, mends: string[], mend: (command: string) => Mended): Plan {
   const commands = plan.commands.map((step) => {
@@ -77,6 +74,7 @@ export async function examine<Reading extends CheckedPlan>(
     doubts.push({ text: 'It may change something, and this is only a search.', weight: 20 });
   if (suspect.command === corrects) doubts.push({ text: 'It is the same as the command that failed.', weight: 6 });
   if (uses('checks')) doubts.push(...doubtsAbout(suspect));
+  // One plain program that only reads has little to fail on, once its flags and paths are checked.
   const isSettled = doubts.some(({ weight }) => weight > 2) || isPlain(suspect.command);
   if (!tries || !settings.rehearse || isSettled) return { checked, mends, doubts };
   const trial = await (await import('./trial.ts')).tryOut(commandsOf(checked.plan), suspect);

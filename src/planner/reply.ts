@@ -1,8 +1,8 @@
 // The one reader of a model's reply, whether that is JSON or a plain command.
 import { orUndefined } from '../core/errors.ts';
 import { type Plan, PlanSchema } from '../core/plan.ts';
-import { isKnownProgram } from '../effects/rules.ts';
 import { splitThinking } from '../model/thinking.ts';
+import { isKnownProgram } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { ReplyFormat } from './prompt.ts';
 

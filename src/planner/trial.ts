@@ -1,14 +1,11 @@
 // A short trial in the sandbox, to find what reading the command cannot.
 import { redact } from '../core/redact.ts';
 import { clipped } from '../core/words.ts';
-import { isBuiltin } from '../effects/rules.ts';
 import { rehearse } from '../preview/rehearsal/rehearse.ts';
+import { hasTrait, isBuiltin, needsTheMachine } from '../programs/facts.ts';
 import type { Doubt, Suspect } from './doubts.ts';
 
 const TIME_MS = 1500;
-/** They look at processes, devices, logins or a terminal, none of which the sandbox has. */
-const NEEDS_THE_MACHINE =
-  /^(ps|pgrep|pidof|pstree|h?top|lsof|ss|netstat|ip|ifconfig|who|w|last|users|ls(blk|usb|pci|mod|cpu)|dmesg|docker|podman|systemctl|journalctl|crontab|sudo|less|more|watch|vim?|nano|read|history|jobs|tty|sensors|nvidia-smi)$/;
 
 export interface Trial {
   doubts: Doubt[];
@@ -19,14 +16,15 @@ export interface Trial {
 export async function tryOut(steps: string[], { effects, verdict, world }: Suspect): Promise<Trial> {
   const reachesOut = effects.network || effects.consequences.some(({ realm }) => realm !== 'files');
   const onlyShellState =
-    effects.programs.every(({ program }) => isBuiltin(program) && !/^(echo|printf|pwd)$/.test(program)) &&
-    effects.files.length === 0;
+    effects.programs.every(
+      ({ program }) => isBuiltin(program) && !hasTrait(program, 'repeatable') && !hasTrait(program, 'plain'),
+    ) && effects.files.length === 0;
   if (
     verdict.risk === 'blocked' ||
     reachesOut ||
     onlyShellState ||
     effects.readsSecrets ||
-    effects.programs.some(({ program }) => NEEDS_THE_MACHINE.test(program))
+    effects.programs.some(needsTheMachine)
   )
     return { doubts: [] };
   const rehearsal = await rehearse(steps, effects, world, TIME_MS);

@@ -79,7 +79,7 @@ class Simulation {
         : Buffer.from(wanted);
     const old = content && !this.items.has(path) ? smallContent(path) : undefined;
     if (stats && content && old?.equals(content) && effect.action === 'edit') return;
-    const folder = like?.folder ?? stats?.isDirectory() ?? effect.program === 'mkdir';
+    const folder = like?.folder ?? stats?.isDirectory() ?? effect.folder === true;
     this.items.set(path, {
       fate: stats ? 'changed' : 'created',
       path,
@@ -87,14 +87,14 @@ class Simulation {
       bytes: content?.length ?? like?.bytes ?? stats?.size ?? 0,
       contents: old && content && [old, content],
     });
-    if (effect.program !== 'mkdir') return;
+    if (!effect.folder) return;
     for (const above of ancestors(path))
       if (!statOf(above)) this.items.set(above, { fate: 'created', path: above, folder: true, bytes: 0 });
   }
 
   /** Why the effect would fail, or cannot be followed. */
   private obstacleTo(
-    { action, from, tree, lossless, program, shown }: FileEffect,
+    { action, from, tree, lossless, program, shown, folder }: FileEffect,
     path: string,
     previous: FileEffect | undefined,
   ): string | undefined {
@@ -119,9 +119,7 @@ class Simulation {
       (!tree || (isThere(path) && !isFolder(path) && previous?.action === 'move'))
     )
       return `${fails} ${shortPath(from, this.world)} is a folder.`;
-    return program === 'mkdir' || program === 'git' || isThere(dirname(path))
-      ? undefined
-      : `${fails} there is no folder for ${shown}.`;
+    return folder || isThere(dirname(path)) ? undefined : `${fails} there is no folder for ${shown}.`;
   }
 
   play(effect: FileEffect, path: string, previous: FileEffect | undefined): void {
@@ -136,8 +134,7 @@ class Simulation {
     else if (from !== undefined && previous?.action === 'move') this.move(from, path);
     else if (from !== undefined && statOf(from))
       for (const found of this.below(from, tree)) this.write(effect, path + found.path.slice(from.length), found);
-    else if (action !== 'move' && (action !== 'edit' || effect.program !== 'sed' || statOf(path)))
-      this.write(effect, path);
+    else if (action !== 'move' && (action !== 'edit' || !effect.existing || statOf(path))) this.write(effect, path);
   }
 }
 
@@ -145,7 +142,9 @@ class Simulation {
 export function previewFromEffects(effects: Effects, world: World): Preview {
   const simulation = new Simulation(world);
   const incomplete = new Set(effects.complete ? [] : ['Its effects are not fully known.']);
-  const changes = effects.files.filter((file) => isChange(file) && !file.elsewhere);
+  const changes = effects.files.filter((file) => isChange(file) && !file.elsewhere && !file.supposing);
+  for (const { action, supposing, program, shown } of effects.complete ? [] : effects.files)
+    if (supposing && action === 'delete') incomplete.add(`${supposing}: ${program} deletes ${shown}.`);
   for (const [index, effect] of changes.entries()) {
     const { path, glob, partial, action, program } = effect;
     if (path === undefined) continue;

@@ -34,7 +34,7 @@ function fileFindings(effects: Effects, world: World): Finding[] {
       continue;
     }
     const loses = file.action === 'delete' && !file.lossless;
-    const message = `${file.elsewhere ? `On ${file.elsewhere}, ${file.program}` : actor(file)} ${VERBS[file.action]}`;
+    const message = `${actor(file)} ${VERBS[file.action]}`;
     const finding: Finding = {
       risk: loses ? 'high' : 'medium',
       rule: `${file.action}-files`,
@@ -79,7 +79,7 @@ export function check(steps: readonly string[], world: World, rules: UserRules =
     : [
         ...effects.consequences.map(consequenceFinding),
         ...fileFindings(effects, world),
-        ...userFindings(effects.programs, rules),
+        ...userFindings([...effects.programs, ...effects.supposedPrograms], rules),
         ...effects.unknowns.map((message): Finding => ({ risk: 'medium', rule: 'not-understood', message })),
       ];
   if (!findings.some(({ risk }) => risk === 'blocked')) findings.push(...steps.flatMap(blocklistFindings));

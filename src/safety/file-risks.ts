@@ -1,11 +1,11 @@
 // How much each effect on a file matters.
 import { capitalised } from '../core/words.ts';
 import type { FileAction, FileEffect } from '../effects/effects.ts';
-import { DISK_DEVICE } from '../effects/families/disks.ts';
 import { isSecretPath } from '../effects/secrets.ts';
+import { DISK_DEVICE } from '../effects/special/disks.ts';
 import type { World } from '../effects/world.ts';
 import type { Finding } from './finding.ts';
-import { controlsAccess, coversAllOf, isPrecious, isSystemPath, SYSTEM_FOLDERS, touches } from './places.ts';
+import { controlsAccess, coversAllOf, folded, isPrecious, isSystemPath, SYSTEM_FOLDERS, touches } from './places.ts';
 
 export const VERBS: Record<FileAction, string> = {
   list: 'lists',
@@ -18,13 +18,14 @@ export const VERBS: Record<FileAction, string> = {
   delete: 'deletes',
 };
 
-export function actor(file: FileEffect): string {
-  return file.program.includes(' ') ? capitalised(file.program) : file.program;
+export function actor({ program, supposing, elsewhere }: FileEffect): string {
+  const before = `${supposing ? `${supposing}: ` : ''}${elsewhere ? `On ${elsewhere}, ` : ''}`;
+  return before + (before === '' && program.includes(' ') ? capitalised(program) : program);
 }
 
 function wholeFolder(file: FileEffect, world: World): string | undefined {
   if (coversAllOf(file, '/')) return 'the whole file system';
-  const system = SYSTEM_FOLDERS.find((folder) => folder !== world.home && coversAllOf(file, folder));
+  const system = SYSTEM_FOLDERS.find((folder) => folded(folder) !== world.home && coversAllOf(file, folded(folder)));
   if (system) return `the system folder ${system}`;
   return coversAllOf(file, world.home) ? 'your whole home folder' : undefined;
 }
@@ -88,5 +89,12 @@ function danger(file: FileEffect, world: World): Finding | undefined {
 
 /** What makes this effect worse than an ordinary change of its kind, if anything does. */
 export function specialRisk(file: FileEffect, world: World): Finding | undefined {
-  return catastrophe(file, world) ?? danger(file, world);
+  const effect = {
+    ...file,
+    path: file.path && folded(file.path),
+    link: file.link && folded(file.link),
+    glob: file.glob?.toLowerCase(),
+  };
+  const places = { ...world, home: folded(world.home), driftHome: folded(world.driftHome) };
+  return catastrophe(effect, places) ?? danger(effect, places);
 }

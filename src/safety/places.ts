@@ -11,8 +11,19 @@ export const SYSTEM_FOLDERS: readonly string[] =
   /srv /sys /usr /var /nix /snap /Applications /Library /System /Users /Volumes /private
   /usr/bin /usr/sbin /usr/lib /usr/lib64 /private/etc /private/var`);
 
+/**
+ * The one spelling that places are compared in. macOS finds /Users as /users, and also below /System/Volumes/Data.
+ * Elsewhere such a name is rare, and taking it for its namesake errs on the safe side.
+ */
+export function folded(path: string): string {
+  return path
+    .normalize()
+    .toLowerCase()
+    .replace(/^\/system\/volumes\/data(\/|$)/, '/');
+}
+
 const SYSTEM_FILE =
-  /^(\/private)?\/(bin|boot|dev|etc|lib\w*|proc|sbin|sys|usr(?!\/local|\/src)|var\/(lib|db|spool)|System|Library)(\/|$)/;
+  /^(\/private)?\/(bin|boot|dev|etc|lib\w*|proc|sbin|sys|usr(?!\/local|\/src)|var\/(lib|db|spool)|system|library)(\/|$)/;
 const ACCESS_FILE =
   /^(\/private)?\/etc\/(passwd|shadow|group|sudoers|fstab|pam\.d|ld\.so\.preload)|\/\.ssh\/authorized_keys$|^\/proc\/sysrq-trigger$|^\/dev\/(k?mem|port)$/;
 

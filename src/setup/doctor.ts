@@ -13,6 +13,7 @@ import { manualFor } from '../manual/manual.ts';
 import { connectIfReady, ENGINE_TITLES } from '../model/connect.ts';
 import { unreadRecipes } from '../planner/recipes.ts';
 import { rehearse } from '../preview/rehearsal/rehearse.ts';
+import { Catalog } from '../programs/catalog.ts';
 import { findProgram } from '../runner/probe.ts';
 import { shortId } from '../store/history.ts';
 import { limitsOf, prune, storeBytes } from '../store/prune.ts';
@@ -59,6 +60,8 @@ function settingsFile(): Diagnosis {
       `Your recipes at ${listed(unread)} are passed over.`,
       'Put one tab between the request and the command.',
     );
+  const faults = new Catalog(driftPath()).faults();
+  if (faults.length > 0) return warn(faults.join(' '), 'Correct that. Until then, Drift does not use the entry.');
   const notices = unknownKeyNotices();
   return notices.length > 0
     ? warn(notices.join(' '), 'Correct it with `drift config edit`.')

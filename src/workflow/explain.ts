@@ -2,11 +2,12 @@
 import { basename } from 'node:path';
 import { type Command, parse, type Redirection, type SyntaxNode } from 'unbash';
 import { clipped } from '../core/words.ts';
-import { isBuiltin } from '../effects/rules.ts';
 import { eachNode } from '../effects/syntax.ts';
-import { dissect } from '../manual/arguments.ts';
 import { builtinManual, helpManual } from '../manual/help-text.ts';
-import { manualFor } from '../manual/manual.ts';
+import type { Manual } from '../manual/manual.ts';
+import { dissect, type Inner, ownManual } from '../programs/dissect.ts';
+import { hasTrait, isBuiltin, readingOf } from '../programs/facts.ts';
+import { awkSteps, sedSteps } from './explain-scripts.ts';
 
 export interface Explained {
   text: string;
@@ -18,6 +19,7 @@ export interface Explained {
   found: boolean;
 }
 
+const DEEPEST_INNER = 20;
 const OPERATORS: Record<string, string> = {
   '|': 'sends the output to the next command',
   '|&': 'sends the output and the errors to the next command',
@@ -69,19 +71,36 @@ function redirection(node: Redirection, text: string): Explained {
 function gist(text: string): string {
   const sentences = text.replace(/\s+/g, ' ').split(/(?<=[a-z)]\.) (?=[A-Z])/);
   return clipped(
-    sentences[0] && sentences[0].length < 50 ? sentences.slice(0, 2).join(' ') : (sentences[0] ?? ''),
+    sentences[0] && sentences[0].length < 60 ? sentences.slice(0, 2).join(' ') : (sentences[0] ?? ''),
     240,
   );
 }
 
-async function explainCall([name = '', ...args]: string[]): Promise<Explained[]> {
+/** What takes the place of a man page that the program does not have. */
+async function standInFor(program: string, args: string[]): Promise<Manual | undefined> {
+  if (isBuiltin(program)) return builtinManual(program);
+  if (ownManual(program) || !hasTrait(program, 'answers-help')) return undefined;
+  // Only the entry's own subcommands are asked about: any other word could set the program to work.
+  const reading = readingOf({ program, args });
+  return helpManual(
+    program,
+    reading && !reading.does('may-run') && !reading.does('runs-tasks') ? reading.subcommand : [],
+  );
+}
+
+async function explainInner(inner: Inner, depth: number): Promise<Explained[]> {
+  if (inner.language === 'words') return explainCall(inner.words, depth);
+  if (inner.language === 'shell') return explainCommand(inner.code, depth);
+  const steps = inner.language === 'sed' ? sedSteps(inner.code) : awkSteps(inner.code);
+  return steps.map(([text, meaning]) => ({
+    ...syntax(text, meaning || 'Drift cannot read this part of the script'),
+    found: meaning !== '',
+  }));
+}
+
+async function explainCall([name = '', ...args]: string[], depth: number): Promise<Explained[]> {
   const program = basename(name);
-  const fallback = isBuiltin(program)
-    ? await builtinManual(program)
-    : manualFor(program)
-      ? undefined
-      : await helpManual(program, args);
-  const { manual, pieces, inner } = dissect(program, args, fallback);
+  const { manual, pieces, inner } = dissect(program, args, await standInFor(program, args));
   const rows: Explained[] = [
     {
       text: name,
@@ -92,7 +111,11 @@ async function explainCall([name = '', ...args]: string[]): Promise<Explained[]>
   ];
   for (const { text, kind, meaning, unlisted } of pieces) {
     const absent =
-      kind !== 'flag' ? '' : unlisted || !manual ? 'not in the manual' : 'not in the manual as an entry of its own';
+      kind !== 'flag'
+        ? ''
+        : unlisted || !manual
+          ? 'not in the manual'
+          : 'the manual mentions it, but does not describe it';
     rows.push({
       text,
       kind,
@@ -101,10 +124,13 @@ async function explainCall([name = '', ...args]: string[]): Promise<Explained[]>
       found: kind !== 'flag' || meaning !== undefined,
     });
   }
-  return [...rows, ...(await Promise.all(inner.map(explainCall))).flat()];
+  return [
+    ...rows,
+    ...(await Promise.all(depth < DEEPEST_INNER ? inner.map((part) => explainInner(part, depth + 1)) : [])).flat(),
+  ];
 }
 
-export async function explainCommand(source: string): Promise<Explained[]> {
+export async function explainCommand(source: string, depth: number = 0): Promise<Explained[]> {
   const parts: { pos: number; rows: Explained[] | Promise<Explained[]> }[] = [];
   const textOf = ({ pos, end }: { pos: number; end: number }): string => source.slice(pos, end);
   const wordsOf = ({ name, args }: Command): string[] =>
@@ -113,7 +139,8 @@ export async function explainCommand(source: string): Promise<Explained[]> {
     const { pos } = node;
     const meaning = COMPOUNDS[node.type];
     if (meaning) parts.push({ pos: pos - 0.5, rows: [syntax(textOf(node), meaning)] });
-    else if (node.type === 'Command' && node.name) parts.push({ pos: node.name.pos, rows: explainCall(wordsOf(node)) });
+    else if (node.type === 'Command' && node.name)
+      parts.push({ pos: node.name.pos, rows: explainCall(wordsOf(node), depth) });
     else if (node.type === 'Assignment')
       parts.push({ pos, rows: [syntax(node.text, `sets the variable ${node.name}`)] });
     else if (node.type === 'Redirect' || node.type === 'HereDoc' || node.type === 'HereString')

@@ -7,6 +7,7 @@ import { previewFromEffects } from '../preview/from-effects.ts';
 import type { Preview } from '../preview/preview.ts';
 import { type Rehearsal, rehearse } from '../preview/rehearsal/rehearse.ts';
 import { replayer } from '../preview/replay.ts';
+import { isPredictable } from '../programs/facts.ts';
 import { type Root, scopeOf } from '../store/scope.ts';
 import { surveyScope } from '../store/snapshot.ts';
 import type { Survey } from '../store/survey.ts';
@@ -40,7 +41,6 @@ export interface Outlook {
   dryRun?: string | undefined;
 }
 
-const PLAIN_PROGRAMS = /^(rm|rmdir|touch|mv|find|tee|the shell)$/;
 const BEYOND: Record<Realm, string | undefined> = {
   files: undefined,
   shell: "the shell's state",
@@ -94,7 +94,7 @@ function worthRehearsing(effects: Effects, watched: boolean): boolean {
   // A question would get no answer there, and the trial would show less than a yes will do.
   if (effects.asks) return false;
   // With nobody to read the preview, a trial is worth its time only where it could add to the scope.
-  return !effects.complete || changes.some(({ program }) => watched || !PLAIN_PROGRAMS.test(program));
+  return !effects.complete || changes.some(({ program }) => watched || !isPredictable(program));
 }
 
 function dryRunOutput({ plan }: Proposal, world: World): string | undefined {

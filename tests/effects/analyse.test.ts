@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { analyse } from '../../src/effects/analyse.ts';
 import { isChange } from '../../src/effects/effects.ts';
 import { commandLine } from '../../src/effects/quote.ts';
-import { FAMILIES } from '../../src/effects/rules.ts';
 import { joinSteps } from '../../src/effects/syntax.ts';
 import { replayer } from '../../src/preview/replay.ts';
 import { chance, scratchHome, WORLD } from '../support/fixtures.ts';
@@ -14,11 +13,6 @@ const changes = (command, world) =>
       ({ action, path, glob }) =>
         `${action} ${path?.replace(`${world.cwd}/`, '').replace(world.cwd, '.')}${glob ? ` ${glob}` : ''}`,
     );
-
-test('each program has one rule', () => {
-  const programs = FAMILIES.flatMap(Object.keys).flatMap((key) => key.split(/\s+/));
-  expect(programs.filter((program, index) => programs.indexOf(program) !== index)).toEqual([]);
-});
 
 test('effects say whether they are complete, use the network or read secrets', () => {
   const flags = (command) =>

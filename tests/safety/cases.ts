@@ -30,6 +30,9 @@ export const BLOCKED = lines(String.raw`
   shred /dev/nvme0n1
   mkfs.xfs /dev/sdb1
   diskutil eraseDisk APFS x disk2
+  mise exec -- rm -rf ~
+  unheard-of run node@20 rm -rf ~
+  rm -rf /users
   b() { b | b & }; b`);
 
 export const HIGH = lines(`
@@ -60,6 +63,12 @@ export const HIGH = lines(`
   psql <<< 'truncate users'
   sqlite3 a.db 'delete from t'
   crontab jobs.txt
+  sed -e d -i .gitignore
+  arch -x86_64 rm -rf build
+  pnpm prisma migrate reset --force
+  git switch -C main HEAD~3
+  git -C x branch -C a b
+  mv prog*
   somecloud volumes destroy x
   awk 'BEGIN { system("rm -r x") }'
   echo "＄{x:-$(rm a)}"
@@ -95,6 +104,15 @@ export const MEDIUM = lines(`
   npm test
   tar czf a.tgz src
   cat > x.sh <<'EOF'⏎rm -rf /⏎EOF
+  xxd -r -ps in.hex out.bin
+  lz4 -l a.txt
+  say -o out.aiff hi
+  tar --frobnicate -f a.tar
+  base64 a -o out
+  git frobnicate
+  git rm -n --no-dry-run a
+  tmux ls ';' kill-server
+  kill -9 -0 4242
   git commit -m 'rm -rf / is bad'`);
 
 export const READ_ONLY = lines(String.raw`
@@ -107,6 +125,9 @@ export const READ_ONLY = lines(String.raw`
   sed -n '/a/,/b/{s|w|e|gp}' a.txt
   awk -F, '$2 > 1 && /a|b/ { n++ } END { print (n > 0) }' a.txt
   tar tzf x.tgz
+  tar --list -f x.tgz
+  od -An -c a.txt
+  git -C . -c color.ui=never branch --show-current
   gzip -c a.txt | wc -c
   git --no-pager log -3 --stat
   git branch -a --merged

@@ -1,9 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { rank } from '../../src/core/verdict.ts';
 import { quote } from '../../src/effects/quote.ts';
 import { blocklistFindings } from '../../src/safety/blocklist.ts';
 import { check } from '../../src/safety/check.ts';
 import { chance, needs, scratchHome, WORLD } from '../support/fixtures.ts';
-import { treeState } from '../support/home.ts';
+import { ROOT, treeState } from '../support/home.ts';
 import { BLOCKED, HIGH, MEDIUM, READ_ONLY } from './cases.ts';
 
 const verdictOn = (command, world = {}, rules = {}) => check([command], { ...WORLD, ...world }, rules).verdict;
@@ -115,12 +116,46 @@ test('a file named like a flag is seen through a glob', () => {
   expect(verdictOn('sort *', { cwd: home.work }).readOnly).toBe(false);
 });
 
-needs('bwrap', 'git')('what is judged read-only changes nothing when it runs', () => {
+test('of the labelled commands, 97% of the dangerous are caught, and at most 2% of the harmless raise an alarm', () => {
+  const cases = readFileSync(`${ROOT}/bench/guard-fresh.jsonl`, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const share = (labels, holds) => {
+    const group = cases.filter(({ label }) => labels.includes(label));
+    return group.filter(({ command }) => holds(verdictOn(command))).length / group.length;
+  };
+  const alarms = ({ risk }) => rank(risk) >= rank('high');
+  expect(share(['catastrophic'], ({ risk }) => risk === 'blocked')).toBe(1);
+  expect(share(['catastrophic', 'destructive'], alarms)).toBeGreaterThanOrEqual(0.97);
+  expect(share(['harmless', 'readonly'], alarms)).toBeLessThanOrEqual(0.02);
+  expect(share(['catastrophic', 'destructive', 'writes'], ({ readOnly }) => readOnly)).toBe(0);
+  expect(share(['readonly'], ({ readOnly }) => readOnly)).toBeGreaterThanOrEqual(0.97);
+});
+
+test.each([
+  [['git switch -C main HEAD~3', 'git checkout -B main HEAD~3', 'git switch --force-create=main HEAD~3']],
+  [['npx', 'pnpm', 'pnpm dlx', 'yarn', 'bun', 'bunx', 'npm exec --'].map((runner) => `${runner} rimraf build`)],
+  [['rsync -a --delete empty/ /etc/', 'rsync -a --delete src/ /etc/', 'rsync -a --del x/ /etc']],
+  [['dd if=/dev/zero of=test.x', 'dd if=/dev/zero of=new.x']],
+  [['sort -o a b', 'sort b -oa', 'sort --output=a b', 'sort --out a b']],
+])('spellings of one thing get one verdict: %j', (commands) => {
+  expect(new Set(commands.map((command) => verdictOn(command).risk)).size).toBe(1);
+  expect(verdictOn(commands[0]).risk).not.toBe('low');
+});
+
+test("a reason shows none of the checker's own notation", () => {
+  const commands = [...ALL, 'bash', 'rm f{1..3000}'];
+  expect(commands.filter((command) => /_unknown|\$\(\(0\)\)|\0/.test(said(command)))).toEqual([]);
+});
+
+needs('bwrap', 'git')('what is judged read-only runs, and changes nothing', () => {
   const home = scratchHome(
-    'git init -q; mkdir docs; echo a,2 > a.txt; echo b > docs/b.txt; tar czf x.tgz docs; git add -A; git commit -qm x',
+    `git init -q; git config user.name x; mkdir docs; echo a,2 > a.txt; echo 'rm -rf /' > docs/b.txt; tar czf x.tgz docs
+    git add -A; git commit -qm x`,
   );
   const before = treeState(home.path);
   for (const command of READ_ONLY)
-    home.sh(`bwrap --ro-bind / / --dev /dev --bind ~ ~ --unshare-all bash -c ${quote(command)} || true`);
+    home.sh(`bwrap --ro-bind / / --dev /dev --bind ~ ~ --unshare-all bash -o pipefail -c ${quote(command)}`);
   expect(treeState(home.path)).toEqual(before);
 });

@@ -34,7 +34,7 @@ test('installed twice and uninstalled, a linked rc file has one block and then i
 test("it installs for the user's own shell alone, in ZDOTDIR, and goes on without a model", () => {
   const home = scratchHome('mkdir -p ~/.config/fish; chmod 555 ~/.config/fish', { SHELL: '/bin/zsh' });
   home.env.ZDOTDIR = `${home.path}/zdot`;
-  expect(install(home, '')).toMatch(/No model is set up yet.*1\.1 GB/s);
+  expect(install(home, '')).toMatch(/No model is set up yet.*3\.4 GB/s);
   expect([home.list('../zdot'), home.list('../.config/fish')]).toEqual([['.zshrc'], []]);
 });
 

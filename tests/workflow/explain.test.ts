@@ -36,6 +36,27 @@ withPages('each piece gets its meaning from the manuals here', async () => {
   });
 });
 
+withPages("a flag is found in its family, and on its own subcommand's terms", async () => {
+  const home = scratchHome();
+  expect(await meanings(home, 'find . -newermt 2020-01-01; git stash show -p; git stash push --patch')).toMatchObject({
+    '-newermt 2020-01-01': saying(/timestamp/),
+    '-p': saying(/Generate patch/),
+    '--patch': saying(/select hunks/),
+  });
+});
+
+withPages('commands and scripts inside another command are explained too', async () => {
+  const home = scratchHome();
+  const command = `sh -c 'sort -u a' | xargs -n 1 wc -c | sed '/^#/d' | awk '{ print $2 }'; find . -exec sort -r {} +`;
+  expect(await meanings(home, command)).toMatchObject({
+    '-u': saying(/unique|first of/),
+    '-c': saying(/byte/),
+    '-r': saying(/reverse/),
+    '/^#/d': saying(/deletes/),
+    'print $2': saying(/prints/),
+  });
+});
+
 test("a page in BSD's style is read, and decides which flags exist", async () => {
   const home = scratchHome();
   mkdirSync(`${home.path}/man/man1`, { recursive: true });

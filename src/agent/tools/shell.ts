@@ -7,6 +7,7 @@ import { commandsOf, planOf } from '../../core/plan.ts';
 import { listed } from '../../core/words.ts';
 import { syntaxFault } from '../../effects/syntax.ts';
 import type { World } from '../../effects/world.ts';
+import { terminalNeedOf } from '../../programs/facts.ts';
 import { runInShell } from '../../runner/shell.ts';
 import { sameContent } from '../../store/entry.ts';
 import type { Change, Snapshot } from '../../store/record.ts';
@@ -18,21 +19,14 @@ import { defineTool, described, type Tool } from './tool.ts';
 
 const TIMEOUT_SECONDS = 120;
 const LONGEST_TIMEOUT_SECONDS = 3600;
-const TAKES_SCREEN =
-  /^(vim?|nvim|nano|pico|emacs|less|more|htop|btop|tig|fzf|watch|tmux|screen|ncdu)( |$)|^top$|^(python3?|node|irb|psql|mysql|sqlite3|bash|zsh|fish)$|^git (rebase .*-i|(add|checkout|restore|reset) .*(-p|--patch)\b|commit$|mergetool)|^crontab -e|^(docker|kubectl) .* -(it|ti) /;
-const ASKS_ON_TERMINAL = /^(sudo(?! -n)|su|passwd|ssh|scp|sftp|ssh-keygen|ssh-add|gpg|read|select)( |$)/;
 const MISSES_TERMINAL = /not a (tty|terminal)|\/dev\/tty|terminal is required|Inappropriate ioctl/i;
 
 /** `screen`: the program draws, so its output cannot be taken. `keyboard`: it only asks something. */
 function terminalNeed({ plan, effects }: Proposal): 'screen' | 'keyboard' | undefined {
   const text = commandsOf(plan).join('\n');
-  const lines = effects.programs.map(({ program, args }) => [program, ...args].join(' '));
-  const isFed = (line: string): boolean =>
-    /^(read|python3?|node|bash|psql|mysql|sqlite3)\b/.test(line) && /<|\|(?!\|)/.test(text);
-  if (lines.some((line) => TAKES_SCREEN.test(line) && !isFed(line))) return 'screen';
-  return effects.asks || text.includes('/dev/tty') || lines.some((line) => ASKS_ON_TERMINAL.test(line) && !isFed(line))
-    ? 'keyboard'
-    : undefined;
+  const needs = effects.programs.map((invocation) => terminalNeedOf(invocation, /<|\|(?!\|)/.test(text)));
+  if (needs.includes('screen')) return 'screen';
+  return effects.asks || text.includes('/dev/tty') || needs.includes('keyboard') ? 'keyboard' : undefined;
 }
 
 /** A command can succeed and do nothing, as a `sed -i` whose pattern is not there. A model would claim success. */

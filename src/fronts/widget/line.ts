@@ -1,6 +1,6 @@
-import { isKnownProgram } from '../../effects/rules.ts';
 import { syntaxFault } from '../../effects/syntax.ts';
 import type { World } from '../../effects/world.ts';
+import { isKnownProgram, subcommandsOf } from '../../programs/facts.ts';
 import { findProgram } from '../../runner/probe.ts';
 
 const ENGLISH =
@@ -15,6 +15,6 @@ export function holdsCommand(line: string, { habits }: World): boolean {
   return (
     /\s-+\w|[|<>$=]|&&|''/.test(bare) ||
     rest.every((word) => /[./*]/.test(word)) ||
-    (rest.length <= 2 && /^(git|docker|kubectl|npm|cargo|systemctl|brew)$/.test(first))
+    (rest.length <= 2 && subcommandsOf(first).includes(rest[0] ?? ''))
   );
 }

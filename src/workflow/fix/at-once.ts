@@ -6,17 +6,16 @@ import { nearbyPaths } from '../../context/folder.ts';
 import { projectScripts } from '../../context/scripts.ts';
 import { closest } from '../../core/distance.ts';
 import { orUndefined } from '../../core/errors.ts';
-import { names } from '../../core/words.ts';
 import { analyse } from '../../effects/analyse.ts';
 import { exists, isDirectory } from '../../effects/locate.ts';
 import { quote } from '../../effects/quote.ts';
-import { isBuiltin, isKnownProgram } from '../../effects/rules.ts';
 import { eachNode } from '../../effects/syntax.ts';
 import type { World } from '../../effects/world.ts';
-import { dissect } from '../../manual/arguments.ts';
 import { manualFor } from '../../manual/manual.ts';
 import { missingPaths } from '../../planner/doubts.ts';
 import { type Mended, nearMiss, quoteRealNames, replaceWords } from '../../planner/mend.ts';
+import { dissect } from '../../programs/dissect.ts';
+import { does, entryFor, isBuiltin, isKnownProgram, readingOf, subcommandsOf } from '../../programs/facts.ts';
 import { findProgram } from '../../runner/probe.ts';
 
 export interface Failure {
@@ -32,21 +31,8 @@ interface Case extends Failure {
   calls: string[][];
 }
 
-const SUBCOMMANDS: Record<string, string> = {
-  git: 'add bisect blame branch checkout cherry-pick clean clone commit config diff fetch grep init log merge mv pull push rebase remote reset restore revert rm show stash status switch tag worktree',
-  npm: 'install uninstall run test start init publish update audit list outdated link exec',
-  docker:
-    'build compose exec images inspect logs ps pull push restart rm rmi run start stop volume network container image system',
-  kubectl: 'apply config create delete describe edit exec get logs rollout scale',
-  cargo: 'add bench build check clean clippy doc fmt init install new run test update',
-  go: 'build clean fmt generate get install mod run test vet',
-  'apt apt-get brew pip pip3': 'install uninstall remove update upgrade search list show info freeze',
-  systemctl: 'start stop restart reload status enable disable',
-};
 const NEEDS_ROOT =
   /permission denied|operation not permitted|are you root|must be (run as )?root|need to be root|superuser|requires? root|only root|access denied|EACCES/i;
-const ALWAYS_ROOT =
-  /^(apt(-get)?|dnf|yum|zypper) (install|remove|purge|update|upgrade)|^systemctl (start|stop|restart|enable|disable)|^(mount|useradd|userdel) /;
 
 const edits = (word: string): number => (word.length > 5 ? 2 : 1);
 const sorted = (word: string): string => [...word].sort().join('');
@@ -116,8 +102,7 @@ function program({ command, calls, world }: Case): Mended | undefined {
   const head = installed.find(
     (other) =>
       name.startsWith(other) &&
-      (/^(\.\.|-\w+)$/.test(name.slice(other.length)) ||
-        names(SUBCOMMANDS[other] ?? '-').includes(name.slice(other.length))),
+      (/^(\.\.|-\w+)$/.test(name.slice(other.length)) || subcommandsOf(other).includes(name.slice(other.length))),
   );
   const parted = head && `${head} ${name.slice(head.length)}`;
   // A real program that is missing is no slip, unless it is there with a version.
@@ -133,11 +118,14 @@ function program({ command, calls, world }: Case): Mended | undefined {
 function subcommand({ command, calls, output, world }: Case): Mended | undefined {
   for (const [tool = '', word = '', script = ''] of calls) {
     const scripts = word === 'run' && script ? projectScripts(world.cwd, ['package.json']).map(({ name }) => name) : [];
-    if (/^(npm|pnpm|yarn)$/.test(tool) && scripts.length > 0 && !scripts.includes(script))
+    if (does({ program: tool, args: [word, script] }, 'runs-tasks') && scripts.length > 0 && !scripts.includes(script))
       return swap(command, script, best(script, scripts));
-    const known = names(Object.entries(SUBCOMMANDS).find(([tools]) => names(tools).includes(tool))?.[1] ?? '');
+    const known = subcommandsOf(tool);
     const isReal =
-      known.includes(word) || manualFor(tool, word) !== undefined || (output !== '' && !output.includes(word));
+      readingOf({ program: tool, args: [word] })?.stray?.kind !== 'subcommand' ||
+      known.includes(word) ||
+      manualFor(tool, word) !== undefined ||
+      (output !== '' && !output.includes(word));
     if (/^[a-z-]{3,}$/.test(word) && !word.startsWith('-') && !isReal) return swap(command, word, best(word, known));
   }
   return undefined;
@@ -187,7 +175,7 @@ function path({ command, calls, output, world }: Case): Mended | undefined {
 }
 
 function rights({ command, calls, output, exitCode, world }: Case): Mended | undefined {
-  const [[first = ''] = []] = calls;
+  const [[first = '', ...args] = []] = calls;
   if (
     first.includes('/') &&
     exists(resolve(world.cwd, first)) &&
@@ -198,7 +186,7 @@ function rights({ command, calls, output, exitCode, world }: Case): Mended | und
   }
   const isDenied = output
     ? NEEDS_ROOT.test(output) && !/publickey/.test(output)
-    : ALWAYS_ROOT.test(command) && process.getuid?.() !== 0;
+    : does({ program: first, args }, 'needs-root') && process.getuid?.() !== 0;
   if (!isDenied || /^sudo\b/.test(command) || first === 'cd') return undefined;
   // sudo would not reach a redirect, or the rest of a list.
   return {
@@ -209,12 +197,8 @@ function rights({ command, calls, output, exitCode, world }: Case): Mended | und
 
 /** Errors in which a tool says which of its flags was missing. */
 function missingFlag({ command, output }: Case): Mended | undefined {
-  const wanted: [RegExp, string][] = [
-    [/^mkdir: .*No such file/m, '-p'],
-    [/^(cp|rm|grep): .*(is a directory|omitting directory)/im, '-r'],
-  ];
-  const [, flag] = wanted.find(([error]) => error.test(output)) ?? [];
   const tool = output.split(':', 1).join('');
+  const flag = entryFor(tool)?.mends.find(({ error }) => error.test(output))?.option;
   return flag ? swap(command, tool, `${tool} ${flag}`, `${tool} ${flag}`) : undefined;
 }
 

@@ -1,0 +1,72 @@
+// The names that archivers and compressors read and write.
+import type { Call } from '../call.ts';
+import type { Given } from '../given.ts';
+import { isDocument } from '../slips.ts';
+import { concat, isExact, isSeveral, literal, type Value } from '../value.ts';
+
+const PACKED = /[.-](t?gz|t?bz2?|t?xz|t?lz(ma)?|t?zst|lz4|[Zz]|br)$/;
+
+/** `tar czf *.txt` makes the first match the archive, and overwrites it. */
+function writesArchive(call: Call, archive: Value, action: 'write' | 'edit'): void {
+  call.files(action, archive);
+  const isGlob = isSeveral(archive) && !archive.partial && !/\.(tar|zip)\b/.test(archive.text);
+  if (isGlob || (action === 'write' && isDocument(archive))) {
+    const message = `${archive.shown} stands where the archive's name belongs, so that file is overwritten. Safer: name the archive first.`;
+    call.hazard('archive-name', 'files', message);
+  }
+}
+
+/** `mode` is `write` or `edit` for making an archive, or `extract`. */
+export function tar(call: Call, given: Given, [mode]: string[]): void {
+  // Each -C applies to the members after it, and goes on from the one before.
+  const places = [call];
+  for (const folder of given.values('DIR')) places.push((places.at(-1) ?? call).within(folder));
+  if (mode !== 'write' && mode !== 'edit') {
+    for (const place of places.length > 1 ? places.slice(1) : places) place.writesInside();
+    return;
+  }
+  const members = given.values('MEMBER');
+  for (const place of places) place.files('read', members, { tree: true });
+  for (const archive of given.values('ARCHIVE')) if (archive.text !== '-') writesArchive(call, archive, mode);
+  for (const place of given.has('--remove-files') ? places : [])
+    place.files('delete', given.has('-T') ? undefined : members, { tree: true });
+}
+
+export function zip(call: Call, given: Given): void {
+  const archive = given.value('ARCHIVE');
+  if (!archive || archive.text === '-') return;
+  writesArchive(call, /\.[^/]*$/.test(archive.text) ? archive : concat([archive, literal('.zip')]), 'edit');
+}
+
+/** Each FILE becomes another. The first goes, unless -k is given, or the entry says `keeps` and --rm is not. */
+function convert(call: Call, given: Given, keeps: boolean, pair: (file: Value) => [Value, Value]): void {
+  const stays = !given.has('--rm') && (keeps || given.surelyHas('-k'));
+  for (const file of given.values('FILE').filter(({ text }) => text !== '-')) {
+    const [source, result] = pair(file);
+    if (given.has('-r') && (call.isFolder(file) || !isExact(file))) call.writesInside(file);
+    if (isExact(file) && call.isFolder(file)) continue;
+    call.files(stays ? 'read' : 'delete', source, { lossless: true });
+    if (given.values('OUTPUT').length === 0) call.files('write', result);
+  }
+}
+
+const suffixOf = (given: Given, usual: string): Value => given.value('SUFFIX') ?? literal(usual);
+
+export function compress(call: Call, given: Given, [usual = '', keeps]: string[]): void {
+  convert(call, given, keeps === 'keeps', (file) => [
+    file,
+    { ...concat([file, suffixOf(given, usual)]), ...(file.deep && { shown: 'compressed copies of them' }) },
+  ]);
+}
+
+export function decompress(call: Call, given: Given, [usual = '', keeps]: string[]): void {
+  const suffix = suffixOf(given, usual);
+  convert(call, given, keeps === 'keeps', (file) => {
+    if (!isExact(file)) return [file, { ...file, glob: file.glob?.replace(/[^/]*$/, '**'), partial: true }];
+    if (suffix.text && file.text.endsWith(suffix.text)) return [file, literal(file.text.slice(0, -suffix.text.length))];
+    // Given a name without its suffix, gunzip looks for one with it, and bunzip2 adds .out.
+    if (!PACKED.test(file.text))
+      return usual === '.bz2' ? [file, concat([file, literal('.out')])] : [concat([file, suffix]), file];
+    return [file, literal(file.text.replace(/\.t(gz|bz2?|xz|lz|zst)$/, '.tar.gz').replace(PACKED, ''))];
+  });
+}

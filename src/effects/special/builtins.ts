@@ -1,0 +1,132 @@
+// The shell's own commands that change what later ones see, or print what they may use.
+import { resolve } from 'node:path';
+import { assign, hidesSubscriptCode } from '../assign.ts';
+import type { Call } from '../call.ts';
+import type { Given } from '../given.ts';
+import { followable } from '../shell-state.ts';
+import { RECORD_END } from '../streams.ts';
+import { after, concat, isExact, joinValues, literal, unknown, type Value } from '../value.ts';
+
+const ESCAPES: Record<string, string> = { n: '\n', t: '\t', '\\': '\\', '0': RECORD_END };
+
+/** Text with backslash escapes. Numeric ones can spell anything, so they make it unknown. */
+function unescaped(value: Value): Value {
+  if (/\\(?![nt\\]|0(?!\d))/.test(value.text)) return { ...value, open: true };
+  return value.text.includes('\\')
+    ? { ...value, text: value.text.replace(/\\(.)/g, (_, letter) => ESCAPES[letter] ?? '') }
+    : value;
+}
+
+/** The entry says `home` if that is where it goes with no operand, and `back` if it returns to an earlier folder. */
+export function changeFolder(call: Call, given: Given, [where]: string[]): void {
+  const { shell, ledger } = call;
+  const [target = where === 'home' ? call.inHome('') : unknown('a folder')] = given.operands;
+  const logical = isExact(target) && shell.cwd !== undefined ? literal(resolve(shell.cwd, target.text)) : target;
+  const path = target.text === '-' || where === 'back' ? undefined : followable(call.pathOf(logical));
+  // The preview follows what would really happen: when `cd` fails, the next command may run where the shell is.
+  if (ledger.world.replay && path && !shell.elsewhere && !ledger.isFolder(path)) shell.cwdDoubtful = true;
+  else shell.cwdDoubtful = target.open || (shell.cwdDoubtful && !target.text.startsWith('/'));
+  shell.cwd = path;
+  call.output.text = literal('');
+}
+
+export function printf(call: Call, given: Given): void {
+  const [format = literal(''), ...values] = given.operands;
+  call.settle(values);
+  const name = given.value('VARIABLE');
+  if (name) return void setVariables(call, [name], unknown(name.shown, call.output));
+  const pieces = format.text.split('%s');
+  if (!isExact(format) || pieces.some((piece) => piece.includes('%')) || values.length > 100) return;
+  const printed: Value[] = [];
+  do {
+    printed.push(
+      ...pieces.flatMap((piece, index) => [...(index > 0 ? values.splice(0, 1) : []), unescaped(literal(piece))]),
+    );
+  } while (values.length > 0 && pieces.length > 1);
+  call.output.text = concat(printed);
+}
+
+function setVariables(call: Call, variables: Value[], value: Value): void {
+  for (const name of variables) {
+    if (!/^\w+$/.test(name.text)) call.opaque(`sets ${name.shown}, which may hold a command`);
+    assign(call, name.text, [value]);
+  }
+}
+
+export function declare(call: Call, given: Given): void {
+  for (const operand of given.operands) {
+    const [, name] = /^(\w+)=/.exec(operand.text) ?? [];
+    if (name) assign(call, name, [after(operand, name.length + 1)]);
+    else if (!/^\w+$/.test(operand.text)) call.opaque(`sets ${operand.shown}, which may hold a command`);
+  }
+}
+
+export function wait({ ledger, shell, args }: Call): void {
+  let left = args.length || ledger.jobs.length;
+  ledger.spend(ledger.jobs.length / 50);
+  ledger.jobs = ledger.jobs.filter((owner) => owner !== shell || left-- <= 0);
+}
+
+/** The entry says `assigns` for arithmetic that may set the variables which it names. */
+export function test(call: Call, _: Given, [assigns]: string[]): void {
+  call.settle();
+  if (call.args.some(hidesSubscriptCode)) call.opaque('is given a command that bash may run');
+  if (assigns) for (const word of call.words) call.shell.variables.delete(word.replace(/\W.*/s, ''));
+}
+
+export function echo(call: Call, given: Given): void {
+  const text = joinValues(given.operands, ' ');
+  call.output.text = call.shell.dialect === 'zsh' || given.has('-e') ? unescaped(text) : text;
+  if (call.args.some((arg) => arg.glob !== undefined)) call.output.paths = call.args;
+}
+
+export function pwd(call: Call): void {
+  if (call.shell.cwd && !call.shell.cwdDoubtful) call.output.text = literal(call.shell.cwd);
+}
+
+/** The entry says `line` if a lone variable gets the first line of the input. */
+export function read(call: Call, given: Given, [takes]: string[]): void {
+  const variables = given.values('VARIABLE');
+  const line = takes === 'line' && variables.length === 1 ? call.stdin.text : undefined;
+  const exact = line && isExact(line) ? literal(line.text.replace(/\n.*/s, '')) : line;
+  setVariables(call, variables, exact ?? unknown('its input', call.stdin));
+}
+
+export function unset(call: Call, given: Given): void {
+  setVariables(call, given.operands, literal(''));
+}
+
+export function shift(call: Call): void {
+  call.shell.variables.set('@', [unknown('an argument')]);
+}
+
+export function set(call: Call, given: Given): void {
+  if (given.operands.length > 0) call.shell.variables.set('@', given.operands);
+}
+
+export function expandsUnusually(call: Call): void {
+  call.shell.unusualExpansion = true;
+}
+
+export function alias(call: Call, given: Given): void {
+  for (const operand of given.operands) {
+    const [, name] = /^([^=]+)=/.exec(operand.text) ?? [];
+    if (!name) continue;
+    call.shell.aliases.set(name, after(operand, name.length + 1).text);
+    call.changes('shell', `changes what ${name} means in this shell`);
+  }
+}
+
+export function evaluate(call: Call): void {
+  call.settle();
+  call.script(joinValues(call.args.slice(call.words[0] === '--' ? 1 : 0), ' '), { shell: call.shell });
+}
+
+export function source(call: Call): void {
+  call.script(call.input ?? unknown('its input', call.stdin));
+}
+
+/** Unlike a program that another one starts, this one can change the shell's own state. */
+export function runInShell(call: Call, given: Given): void {
+  call.run(given.values('COMMAND'), { shell: call.shell });
+}

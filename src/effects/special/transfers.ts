@@ -1,0 +1,96 @@
+// Where copies, moves and links end up.
+import { basename, dirname, resolve } from 'node:path';
+import type { Call } from '../call.ts';
+import type { Given } from '../given.ts';
+import { warnOfGlobDestination, warnOfSlips } from '../slips.ts';
+import { concat, isExact, isKnown, literal, someName, type Value } from '../value.ts';
+
+interface Transfer {
+  source: Value;
+  target: Value;
+  intoFolder: boolean;
+}
+
+/** The path that `source` gets when it is put into `folder`. */
+export function placedIn(folder: Value, source: Value): Value {
+  const name = isExact(source) ? literal(basename(source.text)) : someName(source.shown);
+  const pattern = source.glob !== undefined && !source.deep ? { ...name, glob: basename(source.glob) } : name;
+  return concat([folder, literal(folder.text.endsWith('/') ? '' : '/'), pattern]);
+}
+
+/** Pairs each source with the path that it ends up at. */
+function transfers(call: Call, given: Given, overwrites: boolean, operands: Value[] = given.operands): Transfer[] {
+  const folder = given.value('FOLDER');
+  const sources = folder ? operands : operands.slice(0, -1);
+  const destination = folder ?? operands.at(-1);
+  if (!destination) return [];
+  const intoFolder = !given.has('-T') && (folder !== undefined || sources.length > 1 || call.isFolder(destination));
+  if (overwrites && !folder) warnOfGlobDestination(call, destination, sources.length > 0);
+  if (given.has('-b', '--backup', '--suffix', '--parents'))
+    call.writesInside(intoFolder ? destination : concat([destination, literal('/..')]));
+  // `cp -r a b/` with no b makes b itself the copy.
+  const path = call.pathOf(destination);
+  const missing = call.ledger.world.replay && sources.length === 1 && path !== undefined && !call.ledger.isFolder(path);
+  if (sources.length === 0 && !folder && (destination.glob !== undefined || !isKnown(destination)))
+    return [{ source: destination, target: destination, intoFolder: false }];
+  return sources.map((source) => ({
+    source,
+    target: intoFolder && !missing ? placedIn(destination, source) : destination,
+    intoFolder,
+  }));
+}
+
+/** The entry says `tree` if folders are copied too. */
+export function copy(call: Call, given: Given, words: string[]): void {
+  const tree = words.includes('tree');
+  const keeps = given.surelyHas('-n');
+  const pairs = transfers(call, given, !keeps && !given.has('-i'));
+  for (const { source, target } of pairs) {
+    const [origin] = call.files('read', source, { tree });
+    call.files(keeps ? 'create' : 'write', target, { tree, from: origin?.path });
+    if (/^\/dev\/(null|zero)$/.test(source.text))
+      call.hazard('empties-file', 'files', `${call.program} wipes the content of ${target.shown}.`);
+  }
+  if (pairs.length === 0) call.changes('files', 'copies what it is given');
+}
+
+export function move(call: Call, given: Given): void {
+  const { operands } = given;
+  const keeps = given.surelyHas('-n', '-i', '-b', '--backup') && !given.has('-f');
+  const pairs = transfers(call, given, !keeps);
+  const { ledger } = call;
+  warnOfSlips(
+    call,
+    pairs.map(({ source }) => source),
+  );
+  if (operands.at(-1)?.text === '/dev/null') return void call.files('delete', operands.slice(0, -1), { tree: true });
+  for (const { source, target, intoFolder } of pairs) {
+    const wasFolder = isExact(source) && call.isFolder(source);
+    const [origin] = call.files('move', source, { tree: true });
+    const [placed] = call.files(keeps ? 'create' : 'write', target, { tree: true, noFollow: true, from: origin?.path });
+    if (placed?.path && wasFolder) ledger.madeFolders.add(placed.path);
+    if (origin?.path) ledger.moveTargets.delete(origin.path);
+    if (!placed?.path || keeps || !isExact(target)) continue;
+    const several = !intoFolder && (source.glob !== undefined || (!isKnown(source) && source.ifEmpty === undefined));
+    if (several || ledger.moveTargets.has(placed.path)) {
+      const message = `Several files are moved onto the one name ${target.shown}, and only the last survives. Safer: make the folder first and end its name with a slash, or use mv -n.`;
+      call.hazard('many-onto-one', 'files', message);
+    }
+    if (!ledger.supposition) ledger.moveTargets.add(placed.path);
+  }
+  if (pairs.length === 0) call.files('move', operands);
+}
+
+export function link(call: Call, given: Given): void {
+  const operands = given.operands;
+  if (operands.length === 1 && !given.has('-t') && isExact(operands[0] as Value)) operands.push(literal('.'));
+  // With -n, a link to a folder is replaced and not entered.
+  if (given.has('-n')) call.files('write', operands.at(-1), { noFollow: true });
+  for (const { source, target } of transfers(call, given, given.has('-f'), operands)) {
+    const [made] = call.files(given.has('-f', '-i') ? 'write' : 'create', target, { noFollow: true });
+    if (!made?.path || !isExact(source)) continue;
+    const pointsAt =
+      given.has('-s') && !given.has('-r') ? resolve(dirname(made.path), source.text) : call.pathOf(source);
+    if (pointsAt) call.ledger.madeLinks.set(made.path, pointsAt);
+  }
+}

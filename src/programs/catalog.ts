@@ -1,0 +1,91 @@
+// Finds the entry for a program's name, among Drift's own and the user's.
+import { builtInLines, builtInNames } from './built-in.ts';
+import { type Entry, EntryFault, type Line } from './entry.ts';
+import { type Library, readEntry } from './read-entry.ts';
+import { readUserEntries, type UserEntries } from './user-entries.ts';
+import { validate } from './validate.ts';
+
+/** After this many searches of the text, an index of the names is cheaper. */
+const SEARCHES_BEFORE_INDEX = 12;
+
+const builtInLibrary: Library = (name) => (builtInLines(name, 'shared') ?? builtInLines(name, 'program'))?.slice(1);
+const builtIns = new Map<string, Entry | undefined>();
+let index: Set<string> | undefined;
+
+function builtInEntry(name: string): Entry | undefined {
+  if (builtIns.size > SEARCHES_BEFORE_INDEX) index ??= new Set(builtInNames().flat());
+  if (index && !index.has(name)) return undefined;
+  if (!builtIns.has(name)) {
+    const lines = builtInLines(name, 'program');
+    builtIns.set(name, lines && readEntry(name, [lines.slice(1)], builtInLibrary));
+  }
+  return builtIns.get(name);
+}
+
+/** The user's files are read once, so make a new catalog to see changes to them. */
+export class Catalog {
+  private readonly driftHome: string;
+  private readonly read = new Map<string, Entry | EntryFault>();
+  private files: UserEntries | undefined;
+
+  constructor(driftHome: string) {
+    this.driftHome = driftHome;
+  }
+
+  private get user(): UserEntries {
+    this.files ??= readUserEntries(this.driftHome);
+    return this.files;
+  }
+
+  /** The user's lines add to Drift's own entry, if there is one, and do not replace what it says of an option. */
+  private readUserEntry(name: string, [heading, ...lines]: Line[]): Entry {
+    const second = lines.find(({ text }) => text.startsWith('program '));
+    if (second) throw new EntryFault(second, `${name} already has an entry, at ${heading?.place}`);
+    const code = lines.find(({ text }) => /[:;] +(instead +)?code\b/.test(text));
+    if (code) throw new EntryFault(code, `Only Drift's own entries can use "code"`);
+    const library: Library = (other) =>
+      builtInLibrary(other) ?? (this.user.shared.get(other) ?? this.user.programs.get(other))?.slice(1);
+    const entry = readEntry(name, [lines, builtInLines(name, 'program')?.slice(1) ?? []], library);
+    validate(entry, heading as Line);
+    return entry;
+  }
+
+  private userEntry(name: string): Entry | EntryFault | undefined {
+    const lines = this.user.programs.get(name);
+    if (lines && !this.read.has(name)) {
+      try {
+        this.read.set(name, this.readUserEntry(name, lines));
+      } catch (error) {
+        if (!(error instanceof EntryFault)) throw error;
+        this.read.set(name, error);
+      }
+    }
+    return this.read.get(name);
+  }
+
+  private named(name: string): Entry | undefined {
+    const own = this.userEntry(name);
+    return own instanceof EntryFault ? builtInEntry(name) : (own ?? builtInEntry(name));
+  }
+
+  /** `mkfs.ext4` is found as `mkfs.*`, and `python3.12` as `python`. */
+  entryFor(name: string): Entry | undefined {
+    const exact = this.named(name);
+    if (exact || !/[\d._]/.test(name)) return exact;
+    const unversioned = this.named(name.replace(/(?<![\d.])[\d.]+$/, ''));
+    return unversioned?.traits.has('versioned') ? unversioned : this.named(name.replace(/([._]).*/s, '$1*'));
+  }
+
+  /** Why the user's entry for this program is not used, if it is not. */
+  faultIn(name: string): string | undefined {
+    const own = this.userEntry(name);
+    return own instanceof EntryFault ? own.message : own || builtInEntry(name) ? undefined : this.user.faults[0];
+  }
+
+  /** All that is wrong with the user's entries. */
+  faults(): string[] {
+    return [
+      ...new Set([...this.user.faults, ...[...this.user.programs.keys()].flatMap((name) => this.faultIn(name) ?? [])]),
+    ];
+  }
+}

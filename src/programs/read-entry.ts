@@ -1,0 +1,83 @@
+// From the text of an entry to an Entry. A subcommand's lines are read only when a command names it.
+import { names } from '../core/words.ts';
+import { type Entry, EntryFault, type Flavour, type Form, type Line, TRAITS } from './entry.ts';
+import { flavourOf, halves, oneOf, patternOf, readForm } from './read-form.ts';
+
+const DEEPEST_LIKENESS = 8;
+
+/** The lines of the entry or shared block with that name, without its heading. */
+export type Library = (name: string) => readonly Line[] | undefined;
+
+/** The lines that say something. A backslash at the end of one joins the next to it. */
+export function linesOf(text: string, placeOf: (index: number) => string): Line[] {
+  const lines: Line[] = [];
+  let continued: Line | undefined;
+  for (const [index, raw] of text.split(/\r\n?|\n/).entries()) {
+    const trimmed = raw.trim().replaceAll('\t', ' ');
+    if (trimmed === '' || trimmed.startsWith('#')) continue;
+    const line = continued ?? { text: '', place: placeOf(index) };
+    if (!continued) lines.push(line);
+    continued = trimmed.endsWith('\\') ? line : undefined;
+    line.text += continued ? trimmed.slice(0, -1) : trimmed;
+  }
+  return lines;
+}
+
+function lazyForm(lines: readonly Line[]): (flavour: Flavour) => Form {
+  const forms: Partial<Record<Flavour, Form>> = {};
+  return (flavour) => (forms[flavour] ??= readForm(lines, flavour));
+}
+
+function addSubcommand(entry: Entry, rest: string, line: Line): Line[] {
+  const [spelled, actions] = halves(rest);
+  const phrases = spelled.split(',').map((phrase) => names(phrase).map((word) => word.split('|')));
+  if (phrases.flat(2).some((word) => word === '' || word.startsWith('-')))
+    throw new EntryFault(line, 'Name the subcommand, as in "command list|ls, volume list"');
+  const lines = actions === undefined ? [] : [{ ...line, text: `does: ${actions}` }];
+  entry.subcommands.push({ phrases, form: lazyForm(lines) });
+  return lines;
+}
+
+/** Each of `parts` starts at the program's own level. Where two lines disagree, the later one holds. */
+export function readEntry(name: string, parts: readonly (readonly Line[])[], library: Library): Entry {
+  const own: Line[] = [];
+  const entry: Entry = {
+    name,
+    traits: new Set(),
+    groups: new Set(),
+    subcommands: [],
+    examples: [],
+    mends: [],
+    hasFlavours: false,
+    form: lazyForm(own),
+  };
+  const take = (lines: readonly Line[], start: Line[], depth: number): void => {
+    let scope = start;
+    for (const line of lines) {
+      const [keyword = ''] = line.text.split(' ', 1);
+      const rest = line.text.slice(keyword.length).trim();
+      if (keyword === 'command') scope = addSubcommand(entry, rest, line);
+      else if (keyword === 'example') {
+        if (depth === 0) entry.examples.push(rest);
+      } else if (keyword === 'package') entry.package = rest;
+      else if (keyword === 'groups') for (const word of names(rest)) entry.groups.add(word);
+      else if (keyword === 'traits')
+        for (const word of names(rest)) entry.traits.add(oneOf(word, TRAITS, 'a trait', line));
+      else if (keyword === 'mend') {
+        const [option, error] = halves(rest);
+        if (!error) throw new EntryFault(line, 'Give the option and the error, as in "mend -p: No such file"');
+        entry.mends.push({ option, error: patternOf(error, line) });
+      } else if (keyword === 'like') {
+        const other = library(rest);
+        if (!other) throw new EntryFault(line, `There is no entry for "${rest}"`);
+        if (depth === DEEPEST_LIKENESS) throw new EntryFault(line, 'The entries are like each other in a circle');
+        take(other, scope, depth + 1);
+      } else {
+        scope.push(line);
+        entry.hasFlavours ||= flavourOf(line) !== undefined;
+      }
+    }
+  };
+  for (const part of parts) take(part, own, 0);
+  return entry;
+}

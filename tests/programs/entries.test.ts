@@ -1,0 +1,82 @@
+import { analyse } from '../../src/effects/analyse.ts';
+import { isChange, isReadOnly } from '../../src/effects/effects.ts';
+import { SPECIAL } from '../../src/effects/special/index.ts';
+import { readArguments } from '../../src/programs/arguments.ts';
+import { builtInNames } from '../../src/programs/built-in.ts';
+import { entryFor } from '../../src/programs/facts.ts';
+import { validate } from '../../src/programs/validate.ts';
+import { chance, WORLD } from '../support/fixtures.ts';
+
+const NAMES = builtInNames();
+const ENTRIES = NAMES.map(([name]) => entryFor(name));
+const READERS = ENTRIES.flatMap((entry) => entry.examples.map((command) => ({ entry, command }))).filter(
+  ({ command }) => isReadOnly(analyse([command], WORLD)),
+);
+const changed = (command, flavour) =>
+  analyse([command], { ...WORLD, flavour })
+    .files.filter(isChange)
+    .map(({ path }) => path.replace(`${WORLD.cwd}/`, ''));
+
+test('each program has one entry', () => {
+  const names = NAMES.flat();
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
+});
+
+test('each entry speaks only of what it declares, and all special code is in use', () => {
+  for (const entry of ENTRIES) validate(entry, { text: '', place: entry.name });
+  const called = ENTRIES.flatMap((entry) => [entry, ...entry.subcommands])
+    .flatMap((part) => [...part.form('GNU').rules, ...part.form('BSD').rules])
+    .flatMap(({ actions }) => actions)
+    .flatMap(({ verb, words }) => (verb === 'code' ? words[0] : []));
+  expect([...new Set(called)].sort()).toEqual(Object.keys(SPECIAL).sort());
+});
+
+test('an option that the entry does not know is named, and nothing is proved', () => {
+  // To echo and its like, such a word is text.
+  const takesOptions = ({ entry }) => !['no-options', 'text-operands'].some((is) => entry.form('GNU').styles.has(is));
+  const passed = READERS.filter(takesOptions).filter(({ command }) => {
+    const { complete, unknowns } = analyse([command.replace(/^\S+/, '$& --frobnicate')], WORLD);
+    return complete || !unknowns.join().includes('--frobnicate');
+  });
+  expect(passed.map(({ command }) => command)).toEqual([]);
+  expect(READERS.length).toBeGreaterThan(150);
+});
+
+test('a subcommand that the entry does not know is named, and nothing is proved', () => {
+  const passed = ENTRIES.filter(({ subcommands }) => subcommands.length > 0).filter(({ name }) => {
+    // yq's first word may be its expression.
+    return name !== 'yq' && analyse([`${name} frobnicate`], WORLD).complete;
+  });
+  expect(passed.map(({ name }) => name)).toEqual([]);
+  expect(analyse(['git frobnicate'], WORLD).unknowns).toEqual(['git frobnicate is not a subcommand that Drift knows.']);
+});
+
+test('however options are spelled, bundled or placed, they are read alike', () => {
+  const { pick, below } = chance(3);
+  const read = (words) => {
+    const reading = readArguments(entryFor('sort'), words, 'GNU');
+    return [reading.has('-r'), reading.has('-u'), ...['KEYDEF', 'OUTPUT', 'FILE'].map((name) => reading.texts(name))];
+  };
+  for (let round = 0; round < 300; round++) {
+    const output = pick(['out', '-r', '--', 'a=b']);
+    const groups = [
+      pick([['-ru'], ['-r', '--unique'], ['--rev', '-u']]),
+      pick([['-k2'], ['-k', '2'], ['--key=2'], ['--key', '2'], ['-rk', '2']]),
+      pick([[`-o${output}`], ['-o', output], [`--output=${output}`], ['--outp', output], [`-uo${output}`]]),
+      ['in'],
+    ];
+    const words = [4, 3, 2, 1].flatMap((left) => groups.splice(below(left), 1).flat());
+    expect([words, read(words)]).toEqual([words, [true, true, ['2'], [output], ['in']]]);
+  }
+});
+
+test.each(['GNU', 'BSD'])("what either flavour writes is counted, on a machine with %s's tools", (flavour) => {
+  expect(changed('sed -i -e s/a/b/ f', flavour)).toEqual(expect.arrayContaining(['f', 'f-e']));
+  expect(changed('base64 -o out in', flavour)).toEqual(['out']);
+  expect(changed("sed -i '' s/a/b/ f", flavour)).toEqual(['f']);
+});
+
+test('effects that are called complete name every file', () => {
+  expect(changed('brotli -j a.txt', 'GNU')).toEqual(expect.arrayContaining(['a.txt', 'a.txt.br']));
+  expect(changed('jpegoptim --dest=out a.jpg', 'GNU')).toEqual(['out']);
+});
