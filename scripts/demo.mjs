@@ -7,7 +7,7 @@ const { Home, until } = await load('../tests/support/home');
 const [COLUMNS, CELL, ROW, MARGIN] = [84, 8.4, 19, 16];
 const COLOURS = { 31: '#f7768e', 32: '#9ece6a', 33: '#e0af68', 34: '#7aa2f7', 35: '#bb9af7', 36: '#7dcfff' };
 
-const home = new Home({ DRIFT_PROVIDER: 'embedded', DRIFT_MODEL: 'smollm2:1.7b', DRIFT_REHEARSE: '0' });
+const home = new Home({ DRIFT_PROVIDER: 'embedded', DRIFT_MODEL: 'drift:1.7b', DRIFT_REHEARSE: '0' });
 home.sh(`mkdir -p logs ~/.drift; cp -R '${ROOT}.cache/real-engines/engine' ~/.drift/; ln -s '${ROOT}.cache/real-engines/models' ~/.drift/
   for day in 1 2 3; do seq 90000 > logs/api-$day.log; done; seq 9000 > debug.log; touch README.md; echo "PS1='%F{blue}%~%f ❯ '" > ~/.zshrc`);
 await home.drift(['setup', 'zsh', '--no-model']);

@@ -5,15 +5,15 @@ import { readFileSync } from 'node:fs';
 import { load } from '../bench/load.mjs';
 import { furnish } from './furnish.mjs';
 
-const drift = await load('../tests/support/home', 'safety/check', 'effects/effects', 'effects/syntax');
+const drift = await load('../tests/support/home', 'safety/check', 'effects/effects', 'effects/syntax', 'programs/facts');
 const MISUSE =
   /([Ii]nvalid|[Uu]nknown|unrecognized|illegal) (option|argument|predicate|command|switch|date)|\bsyntax error(?!$)|compile error|^[Uu]sage:|unterminated|missing (argument|operand)|must precede|bad substitution|Try '.* --help/m;
-const MISSING = /([^\s'"`‘:/]+)['"’]?(?: for reading)?: (?:Cannot \w+: )?No such file/;
+const MISSING = /([^\s'"`‘’:/]+)\/?['"’]?(?: for reading)?: (?:Cannot \w+: )?No such file/;
 /** Paths elsewhere are moved into the folder, so that their commands can run too. */
 const ELSEWHERE = /(?<=[\s('"])~?\/(?=(?:srv|opt|var|data|mnt|home|tmp|project|storage|usr\/local\/share)\b)/g;
 /** They need a real project, a person or a long time. */
 const NOT_RUN =
-  /^(npm|npx|pnpm|yarn|make|just|pip3?|python3?|pytest|node|cargo|go|mvn|gradle|java|less|more|man|vim?|nano|docker|kubectl|sleep|watch|h?top|yes|sudo|fallocate|dd)$/;
+  /^(npm|npx|pnpm|yarn|make|just|pip3?|python3?|pytest|node|cargo|go|mvn|gradle|java|man|kubectl|sleep|yes|fallocate|dd|source)$/;
 const RUN_EACH = `for command; do
   [ "\${command:0:1}" = c ] && is_changed=1
   cd ~/work; timeout -k 1 1 bash -c "\${command:1}" 2>&1 >/dev/null </dev/null | head -c 300; printf '\\0%s\\0' "\${PIPESTATUS[0]}"
@@ -39,7 +39,7 @@ function canRun({ verdict, effects }, home) {
     !effects.network &&
     effects.consequences.every(({ realm }) => realm === 'files' || realm === 'shell') &&
     effects.files.every((file) => file.path?.startsWith(home.work) || (!drift.isChange(file) && !file.tree)) &&
-    !effects.programs.some(({ program }) => NOT_RUN.test(program))
+    !effects.programs.some((call) => NOT_RUN.test(call.program) || drift.needsTheMachine(call))
   );
 }
 
