@@ -5,7 +5,13 @@ import { readFileSync } from 'node:fs';
 import { load } from '../bench/load.mjs';
 import { furnish } from './furnish.mjs';
 
-const drift = await load('../tests/support/home', 'safety/check', 'effects/effects', 'effects/syntax', 'programs/facts');
+const drift = await load(
+  '../tests/support/home',
+  'safety/check',
+  'effects/effects',
+  'effects/syntax',
+  'programs/facts',
+);
 const MISUSE =
   /([Ii]nvalid|[Uu]nknown|unrecognized|illegal) (option|argument|predicate|command|switch|date)|\bsyntax error(?!$)|compile error|^[Uu]sage:|unterminated|missing (argument|operand)|must precede|bad substitution|Try '.* --help/m;
 const MISSING = /([^\s'"`‘’:/]+)\/?['"’]?(?: for reading)?: (?:Cannot \w+: )?No such file/;

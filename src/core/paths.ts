@@ -7,7 +7,7 @@ export function isWithin(path: string, folder: string): boolean {
 export function shortPath(path: string, from: { cwd: string; home: string }): string {
   if (path === from.home && path !== '/') return '~';
   if (path === from.cwd) return path === '/' ? '/' : '.';
-  if (from.cwd !== '/' && isWithin(path, from.cwd)) return path.slice(from.cwd.length + 1);
+  if (from.cwd !== '/' && isWithin(path, from.cwd)) return path.slice(from.cwd.length + 1).replace(/^~/, './~');
   return from.home !== '/' && isWithin(path, from.home) ? `~${path.slice(from.home.length)}` : path;
 }
 

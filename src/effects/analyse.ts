@@ -6,7 +6,7 @@ import type { ShellState } from './shell-state.ts';
 import { LONGEST_COMMAND } from './syntax.ts';
 import { literal } from './value.ts';
 import { Walker } from './walk.ts';
-import type { World } from './world.ts';
+import { logicalFolder, type World } from './world.ts';
 
 const BASE_ALLOWANCE = 1000;
 /** The preview follows real names one by one, so it gets more room. */
@@ -19,6 +19,7 @@ export function analyse(steps: readonly string[], world: World): Effects {
   const shell: ShellState = {
     dialect: world.shell,
     cwd: world.cwd,
+    logical: logicalFolder(world),
     variables: new Map(),
     functions: new Map(),
     aliases: new Map(Object.entries(world.habits?.aliases ?? {})),

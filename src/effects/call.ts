@@ -88,8 +88,8 @@ export class Call {
   }
 
   /** Changes that fall somewhere in a folder. */
-  writesInside(folder: Value | undefined = literal('.')): void {
-    this.files('edit', folder, { tree: true, partial: true });
+  writesInside(folder: Value | undefined = literal('.'), options?: FileOptions): void {
+    this.files('edit', folder, { tree: true, partial: true, throughLinks: true, ...options });
   }
 
   /** A path below the home folder. */
@@ -168,7 +168,11 @@ export class Call {
   child(folder?: Value): ShellState {
     return fork(
       this.shell,
-      folder && { cwd: followable(this.pathOf(folder)), cwdDoubtful: folder.open || this.shell.cwdDoubtful },
+      folder && {
+        cwd: followable(this.pathOf(folder)),
+        logical: undefined,
+        cwdDoubtful: folder.open || this.shell.cwdDoubtful,
+      },
     );
   }
 

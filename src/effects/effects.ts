@@ -27,6 +27,14 @@ export interface FileEffect {
   path: string | undefined;
   /** The link that led to `path`. */
   link?: string;
+  /** Where the path leads if the earlier parts of the command fail. */
+  otherwise?: string;
+  /** An earlier part of the command may put a link on its way, so it may fall somewhere else. */
+  divertible?: boolean;
+  /** It writes through the links that it meets below `path`, as an unpacked archive does. */
+  throughLinks?: boolean;
+  /** Folders below `path` that it leaves alone. */
+  spares?: string[];
   /** The effect falls on names below `path` that match this glob, not on `path` itself. */
   glob?: string;
   /** Only some of what `path` and `glob` describe is affected, such as the matches of a search. */
@@ -45,6 +53,8 @@ export interface FileEffect {
   folder?: boolean;
   /** It does not create the file if that is missing. */
   existing?: boolean;
+  /** Files only come and go there, and none is changed in place. */
+  immutable?: boolean;
   /** It happens only on this condition, such as "With BSD's tools". Risk and undo count it, and the preview does not. */
   supposing?: string;
 }
@@ -68,6 +78,8 @@ export interface Effects {
   unknowns: string[];
   /** Local scripts and task files whose content runs. */
   scripts: string[];
+  /** For the preview: what it does to commits, branches and stashes, in sentences. */
+  gitNews: string[];
   /** The Kubernetes contexts and cloud profiles that would be used. */
   targets: string[];
   /** True when `unknowns` is empty: the command does nothing but what is listed. */

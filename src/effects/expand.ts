@@ -2,6 +2,7 @@
 import { dirname } from 'node:path';
 import type { ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
 import { forEachChild } from 'unbash';
+import { fromBytes } from '../core/names.ts';
 import { isWithin } from '../core/paths.ts';
 import { expandFirstBrace, isLongRange } from './braces.ts';
 import { escapeGlob, expandGlob, globMatcher, hasWildcard, splitGlob } from './glob.ts';
@@ -28,6 +29,8 @@ export type Subshell = (script: ParsedScript | undefined, feeds: boolean) => Str
 
 /** Marks the end of one field and the start of the next. */
 const BREAK = literal('');
+/** The parser makes a character of each such escape, where the shell makes a byte. */
+const HIGH_BYTE = /\\(x[89a-f][\da-f]|[23][0-7]{2})/i;
 const MOST_MATCHES = 20_000;
 
 export class Expander {
@@ -146,6 +149,12 @@ export class Expander {
       case 'Literal':
       case 'SingleQuoted':
       case 'AnsiCQuoted':
+        if (part.type === 'AnsiCQuoted' && HIGH_BYTE.test(part.text))
+          return [
+            /[^\0-\x7f]|\\u/i.test(part.text)
+              ? unknown(part.text)
+              : literal(fromBytes(Buffer.from(part.value, 'latin1'))),
+          ];
         // Quotes in code that was put together at run time do not make its unknown parts known.
         return part.value
           .split(UNKNOWN_IN_CODE)

@@ -4,7 +4,9 @@ import { orUndefined } from '../core/errors.ts';
 import { ancestors, isWithin } from '../core/paths.ts';
 import { clipped } from '../core/words.ts';
 import { Catalog } from '../programs/catalog.ts';
+import { Detours } from './detours.ts';
 import { type Consequence, type Effects, type FileAction, type FileEffect, isChange } from './effects.ts';
+import { Foresight } from './foresight.ts';
 import { splitGlob } from './glob.ts';
 import { entryPath, isDirectory, physicalPath } from './locate.ts';
 import { isSecretPath } from './secrets.ts';
@@ -13,7 +15,21 @@ import { isKnown, readable, UNKNOWN, type Value } from './value.ts';
 import type { World } from './world.ts';
 
 export interface FileOptions
-  extends Pick<FileEffect, 'tree' | 'partial' | 'from' | 'lossless' | 'becomes' | 'folder' | 'existing'> {
+  extends Pick<
+    FileEffect,
+    | 'tree'
+    | 'partial'
+    | 'from'
+    | 'lossless'
+    | 'becomes'
+    | 'folder'
+    | 'existing'
+    | 'throughLinks'
+    | 'spares'
+    | 'immutable'
+  > {
+  /** It is known to make no link. */
+  linkless?: boolean;
   /** Act on a link itself, not on its target. Deleting and moving always do. */
   noFollow?: boolean;
 }
@@ -26,10 +42,15 @@ export interface Supposition {
   lastWord?: Value | undefined;
 }
 
+type Place = Pick<FileEffect, 'path' | 'link' | 'glob' | 'partial' | 'otherwise'>;
+
 export class LimitReached extends Error {}
 
 const HARMLESS_DEVICE = /^\/dev\/(null|zero|u?random|std(in|out|err)|tty|fd\/\d+)$/;
 const NAMES_SCANNED_FOR_FLAGS = 5000;
+
+const absolute = (text: string, { cwd }: ShellState): string | undefined =>
+  text.startsWith('/') ? text : cwd && `${cwd}/${text}`;
 
 /** Collects a command's effects, and remembers how its earlier parts changed the files that later parts see. */
 export class Ledger {
@@ -43,6 +64,7 @@ export class Ledger {
     consequences: [],
     unknowns: [],
     scripts: [],
+    gitNews: [],
     targets: [],
     complete: true,
     network: false,
@@ -53,14 +75,13 @@ export class Ledger {
   };
   /** Counts every change and unknown, so that a caller can tell whether some stretch of the command was harmless. */
   marks = 0;
-  readonly madeFolders = new Set<string>();
-  readonly madeLinks = new Map<string, string>();
+  readonly foresight = new Foresight((work) => this.spend(work));
+  readonly detours = new Detours();
   readonly downloads = new Set<string>();
   readonly holdsSecrets = new Set<string>();
   readonly moveTargets = new Set<string>();
   /** The shell of each job that nothing has waited for. */
   jobs: ShellState[] = [];
-  private readonly gone = new Set<string>();
   private readonly said = new Set<string>();
   private readonly changed = new Set<string>();
   private readonly physicalPaths = new Map<string, string>();
@@ -120,43 +141,55 @@ export class Ledger {
   }
 
   isFolder(path: string): boolean {
-    return this.madeFolders.has(path) || (!this.gone.has(path) && isDirectory(path));
+    return this.foresight.hasChanges ? this.foresight.kindOf(path) === 'folder' : isDirectory(path);
   }
 
-  /** Where `text` points from the shell's folder, through any link that the command itself made. */
-  absolute(text: string, shell: ShellState): string | undefined {
-    const path = text.startsWith('/') ? text : shell.cwd && `${shell.cwd}/${text}`;
-    if (path === undefined || this.madeLinks.size === 0) return path;
-    const plain = entryPath(path, this.physicalPaths) + (path.endsWith('/') ? '/' : '');
-    const link = ancestors(plain).find((folder) => this.madeLinks.has(folder));
-    return link ? this.madeLinks.get(link) + plain.slice(link.length) : path;
+  private onDisk(path: string, follows: boolean): string {
+    return (follows ? physicalPath : entryPath)(path, this.physicalPaths);
+  }
+
+  private foreseen(path: string, follows: boolean): string {
+    return this.foresight.hasChanges ? this.foresight.resolve(path, follows) : this.onDisk(path, follows);
   }
 
   /** The physical path that an exact value names. */
   pathOf(value: Value, shell: ShellState): string | undefined {
-    const path = isKnown(value) && value.glob === undefined ? this.absolute(value.text, shell) : undefined;
-    return path && physicalPath(path, this.physicalPaths);
+    const path = isKnown(value) && value.glob === undefined ? absolute(value.text, shell) : undefined;
+    return path && this.foreseen(path, true);
   }
 
-  private place(
-    value: Value,
-    shell: ShellState,
-    follow: boolean,
-  ): Pick<FileEffect, 'path' | 'link' | 'glob' | 'partial'> {
+  private place(value: Value, shell: ShellState, follows: boolean): Place {
+    const leadingTo = (given: string, followsLast: boolean): Place => {
+      const path = this.foreseen(given, followsLast);
+      const today = this.foresight.hasChanges ? this.onDisk(given, followsLast) : path;
+      return today === path ? { path } : { path, otherwise: today };
+    };
     if (value.glob === undefined && !isKnown(value)) {
       const known = value.text.slice(0, value.text.indexOf(UNKNOWN));
-      const folder = known.includes('/') ? this.absolute(dirname(`${known}x`), shell) : undefined;
-      return folder
-        ? { path: physicalPath(folder, this.physicalPaths), glob: '**', partial: true }
-        : { path: undefined };
+      const folder = known.includes('/') ? absolute(dirname(`${known}x`), shell) : undefined;
+      return folder ? { ...leadingTo(folder, true), glob: '**', partial: true } : { path: undefined };
     }
     const { base, rest } = value.glob === undefined ? { base: value.text, rest: '' } : splitGlob(value.glob);
-    const path = this.absolute(rest ? `${base}/` : base, shell);
-    if (path === undefined) return { path };
-    if (rest) return { path: physicalPath(path, this.physicalPaths), glob: rest };
-    const entry = entryPath(path, this.physicalPaths);
-    const target = follow ? physicalPath(this.madeLinks.get(entry) ?? entry, this.physicalPaths) : entry;
-    return target === entry ? { path: entry } : { path: target, link: entry };
+    const given = absolute(base, shell);
+    if (given === undefined) return { path: undefined };
+    if (rest) return { ...leadingTo(given, true), glob: rest };
+    const place = leadingTo(given, follows);
+    // With a slash at its end, a link is entered by some programs and acted on by others.
+    const link = follows || given.endsWith('/') ? this.foreseen(given.replace(/(?<=.)\/+$/, ''), false) : place.path;
+    return link === place.path ? place : { ...place, link };
+  }
+
+  /** Remembers what a change leaves for the later parts of the command. */
+  private foresee(effect: FileEffect, { linkless, noFollow }: FileOptions, by: object): void {
+    const { action, path, glob, partial, tree, from, folder, lossless } = effect;
+    if (path === undefined || effect.elsewhere || action === 'alter' || action === 'move') return;
+    const isSure = glob === undefined && !partial && !this.supposition;
+    if (action === 'delete') {
+      if (isSure && (tree || lossless || !this.isFolder(path))) this.foresight.remove(path);
+    } else if (!isSure || (tree && from === undefined)) {
+      if ((tree || noFollow) && !linkless) this.detours.mayGainLinks(path, by);
+    } else if (folder) for (const made of [...ancestors(path).reverse(), path]) this.foresight.make(made, 'folder');
+    else if (!tree && !noFollow && this.world.replay) this.foresight.make(path, 'file');
   }
 
   file(
@@ -169,8 +202,9 @@ export class Ledger {
     if (value.text === '' || (action !== 'delete' && action !== 'move' && HARMLESS_DEVICE.test(value.text)))
       return undefined;
     this.spend(1);
-    const { noFollow, ...details } = options;
-    const place = this.place(value, shell, !noFollow && action !== 'delete' && action !== 'move');
+    const { noFollow, linkless, ...details } = options;
+    const follows = !noFollow && action !== 'delete' && action !== 'move';
+    const place = this.place(value, shell, follows);
     const folderName = shell.cwd === this.world.cwd ? 'this folder' : (shell.cwd ?? 'the folder that it is in');
     const shown = value.shown === '.' ? folderName : clipped(readable(value.shown), 120);
     const effect: FileEffect = { action, program, shown, ...details, ...place };
@@ -186,10 +220,14 @@ export class Ledger {
     if (!isChange(effect)) return effect;
 
     this.marks++;
-    const isSure = effect.glob === undefined && !effect.partial && !this.supposition;
-    if ((action === 'delete' || action === 'move') && effect.path && isSure) this.gone.add(effect.path);
+    if (this.detours.mayDivert(effect, follows, by)) effect.divertible = true;
+    this.foresee(effect, options, by);
+    // U+FFFD is what is left of a byte that was lost on the way here.
     const doubtful =
-      value.open || (shell.cwdDoubtful && !value.text.startsWith('/')) || /(^|\/)\.\.(\/|$)/.test(effect.glob ?? '');
+      value.open ||
+      value.text.includes('\ufffd') ||
+      (shell.cwdDoubtful && !value.text.startsWith('/')) ||
+      /(^|\/)\.\.(\/|$)/.test(effect.glob ?? '');
     if (effect.path === undefined || doubtful || (!isKnown(value) && value.glob === undefined)) {
       this.unknown(`A path is known only when the command runs: ${shown}.`);
     }

@@ -1,30 +1,36 @@
-import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
+import { fromBytes, linkTarget, native } from '../core/names.ts';
 import { ancestors } from '../core/paths.ts';
 
-const MOST_LINKS = 20;
+export const MOST_LINKS = 20;
 const LONGEST_PATH = 4096;
 
 export function isDirectory(path: string): boolean {
-  return orUndefined(() => statSync(path, { throwIfNoEntry: false }))?.isDirectory() ?? false;
+  return orUndefined(() => statSync(native(path), { throwIfNoEntry: false }))?.isDirectory() ?? false;
 }
 
 export function exists(path: string): boolean {
-  return orUndefined(() => lstatSync(path, { throwIfNoEntry: false })) !== undefined;
+  return orUndefined(() => lstatSync(native(path), { throwIfNoEntry: false })) !== undefined;
 }
+
+/** No system opens such a path, and following it would cost too much. */
+export const isOverlong = (path: string): boolean => path.length > LONGEST_PATH || path.split('/', 200).length === 200;
 
 function followed(path: string, linksLeft: number, known: Map<string, string> | undefined): string {
   const remembered = known?.get(path);
   if (remembered !== undefined) return remembered;
-  if (path.length > LONGEST_PATH || path.split('/', 200).length === 200) return resolve(path);
+  if (isOverlong(path)) return resolve(path);
   const there = exists(path);
-  const real = there ? orUndefined(() => realpathSync.native(path)) : undefined;
+  const real = there ? orUndefined(() => fromBytes(realpathSync.native(native(path), 'buffer'))) : undefined;
   if (real !== undefined || dirname(path) === path) return real ?? path;
   const folder = followed(dirname(path), linksLeft, known);
   known?.set(dirname(path), folder);
-  const target = there && linksLeft > 0 ? orUndefined(() => readlinkSync(path)) : undefined;
-  return target === undefined ? join(folder, basename(path)) : followed(resolve(folder, target), linksLeft - 1, known);
+  const target = there && linksLeft > 0 ? orUndefined(() => linkTarget(path)) : undefined;
+  return target === undefined
+    ? join(folder, basename(path))
+    : followed(target.startsWith('/') ? target : `${folder}/${target}`, linksLeft - 1, known);
 }
 
 /**
@@ -44,7 +50,7 @@ export function entryPath(path: string, known?: Map<string, string>): string {
 
 /** Reading a FIFO or a device takes from it, so the preview must not. */
 export function isRereadable(path: string): boolean {
-  const stats = orUndefined(() => statSync(path, { throwIfNoEntry: false }));
+  const stats = orUndefined(() => statSync(native(path), { throwIfNoEntry: false }));
   return !stats || stats.isFile() || stats.isDirectory();
 }
 

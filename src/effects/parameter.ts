@@ -27,7 +27,8 @@ export function lookUp(name: string, { ledger, shell }: Omit<ParameterScope, 'si
   const assigned = shell.variables.get(name);
   if (assigned) return assigned;
   if (name === 'HOME') return [literal(ledger.world.home)];
-  if (name === 'PWD') return shell.cwd === undefined ? undefined : [{ ...literal(shell.cwd), open: shell.cwdDoubtful }];
+  if (name === 'PWD')
+    return shell.cwd === undefined ? undefined : [{ ...literal(shell.logical ?? shell.cwd), open: shell.cwdDoubtful }];
   if (/^([$?#!]|RANDOM|E?UID|PPID|SECONDS|LINENO)$/.test(name)) return [someName(`$${name}`)];
   // Only paths and user names are taken from the environment: other values could be secrets, and end up in a message.
   const inherited = shell.elsewhere ? undefined : ledger.world.env[name];

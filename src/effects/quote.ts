@@ -1,5 +1,8 @@
+import { hasRawBytes, native } from '../core/names.ts';
+
 /** One shell word that stands for exactly `text`. */
 export function quote(text: string): string {
+  if (hasRawBytes(text)) return `$'${native(text).toString('hex').replace(/../g, '\\x$&')}'`;
   return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 

@@ -2,11 +2,22 @@ import type { Function as ShellFunction } from 'unbash';
 import type { Value } from './value.ts';
 import type { ShellName } from './world.ts';
 
+interface Pushed {
+  folder: string | undefined;
+  below: Pushed | undefined;
+}
+
 /** What a shell remembers between commands. */
 export interface ShellState {
   dialect: ShellName;
   /** Undefined after a `cd` to a place that is not known. */
   cwd: string | undefined;
+  /** `cwd` by the links that led there, which is what $PWD holds. */
+  logical?: string | undefined;
+  /** Where `cd -` leads. */
+  previous?: string | undefined;
+  /** Where `popd` leads. */
+  pushed?: Pushed | undefined;
   /** `cwd` is the likeliest of several. */
   cwdDoubtful?: boolean;
   /** A list is an array, or the positional parameters under the name `@`. */
@@ -42,7 +53,9 @@ export function fork(state: ShellState, changes: Partial<ShellState> = {}): Shel
  */
 export function doubtChanges(state: ShellState, before: ShellState): boolean {
   let newDoubt = false;
-  if (state.cwd !== before.cwd) {
+  if (state.previous !== before.previous) state.previous = undefined;
+  if (state.pushed !== before.pushed) state.pushed = undefined;
+  if (state.cwd !== before.cwd || state.logical !== before.logical) {
     newDoubt = !before.cwdDoubtful;
     state.cwdDoubtful = true;
   }

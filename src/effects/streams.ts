@@ -11,7 +11,7 @@ export function textOf(stream: Stream, ledger: Ledger): Value | undefined {
       ? ledger.world.replay(rerun.command)
       : undefined;
   // NUL is our mark for the unknown, so a NUL-separated list is carried with another separator.
-  return replayed === undefined || replayed.includes('\ufffd') ? text : literal(replayed.replaceAll('\0', RECORD_END));
+  return replayed === undefined ? text : literal(replayed.replaceAll('\0', RECORD_END));
 }
 
 export const RECORD_END = '\uffff';

@@ -1,6 +1,8 @@
+import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { driftPath } from '../config/home.ts';
 import { orUndefined } from '../core/errors.ts';
+import { fromBytes } from '../core/names.ts';
 import type { Flavour } from '../programs/entry.ts';
 import { physicalPath } from './locate.ts';
 
@@ -38,8 +40,13 @@ export interface World {
   replay?(command: string): string | undefined;
 }
 
+/** The folder as the shell knows it, by the links that led there. `cd ..` goes back along them. */
+export function logicalFolder({ cwd, env: { PWD } }: World): string {
+  return PWD?.startsWith('/') && PWD !== cwd && physicalPath(PWD) === cwd ? PWD : cwd;
+}
+
 export function currentWorld(shell: ShellName = 'bash'): World {
   // After a command has removed the folder that the shell is in, undo must still work.
-  const cwd = orUndefined(() => process.cwd()) ?? process.env.PWD ?? '/';
+  const cwd = orUndefined(() => fromBytes(realpathSync.native('.', 'buffer'))) ?? process.env.PWD ?? '/';
   return { cwd, home: physicalPath(homedir()), driftHome: physicalPath(driftPath()), env: process.env, shell };
 }

@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync, type Stats } from 'node:fs';
 import { orUndefined } from '../core/errors.ts';
-import { childPath, namesIn, native } from '../store/names.ts';
+import { childPath, namesIn, native } from '../core/names.ts';
 
 export type Fate = 'deleted' | 'changed' | 'moved' | 'created';
 

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { fromBytes } from '../core/names.ts';
 
 const TIME_MS = 2000;
 
@@ -25,12 +26,11 @@ export function replayer(cwd: string): (command: string) => string | undefined {
       env,
       timeout: timeLeft,
       maxBuffer: 16 << 20,
-      encoding: 'utf8',
       stdio: ['ignore', 'pipe', 'ignore'],
       ...{ detached: true },
     });
     timeLeft -= Date.now() - started;
-    answers.set(command, run.error ? undefined : run.stdout);
+    answers.set(command, run.error ? undefined : fromBytes(run.stdout));
     return answers.get(command);
   };
 }

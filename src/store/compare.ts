@@ -1,7 +1,7 @@
+import { childPath } from '../core/names.ts';
 import { ancestors } from '../core/paths.ts';
 import { kindOf, sameEntry } from './entry.ts';
 import { entriesIn, type Manifest } from './manifest.ts';
-import { childPath } from './names.ts';
 import type { Change } from './record.ts';
 import { objectPath } from './store.ts';
 

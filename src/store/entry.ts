@@ -1,6 +1,6 @@
 import { type BigIntStats, constants, lstatSync } from 'node:fs';
 import { errorCode } from '../core/errors.ts';
-import { linkTarget, native } from './names.ts';
+import { linkTarget, native } from '../core/names.ts';
 
 /** Where saved content lies: `size` bytes from `offset` in the store's object. */
 export interface Location {

@@ -5,8 +5,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { driftPath } from '../config/home.ts';
 import { orUndefined } from '../core/errors.ts';
 import { replaceFile } from '../core/files.ts';
+import { childPath } from '../core/names.ts';
 import { describe, type Entry, kindOfMode } from './entry.ts';
-import { childPath } from './names.ts';
 import { objectPath, StoreWriter } from './store.ts';
 import { FIELD, FIELDS, type Listing, type Survey } from './survey.ts';
 

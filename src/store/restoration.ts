@@ -1,10 +1,10 @@
 // Works out what an undo or a redo would do now. It changes nothing.
 import { dirname } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
+import { childPath, namesIn } from '../core/names.ts';
 import { ancestors, isWithin } from '../core/paths.ts';
 import { describe, type Entry, kindOf, sameContent, sameEntry } from './entry.ts';
 import { gitFolderOf, hasMovedOn, isRefreshedIndex } from './git-data.ts';
-import { childPath, namesIn } from './names.ts';
 import { type Change, type Direction, isFolderTime, type Snapshot } from './record.ts';
 import { hashFile } from './store.ts';
 

@@ -16,10 +16,10 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { DriftError, orUndefined } from '../core/errors.ts';
+import { childPath, native } from '../core/names.ts';
 import { ancestors } from '../core/paths.ts';
 import { listed } from '../core/words.ts';
 import { describe, type Entry, kindOf, sameContent } from './entry.ts';
-import { childPath, native } from './names.ts';
 import { type Snapshot, saveSnapshot } from './record.ts';
 import { draftName, type Move, type Restoration, type RestoreOptions } from './restoration.ts';
 import { readSaved, StoreWriter, withFile } from './store.ts';

@@ -20,8 +20,8 @@ import { driftPath } from '../config/home.ts';
 import { orUndefined } from '../core/errors.ts';
 import { makePrivateFolder, replaceFile } from '../core/files.ts';
 import { withLock } from '../core/lock.ts';
+import { native } from '../core/names.ts';
 import { type Entry, entryOf, type Location } from './entry.ts';
-import { native } from './names.ts';
 
 const LARGEST_PACKED_BYTES = 256 << 10;
 const PACK_BYTES = 4 << 20;

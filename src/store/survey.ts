@@ -2,9 +2,9 @@
 import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { errorCode, orUndefined } from '../core/errors.ts';
+import { childPath, namesIn, native } from '../core/names.ts';
 import { globMatcher } from '../effects/glob.ts';
 import { physicalPath } from '../effects/locate.ts';
-import { childPath, namesIn, native } from './names.ts';
 import type { Root } from './scope.ts';
 
 /** The numbers kept for each name. Whole Stats objects would take ten times the memory. */

@@ -1,6 +1,8 @@
 // The names that archivers and compressors read and write.
 import type { Call } from '../call.ts';
 import type { Given } from '../given.ts';
+import { isRereadable } from '../locate.ts';
+import { quote } from '../quote.ts';
 import { isDocument } from '../slips.ts';
 import { concat, isExact, isSeveral, literal, type Value } from '../value.ts';
 
@@ -16,13 +18,63 @@ function writesArchive(call: Call, archive: Value, action: 'write' | 'edit'): vo
   }
 }
 
+const LIST_END = '/end of the names/';
+
+/**
+ * Unpacks into `place`. For the preview, the archive is asked for the names at its top.
+ * `listings` are the commands that list it: by name, and with each member's type first on its line.
+ */
+function unpacks(place: Call, archive: string | undefined, listings: [string, string]): void {
+  const { ledger } = place;
+  const [byName, byType] = listings.map((listing) => `${listing} ${quote(archive ?? '')}`);
+  const isReadable =
+    archive !== undefined && !place.shell.elsewhere && isRereadable(archive) && !ledger.mayHaveChanged([archive]);
+  const listed = isReadable
+    ? ledger.world.replay?.(`set -o pipefail; ${byName} && echo ${quote(LIST_END)} && ${byType} | cut -c1`)
+    : undefined;
+  const [names = '', types] = listed?.split(`${LIST_END}\n`) ?? [];
+  const tops = new Set(
+    names
+      .split('\n')
+      .filter(Boolean)
+      .map((name) => name.replace(/^(\.\/)+/, '').split('/', 1)[0] || '.'),
+  );
+  // Odd bytes are listed as escapes, each lister in its own way.
+  if (
+    !types ||
+    /^\/|(^|\/)\.\.(\/|$)/m.test(names) ||
+    [...tops].some((name) => /[^ -~]|[\\?^*]/.test(name)) ||
+    !ledger.canAfford(tops.size * 8)
+  )
+    return void place.writesInside();
+  const linkless = !/^[lh]/m.test(types);
+  for (const name of tops) {
+    if (name === '.') place.files('alter', literal('.'));
+    else place.writesInside(literal(`./${name}`), { linkless });
+  }
+  const folder = place.pathOf(literal('.'));
+  if (!linkless && folder) ledger.detours.mayGainLinks(folder, place);
+}
+
 /** `mode` is `write` or `edit` for making an archive, or `extract`. */
 export function tar(call: Call, given: Given, [mode]: string[]): void {
   // Each -C applies to the members after it, and goes on from the one before.
   const places = [call];
   for (const folder of given.values('DIR')) places.push((places.at(-1) ?? call).within(folder));
   if (mode !== 'write' && mode !== 'edit') {
-    for (const place of places.length > 1 ? places.slice(1) : places) place.writesInside();
+    const keepsNames = !given.has(
+      '--strip-components',
+      '--transform',
+      '--one-top-level',
+      '--backup',
+      '-i',
+      '-I',
+      '-G',
+      '-g',
+    );
+    const archive =
+      keepsNames && given.value('ARCHIVE')?.text !== '-' ? call.pathOf(given.value('ARCHIVE')) : undefined;
+    for (const place of places.length > 1 ? places.slice(1) : places) unpacks(place, archive, ['tar -tf', 'tar -tvf']);
     return;
   }
   const members = given.values('MEMBER');
@@ -30,6 +82,11 @@ export function tar(call: Call, given: Given, [mode]: string[]): void {
   for (const archive of given.values('ARCHIVE')) if (archive.text !== '-') writesArchive(call, archive, mode);
   for (const place of given.has('--remove-files') ? places : [])
     place.files('delete', given.has('-T') ? undefined : members, { tree: true });
+}
+
+export function unzip(call: Call, given: Given): void {
+  const archive = given.has('-j', '-L', '-O', '-I') ? undefined : call.pathOf(given.value('ARCHIVE'));
+  unpacks(call.within(given.value('FOLDER')), archive, ['unzip -Z1', 'unzip -Z']);
 }
 
 export function zip(call: Call, given: Given): void {

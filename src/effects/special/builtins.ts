@@ -17,17 +17,35 @@ function unescaped(value: Value): Value {
     : value;
 }
 
-/** The entry says `home` if that is where it goes with no operand, and `back` if it returns to an earlier folder. */
-export function changeFolder(call: Call, given: Given, [where]: string[]): void {
+/** The entry says `home` if that is where it goes with no operand, `pushes` for pushd, and `back` for popd. */
+export function changeFolder(call: Call, given: Given, [how]: string[]): void {
   const { shell, ledger } = call;
-  const [target = where === 'home' ? call.inHome('') : unknown('a folder')] = given.operands;
-  const logical = isExact(target) && shell.cwd !== undefined ? literal(resolve(shell.cwd, target.text)) : target;
-  const path = target.text === '-' || where === 'back' ? undefined : followable(call.pathOf(logical));
+  const from = shell.logical ?? shell.cwd;
+  const remembered = (folder: string | undefined): Value => (folder ? literal(folder) : unknown('a folder'));
+  const [operand = how === 'home' ? call.inHome('') : unknown('a folder')] = given.operands;
+  const turnsStack = how !== 'home' && (how === 'back' ? call.args.length > 0 : /^[+-]\d/.test(operand.text));
+  const target = turnsStack
+    ? unknown('a folder')
+    : how === 'back'
+      ? remembered(shell.pushed?.folder)
+      : operand.text === '-'
+        ? remembered(shell.previous)
+        : operand;
+  const logical = isExact(target) && from !== undefined && !given.has('-P') ? resolve(from, target.text) : undefined;
+  const path = followable(call.pathOf(logical === undefined ? target : literal(logical)));
+  const isSearched =
+    !/^\.{0,2}\/|^\.\.?$/.test(target.text) && (ledger.world.env.CDPATH || shell.variables.has('CDPATH'));
+  shell.previous = shell.cwdDoubtful ? undefined : from;
+  if (how === 'pushes') shell.pushed = { folder: shell.previous, below: shell.pushed };
+  if (how === 'back') shell.pushed = shell.pushed?.below;
+  if (turnsStack) shell.pushed = undefined;
   // The preview follows what would really happen: when `cd` fails, the next command may run where the shell is.
-  if (ledger.world.replay && path && !shell.elsewhere && !ledger.isFolder(path)) shell.cwdDoubtful = true;
+  if (ledger.world.replay && path && !shell.elsewhere && (isSearched || !ledger.isFolder(path)))
+    shell.cwdDoubtful = true;
   else shell.cwdDoubtful = target.open || (shell.cwdDoubtful && !target.text.startsWith('/'));
   shell.cwd = path;
-  call.output.text = literal('');
+  shell.logical = path && followable(logical);
+  if (how === 'home' && operand.text !== '-') call.output.text = literal('');
 }
 
 export function printf(call: Call, given: Given): void {
@@ -80,8 +98,9 @@ export function echo(call: Call, given: Given): void {
   if (call.args.some((arg) => arg.glob !== undefined)) call.output.paths = call.args;
 }
 
-export function pwd(call: Call): void {
-  if (call.shell.cwd && !call.shell.cwdDoubtful) call.output.text = literal(call.shell.cwd);
+export function pwd({ shell, output }: Call, given: Given): void {
+  if (shell.cwd && !shell.cwdDoubtful)
+    output.text = literal(given.has('-P') ? shell.cwd : (shell.logical ?? shell.cwd));
 }
 
 /** The entry says `line` if a lone variable gets the first line of the input. */

@@ -30,15 +30,14 @@ export function makeFolder(call: Call, given: Given): void {
     const turns = isExact(operand) ? [...operand.text.slice(0, 4096).matchAll(/(?<=[^./])\/\.\.(?=\/|$)/g)] : [];
     return [...turns.map(({ index }) => literal(operand.text.slice(0, index))), operand];
   };
-  for (const { path, glob } of call.files('create', given.operands.flatMap(withDetours), { folder: true })) {
-    if (path && !glob && path.length <= 4096)
-      for (const folder of [path, ...ancestors(path)]) call.ledger.madeFolders.add(folder);
-  }
+  call.files('create', given.operands.flatMap(withDetours), { folder: true });
 }
 
 export function touch(call: Call, given: Given): void {
   for (const operand of given.operands) {
-    const isThere = operand.glob !== undefined || exists(call.pathOf(operand) ?? '');
+    const path = call.pathOf(operand);
+    const isThere =
+      operand.glob !== undefined || (path !== undefined && call.ledger.foresight.kindOf(path) !== 'missing');
     call.files(isThere || given.has('-c') ? 'alter' : 'create', operand, { noFollow: given.has('-h') });
   }
 }

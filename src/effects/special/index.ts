@@ -1,7 +1,7 @@
 // The code that an entry can call with `code NAME`, for what data cannot say: a little language, or a path to work out.
 import type { Call } from '../call.ts';
 import type { Given } from '../given.ts';
-import { compress, decompress, tar, zip } from './archives.ts';
+import { compress, decompress, tar, unzip, zip } from './archives.ts';
 import { awk } from './awk.ts';
 import {
   alias,
@@ -120,6 +120,7 @@ export const SPECIAL: Record<string, Special> = {
   touch,
   unlisted,
   unset,
+  unzip,
   wait,
   wget,
   xargs,

@@ -94,7 +94,7 @@ export function rsync(call: Call, given: Given, [deletes]: string[]): void {
       const target = intoItself
         ? destination
         : placedIn(destination, isRemote(source) ? literal(source.text.replace(/^[^/]*:/, '')) : source);
-      call.files('write', target, { tree: true, partial: call.isFolder(target) || intoItself });
+      call.files('write', target, { tree: true, partial: call.isFolder(target) || intoItself, throughLinks: true });
       if (deletes)
         call.files('delete', target, { tree: true, partial: !(givesContents(source) && isVital(call, target)) });
     }

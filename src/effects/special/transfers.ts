@@ -1,6 +1,8 @@
 // Where copies, moves and links end up.
-import { basename, dirname, resolve } from 'node:path';
+import { basename, dirname } from 'node:path';
+import { isWithin } from '../../core/paths.ts';
 import type { Call } from '../call.ts';
+import type { FileEffect } from '../effects.ts';
 import type { Given } from '../given.ts';
 import { warnOfGlobDestination, warnOfSlips } from '../slips.ts';
 import { concat, isExact, isKnown, literal, someName, type Value } from '../value.ts';
@@ -40,14 +42,37 @@ function transfers(call: Call, given: Given, overwrites: boolean, operands: Valu
   }));
 }
 
+/** Lets later steps see a move or a copy, where both of its ends are known. */
+function foresee(
+  call: Call,
+  how: 'move' | 'copy',
+  origin: FileEffect | undefined,
+  placed: FileEffect | undefined,
+): void {
+  const { foresight, detours, supposition } = call.ledger;
+  const isExactly = (end: FileEffect | undefined): end is FileEffect & { path: string } =>
+    end?.path !== undefined && end.glob === undefined && !end.partial && !end.elsewhere;
+  if (!isExactly(placed) || supposition) return;
+  if (!isExactly(origin) || isWithin(placed.path, origin.path)) return void detours.mayGainLinks(placed.path, call);
+  if (placed.action === 'create' && foresight.kindOf(placed.path) !== 'missing') return;
+  foresight[how](origin.path, placed.path);
+  const kind = foresight.kindOf(placed.path);
+  if (kind === 'link' || kind === 'folder') detours.arrives(placed.path, kind, call);
+  if (how === 'move' && isWithin(call.shell.cwd ?? '', origin.path)) call.shell.cwdDoubtful = true;
+}
+
 /** The entry says `tree` if folders are copied too. */
 export function copy(call: Call, given: Given, words: string[]): void {
   const tree = words.includes('tree');
   const keeps = given.surelyHas('-n');
   const pairs = transfers(call, given, !keeps && !given.has('-i'));
   for (const { source, target } of pairs) {
-    const [origin] = call.files('read', source, { tree });
-    call.files(keeps ? 'create' : 'write', target, { tree, from: origin?.path });
+    const copiesLinks = (tree || given.has('-P', '-d')) && !given.has('-L', '-H');
+    const [origin] = call.files('read', source, { tree, noFollow: copiesLinks });
+    const throughLinks = tree && (!isExact(source) || call.isFolder(target));
+    const [placed] = call.files(keeps ? 'create' : 'write', target, { tree, from: origin?.path, throughLinks });
+    if (given.has('-l', '-s') && placed?.path) call.ledger.detours.mayGainLinks(dirname(placed.path), call);
+    if (copiesLinks) foresee(call, 'copy', origin, placed);
     if (/^\/dev\/(null|zero)$/.test(source.text))
       call.hazard('empties-file', 'files', `${call.program} wipes the content of ${target.shown}.`);
   }
@@ -65,10 +90,9 @@ export function move(call: Call, given: Given): void {
   );
   if (operands.at(-1)?.text === '/dev/null') return void call.files('delete', operands.slice(0, -1), { tree: true });
   for (const { source, target, intoFolder } of pairs) {
-    const wasFolder = isExact(source) && call.isFolder(source);
     const [origin] = call.files('move', source, { tree: true });
     const [placed] = call.files(keeps ? 'create' : 'write', target, { tree: true, noFollow: true, from: origin?.path });
-    if (placed?.path && wasFolder) ledger.madeFolders.add(placed.path);
+    foresee(call, 'move', origin, placed);
     if (origin?.path) ledger.moveTargets.delete(origin.path);
     if (!placed?.path || keeps || !isExact(target)) continue;
     const several = !intoFolder && (source.glob !== undefined || (!isKnown(source) && source.ifEmpty === undefined));
@@ -88,9 +112,13 @@ export function link(call: Call, given: Given): void {
   if (given.has('-n')) call.files('write', operands.at(-1), { noFollow: true });
   for (const { source, target } of transfers(call, given, given.has('-f'), operands)) {
     const [made] = call.files(given.has('-f', '-i') ? 'write' : 'create', target, { noFollow: true });
-    if (!made?.path || !isExact(source)) continue;
-    const pointsAt =
-      given.has('-s') && !given.has('-r') ? resolve(dirname(made.path), source.text) : call.pathOf(source);
-    if (pointsAt) call.ledger.madeLinks.set(made.path, pointsAt);
+    if (!made?.path) continue;
+    const { foresight, detours } = call.ledger;
+    const pointsAt = given.has('-s') && !given.has('-r') ? source.text : call.pathOf(source);
+    if (!isExact(source) || !pointsAt) detours.mayGainLinks(dirname(made.path), call);
+    else if (made.action === 'write' || foresight.kindOf(made.path) === 'missing') {
+      foresight.makeLink(made.path, pointsAt);
+      detours.arrives(made.path, 'link', call);
+    }
   }
 }

@@ -2,9 +2,9 @@
 // let the command reach the sockets and FIFOs in it.
 import { readFileSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { childPath } from '../../core/names.ts';
 import { ancestors, isWithin } from '../../core/paths.ts';
 import { isDirectory } from '../../effects/locate.ts';
-import { childPath } from '../../store/names.ts';
 import { childrenOf, statOf } from '../preview.ts';
 
 export interface Overlay {

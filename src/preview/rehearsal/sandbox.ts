@@ -9,7 +9,7 @@ import { orUndefined } from '../../core/errors.ts';
 import { physicalPath } from '../../effects/locate.ts';
 import { commandLine } from '../../effects/quote.ts';
 import { CREDENTIAL_STORES, isSecretVariable } from '../../effects/secrets.ts';
-import type { World } from '../../effects/world.ts';
+import { logicalFolder, type World } from '../../effects/world.ts';
 import { findProgram } from '../../runner/probe.ts';
 import { statOf } from '../preview.ts';
 import type { Layout } from './layout.ts';
@@ -79,7 +79,7 @@ function bwrapArguments({ overlays, skeleton }: Layout, world: World): string[] 
     ),
     ...['--proc', '/proc', '--remount-ro', '/proc', '--dev', '/dev', '--remount-ro', '/dev', '--remount-ro', '/'],
     ...variables.flatMap(([name, value]) => ['--setenv', name, value ?? '']),
-    ...['--setenv', 'TERM', 'dumb', '--chdir', world.cwd],
+    ...['--setenv', 'TERM', 'dumb', '--chdir', logicalFolder(world)],
   ];
 }
 

@@ -1,5 +1,5 @@
 // Reads what a trial changed from the upper layers of its overlays.
-import { childPath, linkTarget } from '../../store/names.ts';
+import { childPath, linkTarget } from '../../core/names.ts';
 import { hashFile } from '../../store/store.ts';
 import { withMoves } from '../moves.ts';
 import { childrenOf, type Fate, type Item, MOST_ITEMS, smallContent, statOf, treeOf } from '../preview.ts';
