@@ -2,6 +2,7 @@
 import { Cancelled, DriftError, errorSentence } from '../core/errors.ts';
 import { count } from '../core/words.ts';
 import { isDirectory } from '../effects/locate.ts';
+import { projectRoot } from '../effects/world.ts';
 import type { Model, ToolCall } from '../model/model.ts';
 import type { CarriedState } from '../runner/shell.ts';
 import type { Session } from '../workflow/front.ts';
@@ -10,7 +11,6 @@ import { Batch } from './batch.ts';
 import { type Chat, type Entry, saveChat } from './chats.ts';
 import { Engine } from './engine.ts';
 import type { AgentFront } from './events.ts';
-import { projectRoot } from './project.ts';
 import { withAttachments } from './prompt.ts';
 import type { Workplace } from './tools/tool.ts';
 

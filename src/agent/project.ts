@@ -5,18 +5,12 @@ import { isAbsolute, join } from 'node:path';
 import { DriftError, orUndefined } from '../core/errors.ts';
 import { isWithin, shortPath } from '../core/paths.ts';
 import { byteSize } from '../core/words.ts';
-import { physicalPath, repositoryRoot } from '../effects/locate.ts';
+import { physicalPath } from '../effects/locate.ts';
 import { isSecretPath } from '../effects/secrets.ts';
 import type { World } from '../effects/world.ts';
 
 const LARGEST_BYTES = 5_000_000;
 const NOT_SEARCHED = /^(\.git|node_modules|\.venv|__pycache__)$/;
-
-/** The repository, unless that holds the whole home folder. Otherwise the working directory. */
-export function projectRoot({ cwd, home }: World): string {
-  const repository = repositoryRoot(cwd);
-  return repository && !isWithin(home, repository) ? repository : cwd;
-}
 
 /** Not normalised: after a link, `..` leads elsewhere than it seems to. */
 export function absolute(path: string, { cwd, home }: World): string {

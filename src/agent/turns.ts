@@ -19,7 +19,7 @@ export async function undoTurn(agent: Agent, show: (view: UndoView) => void): Pr
   const undone: string[] = [];
   try {
     for (const { id } of standingRuns(agent.chat).reverse()) {
-      const done = await travel({ direction: 'undo', id, only: [] }, agent.session, show);
+      const [done] = await travel({ direction: 'undo', id, only: [] }, agent.session, show);
       if (!done) throw new DriftError('This is a dry run, so nothing was undone.');
       undone.push(done.run.command);
       const failure = incompleteness(done);

@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode } from './errors.ts';
+import { native } from './names.ts';
 
 export function makePrivateFolder(path: string): string {
   mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -27,5 +28,14 @@ export function replaceFile(path: string, data: string | Uint8Array, { flush = f
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
+  }
+}
+
+export function withFile<T>(path: string, flags: number | string, work: (file: number) => T): T {
+  const file = openSync(native(path), flags, 0o600);
+  try {
+    return work(file);
+  } finally {
+    closeSync(file);
   }
 }

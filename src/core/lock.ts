@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DriftError, errorCode } from './errors.ts';
 import { makePrivateFolder } from './files.ts';
+import { birthOf } from './processes.ts';
 
 export type LockKind = 'shared' | 'sole';
 
@@ -15,6 +16,8 @@ export interface Owner {
   host: string;
   /** Milliseconds since the epoch. */
   since: number;
+  /** What `birthOf` said. A lock's marker has none: it is too short-lived to be worth asking. */
+  birth?: string | undefined;
 }
 
 /** A process of another machine (a home on NFS) cannot be asked, so it is believed for this long. */
@@ -22,12 +25,13 @@ const FOREIGN_LIFETIME_MS = 3_600_000;
 const CLOCK_SLACK_MS = 60_000;
 
 export function ownerOf(pid: number): Owner {
-  return { pid, host: hostname(), since: Date.now() };
+  return { pid, host: hostname(), since: Date.now(), birth: birthOf(pid) };
 }
 
-export function isAlive({ pid, host, since }: Owner): boolean {
+export function isAlive({ pid, host, since, birth }: Owner): boolean {
   const ageMs = Date.now() - since;
   if (host !== hostname()) return ageMs < FOREIGN_LIFETIME_MS;
+  if (birth !== undefined) return birthOf(pid) === birth;
   if (ageMs > uptime() * 1000 + CLOCK_SLACK_MS) return false;
   try {
     return process.kill(pid, 0);

@@ -53,8 +53,8 @@ export interface FileEffect {
   folder?: boolean;
   /** It does not create the file if that is missing. */
   existing?: boolean;
-  /** Files only come and go there, and none is changed in place. */
-  immutable?: boolean;
+  /** An edit that writes into no file: it `replaces` them with new ones, or merely adds and `unlinks` them. */
+  manner?: 'replaces' | 'unlinks';
   /** It happens only on this condition, such as "With BSD's tools". Risk and undo count it, and the preview does not. */
   supposing?: string;
 }

@@ -17,16 +17,7 @@ import type { World } from './world.ts';
 export interface FileOptions
   extends Pick<
     FileEffect,
-    | 'tree'
-    | 'partial'
-    | 'from'
-    | 'lossless'
-    | 'becomes'
-    | 'folder'
-    | 'existing'
-    | 'throughLinks'
-    | 'spares'
-    | 'immutable'
+    'tree' | 'partial' | 'from' | 'lossless' | 'becomes' | 'folder' | 'existing' | 'throughLinks' | 'spares' | 'manner'
   > {
   /** It is known to make no link. */
   linkless?: boolean;

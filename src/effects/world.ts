@@ -3,8 +3,9 @@ import { homedir } from 'node:os';
 import { driftPath } from '../config/home.ts';
 import { orUndefined } from '../core/errors.ts';
 import { fromBytes } from '../core/names.ts';
+import { isWithin } from '../core/paths.ts';
 import type { Flavour } from '../programs/entry.ts';
-import { physicalPath } from './locate.ts';
+import { physicalPath, repositoryRoot } from './locate.ts';
 
 export type ShellName = 'bash' | 'zsh' | 'fish';
 
@@ -49,4 +50,10 @@ export function currentWorld(shell: ShellName = 'bash'): World {
   // After a command has removed the folder that the shell is in, undo must still work.
   const cwd = orUndefined(() => fromBytes(realpathSync.native('.', 'buffer'))) ?? process.env.PWD ?? '/';
   return { cwd, home: physicalPath(homedir()), driftHome: physicalPath(driftPath()), env: process.env, shell };
+}
+
+/** The repository, unless that holds the whole home folder. Otherwise the working directory. */
+export function projectRoot({ cwd, home }: World): string {
+  const repository = repositoryRoot(cwd);
+  return repository && !isWithin(home, repository) ? repository : cwd;
 }

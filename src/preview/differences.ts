@@ -1,5 +1,5 @@
 // A past run's changes, in the terms of a preview.
-import { type Entry, kindOf, sameEntry } from '../store/entry.ts';
+import { type Entry, kindOf } from '../store/entry.ts';
 import type { Change } from '../store/record.ts';
 import { withMoves } from './moves.ts';
 import type { Item } from './preview.ts';
@@ -10,18 +10,18 @@ export interface Difference extends Item {
   after?: Entry | undefined;
 }
 
-export function differencesOf(changes: readonly Pick<Change, 'original' | 'before' | 'after'>[]): Difference[] {
-  const differences = changes.map(({ original: path, before, after }): Difference => {
+export function differencesOf(
+  changes: readonly Pick<Change, 'original' | 'to' | 'rides' | 'before' | 'after'>[],
+): Difference[] {
+  const differences = changes.map(({ original: path, to, rides, before, after }): Difference => {
     const entry = after ?? before;
-    const fate = !after ? 'deleted' : before ? 'changed' : 'created';
     const bytes = kindOf(entry) === 'file' ? (entry?.size ?? 0) : 0;
-    return { path, fate, folder: kindOf(entry) === 'folder', bytes, before, after };
+    const known = { path, folder: kindOf(entry) === 'folder', bytes, before, after };
+    if (to !== undefined && !rides) return { ...known, fate: 'moved', to };
+    return { ...known, fate: !after ? 'deleted' : before ? 'changed' : 'created' };
   });
-  const alikeIn =
-    (field: 'inode' | 'content') =>
-    ({ before, after: entry = before }: Difference): string =>
-      [entry?.mode, entry?.size, entry?.mtime, entry?.[field] ?? entry?.inode].join(' ');
-  // The inode tells twins apart, but does not last through a move to another disk, or through an undo.
-  const renamed = withMoves(differences, alikeIn('inode'), ({ before }, { after }) => sameEntry(before, after));
-  return withMoves(renamed, alikeIn('content'));
+  // A file that was moved to another disk is known only by what it is like.
+  return withMoves(differences, ({ before, after: entry = before }) =>
+    [entry?.mode, entry?.size, entry?.mtime, entry?.content ?? entry?.inode].join(' '),
+  );
 }

@@ -161,6 +161,7 @@ export function previewFromEffects(effects: Effects, world: World): Preview {
   if (simulation.cutShort) incomplete.add('There are more files than could be counted in time.');
   return {
     kind: 'effects',
+    gitNews: effects.gitNews,
     items: [...simulation.items.values()],
     incomplete: [...incomplete, ...simulation.doubts].slice(0, MOST_DOUBTS),
   };

@@ -22,16 +22,21 @@ export interface Preview {
   items: Item[];
   /** Why the list may not be the whole story. With none, an empty list means no changes. */
   incomplete: string[];
+  /** What it does to commits, branches and stashes, in sentences. */
+  gitNews?: string[];
   /** How the trial ended, if there was one that ran to its end. */
   trial?: { exitCode: number; stderr: string; stdout: string };
 }
 
+const BARE_DATA = /\.git\/(objects|refs|logs|info|packed-refs|[A-Z_]*HEAD)(\/|$)/;
 const LARGEST_DIFFED_BYTES = 200_000;
 export const MOST_ITEMS = 200_000;
 
-/** git's own data, which is only counted. A hook is a program that will run later, so that is always named. */
+/** git's own data, which is not listed. A hook is a program that will run later, so that is always named. */
 export function isInGit({ path, to = path }: Item): boolean {
-  return [path, to].every((name) => /\/\.git\/(?!hooks\/.*(?<!\.sample)$)/s.test(name));
+  return [path, to].every(
+    (name) => /\.git\/(?!hooks\/.*(?<!\.sample)$)/s.test(name) && (name.includes('/.git/') || BARE_DATA.test(name)),
+  );
 }
 
 export function statOf(path: string): Stats | undefined {

@@ -19,6 +19,7 @@ export interface RunOptions {
   /** Takes the command's output. The command then has no terminal and no input, unless `keepsTerminal`. */
   onOutput?: ((text: string) => void) | undefined;
   keepsTerminal?: boolean;
+  onStart?: ((pid: number) => void) | undefined;
   signal?: AbortSignal;
 }
 
@@ -86,6 +87,8 @@ export async function runScript(script: string, options: RunOptions): Promise<Ou
       'Check that bash is on your PATH.',
     );
   }
+
+  options.onStart?.(shell.pid);
 
   const limit = timeoutSeconds ?? (attended ? 0 : UNATTENDED_TIMEOUT_SECONDS);
   let timedOut = false;

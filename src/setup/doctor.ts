@@ -5,6 +5,7 @@ import type { Settings } from '../config/schema.ts';
 import { loadSettings, unknownKeyNotices } from '../config/settings.ts';
 import { DriftError, errorMessage, orUndefined } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
+import { shortPath } from '../core/paths.ts';
 import type { Reporter } from '../core/reporter.ts';
 import { byteSize, count, listed } from '../core/words.ts';
 import { analyse } from '../effects/analyse.ts';
@@ -15,10 +16,11 @@ import { unreadRecipes } from '../planner/recipes.ts';
 import { rehearse } from '../preview/rehearsal/rehearse.ts';
 import { Catalog } from '../programs/catalog.ts';
 import { findProgram } from '../runner/probe.ts';
+import { findDamage } from '../store/damage.ts';
 import { shortId } from '../store/history.ts';
 import { limitsOf, prune, storeBytes } from '../store/prune.ts';
-import { allSnapshots } from '../store/record.ts';
-import { readSaved, usingStore } from '../store/store.ts';
+import { snapshotIds } from '../store/record.ts';
+import { usingStore } from '../store/store.ts';
 import type { Grammar } from './grammar.ts';
 import { installedScript, isInstalled, scriptPath, writeShellFiles } from './installation.ts';
 import { hasBlock, rcFiles } from './rc-file.ts';
@@ -137,18 +139,20 @@ function manuals(): Diagnosis {
 }
 
 async function store({ settings }: Patient): Promise<Diagnosis> {
-  const [snapshots, bytes, limits] = [allSnapshots(), storeBytes(), limitsOf(settings)];
-  const findDamaged = (): string[] =>
-    snapshots
-      .filter(({ files }) =>
-        files.some(({ before, after }) => [before, after].some((entry) => entry?.saved && !readSaved(entry))),
-      )
-      .map(({ id }) => shortId(id));
-  const damaged = snapshots.length > 0 ? await usingStore(findDamaged) : [];
-  if (damaged.length > 0)
+  const [snapshots, bytes, limits] = [snapshotIds(), storeBytes(), limitsOf(settings)];
+  const { records = [], copies = [], inCache } = snapshots.length + bytes > 0 ? await usingStore(findDamage) : {};
+  const paths = copies.flatMap((run) => run.paths).map((path) => shortPath(path, currentWorld()));
+  const findings = [
+    copies.length > 0 &&
+      `Saved copies are missing or damaged in ${listed(copies.map(({ id }) => shortId(id)))}: ${listed(paths)}.`,
+    records.length > 0 && `The record of ${listed(records.map(shortId))} is damaged.`,
+  ].filter(Boolean);
+  if (findings.length > 0)
+    return warn(findings.join(' '), 'Those runs cannot be undone in full. `drift cleanup ID` drops each.');
+  if (inCache)
     return warn(
-      `Saved copies are missing or damaged in ${listed(damaged)}.`,
-      'Those runs cannot be undone in full. `drift cleanup ID` drops each.',
+      'Some copies that were kept to speed up snapshots are damaged.',
+      'No run needs them, and they will not be used again.',
     );
   const detail = `${count(snapshots.length, 'snapshot')}, ${byteSize(bytes)} of ${byteSize(limits.bytes)}`;
   return bytes > limits.bytes ? warn(`${detail}.`, 'Run `drift cleanup`.', () => prune(limits)) : ok(detail);

@@ -21,9 +21,15 @@ export interface Entry {
   uid: number;
   gid: number;
   links: number;
+  /** When the inode was made, in microseconds, where the file system tells. Inode numbers are soon used again. */
+  born?: number | undefined;
   /** A file's SHA-256, or a link's target. */
   content?: string | undefined;
   saved?: Location | undefined;
+  /** In place of a copy: a hard link to the file itself, by its path below `snapshots/`. */
+  held?: string | undefined;
+  /** A folder whose content was not saved. */
+  unentered?: boolean;
 }
 
 export type Kind = 'file' | 'folder' | 'link' | 'fifo' | 'special';
@@ -48,6 +54,7 @@ export function entryOf(stats: BigIntStats): Entry {
     uid: Number(stats.uid),
     gid: Number(stats.gid),
     links: Number(stats.nlink),
+    born: Number(stats.birthtimeNs / 1000n),
   };
 }
 
@@ -60,6 +67,19 @@ export function describe(path: string): Entry | undefined {
     if (errorCode(error) === 'ENOTDIR') return undefined;
     throw error;
   }
+}
+
+export const isFolder = (entry: Entry | undefined): boolean => kindOf(entry) === 'folder';
+
+/** Whether both are one file or folder, whatever its name and content have become. */
+export function isSameThing(a: Entry | undefined, b: Entry | undefined): boolean {
+  if (!a || !b || a.inode !== b.inode || kindOf(a) !== kindOf(b)) return false;
+  return (Boolean(a.born) && a.born === b.born) || (a.mtime === b.mtime && a.size === b.size);
+}
+
+/** Whether the store lacks what it would take to make it anew. */
+export function isUnsaved(entry: Entry): boolean {
+  return entry.unentered === true || (kindOf(entry) === 'file' && entry.size > 0 && !entry.saved && !entry.held);
 }
 
 /** Where a file was not read, the same inode with the same size and time has to stand for the same bytes. */

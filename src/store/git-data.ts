@@ -1,13 +1,8 @@
-// A repository's files depend on each other, so they are put back together or not at all.
+// Reading git's own files, as they are and as a snapshot has them.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { orUndefined } from '../core/errors.ts';
 import type { Entry } from './entry.ts';
 import { savedBytes } from './store.ts';
-
-/** The .git folder that a path lies in. */
-export function gitFolderOf(path: string): string | undefined {
-  return /^(.*?\/\.git)\//s.exec(path)?.[1];
-}
 
 /** The modes, ids and names in an index of version 2 or 3, without the stats that `git status` keeps rewriting. */
 function staged(index: Buffer): string | undefined {
@@ -22,21 +17,25 @@ function staged(index: Buffer): string | undefined {
   return rows.join('\0');
 }
 
-/** Whether the index at `path` differs from `expected` only by a refresh, as any shell prompt may cause. */
-export function isRefreshedIndex(path: string, expected: Entry): boolean {
-  if (!path.endsWith('/.git/index')) return false;
-  const was = orUndefined(() => staged(savedBytes(expected) as Buffer));
-  return was !== undefined && was === orUndefined(() => staged(readFileSync(path)));
+/** Whether two indexes differ only by a refresh, as any shell prompt may cause. The second may be a path. */
+export function isRefresh(was: Entry | undefined, is: Entry | string | undefined): boolean {
+  const [first, second] = [was, is].map((index) =>
+    orUndefined(() => staged(typeof index === 'string' ? readFileSync(index) : (savedBytes(index as Entry) as Buffer))),
+  );
+  return first !== undefined && first === second;
 }
 
-/** Whether a reference has moved since then. A later commit may need objects that the run created. */
-export function hasMovedOn(gitFolder: string, since: string, own: ReadonlySet<string>): boolean {
+/** The references and logs below `data` that have been written since then, but for those in `own`. */
+export function referencesMovedSince(data: string, since: string, own: ReadonlySet<string>): string[] {
   const below = (name: string): string[] =>
-    (orUndefined(() => readdirSync(`${gitFolder}/${name}`, { recursive: true, encoding: 'utf8' })) ?? []).map(
+    (orUndefined(() => readdirSync(`${data}/${name}`, { recursive: true, encoding: 'utf8' })) ?? []).map(
       (path) => `${name}/${path}`,
     );
-  return ['HEAD', 'packed-refs', ...below('refs'), ...below('logs')].some((name) => {
-    const stats = own.has(`${gitFolder}/${name}`) ? undefined : orUndefined(() => statSync(`${gitFolder}/${name}`));
-    return stats?.isFile() && stats.mtimeMs > Date.parse(since) + 1;
-  });
+  const linkedHeads = below('worktrees').filter((name) => name.endsWith('/HEAD'));
+  return ['HEAD', 'packed-refs', ...['refs', 'logs', 'reftable'].flatMap(below), ...linkedHeads]
+    .map((name) => `${data}/${name}`)
+    .filter((path) => {
+      const stats = own.has(path) ? undefined : orUndefined(() => statSync(path));
+      return stats?.isFile() && stats.mtimeMs > Date.parse(since) + 1;
+    });
 }

@@ -1,7 +1,8 @@
 // history.jsonl: one row for each run, only ever appended to.
-import { closeSync, fstatSync, openSync, readFileSync, readSync, writeSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync, writeSync } from 'node:fs';
 import { driftPath, ensureDriftHome } from '../config/home.ts';
 import { errorCode, orUndefined } from '../core/errors.ts';
+import { withFile } from '../core/files.ts';
 import { commandsOf, type Plan, PlanSchema } from '../core/plan.ts';
 
 /** Rows of the Python Drift have only the first six fields. */
@@ -59,11 +60,27 @@ function* linesFromTail(file: number, mostBytes: number): Generator<string> {
   }
 }
 
+export function isRow(row: HistoryRow | undefined): row is HistoryRow {
+  return typeof row?.timestamp === 'string' && typeof row.query === 'string' && PlanSchema.safeParse(row.plan).success;
+}
+
 function parseRow(line: string): HistoryRow | undefined {
   const row = orUndefined<HistoryRow>(() => JSON.parse(line.trim()));
-  return typeof row?.timestamp === 'string' && typeof row.query === 'string' && PlanSchema.safeParse(row.plan).success
-    ? row
-    : undefined;
+  return isRow(row) ? row : undefined;
+}
+
+export function historyBytes(): number {
+  return statSync(historyPath(), { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** The rows that were added after the history had this size. */
+export function rowsSince(bytes: number): HistoryRow[] {
+  const added = Buffer.alloc(Math.max(historyBytes() - bytes, 0));
+  if (added.length > 0) withFile(historyPath(), 'r', (file) => readSync(file, added, 0, added.length, bytes));
+  return added
+    .toString()
+    .split('\n')
+    .flatMap((line) => parseRow(line) ?? []);
 }
 
 interface ReadOptions {

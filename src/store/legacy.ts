@@ -1,10 +1,12 @@
-// Snapshots of the Python Drift: plain copies of some files, with no record of how the run left them.
+// Snapshots of earlier formats, in today's.
 import { join } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
 import { isWithin } from '../core/paths.ts';
 import { entryPath } from '../effects/locate.ts';
-import { describe, type Entry, kindOf } from './entry.ts';
+import { byPath } from './compare.ts';
+import { describe, type Entry, isFolder, isUnsaved, kindOf, sameEntry } from './entry.ts';
 import { type Change, FORMAT_VERSION, type Snapshot, snapshotPath } from './record.ts';
+import { type Entries, Renames } from './renames.ts';
 import { StoreWriter } from './store.ts';
 
 /** A copy that is missing. Restoring it fails the check of the store, before anything is touched. */
@@ -21,9 +23,11 @@ const MISSING: Entry = {
   saved: { object: 'missing', offset: 0 },
 };
 
-/** The same snapshot in today's format. Whatever is at each path now counts as the run's result, and is kept for redo. */
-export function upgraded(snapshot: Snapshot): Snapshot {
-  if (snapshot.version !== undefined) return snapshot;
+/**
+ * The Python Drift kept plain copies of some files, with no record of how the run left them.
+ * Whatever is at each path now counts as the run's result, and is kept for redo.
+ */
+function fromPython(snapshot: Snapshot): Snapshot {
   const folder = snapshotPath(snapshot.id);
   const writer = new StoreWriter();
   // Files from outside the home folder were copied by name alone, so a later one may have replaced an earlier.
@@ -51,6 +55,36 @@ export function upgraded(snapshot: Snapshot): Snapshot {
     ...snapshot,
     version: FORMAT_VERSION,
     state: 'done',
-    files: files.sort((a, b) => (a.original < b.original ? -1 : 1)),
+    files: files.sort(byPath),
   };
+}
+
+/** Format 1 has a moved file as one that went and one that came. */
+function withRenames(changes: readonly Change[]): Change[] {
+  const [olds, news] = (['before', 'after'] as const).map(
+    (side): Entries =>
+      new Map(changes.flatMap(({ original, [side]: entry }) => (entry && !isFolder(entry) ? [[original, entry]] : []))),
+  ) as [Entries, Entries];
+  const pairs = [...new Renames(olds, news).to].filter(([from, to]) => sameEntry(olds.get(from), news.get(to)));
+  const [targets, arrived] = [new Map(pairs), new Set(pairs.map(([, to]) => to))];
+  return changes.flatMap((change) => {
+    const { original, before } = change;
+    const to = targets.get(original);
+    const rest = {
+      ...change,
+      before: to ? undefined : before,
+      after: arrived.has(original) ? undefined : change.after,
+    };
+    const move = to && before ? [{ ...change, to, after: news.get(to), intact: isUnsaved(before) }] : [];
+    return [...move, ...(rest.before || rest.after ? [rest] : [])];
+  });
+}
+
+export function upgraded(snapshot: Snapshot): Snapshot {
+  if (snapshot.version === undefined) return fromPython(snapshot);
+  if (snapshot.version > 1) return snapshot;
+  const files = [true, false].flatMap((undone) =>
+    withRenames(snapshot.files.filter((change) => Boolean(change.undone) === undone)),
+  );
+  return { ...snapshot, version: FORMAT_VERSION, files: files.sort(byPath) };
 }

@@ -1,7 +1,7 @@
 // A manifest has one line for each folder. A folder whose stats are as they were keeps its line, unparsed: that is
 // what makes a repeat snapshot cost little more than the walk.
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { driftPath } from '../config/home.ts';
 import { orUndefined } from '../core/errors.ts';
 import { replaceFile } from '../core/files.ts';
@@ -26,6 +26,7 @@ type Row = [
   content: string,
   object: number,
   offset: number,
+  born?: number,
 ];
 
 const HEADER = 'drift manifest 1\n';
@@ -35,7 +36,7 @@ const WORTH_CACHING = { files: 200, bytes: 1_000_000 };
 
 export const cacheFolder = (): string => driftPath('cache', 'stat');
 const cachePath = (origin: string): string =>
-  `${cacheFolder()}/${createHash('sha256').update(origin).digest('hex').slice(0, 32)}`;
+  `${cacheFolder()}/${createHash('sha256').update(`${process.getuid?.()} ${origin}`).digest('hex').slice(0, 32)}`;
 
 function head(line: Buffer): { signature: string; objects: string[]; rowsAt: number } {
   const signatureAt = line.indexOf(TAB) + 1;
@@ -49,7 +50,7 @@ export function entriesIn(line: Buffer | undefined): Map<string, Entry> {
   const { objects, rowsAt } = head(line);
   const rows: Row[] = JSON.parse(line.toString('utf8', rowsAt));
   return new Map(
-    rows.map(([name, mode, size, mtime, ctime, inode, uid, gid, links, content, index, offset]) => {
+    rows.map(([name, mode, size, mtime, ctime, inode, uid, gid, links, content, index, offset, born]) => {
       const object = objects[index];
       return [
         name,
@@ -62,6 +63,7 @@ export function entriesIn(line: Buffer | undefined): Map<string, Entry> {
           uid,
           gid,
           links,
+          born,
           content: content || undefined,
           saved: object ? { object, offset } : undefined,
         },
@@ -73,22 +75,25 @@ export function entriesIn(line: Buffer | undefined): Map<string, Entry> {
 function lineOf(folder: string, signature: string, entries: [string, Entry][]): Buffer {
   const objects = [...new Set(entries.flatMap(([, { saved }]) => saved?.object ?? []))];
   const indexOf = new Map(objects.map((object, index) => [object, index]));
-  const rows = entries.map(([name, { mode, size, mtime, ctime, inode, uid, gid, links, content, saved }]): Row => {
-    return [
-      name,
-      mode,
-      size,
-      mtime,
-      ctime,
-      inode,
-      uid,
-      gid,
-      links,
-      content ?? '',
-      indexOf.get(saved?.object ?? '') ?? -1,
-      saved?.offset ?? 0,
-    ];
-  });
+  const rows = entries.map(
+    ([name, { mode, size, mtime, ctime, inode, uid, gid, links, content, saved, born = 0 }]): Row => {
+      return [
+        name,
+        mode,
+        size,
+        mtime,
+        ctime,
+        inode,
+        uid,
+        gid,
+        links,
+        content ?? '',
+        indexOf.get(saved?.object ?? '') ?? -1,
+        saved?.offset ?? 0,
+        born,
+      ];
+    },
+  );
   return Buffer.from(`${JSON.stringify(folder)}\t${signature}\t${objects.join(',')}\t${JSON.stringify(rows)}\n`);
 }
 
@@ -129,10 +134,34 @@ function byOrigin(survey: Survey): Map<string, [string, Listing][]> {
   return groups;
 }
 
-export function cachedManifest(survey: Survey): Manifest {
-  return new Map(
-    [...byOrigin(survey).keys()].flatMap((origin) => [...(orUndefined(() => readManifest(cachePath(origin))) ?? [])]),
+/** Entries to reuse where the stats are the same. */
+export interface Known {
+  manifest: Manifest;
+  /** The objects that nothing has touched since the manifest was written. No other copy is trusted. */
+  sound: Set<string>;
+}
+
+export function readKnown(path: string): Known {
+  const written = statSync(path).ctimeMs;
+  const manifest = readManifest(path);
+  const isSound = (object: string): boolean =>
+    (statSync(objectPath(object), { throwIfNoEntry: false })?.ctimeMs ?? Number.POSITIVE_INFINITY) <= written;
+  return { manifest, sound: new Set([...new Set(objectsIn(manifest))].filter(isSound)) };
+}
+
+export function cachedKnown(survey: Survey): Known {
+  const caches = [...byOrigin(survey).keys()].flatMap(
+    (origin) => orUndefined(() => readKnown(cachePath(origin))) ?? [],
   );
+  return {
+    manifest: new Map(caches.flatMap(({ manifest }) => [...manifest])),
+    sound: new Set(caches.flatMap(({ sound }) => [...sound])),
+  };
+}
+
+export function cachedObjects(): string[] {
+  const caches = (orUndefined(() => readdirSync(cacheFolder())) ?? []).map((name) => `${cacheFolder()}/${name}`);
+  return [...new Set(caches.flatMap((path) => orUndefined(() => objectsIn(readManifest(path))) ?? []))];
 }
 
 export function updateCache(survey: Survey, manifest: Manifest): void {
@@ -162,8 +191,7 @@ function isUnchanged(entry: Entry, stats: Float64Array, at: number): boolean {
 }
 
 export interface CaptureOptions {
-  /** Entries to reuse where the stats are the same. */
-  known: Manifest;
+  known: Known;
   /** Stop saving content, and only describe files, once this much has been read. */
   mostBytes: number;
   onBytes?(amount: number): void;
@@ -172,18 +200,16 @@ export interface CaptureOptions {
 /** Saves what the survey found, and returns its manifest. */
 export function capture(survey: Survey, { known, mostBytes, onBytes }: CaptureOptions): Manifest {
   const writer = new StoreWriter(onBytes);
-  const present = new Map<string, boolean>();
-  const isPresent = (object: string): boolean =>
-    present.get(object) ?? (present.set(object, existsSync(objectPath(object))).get(object) as boolean);
+  const isSound = (object: string): boolean => known.sound.has(object);
   const manifest: Manifest = new Map();
   const fresh: { folder: string; signature: string; entries: [string, Entry][] }[] = [];
   let room = mostBytes;
 
   for (const [folder, { names, stats, bytes }] of survey.listings) {
     let signature = createHash('sha1').update(names.join('/')).update(stats).digest('base64');
-    const line = known.get(folder);
+    const line = known.manifest.get(folder);
     const earlier = line && head(line);
-    if (line && earlier?.signature === signature && earlier.objects.every(isPresent)) {
+    if (line && earlier?.signature === signature && earlier.objects.every(isSound)) {
       manifest.set(folder, line);
       onBytes?.(bytes);
       continue;
@@ -193,9 +219,9 @@ export function capture(survey: Survey, { known, mostBytes, onBytes }: CaptureOp
       const [path, at, old] = [childPath(folder, name), index * FIELDS, reusable?.get(name)];
       const size = stats[at + FIELD.size] as number;
       const isFile = kindOfMode(stats[at + FIELD.mode] as number) === 'file';
-      if (old && isUnchanged(old, stats, at) && (!isFile || (old.saved && isPresent(old.saved.object))))
+      if (old && isUnchanged(old, stats, at) && (!isFile || (old.saved && isSound(old.saved.object))))
         return [[name, old]];
-      const saves = isFile && size <= survey.largestSaved && size <= room;
+      const saves = isFile && size <= room && !survey.uncopied.has(path);
       if (saves) room -= size;
       const entry = (saves ? writer.save(path) : undefined) ?? orUndefined(() => describe(path));
       if (entry && isTooNew(entry.ctime, survey)) entry.ctime = 0;

@@ -6,22 +6,40 @@ import type { Settings } from '../config/schema.ts';
 import { DriftError, orUndefined } from '../core/errors.ts';
 import { replaceFile } from '../core/files.ts';
 import { tryLock } from '../core/lock.ts';
+import { kindOf } from './entry.ts';
+import type { HistoryRow } from './history.ts';
 import { cacheFolder, objectsIn, readManifest } from './manifest.ts';
-import { beforePath, FORMAT_VERSION, loadSnapshot, removeSnapshot, snapshotIds, snapshotPath } from './record.ts';
+import {
+  absenceOf,
+  beforePath,
+  FORMAT_VERSION,
+  loadSnapshot,
+  removeSnapshot,
+  type Snapshot,
+  snapshotIds,
+  snapshotPath,
+  undoState,
+} from './record.ts';
 import { objectPath, storeLock } from './store.ts';
 
 export interface Limits {
   bytes: number;
   days: number;
   /** Only these snapshots go, whatever the caps say. */
-  ids?: readonly string[];
-  /** This one stays, whatever the caps say. */
+  ids?: readonly string[] | undefined;
+  /** The newest run, which alone may take the store over its cap. Without it, the user has asked for this pruning. */
   spared?: string;
   dropCache?: boolean;
 }
 
+export interface Dropped {
+  id: string;
+  row: HistoryRow | undefined;
+  cap: 'age' | 'size';
+}
+
 export interface Pruned {
-  snapshots: number;
+  dropped: Dropped[];
   freedBytes: number;
   keptBytes: number;
 }
@@ -29,6 +47,7 @@ export interface Pruned {
 /** Something that needs objects: a snapshot, or a stat cache. */
 interface Holder {
   id?: string;
+  snapshot?: Snapshot | undefined;
   time: number;
   ownBytes: number;
   objects: string[];
@@ -50,27 +69,50 @@ function sizesIn(folder: string, recursive: boolean = false): Map<string, number
 
 const total = (sizes: Iterable<number>): number => [...sizes].reduce((sum, size) => sum + size, 0);
 
+export const heldBytes = (id: string): number => total(sizesIn(snapshotPath(id, 'held')).values());
+
 export function storeBytes(): number {
-  return total(sizesIn(objectPath()).values());
+  return total([...sizesIn(objectPath()).values(), ...snapshotIds().map(heldBytes)]);
 }
 
-function snapshotHolder(id: string): Holder | undefined {
+function objectsOf({ id, files }: Snapshot): string[] {
+  const changed = files.flatMap(({ before, after }) =>
+    [before?.saved?.object ?? [], after?.saved?.object ?? []].flat(),
+  );
+  return [...changed, ...(orUndefined(() => objectsIn(readManifest(beforePath(id)))) ?? [])];
+}
+
+function snapshotHolder(id: string, objects: readonly string[]): Holder {
   const snapshot = loadSnapshot(id);
-  const inProgress = existsSync(beforePath(id));
-  // A newer Drift may refer to objects in ways that this one cannot see.
-  if ((snapshot?.version ?? 0) > FORMAT_VERSION) return undefined;
-  const changed =
-    snapshot?.files.flatMap(({ before, after }) => [before?.saved?.object ?? [], after?.saved?.object ?? []].flat()) ??
-    [];
   const folderTime = orUndefined(() => statSync(snapshotPath(id)).mtimeMs) ?? 0;
+  const isNewer = (snapshot?.version ?? 0) > FORMAT_VERSION;
+  const absence = snapshot ? undefined : absenceOf(id);
+  // A record that this Drift cannot read may need any object that was there when it was written.
+  const wasThere = (object: string): boolean =>
+    (orUndefined(() => statSync(objectPath(object)).mtimeMs) ?? 0) <= folderTime;
   return {
     id,
+    snapshot,
     time: Date.parse(snapshot?.restored ?? snapshot?.timestamp ?? '') || folderTime,
     ownBytes: total(sizesIn(snapshotPath(id), true).values()),
-    objects: [...changed, ...(inProgress ? (orUndefined(() => objectsIn(readManifest(beforePath(id)))) ?? []) : [])],
-    pinned: snapshot !== undefined && (inProgress || snapshot.restoring !== undefined),
+    objects: isNewer
+      ? [...objects]
+      : snapshot
+        ? objectsOf(snapshot)
+        : absence === 'expired'
+          ? []
+          : objects.filter(wasThere),
+    pinned:
+      isNewer ||
+      absence === "another user's" ||
+      (snapshot !== undefined && (existsSync(beforePath(id)) || snapshot.restoring !== undefined)),
     remove: () => removeSnapshot(id),
   };
+}
+
+/** What an undo took off the disk may exist nowhere else, so only the user or the age cap lets it go. */
+function keepsForRedo({ snapshot }: Holder): boolean {
+  return snapshot?.files.some(({ undone, after, to }) => undone && !to && kindOf(after) === 'file') ?? false;
 }
 
 function cacheHolders(): Holder[] {
@@ -93,26 +135,34 @@ export function prune(limits: Limits, dryRun: boolean = false): Pruned | undefin
   if (!release) return undefined;
   try {
     const sizes = sizesIn(objectPath());
-    const snapshots = snapshotIds().map(snapshotHolder);
-    const newestFirst = (holders: (Holder | undefined)[]): Holder[] =>
-      holders.filter((holder) => holder !== undefined).sort((a, b) => b.time - a.time);
+    const objects = [...sizes.keys()];
+    const snapshots = snapshotIds().map((id) => snapshotHolder(id, objects));
+    const rank = (holder: Holder): number => (holder.id === limits.spared ? Number.MAX_VALUE : holder.time);
+    const newestFirst = (holders: Holder[]): Holder[] => holders.sort((a, b) => rank(b) - rank(a));
+    const needed = new Set<string>();
+    const result: Pruned = { dropped: [], freedBytes: 0, keptBytes: 0 };
+    // A run that is over the cap by itself takes no room from the others.
+    let room = limits.bytes;
     // Any snapshot is worth more than any cache.
-    const holders = [...newestFirst(snapshots), ...newestFirst(cacheHolders())];
-    const needed = new Set<string>(snapshots.includes(undefined) ? sizes.keys() : []);
-    const result: Pruned = { snapshots: 0, freedBytes: 0, keptBytes: 0 };
-    for (const holder of holders) {
+    for (const holder of [...newestFirst(snapshots), ...newestFirst(cacheHolders())]) {
+      const { id, snapshot } = holder;
       const added = new Set(holder.objects.filter((object) => !needed.has(object)));
       const bytes = holder.ownBytes + total([...added].map((object) => sizes.get(object) ?? 0));
-      const overCaps = result.keptBytes + bytes > limits.bytes || Date.now() - holder.time >= limits.days * DAY_MS;
+      const isOld = Date.now() - holder.time >= limits.days * DAY_MS;
+      const overCaps = isOld || (bytes > room && !(limits.spared && keepsForRedo(holder)));
       const goes =
-        holder.id === undefined ? limits.dropCache || overCaps : (limits.ids?.includes(holder.id) ?? overCaps);
-      if (goes && !holder.pinned && (holder.id === undefined || holder.id !== limits.spared)) {
+        id === undefined
+          ? limits.dropCache || overCaps
+          : id !== limits.spared && (limits.ids?.includes(id) ?? overCaps);
+      if (goes && !holder.pinned) {
         if (!dryRun) holder.remove();
-        result.snapshots += Number(holder.id !== undefined);
+        if (id !== undefined && (!limits.spared || !snapshot || undoState(snapshot) !== 'no changes'))
+          result.dropped.push({ id, row: snapshot?.row, cap: isOld ? 'age' : 'size' });
         result.freedBytes += holder.ownBytes;
       } else {
         for (const object of added) needed.add(object);
         result.keptBytes += bytes;
+        if (bytes <= limits.bytes) room -= bytes;
       }
     }
     for (const [object, size] of sizes) {
@@ -134,10 +184,12 @@ export function pruneNow(limits: Limits, dryRun: boolean = false): Pruned {
 }
 
 /** After a run: prunes when the store is over its size, and otherwise once a day. */
-export function pruneIfDue(settings: Settings, spared: string): void {
+export function pruneIfDue(settings: Settings, spared: string): Dropped[] {
   const limits = limitsOf(settings);
   const last = statSync(stampPath(), { throwIfNoEntry: false })?.mtimeMs;
   const isDue = storeBytes() > limits.bytes || (last !== undefined && Date.now() - last > DAY_MS);
+  const pruned = isDue ? prune({ ...limits, spared }) : undefined;
   // The first run only starts the clock, so that old snapshots of the Python Drift do not go at first sight.
-  if (isDue ? prune({ ...limits, spared }) : last === undefined) replaceFile(stampPath(), '');
+  if (pruned || last === undefined) replaceFile(stampPath(), '');
+  return pruned?.dropped ?? [];
 }

@@ -1,11 +1,11 @@
 // snapshots/ID/metadata.json: a run's changes, and its state while it is in progress.
-import { readdirSync, rmSync } from 'node:fs';
+import { accessSync, constants, readdirSync, rmSync } from 'node:fs';
 import { driftPath } from '../config/home.ts';
-import { DriftError, orUndefined } from '../core/errors.ts';
+import { DriftError, errorCode, orUndefined } from '../core/errors.ts';
 import { readText, replaceFile } from '../core/files.ts';
 import type { Owner } from '../core/lock.ts';
 import { type Entry, kindOf, sameEntry } from './entry.ts';
-import type { HistoryRow } from './history.ts';
+import { type HistoryRow, isRow } from './history.ts';
 import type { Root } from './scope.ts';
 import type { Gap } from './survey.ts';
 
@@ -15,7 +15,19 @@ export interface Change {
   snapshot: string | null;
   before?: Entry | undefined;
   after?: Entry | undefined;
+  /** Where it was moved to. `after` describes it there, and what is in a folder went along unless it has a change of its own. */
+  to?: string | undefined;
+  /** It only moved because its folder did. */
+  rides?: boolean;
+  /** Its content was not saved, and did not need to be: it was only moved, or given another mode or time. */
+  intact?: boolean;
+  /** Where it waits between its two names, while a restore is under way. */
+  parked?: string | undefined;
   undone?: boolean;
+  /** How well the command's effects explain it, if they do not name it: 1 is by its area, and 0 not at all. */
+  claim?: number;
+  /** The id of an overlapping run that may as well have made it. */
+  disputed?: string;
   /** It changed during a long run, and the command's effects do not explain it. */
   maybeYours?: boolean;
   /** The same after a shorter run, where it is only worth a warning. */
@@ -36,28 +48,78 @@ export interface Snapshot {
   /** The history row, kept here too so that a run which is cut short can still be recorded. */
   row?: HistoryRow;
   owner?: Owner;
+  /** The sizes of before.manifest and of the history as the run began. */
+  sizes?: { manifest: number; history: number };
   roots?: Root[];
   gaps?: Gap[];
   /** What else the command did, that undo cannot take back. */
   beyond?: string[];
+  /** Its effects were not fully known, and it was not rehearsed. */
+  blind?: boolean;
+  /** What changed in its scope by the hand of others, and is no part of it. */
+  others?: { path: string; why: string }[] | undefined;
+  /** Why what it changed could not be worked out. */
+  damage?: string;
   ended?: string;
   /** Set while an undo or a redo is under way. */
   restoring?: Direction | undefined;
   restored?: string;
+  /** The runs that one `undo --to` took back share this, and one `redo` returns them. */
+  journey?: string | undefined;
 }
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 export const snapshotPath = (id: string, name: string = ''): string => driftPath('snapshots', id, name);
 /** It exists from the start of a run until the run is recorded. */
 export const beforePath = (id: string): string => snapshotPath(id, 'before.manifest');
 
+/** Space that is kept free for the record, in case the command fills the disk. Without it, the command has ended. */
+export const reservePath = (id: string): string => snapshotPath(id, 'reserve');
+
+/** Names the command's own process, which may outlive the run's owner. */
+export const commandPath = (id: string): string => snapshotPath(id, 'command');
+
 export function snapshotIds(): string[] {
   return orUndefined(() => readdirSync(driftPath('snapshots'))) ?? [];
 }
 
+/** Format 2 adds moves, links and unsaved folders. A record that has none of them stays readable to older releases. */
+function versionFor({ files }: Snapshot): number {
+  return files.some(({ to, before, after }) => to ?? before?.held ?? after?.held ?? before?.unentered) ? 2 : 1;
+}
+
 export function saveSnapshot(snapshot: Snapshot, flush: boolean = true): void {
-  replaceFile(snapshotPath(snapshot.id, 'metadata.json'), `${JSON.stringify(snapshot)}\n`, { flush });
+  const record = { ...snapshot, version: versionFor(snapshot) };
+  replaceFile(snapshotPath(snapshot.id, 'metadata.json'), `${JSON.stringify(record)}\n`, { flush });
+}
+
+const isPath = (path: unknown): boolean => typeof path === 'string' && path.startsWith('/');
+
+// By hand, because a record may have 100,000 changes, and a schema would double the time to read it.
+function isEntry(entry: Entry | undefined): boolean {
+  if (entry === undefined) return true;
+  return (
+    [entry?.mode, entry?.size, entry?.mtime].every(Number.isFinite) &&
+    /^\w*$/.test(entry.saved?.object ?? '') &&
+    /^([\w-]+\/held\/[\w-]+)?$/.test(entry.held ?? '')
+  );
+}
+
+function isRecord(snapshot: Snapshot | undefined): snapshot is Snapshot {
+  if (typeof snapshot?.timestamp !== 'string') return false;
+  const { files, row, gaps = [], others = [], beyond = [], version = 0 } = snapshot;
+  return (
+    [files, gaps, others, beyond].every(Array.isArray) &&
+    (row === undefined || isRow(row)) &&
+    [...gaps, ...others].every((item) => isPath(item?.path)) &&
+    (version > FORMAT_VERSION
+      ? files.every(Boolean)
+      : files.every(
+          (change) =>
+            isPath(change?.original) && isPath(change.to ?? '/') && isEntry(change.before) && isEntry(change.after),
+        ))
+  );
 }
 
 /** Undefined if there is none, or none that can be read. */
@@ -65,7 +127,17 @@ export function loadSnapshot(id: string): Snapshot | undefined {
   const snapshot = /^[\w-]+$/.test(id)
     ? orUndefined<Snapshot>(() => JSON.parse(readText(snapshotPath(id, 'metadata.json')) ?? ''))
     : undefined;
-  return Array.isArray(snapshot?.files) && typeof snapshot.timestamp === 'string' ? { ...snapshot, id } : undefined;
+  return isRecord(snapshot) ? { ...snapshot, id } : undefined;
+}
+
+/** Why `loadSnapshot` gave nothing. */
+export function absenceOf(id: string): 'expired' | 'damaged' | "another user's" {
+  try {
+    accessSync(snapshotPath(id, 'metadata.json'), constants.R_OK);
+    return 'damaged';
+  } catch (error) {
+    return errorCode(error) === 'EACCES' ? "another user's" : 'expired';
+  }
 }
 
 export function assertReadable({ version = 0, id }: Snapshot): void {
@@ -85,8 +157,10 @@ export function removeSnapshot(id: string): void {
   rmSync(snapshotPath(id), { recursive: true, force: true });
 }
 
-export function isFolderTime({ before, after }: Change): boolean {
-  return kindOf(before) === 'folder' && sameEntry(before, after);
+export const endsOf = ({ original, to }: Change): string[] => (to === undefined ? [original] : [original, to]);
+
+export function isFolderTime({ before, after, to, rides }: Change): boolean {
+  return (to === undefined || rides === true) && kindOf(before) === 'folder' && sameEntry(before, after);
 }
 
 /** A folder's time moved only because of what happened in it. That is restored, but not worth a word. */
@@ -94,13 +168,14 @@ export function isQuiet(change: Change): boolean {
   return !change.dated && isFolderTime(change);
 }
 
-export type UndoState = 'undoable' | 'partly undone' | 'undone' | 'no changes' | 'running';
+export type UndoState = 'undoable' | 'partly undone' | 'undone' | 'no changes' | 'running' | 'damaged';
 
 export function canUndo(snapshot: Snapshot): boolean {
   return ['undoable', 'partly undone'].includes(undoState(snapshot));
 }
 
-export function undoState({ state, files, restoring }: Snapshot): UndoState {
+export function undoState({ state, files, restoring, damage }: Snapshot): UndoState {
+  if (damage) return 'damaged';
   if (state === 'saving' || state === 'running') return 'running';
   const changes = files.filter((change) => !isQuiet(change));
   const undone = changes.filter((change) => change.undone).length;

@@ -1,214 +1,251 @@
 // Works out what an undo or a redo would do now. It changes nothing.
 import { dirname } from 'node:path';
-import { orUndefined } from '../core/errors.ts';
-import { childPath, namesIn } from '../core/names.ts';
+import { childPath } from '../core/names.ts';
 import { ancestors, isWithin } from '../core/paths.ts';
-import { describe, type Entry, kindOf, sameContent, sameEntry } from './entry.ts';
-import { gitFolderOf, hasMovedOn, isRefreshedIndex } from './git-data.ts';
-import { type Change, type Direction, isFolderTime, type Snapshot } from './record.ts';
-import { hashFile } from './store.ts';
+import { writersOf } from '../core/processes.ts';
+import { chosenChanges, isFolderMove, withTheirMoves } from './choice.ts';
+import { changeOf } from './compare.ts';
+import { conflictOf, type Objection, withUntouchedTime } from './conflicts.ts';
+import { isFolder, kindOf, sameEntry } from './entry.ts';
+import type { Looker } from './looker.ts';
+import { type Change, type Direction, endsOf, isFolderTime, type Snapshot } from './record.ts';
+import { repositoriesIn } from './repositories.ts';
+import { located, Relocation, removes, type Step, startingSide, stepOf } from './steps.ts';
+import { changedInsideGaps } from './unsaved.ts';
 
 export interface RestoreOptions {
   direction: Direction;
   force: boolean;
   /** Only these paths and what is below them. */
   only: readonly string[];
-  /** A file that is larger cannot be kept for the way back. */
-  largestKept: number;
 }
 
-export interface Move {
-  change: Change;
+export interface Held extends Objection {
   path: string;
-  current: Entry | undefined;
-  wanted: Entry | undefined;
-  /** For content that was too large to save: another name that the same file has now. */
-  twin?: string | undefined;
-}
-
-export interface Held {
-  path: string;
-  why: string;
-  /** Whether --force would overrule it. */
-  forcible: boolean;
 }
 
 export interface Restoration {
-  moves: Move[];
+  steps: Step[];
   /** Changes that are as they should be already. */
   settled: Change[];
   held: Held[];
   /** Conflicts that --force has set aside. */
-  overruled: Omit<Held, 'forcible'>[];
+  overruled: Held[];
   /** Folders that would go, but hold files which the run did not make. */
   keptFolders: string[];
 }
 
+/** Each thing that stays may keep another in its place. Past this, nothing is restored. */
+const MOST_ROUNDS = 30;
+
 export const draftName = (id: string): string => `.drift-${id.slice(0, 8)}.tmp`;
 
-const isUnsaved = (entry: Entry): boolean => kindOf(entry) === 'file' && entry.size > 0 && !entry.saved;
+class Planner {
+  readonly plan: Restoration = { steps: [], settled: [], held: [], overruled: [], keptFolders: [] };
+  private changes: Change[];
+  private readonly dropped = new Set<Change>();
+  /** Dropped, but with nothing left to do. */
+  private readonly excused = new Set<Change>();
+  private readonly conflicts = new Set<Change>();
+  private readonly snapshot: Snapshot;
+  private readonly options: RestoreOptions;
+  private readonly looker: Looker;
 
-/** Looks at paths without ever passing through a link. */
-class Looker {
-  private readonly seen = new Map<string, Entry | undefined>();
-
-  at(path: string): Entry | undefined {
-    if (!this.seen.has(path)) {
-      const reachable = path === '/' || kindOf(this.at(dirname(path))) === 'folder';
-      this.seen.set(path, reachable ? orUndefined(() => describe(path)) : undefined);
-    }
-    return this.seen.get(path);
+  constructor(snapshot: Snapshot, options: RestoreOptions, looker: Looker) {
+    this.snapshot = snapshot;
+    this.options = options;
+    this.looker = looker;
+    this.changes = chosenChanges(snapshot, options);
   }
 
-  /** With a file's hash, which is taken from `likely` if the file has not been touched since. */
-  withContent(path: string, likely: Entry | undefined): Entry | undefined {
-    const entry = this.at(path);
-    if (!entry || kindOf(entry) !== 'file') return entry;
-    const untouched = likely && likely.ctime === entry.ctime && likely.inode === entry.inode;
-    return { ...entry, content: untouched ? likely.content : hashFile(path) };
+  private object(changes: Iterable<Change>, path: string, objection: Objection): boolean {
+    const holds = !(objection.forcible && this.options.force);
+    const said = holds ? this.plan.held : this.plan.overruled;
+    said.push({ path, ...objection });
+    for (const change of changes) (holds ? this.dropped : this.conflicts).add(change);
+    return holds;
+  }
+
+  /** What stands where a moved thing belongs, or in a moved folder, gets a change of its own if it has to go. */
+  private makeRoom(step: Step, relocation: Relocation): Step[] {
+    const { change, renames, current, from, path, wanted } = step;
+    const isStranger = !renames && current && wanted && (from !== path || change.to !== undefined) && !step.expected;
+    const place = renames
+      ? relocation.occupant(path)
+      : isStranger && !(isFolder(current) && isFolder(wanted))
+        ? from
+        : undefined;
+    const occupant = place === undefined ? undefined : this.looker.withContent(place);
+    if (place === undefined || !occupant || relocation.leaves(place, occupant)) return [step];
+    if (this.object([change], path, { why: 'something else is in its place', forcible: true })) return [];
+    const extra = { ...changeOf(place, undefined, undefined), [startingSide(this.options.direction)]: occupant };
+    const removal = { ...stepOf(extra, this.options.direction), current: occupant };
+    return [removal, renames ? step : { ...step, current: undefined }];
+  }
+
+  private checkEach(steps: Step[], relocation: Relocation): Step[] {
+    const { snapshot, options, looker } = this;
+    const inUse = steps.filter((step) => kindOf(step.current) === 'file' && !sameEntry(step.current, step.wanted));
+    const writers = writersOf(inUse.map(({ from }) => from));
+    const leaving = new Set(steps.filter(({ wanted }) => !isFolder(wanted)).map(({ from }) => from));
+    return steps.flatMap((step) => {
+      const { change, current, wanted, renames, from } = step;
+      const isHalfDone = snapshot.restoring !== undefined && isFolder(current);
+      if (isFolderTime(change) && !renames) {
+        if (isFolder(current) && (isHalfDone || current?.mtime === step.expected?.mtime))
+          return [isHalfDone ? step : { ...step, wanted: current && wanted && { ...current, mtime: wanted.mtime } }];
+      } else if (
+        !current &&
+        !wanted &&
+        !snapshot.restoring &&
+        !leaving.has(dirname(from)) &&
+        !looker.at(dirname(from))
+      ) {
+        if (this.object([change], from, { why: 'its folder has been moved or deleted since', forcible: true }))
+          return [];
+      } else if (renames || isHalfDone || !sameEntry(current, wanted)) {
+        const objection = conflictOf(step, snapshot, options.direction, writers.get(from));
+        if (objection && this.object([change], current ? from : step.path, objection)) return [];
+        return this.makeRoom(withUntouchedTime(step, snapshot), relocation);
+      }
+      this.plan.settled.push(change);
+      return [];
+    });
+  }
+
+  /** With an original lost, a file that the run made may be all that is left of it. */
+  private keepSubstitutes(steps: readonly Step[]): void {
+    if (!this.plan.held.some(({ lost }) => lost)) return;
+    for (const { change, from, current, wanted } of steps)
+      if (!wanted && kindOf(current) === 'file' && !this.options.force)
+        this.object([change], from, { why: 'it may stand for a file that cannot be restored', forcible: true });
+  }
+
+  /** `steps` are all that were found, with those that are held. */
+  holdRepositories(steps: readonly Step[], ownPaths: ReadonlySet<string>): void {
+    const { plan, dropped, snapshot, options } = this;
+    const conflicts = new Set([...dropped, ...this.conflicts]);
+    const everything = snapshot.files.map((change) => stepOf(change, options.direction));
+    for (const repository of repositoriesIn(steps, snapshot.ended ?? snapshot.timestamp, ownPaths)) {
+      const { data, shown, inData, hasMovedOn } = repository;
+      const changes = repository.steps.map(({ change }) => change);
+      const chosen = new Set(changes);
+      const isPartial =
+        options.only.length > 0 &&
+        everything.some(
+          ({ change, from }) =>
+            isWithin(from, data) &&
+            !chosen.has(change) &&
+            !isFolderTime(change) &&
+            Boolean(change.undone) === (options.direction === 'redo'),
+        );
+      const isHeld = changes.some((change) => dropped.has(change));
+      const isPastReturn = !snapshot.restoring && repository.isPastReturn(conflicts);
+      if (!isPastReturn && !isPartial && !isHeld && !hasMovedOn) continue;
+      const inner = plan.held.filter(({ path }) => isWithin(path, data));
+      const isForcible = !isPastReturn && !isPartial && inner.every(({ forcible }) => forcible);
+      if (isPastReturn || hasMovedOn)
+        for (const list of ['held', 'overruled'] as const)
+          plan[list] = plan[list].filter(
+            ({ path }) => !isWithin(path, isPastReturn ? shown : data) && !isWithin(path, data),
+          );
+      const advice = isPastReturn ? repository.advice().slice(0, 3).join(' && ') : '';
+      const why =
+        isPastReturn || hasMovedOn
+          ? `the repository has moved on${advice ? `. To go back all the same, run \`${advice}\`` : ''}`
+          : 'a repository goes back whole or not at all';
+      if (this.object(changes, shown, { why, forcible: isForcible && !(isHeld && options.force) })) continue;
+      // Objects harm nothing, and later commits may need them.
+      for (const { change, from, wanted } of inData)
+        if (!wanted && isWithin(from, `${data}/objects`)) for (const set of [dropped, this.excused]) set.add(change);
+    }
+  }
+
+  /** A folder can go only if all that is in it goes, and a path can come back only into a real folder. */
+  private holdUnreachable(steps: readonly Step[]): void {
+    const { plan, looker } = this;
+    const relocation = new Relocation(steps);
+    const staying = new Set<string>();
+    for (const { change, from, path, current, wanted } of steps
+      .filter(removes)
+      .sort((a, b) => b.from.length - a.from.length)) {
+      const goes = (name: string): boolean =>
+        name === draftName(this.snapshot.id) ||
+        (relocation.leaves(childPath(from, name)) && !staying.has(childPath(from, name)));
+      if (!isFolder(current) || looker.namesIn(from)?.every(goes)) continue;
+      staying.add(from);
+      if (wanted || !this.changes.includes(change)) {
+        const waiting = steps.filter((step) => step.path === path).map((step) => step.change);
+        this.object([change, ...waiting], path, { why: 'a folder with other files is in its place', forcible: false });
+      } else {
+        plan.keptFolders.push(from);
+        this.dropped.add(change);
+        // Once a conflict in it is overruled, it can still go.
+        if (!plan.held.some((held) => isWithin(held.path, from))) this.excused.add(change);
+      }
+    }
+    const placed = new Map(steps.flatMap(({ path, wanted }) => (wanted ? [[path, wanted] as const] : [])));
+    const isOpen = (folder: string): boolean => {
+      const place = relocation.whereNow(folder);
+      return (
+        (kindOf(placed.get(folder) ?? (place === undefined ? undefined : looker.at(place))) ?? 'folder') === 'folder'
+      );
+    };
+    for (const { change, path, wanted } of staying.size === 0 ? steps : []) {
+      const obstacle = wanted && ancestors(path).find((folder) => !isOpen(folder));
+      if (obstacle) this.object([change], path, { why: `${obstacle} is no longer a folder`, forcible: false });
+    }
+  }
+
+  /** Each round drops what cannot be done, and looks again at the rest, until all of it can. */
+  work(ownPaths: ReadonlySet<string>): Restoration {
+    const { plan, dropped, excused, options, snapshot } = this;
+    if (options.direction === 'undo' && options.only.length === 0 && !snapshot.files.every(({ undone }) => undone))
+      for (const path of changedInsideGaps(snapshot))
+        plan.held.push({ path, why: 'something in it changed, and it was not saved', forcible: false, lost: true });
+    for (let round = 0; round < MOST_ROUNDS; round++) {
+      const count = dropped.size;
+      const overruled = plan.overruled.filter(({ why }) => why.startsWith('the repository'));
+      Object.assign(plan, { settled: [], overruled });
+      const { steps, relocation } = located(this.changes, options.direction, this.looker);
+      plan.steps = this.checkEach(steps, relocation);
+      this.keepSubstitutes(plan.steps);
+      if (dropped.size === count) this.holdUnreachable(plan.steps);
+      if (round === 0 || dropped.size > count) this.holdRepositories(steps, ownPaths);
+      if (dropped.size === count)
+        return {
+          ...plan,
+          settled: [...plan.settled, ...excused],
+          overruled: distinct(plan.overruled),
+          held: distinct(plan.held),
+        };
+      const held = [...dropped].filter(
+        (change) => !excused.has(change) && !plan.keptFolders.includes(stepOf(change, options.direction).from),
+      );
+      for (const change of withTheirMoves(held, chosenChanges(snapshot, options))) {
+        if (!dropped.has(change) && isFolderMove(change) && !change.rides)
+          plan.held.push({
+            path: stepOf(change, options.direction).from,
+            why: 'it goes back together with what is in it',
+            forcible: true,
+          });
+        dropped.add(change);
+      }
+      this.changes = this.changes.filter((change) => !dropped.has(change));
+    }
+    return { ...plan, steps: [], settled: [], held: distinct(plan.held) };
   }
 }
 
-function conflict(
-  { change, path, current, wanted }: Move,
-  expected: Entry | undefined,
+const distinct = (said: readonly Held[]): Held[] =>
+  [...new Map(said.toReversed().map((held) => [held.path, held])).values()].reverse();
+
+/** `alsoOwn` are the paths of the runs that the same journey restores first. */
+export function planRestoration(
   snapshot: Snapshot,
   options: RestoreOptions,
-): string | undefined {
-  if (change.maybeYours && options.direction === 'undo') return 'possibly yours: it changed during a long run';
-  const isReplaced = current && kindOf(current) === 'file' && !(wanted && sameContent(current, wanted));
-  if (isReplaced && current.size > options.largestKept) return 'too large to keep a copy of';
-  if (sameEntry(current, expected) || (expected && isRefreshedIndex(path, expected))) return undefined;
-  // A restore that was cut short leaves paths between the two states.
-  const between =
-    !current || kindOf(current) === 'folder' || current.links > 1 || (wanted && sameContent(current, wanted));
-  if (snapshot.restoring && between) return undefined;
-  return !current ? 'deleted since' : expected ? 'changed since' : 'created since';
-}
-
-/** Holds back all of a repository's data if any of it is held, or if it has moved on. */
-function holdRepositories(plan: Restoration, snapshot: Snapshot, { force }: RestoreOptions): void {
-  const own = new Set(snapshot.files.map(({ original }) => original));
-  const conflicted = new Set([...plan.held, ...plan.overruled].map(({ path }) => gitFolderOf(path)));
-  for (const folder of new Set(plan.moves.flatMap(({ path }) => gitFolderOf(path) ?? []))) {
-    if (!conflicted.has(folder) && !hasMovedOn(folder, snapshot.ended ?? snapshot.timestamp, own)) continue;
-    // Even by force, objects stay: they harm nothing, and later commits may need them.
-    const stays = ({ path, wanted }: Move): boolean =>
-      force ? isWithin(path, `${folder}/objects`) && !wanted : gitFolderOf(path) === folder;
-    if (force) {
-      plan.settled.push(...plan.moves.filter(stays).map(({ change }) => change));
-      plan.overruled = [
-        ...plan.overruled.filter(({ path }) => gitFolderOf(path) !== folder),
-        { path: folder, why: 'the repository has moved on, and later commits may leave their branch' },
-      ];
-    } else
-      plan.held = [
-        ...plan.held.filter(({ path }) => gitFolderOf(path) !== folder),
-        { path: folder, why: 'the repository has moved on', forcible: true },
-      ];
-    plan.moves = plan.moves.filter((move) => !stays(move));
-  }
-}
-
-/** A folder can go only if all that is in it goes, and a path can come back only into a real folder. */
-function holdUnreachable(plan: Restoration, looker: Looker, id: string): void {
-  const moves = new Map(plan.moves.map((move) => [move.path, move]));
-  const hold = (path: string, why: string): void => {
-    moves.delete(path);
-    plan.held.push({ path, why, forcible: false });
-  };
-  for (const { path, current, wanted, change } of plan.moves.toReversed()) {
-    if (kindOf(current) !== 'folder' || kindOf(wanted) === 'folder') continue;
-    const goes = (name: string): boolean =>
-      name === draftName(id) || (moves.has(childPath(path, name)) && !moves.get(childPath(path, name))?.wanted);
-    if (orUndefined(() => namesIn(path))?.every(goes)) continue;
-    if (wanted) hold(path, 'a folder with other files is in its place');
-    else {
-      moves.delete(path);
-      plan.keptFolders.push(path);
-      // Once a conflict in it is overruled, it can still go.
-      if (!plan.held.some((held) => held.forcible && isWithin(held.path, path))) plan.settled.push(change);
-    }
-  }
-  for (const { path, wanted } of [...moves.values()]) {
-    const willBe = (folder: string): Entry | undefined =>
-      moves.has(folder) ? moves.get(folder)?.wanted : looker.at(folder);
-    const obstacle = wanted && ancestors(path).find((folder) => (kindOf(willBe(folder)) ?? 'folder') !== 'folder');
-    if (obstacle) hold(path, `${obstacle} is no longer a folder`);
-  }
-  plan.moves = [...moves.values()];
-}
-
-export function planRestoration(snapshot: Snapshot, options: RestoreOptions): Restoration {
-  const { direction, force, only } = options;
-  const looker = new Looker();
-  const plan: Restoration = { moves: [], settled: [], held: [], overruled: [], keptFolders: [] };
-  const sides = ({ before, after }: Change): [wanted: Entry | undefined, expected: Entry | undefined] =>
-    direction === 'undo' ? [before, after] : [after, before];
-  const chosen = new Set(only);
-  const onTheWay = new Set(only.flatMap(ancestors));
-  const isChosen = (change: Change): boolean =>
-    only.length === 0 ||
-    [change.original, ...ancestors(change.original)].some((path) => chosen.has(path)) ||
-    (onTheWay.has(change.original) && !sides(change)[1] && kindOf(sides(change)[0]) === 'folder');
-  const changes = snapshot.files.filter(
-    (change) => isChosen(change) && (snapshot.restoring || Boolean(change.undone) === (direction === 'redo')),
-  );
-  const twinOf = (wanted: Entry): string | undefined =>
-    changes.find(
-      (other) =>
-        sides(other)[1]?.inode === wanted.inode &&
-        sameContent(looker.at(other.original) ?? { ...wanted, inode: -1 }, wanted),
-    )?.original;
-
-  const moves = changes.map((change): Move => {
-    const [wanted, expected] = sides(change);
-    return {
-      change,
-      path: change.original,
-      wanted,
-      current: looker.withContent(change.original, expected),
-      twin: wanted && isUnsaved(wanted) ? twinOf(wanted) : undefined,
-    };
-  });
-  const twins = new Set(moves.map(({ twin }) => twin));
-  for (const move of moves) {
-    const { change, path, current, wanted } = move;
-    const [, expected] = sides(change);
-    if (isFolderTime(change)) {
-      if (current && (current.mtime === expected?.mtime || snapshot.restoring) && kindOf(current) === 'folder') {
-        plan.moves.push({
-          ...move,
-          wanted: snapshot.restoring ? wanted : { ...current, mtime: wanted?.mtime ?? current.mtime },
-        });
-      } else plan.settled.push(change);
-    } else if (sameEntry(current, wanted) && !(snapshot.restoring && kindOf(current) === 'folder'))
-      plan.settled.push(change);
-    else if (wanted && isUnsaved(wanted) && !move.twin) {
-      plan.held.push({ path, why: 'its content was not saved', forcible: false });
-    } else {
-      const limits = twins.has(path) ? { ...options, largestKept: Number.POSITIVE_INFINITY } : options;
-      const why = conflict(move, expected, snapshot, limits);
-      if (why && force) plan.overruled.push({ path, why });
-      if (why && !force) plan.held.push({ path, why, forcible: true });
-      else plan.moves.push(move);
-    }
-  }
-  // With an original lost, a file that the run made may be all that is left of it.
-  if (!force && plan.held.some(({ forcible }) => !forcible)) {
-    const removals = new Set(
-      plan.moves.filter(({ path, current, wanted }) => !wanted && kindOf(current) === 'file' && !twins.has(path)),
-    );
-    plan.held.push(
-      ...[...removals].map(({ path }) => ({
-        path,
-        why: 'it may stand for a file that cannot be restored',
-        forcible: true,
-      })),
-    );
-    plan.moves = plan.moves.filter((move) => !removals.has(move));
-  }
-  holdRepositories(plan, snapshot, options);
-  holdUnreachable(plan, looker, snapshot.id);
-  return plan;
+  looker: Looker,
+  alsoOwn: readonly string[] = [],
+): Restoration {
+  return new Planner(snapshot, options, looker).work(new Set([...snapshot.files.flatMap(endsOf), ...alsoOwn]));
 }

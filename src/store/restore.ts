@@ -1,35 +1,27 @@
-// Carries out a restoration. Each step leaves every file whole, either on disk or in the store, so it can be cut short.
-import { execFileSync } from 'node:child_process';
-import {
-  chmodSync,
-  constants,
-  lchownSync,
-  linkSync,
-  lutimesSync,
-  mkdirSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  symlinkSync,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs';
+// Carries out a restoration. At every moment each file is whole on disk or in the store, so it can be cut short.
+import { chmodSync, mkdirSync, rmdirSync, rmSync, unlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { DriftError, orUndefined } from '../core/errors.ts';
 import { childPath, native } from '../core/names.ts';
 import { ancestors } from '../core/paths.ts';
 import { listed } from '../core/words.ts';
-import { describe, type Entry, kindOf, sameContent } from './entry.ts';
+import type { Access } from './access.ts';
+import { byPath } from './compare.ts';
+import { isHalfRestored, keepsContent } from './conflicts.ts';
+import { describe, type Entry, isFolder, kindOf, sameContent } from './entry.ts';
+import { hold, releaseUnneeded } from './holding.ts';
+import { put, rename, setAttributes } from './placing.ts';
 import { type Snapshot, saveSnapshot } from './record.ts';
-import { draftName, type Move, type Restoration, type RestoreOptions } from './restoration.ts';
-import { readSaved, StoreWriter, withFile } from './store.ts';
+import { draftName, type Restoration, type RestoreOptions } from './restoration.ts';
+import { changesKind, Relocation, removes, type Step, startingSide } from './steps.ts';
+import { LARGEST_PACKED_BYTES, readSaved, StoreWriter } from './store.ts';
 
-const needsContent = ({ current, wanted }: Move): boolean =>
-  wanted !== undefined && !(current && sameContent(current, wanted));
+/** A larger file is set aside by a link and replaced, though it loses its extended attributes that way. */
+const LARGEST_REWRITTEN_BYTES = 100_000_000;
 
-export function assertContentIsThere(moves: readonly Move[]): void {
-  const missing = moves.filter(
-    (move) => needsContent(move) && kindOf(move.wanted) === 'file' && !move.twin && !readSaved(move.wanted as Entry),
+export function assertContentIsThere(steps: readonly Step[]): void {
+  const missing = steps.filter(
+    (step) => kindOf(step.wanted) === 'file' && !keepsContent(step) && !readSaved(step.wanted as Entry),
   );
   if (missing.length === 0) return;
   throw new DriftError(
@@ -38,143 +30,166 @@ export function assertContentIsThere(moves: readonly Move[]): void {
   );
 }
 
-/** Saves what is about to be removed or overwritten, as the other side of its change. */
-function keepCurrent(moves: readonly Move[], { direction, largestKept }: RestoreOptions, resumed: boolean): void {
-  const writer = new StoreWriter();
-  const side = direction === 'undo' ? 'after' : 'before';
-  const twins = new Set(moves.map(({ twin }) => twin));
-  for (const { change, path, current, wanted } of moves) {
-    const recorded = change[side];
-    // What a cut-short restore left half done is not worth more than the copy made before it began.
-    if (resumed || (kindOf(current) === 'folder' && kindOf(recorded) === 'folder')) continue;
-    if (!current || kindOf(current) !== 'file') {
-      change[side] = current;
-      continue;
-    }
-    const copy = [recorded, wanted].find((other) => other?.saved && sameContent(current, other) && readSaved(other));
-    const saves = !copy && current.size <= largestKept && !twins.has(path);
-    change[side] = copy
-      ? { ...current, content: copy.content, saved: copy.saved }
-      : ((saves ? writer.save(path) : undefined) ?? { ...current, content: undefined });
-  }
-  writer.close();
-}
-
-function setTime(path: string, microseconds: number): void {
-  // The half keeps rounding from landing one microsecond short. Only as a string may the number be negative.
-  lutimesSync(native(path), new Date(), String((microseconds + (microseconds < 0 ? 0 : 0.5)) / 1e6));
-}
-
-function setAttributes(path: string, entry: Entry): void {
-  const now = describe(path);
-  if (now?.uid !== entry.uid || now.gid !== entry.gid)
-    orUndefined(() => lchownSync(native(path), entry.uid, entry.gid));
-  if (kindOf(now) !== 'link' && describe(path)?.mode !== entry.mode) chmodSync(native(path), entry.mode & 0o7777);
-  // Only its owner may set the time of a shared folder such as /tmp.
-  if (kindOf(now) === 'folder') orUndefined(() => setTime(path, entry.mtime));
-  else setTime(path, entry.mtime);
-}
-
-function writeContent(path: string, entry: Entry, flags: number): void {
-  const whole = withFile(path, constants.O_WRONLY | constants.O_NOFOLLOW | flags, (file) =>
-    readSaved(entry, (piece) => writeFileSync(file, piece)),
+/** The file as it is now, with a way to get its content back. No budget applies. */
+function kept(step: Step & { current: Entry }, id: string, writer: StoreWriter): Entry {
+  const { from, current, expected, wanted, change } = step;
+  const copy = [expected, wanted].find((other) => other?.saved && sameContent(current, other) && readSaved(other));
+  if (copy) return { ...current, content: copy.content, saved: copy.saved };
+  if (change.intact && keepsContent(step)) return { ...current, content: undefined };
+  const isLarge = current.size > (removes(step) ? LARGEST_PACKED_BYTES : LARGEST_REWRITTEN_BYTES);
+  const links = expected?.held || (isLarge && current.links === 1 && !keepsContent(step));
+  const held = links ? orUndefined(() => hold(id, from, current.inode)) : undefined;
+  const entry = held ? { ...current, held } : writer.save(from);
+  if (entry) return { ...entry, mode: current.mode };
+  throw new DriftError(
+    `${from} cannot be read, so it could not be kept, and nothing was touched.`,
+    'Move it away, and try again.',
   );
-  if (!whole) throw new Error(`the saved copy of ${path} is damaged`);
 }
 
-/** `sibling` is a restored file that was a hard link to this one. */
-function put(
-  { path, current, wanted, twin }: Move & { wanted: Entry },
-  draft: string,
-  sibling: string | undefined,
-): void {
-  const kind = kindOf(wanted);
-  const isSameFile = kind === 'file' && kindOf(current) === 'file' && current?.inode === wanted.inode;
-  if (isSameFile && current.links > 1 && wanted.links > 1 && !twin) {
-    // Writing in place is what restores the file's other names too.
-    if (!(current.mode & 0o200)) chmodSync(native(path), current.mode | 0o200);
-    writeContent(path, wanted, constants.O_TRUNC);
-    setAttributes(path, wanted);
-    return;
+/** Records what is about to be removed or overwritten, as the other side of its change. */
+function keepCurrent(snapshot: Snapshot, steps: readonly Step[], { direction }: RestoreOptions, access: Access): void {
+  const writer = new StoreWriter();
+  const side = startingSide(direction);
+  const sides = steps.map((step): Entry | undefined => {
+    const { current, expected } = step;
+    // What a cut-short restore left half done is worth less than the copy made before it began.
+    if (snapshot.restoring && isHalfRestored(step)) return expected;
+    if (isFolder(current) && isFolder(expected))
+      return { ...(current as Entry), mode: expected?.mode ?? 0, mtime: expected?.mtime ?? 0 };
+    if (!current || kindOf(current) !== 'file') return current;
+    access.open(step.from, current);
+    return kept({ ...step, current }, snapshot.id, writer);
+  });
+  writer.close();
+  const known = new Set(snapshot.files);
+  for (const [index, { change, path }] of steps.entries()) {
+    change[side] = sides[index];
+    // What was moved has gone since, so this step only brings something back.
+    if (!change[side]) Object.assign(change, { original: path, to: undefined, rides: undefined });
+    if (!known.has(change)) snapshot.files.push(change);
   }
-  try {
-    const source = twin ?? sibling;
-    if (source) linkSync(native(source), native(draft));
-    else if (kind === 'link') symlinkSync(native(wanted.content ?? ''), native(draft));
-    else if (kind === 'fifo') execFileSync('mkfifo', [draft]);
-    else writeContent(draft, wanted, constants.O_CREAT | constants.O_EXCL);
-    setAttributes(draft, wanted);
-    renameSync(native(draft), native(path));
-  } catch (error) {
-    rmSync(native(draft), { force: true });
-    throw error;
+  if (known.size < snapshot.files.length) snapshot.files.sort(byPath);
+}
+
+/** A thing whose new place is not ready waits beside its old one, in a folder that stays where it is. */
+function chooseParking(steps: readonly Step[], id: string): void {
+  const relocation = new Relocation(steps);
+  const placed = new Set(
+    steps
+      .filter(({ renames, wanted, current }) => renames || (isFolder(wanted) && !isFolder(current)))
+      .map(({ path }) => path),
+  );
+  const isSteady = (folder: string): boolean =>
+    [folder, ...ancestors(folder)].every((path) => !relocation.leaves(path) && !placed.has(path));
+  for (const [index, { change, from, path, renames }] of steps.entries()) {
+    if (!renames || change.parked === from) continue;
+    const isReady =
+      isSteady(dirname(path)) &&
+      isFolder(orUndefined(() => describe(dirname(path)))) &&
+      !orUndefined(() => describe(path));
+    change.parked = isReady
+      ? undefined
+      : childPath(ancestors(from).find(isSteady) ?? '/', `${draftName(id)}.${process.pid}.${index}`);
   }
 }
 
-function remove({ path, current }: Move): void {
-  (kindOf(current) === 'folder' ? rmdirSync : unlinkSync)(native(path));
-}
-
-function apply(moves: readonly Move[], id: string): void {
-  const byPath = new Map(moves.map((move) => [move.path, move]));
-  const isFolder = (entry: Entry | undefined): boolean => kindOf(entry) === 'folder';
-  const draftIn = (folder: string): string => childPath(folder, draftName(id));
-
-  // Folders are opened for writing, and afterwards given the mode and time that they should have.
-  const folders = new Map<string, Entry | undefined>();
-  for (const folder of new Set(
-    moves.filter((move) => needsContent(move) || !move.wanted).map(({ path }) => dirname(path)),
-  )) {
-    const isReal = [folder, ...ancestors(folder)].every(
-      (path) => !byPath.has(path) || isFolder(byPath.get(path)?.current),
-    );
-    const entry = isReal ? describe(folder) : undefined;
-    if (!entry) continue;
+/** Opens the folders that are worked in for writing. Returns them as they were, by the paths that they will have. */
+function openFolders(steps: readonly Step[], id: string): Map<string, Entry> {
+  const relocation = new Relocation(steps);
+  const going = new Set(steps.filter(removes).map(({ from }) => from));
+  const places = steps
+    .filter((step) => step.renames || !keepsContent(step))
+    .flatMap(({ from, path, current, wanted, renames, change }) => [
+      current && dirname(from),
+      wanted && relocation.whereNow(dirname(path)),
+      change.parked && dirname(change.parked),
+      // A folder that gets another parent is written to, for its `..`.
+      renames && isFolder(current) ? from : undefined,
+    ]);
+  const folders = new Map<string, Entry>();
+  for (const folder of [...new Set(places)].flatMap((place) => place || []).sort()) {
+    const entry = orUndefined(() => describe(folder));
+    if (!entry || !isFolder(entry)) continue;
     if ((entry.mode & 0o700) !== 0o700 && entry.uid === process.getuid?.())
       chmodSync(native(folder), entry.mode | 0o700);
-    rmSync(native(draftIn(folder)), { force: true });
-    folders.set(folder, entry);
+    rmSync(native(childPath(folder, draftName(id))), { force: true });
+    if (!going.has(folder)) folders.set(relocation.whereThen(folder), entry);
   }
-
-  const changesKind = ({ current, wanted }: Move): boolean =>
-    current !== undefined && wanted !== undefined && isFolder(current) !== isFolder(wanted);
-  const inTheWay = (move: Move): boolean =>
-    changesKind(move) ||
-    ancestors(move.path).some((folder) => byPath.has(folder) && changesKind(byPath.get(folder) as Move));
-  const removals = moves.filter((move) => move.current && (!move.wanted || changesKind(move))).reverse();
-  const early = new Set(removals.filter(inTheWay));
-  for (const move of early) remove(move);
-
-  const restoredInodes = new Map<string, string>();
-  for (const move of moves) {
-    const { path, wanted } = move;
-    if (!wanted) continue;
-    if (isFolder(wanted)) mkdirSync(native(path), { recursive: true, mode: 0o700 });
-    else if (!needsContent(move)) setAttributes(path, wanted);
-    else {
-      if (!folders.has(dirname(path))) mkdirSync(native(dirname(path)), { recursive: true });
-      const identity = `${wanted.inode} ${wanted.content}`;
-      put({ ...move, wanted }, draftIn(dirname(path)), restoredInodes.get(identity));
-      if (wanted.links > 1) restoredInodes.set(identity, path);
-    }
-  }
-  // Removals come last, so that a renamed file is never absent under both of its names.
-  for (const move of removals) if (!early.has(move)) remove(move);
-
-  for (const { path, wanted } of moves)
-    if (folders.has(path) || isFolder(wanted)) folders.set(path, isFolder(wanted) ? wanted : undefined);
-  for (const [folder, entry] of [...folders].sort(([a], [b]) => b.length - a.length))
-    if (entry) setAttributes(folder, entry);
+  return folders;
 }
 
-export function restore(snapshot: Snapshot, { moves, settled }: Restoration, options: RestoreOptions): void {
-  assertContentIsThere(moves);
-  keepCurrent(moves, options, snapshot.restoring !== undefined && !options.force);
-  snapshot.restoring = options.direction;
-  saveSnapshot(snapshot);
-  apply(moves, snapshot.id);
-  for (const change of [...settled, ...moves.map((move) => move.change)]) change.undone = options.direction === 'undo';
+function apply(
+  steps: readonly Step[],
+  { id }: Snapshot,
+  side: 'before' | 'after',
+  locked: ReadonlyMap<string, number>,
+): void {
+  const relocation = new Relocation(steps);
+  const folders = openFolders(steps, id);
+
+  // First all that has to leave its place does, from the deepest up.
+  for (const step of steps.toSorted((a, b) => b.from.length - a.from.length)) {
+    const { change, from, path, current, renames } = step;
+    if (renames && from !== change.parked) rename(from, change.parked ?? path);
+    else if (!renames && removes(step)) (isFolder(current) ? rmdirSync : unlinkSync)(native(from));
+  }
+
+  const restoredInodes = new Map<string, string>();
+  for (const step of steps.toSorted((a, b) => a.path.length - b.path.length)) {
+    const { change, path, wanted, renames } = step;
+    if (!wanted) continue;
+    const current = changesKind(step) ? undefined : step.current;
+    if (!current || (renames && change.parked)) mkdirSync(native(dirname(path)), { recursive: true });
+    if (renames && change.parked) rename(change.parked, path);
+    const identity = [wanted.inode, wanted.content, wanted.mode, wanted.mtime].join(' ');
+    if (isFolder(wanted)) {
+      if (!current) mkdirSync(native(path), { recursive: true, mode: 0o700 });
+      folders.set(path, wanted);
+    } else if (keepsContent(step)) setAttributes(path, wanted);
+    else {
+      // A file that a link now keeps must stay as it is.
+      const rewritable = change[side]?.held ? undefined : current;
+      put({
+        path,
+        wanted,
+        rewritable,
+        draft: childPath(dirname(path), draftName(id)),
+        sibling: restoredInodes.get(identity),
+      });
+    }
+    if (wanted.links > 1 && wanted.content && kindOf(wanted) === 'file') restoredInodes.set(identity, path);
+  }
+
+  const placed = new Set(steps.map(({ path }) => path));
+  for (const [from, mode] of locked) {
+    const path = relocation.whereThen(from);
+    const entry = placed.has(path) ? undefined : (folders.get(path) ?? orUndefined(() => describe(path)));
+    if (entry) folders.set(path, { ...entry, mode });
+  }
+  for (const [folder, entry] of [...folders].sort(([a], [b]) => b.length - a.length)) setAttributes(folder, entry);
+}
+
+/** `access` has opened what the plan had to see into. */
+export function restore(
+  snapshot: Snapshot,
+  { steps, settled }: Restoration,
+  options: RestoreOptions,
+  access: Access,
+): void {
+  assertContentIsThere(steps);
+  try {
+    keepCurrent(snapshot, steps, options, access);
+    chooseParking(steps, snapshot.id);
+    saveSnapshot({ ...snapshot, restoring: options.direction });
+  } catch (error) {
+    if (!snapshot.restoring) releaseUnneeded(snapshot);
+    throw error;
+  }
+  apply(steps, snapshot, startingSide(options.direction), access.handOver());
+  for (const change of [...settled, ...steps.map((step) => step.change)])
+    Object.assign(change, { undone: options.direction === 'undo', parked: undefined });
   snapshot.restoring = undefined;
-  snapshot.restored = new Date().toISOString();
   saveSnapshot(snapshot);
+  releaseUnneeded(snapshot);
 }

@@ -1,5 +1,5 @@
 // Which paths a snapshot covers.
-import { lstatSync, readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
@@ -23,31 +23,58 @@ export interface Root {
   guessed?: boolean;
   /** It is only the folder around another root, kept for its modification time. */
   around?: boolean;
+  /** It is renamed to this, and nothing else happens to it, so there is no need to look inside. */
+  carriedTo?: string;
+  /** Files are deleted in this area, so its dependency folders are worth the wait after all. */
+  thorough?: boolean;
+  /** What the links in it lead to may change too. */
+  throughLinks?: boolean | undefined;
+  /** Folders in it that the command leaves alone. */
+  spares?: string[] | undefined;
+}
+
+/** A path that a rehearsal changed. `tree` says that all below it went too. */
+export interface Touched {
+  path: string;
+  tree: boolean;
 }
 
 const LARGEST_SCRIPT_BYTES = 90_000;
-const MOST_LINKS_FOLLOWED = 20_000;
 const NO_FILES = /^\/(proc|sys|dev(?!\/shm))(\/|$)/;
 
-function rootsOfEffect({ path, link, glob, tree, partial, elsewhere }: FileEffect): Root[] {
+function rootsOfEffect(effect: FileEffect): Root[] {
+  const { path, link, otherwise, glob, tree, partial, elsewhere, throughLinks, spares, action } = effect;
   if (path === undefined || elsewhere) return [];
   const reach = partial ? 'area' : tree || glob !== undefined ? 'tree' : 'entry';
   const [first] = glob?.split('/', 1) ?? [];
-  const own: Root = first === undefined || first.includes('**') ? { path, reach } : { path, reach, pattern: first };
-  return link === undefined ? [own] : [own, { path: link, reach: 'entry' }];
+  const own: Root = { path, reach, throughLinks, spares };
+  if (first !== undefined && !first.includes('**')) own.pattern = first;
+  if (partial && action === 'delete') own.thorough = true;
+  // A search that was not replayed may hand links to a program that follows them.
+  if (glob?.includes('**') && action !== 'delete' && action !== 'move') own.throughLinks = true;
+  return [
+    own,
+    ...(otherwise === undefined ? [] : [{ ...own, path: otherwise }]),
+    ...(link === undefined ? [] : [{ path: link, reach: 'entry' as const }]),
+  ];
 }
 
-/** A write goes through the links that it meets: among a glob's matches, or in a folder that a copy merges into. */
-function linkedRoots({ action, path, glob, from, tree, elsewhere }: FileEffect): Root[] {
-  if (path === undefined || elsewhere || action === 'delete' || action === 'move') return [];
-  const merges = tree && from !== undefined && isDirectory(path) && isDirectory(from);
-  const names = merges
-    ? orUndefined(() => readdirSync(from, { recursive: true, encoding: 'utf8' }))
-    : glob && expandGlob(glob, path, MOST_LINKS_FOLLOWED);
-  const links = (names || [])
-    .map((name) => `${path}/${name}`)
-    .filter((name) => orUndefined(() => lstatSync(name, { throwIfNoEntry: false }))?.isSymbolicLink());
-  return links.map((link) => ({ path: physicalPath(link), reach: 'entry' }));
+/** Where a glob's matches really are, when links lie on the way to them or, for a write, at their ends. */
+function linkedRoots({ action, path, glob, tree, elsewhere }: FileEffect): Root[] {
+  const follows = action !== 'delete' && action !== 'move';
+  if (path === undefined || glob === undefined || elsewhere || !(follows || glob.includes('/'))) return [];
+  const segments = glob.split('/');
+  const prefixes = segments
+    .map((_, index) => segments.slice(0, index + 1).join('/'))
+    .slice(0, follows ? undefined : -1);
+  return prefixes.flatMap((prefix) =>
+    (expandGlob(prefix, path, Number.POSITIVE_INFINITY) ?? []).flatMap((name): Root[] => {
+      const target = physicalPath(`${path}/${name}`);
+      return target === entryPath(`${path}/${name}`)
+        ? []
+        : [{ path: target, reach: tree || prefix !== glob ? 'area' : 'entry' }];
+    }),
+  );
 }
 
 /** Paths that a local script names. They only add: what the script really does stays unknown. */
@@ -74,15 +101,26 @@ function rootsOfScript(script: string, world: World): Root[] {
 }
 
 /** A path that does not exist yet is watched from the first of its folders that is missing too. */
-function anchored(root: Root): Root {
+export function anchored(root: Root): Root {
   if (isDirectory(root.path)) return root;
   const path = ancestors(root.path).findLast((folder) => !isDirectory(folder)) ?? root.path;
   return { ...root, path, reach: root.reach === 'entry' ? 'tree' : root.reach, pattern: undefined };
 }
 
+const isSavable = ({ path }: Root, world: World): boolean => !isWithin(path, world.driftHome) && !NO_FILES.test(path);
+
+/** The roots that can be saved, each once, with the folders around them. */
+export function finished(roots: readonly Root[], world: World): Root[] {
+  const wanted = roots.filter((root) => isSavable(root, world));
+  const around = wanted
+    .filter(({ guessed, around }) => !guessed && !around)
+    .map(({ path }): Root => ({ path: dirname(path), reach: 'entry', around: true }));
+  return [...new Map([...wanted, ...around].map((root) => [JSON.stringify(root), root])).values()];
+}
+
 export function scopeOf(
   effects: Effects,
-  more: { touched: readonly string[]; listed: readonly string[] },
+  more: { touched: readonly Touched[]; listed: readonly string[]; carried: ReadonlyMap<string, string> },
   world: World,
 ): Root[] {
   const listed = more.listed
@@ -91,14 +129,18 @@ export function scopeOf(
   const roots: Root[] = [
     ...effects.files.filter(isChange).flatMap((file) => [...rootsOfEffect(file), ...linkedRoots(file)]),
     ...effects.scripts.flatMap((script) => rootsOfScript(script, world)),
-    ...more.touched.map((path): Root => ({ path, reach: 'entry' })),
+    ...more.touched.map(({ path, tree }): Root => ({ path, reach: tree ? 'tree' : 'entry' })),
     // A model's word is not worth a walk through a folder that it merely names.
     ...listed.map((path): Root => ({ path, reach: effects.complete || isWithin(world.cwd, path) ? 'entry' : 'area' })),
     ...(effects.complete ? [] : [{ path: world.cwd, reach: 'area' as const, guessed: true }]),
   ];
-  const wanted = roots.filter(({ path }) => !isWithin(path, world.driftHome) && !NO_FILES.test(path)).map(anchored);
-  const around = wanted
-    .filter(({ guessed }) => !guessed)
-    .map(({ path }): Root => ({ path: dirname(path), reach: 'entry', around: true }));
-  return [...new Map([...wanted, ...around].map((root) => [JSON.stringify(root), root])).values()];
+  const ends = new Set([...more.carried].flat());
+  const carried = [...more.carried].flatMap(([path, carriedTo]): Root[] => [
+    { path, reach: 'entry', carriedTo },
+    { path: carriedTo, reach: 'entry' },
+  ]);
+  const others = roots.filter(
+    ({ path }) => ends.size === 0 || ![path, ...ancestors(path)].some((place) => ends.has(place)),
+  );
+  return finished([...carried, ...others.map(anchored)], world);
 }

@@ -1,45 +1,37 @@
 // A snapshot's life: opened before a command runs, and closed after it, perhaps by another process.
-import { statfsSync } from 'node:fs';
+import { rmSync, statfsSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { driftPath, ensureDriftHome } from '../config/home.ts';
 import type { Settings } from '../config/schema.ts';
 import { orUndefined } from '../core/errors.ts';
-import type { Owner } from '../core/lock.ts';
+import { type Owner, ownerOf } from '../core/lock.ts';
 import { ancestors } from '../core/paths.ts';
 import type { Reporter } from '../core/reporter.ts';
 import { physicalPath } from '../effects/locate.ts';
+import { type Access, withAccess } from './access.ts';
+import { attributed } from './authorship.ts';
 import { changesBetween } from './compare.ts';
-import type { HistoryRow } from './history.ts';
-import { cachedManifest, capture, readManifest, updateCache, writeManifest } from './manifest.ts';
+import { describe } from './entry.ts';
+import { type HistoryRow, historyBytes } from './history.ts';
+import { hold, releaseUnneeded, withHeld } from './holding.ts';
+import { cachedKnown, capture, type Known, readKnown, updateCache, writeManifest } from './manifest.ts';
+import { budgetOf } from './means.ts';
 import {
   beforePath,
-  type Change,
+  commandPath,
   FORMAT_VERSION,
-  isFolderTime,
   removeSnapshot,
+  reservePath,
   type Snapshot,
   saveSnapshot,
 } from './record.ts';
 import type { Root } from './scope.ts';
-import { usingStore } from './store.ts';
-import { type Budget, type Gap, type Survey, survey } from './survey.ts';
+import { LARGEST_PACKED_BYTES, usingStore } from './store.ts';
+import { type Gap, type Survey, survey } from './survey.ts';
 
-const MEGABYTE = 1_000_000;
 /** A run may add files, so the survey after it may go this much further. */
 const GROWTH = 3;
-/** Time enough to save a file in another window. */
-const SECONDS_TO_EDIT = 2;
-
-function budgetOf(settings: Settings): Budget {
-  return {
-    files: settings.snapshot_max_files,
-    bytes: Math.min(settings.snapshot_max_mb, settings.store_max_mb) * MEGABYTE,
-  };
-}
-
-export function surveyScope(roots: readonly Root[], settings: Settings): Survey {
-  return survey(roots, budgetOf(settings), physicalPath(driftPath()));
-}
+const RESERVE_BYTES = 64 << 10;
 
 export interface Opening {
   row: HistoryRow & { id: string };
@@ -47,15 +39,17 @@ export interface Opening {
   roots: Root[];
   survey: Survey;
   beyond: string[];
+  blind: boolean;
 }
 
 /** When this returns, all that the survey covers is safe on disk. */
 export async function openSnapshot(
-  { row, owner, roots, survey: found, beyond }: Opening,
+  { row, owner, roots, survey: found, beyond, blind }: Opening,
   reporter: Reporter,
 ): Promise<Snapshot> {
   ensureDriftHome();
   const { id, timestamp } = row;
+  const { gaps } = found;
   const snapshot: Snapshot = {
     version: FORMAT_VERSION,
     id,
@@ -65,8 +59,9 @@ export async function openSnapshot(
     row,
     owner,
     roots,
-    gaps: found.gaps,
+    gaps,
     beyond,
+    blind,
   };
   const bar = reporter.progress('Saving for undo', found.bytes);
   let done = 0;
@@ -78,9 +73,15 @@ export async function openSnapshot(
     await usingStore(() => {
       writeManifest(beforePath(id), [], false);
       saveSnapshot(snapshot, false);
-      const manifest = capture(found, { known: cachedManifest(found), mostBytes: Number.POSITIVE_INFINITY, onBytes });
+      const history = historyBytes();
+      const manifest = capture(found, { known: cachedKnown(found), mostBytes: Number.POSITIVE_INFINITY, onBytes });
+      for (const path of found.linked) {
+        const file = describe(path);
+        if (file) hold(id, path, file.inode);
+      }
       writeManifest(beforePath(id), manifest.values(), true);
-      snapshot.state = 'running';
+      writeFileSync(reservePath(id), Buffer.alloc(RESERVE_BYTES, 1), { mode: 0o600 });
+      Object.assign(snapshot, { state: 'running', sizes: { manifest: statSync(beforePath(id)).size, history } });
       saveSnapshot(snapshot);
     });
     return snapshot;
@@ -92,86 +93,77 @@ export async function openSnapshot(
   }
 }
 
-const unentered = (gaps: readonly Gap[]): string[] =>
-  gaps.filter(({ why }) => why !== 'too-large' && why !== 'special').map(({ path }) => path);
-
-/** The user has had time to work beside the command. */
-function markUnexplained(changes: Change[], roots: readonly Root[], mark: 'maybeYours' | 'unexplained'): void {
-  const named = roots.filter(({ guessed }) => !guessed);
-  const exact = new Set(named.map(({ path }) => path));
-  const trees = new Set(named.filter(({ reach }) => reach !== 'entry').map(({ path }) => path));
-  for (const change of changes) {
-    if (!exact.has(change.original) && !ancestors(change.original).some((folder) => trees.has(folder)))
-      change[mark] = true;
-  }
+/** The run then stays open for as long as that process lives, whatever becomes of Drift. */
+export function noteCommand(id: string, pid: number): void {
+  writeFileSync(commandPath(id), JSON.stringify(ownerOf(pid)), { mode: 0o600 });
 }
 
-function markDated(changes: Change[], { roots = [], timestamp }: Snapshot): void {
-  const named = new Set(roots.filter(({ reach, around }) => reach === 'entry' && !around).map(({ path }) => path));
-  const busy = new Set(changes.map(({ original }) => dirname(original)));
-  for (const change of changes.filter(isFolderTime)) {
-    const time = (change.after?.mtime ?? 0) / 1000;
-    const outsideRun = time < Date.parse(timestamp) - 2000 || time > Date.now() + 2000;
-    if (outsideRun || (named.has(change.original) && !busy.has(change.original))) change.dated = true;
-  }
-}
-
-/** A folder whose content was not saved cannot be put back, and if it was moved, its new place must be left alone. */
-function withoutUnsavedFolders(changes: Change[], leftOut: Set<string>): Change[] {
-  const gone = new Set(
-    changes.flatMap(({ original, before, after }) =>
-      leftOut.has(original) && before && before.inode !== after?.inode ? [before.inode] : [],
-    ),
-  );
-  const isOne = ({ original, before, after }: Change): boolean =>
-    before ? leftOut.has(original) && gone.has(before.inode) : gone.has(after?.inode ?? -1);
-  const places = new Set(
-    changes
-      .filter((change) => isOne(change) && ((change.before ?? change.after)?.mode ?? 0) & 0o40000)
-      .map(({ original }) => original),
-  );
-  return places.size === 0
-    ? changes
-    : changes.filter(({ original }) => ![original, ...ancestors(original)].some((path) => places.has(path)));
-}
+const isFolderGap = ({ why }: Gap): boolean => ['dependencies', 'cloud', 'too-many', 'unreadable'].includes(why);
+const pathsOf = (gaps: readonly Gap[]): string[] => gaps.map(({ path }) => path);
 
 function roomForResults(settings: Settings): number {
   const disk = statfsSync(dirname(beforePath('')));
   return Math.min(budgetOf(settings).bytes / 8, (disk.bavail * disk.bsize) / 4);
 }
 
-/** Compares the scope with how it was, and keeps the difference. It can be repeated if it is cut short. */
-export function closeSnapshot(snapshot: Snapshot, row: HistoryRow, settings: Settings): Promise<Snapshot> {
-  return usingStore(() => {
-    const { id, roots = [], gaps = [] } = snapshot;
-    const before = readManifest(beforePath(id));
-    const leftOut = new Set(unentered(gaps));
-    const budget = { files: settings.snapshot_max_files * GROWTH, bytes: Number.POSITIVE_INFINITY };
+function surveyAfter(roots: readonly Root[], leftOut: Set<string>, settings: Settings, access: Access): Survey {
+  const budget = { files: settings.snapshot_max_files * GROWTH, bytes: Number.POSITIVE_INFINITY };
+  for (;;) {
     const found = survey(roots, budget, physicalPath(driftPath()), leftOut);
-    // New content is saved for `diff` and the cache. Undo does not need it, and saves the rest when it comes to it.
-    const after = capture(found, { known: before, mostBytes: roomForResults(settings) });
-    const newGaps = found.gaps.filter(
-      ({ path, why }) => why === 'too-many' || (why === 'unreadable' && before.has(path)),
-    );
-    const files = withoutUnsavedFolders(
-      changesBetween(before, after, new Set([...leftOut, ...unentered(newGaps)])),
-      leftOut,
-    );
-    markDated(files, snapshot);
-    const seconds = (Date.now() - Date.parse(snapshot.timestamp)) / 1000;
-    if (seconds > settings.long_run_seconds) markUnexplained(files, roots, 'maybeYours');
-    else if (seconds > SECONDS_TO_EDIT) markUnexplained(files, roots, 'unexplained');
-    const closed: Snapshot = {
-      ...snapshot,
-      files,
-      state: 'done',
-      row,
-      gaps: [...gaps, ...newGaps],
-      roots: undefined,
-      ended: new Date().toISOString(),
-    };
-    saveSnapshot(closed);
-    orUndefined(() => updateCache(found, after));
-    return closed;
+    const locked = pathsOf(found.gaps.filter(({ why, path }) => why === 'unreadable' && !leftOut.has(path)));
+    const onTheWay = new Set(locked.flatMap((path) => [...ancestors(path).reverse(), path]));
+    if (![...onTheWay].map((path) => access.open(path)).includes(true)) return found;
+  }
+}
+
+function difference(snapshot: Snapshot, known: Known, settings: Settings, access: Access): Partial<Snapshot> {
+  const { id, roots = [], gaps = [] } = snapshot;
+  const arrivals = roots.flatMap(({ carriedTo }) => carriedTo ?? []);
+  const leftOut = new Set([...pathsOf(gaps.filter(isFolderGap)), ...arrivals]);
+  const found = surveyAfter(roots, leftOut, settings, access);
+  found.uncopied = new Set(
+    arrivals.filter((path) => (orUndefined(() => describe(path))?.size ?? 0) > LARGEST_PACKED_BYTES),
+  );
+  // New content is saved for `diff` and the cache. Undo does not need it, and saves the rest when it comes to it.
+  const after = capture(found, { known, mostBytes: roomForResults(settings) });
+  const newGaps = found.gaps.filter(
+    ({ path, why }) => why === 'too-many' || (why === 'unreadable' && known.manifest.has(path)),
+  );
+  const changes = changesBetween(known.manifest, after, {
+    roots,
+    unsaved: new Set(pathsOf(gaps.filter((gap) => isFolderGap(gap) || gap.why === 'too-large'))),
+    unseen: new Set([...leftOut, ...pathsOf(newGaps)]),
+    realModes: access.realModes,
   });
+  if (!access.isUsed) orUndefined(() => updateCache(found, after));
+  const kept = changes.map((change) => withHeld(id, change));
+  return { ...attributed(kept, snapshot, settings.long_run_seconds), gaps: [...gaps, ...newGaps] };
+}
+
+/** Compares the scope with how it was, and keeps the difference. It can be repeated if it is cut short. */
+export async function closeSnapshot(snapshot: Snapshot, row: HistoryRow, settings: Settings): Promise<Snapshot> {
+  const { id, sizes } = snapshot;
+  orUndefined(() => truncateSync(reservePath(id)));
+  try {
+    return await usingStore(() => {
+      const isWhole = !sizes || statSync(beforePath(id), { throwIfNoEntry: false })?.size === sizes.manifest;
+      const known = isWhole ? orUndefined(() => readKnown(beforePath(id))) : undefined;
+      const outcome = known
+        ? withAccess((access) => difference(snapshot, known, settings, access))
+        : { damage: 'its list of the files as they were is damaged' };
+      const closed: Snapshot = {
+        ...snapshot,
+        ...outcome,
+        state: 'done',
+        row,
+        roots: undefined,
+        ended: new Date().toISOString(),
+      };
+      saveSnapshot(closed);
+      if (known) releaseUnneeded(closed);
+      return closed;
+    });
+  } finally {
+    for (const path of [reservePath(id), commandPath(id)]) rmSync(path, { force: true });
+  }
 }

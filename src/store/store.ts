@@ -14,36 +14,29 @@ import {
   readSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { driftPath } from '../config/home.ts';
 import { orUndefined } from '../core/errors.ts';
-import { makePrivateFolder, replaceFile } from '../core/files.ts';
+import { makePrivateFolder, replaceFile, withFile } from '../core/files.ts';
 import { withLock } from '../core/lock.ts';
 import { native } from '../core/names.ts';
 import { type Entry, entryOf, type Location } from './entry.ts';
 
-const LARGEST_PACKED_BYTES = 256 << 10;
+export const LARGEST_PACKED_BYTES = 256 << 10;
 const PACK_BYTES = 4 << 20;
 const CHUNK_BYTES = 1 << 20;
 /** Never through a link, and never waiting on a FIFO that has taken a file's place. */
 const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 export const objectPath = (name: string = ''): string => driftPath('objects', name);
+export const heldPath = (held: string): string => driftPath('snapshots', held);
 export const storeLock = (): string => driftPath('locks', 'store');
 
 /** Keeps pruning away while `work` adds to the store or reads from it. */
 export function usingStore<T>(work: () => T): Promise<T> {
   return withLock({ folder: storeLock(), kind: 'shared', waitMs: 5000 }, work);
-}
-
-export function withFile<T>(path: string, flags: number | string, work: (file: number) => T): T {
-  const file = openSync(native(path), flags, 0o600);
-  try {
-    return work(file);
-  } finally {
-    closeSync(file);
-  }
 }
 
 let chunk: Buffer | undefined;
@@ -67,15 +60,28 @@ export function hashFile(path: string): string | undefined {
 }
 
 /** Streams an entry's saved content to `sink`, and returns whether it was all there and unharmed. */
-export function readSaved({ saved, size, content }: Entry, sink?: (piece: Buffer) => void): boolean {
+export function readSaved({ saved, held, size, content }: Entry, sink?: (piece: Buffer) => void): boolean {
   if (size === 0) return true;
+  if (held) {
+    const isThere = statSync(heldPath(held), { throwIfNoEntry: false })?.size === size;
+    if (isThere && sink) withFile(heldPath(held), 'r', (file) => hashRange(file, 0, size, sink));
+    return isThere;
+  }
   if (!saved || !existsSync(objectPath(saved.object))) return false;
   return withFile(objectPath(saved.object), 'r', (file) => hashRange(file, saved.offset, size, sink)) === content;
 }
 
+/** Whether `part` is no more than the start of the saved content of `whole`. */
+export function isStartOf(part: Entry, whole: Entry | undefined): boolean {
+  if (!whole?.saved || part.size > whole.size) return part.size === 0;
+  return readSaved({ ...part, saved: whole.saved });
+}
+
 export function savedBytes(entry: Entry): Buffer | undefined {
   const pieces: Buffer[] = [];
-  return readSaved(entry, (piece) => pieces.push(Buffer.from(piece))) ? Buffer.concat(pieces) : undefined;
+  return orUndefined(() => readSaved(entry, (piece) => pieces.push(Buffer.from(piece))))
+    ? Buffer.concat(pieces)
+    : undefined;
 }
 
 /** Shares the blocks instead of copying them, where the file system can. Node cannot do that on APFS, but cp can. */

@@ -3,13 +3,16 @@ import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { errorCode, orUndefined } from '../core/errors.ts';
 import { childPath, namesIn, native } from '../core/names.ts';
+import { isWithin } from '../core/paths.ts';
 import { globMatcher } from '../effects/glob.ts';
 import { physicalPath } from '../effects/locate.ts';
+import { type Kind, kindOfMode } from './entry.ts';
 import type { Root } from './scope.ts';
+import { speller } from './spelling.ts';
 
 /** The numbers kept for each name. Whole Stats objects would take ten times the memory. */
-export const FIELD = { mode: 0, size: 1, mtime: 2, ctime: 3, inode: 4 } as const;
-export const FIELDS = 5;
+export const FIELD = { mode: 0, size: 1, mtime: 2, ctime: 3, inode: 4, links: 5 } as const;
+export const FIELDS = 6;
 
 export interface Listing {
   names: string[];
@@ -21,7 +24,7 @@ export interface Listing {
 
 export interface Gap {
   path: string;
-  why: 'dependencies' | 'cloud' | 'too-many' | 'too-large' | 'unreadable' | 'special';
+  why: 'dependencies' | 'cloud' | 'too-many' | 'too-large' | 'unreadable' | 'special' | 'other-names' | 'diverted';
 }
 
 export interface Survey {
@@ -30,8 +33,10 @@ export interface Survey {
   files: number;
   /** Of the files that will be saved. */
   bytes: number;
-  /** Larger files are over the budget. */
-  largestSaved: number;
+  /** Files that are only described. */
+  uncopied: Set<string>;
+  /** Those of them that a hard link keeps. */
+  linked: string[];
   startedAt: number;
 }
 
@@ -60,17 +65,20 @@ class Surveyor {
     gaps: [],
     files: 0,
     bytes: 0,
-    largestSaved: Number.POSITIVE_INFINITY,
+    uncopied: new Set(),
+    linked: [],
     startedAt: Date.now(),
   };
   readonly deferred: Visit[] = [];
   private readonly walked = new Set<string>();
   private readonly uid = process.getuid?.();
   private readonly excluded: string;
+  private readonly spared: Set<string>;
   /** Set for the survey after a run, which must leave out just what the first one did. */
   private readonly leftOut: Set<string> | undefined;
 
-  constructor(excluded: string, leftOut: Set<string> | undefined) {
+  constructor(excluded: string, spared: Set<string>, leftOut: Set<string> | undefined) {
+    this.spared = spared;
     this.excluded = excluded;
     this.leftOut = leftOut;
   }
@@ -89,6 +97,7 @@ class Surveyor {
       listing.stats[at + FIELD.mtime] = stats.mtimeMs;
       listing.stats[at + FIELD.ctime] = stats.ctimeMs;
       listing.stats[at + FIELD.inode] = stats.ino;
+      listing.stats[at + FIELD.links] = stats.nlink;
       if (stats.isDirectory()) folders.push(name);
       else if (stats.isFile()) listing.bytes += this.readableSize(path, stats);
       else if (!stats.isSymbolicLink() && !stats.isFIFO()) this.result.gaps.push({ path, why: 'special' });
@@ -136,6 +145,7 @@ class Surveyor {
           return void this.result.gaps.push({ path, why: 'too-many' });
         for (const name of this.list(path, names, origin)) {
           const visit = { path: childPath(path, name), origin, reach };
+          if (this.spared.has(visit.path)) continue;
           if (!this.leftOut && CLOUD.test(name)) this.result.gaps.push({ path: visit.path, why: 'cloud' });
           else (defers && DEPENDENCIES.test(name) ? this.deferred : queue).push(visit);
         }
@@ -167,19 +177,23 @@ function listRoots(surveyor: Surveyor, roots: readonly Root[]): Visit[] {
     wanted.set(folder, names);
     if (name && (reach !== 'entry' || !names.has(name)) && names.get(name) !== 'tree') names.set(name, reach);
   };
-  for (const { path, reach, pattern } of roots) {
-    want(dirname(path), basename(path), pattern === undefined ? reach : 'entry');
+  const spelled = speller();
+  for (const { path, pattern, thorough, reach: given } of roots) {
+    const reach = thorough ? 'tree' : given;
+    want(dirname(path), spelled(dirname(path), basename(path)), pattern === undefined ? reach : 'entry');
     // In either case, as a shell option or the file system may have it.
     const matcher = pattern === undefined ? undefined : new RegExp(globMatcher(pattern), 'iu');
     if (matcher)
-      surveyor.guarded(path, () => namesIn(path).map((name) => matcher.test(name) && want(path, name, reach)));
+      surveyor.guarded(path, () =>
+        namesIn(path).map((name) => (matcher.test(name) || matcher.test(name.normalize())) && want(path, name, reach)),
+      );
   }
   const visits: Visit[] = roots
     .filter(({ path, reach, pattern }) => path === '/' && reach !== 'entry' && !pattern)
     .map(({ path, reach }) => ({ path, origin: path, reach }));
   for (const [folder, names] of wanted) {
     // After the run, a link may stand where a folder was.
-    if (typeof native(folder) === 'string' && physicalPath(folder) !== folder) continue;
+    if (physicalPath(folder) !== folder) continue;
     surveyor.guarded(folder, () => {
       for (const name of surveyor.list(folder, [...names.keys()].sort(), `${folder}/.`)) {
         const [path, reach = 'entry'] = [childPath(folder, name), names.get(name)];
@@ -190,26 +204,39 @@ function listRoots(surveyor: Surveyor, roots: readonly Root[]): Visit[] {
   return visits;
 }
 
-/** Leaves out the largest files until the rest fit. */
-function fitBytes(survey: Survey, mostBytes: number): void {
-  if (survey.bytes <= mostBytes) return;
-  const files = [...survey.listings].flatMap(([folder, { names, stats }]) =>
-    names.flatMap((name, index) => {
-      const isFile = ((stats[index * FIELDS + FIELD.mode] as number) & constants.S_IFMT) === constants.S_IFREG;
-      return isFile ? [{ path: childPath(folder, name), size: stats[index * FIELDS + FIELD.size] as number }] : [];
-    }),
-  );
-  for (const { path, size } of files.sort((a, b) => b.size - a.size)) {
-    if (size === 0 || (survey.bytes <= mostBytes && size <= survey.largestSaved)) break;
-    survey.gaps.push({ path, why: 'too-large' });
-    survey.bytes -= size;
-    survey.largestSaved = size - 1;
-  }
+/** A folder is spared only if every root above it spares it. */
+function sparedBy(roots: readonly Root[]): Set<string> {
+  const isSpared = (folder: string): boolean =>
+    roots.every(({ path, reach, spares }) => reach === 'entry' || !isWithin(folder, path) || spares?.includes(folder));
+  return new Set(roots.flatMap(({ spares = [] }) => spares).filter(isSpared));
+}
+
+export interface Surveyed {
+  path: string;
+  kind: Kind;
+  size: number;
+  inode: number;
+  links: number;
+}
+
+export function* surveyed({ listings }: Survey): Generator<Surveyed> {
+  for (const [folder, { names, stats }] of listings)
+    for (const [index, name] of names.entries()) {
+      const field = (offset: number): number => stats[index * FIELDS + offset] as number;
+      const kind = kindOfMode(field(FIELD.mode));
+      yield {
+        path: childPath(folder, name),
+        kind,
+        size: field(FIELD.size),
+        inode: field(FIELD.inode),
+        links: field(FIELD.links),
+      };
+    }
 }
 
 /** `excluded` is Drift's own folder. `leftOut` is given after a run: the folders that the first survey did not enter. */
 export function survey(roots: readonly Root[], budget: Budget, excluded: string, leftOut?: Set<string>): Survey {
-  const surveyor = new Surveyor(excluded, leftOut);
+  const surveyor = new Surveyor(excluded, sparedBy(roots), leftOut);
   const { result } = surveyor;
   const visits = listRoots(surveyor, roots);
   for (const reach of ['tree', 'area'])
@@ -222,7 +249,7 @@ export function survey(roots: readonly Root[], budget: Budget, excluded: string,
     files: Math.min(budget.files, result.files + SPARE.files),
     bytes: Math.min(budget.bytes, result.bytes + SPARE.bytes),
   };
-  for (const visit of surveyor.deferred) surveyor.walkIfItFits(visit, visit.reach === 'tree' ? budget : spare);
-  fitBytes(result, budget.bytes);
+  const whole = { files: budget.files, bytes: Number.POSITIVE_INFINITY };
+  for (const visit of surveyor.deferred) surveyor.walkIfItFits(visit, visit.reach === 'tree' ? whole : spare);
   return result;
 }

@@ -2,14 +2,16 @@
 import { commandsOf } from '../core/plan.ts';
 import { analyse } from '../effects/analyse.ts';
 import { type Effects, isChange, isReadOnly, type Realm } from '../effects/effects.ts';
+import { isDirectory } from '../effects/locate.ts';
 import type { World } from '../effects/world.ts';
 import { previewFromEffects } from '../preview/from-effects.ts';
 import type { Preview } from '../preview/preview.ts';
 import { type Rehearsal, rehearse } from '../preview/rehearsal/rehearse.ts';
 import { replayer } from '../preview/replay.ts';
 import { isPredictable } from '../programs/facts.ts';
-import { type Root, scopeOf } from '../store/scope.ts';
-import { surveyScope } from '../store/snapshot.ts';
+import { Fates } from '../store/fates.ts';
+import { surveyScope } from '../store/means.ts';
+import { type Root, scopeOf, type Touched } from '../store/scope.ts';
 import type { Survey } from '../store/survey.ts';
 import type { Proposal, Session } from './front.ts';
 
@@ -28,6 +30,7 @@ export interface Coverage {
 /** The effects with globs and searches turned into the names that they match now. */
 interface Concrete {
   effects: Effects;
+  fates: Fates;
   world: World;
 }
 
@@ -36,7 +39,9 @@ export interface Outlook {
   preview: Preview | undefined;
   coverage: Coverage;
   /** What the rehearsal wrote to. */
-  touched: string[];
+  touched: Touched[];
+  /** A rehearsal ran to its end. */
+  wasRehearsed: boolean;
   /** What a step's own read-only dry run printed. */
   dryRun?: string | undefined;
 }
@@ -55,16 +60,23 @@ const BEYOND: Record<Realm, string | undefined> = {
 
 function concrete({ plan }: Proposal, { world, settings }: Session): Concrete {
   const looking = { ...world, trusted: settings.rules.trust, replay: replayer(world.cwd) };
-  return { effects: analyse(commandsOf(plan), looking), world: looking };
+  const effects = analyse(commandsOf(plan), looking);
+  return { effects, fates: new Fates(effects), world: looking };
 }
 
 function coverageOf(
   proposal: Proposal,
-  effects: Effects,
-  trial: { touched: string[]; whole: boolean },
-  { world, settings }: Session,
+  { effects, fates }: Concrete,
+  trial: { touched: Touched[]; whole: boolean },
+  session: Session,
 ): Coverage {
-  const roots = scopeOf(effects, { touched: trial.touched, listed: proposal.plan.affected_files ?? [] }, world);
+  const more = { touched: trial.touched, listed: proposal.plan.affected_files ?? [], carried: fates.carried };
+  const named = scopeOf(effects, more, session.world);
+  const { roots = named, survey } =
+    session.settings.auto_snapshot && named.length > 0 ? surveyScope(named, fates, session) : {};
+  // A whole trial has shown where such an effect really falls.
+  for (const { path, divertible } of trial.whole ? [] : effects.files)
+    if (divertible && path) survey?.gaps.push({ path, why: 'diverted' });
   const realms = [
     ...effects.consequences.map(({ realm }) => realm),
     ...(effects.files.some((file) => file.elsewhere && isChange(file)) ? ['network' as const] : []),
@@ -72,7 +84,6 @@ function coverageOf(
   // Undo knows the files as they are when the command returns.
   const later = roots.length > 0 && effects.leavesJobs ? ['files that its background jobs write later'] : [];
   const beyond = [...new Set(realms.flatMap((realm) => BEYOND[realm] ?? [])), ...later];
-  const survey = settings.auto_snapshot && roots.length > 0 ? surveyScope(roots, settings) : undefined;
   const certainty = effects.complete ? 'known' : trial.whole ? 'rehearsed' : 'blind';
   const allSaved = survey ? survey.gaps.length === 0 : roots.length === 0;
   return { roots, survey, beyond, certainty, full: allSaved && certainty === 'known' && beyond.length === 0 };
@@ -81,11 +92,11 @@ function coverageOf(
 /** The outlook as the files are now, which may not be as they were when `shown` was made. It has no preview. */
 export function outlookNow(proposal: Proposal, shown: Outlook | undefined, session: Session): Outlook {
   const [now, touched] = [concrete(proposal, session), shown?.touched ?? []];
-  const coverage = coverageOf(proposal, now.effects, { touched, whole: false }, session);
-  return { concrete: now, preview: undefined, coverage, touched };
+  const coverage = coverageOf(proposal, now, { touched, whole: shown?.wasRehearsed ?? false }, session);
+  return { concrete: now, preview: undefined, coverage, touched, wasRehearsed: shown?.wasRehearsed ?? false };
 }
 
-function worthRehearsing(effects: Effects, watched: boolean): boolean {
+function worthRehearsing({ effects, fates }: Concrete, watched: boolean): boolean {
   // The sandbox has no network, other processes or other users, so such a trial would only mislead.
   const reachesOut = effects.consequences.some(({ realm }) => realm !== 'files' && realm !== 'shell');
   const changes = effects.files.filter(isChange);
@@ -93,8 +104,12 @@ function worthRehearsing(effects: Effects, watched: boolean): boolean {
     return false;
   // A question would get no answer there, and the trial would show less than a yes will do.
   if (effects.asks) return false;
+  // An overlay can rename a folder only by copying all of it.
+  if (changes.length === fates.carried.size * 2 && [...fates.carried.keys()].some(isDirectory)) return false;
   // With nobody to read the preview, a trial is worth its time only where it could add to the scope.
-  return !effects.complete || changes.some(({ program }) => watched || !isPredictable(program));
+  return (
+    !effects.complete || changes.some(({ program, divertible }) => watched || divertible || !isPredictable(program))
+  );
 }
 
 function dryRunOutput({ plan }: Proposal, world: World): string | undefined {
@@ -126,13 +141,14 @@ export function reachOf(proposal: Proposal, { preview, concrete: known }: Outloo
 export async function outlookOf(proposal: Proposal, session: Session, watched: boolean): Promise<Outlook> {
   const known = concrete(proposal, session);
   const { effects, world } = known;
-  const tries = session.settings.rehearse && !proposal.isStandIn && worthRehearsing(effects, watched);
+  const tries = session.settings.rehearse && !proposal.isStandIn && worthRehearsing(known, watched);
   const rehearsal: Rehearsal | undefined = tries
     ? await rehearse(commandsOf(proposal.plan), effects, world)
     : undefined;
   const touched = rehearsal?.touched ?? [];
-  const coverage = coverageOf(proposal, effects, { touched, whole: rehearsal?.incomplete.length === 0 }, session);
-  const outlook = { concrete: known, coverage, touched };
+  const wasRehearsed = rehearsal?.incomplete.length === 0;
+  const coverage = coverageOf(proposal, known, { touched, whole: wasRehearsed }, session);
+  const outlook = { concrete: known, coverage, touched, wasRehearsed };
   if (rehearsal && !(rehearsal.hindered && effects.complete)) return { ...outlook, preview: rehearsal };
   return { ...outlook, preview: previewOf(proposal, known), dryRun: dryRunOutput(proposal, world) };
 }

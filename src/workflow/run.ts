@@ -5,18 +5,18 @@ import { DriftError, EXIT, errorMessage, orUndefined } from '../core/errors.ts';
 import { ownerOf } from '../core/lock.ts';
 import { commandsOf } from '../core/plan.ts';
 import type { Reporter } from '../core/reporter.ts';
-import { byteSize } from '../core/words.ts';
+import { byteSize, count, listed } from '../core/words.ts';
 import { scriptOf } from '../effects/quote.ts';
 import { runScript } from '../runner/run.ts';
 import { abandonedRuns } from '../store/abandoned.ts';
-import { kindOf } from '../store/entry.ts';
 import { findRow, type HistoryRow, shortId } from '../store/history.ts';
-import { pruneIfDue } from '../store/prune.ts';
-import { beforePath, loadSnapshot, type Snapshot, undoState } from '../store/record.ts';
-import { closeSnapshot, openSnapshot } from '../store/snapshot.ts';
+import { type Dropped, heldBytes, limitsOf, pruneIfDue } from '../store/prune.ts';
+import { beforePath, type Change, canUndo, loadSnapshot, type Snapshot, undoState } from '../store/record.ts';
+import { closeSnapshot, noteCommand, openSnapshot } from '../store/snapshot.ts';
 import type { Session } from './front.ts';
 import type { Approval } from './prepare.ts';
 import { newRow, record } from './record.ts';
+import { commandOf, runLabel } from './timeline.ts';
 
 /** Above this, the user hears how much a run has left in the store. */
 const NOTABLE_BYTES = 50_000_000;
@@ -32,10 +32,13 @@ export async function begin(
   if (!outlook || !settings.auto_snapshot || (decision.action === 'run' && decision.withoutSnapshot)) return row;
   await settleAbandoned(settings, front);
   try {
-    const { roots, survey, beyond } = outlook.coverage;
+    const { roots, survey, beyond, certainty } = outlook.coverage;
     if (!survey) return row;
     const saved = { ...row, snapshot_id: row.id };
-    await openSnapshot({ row: saved, owner: ownerOf(ownerPid), roots, survey, beyond }, front);
+    await openSnapshot(
+      { row: saved, owner: ownerOf(ownerPid), roots, survey, beyond, blind: certainty === 'blind' },
+      front,
+    );
     return saved;
   } catch (error) {
     const failure = `The snapshot failed (${errorMessage(error)})`;
@@ -48,14 +51,25 @@ export async function begin(
   }
 }
 
-function reportHeld({ id, files }: Snapshot, reporter: Reporter): void {
-  const held = files.reduce(
-    (sum, { before, after }) =>
-      sum + (kindOf(before) === 'file' && before?.saved && before.content !== after?.content ? before.size : 0),
-    0,
-  );
-  if (held > NOTABLE_BYTES)
-    reporter.notice(`${byteSize(held)} are held for undo. \`drift cleanup ${shortId(id)}\` lets them go.`);
+function reportHeld({ id, files }: Snapshot, settings: Settings, reporter: Reporter): void {
+  const isGone = ({ before, after }: Change): boolean =>
+    Boolean(before?.held ?? (before?.saved && before.content !== after?.content));
+  const held = files.filter(isGone).reduce((sum, { before }) => sum + (before?.size ?? 0), 0);
+  const { bytes: cap, days } = limitsOf(settings);
+  if (held <= Math.min(NOTABLE_BYTES, cap) && heldBytes(id) === 0) return;
+  const otherwise = held > cap ? `they go with the next run that changes a file, because the store's cap is ${byteSize(cap)}` : `they stay for up to ${count(days, 'day')}`;
+  reporter.notice(`${byteSize(held)} are held for undo. \`drift cleanup ${shortId(id)}\` lets them go. Otherwise ${otherwise}.`);
+}
+
+function reportDropped(dropped: readonly Dropped[], settings: Settings, reporter: Reporter): void {
+  const { bytes, days } = limitsOf(settings);
+  const causes = { size: `To keep the store under ${byteSize(bytes)}`, age: `After ${count(days, 'day')}` };
+  for (const [cap, cause] of Object.entries(causes)) {
+    const runs = dropped
+      .filter((run) => run.cap === cap)
+      .map(({ id, row }) => runLabel({ id, command: commandOf(row) }));
+    if (runs.length > 0) reporter.notice(`${cause}, ${listed(runs, 2)} can no longer be undone.`);
+  }
 }
 
 /** Returns the snapshot, if the run has one and it could be closed. */
@@ -74,14 +88,18 @@ export async function finish(
   try {
     if (snapshot?.state === 'running') snapshot = await closeSnapshot(snapshot, row, settings);
   } catch (error) {
-    reporter.notice(`What changed could not be recorded yet (${errorMessage(error)}). \`drift undo\` will try again.`);
+    reporter.notice(
+      `What changed could not be recorded yet (${errorMessage(error)}). Mend that, and \`drift undo\` will try again.`,
+    );
   }
   const isRecorded = (exitCode === null && findRow(({ id }) => id === row.id) !== undefined) || record(row, reporter);
   if (snapshot?.state !== 'done') return undefined;
   if (isRecorded) rmSync(beforePath(snapshot.id), { force: true });
-  const { id } = snapshot;
-  orUndefined(() => pruneIfDue(settings, id));
-  reportHeld(snapshot, reporter);
+  const { id, damage } = snapshot;
+  if (damage) reporter.notice(`The run ${shortId(id)} cannot be undone: ${damage}.`);
+  if (!canUndo(snapshot)) return snapshot;
+  reportDropped(orUndefined(() => pruneIfDue(settings, id)) ?? [], settings, reporter);
+  reportHeld(snapshot, settings, reporter);
   return snapshot;
 }
 
@@ -102,11 +120,13 @@ export async function settleAbandoned(settings: Settings, reporter: Reporter): P
 export async function guarded<Result extends { exitCode: number }>(
   approval: Approval,
   session: Session,
-  work: () => Promise<Result>,
+  work: (onStart: (pid: number) => void) => Promise<Result>,
 ): Promise<Result & { undoable: Snapshot | undefined }> {
   const { settings, front } = session;
   const row = await begin(approval, session);
-  const result = await work().catch(async (error: unknown) => {
+  const onStart = (pid: number): void =>
+    orUndefined(() => (row.snapshot_id ? noteCommand(row.snapshot_id, pid) : undefined));
+  const result = await work(onStart).catch(async (error: unknown) => {
     await finish(row, EXIT.failure, settings, front);
     throw error;
   });
@@ -118,8 +138,8 @@ export async function guarded<Result extends { exitCode: number }>(
 export async function execute(approval: Approval, session: Session, stdinIsSpent: boolean): Promise<number> {
   const { front, settings } = session;
   const script = scriptOf(commandsOf(approval.proposal.plan));
-  const { exitCode, timedOutAfter, undoable } = await guarded(approval, session, () =>
-    runScript(script, { timeoutSeconds: settings.timeout, stdinIsSpent }),
+  const { exitCode, timedOutAfter, undoable } = await guarded(approval, session, (onStart) =>
+    runScript(script, { timeoutSeconds: settings.timeout, stdinIsSpent, onStart }),
   );
   if (timedOutAfter !== undefined)
     front.notice(`It was stopped at its timeout of ${timedOutAfter} s. --timeout sets another, and 0 is none.`);

@@ -1,13 +1,18 @@
 // Which run a bare `undo`, `redo` or `diff` means.
 import { DriftError } from '../core/errors.ts';
+import { isWithin } from '../core/paths.ts';
 import { commandsOf } from '../core/plan.ts';
 import { clipped, listed } from '../core/words.ts';
+import { projectRoot, type World } from '../effects/world.ts';
 import { terminalId } from '../runner/terminal.ts';
+import { isUnderWay } from '../store/abandoned.ts';
 import { findRow, type HistoryRow, idOf, recentRows, shortId } from '../store/history.ts';
 import {
+  absenceOf,
   allSnapshots,
   assertReadable,
   canUndo,
+  endsOf,
   isQuiet,
   loadSnapshot,
   type Snapshot,
@@ -24,6 +29,8 @@ export interface PastRun {
   snapshot: Snapshot | undefined;
 }
 
+export type SavedRun = PastRun & { snapshot: Snapshot };
+
 export interface Passed {
   run: PastRun;
   why: string;
@@ -33,18 +40,21 @@ export interface Passed {
 
 const ROWS_LOOKED_AT = 200;
 
+export const commandOf = (row: HistoryRow | undefined): string =>
+  row ? commandsOf(row.plan).join('; ') : 'a run of the Python Drift';
+
 function pastRun(row: HistoryRow | undefined, snapshot: Snapshot | undefined): PastRun {
   return {
     id: snapshot?.id ?? (row ? idOf(row) : ''),
     timestamp: snapshot?.ended ?? row?.timestamp ?? snapshot?.timestamp ?? '',
-    command: row ? commandsOf(row.plan).join('; ') : 'a run of the Python Drift',
+    command: commandOf(row),
     cwd: row?.cwd,
     terminal: row?.terminal,
     snapshot,
   };
 }
 
-/** Runs that may have changed something, newest first. */
+/** Runs that may have changed something, newest first. The history's order counts, since the clock may have been set. */
 function timeline(): PastRun[] {
   const snapshots = allSnapshots();
   const ids = new Set(snapshots.map(({ id }) => id));
@@ -57,33 +67,62 @@ function timeline(): PastRun[] {
       .filter((row) => !ids.has(row.snapshot_id ?? '') && (row.version !== undefined || row.plan.risk !== 'low'))
       .map((row) => pastRun(row, undefined)),
   ];
-  return runs.sort((a, b) => Date.parse(b.timestamp) - Date.parse(a.timestamp));
+  const places = new Map(rows.map((row, index) => [idOf(row), index]));
+  const placeOf = ({ id, snapshot }: PastRun): number =>
+    places.get(id) ?? (snapshot && undoState(snapshot) === 'running' ? -1 : rows.length);
+  return runs.sort((a, b) => placeOf(a) - placeOf(b) || Date.parse(b.timestamp) - Date.parse(a.timestamp));
 }
 
-export function runById(prefix: string): PastRun & { snapshot: Snapshot } {
+const WITHOUT_SNAPSHOT = {
+  expired: 'has no snapshot any more',
+  damaged: 'has a damaged snapshot',
+  "another user's": 'was made by another user, who alone can read its snapshot',
+};
+
+export function snapshotIdOf(prefix: string): string {
   const matches = snapshotIds().filter((id) => id.startsWith(prefix));
   if (matches.length > 1)
     throw new DriftError(`${prefix} could be ${listed(matches.map(shortId))}.`, 'Give more of the id.');
-  const snapshot = matches[0] === undefined ? undefined : loadSnapshot(matches[0]);
-  const row = snapshot?.row ?? findRow((candidate) => idOf(candidate).startsWith(prefix));
-  if (!snapshot) {
-    const cause =
-      matches.length > 0 ? 'has a damaged snapshot' : row?.snapshot_id ? 'has no snapshot any more' : 'has no snapshot';
+  if (matches[0] !== undefined) return matches[0];
+  const row = findRow((candidate) => idOf(candidate).startsWith(prefix));
+  const cause = row?.snapshot_id ? WITHOUT_SNAPSHOT.expired : 'has no snapshot';
+  throw new DriftError(
+    row ? `The run ${prefix} ${cause}, so nothing was touched.` : `There is no run ${prefix}.`,
+    '`drift history` shows what can be undone.',
+  );
+}
+
+export function runById(prefix: string): SavedRun {
+  const id = snapshotIdOf(prefix);
+  const snapshot = loadSnapshot(id);
+  if (!snapshot || snapshot.damage)
     throw new DriftError(
-      row || matches.length > 0 ? `The run ${prefix} ${cause}, so nothing was touched.` : `There is no run ${prefix}.`,
+      `The run ${prefix} ${WITHOUT_SNAPSHOT[absenceOf(id)]}, so nothing was touched.`,
       '`drift history` shows what can be undone.',
     );
-  }
   assertReadable(snapshot);
-  if (undoState(snapshot) === 'running')
-    throw new DriftError(`The run ${prefix} has not ended yet.`, 'Wait for it, or stop it.');
-  return { ...pastRun(row, snapshot), snapshot };
+  if (undoState(snapshot) === 'running') {
+    throw isUnderWay(snapshot)
+      ? new DriftError(`The run ${prefix} has not ended yet.`, 'Wait for it, or stop it.')
+      : new DriftError(`What the run ${prefix} changed could not be recorded yet.`, 'Free some space, and try again.');
+  }
+  return { ...pastRun(snapshot.row ?? findRow((row) => idOf(row) === id), snapshot), snapshot };
 }
 
 function whyPassed(run: PastRun): Passed {
   const { snapshot } = run;
-  if (!snapshot) return { run, why: 'it has no snapshot, and cannot be undone', stands: true };
-  if (undoState(snapshot) === 'running') return { run, why: 'it is still running', stands: false };
+  if (!snapshot || snapshot.damage) {
+    const absence = absenceOf(run.id);
+    return {
+      run,
+      why: `it ${absence === 'expired' ? 'has no snapshot' : WITHOUT_SNAPSHOT[absence]}, and cannot be undone`,
+      stands: true,
+    };
+  }
+  if (undoState(snapshot) === 'running')
+    return isUnderWay(snapshot)
+      ? { run, why: 'it is still running', stands: false }
+      : { run, why: 'what it changed could not be recorded yet', stands: true };
   if (undoState(snapshot) !== 'no changes') return { run, why: 'it ran in another terminal', stands: false };
   const beyond = snapshot.beyond ?? [];
   return beyond.length > 0
@@ -110,14 +149,41 @@ export function runToUndo(): { run: PastRun | undefined; passed: Passed[] } {
   };
 }
 
-/** The run that was undone last. */
-export function runToRedo(): PastRun | undefined {
+const restoredAt = ({ restored }: Snapshot): number => Date.parse(restored ?? '') || 0;
+
+/** Later than that of any earlier restore, wherever the clock stands. */
+export function nextRestoreTime(): number {
+  return allSnapshots().reduce((latest, snapshot) => Math.max(latest, restoredAt(snapshot) + 1), Date.now());
+}
+
+/** The run that was undone last, or all that one `undo --to` took back, oldest first. */
+export function runsToRedo(): PastRun[] {
   const undone = timeline().filter(
-    ({ snapshot }) => snapshot?.restoring || snapshot?.files.some((change) => change.undone && !isQuiet(change)),
+    (run): run is SavedRun =>
+      run.snapshot?.restoring !== undefined ||
+      (run.snapshot?.files.some((change) => change.undone && !isQuiet(change)) ?? false),
   );
-  const when = ({ snapshot }: PastRun): number =>
-    snapshot?.restoring ? Date.now() : Date.parse(snapshot?.restored ?? '');
-  return undone.sort((a, b) => when(b) - when(a))[0];
+  const when = ({ snapshot }: SavedRun): number => (snapshot.restoring ? Number.MAX_VALUE : restoredAt(snapshot));
+  const [last] = undone.toSorted((a, b) => when(b) - when(a));
+  const journey = last?.snapshot.journey;
+  return undone.filter((run) => run === last || (journey !== undefined && run.snapshot.journey === journey)).reverse();
+}
+
+/** The runs that still stand from that one on, in its project, newest first; and those of them that cannot be undone. */
+export function runsBackTo(prefix: string, world: World): { runs: PastRun[]; passed: Passed[] } {
+  const { id, cwd = world.cwd } = runById(prefix);
+  const project = projectRoot({ ...world, cwd });
+  const isInProject = ({ cwd: folder, snapshot }: PastRun): boolean =>
+    isWithin(folder ?? '/', project) ||
+    (snapshot?.files.some((change) => !isQuiet(change) && endsOf(change).some((path) => isWithin(path, project))) ??
+      false);
+  const all = timeline();
+  const since = all
+    .slice(0, all.findIndex((run) => run.id === id) + 1)
+    .filter((run) => run.id === id || isInProject(run));
+  const standing = since.filter(({ snapshot }) => !snapshot || undoState(snapshot) !== 'undone');
+  const isUndoable = ({ snapshot }: PastRun): boolean => snapshot !== undefined && canUndo(snapshot);
+  return { runs: standing.filter(isUndoable), passed: standing.filter((run) => !isUndoable(run)).map(whyPassed) };
 }
 
 export function lastChangingRun(): PastRun | undefined {
@@ -125,12 +191,12 @@ export function lastChangingRun(): PastRun | undefined {
   return runs.find(({ terminal }) => terminal === terminalId()) ?? runs[0];
 }
 
-export function runLabel({ id, command }: PastRun): string {
+export function runLabel({ id, command }: Pick<PastRun, 'id' | 'command'>): string {
   return `\`${clipped(command, 60)}\`${id ? ` (${shortId(id)})` : ''}`;
 }
 
 /** Empty for a run that had no snapshot. */
 export function undoOf({ snapshot_id: id }: HistoryRow): string {
   const snapshot = id ? loadSnapshot(id) : undefined;
-  return snapshot ? undoState(snapshot) : id ? 'expired' : '';
+  return snapshot ? undoState(snapshot) : id ? absenceOf(id) : '';
 }

@@ -1,50 +1,59 @@
 // Going back and forth in the record.
-
+import { randomUUID } from 'node:crypto';
 import { driftPath } from '../config/home.ts';
 import { DriftError, errorMessage } from '../core/errors.ts';
 import { withLock } from '../core/lock.ts';
-import { isWithin } from '../core/paths.ts';
 import { count } from '../core/words.ts';
-import { differencesOf } from '../preview/differences.ts';
+import { withAccess } from '../store/access.ts';
 import { shortId } from '../store/history.ts';
 import { upgraded } from '../store/legacy.ts';
-import { limitsOf } from '../store/prune.ts';
-import { type Direction, isQuiet, type Snapshot, undoState } from '../store/record.ts';
+import { afterSteps, type Looker, onDisk } from '../store/looker.ts';
+import { type Direction, endsOf, isQuiet, loadSnapshot, undoState } from '../store/record.ts';
 import { planRestoration, type Restoration, type RestoreOptions } from '../store/restoration.ts';
 import { assertContentIsThere, restore } from '../store/restore.ts';
 import { usingStore } from '../store/store.ts';
 import { requireConsent, type Session } from './front.ts';
 import { settleAbandoned } from './run.ts';
-import { type PastRun, runById, runLabel, runToRedo, runToUndo } from './timeline.ts';
+import {
+  nextRestoreTime,
+  type Passed,
+  runById,
+  runLabel,
+  runsBackTo,
+  runsToRedo,
+  runToUndo,
+  type SavedRun,
+} from './timeline.ts';
 
 export interface UndoRequest {
   direction: Direction;
   id: string | undefined;
   only: string[];
+  /** Also take back every later run in that run's project. */
+  andLater?: boolean;
 }
 
 export interface UndoView {
   direction: Direction;
-  run: PastRun & { snapshot: Snapshot };
+  run: SavedRun;
   restoration: Restoration;
 }
 
 const MOST_PASSED_SHOWN = 5;
 
-function chooseRun({ direction }: UndoRequest, { front, consent, settings }: Session): string {
-  if (direction === 'redo') {
-    const run = runToRedo();
-    if (!run) throw new DriftError('There is nothing to redo.', '`drift history` shows what has been undone.');
-    return run.id;
-  }
-  const { run, passed } = runToUndo();
+function tellPassed(passed: readonly Passed[], { front }: Session): void {
   for (const item of passed.slice(0, MOST_PASSED_SHOWN))
     front.notice(`Passing over ${runLabel(item.run)}: ${item.why}.`);
   if (passed.length > MOST_PASSED_SHOWN)
     front.notice(`Passing over ${count(passed.length - MOST_PASSED_SHOWN, 'more run')}.`);
+}
+
+function lastRun(session: Session): string {
+  const { run, passed } = runToUndo();
+  tellPassed(passed, session);
   if (!run) throw new DriftError('There is nothing to undo.', '`drift history` shows the runs.');
   // Unasked, undoing an older run in place of the one that was meant would do harm.
-  if (consent.yes && !settings.dry_run && passed.some(({ stands }) => stands)) {
+  if (session.consent.yes && !session.settings.dry_run && passed.some(({ stands }) => stands)) {
     throw new DriftError(
       'The last run cannot be undone, so nothing was touched.',
       `\`drift undo ${shortId(run.id)}\` undoes ${runLabel({ ...run, id: '' })}.`,
@@ -53,75 +62,128 @@ function chooseRun({ direction }: UndoRequest, { front, consent, settings }: Ses
   return run.id;
 }
 
-/** Half of a move would leave the file under neither name, or under both. */
-function withOtherNames(only: string[], { files }: Snapshot): string[] {
-  const names = (only.length > 0 ? differencesOf(files) : []).flatMap(({ path, to }) => (to ? [[path, to]] : []));
-  const isChosen = (path: string): boolean => only.some((chosen) => isWithin(path, chosen));
-  return [
-    ...only,
-    ...names.filter((pair) => pair.some(isChosen)).flatMap((pair) => pair.filter((path) => !isChosen(path))),
-  ];
+/** The ids, in the order in which they are restored. */
+function chooseRuns({ direction, id, andLater }: UndoRequest, session: Session): string[] {
+  if (id !== undefined && andLater) {
+    const { runs, passed } = runsBackTo(id, session.world);
+    tellPassed(passed, session);
+    if (
+      passed.some(({ stands, run }) => stands || run.snapshot?.state === 'running') &&
+      !session.consent.force &&
+      !session.settings.dry_run
+    )
+      throw new DriftError(
+        'Not every run since then can be undone, so nothing was touched.',
+        '--force undoes the others.',
+      );
+    return runs.length > 0 ? runs.map((run) => run.id) : [id];
+  }
+  if (id !== undefined || direction === 'undo') return [id ?? lastRun(session)];
+  const runs = runsToRedo();
+  if (runs.length === 0)
+    throw new DriftError('There is nothing to redo.', '`drift history` shows what has been undone.');
+  return runs.map((run) => run.id);
 }
 
-function hasWork({ moves }: Restoration): boolean {
-  return moves.some(({ change }) => !isQuiet(change));
+function viewOf(id: string, options: RestoreOptions, looker: Looker, earlier: readonly UndoView[]): UndoView {
+  const found = runById(id);
+  const snapshot = upgraded(found.snapshot);
+  const restoration = planRestoration(
+    snapshot,
+    options,
+    looker,
+    earlier.flatMap(({ run }) => run.snapshot.files.flatMap(endsOf)),
+  );
+  assertContentIsThere(restoration.steps);
+  return { direction: options.direction, run: { ...found, snapshot }, restoration };
 }
 
-/** Shows what would be restored, confirms, and does it. Returns what was done, or undefined after a dry run. */
+/** Each run is planned on the files as the runs before it in the list would leave them. */
+function foresee(ids: readonly string[], options: RestoreOptions): UndoView[] {
+  return withAccess((access) => {
+    const views: UndoView[] = [];
+    let looker = onDisk(access);
+    for (const id of ids) {
+      const last = views.at(-1);
+      if (last) looker = afterSteps(looker, last.restoration.steps);
+      views.push(viewOf(id, options, looker, views));
+    }
+    return views;
+  });
+}
+
+function nothingToDo({ direction, run }: UndoView, only: readonly string[]): DriftError {
+  if (direction === 'undo' && undoState(run.snapshot) === 'undone')
+    return new DriftError(`${runLabel(run)} is undone already.`, `\`drift redo ${shortId(run.id)}\` brings it back.`);
+  return new DriftError(
+    `There is nothing to ${direction} in ${runLabel(run)}${only.length > 0 ? ' at those paths' : ''}.`,
+    `\`drift diff ${shortId(run.id)}\` shows what it changed.`,
+  );
+}
+
+export const hasWork = ({ restoration }: UndoView): boolean => restoration.steps.some(({ change }) => !isQuiet(change));
+
+/** The files may have changed while the question stood, so each run is planned again. */
+function carryOut(ids: readonly string[], options: RestoreOptions): UndoView[] {
+  const { direction, force } = options;
+  const journey = ids.length > 1 && direction === 'undo' ? randomUUID() : undefined;
+  const startedAt = nextRestoreTime();
+  const done: UndoView[] = [];
+  for (const [index, id] of ids.entries()) {
+    if (!force && done.some(({ restoration }) => restoration.held.length > 0)) break;
+    withAccess((access) => {
+      const view = viewOf(id, options, onDisk(access), done);
+      Object.assign(view.run.snapshot, { journey, restored: new Date(startedAt + index).toISOString() });
+      try {
+        restore(view.run.snapshot, view.restoration, options, access);
+      } catch (error) {
+        if (error instanceof DriftError) throw error;
+        const progress = index > 0 || loadSnapshot(id)?.restoring ? 'stopped part of the way' : 'could not start';
+        throw new DriftError(
+          `The ${direction} ${progress} (${errorMessage(error)}). Nothing is lost.`,
+          `Mend that, then \`drift ${direction} ${shortId(id)}\` finishes it.`,
+        );
+      }
+      done.push(view);
+    });
+  }
+  return done;
+}
+
+/** Shows what would be restored, confirms once, and does it. Returns what was done, which after a dry run is nothing. */
 export async function travel(
   request: UndoRequest,
   session: Session,
   show: (view: UndoView) => void,
-): Promise<UndoView | undefined> {
+): Promise<UndoView[]> {
   const { front, settings, consent } = session;
-  const { direction } = request;
+  const { direction, only } = request;
   await settleAbandoned(settings, front);
-  const chosen = runById(request.id ?? chooseRun(request, session));
-  const { id } = chosen;
-  const only = withOtherNames(request.only, chosen.snapshot);
-  const options: RestoreOptions = { direction, only, force: consent.force, largestKept: limitsOf(settings).bytes };
-  const look = (): UndoView => {
-    const found = runById(id);
-    const snapshot = upgraded(found.snapshot);
-    const restoration = planRestoration(snapshot, options);
-    assertContentIsThere(restoration.moves);
-    return { direction, run: { ...found, snapshot }, restoration };
-  };
-
-  const shown = await usingStore(look);
-  const { restoring } = shown.run.snapshot;
-  const { moves, held, settled } = shown.restoration;
-  if (restoring) front.notice(`An earlier ${restoring} of this run was interrupted.`);
-  if (moves.length + held.length + settled.length === 0 && !restoring) {
-    if (direction === 'undo' && undoState(shown.run.snapshot) === 'undone')
-      throw new DriftError(
-        `${runLabel(shown.run)} is undone already.`,
-        `\`drift redo ${shortId(id)}\` brings it back.`,
-      );
-    throw new DriftError(
-      `There is nothing to ${direction} in ${runLabel(shown.run)}${only.length > 0 ? ' at those paths' : ''}.`,
-      `\`drift diff ${shortId(id)}\` shows what it changed.`,
-    );
+  const options: RestoreOptions = { direction, only, force: consent.force };
+  const chosen = chooseRuns(request, session);
+  const all = await usingStore(() => foresee(chosen, options));
+  const views = all.filter(
+    ({ run, restoration: { steps, held, settled } }) =>
+      run.snapshot.restoring || steps.length + held.length + settled.length > 0,
+  );
+  if (views.length === 0) throw nothingToDo(all[0] as UndoView, only);
+  for (const view of views) {
+    if (view.run.snapshot.restoring)
+      front.notice(`An earlier ${view.run.snapshot.restoring} of this run was interrupted.`);
+    show(view);
   }
-  show(shown);
-  if (settings.dry_run) return undefined;
-  if (hasWork(shown.restoration))
-    await requireConsent(session, direction === 'undo' ? 'Undo it?' : 'Redo it?', 'Nothing was touched');
-  // The files may have changed while the question stood.
-  const carryOut = (): UndoView => {
-    const view = look();
-    try {
-      restore(view.run.snapshot, view.restoration, options);
-    } catch (error) {
-      if (error instanceof DriftError) throw error;
-      throw new DriftError(
-        `The ${direction} stopped part of the way (${errorMessage(error)}). Nothing is lost.`,
-        `Mend that, then \`drift ${direction} ${shortId(id)}\` finishes it.`,
-      );
-    }
-    return view;
-  };
-  return withLock({ folder: driftPath('locks', 'restore'), kind: 'sole', waitMs: 5000 }, () => usingStore(carryOut));
+  if (settings.dry_run) return [];
+  if (views.length > 1 && !consent.force && views.some(({ restoration }) => restoration.held.length > 0))
+    throw new DriftError(
+      'Not all of these runs can be restored whole, so nothing was touched.',
+      '--force restores all that it can, and keeps what it overwrites.',
+    );
+  const question = `${direction === 'undo' ? 'Undo' : 'Redo'} ${views.length > 1 ? `these ${views.length} runs` : 'it'}?`;
+  if (views.some(hasWork)) await requireConsent(session, question, 'Nothing was touched');
+  const ids = views.map(({ run }) => run.id);
+  return withLock({ folder: driftPath('locks', 'restore'), kind: 'sole', waitMs: 5000 }, () =>
+    usingStore(() => carryOut(ids, options)),
+  );
 }
 
 /** The error for a restoration that left paths alone. */

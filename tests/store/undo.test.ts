@@ -161,7 +161,7 @@ test('what is over the budget or unreadable is said beforehand, and a large file
   home.configure({ snapshot_max_mb: 1 });
   expect((await home.run('mv large moved')).code).toBe(0);
   expect((await undo(home)).code).toBe(0);
-  expect((await home.run('rm -f big a.txt b.txt')).stderr).toContain(
+  expect((await home.run('truncate -s 0 big; rm -f a.txt; gzip -qf b.txt; rm -f b.txt')).stderr).toContain(
     'cannot take back big (over the size budget); b.txt (unreadable)',
   );
   expect(await undo(home)).toMatchObject({
@@ -256,7 +256,7 @@ test.each(['a.txt', 'z.txt'])('--only %s takes both halves of a move, and nothin
 
 test('a forced undo names what it overrules, and takes the folder that the conflict had kept', async () => {
   const home = plainHome();
-  await home.run('mv src lib');
+  await home.run('cp -R src lib');
   home.sh('echo mine >> lib/main.js');
   expect(await undo(home)).toMatchObject({ code: 1, stderr: expect.stringContaining('An older run') });
   expect((await undo(home, '--force')).stderr).toMatch(/Forced +lib\/main\.js: changed since/);

@@ -31,8 +31,8 @@ function terminalNeed({ plan, effects }: Proposal): 'screen' | 'keyboard' | unde
 
 /** A command can succeed and do nothing, as a `sed -i` whose pattern is not there. A model would claim success. */
 function changesIn(snapshot: Snapshot | undefined, world: World): string {
-  const differs = ({ before, after }: Change): boolean =>
-    !before || !after || !sameContent(before, after) || before.mode !== after.mode;
+  const differs = ({ before, after, to }: Change): boolean =>
+    to !== undefined || !before || !after || !sameContent(before, after) || before.mode !== after.mode;
   const paths = (snapshot?.files ?? []).filter(differs).map(({ original }) => shortPath(original, world));
   return paths.length > 0 ? `changed ${listed(paths, 5)}` : 'no file changed';
 }
@@ -81,16 +81,18 @@ export const SHELL_TOOL: Tool = defineTool(
           keepsTerminal: handOver !== undefined,
           signal,
         };
-        const run = async (): Promise<Awaited<ReturnType<typeof runInShell>> & { ms: number }> => {
+        const run = async (
+          onStart: (pid: number) => void,
+        ): Promise<Awaited<ReturnType<typeof runInShell>> & { ms: number }> => {
           const started = Date.now();
-          const ending = await runInShell(command, place.shell, options);
+          const ending = await runInShell(command, place.shell, { ...options, onStart });
           isRunning = false;
           return { ...ending, ms: Date.now() - started };
         };
         const { exitCode, timedOutAfter, state, ms, undoable } = await guarded(
           approval,
           session,
-          () => handOver?.(run) ?? run(),
+          (onStart) => handOver?.(() => run(onStart)) ?? run(onStart),
         );
         const moved = state.cwd === place.shell.cwd ? '' : `\nThe working directory is now ${state.cwd}.`;
         place.shell = state;

@@ -66,11 +66,17 @@ function hooksOf(call: Call, subcommand: string, { data, tree = data }: Reposito
   );
 }
 
-/** git writes through no link, and changes no object in place. */
+/** git writes through no link, and into no file of the user's. */
 function edits(call: Call, path: string | undefined, options: FileOptions): void {
   const place =
     path === undefined ? undefined : { ...literal(path), shown: 'the repository', open: call.shell.cwdDoubtful };
-  for (const effect of call.files('edit', place, { tree: true, partial: true, noFollow: true, ...options }))
+  for (const effect of call.files('edit', place, {
+    tree: true,
+    partial: true,
+    noFollow: true,
+    manner: 'replaces',
+    ...options,
+  }))
     effect.divertible = false;
 }
 
@@ -95,7 +101,7 @@ export function gitData(call: Call, given: Given): void {
           (exists(`${folder}/.git`) && !isDirectory(`${folder}/.git`)),
     );
     if (!isAsToday) call.opaque('works in a repository that an earlier step has moved');
-    edits(call, `${data}/objects`, { linkless: true, immutable: true });
+    edits(call, `${data}/objects`, { linkless: true, manner: 'unlinks' });
   }
   edits(call, repository?.data, { linkless: true });
 }

@@ -91,7 +91,12 @@ export function move(call: Call, given: Given): void {
   if (operands.at(-1)?.text === '/dev/null') return void call.files('delete', operands.slice(0, -1), { tree: true });
   for (const { source, target, intoFolder } of pairs) {
     const [origin] = call.files('move', source, { tree: true });
-    const [placed] = call.files(keeps ? 'create' : 'write', target, { tree: true, noFollow: true, from: origin?.path });
+    const [placed] = call.files(keeps ? 'create' : 'write', target, {
+      tree: true,
+      noFollow: true,
+      from: origin?.path,
+      manner: 'unlinks',
+    });
     foresee(call, 'move', origin, placed);
     if (origin?.path) ledger.moveTargets.delete(origin.path);
     if (!placed?.path || keeps || !isExact(target)) continue;

@@ -2,7 +2,7 @@ import { byteSize, count } from '../../core/words.ts';
 import { type Limits, limitsOf, pruneNow } from '../../store/prune.ts';
 import { requireConsent } from '../../workflow/front.ts';
 import { settleAbandoned } from '../../workflow/run.ts';
-import { runById } from '../../workflow/timeline.ts';
+import { snapshotIdOf } from '../../workflow/timeline.ts';
 import { openSession, wholeNumber } from './session.ts';
 import type { Action } from './verbs.ts';
 
@@ -14,18 +14,18 @@ export const cleanup: Action = async ([id], flags) => {
   const limits: Limits = {
     ...limitsOf(settings),
     ...(days !== undefined && { days }),
-    ids: id ? [runById(id).id] : undefined,
+    ids: id ? [snapshotIdOf(id)] : undefined,
     dropCache: true,
   };
   const expected = pruneNow(limits, true);
   // Applying the caps needs no question: any run may do that.
-  if (!settings.dry_run && expected.snapshots > 0 && days !== undefined) {
-    const question = `Drop ${count(expected.snapshots, 'snapshot')} (${byteSize(expected.freedBytes)}), so that they cannot be undone?`;
+  if (!settings.dry_run && expected.dropped.length > 0 && days !== undefined) {
+    const question = `Drop ${count(expected.dropped.length, 'snapshot')} (${byteSize(expected.freedBytes)}), so that they cannot be undone?`;
     await requireConsent(session, question, 'Nothing was dropped');
   }
-  const { snapshots, freedBytes, keptBytes } = settings.dry_run ? expected : pruneNow(limits);
+  const { dropped, freedBytes, keptBytes } = settings.dry_run ? expected : pruneNow(limits);
   process.stdout.write(
-    `${settings.dry_run ? 'Would drop' : 'Dropped'} ${count(snapshots, 'snapshot')} and ${byteSize(freedBytes)}. ${byteSize(keptBytes)} stay held for undo.\n`,
+    `${settings.dry_run ? 'Would drop' : 'Dropped'} ${count(dropped.length, 'snapshot')} and ${byteSize(freedBytes)}. ${byteSize(keptBytes)} stay held for undo.\n`,
   );
   if (keptBytes > 0 && !id && days === undefined) front.notice('`drift cleanup --all` lets everything go.');
   return 0;

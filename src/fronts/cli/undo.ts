@@ -1,7 +1,9 @@
 import { resolve } from 'node:path';
+import { DriftError, EXIT } from '../../core/errors.ts';
 import { entryPath } from '../../effects/locate.ts';
 import type { Direction } from '../../store/record.ts';
 import { incompleteness, travel } from '../../workflow/undo.ts';
+import { outcomeOf } from '../terminal/changes.ts';
 import { Page } from '../terminal/page.ts';
 import { undoRows } from '../terminal/undo-view.ts';
 import { openSession } from './session.ts';
@@ -9,17 +11,24 @@ import type { Action } from './verbs.ts';
 
 function action(direction: Direction): Action {
   return async ([id], flags) => {
+    const to = flags.to as string | undefined;
+    if (to !== undefined && (id !== undefined || !/^[0-9a-f-]{4,36}$/.test(to)))
+      throw new DriftError(
+        '--to takes the id of one run, and no other id goes with it.',
+        '`drift history` shows the ids.',
+        EXIT.usage,
+      );
     const session = await openSession(flags);
     const only = ((flags.only as string[] | undefined) ?? []).map((path) => entryPath(resolve(path)));
     const page = new Page(session.settings.dry_run ? process.stdout : process.stderr);
-    const done = await travel({ direction, id, only }, session, (view) =>
+    const done = await travel({ direction, id: to ?? id, only, andLater: to !== undefined }, session, (view) =>
       page.print(['', ...undoRows(page, view, session.world), '']),
     );
-    if (!done) return 0;
-    const failure = incompleteness(done);
+    if (done.length === 0) return 0;
+    const [failure] = done.flatMap((view) => incompleteness(view) ?? []);
     if (failure) throw failure;
     const result = new Page(process.stdout);
-    result.print(result.rows(direction === 'undo' ? 'Undone. `drift redo` brings it back.' : 'Redone.'));
+    result.print(result.rows(outcomeOf(done, direction, only.length > 0)));
     return 0;
   };
 }

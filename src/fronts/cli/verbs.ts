@@ -173,7 +173,7 @@ export const VERBS: Verb[] = [
     about: 'put back the files that a run changed',
     takes: RUN_ID,
     usage: '[ID]',
-    flags: RESTORING,
+    flags: [...RESTORING, flag('--to <id>', 'undo that run and every later one in its project')],
     load: async () => (await import('./undo.ts')).undo,
   },
   {

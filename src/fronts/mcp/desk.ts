@@ -59,8 +59,8 @@ export class Desk {
     const approval = await prepare({ proposal: this.propose(command) }, this.session, bySettings(this.session));
     if (!approval || signal.aborted) throw new Cancelled();
     const output = new Excerpt(MOST_OUTPUT);
-    const { exitCode, timedOutAfter, undoable } = await guarded(approval, this.session, () =>
-      runScript(command, { timeoutSeconds: settings.timeout, onOutput: (text) => output.add(text), signal }),
+    const { exitCode, timedOutAfter, undoable } = await guarded(approval, this.session, (onStart) =>
+      runScript(command, { timeoutSeconds: settings.timeout, onStart, onOutput: (text) => output.add(text), signal }),
     );
     if (undoable) this.runs.push(undoable.id);
     const changed = undoable?.files.filter((change) => !isQuiet(change)) ?? [];
@@ -84,10 +84,10 @@ export class Desk {
         prefix ? `${prefix} is not a run of this server's.` : 'This server has no run to undo.',
         'The user can undo any run with `drift undo`.',
       );
-    const done = await travel({ direction: 'undo', id, only: [] }, this.session, () => {});
+    const [done] = await travel({ direction: 'undo', id, only: [] }, this.session, () => {});
     if (!done) throw new DriftError('Drift is set to a dry run, so nothing was undone.');
     const name = (path: string): string => shortPath(path, this.session.world);
-    const { moves, held } = done.restoration;
+    const { steps, held } = done.restoration;
     const failure = incompleteness(done);
     if (failure)
       throw new DriftError(
@@ -97,7 +97,7 @@ export class Desk {
           .join(' ')}`,
         'Only the user can overrule a conflict.',
       );
-    const restored = moves
+    const restored = steps
       .filter(({ change }) => !isQuiet(change))
       .slice(0, MOST_PATHS)
       .map(({ path }) => name(path));

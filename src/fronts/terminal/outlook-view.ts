@@ -22,11 +22,14 @@ const GAP_CAUSES: Record<Gap['why'], string> = {
   'too-large': 'over the size budget',
   unreadable: 'unreadable',
   special: 'a socket or device',
+  'other-names': 'its other hard links change too',
+  diverted: 'an earlier step may put a link in the way',
 };
 export const NAMES_SHOWN = 6;
 
 /** "deletes 14 files (3.2 MB), changes 2, creates 1" */
-export function tally(items: readonly Item[], verbs: Record<Fate, string> = DOING): string {
+export function tally(everything: readonly Item[], verbs: Record<Fate, string> = DOING): string {
+  const items = everything.filter((item) => !isInGit(item));
   let saidFiles = false;
   const parts = Object.entries(verbs).flatMap(([fate, verb]) => {
     const all = items.filter((item) => item.fate === fate);
@@ -38,10 +41,11 @@ export function tally(items: readonly Item[], verbs: Record<Fate, string> = DOIN
     saidFiles = true;
     return [`${verb} ${amount}${size}`];
   });
-  return parts.join(', ');
+  const inGit = items.length < everything.length ? [`${verbs.changed} git's own data`] : [];
+  return [...parts, ...inGit].join(', ');
 }
 
-/** The most telling first: losses before additions, and files before folders. git's own are only counted. */
+/** The most telling first: losses before additions, and files before folders. git's own are told in its terms. */
 export function itemRows(page: Page, all: readonly Item[], world: World, most: number = NAMES_SHOWN): string[] {
   const items = all.filter((item) => !isInGit(item));
   const order = Object.keys(FATES);
@@ -60,10 +64,7 @@ export function itemRows(page: Page, all: readonly Item[], world: World, most: n
         code: true,
       });
     });
-  const rest = [
-    ...(items.length > most + 1 ? [`and ${count(items.length - most, 'more path')}`] : []),
-    ...(all.length > items.length ? [`${count(all.length - items.length, 'path')} inside .git`] : []),
-  ];
+  const rest = items.length > most + 1 ? [`and ${count(items.length - most, 'more path')}`] : [];
   return [...shown, ...rest.flatMap((text) => page.rows(page.paint.dim(text), { indent: 13 }))];
 }
 
@@ -86,6 +87,7 @@ export function previewRows(page: Page, preview: Preview, world: World, most?: n
     ]),
     ...itemRows(page, items, world, most),
     ...page.field('', caveats),
+    ...page.field('Git', (preview.gitNews ?? []).map(oneLine)),
   ];
 }
 

@@ -29,7 +29,7 @@ export function runRows(page: Page, { id, command, timestamp, cwd }: PastRun, { 
 export function undoRows(page: Page, { direction, run, restoration }: UndoView, world: World): string[] {
   const { held, overruled, keptFolders } = restoration;
   const name = (path: string): string => oneLine(shortPath(path, world));
-  const { items, summary } = restorationOverview(restoration, direction);
+  const { items, gitNews, summary } = restorationOverview(restoration, direction);
   const conflictRows = (label: string, all: Restoration['overruled']): string[] => {
     const shown = all.slice(0, NAMES_SHOWN).map(({ path, why }) => `${name(path)}: ${oneLine(why)}`);
     const rest = all.length > NAMES_SHOWN ? [`and ${count(all.length - NAMES_SHOWN, 'more path')}`] : [];
@@ -40,6 +40,7 @@ export function undoRows(page: Page, { direction, run, restoration }: UndoView, 
     ...runRows(page, run, world),
     ...page.field(direction === 'undo' ? 'Undo' : 'Redo', [summary]),
     ...itemRows(page, items, world, NAMES_SHOWN),
+    ...page.field('Git', gitNews.map(oneLine)),
     ...conflictRows('Conflict', held),
     ...conflictRows('Forced', overruled),
     ...page.field('Caution', caution ? [oneLine(caution)] : [], page.paint.yellow),
@@ -53,7 +54,8 @@ export function undoRows(page: Page, { direction, run, restoration }: UndoView, 
 
 function changeRows(page: Page, change: Difference, world: World): string[] {
   const name = shortPath(change.path, world);
-  const { note = change.to && `moved to ${shortPath(change.to, world)}`, sides } = detailOf(change);
+  const { note: detail, sides } = detailOf(change);
+  const note = [change.to && `moved to ${shortPath(change.to, world)}`, detail].filter(Boolean).join('; ');
   return [
     ...(note ? [page.paint.bold(`${oneLine(name)}: `) + oneLine(note)] : []),
     ...(sides ? diffRows(page, [change.before && name, change.after && name], sides) : []),
@@ -62,8 +64,12 @@ function changeRows(page: Page, change: Difference, world: World): string[] {
 
 /** One list for each change, so that a large run can be printed as it is read. */
 export function* changesRows(page: Page, changes: readonly Change[], world: World): Generator<string[]> {
-  const { own, inGit, summary } = overviewOf(changes);
-  yield page.rows(summary);
-  for (const change of own) yield ['', ...changeRows(page, change, world)];
-  if (inGit > 0) yield ['', page.paint.dim(`${count(inGit, 'path')} changed inside .git`)];
+  const { own, gitNews, summary } = overviewOf(changes);
+  yield [summary, ...gitNews.map(oneLine)].flatMap((line) => page.rows(line));
+  let wasLong = true;
+  for (const change of own) {
+    const rows = changeRows(page, change, world);
+    yield wasLong || rows.length > 1 ? ['', ...rows] : rows;
+    wasLong = rows.length > 1;
+  }
 }

@@ -1,11 +1,11 @@
 // The page's routes. Each checks its input, and hands it to what the terminal uses too.
 import * as z from 'zod/mini';
 import { savedChats, titleOf } from '../../agent/chats.ts';
-import { projectRoot } from '../../agent/project.ts';
 import { writeSetting } from '../../config/edit.ts';
 import { SETTINGS, TOOL_NAMES } from '../../config/schema.ts';
 import { loadSettings } from '../../config/settings.ts';
 import { shortPath } from '../../core/paths.ts';
+import { projectRoot } from '../../effects/world.ts';
 import { shelf } from '../../model/library.ts';
 import type { Session } from '../../workflow/front.ts';
 import { fileIn, folderIn } from './files.ts';

@@ -2,9 +2,9 @@
 import { readdirSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { common, createLowlight } from 'lowlight';
-import { absolute, concernAbout, projectRoot, textIn } from '../../agent/project.ts';
+import { absolute, concernAbout, textIn } from '../../agent/project.ts';
 import { isDirectory, physicalPath } from '../../effects/locate.ts';
-import type { World } from '../../effects/world.ts';
+import { projectRoot, type World } from '../../effects/world.ts';
 import { readable } from '../terminal/text.ts';
 import { Refusal } from './gate.ts';
 import type { FolderEntry, Highlighted } from './protocol.ts';

@@ -41,23 +41,23 @@ export function changesOf(id: string, world: World): Promise<RunChanges> {
   return usingStore(() => {
     const { snapshot, cwd = world.cwd } = runById(id);
     const there = { ...world, cwd };
-    const { own, inGit, summary } = overviewOf(upgraded(snapshot).files);
+    const { own, gitNews, summary } = overviewOf(upgraded(snapshot).files);
     const files = own.slice(0, MOST_FILES).map((change) => {
       const { note, sides } = detailOf(change);
       return fileChange(change, sides, there, note);
     });
     return {
-      summary,
+      summary: oneLine([gitNews.length > 0 ? `${summary}.` : summary, ...gitNews].join(' ')),
       leftOut: leftOutOf(snapshot, there).map(oneLine),
       files,
-      more: own.length - files.length + inGit,
+      more: own.length - files.length,
     };
   });
 }
 
 /** A conflict is never overruled from here. */
 export async function restore(direction: Direction, id: string, session: Session): Promise<Restored> {
-  const done = await travel({ direction, id, only: [] }, session, () => {});
+  const [done] = await travel({ direction, id, only: [] }, session, () => {});
   if (!done) throw new DriftError('Drift is set to a dry run, so nothing was touched.');
   const { restoration } = done;
   const conflicts = restoration.held

@@ -4,13 +4,16 @@ import { asShellReads, dependsOnHabits } from '../../effects/dialect.ts';
 import { type Effects, isChange } from '../../effects/effects.ts';
 import { scriptOf } from '../../effects/quote.ts';
 import type { World } from '../../effects/world.ts';
-import type { Preview } from '../preview.ts';
+import { mayBeReference, type Rewritten } from '../../store/references.ts';
+import type { Touched } from '../../store/scope.ts';
+import { gitNewsIn } from '../git-words.ts';
+import { type Item, type Preview, smallContent } from '../preview.ts';
 import { layoutFor } from './layout.ts';
 import { inSandbox, maskedPaths, type Trial } from './sandbox.ts';
 import { tracesIn } from './upper.ts';
 
 export interface Rehearsal extends Preview {
-  touched: string[];
+  touched: Touched[];
   /** The sandbox itself got in the way, so the real run will go differently. */
   hindered: boolean;
 }
@@ -30,6 +33,12 @@ function shortfall({ stoppedBy, exitCode, stderr }: Trial): string | undefined {
   return exitCode === 0
     ? undefined
     : `In the rehearsal it failed with exit code ${exitCode}${cause ? `: ${clipped(cause, 160)}` : '.'}`;
+}
+
+function rewritten({ path, fate, folder, contents }: Item): Rewritten[] {
+  if (folder || !mayBeReference(path)) return [];
+  const [was, is = ''] = contents ?? [fate === 'deleted' ? smallContent(path) : undefined];
+  return was ? [{ path, sides: [was.toString(), is.toString()] }] : [];
 }
 
 /** Tries the steps on a throw-away copy of the files. The caller must not pass what is blocked. */
@@ -59,9 +68,12 @@ export function rehearse(
   return inSandbox({ argv, layout, world, timeMs }, (trial): Rehearsal => {
     const { exitCode, stdout, stderr, stoppedBy } = trial;
     const incomplete = shortfall(trial);
+    const traces = tracesIn(trial.layers);
     return {
       kind: 'rehearsal',
-      ...tracesIn(trial.layers),
+      ...traces,
+      gitNews:
+        effects.gitNews.length > 0 && exitCode === 0 ? effects.gitNews : gitNewsIn(traces.items.flatMap(rewritten)),
       incomplete: incomplete ? [incomplete] : [],
       trial: stoppedBy ? undefined : { exitCode, stdout, stderr },
       hindered: stoppedBy !== undefined || SANDBOX_TROUBLE.test(stderr),

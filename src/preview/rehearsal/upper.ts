@@ -1,5 +1,7 @@
 // Reads what a trial changed from the upper layers of its overlays.
 import { childPath, linkTarget } from '../../core/names.ts';
+import { mayBeReference } from '../../store/references.ts';
+import type { Touched } from '../../store/scope.ts';
 import { hashFile } from '../../store/store.ts';
 import { withMoves } from '../moves.ts';
 import { childrenOf, type Fate, type Item, MOST_ITEMS, smallContent, statOf, treeOf } from '../preview.ts';
@@ -9,7 +11,7 @@ export interface Traces {
   /** `copy` is where the trial's version of a path lies. */
   items: (Item & { copy?: string })[];
   /** Every path that undo should watch, including those that were only touched. */
-  touched: string[];
+  touched: Touched[];
 }
 
 const MOST_DIFFS = 200;
@@ -32,7 +34,7 @@ function compare({ path, upper, merged }: Layer, found: Traces): void {
   const remaining = new Set(childrenOf(merged));
   const wasFolder = statOf(path)?.isDirectory();
   const deleted = (real: string): void => {
-    found.touched.push(real);
+    found.touched.push({ path: real, tree: true });
     for (const item of treeOf(real)) if (found.items.push({ ...item, fate: 'deleted' }) > MOST_ITEMS) return;
   };
   for (const name of wasFolder ? childrenOf(path) : []) if (!remaining.has(name)) deleted(childPath(path, name));
@@ -44,9 +46,9 @@ function compare({ path, upper, merged }: Layer, found: Traces): void {
     if (replaced) deleted(real);
     const fate = was && !replaced ? fateOf(real, copy) : 'created';
     const folder = is?.isDirectory() === true;
-    if (wasFolder && (fate || !folder)) found.touched.push(real);
+    if (wasFolder && (fate || !folder)) found.touched.push({ path: real, tree: false });
     const [old, content] =
-      found.items.length < MOST_DIFFS && !folder
+      (found.items.length < MOST_DIFFS || mayBeReference(real)) && !folder
         ? [fate === 'created' ? Buffer.alloc(0) : smallContent(real), smallContent(copy)]
         : [];
     if (fate)
