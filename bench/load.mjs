@@ -6,8 +6,8 @@ import { buildSync } from 'esbuild';
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 export const DRIFT = `${ROOT}dist/drift.cjs`;
 
-/** The exports of the given modules under src/, in one object. */
-export function load(...modules) {
+/** Bundles the given modules under src/ into one file, and returns its path. */
+export function bundled(...modules) {
   const outfile = `${ROOT}.cache/bench/${modules.join('+').replaceAll('/', '-')}.mjs`;
   mkdirSync(`${ROOT}.cache/bench`, { recursive: true });
   buildSync({
@@ -19,8 +19,11 @@ export function load(...modules) {
     mainFields: ['module', 'main'],
     outfile,
   });
-  return import(outfile);
+  return outfile;
 }
+
+/** Their exports, in one object. */
+export const load = (...modules) => import(bundled(...modules));
 
 export function percentile(values, share) {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];

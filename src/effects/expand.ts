@@ -1,7 +1,7 @@
 // Words to values, as the shell would expand them.
 import { dirname } from 'node:path';
 import type { ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
-import { forEachChild } from 'unbash';
+import { forEachChild, parse } from 'unbash';
 import { fromBytes } from '../core/names.ts';
 import { isWithin } from '../core/paths.ts';
 import { expandFirstBrace, isLongRange } from './braces.ts';
@@ -29,9 +29,18 @@ export type Subshell = (script: ParsedScript | undefined, feeds: boolean) => Str
 
 /** Marks the end of one field and the start of the next. */
 const BREAK = literal('');
-/** The parser makes a character of each such escape, where the shell makes a byte. */
-const HIGH_BYTE = /\\(x[89a-f][\da-f]|[23][0-7]{2})/i;
 const MOST_MATCHES = 20_000;
+
+/** The text of a `$'…'` with bytes above 127, which the parser would lose where they are not UTF-8. */
+function withBytes(quoted: string): Value | undefined {
+  const asCharacters = quoted.replace(/\\(?:x([89a-fA-F][\da-fA-F])|([23][0-7]{2})|.)/gs, (whole, hex, octal) =>
+    (hex ?? octal) ? String.fromCharCode(Number.parseInt(hex ?? octal, hex ? 16 : 8)) : whole,
+  );
+  if (asCharacters === quoted) return undefined;
+  const { command } = parse(asCharacters).commands[0] ?? {};
+  const text = command?.type === 'Command' && !/[^\0-\x7f]|\\u/i.test(quoted) ? command.name?.value : undefined;
+  return text === undefined ? unknown(quoted) : literal(fromBytes(Buffer.from(text, 'latin1')));
+}
 
 export class Expander {
   readonly ledger: Ledger;
@@ -148,17 +157,14 @@ export class Expander {
     switch (part.type) {
       case 'Literal':
       case 'SingleQuoted':
-      case 'AnsiCQuoted':
-        if (part.type === 'AnsiCQuoted' && HIGH_BYTE.test(part.text))
-          return [
-            /[^\0-\x7f]|\\u/i.test(part.text)
-              ? unknown(part.text)
-              : literal(fromBytes(Buffer.from(part.value, 'latin1'))),
-          ];
+      case 'AnsiCQuoted': {
+        const raw = part.type === 'AnsiCQuoted' && withBytes(part.text);
+        if (raw) return [raw];
         // Quotes in code that was put together at run time do not make its unknown parts known.
         return part.value
           .split(UNKNOWN_IN_CODE)
           .flatMap((text, index) => [...(index > 0 ? [unknown('…')] : []), literal(text)]);
+      }
       case 'DoubleQuoted':
       case 'LocaleString':
         return part.parts.length === 0 ? [literal('')] : part.parts.flatMap((child) => this.part(child, true, splits));

@@ -216,6 +216,7 @@ export class Ledger {
     // U+FFFD is what is left of a byte that was lost on the way here.
     const doubtful =
       value.open ||
+      value.strays ||
       value.text.includes('\ufffd') ||
       (shell.cwdDoubtful && !value.text.startsWith('/')) ||
       /(^|\/)\.\.(\/|$)/.test(effect.glob ?? '');

@@ -28,6 +28,8 @@ export interface Value extends Taint {
   single?: boolean;
   /** It stands for every path below a folder, at any depth. */
   deep?: boolean;
+  /** A search found it by following links, so it may lie anywhere. */
+  strays?: boolean;
   /** It could turn out to be any arguments at all, flags included. */
   open?: boolean;
   /** It is unknown and unquoted, so it may break into several arguments. */
@@ -59,10 +61,10 @@ export function someName(shown: string): Value {
 }
 
 /** The paths below `root` that a search finds. */
-export function foundBelow(root: Value, partial: boolean): Value {
+export function foundBelow(root: Value, partial: boolean, strays: boolean = false): Value {
   const shown = `${partial ? 'the matches' : 'everything'} in ${root.shown === '.' ? 'this folder' : root.shown}`;
   const below = concat([root, { text: `/${UNKNOWN}`, shown: '', glob: '/**', partial }]);
-  return { ...below, shown, deep: true };
+  return { ...below, shown, deep: true, strays };
 }
 
 export const isKnown = (value: Value): boolean => !value.text.includes(UNKNOWN);
@@ -88,6 +90,7 @@ export function concat(pieces: readonly Value[]): Value {
   value.single = !used.some(isSeveral);
   value.splits = used.some((piece) => piece.splits);
   value.partial = used.some((piece) => piece.partial);
+  value.strays = used.some((piece) => piece.strays);
   // After a known start, quoted unknown text cannot become a flag. A doubtful known value stays doubtful.
   value.open = used.some((piece, index) => piece.open && (index === 0 || piece.splits || isKnown(piece)));
   return value;

@@ -1,140 +1,146 @@
 // The preview without a sandbox: the effects are played out, in order, on the names that are really there.
+import { accessSync, constants } from 'node:fs';
 import { dirname } from 'node:path';
-import { ancestors, shortPath } from '../core/paths.ts';
+import { orUndefined } from '../core/errors.ts';
+import { childPath, native } from '../core/names.ts';
+import { ancestors, isWithin, shortPath } from '../core/paths.ts';
 import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
 import type { World } from '../effects/world.ts';
-import { childrenOf, type Item, MOST_ITEMS, type Preview, smallContent, statOf, treeOf } from './preview.ts';
+import { SHELL } from '../programs/facts.ts';
+import { DraftTree, type Thing } from './draft-tree.ts';
+import { type Preview, smallContent } from './preview.ts';
 
-const TIME_MS = 1500;
 const MOST_DOUBTS = 4;
 const MOST_DIFFS = 50;
 
+const allows = ({ origin }: Thing, access: number): boolean =>
+  origin === undefined || orUndefined(() => [accessSync(native(origin), access)]) !== undefined;
+
 class Simulation {
-  /** By the path that a thing had before the command, or has after it if it is new. */
-  readonly items = new Map<string, Item>();
+  readonly tree = new DraftTree();
   /** What makes the list unsure. */
   readonly doubts = new Set<string>();
-  cutShort = false;
-  /** The items that have been moved, by where they are now. */
-  private readonly arrivals = new Map<string, Item>();
-  private readonly deadline = Date.now() + TIME_MS;
   private readonly world: World;
+  private diffs = 0;
+  private program = '';
 
   constructor(world: World) {
     this.world = world;
   }
 
-  private *below(path: string, tree: boolean | undefined): Generator<Omit<Item, 'fate'>> {
-    for (const found of treeOf(path)) {
-      this.cutShort ||= this.items.size > MOST_ITEMS || Date.now() > this.deadline;
-      if (this.cutShort) return;
-      yield found;
-      if (!tree) return;
+  private fails(path: string, why: string): undefined {
+    this.doubts.add(`${this.program} looks set to fail: ${shortPath(path, this.world)} ${why}.`);
+  }
+
+  /** Whether names can be added to a folder and taken from it. */
+  private isOpen(path: string): boolean {
+    const folder = this.tree.at(path);
+    if (folder?.kind !== 'folder') this.fails(path, folder ? 'is not a folder' : 'is not there');
+    else if ([path, ...ancestors(path)].some((place) => this.tree.at(place)?.isAltered)) {
+      this.doubts.add(`${this.program} then depends on the permissions that an earlier step sets.`);
+      return true;
+    } else if (allows(folder, constants.W_OK | constants.X_OK)) return true;
+    else this.fails(path, 'is read-only');
+    return false;
+  }
+
+  private delete({ tree, lossless, link }: FileEffect, path: string): undefined {
+    const thing = this.tree.at(path);
+    if (!thing) return;
+    if (thing.kind === 'folder' && !tree && !lossless) return;
+    if (link !== undefined && !tree) return this.fails(link, 'is a link');
+    if (thing.kind === 'folder' && !tree && !this.tree.isEmpty(thing)) return this.fails(path, 'is not empty');
+    for (const [inner, folder] of this.tree.below(thing, path))
+      if (folder.kind === 'folder' && !this.tree.isEmpty(folder)) this.isOpen(inner);
+    // Through a link with a slash at its end, GNU's rm empties the folder, and BSD's removes it too.
+    if (link !== undefined && process.platform === 'linux')
+      for (const [name] of this.tree.inside(thing)) this.tree.put(childPath(path, name), undefined);
+    else if (this.isOpen(dirname(path))) this.tree.put(path, undefined);
+  }
+
+  private move({ link }: FileEffect, from: string, { action }: FileEffect, to: string): undefined {
+    const [thing, old] = [this.tree.at(from), this.tree.at(to)];
+    if (!thing) return this.fails(from, 'is not there');
+    if (link !== undefined) return this.fails(link, 'is a link');
+    if (from === to || (old && action === 'create')) return;
+    if (isWithin(to, from)) return this.fails(from, 'cannot go into itself');
+    if (old && (old.kind === 'folder') !== (thing.kind === 'folder'))
+      return this.fails(old.kind === 'folder' ? to : from, 'is a folder');
+    if (old?.kind === 'folder' && !this.tree.isEmpty(old)) return this.fails(to, 'is not empty');
+    const changesParent = thing.kind === 'folder' && dirname(from) !== dirname(to);
+    if ([dirname(from), dirname(to), ...(changesParent ? [from] : [])].every((folder) => this.isOpen(folder)))
+      this.tree.put(to, this.tree.take(from));
+  }
+
+  private contentOf(source: Thing): Buffer | undefined {
+    if (source.kind !== 'file' || this.diffs++ >= MOST_DIFFS) return undefined;
+    return source.isWritten || !source.origin ? source.content : smallContent(source.origin);
+  }
+
+  /** Gives a path new content, and makes it if it is missing. */
+  private fill(path: string, like: Thing, content: Buffer | undefined): void {
+    const old = this.tree.at(path);
+    const bytes = content?.length ?? like.bytes;
+    if (old?.kind === 'folder') this.fails(path, 'is a folder');
+    else if (old?.kind === 'file' && like.kind === 'file') {
+      if (!allows(old, constants.W_OK) || old.isAltered)
+        this.doubts.add(`${this.program} may not be allowed to write to ${shortPath(path, this.world)}.`);
+      Object.assign(old, { isWritten: true, content, bytes });
+    } else if (this.isOpen(dirname(path))) this.tree.put(path, { kind: like.kind, bytes, content });
+  }
+
+  private copy({ action, tree }: FileEffect, from: string, to: string): undefined {
+    const source = this.tree.at(from);
+    if (!source) return this.fails(from, 'is not there');
+    if (source.kind === 'folder' && !tree) return this.fails(from, 'is a folder');
+    if (isWithin(to, from)) return this.fails(from, 'cannot go into itself');
+    for (const [path, thing] of this.tree.below(source, to)) {
+      const old = this.tree.at(path);
+      if (thing.kind !== 'link' && !allows(thing, constants.R_OK))
+        this.fails(from + path.slice(to.length), 'is unreadable');
+      else if (old?.kind === 'link' && thing.kind !== 'link')
+        this.doubts.add(`${this.program} may write through the link ${shortPath(path, this.world)}.`);
+      else if (thing.kind !== 'folder' && !(old && action === 'create')) this.fill(path, thing, this.contentOf(thing));
+      else if (!old) this.fill(path, thing, undefined);
+      else if (thing.kind === 'folder' && old.kind !== 'folder') return this.fails(path, 'is not a folder');
     }
   }
 
-  private hasLeft(path: string): boolean {
-    return [path, ...ancestors(path)].some((place) => /^(moved|deleted)$/.test(this.items.get(place)?.fate ?? ''));
-  }
-
-  private loseArrival(path: string): void {
-    const arrival = this.arrivals.get(path);
-    if (!arrival) return;
-    this.arrivals.delete(path);
-    for (const found of this.below(arrival.path, true)) this.items.set(found.path, { ...found, fate: 'deleted' });
-  }
-
-  delete({ tree, lossless }: FileEffect, path: string): void {
-    this.loseArrival(path);
-    if (this.items.get(path)?.fate === 'created') this.items.delete(path);
-    if (statOf(path)?.isDirectory() && !tree && !lossless && !this.items.has(path)) return;
-    for (const found of this.below(path, tree)) {
-      if (this.items.get(found.path)?.fate !== 'moved') this.items.set(found.path, { ...found, fate: 'deleted' });
-    }
-  }
-
-  move(from: string, to: string): void {
-    const [source] = this.below(from, false);
-    const item =
-      this.arrivals.get(from) ?? (source && !this.hasLeft(from) ? { ...source, fate: 'moved' as const } : undefined);
-    if (!item || from === to) return;
-    this.arrivals.delete(from);
-    this.loseArrival(to);
-    const [replaced] = this.below(to, false);
-    if (replaced && !replaced.folder && !this.hasLeft(to)) this.items.set(to, { ...replaced, fate: 'deleted' });
-    item.to = to;
-    this.items.set(item.path, item);
-    this.arrivals.set(to, item);
-  }
-
-  write(effect: FileEffect, path: string, like?: Omit<Item, 'fate'>): void {
-    const stats = statOf(path);
-    if (this.arrivals.has(path) || (stats && (effect.action === 'create' || (stats.isDirectory() && like)))) return;
-    const wanted = effect.becomes && this.items.size < MOST_DIFFS ? this.world.replay?.(effect.becomes) : undefined;
-    const content =
-      wanted === undefined
-        ? like && this.items.size < MOST_DIFFS
-          ? smallContent(like.path)
-          : undefined
-        : Buffer.from(wanted);
-    const old = content && !this.items.has(path) ? smallContent(path) : undefined;
-    if (stats && content && old?.equals(content) && effect.action === 'edit') return;
-    const folder = like?.folder ?? stats?.isDirectory() ?? effect.folder === true;
-    this.items.set(path, {
-      fate: stats ? 'changed' : 'created',
-      path,
-      folder,
-      bytes: content?.length ?? like?.bytes ?? stats?.size ?? 0,
-      contents: old && content && [old, content],
-    });
-    if (!effect.folder) return;
-    for (const above of ancestors(path))
-      if (!statOf(above)) this.items.set(above, { fate: 'created', path: above, folder: true, bytes: 0 });
-  }
-
-  /** Why the effect would fail, or cannot be followed. */
-  private obstacleTo(
-    { action, from, tree, lossless, program, shown, folder }: FileEffect,
-    path: string,
-    previous: FileEffect | undefined,
-  ): string | undefined {
-    const isMade = (place: string): boolean => this.items.get(place)?.fate === 'created' || this.arrivals.has(place);
-    const isThere = (place: string): boolean => isMade(place) || (statOf(place) !== undefined && !this.hasLeft(place));
-    const isFolder = (place: string): boolean => statOf(place)?.isDirectory() === true && !this.hasLeft(place);
-    const places = from === undefined ? [path] : [path, from];
-    const buildsOn =
-      places.some((place) => ancestors(place).some((folder) => this.arrivals.has(folder))) ||
-      (from !== undefined && this.items.get(from)?.fate === 'created');
-    if (buildsOn) return `${program} then works on what an earlier step made or moved.`;
-    const fails = `${program} looks set to fail:`;
-    if (action === 'delete')
-      return lossless && !tree && childrenOf(path).some((name) => isThere(`${path}/${name}`))
-        ? `${fails} ${shown} is not empty.`
-        : undefined;
-    if (action === 'move' || action === 'alter') return undefined;
-    if (from !== undefined && !isThere(from)) return `${fails} ${shortPath(from, this.world)} is not there.`;
+  private write({ action, becomes, existing, folder, link }: FileEffect, path: string): void {
+    const old = this.tree.at(path);
+    if (link !== undefined && this.program !== SHELL)
+      this.doubts.add(`${shortPath(link, this.world)} is a link, which ${this.program} may follow or replace.`);
+    if (old ? action === 'create' : existing) return;
+    const printed = becomes && this.diffs++ < MOST_DIFFS ? this.world.replay?.(becomes) : undefined;
+    const content = printed === undefined ? undefined : Buffer.from(native(printed));
     if (
-      from !== undefined &&
-      isFolder(from) &&
-      (!tree || (isThere(path) && !isFolder(path) && previous?.action === 'move'))
+      old &&
+      content &&
+      action === 'edit' &&
+      !old.isWritten &&
+      old.origin &&
+      smallContent(old.origin)?.equals(content)
     )
-      return `${fails} ${shortPath(from, this.world)} is a folder.`;
-    return folder || isThere(dirname(path)) ? undefined : `${fails} there is no folder for ${shown}.`;
+      return;
+    for (const above of folder ? ancestors(path).reverse() : [])
+      if (!this.tree.at(above)) this.fill(above, { kind: 'folder', bytes: 0 }, undefined);
+    this.fill(path, { kind: folder ? 'folder' : 'file', bytes: old?.bytes ?? 0 }, content);
+  }
+
+  private alter({ tree }: FileEffect, path: string): void {
+    const top = this.tree.at(path);
+    if (top) top.isAltered = true;
+    for (const [, thing] of top && tree ? this.tree.below(top, path) : []) thing.isAltered ||= thing.kind !== 'link';
   }
 
   play(effect: FileEffect, path: string, previous: FileEffect | undefined): void {
-    const { action, from, tree } = effect;
-    const obstacle = this.obstacleTo(effect, path, previous);
-    if (obstacle) return void this.doubts.add(obstacle);
-    if (action === 'create' && statOf(path)) return;
+    const { action, from } = effect;
+    this.program = effect.program;
     if (action === 'delete') this.delete(effect, path);
-    else if (action === 'alter')
-      for (const found of this.below(path, tree))
-        this.items.set(found.path, this.items.get(found.path) ?? { ...found, fate: 'changed' });
-    else if (from !== undefined && previous?.action === 'move') this.move(from, path);
-    else if (from !== undefined && statOf(from))
-      for (const found of this.below(from, tree)) this.write(effect, path + found.path.slice(from.length), found);
-    else if (action !== 'move' && (action !== 'edit' || !effect.existing || statOf(path))) this.write(effect, path);
+    else if (action === 'alter') this.alter(effect, path);
+    else if (from !== undefined && previous?.action === 'move') this.move(previous, from, effect, path);
+    else if (from !== undefined) this.copy(effect, from, path);
+    else if (action !== 'move') this.write(effect, path);
   }
 }
 
@@ -158,11 +164,11 @@ export function previewFromEffects(effects: Effects, world: World): Preview {
     }
   }
   if (effects.conditional) incomplete.add('Some of this depends on a test that it makes as it runs.');
-  if (simulation.cutShort) incomplete.add('There are more files than could be counted in time.');
+  if (simulation.tree.cutShort) incomplete.add('There are more files than could be counted in time.');
   return {
     kind: 'effects',
     gitNews: effects.gitNews,
-    items: [...simulation.items.values()],
+    items: simulation.tree.items(),
     incomplete: [...incomplete, ...simulation.doubts].slice(0, MOST_DOUBTS),
   };
 }

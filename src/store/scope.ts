@@ -55,7 +55,8 @@ function rootsOfEffect(effect: FileEffect): Root[] {
   return [
     own,
     ...(otherwise === undefined ? [] : [{ ...own, path: otherwise }]),
-    ...(link === undefined ? [] : [{ path: link, reach: 'entry' as const }]),
+    // A folder may take the link's place.
+    ...(link === undefined ? [] : [{ path: link, reach } as const]),
   ];
 }
 

@@ -57,8 +57,13 @@ function reportHeld({ id, files }: Snapshot, settings: Settings, reporter: Repor
   const held = files.filter(isGone).reduce((sum, { before }) => sum + (before?.size ?? 0), 0);
   const { bytes: cap, days } = limitsOf(settings);
   if (held <= Math.min(NOTABLE_BYTES, cap) && heldBytes(id) === 0) return;
-  const otherwise = held > cap ? `they go with the next run that changes a file, because the store's cap is ${byteSize(cap)}` : `they stay for up to ${count(days, 'day')}`;
-  reporter.notice(`${byteSize(held)} are held for undo. \`drift cleanup ${shortId(id)}\` lets them go. Otherwise ${otherwise}.`);
+  const otherwise =
+    held > cap
+      ? `they go with the next run that changes a file, because the store's cap is ${byteSize(cap)}`
+      : `they stay for up to ${count(days, 'day')}`;
+  reporter.notice(
+    `${byteSize(held)} are held for undo. \`drift cleanup ${shortId(id)}\` lets them go. Otherwise ${otherwise}.`,
+  );
 }
 
 function reportDropped(dropped: readonly Dropped[], settings: Settings, reporter: Reporter): void {

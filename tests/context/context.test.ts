@@ -2,8 +2,9 @@ import { statSync } from 'node:fs';
 import { cardText, readCard } from '../../src/context/card.ts';
 import { isClosed } from '../../src/context/closed.ts';
 import { listingOf } from '../../src/context/listing.ts';
+import { chance } from '../support/chance.ts';
 import { plan } from '../support/fake-server.ts';
-import { chance, fakeServer, homeWithModel, needs, scratchHome } from '../support/fixtures.ts';
+import { fakeServer, homeWithModel, needs, scratchHome } from '../support/fixtures.ts';
 
 needs('git')('the model hears of the names in the folder, and of no content', async () => {
   const { home, server } = await homeWithModel(plan('ls'));

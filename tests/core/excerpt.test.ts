@@ -1,5 +1,5 @@
 import { Excerpt } from '../../src/core/excerpt.ts';
-import { chance } from '../support/fixtures.ts';
+import { chance } from '../support/chance.ts';
 
 test('an excerpt is the same however its text is cut into pieces, and whole where that fits', () => {
   const { below } = chance(3);

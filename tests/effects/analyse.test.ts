@@ -4,7 +4,8 @@ import { isChange } from '../../src/effects/effects.ts';
 import { commandLine } from '../../src/effects/quote.ts';
 import { joinSteps } from '../../src/effects/syntax.ts';
 import { replayer } from '../../src/preview/replay.ts';
-import { chance, scratchHome, WORLD } from '../support/fixtures.ts';
+import { chance } from '../support/chance.ts';
+import { scratchHome, WORLD } from '../support/fixtures.ts';
 
 const changes = (command, world) =>
   analyse([command], world)

@@ -3,7 +3,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { Q4_0, Q8_0 } from '../../src/model/embedded/gguf.ts';
 import { download, HubRefusal } from '../../src/model/embedded/hub.ts';
 import { binaryPackageFor } from '../../src/model/embedded/preflight.ts';
-import { chance, fakeServer, scratchHome } from '../support/fixtures.ts';
+import { chance } from '../support/chance.ts';
+import { fakeServer, scratchHome } from '../support/fixtures.ts';
 
 const content = randomBytes(300_000);
 const file = {

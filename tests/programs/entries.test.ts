@@ -5,7 +5,8 @@ import { readArguments } from '../../src/programs/arguments.ts';
 import { builtInNames } from '../../src/programs/built-in.ts';
 import { entryFor } from '../../src/programs/facts.ts';
 import { validate } from '../../src/programs/validate.ts';
-import { chance, WORLD } from '../support/fixtures.ts';
+import { chance } from '../support/chance.ts';
+import { WORLD } from '../support/fixtures.ts';
 
 const NAMES = builtInNames();
 const ENTRIES = NAMES.map(([name]) => entryFor(name));

@@ -1,4 +1,5 @@
-import { afterThisTest, chance, needs } from '../support/fixtures.ts';
+import { chance } from '../support/chance.ts';
+import { afterThisTest, needs } from '../support/fixtures.ts';
 import { examples, Trials } from './real.ts';
 
 const withSandbox = needs('bwrap', 'git', 'zip', 'sqlite3', 'pnmtojpeg');

@@ -3,7 +3,8 @@ import { rank } from '../../src/core/verdict.ts';
 import { quote } from '../../src/effects/quote.ts';
 import { blocklistFindings } from '../../src/safety/blocklist.ts';
 import { check } from '../../src/safety/check.ts';
-import { chance, needs, scratchHome, WORLD } from '../support/fixtures.ts';
+import { chance } from '../support/chance.ts';
+import { needs, scratchHome, WORLD } from '../support/fixtures.ts';
 import { ROOT, treeState } from '../support/home.ts';
 import { BLOCKED, HIGH, MEDIUM, READ_ONLY } from './cases.ts';
 

@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { chance, needs, scratchHome } from '../support/fixtures.ts';
+import { needs, scratchHome } from '../support/fixtures.ts';
 import { treeState, until } from '../support/home.ts';
 
 const TREE =
@@ -62,31 +62,6 @@ needs('git')('git commands are undone exactly, also from a subfolder and in its 
   const home = plainHome(`${REPO}; echo dirty >> a.txt`);
   for (const command of ['cd src && git stash -q', 'git commit -qam second', 'git config --global core.abbrev 9'])
     expect(await expectRoundTrip(home, command)).toBe(true);
-});
-
-test('random operations on random trees are undone exactly', async () => {
-  const { pick, below } = chance(5);
-  const path = () => `'${Array.from({ length: 1 + below(2) }, () => pick(['a', 'b c', 'd'])).join('/')}'`;
-  const operations = [
-    () => `mkdir -p ${path()}`,
-    () => `echo ${below(99)} > ${path()}`,
-    () => `echo ${below(99)} >> ${path()}`,
-    () => `rm -rf ${path()}`,
-    () => `mv ${path()} ${path()}`,
-    () => `cp -R ${path()} ${path()}`,
-    () => `ln -sf ${path()} ${path()}`,
-    () => `chmod ${pick(['700', '755', '750'])} ${path()}`,
-    () => `touch -t 200${below(9)}01010000 ${path()}`,
-  ];
-  const script = (length, choices = operations) => Array.from({ length }, () => pick(choices)()).join('; ');
-  let changed = 0;
-  for (let round = 0; round < 30; round++) {
-    const home = scratchHome(`set +e; ${script(6, operations.slice(0, 2))}; ${script(5)}; true`, {
-      DRIFT_REHEARSE: '0',
-    });
-    changed += Number(await expectRoundTrip(home, script(4)));
-  }
-  expect(changed).toBeGreaterThan(20);
 });
 
 test('later work is kept, a later edit is a conflict, and what --force overwrites comes back with redo', async () => {
@@ -264,12 +239,15 @@ test('a forced undo names what it overrules, and takes the folder that the confl
   expect((await undo(home, (await home.history())[0].id)).stderr).toContain('is undone already');
 });
 
-needs('git')('a forced undo warns of later commits, and only counts the files in .git', async () => {
+needs('git')('not even --force goes back past a later commit, and the git command that would is given', async () => {
   const home = plainHome(`${REPO}; echo uno > a.txt`);
+  const first = home.sh('git rev-parse --short=10 HEAD').trim();
   await home.run('git commit -qam wip');
   home.sh('git commit -q --allow-empty -m later');
   const { stdout } = await home.drift(['undo', '--force', '--dry-run']);
-  expect(stdout).toMatch(/paths inside \.git\n +Forced +\.git: .*later commits/);
+  expect(stdout.replace(/\s+/g, ' ')).toContain(
+    `has moved on. To go back all the same, run \`git reset --keep ${first}\``,
+  );
   expect(stdout).not.toContain('.git/');
   await home.run('echo true > .git/hooks/pre-commit');
   expect((await home.drift(['diff'])).stdout).toContain('+++ .git/hooks/pre-commit');

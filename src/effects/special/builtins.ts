@@ -35,13 +35,16 @@ export function changeFolder(call: Call, given: Given, [how]: string[]): void {
   const path = followable(call.pathOf(logical === undefined ? target : literal(logical)));
   const isSearched =
     !/^\.{0,2}\/|^\.\.?$/.test(target.text) && (ledger.world.env.CDPATH || shell.variables.has('CDPATH'));
+  // The preview follows what would really happen: when `cd` fails, the next command runs where the shell is.
+  const mayFail = ledger.world.replay && path && !shell.elsewhere && (isSearched || !ledger.isFolder(path));
+  const ways =
+    mayFail && !isSearched && isExact(target) && !shell.cwdDoubtful ? [path, call.pathOf(target) ?? '/'] : [];
+  if (ways.length > 0 && !ways.some((way) => ledger.isFolder(way)) && !ledger.mayHaveChanged(ways)) return;
   shell.previous = shell.cwdDoubtful ? undefined : from;
   if (how === 'pushes') shell.pushed = { folder: shell.previous, below: shell.pushed };
   if (how === 'back') shell.pushed = shell.pushed?.below;
   if (turnsStack) shell.pushed = undefined;
-  // The preview follows what would really happen: when `cd` fails, the next command may run where the shell is.
-  if (ledger.world.replay && path && !shell.elsewhere && (isSearched || !ledger.isFolder(path)))
-    shell.cwdDoubtful = true;
+  if (mayFail) shell.cwdDoubtful = true;
   else shell.cwdDoubtful = target.open || (shell.cwdDoubtful && !target.text.startsWith('/'));
   shell.cwd = path;
   shell.logical = path && followable(logical);

@@ -16,6 +16,8 @@ const PRINTS = /^-(print0?|ls|printf)$/;
 const BEFORE_ROOTS = /^-([HLPEXdsx]+|O\d|[Df])$/;
 const MOST_TESTS_REPEATED = 200;
 
+const strays = (given: Given): boolean => given.has('-L', '-follow', '-files0-from');
+
 interface Action {
   name: string;
   command: Value[];
@@ -55,7 +57,7 @@ function readExpression(call: Call, given: Given): { actions: Action[]; filtered
 
 /** What an action is applied to: for the preview the real matches, and otherwise "somewhere below the roots". */
 function matchesFor(call: Call, given: Given, roots: Value[], action: Action, alone: boolean): readonly Value[] {
-  const paths = roots.map((root) => foundBelow(root, action.filtered));
+  const paths = roots.map((root) => foundBelow(root, action.filtered, strays(given)));
   if (!alone || given.has('-quit') || given.reading.flags.some(({ known }) => !known)) return paths;
   const words = [...call.args.filter(({ text }) => /^-[HLPEx]+$/.test(text)), ...roots, ...action.tests];
   const { cwd, elsewhere } = call.shell;
@@ -64,7 +66,7 @@ function matchesFor(call: Call, given: Given, roots: Value[], action: Action, al
   if (!words.every(isExact) || action.tests.length >= MOST_TESTS_REPEATED || !cwd || elsewhere || fallsShort)
     return paths;
   const command = `cd ${quote(cwd)} && ${commandLine([call.program, ...words.map(({ text }) => text), '-print0'])}`;
-  const rerun = { command, sources: roots.map((root) => call.pathOf(root) ?? '/') };
+  const rerun = { command, sources: strays(given) ? ['/'] : roots.map((root) => call.pathOf(root) ?? '/') };
   return itemsOf({ paths, rerun }, new RegExp(RECORD_END), call.ledger);
 }
 
@@ -83,6 +85,11 @@ function runOn(call: Call, template: Value[], items: readonly Value[], batched: 
         { stdin: {} },
       );
   call.output = { download: call.output.download, secret: call.output.secret };
+}
+
+function lists(call: Call, given: Given, roots: Value[]): void {
+  call.files('list', roots, { tree: true });
+  if (strays(given)) call.files('list', undefined);
 }
 
 export function find(call: Call, given: Given): void {
@@ -105,15 +112,13 @@ export function find(call: Call, given: Given): void {
           '-delete stands before the tests, so it deletes everything. Safer: put it last.',
         );
     } else runOn(call, action.command, matches, action.batched);
-    if (inFolders && call.ledger.marks > changesBefore) for (const root of roots) call.writesInside(root);
+    if (inFolders && call.ledger.marks > changesBefore)
+      for (const root of roots) call.writesInside({ ...root, strays: strays(given) });
   }
-  call.files('list', roots, { tree: true });
-  if (call.ledger.marks > changesBefore) {
-    warnOfSlips(call, roots);
-    if (given.has('-L', '-follow', '-files0-from')) call.opaque('may reach outside the folders that it names');
-  }
+  lists(call, given, roots);
+  if (call.ledger.marks > changesBefore) warnOfSlips(call, roots);
   if (actions.length === 0 && !given.has('-printf', '-ls'))
-    call.output.paths = roots.map((root) => foundBelow(root, filtered));
+    call.output.paths = roots.map((root) => foundBelow(root, filtered, strays(given)));
 }
 
 export function fd(call: Call, given: Given): void {
@@ -121,8 +126,8 @@ export function fd(call: Call, given: Given): void {
   const roots = named.length > 0 ? named : [literal('.')];
   const filtered =
     given.has('-e', '-S', '--changed-within', '--changed-before') || !/^\.?$/.test(given.value('PATTERN')?.text ?? '');
-  const paths = roots.map((root) => foundBelow(root, filtered));
-  call.files('list', roots, { tree: true });
+  const paths = roots.map((root) => foundBelow(root, filtered, strays(given)));
+  lists(call, given, roots);
   const commands = given.reading.flags.filter(({ option }) => option?.takes === 'command');
   if (commands.length === 0) call.output.paths = paths;
   for (const { values, spelling } of commands) {

@@ -26,7 +26,11 @@ function commits(ask: Ask, range: string[], say: (amount: string) => string): st
 }
 
 function changedFiles(ask: Ask, which: string[], say: (files: string) => string): string | undefined {
-  const found = ask('diff', '--name-only', '--no-ext-diff', '-z', ...which);
+  // Left to itself, `git diff` writes a fresh index. Without one, only the counts tell a change from a new time.
+  const counts = ['--numstat', '--no-renames', '--no-ext-diff', '--no-textconv', '-z'];
+  const found = ask('-c', 'diff.autoRefreshIndex=false', 'diff', ...counts, ...which)?.flatMap(
+    (line) => /^(?!0\t0\t)\S+\t\S+\t(.*)/s.exec(line)?.[1] ?? [],
+  );
   return found?.length ? say(listed(found)) : undefined;
 }
 

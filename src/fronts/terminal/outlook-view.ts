@@ -48,6 +48,7 @@ export function tally(everything: readonly Item[], verbs: Record<Fate, string> =
 /** The most telling first: losses before additions, and files before folders. git's own are told in its terms. */
 export function itemRows(page: Page, all: readonly Item[], world: World, most: number = NAMES_SHOWN): string[] {
   const items = all.filter((item) => !isInGit(item));
+  const targets = new Set(items.map(({ to }) => to));
   const order = Object.keys(FATES);
   const weight = ({ fate, folder }: Item): number => order.indexOf(fate) + (folder && fate !== 'moved' ? 4 : 0);
   const weighed = items
@@ -57,7 +58,12 @@ export function itemRows(page: Page, all: readonly Item[], world: World, most: n
     .slice(0, items.length > most + 1 ? most : undefined)
     .flatMap(({ item: { fate, path, folder, to } }) => {
       const { sign, colour } = FATES[fate];
-      const name = `${shortPath(path, world)}${folder ? '/' : ''}${to ? ` → ${shortPath(to, world)}` : ''}`;
+      const sequel = to
+        ? ` → ${shortPath(to, world)}`
+        : fate === 'deleted' && targets.has(path)
+          ? ' (overwritten)'
+          : '';
+      const name = `${shortPath(path, world)}${folder ? '/' : ''}${sequel}`;
       return page.rows(oneLine(name), {
         label: `${' '.repeat(11)}${page.paint[colour](sign)} `,
         indent: 13,

@@ -64,15 +64,31 @@ function compare({ path, upper, merged }: Layer, found: Traces): void {
   }
 }
 
+function likenessOf(path: string): string {
+  const stats = statOf(path);
+  return `${stats?.mode} ${stats?.size} ${stats?.mtimeMs}`;
+}
+
+/** A file that another was moved over has not been changed: it is gone, and the other has arrived. */
+function withVictims(items: Traces['items']): Traces['items'] {
+  const files = new Set(items.filter(({ fate, folder }) => !folder && fate !== 'created'));
+  const leavers = new Set([...files].map(({ path }) => likenessOf(path)));
+  return items.flatMap((item): Traces['items'] => {
+    const { path, copy } = item;
+    if (!copy || !files.has(item) || !leavers.has(likenessOf(copy))) return [item];
+    return [
+      { fate: 'deleted', path, folder: false, bytes: statOf(path)?.size ?? 0 },
+      { ...item, fate: 'created', contents: undefined },
+    ];
+  });
+}
+
 export function tracesIn(layers: readonly Layer[]): Traces {
   const found: Traces = { items: [], touched: [] };
   for (const layer of layers) compare(layer, found);
   const items = withMoves(
-    found.items,
-    ({ path, copy = path }) => {
-      const stats = statOf(copy);
-      return `${stats?.mode} ${stats?.size} ${stats?.mtimeMs}`;
-    },
+    withVictims(found.items),
+    ({ path, copy = path }) => likenessOf(copy),
     ({ path }, { copy = '' }) => hashFile(path) === hashFile(copy),
   );
   return { items, touched: found.touched };

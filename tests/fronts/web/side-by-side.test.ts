@@ -1,5 +1,6 @@
 import { fileChange } from '../../../src/fronts/web/side-by-side.ts';
-import { chance, WORLD } from '../../support/fixtures.ts';
+import { chance } from '../../support/chance.ts';
+import { WORLD } from '../../support/fixtures.ts';
 
 test('each side of a diff holds its own lines, in order and under their numbers, and all that differ', () => {
   const { below, pick } = chance(7);

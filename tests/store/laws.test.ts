@@ -1,0 +1,22 @@
+// The three laws of undo, on invented cases. `node bench/laws.mjs` tries many more.
+import { needs } from '../support/fixtures.ts';
+import { tryCases } from './laws/try-cases.mjs';
+
+const PROGRAMS = ['git', 'rsync', 'zip', 'unzip'];
+const CASES = 80;
+
+async function expectNoBreach(first, rehearses, marksWanted) {
+  const findings = await tryCases(first, first + CASES, rehearses);
+  expect(findings.filter(({ breach }) => breach)).toEqual([]);
+  // No law may hold just because Drift promised nothing.
+  for (const mark of marksWanted)
+    expect([mark, findings.filter(({ marks }) => marks.includes(mark)).length > CASES / 4]).toEqual([mark, true]);
+}
+
+const MARKS = ['changed something', 'promised', 'whole preview', 'undone'];
+
+needs(...PROGRAMS)('the laws hold without rehearsal', () => expectNoBreach(0, false, MARKS));
+
+needs(...PROGRAMS, 'overlay')('the laws hold with rehearsal', () =>
+  expectNoBreach(CASES, true, [...MARKS, 'rehearsed']),
+);
