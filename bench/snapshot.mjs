@@ -7,7 +7,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { load, percentile } from './load.mjs';
 
-const drift = await load('store/snapshot', 'config/settings', 'core/lock', '../tests/support/home');
+const drift = await load(
+  ...['store/snapshot', 'store/means', 'store/fates', 'config/settings', 'core/lock', 'core/plan', 'effects/world'],
+  '../tests/support/home',
+);
 
 async function ms(work) {
   const started = performance.now();
@@ -23,12 +26,14 @@ function walk(folder) {
 async function snapshotOnce() {
   const settings = drift.loadSettings();
   const roots = [{ path: process.cwd(), reach: 'area', guessed: true }];
-  const row = { id: randomUUID(), timestamp: new Date().toISOString() };
+  const row = { id: randomUUID(), timestamp: new Date().toISOString(), query: '', plan: drift.planOf('./script') };
   const reporter = { progress: () => ({ update() {}, end() {} }) };
   let snapshot;
   const open = await ms(async () => {
+    const fates = new drift.Fates({ complete: false, files: [] });
+    const scope = drift.surveyScope(roots, fates, { settings, world: drift.currentWorld() });
     snapshot = await drift.openSnapshot(
-      { row, owner: drift.ownerOf(process.pid), roots, survey: drift.surveyScope(roots, settings), beyond: [] },
+      { row, owner: drift.ownerOf(process.pid), ...scope, beyond: [], blind: true },
       reporter,
     );
   });

@@ -68,7 +68,7 @@ function isBinaryProgram(path: string, { mode }: Entry): boolean {
 /** Writing in place keeps a file's other names, extended attributes and ACL. */
 function canRewrite(path: string, current: Entry | undefined, wanted: Entry): current is Entry {
   if (!current || kindOf(current) !== 'file' || kindOf(wanted) !== 'file' || wanted.held) return false;
-  if (current.links > 1) return isSameThing(current, wanted);
+  if (current.links > 1) return wanted.born ? isSameThing(current, wanted) : current.inode === wanted.inode;
   return [0, current.uid].includes(process.getuid?.() ?? 0) && !isBinaryProgram(path, current);
 }
 

@@ -8,7 +8,7 @@ import { changeOf } from './compare.ts';
 import { conflictOf, type Objection, withUntouchedTime } from './conflicts.ts';
 import { isFolder, kindOf, sameEntry } from './entry.ts';
 import type { Looker } from './looker.ts';
-import { type Change, type Direction, endsOf, isFolderTime, type Snapshot } from './record.ts';
+import { type Change, type Direction, endsOf, isFolderTime, isQuiet, type Snapshot } from './record.ts';
 import { repositoriesIn } from './repositories.ts';
 import { located, Relocation, removes, type Step, startingSide, stepOf } from './steps.ts';
 import { changedInsideGaps } from './unsaved.ts';
@@ -197,6 +197,19 @@ class Planner {
     }
   }
 
+  private result(): Restoration {
+    const { plan, dropped, excused } = this;
+    // A folder keeps its time while a change in it stands.
+    const busy = new Set([...dropped].flatMap((change) => (excused.has(change) ? [] : endsOf(change).map(dirname))));
+    return {
+      ...plan,
+      steps: plan.steps.filter(({ change }) => !(isQuiet(change) && busy.has(change.original))),
+      settled: [...plan.settled, ...excused],
+      overruled: distinct(plan.overruled),
+      held: distinct(plan.held),
+    };
+  }
+
   /** Each round drops what cannot be done, and looks again at the rest, until all of it can. */
   work(ownPaths: ReadonlySet<string>): Restoration {
     const { plan, dropped, excused, options, snapshot } = this;
@@ -212,13 +225,7 @@ class Planner {
       this.keepSubstitutes(plan.steps);
       if (dropped.size === count) this.holdUnreachable(plan.steps);
       if (round === 0 || dropped.size > count) this.holdRepositories(steps, ownPaths);
-      if (dropped.size === count)
-        return {
-          ...plan,
-          settled: [...plan.settled, ...excused],
-          overruled: distinct(plan.overruled),
-          held: distinct(plan.held),
-        };
+      if (dropped.size === count) return this.result();
       const held = [...dropped].filter(
         (change) => !excused.has(change) && !plan.keptFolders.includes(stepOf(change, options.direction).from),
       );

@@ -20,6 +20,9 @@ for (const [kind, rehearses, check] of [
     ["find . -name '*.log' -delete", /deletes 2 files \(4 B\).*- logs\/1\.log\s+- logs\/old\/2\.log/s],
     ['rm -r logs; echo x >> a; touch c', /deletes 2 files \(4 B\), changes 1, creates 1 /],
     ['mv a dest; mv b dest', /deletes 1 file \(5 B\), moves 1.*- a\s+> b → dest/s],
+    ['mv a logs/1.log', /deletes 1 file \(2 B\), moves 1.*- logs\/1\.log \(overwritten\)\s+> a → logs\/1\.log/s],
+    ['mv a logs/old/ && rm -rf logs', /deletes 3 files \(9 B\) .*- a\n/s],
+    ['rm -f *a*a*a*a*a*a*b', /no file changes/],
     ['cp -R logs copy', /creates 2 files.*\+ copy\/old\/2\.log/s],
     ['for f in logs/*.log; do mv "$f" "${f%.log}.txt"; done', /> logs\/1\.log → logs\/1\.txt/],
     ['rm -f nothing', /no file changes/],
@@ -34,6 +37,23 @@ for (const [kind, rehearses, check] of [
     });
   }
 }
+
+test.each([
+  ['ln -s logs/old lnk', 'rm -rf lnk/', /deletes 1 file .*- logs\/old\/2\.log\n +Undo/s],
+  [
+    'mkdir -p new/old; touch new/old/x',
+    'mv logs/old new/; rm -rf logs/old',
+    /- logs\/old\/2\.log.*mv looks set to fail/s,
+  ],
+  ["mkdir '~'; touch '~/x'", "rm -r './~'", /- \.\/~\/x/],
+])('after `%s`, reading `%s` tells what will really happen', async (setup, command, expected) => {
+  expect(await dryRun(scratchHome(`${TREE}; ${setup}`, { DRIFT_REHEARSE: '0' }), command)).toMatch(expected);
+});
+
+test('a run from a folder that has been deleted says so', async () => {
+  const before = ['sh', '-c', 'mkdir gone; cd gone; rmdir ../gone; exec "$@"', 'sh'];
+  expect((await scratchHome().run('touch x', { before })).stderr).toContain('This folder has been deleted');
+});
 
 needs('tmux')('the diff is on a key, also without a rehearsal', async () => {
   const terminal = new Terminal(scratchHome(TREE, { DRIFT_REHEARSE: '0' })).enter(

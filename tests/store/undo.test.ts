@@ -1,33 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { needs, scratchHome } from '../support/fixtures.ts';
-import { treeState, until } from '../support/home.ts';
-
-const TREE =
-  'mkdir -p src/lib; echo one > a.txt; echo two > b.txt; echo main > src/main.js; echo util > src/lib/util.js; find . -exec touch -t 202001020304 {} +';
-const REPO = 'git init -q; git add -A; git commit -qm first';
-const plainHome = (setup = '') => scratchHome(`${TREE}\n${setup}`, { DRIFT_REHEARSE: '0' });
-const undo = (home, ...flags) => home.drift(['undo', '--yes', ...flags]);
-
-async function expectRoundTrip(home, command) {
-  const before = treeState(home.path);
-  await home.run(command);
-  const after = treeState(home.path);
-  if (JSON.stringify(after) === JSON.stringify(before)) return false;
-  for (const [verb, state] of [
-    ['undo', before],
-    ['redo', after],
-    ['undo', before],
-  ] as const) {
-    const { code, stderr } = await home.drift([verb, '--yes']);
-    expect({ command, verb, failure: code === 0 ? '' : stderr, tree: treeState(home.path) }).toEqual({
-      command,
-      verb,
-      failure: '',
-      tree: state,
-    });
-  }
-  return true;
-}
+import { needs } from '../support/fixtures.ts';
+import { until } from '../support/home.ts';
+import { expectRoundTrip, plainHome, REPO, undo } from './support.ts';
 
 test.each([
   ['echo S=1 > .env; chmod 600 .env', 'rm .env'],
@@ -53,6 +27,13 @@ test.each([
   ['', 'shopt -s nocaseglob; rm *.TXT'],
   ['mkdir ~/other; echo keep > ~/other/o', 'rm -r src && ln -s ../other src && echo x > src/o'],
   ['echo keep > ~/o; mkdir -p out/src; ln -s ~/o out/src/main.js', 'cp -R src out/'],
+  ["echo x > $'caf\\xe9.txt'", "rm $'caf\\xe9.txt'; echo x > $'\\377'"],
+  ['mkdir -p ~/ext/sub; echo x > ~/ext/sub/x; ln -s ../ext lnk', 'mv lnk l2 && rm -r l2/sub'],
+  [
+    'mkdir lnk ~/ext; echo 1 > lnk/x; tar cf t.tar lnk/x; rm -r lnk; echo 2 > ~/ext/x; ln -s ../ext lnk',
+    'tar xf t.tar',
+  ],
+  ['mkdir lnk ~/ext; echo 1 > lnk/x; tar cf t.tar lnk; rm -r lnk; ln -s ../ext lnk', 'tar xf t.tar'],
   ['', 'sh -c "$(printf \'\\162m -r src\')"; exit 3'],
 ])('as an ordinary user, after `%s`, `%s` is undone and redone exactly', async (setup, command) => {
   expect(await expectRoundTrip(plainHome(setup).asOrdinaryUser(), command)).toBe(true);
