@@ -10,6 +10,23 @@ export interface Difference extends Item {
   after?: Entry | undefined;
 }
 
+/** A file that is renamed to a backup and written anew, as by `sed -i.bak`, is to a reader an edit and a new file. */
+export function withBackupsAsEdits(changes: readonly Change[]): Change[] {
+  const isNewFile = ({ before, after }: Change): boolean => !before && kindOf(after) === 'file';
+  const written = new Map(changes.filter(isNewFile).map((change) => [change.original, change]));
+  const isBackup = ({ original, to, before }: Change): boolean =>
+    to !== undefined && before?.saved !== undefined && written.has(original);
+  const edited = new Set(changes.filter(isBackup).map(({ original }) => original));
+  return changes.flatMap((change): Change[] => {
+    const { original, to = original } = change;
+    if (!isBackup(change)) return isNewFile(change) && edited.has(original) ? [] : [change];
+    return [
+      { ...change, to: undefined, after: written.get(original)?.after },
+      { ...change, original: to, to: undefined, before: undefined },
+    ];
+  });
+}
+
 export function differencesOf(
   changes: readonly Pick<Change, 'original' | 'to' | 'rides' | 'before' | 'after'>[],
 ): Difference[] {

@@ -124,7 +124,7 @@ test('what is over the budget or unreadable is said beforehand, and a large file
     code: 1,
     stderr: expect.stringContaining('big: its content was not saved'),
   });
-  expect(home.list()).toEqual(['a.txt', 'large', 'src']);
+  expect(home.list()).toEqual(['a.txt', 'big', 'large', 'src']);
 });
 
 test('for an unknown script, source is saved first and what is skipped is named', async () => {

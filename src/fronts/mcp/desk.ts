@@ -6,7 +6,7 @@ import { planOf } from '../../core/plan.ts';
 import { redact } from '../../core/redact.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { runScript } from '../../runner/run.ts';
-import { isQuiet, loadSnapshot, undoState } from '../../store/record.ts';
+import { endsOf, isQuiet, loadSnapshot, undoState } from '../../store/record.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import { prepare, previewed } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/proposal.ts';
@@ -69,7 +69,7 @@ export class Desk {
       timed_out_after_seconds: timedOutAfter,
       output: output.text,
       id: undoable?.id,
-      changed: changed.slice(0, MOST_PATHS).map(({ original }) => shortPath(original, world)),
+      changed: [...new Set(changed.flatMap(endsOf))].slice(0, MOST_PATHS).map((path) => shortPath(path, world)),
     };
   }
 

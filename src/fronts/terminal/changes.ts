@@ -2,7 +2,7 @@
 import { shortPath } from '../../core/paths.ts';
 import { byteSize, listed } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
-import { type Difference, differencesOf } from '../../preview/differences.ts';
+import { type Difference, differencesOf, withBackupsAsEdits } from '../../preview/differences.ts';
 import { gitNewsIn } from '../../preview/git-words.ts';
 import { type Item, isInGit } from '../../preview/preview.ts';
 import { type Entry, isUnsaved, kindOf, sameContent, sameEntry } from '../../store/entry.ts';
@@ -23,7 +23,7 @@ const gitNewsOf = (differences: readonly Difference[]): string[] =>
   );
 
 export function overviewOf(changes: readonly Change[]): { own: Difference[]; gitNews: string[]; summary: string } {
-  const shown = differencesOf(changes.filter((change) => !isQuiet(change)));
+  const shown = differencesOf(withBackupsAsEdits(changes.filter((change) => !isQuiet(change))));
   const own = shown.filter((item) => !isInGit(item));
   return { own, gitNews: gitNewsOf(shown), summary: tally(shown) || 'no file changed' };
 }
