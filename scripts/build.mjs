@@ -57,13 +57,24 @@ await build({
 });
 await build({ ...common, entryPoints: ['src/model/embedded/helper.ts'], outfile: 'dist/helper.mjs', format: 'esm' });
 
+const { outputFiles } = await build({
+  ...common,
+  entryPoints: ['src/programs/watched.ts'],
+  format: 'esm',
+  write: false,
+});
+const { watchedAmong } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+// The entries of whoever builds Drift stay out of it.
+process.env.DRIFT_HOME = 'dist/none';
+writeFileSync('dist/watched.json', JSON.stringify(watchedAmong()));
+
 cpSync('tuning/adapter.gguf', 'dist/adapter.gguf');
 // Ollama keeps a copy of the adapter, under a name that has this in it.
 writeFileSync(
   'dist/adapter.gguf.id',
   createHash('sha256').update(readFileSync('dist/adapter.gguf')).digest('hex').slice(0, 8),
 );
-cpSync('shell', 'dist/shell', { recursive: true });
+for (const folder of ['shell', 'plugins']) cpSync(folder, `dist/${folder}`, { recursive: true });
 if (/[^\0-\x7f]/.test(readFileSync('dist/main.cjs', 'utf8')))
   throw new Error('The launcher reads the bundle as ASCII: escape the other characters in regular expressions.');
 execFileSync(process.execPath, ['scripts/warm.mjs'], { stdio: 'ignore' });

@@ -6,9 +6,13 @@
 __drift_shell=bash
 __drift_state=${__drift_state-}
 
-__drift_then() {
+__drift_bind_everywhere() {
   local keymap
-  for keymap in emacs vi-insert vi-command; do builtin bind -m "$keymap" "\"\\e[7700~\": $1"; done
+  for keymap in emacs vi-insert vi-command; do builtin bind -m "$keymap" "$@"; done
+}
+
+__drift_then() {
+  __drift_bind_everywhere "\"\\e[7700~\": $1"
   # bash-preexec takes a bound function for the user's command, and would then miss the real one.
   if builtin declare -F __bp_interactive_mode >/dev/null; then __bp_interactive_mode; fi
 }

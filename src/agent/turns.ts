@@ -19,10 +19,10 @@ export async function undoTurn(agent: Agent, show: (view: UndoView) => void): Pr
   const undone: string[] = [];
   try {
     for (const { id } of standingRuns(agent.chat).reverse()) {
-      const [done] = await travel({ direction: 'undo', id, only: [] }, agent.session, show);
+      const [done] = await travel({ direction: 'undo', id, only: [] }, agent.session, (views) => views.forEach(show));
       if (!done) throw new DriftError('This is a dry run, so nothing was undone.');
       undone.push(done.run.command);
-      const failure = incompleteness(done);
+      const failure = incompleteness([done]);
       if (failure) throw failure;
     }
   } finally {

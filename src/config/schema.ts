@@ -114,6 +114,8 @@ export const SETTINGS = {
   rules: setting(rules, {}, 'Commands to block, raise to high risk, or trust'),
   key: setting(keyName, 'ctrl-space', "The widget's key", 'DRIFT_KEY'),
   second_key: setting(keyName, 'ctrl-g', "The widget's other key"),
+  guard: setting(toggle, false, 'Save files for undo before a line that you type can lose them'),
+  guard_unknown: setting(toggle, false, 'Let that guard save the project before any unknown program too'),
   rehearse: setting(toggle, true, 'Try a command in a sandbox for its preview', 'DRIFT_REHEARSE'),
   auto_snapshot: setting(toggle, true, 'Save files for undo before a run'),
   snapshot_max_mb: setting(number(0, 10_000_000), 2000, 'Most data saved for one run'),

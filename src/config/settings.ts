@@ -1,8 +1,8 @@
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { closest } from '../core/distance.ts';
 import { DriftError, EXIT, orUndefined, usageError } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { driftPath } from './home.ts';
+import { parseJsonObject } from './json.ts';
 import { SETTINGS, type Setting, type SettingKey, type Settings } from './schema.ts';
 
 export type SettingFlags = Partial<Record<SettingKey, string>>;
@@ -10,24 +10,7 @@ export type SettingFlags = Partial<Record<SettingKey, string>>;
 export function readConfig(): Record<string, unknown> {
   const path = driftPath('config.json');
   const source = readText(path);
-  if (source === undefined) return {};
-  const errors: ParseError[] = [];
-  const config: unknown = parse(source, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
-  const [fault] = errors;
-  if (fault) {
-    const line = source.slice(0, fault.offset).split('\n').length;
-    const cause = printParseErrorCode(fault.error)
-      .replace(/\B[A-Z]/g, ' $&')
-      .toLowerCase();
-    throw new DriftError(
-      `${path} is not valid JSON: ${cause} on line ${line}.`,
-      'Correct that line; the file was left as it is.',
-    );
-  }
-  if (typeof config !== 'object' || Array.isArray(config)) {
-    throw new DriftError(`${path} must hold one object.`, 'Write it like {"model": "qwen2.5-coder:1.5b"}.');
-  }
-  return config as Record<string, unknown>;
+  return source === undefined ? {} : parseJsonObject(source, path, '{"model": "qwen2.5-coder:1.5b"}');
 }
 
 function checked(setting: Setting<unknown>, value: unknown, origin: string, exitCode?: number): unknown {

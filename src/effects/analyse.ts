@@ -20,7 +20,7 @@ export function analyse(steps: readonly string[], world: World): Effects {
     dialect: world.shell,
     cwd: world.cwd,
     logical: logicalFolder(world),
-    variables: new Map(),
+    variables: new Map(Object.entries(world.habits?.variables ?? {}).map(([name, text]) => [name, [literal(text)]])),
     functions: new Map(),
     aliases: new Map(Object.entries(world.habits?.aliases ?? {})),
     unusualExpansion: world.habits?.unusualGlobs,

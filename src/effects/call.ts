@@ -125,7 +125,9 @@ export class Call {
   }
 
   opaque(why: string = 'runs code that Drift cannot see into'): void {
-    this.ledger.unknown(`${this.program} ${why}.`);
+    const { program, shell, ledger } = this;
+    ledger.effects.opaque.push({ program, folder: shell.elsewhere ? undefined : shell.cwd });
+    ledger.unknown(`${program} ${why}.`);
   }
 
   asksIf(condition: boolean): void {

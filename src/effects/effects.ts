@@ -31,6 +31,8 @@ export interface FileEffect {
   otherwise?: string;
   /** An earlier part of the command may put a link on its way, so it may fall somewhere else. */
   divertible?: boolean;
+  /** It may fall elsewhere, because its path is not fully known. */
+  unsure?: boolean;
   /** It writes through the links that it meets below `path`, as an unpacked archive does. */
   throughLinks?: boolean;
   /** Folders below `path` that it leaves alone. */
@@ -76,6 +78,8 @@ export interface Effects {
   consequences: Consequence[];
   /** In plain words, each thing that could not be worked out. */
   unknowns: string[];
+  /** The programs whose effects are not all known, with the folders that they run in. */
+  opaque: { program: string; folder: string | undefined }[];
   /** Local scripts and task files whose content runs. */
   scripts: string[];
   /** For the preview: what it does to commits, branches and stashes, in sentences. */

@@ -54,6 +54,7 @@ export class Ledger {
     files: [],
     consequences: [],
     unknowns: [],
+    opaque: [],
     scripts: [],
     gitNews: [],
     targets: [],
@@ -221,6 +222,7 @@ export class Ledger {
       (shell.cwdDoubtful && !value.text.startsWith('/')) ||
       /(^|\/)\.\.(\/|$)/.test(effect.glob ?? '');
     if (effect.path === undefined || doubtful || (!isKnown(value) && value.glob === undefined)) {
+      effect.unsure = true;
       this.unknown(`A path is known only when the command runs: ${shown}.`);
     }
     return effect;

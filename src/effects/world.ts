@@ -15,6 +15,8 @@ export interface ShellHabits {
   /** zsh's aliases that expand anywhere in a line. */
   globalAliases: Record<string, string>;
   functions: string[];
+  /** The values of the shell's own variables that the line names. */
+  variables?: Record<string, string>;
   /** `#` starts no comment, as in zsh by default. */
   literalHash: boolean;
   /** An option such as dotglob is on. */
@@ -50,6 +52,11 @@ export function currentWorld(shell: ShellName = 'bash'): World {
   // After a command has removed the folder that the shell is in, undo must still work.
   const cwd = orUndefined(() => fromBytes(realpathSync.native('.', 'buffer'))) ?? process.env.PWD ?? '/';
   return { cwd, home: physicalPath(homedir()), driftHome: physicalPath(driftPath()), env: process.env, shell };
+}
+
+/** Whether a folder is narrow enough to be saved on a mere guess, which the home folder and /tmp are not. */
+export function mayBeProject(folder: string, { home }: World): boolean {
+  return !isWithin(home, folder) && !/^(\/private)?(\/var)?\/(tmp|usr|var)$/.test(folder);
 }
 
 /** The repository, unless that holds the whole home folder. Otherwise the working directory. */

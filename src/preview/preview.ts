@@ -33,7 +33,7 @@ const LARGEST_DIFFED_BYTES = 200_000;
 export const MOST_ITEMS = 200_000;
 
 /** git's own data, which is not listed. A hook is a program that will run later, so that is always named. */
-export function isInGit({ path, to = path }: Item): boolean {
+export function isInGit({ path, to = path }: Pick<Item, 'path' | 'to'>): boolean {
   return [path, to].every(
     (name) => /\.git\/(?!hooks\/.*(?<!\.sample)$)/s.test(name) && (name.includes('/.git/') || BARE_DATA.test(name)),
   );

@@ -42,6 +42,8 @@ export const TRAITS = [
   'answers-help',
   'versioned',
   'python-module',
+  'shreds',
+  'recoverable',
 ] as const;
 export type Trait = (typeof TRAITS)[number];
 
@@ -93,6 +95,7 @@ export const VERBS = {
   'needs-keyboard': 'nothing',
   'needs-root': 'nothing',
   'takes-input': 'nothing',
+  guarded: 'nothing',
   repeats: 'nothing',
   varies: 'nothing',
   fails: 'nothing',

@@ -21,19 +21,12 @@ import { shortId } from '../store/history.ts';
 import { limitsOf, prune, storeBytes } from '../store/prune.ts';
 import { snapshotIds } from '../store/record.ts';
 import { usingStore } from '../store/store.ts';
+import { type Diagnosis, ok, warn } from './diagnosis.ts';
 import type { Grammar } from './grammar.ts';
+import { diagnoseGuard, type GuardState, guardStates } from './guards.ts';
 import { installedScript, isInstalled, scriptPath, writeShellFiles } from './installation.ts';
 import { hasBlock, rcFiles } from './rc-file.ts';
 import { usersShell } from './shell-script.ts';
-
-export interface Diagnosis {
-  /** `fail`: Drift cannot work. `warn`: a part of it cannot. */
-  status: 'ok' | 'warn' | 'fail';
-  detail: string;
-  mend?: string | undefined;
-  /** A mend that is safe to apply unasked. */
-  fix?(): unknown;
-}
 
 export interface Patient {
   settings: Settings;
@@ -42,9 +35,6 @@ export interface Patient {
   /** Asks for the key to be pressed. Undefined without a terminal. */
   awaitKey: ((key: string) => Promise<boolean>) | undefined;
 }
-
-const ok = (detail: string): Diagnosis => ({ status: 'ok', detail });
-const warn = (detail: string, mend: string, fix?: () => unknown): Diagnosis => ({ status: 'warn', detail, mend, fix });
 
 function node(): Diagnosis {
   if (Number.parseInt(process.versions.node, 10) < 20)
@@ -175,22 +165,34 @@ function permissions(): Diagnosis {
     : ok('private');
 }
 
-/** Permissions come first: a later check that writes would close the folder unasked. */
-export const CHECKS: Record<string, (patient: Patient) => Diagnosis | Promise<Diagnosis>> = {
-  node,
-  permissions,
-  settings: settingsFile,
-  model,
-  hook,
-  key,
-  rehearsal,
-  manuals,
-  store,
-};
+type Check = (patient: Patient) => Diagnosis | Promise<Diagnosis>;
 
-export async function diagnose(name: string, patient: Patient): Promise<Diagnosis> {
+/** Permissions come first: a later check that writes would close the folder unasked. Each guard that is on has a check. */
+export function checksFor(settings: Settings): Record<string, Check> {
+  const guardCheck =
+    ({ runner }: GuardState): Check =>
+    () =>
+      diagnoseGuard(guardStates(settings).find((now) => now.runner === runner) as GuardState);
+  const guards = guardStates(settings)
+    .filter(({ state }) => state !== 'off')
+    .map((guard) => [`guard ${guard.runner}`, guardCheck(guard)]);
+  return {
+    node,
+    permissions,
+    settings: settingsFile,
+    ...Object.fromEntries(guards),
+    model,
+    hook,
+    key,
+    rehearsal,
+    manuals,
+    store,
+  };
+}
+
+export async function diagnose(check: Check, patient: Patient): Promise<Diagnosis> {
   try {
-    return await (CHECKS[name] as (typeof CHECKS)[string])(patient);
+    return await check(patient);
   } catch (error) {
     return {
       status: 'fail',

@@ -28,6 +28,7 @@ const DATA_PARTS = [
   'history.jsonl',
   'chats',
   'snapshots',
+  'running',
   'objects',
   'models',
   'engine',
@@ -61,10 +62,20 @@ export function isInstalled(): boolean {
   return existsSync(launcherPath());
 }
 
+/** What starts Drift from another program: its installed copy, or else this one. */
+export function programWords(): string[] {
+  return isInstalled() ? [launcherPath()] : [process.execPath, join(__dirname, 'drift.cjs')];
+}
+
 export function installedScript(shell: ShellName, settings: Settings, verbs: readonly Grammar[]): string {
   return widgetScript(
     shell,
-    { program: [launcherPath()], onPath: dirname(launcherPath()), completionsIn: driftPath('completions') },
+    {
+      program: [launcherPath()],
+      app: driftPath('app'),
+      onPath: dirname(launcherPath()),
+      completionsIn: driftPath('completions'),
+    },
     settings,
     verbs,
   );
@@ -76,6 +87,11 @@ export function writeShellFiles(settings: Settings, verbs: readonly Grammar[]): 
     replaceFile(scriptPath(shell), installedScript(shell, settings, verbs));
     replaceFile(driftPath('completions', `drift.${shell}`), completionScript(shell, verbs));
   }
+}
+
+/** After a change of settings. The files need the installed copy to be of this release. */
+export function refreshShellFiles(settings: Settings, verbs: readonly Grammar[]): void {
+  if (isInstalled()) (existsSync(driftPath('app', 'watched.json')) ? writeShellFiles : install)(settings, verbs);
 }
 
 export function install(settings: Settings, verbs: readonly Grammar[]): void {

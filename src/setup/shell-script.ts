@@ -8,8 +8,12 @@ import { commandLine, quote } from '../effects/quote.ts';
 import type { ShellName } from '../effects/world.ts';
 import { completionLoader, completionScript } from './completions.ts';
 import type { Grammar } from './grammar.ts';
+import { guardSettings } from './guard-script.ts';
 
 export const SHELL_NAMES: readonly ShellName[] = ['zsh', 'bash', 'fish'];
+
+export const NO_GUARD_IN_OLD_BASH =
+  "Drift's guard is not available in bash before 4.4, so what you type here is not saved for undo.";
 
 const source = (name: string): string => lean(readFileSync(join(__dirname, 'shell', name), 'utf8'));
 
@@ -58,14 +62,15 @@ function spelled(notation: keyof typeof NOTATIONS): (key: string) => string {
 /** Comments and indentation cost a shell time at every start. */
 const lean = (script: string): string => script.replace(/^[ \t]*(#.*\n|\n)?/gm, '');
 
-/** `program` starts Drift. An installation has `onPath`, a folder for the PATH, and `completionsIn`, for loading on demand. */
+/** `program` starts Drift, whose files are in `app`. An installation has `onPath`, a folder for the PATH, and `completionsIn`, for loading on demand. */
 export function widgetScript(
   shell: ShellName,
-  { program, onPath, completionsIn }: { program: string[]; onPath?: string; completionsIn?: string },
+  { program, app, onPath, completionsIn }: { program: string[]; app: string; onPath?: string; completionsIn?: string },
   settings: Settings,
   verbs: readonly Grammar[],
 ): string {
   const completions = completionsIn ? completionLoader(shell, completionsIn) : completionScript(shell, verbs);
+  const guard = settings.guard ? `\n${guardSettings(shell, app, settings)}\n${source(`guard.${shell}`)}` : '';
   if (shell === 'fish') {
     return `set -g __drift_program ${commandLine(program)}
 set -g __drift_home ${quote(driftPath())}
@@ -76,22 +81,22 @@ else
 end
 ${onPath ? `contains -- ${quote(onPath)} $PATH; or set -gx PATH $PATH ${quote(onPath)}` : ''}
 ${completions}
-${source('drift.fish')}`;
+${source('drift.fish')}${guard}`;
   }
   const header = `__drift_program=(${commandLine(program)})
 __drift_home=${quote(driftPath())}
 __drift_keys=(${commandLine(keysIn(settings, spelled(shell)))})
 ${onPath ? `case :$PATH: in *:${quote(onPath)}:*) ;; *) PATH=$PATH:${quote(onPath)} ;; esac` : ''}`;
-  if (shell === 'zsh') return `${header}\n${completions}\n${source('drift.zsh')}`;
+  if (shell === 'zsh') return `${header}\n${completions}\n${source('drift.zsh')}${guard}`;
   return `${header}
 # Only in bash, and only with a line editor.
 if [ -n "\${BASH_VERSION-}" ] && [[ $- == *i* && (-o emacs || -o vi) ]]; then
 ${completions}
 ${source('common.bash')}
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) && [ -z "\${DRIFT_OLD_BASH-}" ]; then
-${source('drift.bash')}
+${source('drift.bash')}${guard}
 else
-${source('legacy.bash')}
+${source('legacy.bash')}${settings.guard ? `builtin echo ${quote(NO_GUARD_IN_OLD_BASH)} >&2` : ''}
 fi
 fi
 `;

@@ -3,11 +3,13 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ancestors } from '../core/paths.ts';
 import { writersOf } from '../core/processes.ts';
+import { isAgent } from '../core/runners.ts';
 import { globMatcher } from '../effects/glob.ts';
 import { isFolder, kindOf } from './entry.ts';
 import { rowsSince, shortId } from './history.ts';
-import { beforePath, type Change, endsOf, isFolderTime, loadSnapshot, type Snapshot, snapshotIds } from './record.ts';
+import { beforePath, type Change, endsOf, isFolderTime, loadSnapshot, type Snapshot } from './record.ts';
 import type { Root } from './scope.ts';
+import { unsettledIds } from './unsettled.ts';
 
 const CLAIM = { none: -1, guessed: 0, area: 1, named: 2 };
 /** Time enough to save a file in another window. */
@@ -40,18 +42,27 @@ function claimsOf(roots: readonly Root[]): Claims {
     );
 }
 
+interface Rival {
+  id: string;
+  claims: Claims;
+  /** The same agent ran it, so the two are undone together, and each needs all that it saw. */
+  isSibling: boolean;
+}
+
 /** The runs that are going on, and those that ended after this one began. */
-function overlapping({ id, sizes }: Snapshot): { id: string; claims: Claims }[] {
+function overlapping({ id, sizes, row }: Snapshot): Rival[] {
   const ended = sizes ? rowsSince(sizes.history).flatMap(({ snapshot_id }) => snapshot_id ?? []) : [];
-  const ids = new Set([...ended, ...snapshotIds().filter((other) => existsSync(beforePath(other)))]);
-  return [...ids].flatMap((other) => {
+  const ids = new Set([...ended, ...unsettledIds().filter((other) => existsSync(beforePath(other)))]);
+  return [...ids].flatMap((other): Rival[] => {
     const run = other === id ? undefined : loadSnapshot(other);
     if (!run || run.state === 'saving') return [];
-    if (run.roots) return [{ id: other, claims: claimsOf(run.roots) }];
+    const isSibling = isAgent(row?.by) && run.row?.by === row.by && run.row.turn === row.turn;
+    if (run.roots) return [{ id: other, claims: claimsOf(run.roots), isSibling }];
+    const standing = run.files.filter(({ undone }) => !undone);
     const made = new Map(
-      run.files.flatMap((change) => endsOf(change).map((path) => [path, change.claim ?? CLAIM.named])),
+      standing.flatMap((change) => endsOf(change).map((path) => [path, change.claim ?? CLAIM.named])),
     );
-    return [{ id: other, claims: (path) => made.get(path) ?? CLAIM.none }];
+    return [{ id: other, claims: (path) => made.get(path) ?? CLAIM.none, isSibling }];
   });
 }
 
@@ -73,14 +84,15 @@ export function attributed(
 ): Pick<Snapshot, 'files' | 'others'> {
   markDated(changes, snapshot);
   const claims = claimsOf(snapshot.roots ?? []);
+  // Such a command may never have run, or have ended long ago.
+  const endIsUnknown = snapshot.scope !== undefined;
   const seconds = (Date.now() - Date.parse(snapshot.timestamp)) / 1000;
   const own = changes.filter((change) => !isFolderTime(change));
   for (const change of own) {
     const claim = Math.max(CLAIM.guessed, ...endsOf(change).map(claims));
     if (claim < CLAIM.named) change.claim = claim;
-    if (claim > CLAIM.guessed) continue;
-    if (seconds > longRunSeconds) change.maybeYours = true;
-    else if (seconds > SECONDS_TO_EDIT) change.unexplained = true;
+    if (claim === CLAIM.guessed && seconds > longRunSeconds) change.maybeYours = true;
+    else if ((claim === CLAIM.guessed || endIsUnknown) && seconds > SECONDS_TO_EDIT) change.unexplained = true;
   }
 
   const others = new Map<Change, string>();
@@ -95,7 +107,8 @@ export function attributed(
       const [mine, theirs] = [change.claim ?? CLAIM.named, Math.max(...endsOf(change).map(run.claims))];
       // What lies in a moved folder is recorded by way of that move, so the move cannot be set aside.
       const isSeparable = !change.to || !isFolder(change.before) || !hasChangesInside(change);
-      if (theirs > mine && mine === CLAIM.guessed && isSeparable)
+      if (run.isSibling) change.disputed ??= theirs > CLAIM.none ? run.id : undefined;
+      else if (theirs > mine && mine === CLAIM.guessed && isSeparable)
         others.set(change, `the run ${shortId(run.id)} changed it`);
       else if (theirs >= mine) change.disputed = run.id;
     }

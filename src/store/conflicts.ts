@@ -2,6 +2,7 @@
 import { isFolder, isUnsaved, kindOf, sameContent, sameEntry } from './entry.ts';
 import { isRefresh } from './git-data.ts';
 import { shortId } from './history.ts';
+import type { Overlap } from './overlap.ts';
 import type { Direction, Snapshot } from './record.ts';
 import { isIndex } from './repositories.ts';
 import type { Step } from './steps.ts';
@@ -36,6 +37,7 @@ export function conflictOf(
   { restoring }: Snapshot,
   direction: Direction,
   writer: string | undefined,
+  overlap: Overlap,
 ): Objection | undefined {
   const { change, from, current, expected, wanted, renames } = step;
   const forcible = (why: string): Objection => ({ why, forcible: true });
@@ -49,14 +51,14 @@ export function conflictOf(
       lost: !isMove,
     };
   if (writer) return { why: `${writer} has it open for writing`, forcible: false };
-  if (direction === 'undo' && change.disputed)
+  if (direction === 'undo' && change.disputed && !overlap.settles(change))
     return forcible(`the run ${shortId(change.disputed)} may have changed it at the same time`);
   if (direction === 'undo' && change.maybeYours) return forcible('possibly yours: it changed during a long run');
   // A later run and its undo may have given it another inode.
   if (sameEntry(current, change.intact && expected && current ? { ...expected, inode: current.inode } : expected))
     return undefined;
   if ((isMove && !renames && !current) || (expected && isIndex(from) && isRefresh(expected, from))) return undefined;
-  if (restoring && isHalfRestored(step)) return undefined;
+  if ((restoring && isHalfRestored(step)) || overlap.explains(from, current)) return undefined;
   return forcible(!current ? 'deleted since' : expected ? 'changed since' : 'created since');
 }
 

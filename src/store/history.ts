@@ -4,6 +4,7 @@ import { driftPath, ensureDriftHome } from '../config/home.ts';
 import { errorCode, orUndefined } from '../core/errors.ts';
 import { withFile } from '../core/files.ts';
 import { commandsOf, type Plan, PlanSchema } from '../core/plan.ts';
+import type { Runner } from '../core/runners.ts';
 
 /** Rows of the Python Drift have only the first six fields. */
 export interface HistoryRow {
@@ -21,6 +22,12 @@ export interface HistoryRow {
   duration_ms?: number;
   /** It rested on piped input or on an earlier exchange, so it is never recalled. */
   unrepeatable?: boolean | undefined;
+  /** Who ran it, if Drift only guarded it. */
+  by?: Runner | undefined;
+  /** The runs of one turn of an agent share this. */
+  turn?: string | undefined;
+  /** It changed no file, so its snapshot was not kept. */
+  unchanged?: boolean;
 }
 
 const NEWLINE = 10;

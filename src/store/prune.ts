@@ -18,8 +18,10 @@ import {
   type Snapshot,
   snapshotIds,
   snapshotPath,
+  sparePath,
   undoState,
 } from './record.ts';
+import { expireIfOverdue } from './reopening.ts';
 import { objectPath, storeLock } from './store.ts';
 
 export interface Limits {
@@ -79,7 +81,8 @@ function objectsOf({ id, files }: Snapshot): string[] {
   const changed = files.flatMap(({ before, after }) =>
     [before?.saved?.object ?? [], after?.saved?.object ?? []].flat(),
   );
-  return [...changed, ...(orUndefined(() => objectsIn(readManifest(beforePath(id)))) ?? [])];
+  const manifests = [beforePath(id), sparePath(id)];
+  return [...changed, ...manifests.flatMap((path) => orUndefined(() => objectsIn(readManifest(path))) ?? [])];
 }
 
 function snapshotHolder(id: string, objects: readonly string[]): Holder {
@@ -134,6 +137,7 @@ export function prune(limits: Limits, dryRun: boolean = false): Pruned | undefin
   const release = tryLock(storeLock(), 'sole');
   if (!release) return undefined;
   try {
+    if (!dryRun) snapshotIds().forEach(expireIfOverdue);
     const sizes = sizesIn(objectPath());
     const objects = [...sizes.keys()];
     const snapshots = snapshotIds().map((id) => snapshotHolder(id, objects));

@@ -27,7 +27,7 @@ export interface Change {
   /** How well the command's effects explain it, if they do not name it: 1 is by its area, and 0 not at all. */
   claim?: number;
   /** The id of an overlapping run that may as well have made it. */
-  disputed?: string;
+  disputed?: string | undefined;
   /** It changed during a long run, and the command's effects do not explain it. */
   maybeYours?: boolean;
   /** The same after a shorter run, where it is only worth a warning. */
@@ -63,8 +63,10 @@ export interface Snapshot {
   ended?: string;
   /** Set while an undo or a redo is under way. */
   restoring?: Direction | undefined;
-  restored?: string;
-  /** The runs that one `undo --to` took back share this, and one `redo` returns them. */
+  restored?: string | undefined;
+  /** Its command may not have ended, so this is kept for comparing again. */
+  scope?: { roots: Root[]; gaps: Gap[] } | undefined;
+  /** The runs that one undo took back share this, and one `redo` returns them. */
   journey?: string | undefined;
 }
 
@@ -74,11 +76,16 @@ export const snapshotPath = (id: string, name: string = ''): string => driftPath
 /** It exists from the start of a run until the run is recorded. */
 export const beforePath = (id: string): string => snapshotPath(id, 'before.manifest');
 
+/** Where that manifest waits, once a run is recorded whose command may not have ended. */
+export const sparePath = (id: string): string => snapshotPath(id, 'spare.manifest');
+
 /** Space that is kept free for the record, in case the command fills the disk. Without it, the command has ended. */
 export const reservePath = (id: string): string => snapshotPath(id, 'reserve');
 
 /** Names the command's own process, which may outlive the run's owner. */
 export const commandPath = (id: string): string => snapshotPath(id, 'command');
+
+export const markPath = (id: string = ''): string => driftPath('running', id);
 
 export function snapshotIds(): string[] {
   return orUndefined(() => readdirSync(driftPath('snapshots'))) ?? [];
@@ -154,7 +161,7 @@ export function allSnapshots(): Snapshot[] {
 export function removeSnapshot(id: string): void {
   // The record goes first, so that a crash leaves files that nothing refers to, and not the reverse.
   rmSync(snapshotPath(id, 'metadata.json'), { force: true });
-  rmSync(snapshotPath(id), { recursive: true, force: true });
+  for (const path of [snapshotPath(id), markPath(id)]) rmSync(path, { recursive: true, force: true });
 }
 
 export const endsOf = ({ original, to }: Change): string[] => (to === undefined ? [original] : [original, to]);

@@ -8,6 +8,7 @@ import { changeOf } from './compare.ts';
 import { conflictOf, type Objection, withUntouchedTime } from './conflicts.ts';
 import { isFolder, kindOf, sameEntry } from './entry.ts';
 import type { Looker } from './looker.ts';
+import { Overlap } from './overlap.ts';
 import { type Change, type Direction, endsOf, isFolderTime, isQuiet, type Snapshot } from './record.ts';
 import { repositoriesIn } from './repositories.ts';
 import { located, Relocation, removes, type Step, startingSide, stepOf } from './steps.ts';
@@ -18,6 +19,8 @@ export interface RestoreOptions {
   force: boolean;
   /** Only these paths and what is below them. */
   only: readonly string[];
+  /** The runs of the same undo or redo, as they were before it. */
+  together?: readonly Snapshot[];
 }
 
 export interface Held extends Objection {
@@ -50,11 +53,13 @@ class Planner {
   private readonly snapshot: Snapshot;
   private readonly options: RestoreOptions;
   private readonly looker: Looker;
+  private readonly overlap: Overlap;
 
   constructor(snapshot: Snapshot, options: RestoreOptions, looker: Looker) {
     this.snapshot = snapshot;
     this.options = options;
     this.looker = looker;
+    this.overlap = new Overlap(snapshot, options.together ?? []);
     this.changes = chosenChanges(snapshot, options);
   }
 
@@ -104,7 +109,7 @@ class Planner {
         if (this.object([change], from, { why: 'its folder has been moved or deleted since', forcible: true }))
           return [];
       } else if (renames || isHalfDone || !sameEntry(current, wanted)) {
-        const objection = conflictOf(step, snapshot, options.direction, writers.get(from));
+        const objection = conflictOf(step, snapshot, options.direction, writers.get(from), this.overlap);
         if (objection && this.object([change], current ? from : step.path, objection)) return [];
         return this.makeRoom(withUntouchedTime(step, snapshot), relocation);
       }
@@ -244,7 +249,7 @@ class Planner {
   }
 }
 
-const distinct = (said: readonly Held[]): Held[] =>
+export const distinct = (said: readonly Held[]): Held[] =>
   [...new Map(said.toReversed().map((held) => [held.path, held])).values()].reverse();
 
 /** `alsoOwn` are the paths of the runs that the same journey restores first. */

@@ -26,11 +26,13 @@ export interface Root {
   /** It is renamed to this, and nothing else happens to it, so there is no need to look inside. */
   carriedTo?: string;
   /** Files are deleted in this area, so its dependency folders are worth the wait after all. */
-  thorough?: boolean;
+  thorough?: boolean | undefined;
   /** What the links in it lead to may change too. */
   throughLinks?: boolean | undefined;
   /** Folders in it that the command leaves alone. */
   spares?: string[] | undefined;
+  /** It is not to be saved, whatever other roots lie above it. */
+  omitted?: boolean;
 }
 
 /** A path that a rehearsal changed. `tree` says that all below it went too. */
@@ -119,21 +121,27 @@ export function finished(roots: readonly Root[], world: World): Root[] {
   return [...new Map([...wanted, ...around].map((root) => [JSON.stringify(root), root])).values()];
 }
 
-export function scopeOf(
-  effects: Effects,
-  more: { touched: readonly Touched[]; listed: readonly string[]; carried: ReadonlyMap<string, string> },
-  world: World,
-): Root[] {
+/** What a scope holds besides the paths that the effects name. */
+export interface Additions {
+  touched: readonly Touched[];
+  listed: readonly string[];
+  carried: ReadonlyMap<string, string>;
+  /** Where to look for what the effects leave unknown. */
+  areas: readonly Pick<Root, 'path' | 'thorough'>[];
+  omitted: readonly string[];
+}
+
+export function scopeOf(effects: Effects, more: Additions, world: World): Root[] {
   const listed = more.listed
     .map((path) => path.replace(/^~(?=\/)/, () => world.home))
     .map((path) => entryPath(isAbsolute(path) ? path : `${world.cwd}/${path}`));
   const roots: Root[] = [
     ...effects.files.filter(isChange).flatMap((file) => [...rootsOfEffect(file), ...linkedRoots(file)]),
-    ...effects.scripts.flatMap((script) => rootsOfScript(script, world)),
+    ...(more.areas.length > 0 ? effects.scripts : []).flatMap((script) => rootsOfScript(script, world)),
     ...more.touched.map(({ path, tree }): Root => ({ path, reach: tree ? 'tree' : 'entry' })),
     // A model's word is not worth a walk through a folder that it merely names.
     ...listed.map((path): Root => ({ path, reach: effects.complete || isWithin(world.cwd, path) ? 'entry' : 'area' })),
-    ...(effects.complete ? [] : [{ path: world.cwd, reach: 'area' as const, guessed: true }]),
+    ...more.areas.map((area): Root => ({ ...area, reach: 'area', guessed: true })),
   ];
   const ends = new Set([...more.carried].flat());
   const carried = [...more.carried].flatMap(([path, carriedTo]): Root[] => [
@@ -143,5 +151,8 @@ export function scopeOf(
   const others = roots.filter(
     ({ path }) => ends.size === 0 || ![path, ...ancestors(path)].some((place) => ends.has(place)),
   );
-  return finished([...carried, ...others.map(anchored)], world);
+  const wanted = [...carried, ...others].filter(({ path }) => !more.omitted.some((place) => isWithin(path, place)));
+  const omitted = more.omitted.map((path): Root => ({ path, reach: 'entry', omitted: true }));
+  const anchor = (root: Root): Root => (ends.has(root.path) ? root : anchored(root));
+  return wanted.length > 0 ? [...finished(wanted.map(anchor), world), ...omitted] : [];
 }

@@ -28,6 +28,7 @@ import {
 import type { Root } from './scope.ts';
 import { LARGEST_PACKED_BYTES, usingStore } from './store.ts';
 import { type Gap, type Survey, survey } from './survey.ts';
+import { markUnsettled } from './unsettled.ts';
 
 /** A run may add files, so the survey after it may go this much further. */
 const GROWTH = 3;
@@ -57,7 +58,8 @@ export async function openSnapshot(
     files: [],
     state: 'saving',
     row,
-    owner,
+    // The command's runner may go on without a Drift that is killed while it saves.
+    owner: { ...owner, pid: process.pid, birth: owner.pid === process.pid ? owner.birth : undefined },
     roots,
     gaps,
     beyond,
@@ -71,6 +73,7 @@ export async function openSnapshot(
   };
   try {
     await usingStore(() => {
+      markUnsettled(id);
       writeManifest(beforePath(id), [], false);
       saveSnapshot(snapshot, false);
       const history = historyBytes();
@@ -81,7 +84,7 @@ export async function openSnapshot(
       }
       writeManifest(beforePath(id), manifest.values(), true);
       writeFileSync(reservePath(id), Buffer.alloc(RESERVE_BYTES, 1), { mode: 0o600 });
-      Object.assign(snapshot, { state: 'running', sizes: { manifest: statSync(beforePath(id)).size, history } });
+      Object.assign(snapshot, { state: 'running', owner, sizes: { manifest: statSync(beforePath(id)).size, history } });
       saveSnapshot(snapshot);
     });
     return snapshot;
@@ -160,7 +163,7 @@ export async function closeSnapshot(snapshot: Snapshot, row: HistoryRow, setting
         ended: new Date().toISOString(),
       };
       saveSnapshot(closed);
-      if (known) releaseUnneeded(closed);
+      if (known && !closed.scope) releaseUnneeded(closed);
       return closed;
     });
   } finally {

@@ -72,12 +72,12 @@ class Surveyor {
   readonly deferred: Visit[] = [];
   private readonly walked = new Set<string>();
   private readonly uid = process.getuid?.();
-  private readonly excluded: string;
+  private readonly excluded: Set<string>;
   private readonly spared: Set<string>;
   /** Set for the survey after a run, which must leave out just what the first one did. */
   private readonly leftOut: Set<string> | undefined;
 
-  constructor(excluded: string, spared: Set<string>, leftOut: Set<string> | undefined) {
+  constructor(excluded: Set<string>, spared: Set<string>, leftOut: Set<string> | undefined) {
     this.spared = spared;
     this.excluded = excluded;
     this.leftOut = leftOut;
@@ -89,7 +89,7 @@ class Surveyor {
     const folders: string[] = [];
     for (const name of names) {
       const path = childPath(folder, name);
-      const stats = path === this.excluded ? undefined : lstatSync(native(path), { throwIfNoEntry: false });
+      const stats = this.excluded.has(path) ? undefined : lstatSync(native(path), { throwIfNoEntry: false });
       if (!stats) continue;
       const at = (listing.names.push(name) - 1) * FIELDS;
       listing.stats[at + FIELD.mode] = stats.mode;
@@ -236,7 +236,8 @@ export function* surveyed({ listings }: Survey): Generator<Surveyed> {
 
 /** `excluded` is Drift's own folder. `leftOut` is given after a run: the folders that the first survey did not enter. */
 export function survey(roots: readonly Root[], budget: Budget, excluded: string, leftOut?: Set<string>): Survey {
-  const surveyor = new Surveyor(excluded, sparedBy(roots), leftOut);
+  const omitted = roots.filter((root) => root.omitted).map(({ path }) => path);
+  const surveyor = new Surveyor(new Set([excluded, ...omitted]), sparedBy(roots), leftOut);
   const { result } = surveyor;
   const visits = listRoots(surveyor, roots);
   for (const reach of ['tree', 'area'])

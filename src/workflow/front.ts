@@ -2,6 +2,8 @@
 import type { Settings } from '../config/schema.ts';
 import { DriftError, EXIT } from '../core/errors.ts';
 import type { Plan, Question } from '../core/plan.ts';
+import type { Runner } from '../core/runners.ts';
+import type { FileEffect } from '../effects/effects.ts';
 import type { World } from '../effects/world.ts';
 import type { SetupDialog } from '../model/model.ts';
 import type { Checked } from '../safety/check.ts';
@@ -12,6 +14,20 @@ export interface Notes {
   doubts: string[];
   /** Where the plan comes from, if not from the model. */
   source?: string;
+}
+
+/** Where a command comes from that Drift neither proposed nor runs. */
+export interface Origin {
+  by: Runner;
+  turn?: string | undefined;
+  /** The folders that are saved for what the effects leave unknown. With none, only the paths that they name are. */
+  areas: string[];
+  /** It may start in any folder of those. */
+  isFolderUnsure?: boolean;
+  /** It has syntax that Drift does not read. */
+  isUnread?: boolean;
+  /** What these effects fall on is not saved. */
+  omits?(file: FileEffect): boolean;
 }
 
 /** A plan with its verdict. */
@@ -27,6 +43,9 @@ export interface Proposal extends Checked {
   isStandIn?: boolean;
   /** What a yes rests on besides the commands. If that is another by the time of the run, the user is asked again. */
   stake?: string;
+  origin?: Origin;
+  /** What the record shows in place of its commands. */
+  recordedAs?: string | undefined;
 }
 
 /** What it takes to run a plan: Enter, `y`, or a typed word. */

@@ -37,7 +37,7 @@ export function recall(request: string, cwd: string): { plan: Plan; timestamp: s
 /** This terminal's last exchange, for a request that points back at it. */
 export function lastExchange(request: string): { request: string; command: string } | undefined {
   const isHere = (row: HistoryRow): boolean =>
-    row.executed && row.terminal === terminalId() && Date.now() - Date.parse(row.timestamp) < FOLLOW_UP_MS;
+    row.executed && !row.by && row.terminal === terminalId() && Date.now() - Date.parse(row.timestamp) < FOLLOW_UP_MS;
   const row = POINTS_BACK.test(request) ? recentRows(50).find(isHere) : undefined;
   return row && { request: row.query, command: joinSteps(commandsOf(row.plan)) };
 }

@@ -11,7 +11,7 @@ import { replayer } from '../preview/replay.ts';
 import { isPredictable } from '../programs/facts.ts';
 import { Fates } from '../store/fates.ts';
 import { surveyScope } from '../store/means.ts';
-import { type Root, scopeOf, type Touched } from '../store/scope.ts';
+import { type Additions, type Root, scopeOf, type Touched } from '../store/scope.ts';
 import type { Survey } from '../store/survey.ts';
 import type { Proposal, Session } from './front.ts';
 
@@ -58,10 +58,16 @@ const BEYOND: Record<Realm, string | undefined> = {
   system: "the system's state",
 };
 
-function concrete({ plan }: Proposal, { world, settings }: Session): Concrete {
+function concrete({ plan, origin }: Proposal, { world, settings }: Session): Concrete {
   const looking = { ...world, trusted: settings.rules.trust, replay: replayer(world.cwd) };
   const effects = analyse(commandsOf(plan), looking);
+  if (origin?.isFolderUnsure || origin?.isUnread) effects.complete = false;
   return { effects, fates: new Fates(effects), world: looking };
+}
+
+function areasOf({ origin, effects: named }: Proposal, { complete }: Effects, world: World): Additions['areas'] {
+  const mayDeleteAnywhere = origin?.isFolderUnsure && named.files.some(({ action }) => action === 'delete');
+  return (complete ? [] : (origin?.areas ?? [world.cwd])).map((path) => ({ path, thorough: mayDeleteAnywhere }));
 }
 
 function coverageOf(
@@ -70,7 +76,13 @@ function coverageOf(
   trial: { touched: Touched[]; whole: boolean },
   session: Session,
 ): Coverage {
-  const more = { touched: trial.touched, listed: proposal.plan.affected_files ?? [], carried: fates.carried };
+  const more: Additions = {
+    touched: trial.touched,
+    listed: proposal.plan.affected_files ?? [],
+    carried: fates.carried,
+    areas: areasOf(proposal, effects, session.world),
+    omitted: effects.files.flatMap((file) => (proposal.origin?.omits?.(file) && !file.glob && file.path) || []),
+  };
   const named = scopeOf(effects, more, session.world);
   const { roots = named, survey } =
     session.settings.auto_snapshot && named.length > 0 ? surveyScope(named, fates, session) : {};
@@ -83,8 +95,9 @@ function coverageOf(
   ];
   // Undo knows the files as they are when the command returns.
   const later = roots.length > 0 && effects.leavesJobs ? ['files that its background jobs write later'] : [];
-  const beyond = [...new Set(realms.flatMap((realm) => BEYOND[realm] ?? [])), ...later];
-  const certainty = effects.complete ? 'known' : trial.whole ? 'rehearsed' : 'blind';
+  const unnamed = effects.complete || more.areas.length > 0 ? [] : ['files that the command does not name'];
+  const beyond = [...new Set(realms.flatMap((realm) => BEYOND[realm] ?? [])), ...later, ...unnamed];
+  const certainty = more.areas.length === 0 ? 'known' : trial.whole ? 'rehearsed' : 'blind';
   const allSaved = survey ? survey.gaps.length === 0 : roots.length === 0;
   return { roots, survey, beyond, certainty, full: allSaved && certainty === 'known' && beyond.length === 0 };
 }

@@ -42,10 +42,11 @@ function offerOf(proposal: Proposal, outlook?: Outlook): Offer {
 }
 
 export async function previewed(proposal: Proposal, session: Session, watched: boolean): Promise<Offer> {
-  return offerOf(
-    proposal,
-    hasOutlook(proposal) ? await (await outlooks()).outlookOf(proposal, session, watched) : undefined,
-  );
+  if (!hasOutlook(proposal)) return offerOf(proposal);
+  const { outlookNow, outlookOf } = await outlooks();
+  // A guarded command is waiting to run, and nobody reads a preview of it.
+  const outlook = proposal.origin ? outlookNow(proposal, undefined, session) : outlookOf(proposal, session, watched);
+  return offerOf(proposal, await outlook);
 }
 
 /** Notes what the offer reaches now, so that it can be told later whether that has grown. */

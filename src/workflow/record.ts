@@ -1,26 +1,34 @@
 import { v4 as uuid } from 'uuid';
 import { errorMessage } from '../core/errors.ts';
+import { commandsOf, planOf } from '../core/plan.ts';
+import { redact } from '../core/redact.ts';
 import type { Reporter } from '../core/reporter.ts';
 import { terminalId } from '../runner/terminal.ts';
 import { appendRow, type HistoryRow } from '../store/history.ts';
 import type { Proposal, Session } from './front.ts';
 
-export function newRow(
-  { query, plan, verdict, unrepeatable }: Proposal,
-  { world }: Session,
-): HistoryRow & { id: string } {
+/** Nobody has looked at a guarded command with the history in mind, so its secrets are kept out. */
+function recordedText({ query, plan, origin, recordedAs }: Proposal): Pick<HistoryRow, 'query' | 'plan'> {
+  if (!origin && recordedAs === undefined) return { query, plan };
+  const command = redact(recordedAs ?? commandsOf(plan).join('\n'));
+  return { query: origin ? redact(query) : query, plan: { ...planOf(command), risk: plan.risk } };
+}
+
+export function newRow(proposal: Proposal, { world }: Session): HistoryRow & { id: string } {
+  const { verdict, unrepeatable, origin } = proposal;
   const where = { cwd: world.cwd, terminal: terminalId() };
   return {
     id: uuid(),
     timestamp: new Date().toISOString(),
-    query,
-    plan,
+    ...recordedText(proposal),
     executed: false,
     exit_code: null,
     snapshot_id: null,
     ...where,
     read_only: verdict.readOnly,
-    unrepeatable: unrepeatable || undefined,
+    unrepeatable: unrepeatable || origin !== undefined || undefined,
+    by: origin?.by,
+    turn: origin?.turn,
   };
 }
 

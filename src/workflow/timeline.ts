@@ -2,6 +2,7 @@
 import { DriftError } from '../core/errors.ts';
 import { isWithin } from '../core/paths.ts';
 import { commandsOf } from '../core/plan.ts';
+import { isAgent, type Runner } from '../core/runners.ts';
 import { clipped, listed } from '../core/words.ts';
 import { projectRoot, type World } from '../effects/world.ts';
 import { terminalId } from '../runner/terminal.ts';
@@ -19,13 +20,17 @@ import {
   snapshotIds,
   undoState,
 } from '../store/record.ts';
+import { changedInsideGaps } from '../store/unsaved.ts';
 
 export interface PastRun {
   id: string;
+  started: number;
   timestamp: string;
   command: string;
   cwd: string | undefined;
   terminal: string | undefined;
+  by: Runner | undefined;
+  turn: string | undefined;
   snapshot: Snapshot | undefined;
 }
 
@@ -46,23 +51,40 @@ export const commandOf = (row: HistoryRow | undefined): string =>
 function pastRun(row: HistoryRow | undefined, snapshot: Snapshot | undefined): PastRun {
   return {
     id: snapshot?.id ?? (row ? idOf(row) : ''),
+    started: Date.parse(row?.timestamp ?? snapshot?.timestamp ?? ''),
     timestamp: snapshot?.ended ?? row?.timestamp ?? snapshot?.timestamp ?? '',
     command: commandOf(row),
     cwd: row?.cwd,
     terminal: row?.terminal,
+    by: row?.by,
+    turn: row?.turn,
     snapshot,
   };
 }
+
+/** An agent's runs overlap, and may be recorded long after they ended. Only their starts are a sure order. */
+function withAgentsByStart(runs: readonly PastRun[]): PastRun[] {
+  const agents = runs.filter(({ by }) => isAgent(by)).sort((a, b) => a.started - b.started);
+  const merged: PastRun[] = [];
+  for (const run of runs.filter(({ by }) => !isAgent(by))) {
+    while ((agents.at(-1)?.started ?? 0) > run.started) merged.push(agents.pop() as PastRun);
+    merged.push(run);
+  }
+  return [...merged, ...agents.reverse()];
+}
+
+/** It has changed nothing so far, and may never have run. */
+const isIdle = (snapshot: Snapshot): boolean => snapshot.scope !== undefined && undoState(snapshot) === 'no changes';
 
 /** Runs that may have changed something, newest first. The history's order counts, since the clock may have been set. */
 function timeline(): PastRun[] {
   const snapshots = allSnapshots();
   const ids = new Set(snapshots.map(({ id }) => id));
-  const rows = recentRows(ROWS_LOOKED_AT).filter((row) => row.executed && !row.read_only);
+  const rows = recentRows(ROWS_LOOKED_AT).filter((row) => row.executed && !row.read_only && !row.unchanged);
   const runs = [
-    ...snapshots.map((snapshot) =>
-      pastRun(snapshot.row ?? rows.find((row) => row.snapshot_id === snapshot.id), snapshot),
-    ),
+    ...snapshots
+      .filter((snapshot) => !isIdle(snapshot))
+      .map((snapshot) => pastRun(snapshot.row ?? rows.find((row) => row.snapshot_id === snapshot.id), snapshot)),
     ...rows
       .filter((row) => !ids.has(row.snapshot_id ?? '') && (row.version !== undefined || row.plan.risk !== 'low'))
       .map((row) => pastRun(row, undefined)),
@@ -70,7 +92,9 @@ function timeline(): PastRun[] {
   const places = new Map(rows.map((row, index) => [idOf(row), index]));
   const placeOf = ({ id, snapshot }: PastRun): number =>
     places.get(id) ?? (snapshot && undoState(snapshot) === 'running' ? -1 : rows.length);
-  return runs.sort((a, b) => placeOf(a) - placeOf(b) || Date.parse(b.timestamp) - Date.parse(a.timestamp));
+  return withAgentsByStart(
+    runs.sort((a, b) => placeOf(a) - placeOf(b) || Date.parse(b.timestamp) - Date.parse(a.timestamp)),
+  );
 }
 
 const WITHOUT_SNAPSHOT = {
@@ -109,8 +133,8 @@ export function runById(prefix: string): SavedRun {
   return { ...pastRun(snapshot.row ?? findRow((row) => idOf(row) === id), snapshot), snapshot };
 }
 
-function whyPassed(run: PastRun): Passed {
-  const { snapshot } = run;
+function whyPassed(run: PastRun): Passed | Passed[] {
+  const { snapshot, by } = run;
   if (!snapshot || snapshot.damage) {
     const absence = absenceOf(run.id);
     return {
@@ -123,29 +147,51 @@ function whyPassed(run: PastRun): Passed {
     return isUnderWay(snapshot)
       ? { run, why: 'it is still running', stands: false }
       : { run, why: 'what it changed could not be recorded yet', stands: true };
-  if (undoState(snapshot) !== 'no changes') return { run, why: 'it ran in another terminal', stands: false };
+  if (undoState(snapshot) !== 'no changes')
+    return { run, why: `it ran in another ${isAgent(by) ? 'project' : 'terminal'}`, stands: false };
   const beyond = snapshot.beyond ?? [];
-  return beyond.length > 0
-    ? { run, why: `its changes to ${listed(beyond)} cannot be undone`, stands: true }
-    : { run, why: 'it changed no saved file', stands: Boolean(snapshot.gaps?.length) };
+  if (beyond.length > 0) return { run, why: `its changes to ${listed(beyond)} cannot be undone`, stands: true };
+  // An agent runs its tests a hundred times a day.
+  if (isAgent(by) && changedInsideGaps(snapshot).length === 0) return [];
+  return { run, why: 'it changed no saved file', stands: Boolean(snapshot.gaps?.length) };
 }
 
-/** The newest run that can be undone, in this terminal if there is one, and the newer runs that it passes over. */
-export function runToUndo(): { run: PastRun | undefined; passed: Passed[] } {
+/** An agent has no terminal, so its runs belong to its project. */
+function isHereIn(world: World): (run: PastRun) => boolean {
+  const [terminal, project] = [terminalId(), projectRoot(world)];
+  return ({ by, cwd = '/', ...run }) =>
+    isAgent(by) ? isWithin(cwd, project) || isWithin(world.cwd, cwd) : run.terminal === terminal;
+}
+
+/** What is undone together with the run: its agent's turn, or with no turns, the calls that overlapped with it. */
+function turnOf(run: PastRun, runs: readonly PastRun[]): PastRun[] {
+  if (!isAgent(run.by)) return [run];
+  const own = runs.filter(({ by, turn }) => by === run.by && turn === run.turn);
+  if (run.turn !== undefined) return own;
+  const disputes = (one: PastRun, other: PastRun): boolean =>
+    one.snapshot?.files.some(({ disputed }) => disputed === other.id) ?? false;
+  const group = new Set([run]);
+  for (const member of group)
+    for (const other of own) if (disputes(member, other) || disputes(other, member)) group.add(other);
+  return own.filter((other) => group.has(other));
+}
+
+const isUndoable = ({ snapshot }: PastRun): boolean => snapshot !== undefined && canUndo(snapshot);
+
+/** The newest run or turn that can be undone, from here if there is one, and the newer runs that it passes over. */
+export function runsToUndo(world: World): { runs: PastRun[]; passed: Passed[] } {
   const runs = timeline().filter(({ snapshot }) => !snapshot || undoState(snapshot) !== 'undone');
-  const undoable = runs.filter(({ snapshot }) => snapshot && canUndo(snapshot));
-  const here = terminalId();
-  const run =
-    undoable.find(({ snapshot }) => snapshot?.restoring) ??
-    undoable.find(({ terminal }) => terminal === here) ??
-    undoable[0];
-  const passed = runs.slice(0, run ? runs.indexOf(run) : 1).map(whyPassed);
+  const undoable = runs.filter(isUndoable);
+  const isHere = isHereIn(world);
+  const run = undoable.find(({ snapshot }) => snapshot?.restoring) ?? undoable.find(isHere) ?? undoable[0];
+  const turn = run ? turnOf(run, runs) : [];
+  const newer = runs.slice(0, run ? runs.indexOf(run) : 1).filter((other) => !turn.includes(other));
+  const mayBeMeant = (other: PastRun): boolean => !turn.includes(other) && (isHere(other) || !run || !isHere(run));
   return {
-    run,
-    passed: passed.map((item) => ({
-      ...item,
-      stands: item.stands && (item.run.terminal === here || run?.terminal !== here),
-    })),
+    runs: turn.filter(isUndoable),
+    passed: [...newer, ...turn.filter((other) => !isUndoable(other))]
+      .flatMap(whyPassed)
+      .map((item) => ({ ...item, stands: item.stands && mayBeMeant(item.run) })),
   };
 }
 
@@ -156,7 +202,7 @@ export function nextRestoreTime(): number {
   return allSnapshots().reduce((latest, snapshot) => Math.max(latest, restoredAt(snapshot) + 1), Date.now());
 }
 
-/** The run that was undone last, or all that one `undo --to` took back, oldest first. */
+/** The run that was undone last, or all that were undone with it, oldest first. */
 export function runsToRedo(): PastRun[] {
   const undone = timeline().filter(
     (run): run is SavedRun =>
@@ -182,13 +228,14 @@ export function runsBackTo(prefix: string, world: World): { runs: PastRun[]; pas
     .slice(0, all.findIndex((run) => run.id === id) + 1)
     .filter((run) => run.id === id || isInProject(run));
   const standing = since.filter(({ snapshot }) => !snapshot || undoState(snapshot) !== 'undone');
-  const isUndoable = ({ snapshot }: PastRun): boolean => snapshot !== undefined && canUndo(snapshot);
-  return { runs: standing.filter(isUndoable), passed: standing.filter((run) => !isUndoable(run)).map(whyPassed) };
+  return { runs: standing.filter(isUndoable), passed: standing.filter((run) => !isUndoable(run)).flatMap(whyPassed) };
 }
 
-export function lastChangingRun(): PastRun | undefined {
+/** The last run or turn that changed a file, oldest first. */
+export function lastChangingRuns(world: World): PastRun[] {
   const runs = timeline().filter(({ snapshot }) => snapshot?.files.some((change) => !isQuiet(change)));
-  return runs.find(({ terminal }) => terminal === terminalId()) ?? runs[0];
+  const last = runs.find(isHereIn(world)) ?? runs[0];
+  return last ? turnOf(last, runs).reverse() : [];
 }
 
 export function runLabel({ id, command }: Pick<PastRun, 'id' | 'command'>): string {
@@ -196,7 +243,8 @@ export function runLabel({ id, command }: Pick<PastRun, 'id' | 'command'>): stri
 }
 
 /** Empty for a run that had no snapshot. */
-export function undoOf({ snapshot_id: id }: HistoryRow): string {
+export function undoOf({ snapshot_id: id, unchanged }: HistoryRow): string {
+  if (unchanged) return 'no changes';
   const snapshot = id ? loadSnapshot(id) : undefined;
   return snapshot ? undoState(snapshot) : id ? absenceOf(id) : '';
 }

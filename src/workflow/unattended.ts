@@ -4,7 +4,7 @@ import type { Front, Session } from './front.ts';
 const nobody = (): Promise<never> => Promise.reject(new DriftError('There is nobody to ask.', undefined, EXIT.refused));
 
 /** The session for a front end that has no terminal of its own to show plans on. */
-export function unattended(session: Session, notice: (text: string) => void): Session {
+export function unattended(session: Pick<Session, 'settings' | 'world'>, notice: (text: string) => void): Session {
   const front: Front = {
     interactive: false,
     notice,

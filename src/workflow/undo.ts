@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { driftPath } from '../config/home.ts';
 import { DriftError, errorMessage } from '../core/errors.ts';
 import { withLock } from '../core/lock.ts';
+import { isAgent } from '../core/runners.ts';
 import { count } from '../core/words.ts';
 import { withAccess } from '../store/access.ts';
 import { shortId } from '../store/history.ts';
@@ -12,8 +13,9 @@ import { type Direction, endsOf, isQuiet, loadSnapshot, undoState } from '../sto
 import { planRestoration, type Restoration, type RestoreOptions } from '../store/restoration.ts';
 import { assertContentIsThere, restore } from '../store/restore.ts';
 import { usingStore } from '../store/store.ts';
+import { settleAbandoned } from './finish.ts';
 import { requireConsent, type Session } from './front.ts';
-import { settleAbandoned } from './run.ts';
+import { catchUp } from './guarded.ts';
 import {
   nextRestoreTime,
   type Passed,
@@ -21,7 +23,7 @@ import {
   runLabel,
   runsBackTo,
   runsToRedo,
-  runToUndo,
+  runsToUndo,
   type SavedRun,
 } from './timeline.ts';
 
@@ -48,18 +50,21 @@ function tellPassed(passed: readonly Passed[], { front }: Session): void {
     front.notice(`Passing over ${count(passed.length - MOST_PASSED_SHOWN, 'more run')}.`);
 }
 
-function lastRun(session: Session): string {
-  const { run, passed } = runToUndo();
+function lastRuns(session: Session): string[] {
+  const { runs, passed } = runsToUndo(session.world);
+  const [run] = runs;
   tellPassed(passed, session);
   if (!run) throw new DriftError('There is nothing to undo.', '`drift history` shows the runs.');
   // Unasked, undoing an older run in place of the one that was meant would do harm.
   if (session.consent.yes && !session.settings.dry_run && passed.some(({ stands }) => stands)) {
     throw new DriftError(
       'The last run cannot be undone, so nothing was touched.',
-      `\`drift undo ${shortId(run.id)}\` undoes ${runLabel({ ...run, id: '' })}.`,
+      runs.length > 1
+        ? '`drift undo` without --yes offers the turn before it.'
+        : `\`drift undo ${shortId(run.id)}\` undoes ${runLabel({ ...run, id: '' })}.`,
     );
   }
-  return run.id;
+  return runs.map(({ id }) => id);
 }
 
 /** The ids, in the order in which they are restored. */
@@ -78,7 +83,8 @@ function chooseRuns({ direction, id, andLater }: UndoRequest, session: Session):
       );
     return runs.length > 0 ? runs.map((run) => run.id) : [id];
   }
-  if (id !== undefined || direction === 'undo') return [id ?? lastRun(session)];
+  if (id !== undefined) return [id];
+  if (direction === 'undo') return lastRuns(session);
   const runs = runsToRedo();
   if (runs.length === 0)
     throw new DriftError('There is nothing to redo.', '`drift history` shows what has been undone.');
@@ -123,14 +129,19 @@ function nothingToDo({ direction, run }: UndoView, only: readonly string[]): Dri
 
 export const hasWork = ({ restoration }: UndoView): boolean => restoration.steps.some(({ change }) => !isQuiet(change));
 
+export function isTurn([first, ...rest]: readonly UndoView[]): boolean {
+  const { by, turn } = first?.run ?? {};
+  return isAgent(by) && rest.length > 0 && rest.every(({ run }) => run.by === by && run.turn === turn);
+}
+
 /** The files may have changed while the question stood, so each run is planned again. */
-function carryOut(ids: readonly string[], options: RestoreOptions): UndoView[] {
-  const { direction, force } = options;
+function carryOut(ids: readonly string[], options: RestoreOptions, isAllOrNothing: boolean): UndoView[] {
+  const { direction } = options;
   const journey = ids.length > 1 && direction === 'undo' ? randomUUID() : undefined;
   const startedAt = nextRestoreTime();
   const done: UndoView[] = [];
   for (const [index, id] of ids.entries()) {
-    if (!force && done.some(({ restoration }) => restoration.held.length > 0)) break;
+    if (isAllOrNothing && done.some(({ restoration }) => restoration.held.length > 0)) break;
     withAccess((access) => {
       const view = viewOf(id, options, onDisk(access), done);
       Object.assign(view.run.snapshot, { journey, restored: new Date(startedAt + index).toISOString() });
@@ -154,45 +165,52 @@ function carryOut(ids: readonly string[], options: RestoreOptions): UndoView[] {
 export async function travel(
   request: UndoRequest,
   session: Session,
-  show: (view: UndoView) => void,
+  show: (views: UndoView[]) => void,
 ): Promise<UndoView[]> {
   const { front, settings, consent } = session;
   const { direction, only } = request;
   await settleAbandoned(settings, front);
-  const options: RestoreOptions = { direction, only, force: consent.force };
+  await catchUp(session);
   const chosen = chooseRuns(request, session);
+  const together = chosen.length > 1 ? chosen.flatMap((id) => loadSnapshot(id) ?? []) : [];
+  const options: RestoreOptions = { direction, only, force: consent.force, together };
   const all = await usingStore(() => foresee(chosen, options));
   const views = all.filter(
     ({ run, restoration: { steps, held, settled } }) =>
       run.snapshot.restoring || steps.length + held.length + settled.length > 0,
   );
   if (views.length === 0) throw nothingToDo(all[0] as UndoView, only);
-  for (const view of views) {
-    if (view.run.snapshot.restoring)
-      front.notice(`An earlier ${view.run.snapshot.restoring} of this run was interrupted.`);
-    show(view);
-  }
+  for (const { restoring } of views.map(({ run }) => run.snapshot))
+    if (restoring) front.notice(`An earlier ${restoring} of this run was interrupted.`);
+  show(views);
   if (settings.dry_run) return [];
-  if (views.length > 1 && !consent.force && views.some(({ restoration }) => restoration.held.length > 0))
+  // A turn is restored as far as it can be, as one run is.
+  const isAllOrNothing = views.length > 1 && !consent.force && !isTurn(views);
+  if (isAllOrNothing && views.some(({ restoration }) => restoration.held.length > 0))
     throw new DriftError(
       'Not all of these runs can be restored whole, so nothing was touched.',
       '--force restores all that it can, and keeps what it overwrites.',
     );
-  const question = `${direction === 'undo' ? 'Undo' : 'Redo'} ${views.length > 1 ? `these ${views.length} runs` : 'it'}?`;
+  const question = `${direction === 'undo' ? 'Undo' : 'Redo'} ${isTurn(views) ? 'this turn' : views.length > 1 ? `these ${views.length} runs` : 'it'}?`;
   if (views.some(hasWork)) await requireConsent(session, question, 'Nothing was touched');
   const ids = views.map(({ run }) => run.id);
   return withLock({ folder: driftPath('locks', 'restore'), kind: 'sole', waitMs: 5000 }, () =>
-    usingStore(() => carryOut(ids, options)),
+    usingStore(() => carryOut(ids, options, isAllOrNothing)),
   );
 }
 
 /** The error for a restoration that left paths alone. */
-export function incompleteness({ direction, run, restoration: { held } }: UndoView): DriftError | undefined {
-  if (held.length === 0) return undefined;
-  const overrule = `\`drift ${direction} --force ${shortId(run.id)}\` overrules a conflict, and keeps what it overwrites.`;
+export function incompleteness(views: readonly UndoView[]): DriftError | undefined {
+  const held = views.flatMap(({ restoration }) => restoration.held);
+  const view = views.find(({ restoration }) => restoration.held.length > 0);
+  if (!view) return undefined;
+  const { direction, run } = view;
+  const which = isTurn(views) && direction === 'undo' ? '' : ` ${shortId(run.id)}`;
+  const overrule = `\`drift ${direction} --force${which}\` overrules a conflict, and keeps what it overwrites.`;
   const older = direction === 'undo' ? ['An older run is undone by its id from `drift history`.'] : [];
+  const paths = new Set(held.map(({ path }) => path));
   return new DriftError(
-    `The ${direction} is not complete: ${count(held.length, 'path was', 'paths were')} left alone.`,
+    `The ${direction} is not complete: ${count(paths.size, 'path was', 'paths were')} left alone.`,
     [...(held.some(({ forcible }) => forcible) ? [overrule] : []), ...older].join(' '),
   );
 }

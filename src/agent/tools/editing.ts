@@ -1,14 +1,12 @@
-// An edit goes down the same path as a command: it is checked, saved and recorded as the command that would make it.
+// The tools that change a file's text.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod/mini';
 import { DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
-import { planOf } from '../../core/plan.ts';
 import { count } from '../../core/words.ts';
 import { exists, physicalPath } from '../../effects/locate.ts';
-import { quote } from '../../effects/quote.ts';
-import { assess } from '../../workflow/proposal.ts';
+import { assessEdit } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run.ts';
 import type { Edit } from '../events.ts';
 import { absolute, concernAbout, textIn } from '../project.ts';
@@ -20,19 +18,14 @@ const withLineEndsOf = (model: string, text: string): string =>
 function changing(verb: string, edit: Edit, stake: string, place: Workplace): Action {
   const { path, before, after } = edit;
   const name = shortPath(path, place.session.world);
-  const makesFolder = exists(dirname(path)) ? '' : `mkdir -p ${quote(dirname(path))} && `;
   const { session } = place;
-  const proposal = assess(place.query, planOf(`${makesFolder}echo content > ${quote(path)}`), session);
   return {
     subject: name,
     concern: concernAbout(path, place.root, session.world),
-    proposal: { ...proposal, isStandIn: true, stake },
+    proposal: { ...assessEdit(place.query, verb, [{ path }], session), stake },
     edit: { ...edit, path: name },
     async perform(approval) {
-      // A comment, so that `drift again` on this row does nothing.
-      const plan = { ...planOf(`# ${verb} ${name.replaceAll('\n', ' ')}`), risk: proposal.plan.risk };
-      const recorded = { ...approval, proposal: { ...proposal, plan, unrepeatable: true } };
-      const { undoable } = await guarded(recorded, session, async () => {
+      const { undoable } = await guarded(approval, session, async () => {
         mkdirSync(dirname(path), { recursive: true });
         writeFileSync(path, after);
         return { exitCode: 0 };

@@ -1,7 +1,7 @@
 import { byteSize, count } from '../../core/words.ts';
 import { type Limits, limitsOf, pruneNow } from '../../store/prune.ts';
+import { settleAbandoned } from '../../workflow/finish.ts';
 import { requireConsent } from '../../workflow/front.ts';
-import { settleAbandoned } from '../../workflow/run.ts';
 import { snapshotIdOf } from '../../workflow/timeline.ts';
 import { openSession, wholeNumber } from './session.ts';
 import type { Action } from './verbs.ts';

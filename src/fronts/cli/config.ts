@@ -23,6 +23,12 @@ function list(asJson: boolean): string {
     .join('');
 }
 
+const IN_SHELL_FILES = ['key', 'second_key', 'guard', 'guard_unknown', 'rules'];
+
+async function refreshShellFiles(): Promise<void> {
+  (await import('../../setup/installation.ts')).refreshShellFiles(loadSettings(), VERBS);
+}
+
 async function change(name: string, text: string | undefined): Promise<void> {
   // A misspelt key that is in the file must be removable too.
   const key =
@@ -30,10 +36,9 @@ async function change(name: string, text: string | undefined): Promise<void> {
   writeSetting(key, text === undefined ? undefined : parseSetting(knownKey(name), text));
   const { env } = (SETTINGS as Record<string, Setting<unknown> | undefined>)[key] ?? {};
   if (env && process.env[env]) process.stderr.write(`${env} is set here, and comes before the file.\n`);
-  if (key !== 'key' && key !== 'second_key') return;
-  const { isInstalled, writeShellFiles } = await import('../../setup/installation.ts');
-  if (isInstalled()) writeShellFiles(loadSettings(), VERBS);
-  process.stderr.write('New shells will use that key.\n');
+  if (!IN_SHELL_FILES.includes(key)) return;
+  await refreshShellFiles();
+  if (key !== 'rules') process.stderr.write(`New shells will use that ${key.endsWith('key') ? 'key' : 'setting'}.\n`);
 }
 
 async function edit(path: string): Promise<void> {
@@ -41,7 +46,7 @@ async function edit(path: string): Promise<void> {
   if (!existsSync(path)) replaceFile(path, '{\n}\n');
   if (!(await (await import('../terminal/questions.ts')).openEditor(path)))
     throw new DriftError('The editor failed.', 'Set VISUAL or EDITOR to another.');
-  loadSettings();
+  await refreshShellFiles();
 }
 
 export const config: Action = async ([action = 'list', key = '', ...value], flags) => {

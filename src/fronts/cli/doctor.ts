@@ -3,7 +3,7 @@ import { version } from '../../../package.json';
 import { defaultSettings, loadSettings } from '../../config/settings.ts';
 import { EXIT, orUndefined } from '../../core/errors.ts';
 import { redact } from '../../core/redact.ts';
-import { CHECKS, diagnose, type Patient } from '../../setup/doctor.ts';
+import { checksFor, diagnose, type Patient } from '../../setup/doctor.ts';
 import { Page } from '../terminal/page.ts';
 import { awaitKey } from '../terminal/questions.ts';
 import { terminalFront } from '../terminal/terminal-front.ts';
@@ -26,12 +26,12 @@ export const doctor: Action = async (_operands, flags) => {
   if (!flags.json) page.print([`  Drift ${version}`]);
 
   const checks = [];
-  for (const name of Object.keys(CHECKS)) {
-    let found = await diagnose(name, patient);
+  for (const [name, examine] of Object.entries(checksFor(settings))) {
+    let found = await diagnose(examine, patient);
     const fixed = Boolean(flags.fix && found.fix);
     if (fixed) {
       found.fix?.();
-      found = await diagnose(name, patient);
+      found = await diagnose(examine, patient);
     }
     const check = {
       name,
@@ -45,7 +45,7 @@ export const doctor: Action = async (_operands, flags) => {
       .filter(Boolean)
       .join(' ');
     if (!flags.json)
-      page.print(page.rows(oneLine(text), { label: `  ${marks[check.status]} ${name.padEnd(12)}`, indent: 19 }));
+      page.print(page.rows(oneLine(text), { label: `  ${marks[check.status]} ${name.padEnd(15)}`, indent: 22 }));
   }
   const works = checks.every(({ status }) => status !== 'fail');
   if (flags.json) process.stdout.write(jsonText({ version, ok: works, checks }));

@@ -3,7 +3,7 @@ import { DriftError } from '../../core/errors.ts';
 import { count } from '../../core/words.ts';
 import { findRow, forgetRow, idOf, recentRows, shortId } from '../../store/history.ts';
 import { limitsOf, pruneNow } from '../../store/prune.ts';
-import { settleAbandoned } from '../../workflow/run.ts';
+import { settleAbandoned } from '../../workflow/finish.ts';
 import { undoOf } from '../../workflow/timeline.ts';
 import { jsonText } from '../terminal/text.ts';
 import { openSession, wholeNumber } from './session.ts';

@@ -11,7 +11,7 @@ import { type Action, VERBS } from './verbs.ts';
 export const init: Action = async ([named]) => {
   orUndefined(() => [ensureDriftHome(), makePrivateFolder(keyNotesFolder())]);
   const program = [process.execPath, join(__dirname, 'drift.cjs')];
-  process.stdout.write(widgetScript(usersShell(named), { program }, loadSettings(), VERBS));
+  process.stdout.write(widgetScript(usersShell(named), { program, app: __dirname }, loadSettings(), VERBS));
   return 0;
 };
 

@@ -1,6 +1,9 @@
 import { writeSetting } from '../../config/edit.ts';
-import { DriftError } from '../../core/errors.ts';
+import { DriftError, orUndefined } from '../../core/errors.ts';
+import { isAgent } from '../../core/runners.ts';
 import { connect } from '../../model/connect.ts';
+import { guardOf } from '../../setup/agent-guards.ts';
+import { guardStates } from '../../setup/guards.ts';
 import { install, scriptPath } from '../../setup/installation.ts';
 import { addBlock, rcFiles, sourcingLine } from '../../setup/rc-file.ts';
 import { usersShell } from '../../setup/shell-script.ts';
@@ -11,6 +14,8 @@ export const setup: Action = async ([named], flags) => {
   const { front, settings } = await openSession({ ...flags, model: undefined });
   if (flags.key) writeSetting('key', settings.key);
   install(settings, VERBS);
+  for (const { runner, state } of guardStates(settings))
+    if (isAgent(runner) && state === 'stale') orUndefined(guardOf(runner).turnOn);
   const shell = usersShell(named);
   const [rcFile = ''] = await rcFiles(shell);
   addBlock(rcFile, sourcingLine(shell, scriptPath(shell)));
@@ -22,6 +27,8 @@ export const setup: Action = async ([named], flags) => {
     front.notice(`No model is set up yet; your first request will offer one. (${error.message})`);
   }
   const keys = [settings.key, settings.second_key].filter((key) => key !== 'none').join(' or ');
+  if (!settings.guard)
+    process.stdout.write('`drift guard on` gives undo to the commands that you type yourself, such as rm.\n');
   process.stdout.write(`Open a new terminal, type what you want, and press ${keys}.\n`);
   return 0;
 };

@@ -5,7 +5,7 @@ import type { Direction } from '../../store/record.ts';
 import { incompleteness, travel } from '../../workflow/undo.ts';
 import { outcomeOf } from '../terminal/changes.ts';
 import { Page } from '../terminal/page.ts';
-import { undoRows } from '../terminal/undo-view.ts';
+import { journeyRows } from '../terminal/undo-view.ts';
 import { openSession } from './session.ts';
 import type { Action } from './verbs.ts';
 
@@ -21,11 +21,11 @@ function action(direction: Direction): Action {
     const session = await openSession(flags);
     const only = ((flags.only as string[] | undefined) ?? []).map((path) => entryPath(resolve(path)));
     const page = new Page(session.settings.dry_run ? process.stdout : process.stderr);
-    const done = await travel({ direction, id: to ?? id, only, andLater: to !== undefined }, session, (view) =>
-      page.print(['', ...undoRows(page, view, session.world), '']),
+    const done = await travel({ direction, id: to ?? id, only, andLater: to !== undefined }, session, (views) =>
+      page.print([...journeyRows(page, views, session.world), '']),
     );
     if (done.length === 0) return 0;
-    const [failure] = done.flatMap((view) => incompleteness(view) ?? []);
+    const failure = incompleteness(done);
     if (failure) throw failure;
     const result = new Page(process.stdout);
     result.print(result.rows(outcomeOf(done, direction, only.length > 0)));

@@ -1,5 +1,7 @@
 import { driftPath } from '../../config/home.ts';
-import { errorCode } from '../../core/errors.ts';
+import { errorCode, errorMessage } from '../../core/errors.ts';
+import { AGENT_NAMES } from '../../core/runners.ts';
+import { guardOf } from '../../setup/agent-guards.ts';
 import { removeData, removeProgram } from '../../setup/installation.ts';
 import { rcFiles, removeBlock } from '../../setup/rc-file.ts';
 import { SHELL_NAMES } from '../../setup/shell-script.ts';
@@ -18,6 +20,13 @@ export const uninstall: Action = async (_operands, flags) => {
       front.notice(
         `${file} cannot be changed (${errorCode(error)}). If it has Drift's block, that is harmless, and yours to remove.`,
       );
+    }
+  }
+  for (const agent of AGENT_NAMES) {
+    try {
+      guardOf(agent).turnOff();
+    } catch (error) {
+      front.notice(`${errorMessage(error)} If it has Drift's hooks, those are harmless, and yours to remove.`);
     }
   }
   removeProgram();

@@ -1,5 +1,6 @@
 // Every verb's grammar, as data. Help, completions and the man page are made from it, and no verb's code loads early.
 
+import { AGENT_NAMES } from '../../core/runners.ts';
 import type { Flag, Grammar } from '../../setup/grammar.ts';
 
 export type Flags = Record<string, string | string[] | boolean | undefined>;
@@ -10,6 +11,8 @@ export type Action = (operands: string[], flags: Flags) => Promise<number>;
 export interface Verb extends Grammar {
   /** `request`: any words. `command`: what follows `--`. A pattern: what the operands, joined by blanks, must match. */
   takes: 'request' | 'command' | RegExp;
+  /** Another program waits for it many times an hour, so it starts without the parser of flags. */
+  isHasty?: boolean;
   load(): Promise<Action>;
 }
 
@@ -207,6 +210,25 @@ export const VERBS: Verb[] = [
   },
 
   {
+    name: 'guard',
+    about: `undo for what Drift did not propose: ${['shell', ...AGENT_NAMES].join(', ')}`,
+    takes: /^((on|off)( \S+)?)?$/,
+    usage: '[on|off] [TARGET]',
+    words: ['on', 'off', 'shell', ...AGENT_NAMES],
+    flags: [JSON_FLAG],
+    load: async () => (await import('./guard.ts')).guard,
+  },
+  {
+    name: 'hook',
+    about: "what a coding agent's hooks call, with the event on stdin",
+    takes: /^\S*$/,
+    usage: 'CLIENT',
+    words: AGENT_NAMES,
+    flags: [],
+    isHasty: true,
+    load: async () => (await import('./hook.ts')).hook,
+  },
+  {
     name: 'doctor',
     about: 'check the installation',
     takes: NOTHING,
@@ -282,6 +304,16 @@ export const VERBS: Verb[] = [
     flags: [],
     hidden: true,
     load: async () => (await import('./widget.ts')).widget,
+  },
+  {
+    name: 'typed',
+    about: "the way in for the shell's guard",
+    takes: /^(begin|finish) (zsh|bash|fish) \d+ [\w-]+$/,
+    usage: 'PHASE SHELL PID DETAIL',
+    flags: [],
+    hidden: true,
+    isHasty: true,
+    load: async () => (await import('./typed.ts')).typed,
   },
   {
     name: 'read-ahead',

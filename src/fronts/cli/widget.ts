@@ -3,39 +3,19 @@ import { writeSync } from 'node:fs';
 import { Cancelled, EXIT } from '../../core/errors.ts';
 import type { ShellName } from '../../effects/world.ts';
 import { exitCodeFor } from '../terminal/failure.ts';
-import { oneLine } from '../terminal/text.ts';
-import { type ShellReport, takeFailedCommand, takeShellReport } from '../widget/habits.ts';
-import { begin, finish, plan, SEPARATOR, type WidgetAnswer } from '../widget/phases.ts';
+import { drawAfter, stepOffLine } from '../widget/drawing.ts';
+import { takeFailedCommand, takeShellReport } from '../widget/habits.ts';
+import { begin, finish, plan, type WidgetAnswer } from '../widget/phases.ts';
+import { ANSWER_DESCRIPTOR, SEPARATOR } from '../widget/protocol.ts';
 import { openSession } from './session.ts';
 import type { Action } from './verbs.ts';
 
-const ANSWER_DESCRIPTOR = 3;
-
-/** What gets from the line being edited to a free row. bash has erased its line, and zsh and fish have not. */
-function stepOffLine(shell: string, { line, cursor = line.length }: ShellReport): string {
-  if (shell === 'old-bash') return '';
-  if (shell === 'bash') return `\r\x1b[K${oneLine(line)}\r\n`;
-  const rowsBelow = line
-    .slice(cursor)
-    .split('\n')
-    .reduce((rows, text) => rows + 1 + Math.floor(text.length / (process.stderr.columns || 80) + 0.5), 0);
-  return '\r\n'.repeat(rowsBelow);
-}
-
 export const widget: Action = async ([phase = '', shell = '', pid, detail = '']) => {
   const report = takeShellReport();
-  let drew = false;
+  const hasDrawn = drawAfter(phase === 'finish' ? '' : stepOffLine(shell, report));
   let answer: WidgetAnswer = { action: 'keep' };
-  // Nothing moves until there is something to show, so a quiet check leaves the line where it is.
-  const write = process.stderr.write.bind(process.stderr) as (text: string, ...rest: unknown[]) => boolean;
-  process.stderr.write = ((text: string, ...rest: unknown[]) => {
-    if (text && !drew && phase !== 'finish') write(stepOffLine(shell, report));
-    drew ||= text !== '';
-    // A line editor may have left the terminal where a line feed does not return to the margin.
-    return write(text.replace(/(?<!\r)\n/g, '\r\n'), ...rest);
-  }) as typeof process.stderr.write;
   process.on('exit', () =>
-    writeSync(ANSWER_DESCRIPTOR, [answer.action, drew ? 'drew' : '', answer.command ?? '', ''].join(SEPARATOR)),
+    writeSync(ANSWER_DESCRIPTOR, [answer.action, hasDrawn() ? 'drew' : '', answer.command ?? '', ''].join(SEPARATOR)),
   );
 
   // The shell has turned the signal keys off for Node's start. A download can take minutes, so Ctrl+C must work again.

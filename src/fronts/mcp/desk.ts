@@ -88,7 +88,7 @@ export class Desk {
     if (!done) throw new DriftError('Drift is set to a dry run, so nothing was undone.');
     const name = (path: string): string => shortPath(path, this.session.world);
     const { steps, held } = done.restoration;
-    const failure = incompleteness(done);
+    const failure = incompleteness([done]);
     if (failure)
       throw new DriftError(
         `${failure.message} ${held

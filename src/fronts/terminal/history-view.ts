@@ -36,7 +36,7 @@ export function historyRows(page: Page, rows: readonly ListedRow[]): string[] {
   const fitted = (row: string[]): string[] => (page.width < NARROW ? row.toSpliced(1, 2) : row);
   const cells = rows.map((row) => {
     const command = commandsOf(row.plan).join(' && ');
-    const ending = !row.executed ? dim('not run') : row.exit_code === 0 ? '0' : red(row.exit_code ?? '?');
+    const ending = !row.executed ? dim('not run') : row.exit_code ? red(row.exit_code) : String(row.exit_code ?? '?');
     const what =
       row.query && row.query !== command ? `${oneLine(command)}\n${dim(oneLine(row.query))}` : oneLine(command);
     return fitted([

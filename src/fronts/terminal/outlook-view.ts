@@ -4,6 +4,7 @@ import { byteSize, count, listed } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
 import { type Fate, type Item, isInGit, type Preview } from '../../preview/preview.ts';
 import type { Gap } from '../../store/survey.ts';
+import type { Losses } from '../../workflow/losses.ts';
 import type { Coverage, Outlook } from '../../workflow/outlook.ts';
 import type { Page } from './page.ts';
 import { oneLine } from './text.ts';
@@ -102,6 +103,11 @@ export function gapsText(gaps: readonly Gap[], world: World): string[] {
     const paths = gaps.filter((gap) => gap.why === why).map(({ path }) => shortPath(path, world));
     return paths.length > 0 ? [`${listed(paths, paths.slice(0, 4).join().length > 80 ? 1 : 4)} (${cause})`] : [];
   });
+}
+
+export function lossesText({ gaps, hitsStore }: Losses, world: World): string {
+  const lost = [...gapsText(gaps, world), ...(hitsStore ? ["Drift's own store or settings"] : [])];
+  return `It would destroy what undo cannot bring back: ${lost.join('; ')}.`;
 }
 
 export function coverageText({ roots, survey, beyond, certainty, full }: Coverage, world: World): string {

@@ -1,13 +1,15 @@
 // What a past run changed, and what undoing or redoing it would.
 import { shortPath } from '../../core/paths.ts';
-import { age, count, listed } from '../../core/words.ts';
+import { byWhom } from '../../core/runners.ts';
+import { age, clipped, count, listed } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
 import type { Difference } from '../../preview/differences.ts';
+import { combined } from '../../store/combined.ts';
 import { shortId } from '../../store/history.ts';
 import type { Change } from '../../store/record.ts';
 import type { Restoration } from '../../store/restoration.ts';
 import type { PastRun } from '../../workflow/timeline.ts';
-import type { UndoView } from '../../workflow/undo.ts';
+import { isTurn, type UndoView } from '../../workflow/undo.ts';
 import { cautionAbout, detailOf, leftOutOf, overviewOf, restorationOverview } from './changes.ts';
 import { diffRows } from './diff-view.ts';
 import { itemRows } from './outlook-view.ts';
@@ -16,17 +18,26 @@ import { commandRows } from './plan-view.ts';
 import { oneLine } from './text.ts';
 
 const NAMES_SHOWN = 12;
+const COMMANDS_SHOWN = 8;
 
-export function runRows(page: Page, { id, command, timestamp, cwd }: PastRun, { home }: World): string[] {
-  const place = cwd ? `, in ${shortPath(cwd, { cwd: '/', home })}` : '';
-  return [
-    ...commandRows(page, command),
-    ...page.rows(page.paint.dim(oneLine(`${age(timestamp)}${place} (${shortId(id)})`)), { indent: 4 }),
-    '',
-  ];
+function whenAndWhere({ timestamp, cwd, by }: PastRun, { home }: World): string {
+  return [age(timestamp), cwd && `in ${shortPath(cwd, { cwd: '/', home })}`, by && byWhom(by)]
+    .filter(Boolean)
+    .join(', ');
 }
 
-export function undoRows(page: Page, { direction, run, restoration }: UndoView, world: World): string[] {
+const factRows = (page: Page, text: string): string[] => [
+  ...page.rows(page.paint.dim(oneLine(text)), { indent: 4 }),
+  '',
+];
+
+export function runRows(page: Page, run: PastRun, world: World): string[] {
+  return [...commandRows(page, run.command), ...factRows(page, `${whenAndWhere(run, world)} (${shortId(run.id)})`)];
+}
+
+function restorationRows(page: Page, views: readonly UndoView[], world: World): string[] {
+  const { direction } = views[0] as UndoView;
+  const restoration = combined(views.map((view) => view.restoration));
   const { held, overruled, keptFolders } = restoration;
   const name = (path: string): string => oneLine(shortPath(path, world));
   const { items, gitNews, summary } = restorationOverview(restoration, direction);
@@ -36,8 +47,8 @@ export function undoRows(page: Page, { direction, run, restoration }: UndoView, 
     return page.field(label, [...shown, ...rest], page.paint.yellow);
   };
   const caution = cautionAbout(restoration, direction, world);
+  const leftOut = new Set(views.flatMap(({ run }) => leftOutOf(run.snapshot, world)));
   return [
-    ...runRows(page, run, world),
     ...page.field(direction === 'undo' ? 'Undo' : 'Redo', [summary]),
     ...itemRows(page, items, world, NAMES_SHOWN),
     ...page.field('Git', gitNews.map(oneLine)),
@@ -48,7 +59,24 @@ export function undoRows(page: Page, { direction, run, restoration }: UndoView, 
       'Kept',
       keptFolders.length > 0 ? [`${listed(keptFolders.map(name))}, for the other files there`] : [],
     ),
-    ...page.field('Left out', leftOutOf(run.snapshot, world).map(oneLine), page.paint.yellow),
+    ...page.field('Left out', [...leftOut].map(oneLine), page.paint.yellow),
+  ];
+}
+
+export function undoRows(page: Page, view: UndoView, world: World): string[] {
+  return [...runRows(page, view.run, world), ...restorationRows(page, [view], world)];
+}
+
+/** A turn is shown as one change, and other runs one by one. */
+export function journeyRows(page: Page, views: readonly UndoView[], world: World): string[] {
+  if (!isTurn(views)) return views.flatMap((view) => ['', ...undoRows(page, view, world)]);
+  const runs = views.map(({ run }) => run).sort((a, b) => a.started - b.started);
+  const unshown = runs.length > COMMANDS_SHOWN ? `, of which these are the last ${COMMANDS_SHOWN}` : '';
+  return [
+    '',
+    ...runs.slice(-COMMANDS_SHOWN).flatMap(({ command }) => commandRows(page, clipped(oneLine(command), 200))),
+    ...factRows(page, `${whenAndWhere(runs.at(-1) as PastRun, world)}: a turn of ${runs.length} runs${unshown}`),
+    ...restorationRows(page, views, world),
   ];
 }
 

@@ -1,6 +1,7 @@
 // What the shell tells Drift about itself, in environment variables. None of it is stored or sent.
 import { parse } from 'unbash';
 import { EXIT } from '../../core/errors.ts';
+import { isSecretVariable } from '../../effects/secrets.ts';
 import type { ShellHabits } from '../../effects/world.ts';
 
 /** Reads the output of `alias`: `alias ll='ls -l'`, `alias -g G='| grep'`, or fish's `alias ll 'ls -l'`. */
@@ -21,12 +22,24 @@ export interface ShellReport {
   /** Where the cursor is in the line, if it may not be at the end. */
   cursor: number | undefined;
   habits: ShellHabits;
+  /** For the guard: the line as the shell's history has it. Empty if the shell keeps it out. */
+  typed: string;
+  /** zsh takes `^`, `#` and `~` as parts of a glob. */
+  extendedGlobs: boolean;
 }
 
 function take(name: string): string {
   const value = process.env[name] ?? '';
   delete process.env[name];
   return value;
+}
+
+/** The shell exports the variables that the line names, for Drift alone. */
+export function variablesIn(line: string): Record<string, string> {
+  const { env } = process;
+  const named = [...line.matchAll(/\$\{?([A-Za-z]\w*)/g)].map(([, name = '']) => name);
+  const told = named.filter((name) => env[name] && !isSecretVariable(name) && !/^(HOME|PWD|RANDOM)$/.test(name));
+  return Object.fromEntries(told.map((name) => [name, env[name] ?? '']));
 }
 
 export interface LastCommand {
@@ -49,6 +62,8 @@ export function takeShellReport(): ShellReport {
   const cursor = /cursor=(\d+)/.exec(traits)?.[1];
   return {
     line: take('DRIFT_LINE'),
+    typed: take('DRIFT_TYPED'),
+    extendedGlobs: traits.includes('extended-globs'),
     cursor: cursor === undefined ? undefined : Number(cursor),
     habits: {
       ...readAliases(take('DRIFT_ALIASES')),

@@ -15,6 +15,8 @@ export interface Pending {
   /** Set once the command has begun. */
   row?: HistoryRow;
   leavesJobs?: boolean;
+  /** For a typed line: which of its changes are worth a word afterwards. */
+  tells?: 'losses' | 'deletions' | 'nothing';
 }
 
 const pendingPath = (shellPid: number): string => driftPath('pending', `${hostname()}-${shellPid}.json`);

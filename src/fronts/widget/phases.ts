@@ -12,6 +12,7 @@ import { Page } from '../terminal/page.ts';
 import type { LastCommand } from './habits.ts';
 import { holdsCommand } from './line.ts';
 import { dropPending, loadPending, type Pending, savePending } from './pending.ts';
+import { SEPARATOR, SUSPENDED } from './protocol.ts';
 
 export interface WidgetCall {
   session: Session;
@@ -28,12 +29,6 @@ export interface WidgetAnswer {
   action: 'run' | 'take' | 'keep';
   command?: string;
 }
-
-/** Between the parts of an answer. */
-export const SEPARATOR = '\x1f';
-
-/** As shells report a job that Ctrl+Z stopped, on Linux and on macOS. */
-const SUSPENDED = [148, 146];
 
 const lineOf = (plan: Plan): string => joinSteps(commandsOf(plan));
 
@@ -138,7 +133,7 @@ export async function finish({ session: { settings, front }, shellPid, detail }:
   dropPending(shellPid);
   if (!row) return { action: 'keep' };
   const exitCode = detail === '' ? null : Number(detail);
-  await (await import('../../workflow/run.ts')).finish(row, exitCode, settings, front);
+  await (await import('../../workflow/finish.ts')).finish(row, exitCode, settings, front);
   if (row.snapshot_id && (SUSPENDED.includes(exitCode ?? 0) || leavesJobs)) {
     front.notice('Undo covers what this job has changed so far, and nothing that it does from now on.');
   }

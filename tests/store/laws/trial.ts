@@ -71,7 +71,7 @@ async function go(direction: 'undo' | 'redo', id: string | undefined, session) {
   try {
     const done = await travel({ direction, id, only: [] }, session, ignore);
     const held = done.flatMap(({ restoration }) => restoration.held.map(({ path, why }) => `${path}: ${why}`));
-    return { isWhole: !done.some(incompleteness), words: held.join('; ') || outcomeOf(done, direction, false) };
+    return { isWhole: !incompleteness(done), words: held.join('; ') || outcomeOf(done, direction, false) };
   } catch (error) {
     if (!(error instanceof DriftError) || /stopped part|could not start/.test(error.message)) throw error;
     return { isWhole: false, words: error.message };

@@ -1,0 +1,110 @@
+# Drift's guard for typed lines in fish. `drift init fish` prints it below the widget, and below what it needs:
+# __drift_within, __drift_watched (a pattern made from src/programs/watch-list.ts) and __drift_quiet.
+
+# Whether the text has an overwriting redirect, or words from the list, also behind an alias.
+function __drift_is_watched --argument-names text
+    for round in 1 2 3
+        for name in (string match -ar '(?:^|[;|&(\n])\s*(?:(?:and|or|not|time)\s+)*\K[\w.,:-]+(?=\s|$)' -- $text)
+            functions -q -- $name; or continue
+            set -l meaning (string replace -rf '^alias \S+?[ =]' '' -- (functions --details --verbose -- $name)[5])
+            test -n "$meaning"; and not string match -q -- "*; $meaning *" $text; and set text "; $meaning ; $text"
+        end
+        test "$text" = "$before"; and break
+        set -f before $text
+    end
+    string match -qr '(?<!>)>(?!>|&[0-9-]| ?/dev/null)' -- $text; and return 0
+    string match -qr $__drift_watched -- " $(string replace -ar '[;|&(){}`\'"\\\\=\s]|\S*bin/' ' ' -- $text) "; and return 0
+    test -n "$__drift_quiet"; or return 1
+    string match -qr '[;|&(\n]' -- $argv[1]; or not string match -q "* $(string match -r '\S+' -- $argv[1]) *" $__drift_quiet
+end
+
+function __drift_is_private --argument-names line
+    test -n "$fish_private_mode"; and return 0
+    set -q fish_history; and test -z "$fish_history"; and return 0
+    if functions -q fish_should_add_to_history
+        not fish_should_add_to_history $line
+    else
+        string match -q ' *' -- $line
+    end
+end
+
+# The answer is an action, whether Drift drew, and a note for the next prompt.
+function __drift_guard_call --argument-names __drift_phase __drift_detail __drift_line
+    for __drift_name in (string match -ar '\$\K[A-Za-z]\w*' -- "$__drift_line")
+        if test (count $$__drift_name) = 1
+            set -fx $__drift_name $$__drift_name 2>/dev/null
+        else
+            set -fu $__drift_name 2>/dev/null
+        end
+    end
+    set -lx NODE_OPTIONS
+    set -lx DRIFT_TERMINAL $fish_pid
+    set -lx DRIFT_LINE $__drift_line
+    set -lx DRIFT_TYPED
+    set -lx DRIFT_ALIASES
+    set -lx DRIFT_TRAITS
+    if test $__drift_phase = begin
+        __drift_is_private $__drift_line; or set DRIFT_TYPED $__drift_line
+        set DRIFT_ALIASES "$(alias)"
+        test $__drift_detail = now; and set DRIFT_TRAITS cursor=(commandline --cursor)
+    end
+    set -g __drift_answer ''
+    test -x $__drift_within[1]; or return
+    set __drift_answer (string split \x1f -- "$($__drift_within $__drift_program typed $__drift_phase fish $fish_pid $__drift_detail 2>/dev/null)")
+end
+
+function __drift_guard_begin --argument-names detail line
+    set -g __drift_judged $line
+    __drift_is_watched $line; or return 0
+    __drift_guard_call begin $detail $line
+    test -n "$__drift_answer[1]"; or set __drift_answer '' '' 'Drift did not answer, so that line was not saved for undo.'
+end
+
+# A preexec handler cannot refuse a line, so the guard stands in front of the keys that accept one.
+function __drift_guard
+    set -l line "$(commandline)"
+    if test "$__drift_state" != running; and not commandline --paging-mode; and commandline --is-valid
+        __drift_guard_begin now $line
+        test "$__drift_answer[2]" = drew; and __drift_repaint $line
+        if test "$__drift_answer[1]" = keep
+            set -e __drift_answer __drift_judged
+            return
+        end
+    end
+    commandline -f execute
+end
+
+# For a line that came by another key, or in which an abbreviation was expanded after the guard had seen it.
+function __drift_guard_late --on-event fish_preexec
+    test "$__drift_state" = running -o "$(string trim -- "$argv[1]")" = "$(string trim -- "$__drift_judged")"; and return
+    __drift_guard_begin unasked $argv[1]
+end
+
+function __drift_guard_prompt --on-event fish_postexec
+    set -l code $status
+    set -l notes $__drift_answer[3]
+    if test "$__drift_answer[1]" = saved
+        __drift_guard_call finish $code ''
+        test -n "$__drift_answer[1]"; or set __drift_answer '' '' 'Drift did not answer, so that line is not recorded yet.'
+        set -p notes $__drift_answer[3]
+    end
+    set -e __drift_answer __drift_judged
+    set -l note (string trim -- "$notes")
+    test -n "$note"; or return
+    test -z "$NO_COLOR" -a "$TERM" != dumb; and set note \e"[2m$note"\e'[0m'
+    printf '%s\n' $note >&2
+end
+
+# A key that the user has bound stays theirs.
+function __drift_guard_start
+    set -l keys \r \n
+    string match -q '3.*' $version; or set keys enter ctrl-j ctrl-m
+    for key in $keys
+        bind --user -M default $key &>/dev/null; or bind -M default $key __drift_guard
+        bind --user -M insert $key &>/dev/null; or bind -M insert $key __drift_guard
+    end
+    set -gx DRIFT_GUARD_IN fish
+end
+
+status is-interactive; and __drift_guard_start
+true

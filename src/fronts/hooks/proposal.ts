@@ -1,0 +1,50 @@
+// An agent's tool call as a proposal.
+import { basename } from 'node:path';
+import { isWithin } from '../../core/paths.ts';
+import { planOf } from '../../core/plan.ts';
+import { AGENT_TITLES } from '../../core/runners.ts';
+import { type FileEffect, isChange } from '../../effects/effects.ts';
+import { physicalPath } from '../../effects/locate.ts';
+import { mayBeProject, projectRoot, type World } from '../../effects/world.ts';
+import type { Proposal, Session } from '../../workflow/front.ts';
+import { assess, assessEdit } from '../../workflow/proposal.ts';
+import type { EditWork, HookEvent, ShellWork } from './event.ts';
+
+/** These start bash whatever the user's shell is. */
+const BASH_ONLY = ['gemini', 'pi'];
+
+export function worldOf(event: HookEvent, work: ShellWork | EditWork, here: World): World {
+  const usesZsh = !BASH_ONLY.includes(event.agent) && basename(here.env.SHELL ?? '') === 'zsh';
+  const folder = ('command' in work && work.folder) || (event.cwd ?? '/');
+  return { ...here, cwd: physicalPath(folder), env: { ...here.env, PWD: folder }, shell: usesZsh ? 'zsh' : 'bash' };
+}
+
+/** The agent's project, and the others that the command goes into to run something unknown. */
+function areasOf({ cwd = '/' }: HookEvent, { effects }: Proposal, world: World): string[] {
+  const workspace = physicalPath(world.env.CLAUDE_PROJECT_DIR || cwd);
+  const isProject = (folder: string | undefined): folder is string =>
+    folder !== undefined && mayBeProject(folder, world);
+  const own = isWithin(world.cwd, workspace) && isProject(workspace) ? workspace : world.cwd;
+  const roots = [...new Set([own, ...effects.opaque.map(({ folder }) => folder).filter(isProject)])].map((folder) =>
+    projectRoot({ ...world, cwd: folder }),
+  );
+  return [...new Set(roots)].filter((root) => !roots.some((other) => other !== root && isWithin(root, other)));
+}
+
+const isRelative = (file: FileEffect): boolean => isChange(file) && !/^[/~]/.test(file.shown);
+
+export function proposalOf(
+  event: HookEvent,
+  work: ShellWork | EditWork,
+  turn: string | undefined,
+  session: Session,
+): Proposal {
+  const title = AGENT_TITLES[event.agent];
+  const isShell = 'command' in work;
+  const proposal = isShell
+    ? assess(work.description ? `${title}: ${work.description}` : title, planOf(work.command), session)
+    : assessEdit(title, work.verb, work.files, session);
+  const isFolderUnsure = isShell && work.folder === undefined && proposal.effects.files.some(isRelative);
+  const areas = proposal.verdict.readOnly ? [] : areasOf(event, proposal, session.world);
+  return { ...proposal, origin: { by: event.agent, turn, areas, isFolderUnsure } };
+}

@@ -1,0 +1,83 @@
+// What the guard makes of a line that the user has typed.
+import { planOf } from '../../core/plan.ts';
+import { isAgent } from '../../core/runners.ts';
+import { QUOTED } from '../../effects/dialect.ts';
+import { type Effects, type FileEffect, isChange } from '../../effects/effects.ts';
+import { syntaxFault } from '../../effects/syntax.ts';
+import { mayBeProject, projectRoot, type World } from '../../effects/world.ts';
+import { hasTrait, SHELL, terminalNeedOf } from '../../programs/facts.ts';
+import { isWatched } from '../../programs/watched.ts';
+import type { Proposal, Session } from '../../workflow/front.ts';
+import { assess } from '../../workflow/proposal.ts';
+import type { ShellReport } from './habits.ts';
+import type { Pending } from './pending.ts';
+
+export interface TypedLine {
+  proposal: Proposal;
+  tells: NonNullable<Pending['tells']>;
+}
+
+const WITHHELD = '# a line that your shell keeps out of its history';
+
+const shreds = ({ program }: FileEffect): boolean => hasTrait(program, 'shreds');
+
+/** zsh and fish have syntax that Drift does not read. */
+function isForeign({ line, extendedGlobs }: ShellReport, { shell }: World): boolean {
+  if (shell === 'bash') return false;
+  const bare = line.replace(new RegExp(QUOTED, 'gs'), '');
+  const own = shell === 'fish' ? /[()]|\bend\b|(^|;|\n)\s*(and|or|not)\s/ : /\S\([^)]*\)(\s|$)|<\d*-\d*>|>!/;
+  return (
+    own.test(bare.replace(/[$<=]\([^()]*\)/g, '')) ||
+    (extendedGlobs && /\s\^|\*\S*~|\w#/.test(bare)) ||
+    syntaxFault(line) !== undefined
+  );
+}
+
+/** A program that holds the terminal for hours would be blamed for all that happens meanwhile. */
+function staysLong({ programs }: Effects): boolean {
+  return programs.some((call) => isAgent(call.program) || terminalNeedOf(call, false) === 'screen');
+}
+
+function worthTelling({ verdict, effects }: Proposal, watched: ReadonlySet<string>): TypedLine['tells'] {
+  const loses = ({ action, lossless, program }: FileEffect): boolean =>
+    ['write', 'edit', 'delete'].includes(action) &&
+    !lossless &&
+    watched.has(program) &&
+    !hasTrait(program, 'recoverable');
+  if (verdict.risk === 'high' || effects.files.some(loses)) return 'losses';
+  return effects.opaque.some(({ program }) => !watched.has(program)) ? 'deletions' : 'nothing';
+}
+
+/** Undefined for a line that is not the guard's business. */
+export function readTypedLine(report: ShellReport, session: Session): TypedLine | undefined {
+  const { world, settings, front } = session;
+  // bash will ask for the rest of it, or refuse it.
+  if (world.shell === 'bash' && syntaxFault(report.line)) return undefined;
+  const checked = assess(`typed in ${world.shell}`, planOf(report.line), session);
+  const { effects, verdict } = checked;
+  const changes = effects.files.filter((file) => isChange(file) && !file.elsewhere);
+  const calls = [...effects.programs, ...effects.supposedPrograms];
+  const watched = new Set(calls.filter(isWatched).map(({ program }) => program));
+  if (changes.some(({ program, action }) => program === SHELL && action === 'write')) watched.add(SHELL);
+  const isUnread = isForeign(report, world);
+  const guardsUnknown = settings.guard_unknown && !effects.complete && !staysLong(effects);
+  if (watched.size === 0 && !isUnread && !guardsUnknown && verdict.risk !== 'blocked') return undefined;
+
+  const own = changes.filter((file) => watched.has(file.program));
+  const isVague =
+    isUnread || own.some(({ unsure }) => unsure) || effects.opaque.some(({ program }) => watched.has(program));
+  const area = projectRoot(world);
+  const mayGuess = mayBeProject(area, world) && !changes.some((file) => shreds(file) && (file.unsure || isUnread));
+  if (changes.some(shreds))
+    front.notice(`What ${changes.find(shreds)?.program} destroys on purpose is not saved for undo.`);
+  else if (!mayGuess && (isUnread || own.some(({ path }) => path === undefined)))
+    front.notice('Drift could not tell which files that line changes, so they were not all saved for undo.');
+  const areas = mayGuess && (isVague || guardsUnknown) ? [area] : [];
+  const proposal: Proposal = {
+    ...checked,
+    verdict: { ...verdict, readOnly: verdict.readOnly && !isUnread },
+    origin: { by: 'shell', areas, isUnread, omits: shreds },
+    recordedAs: report.typed.trim() || WITHHELD,
+  };
+  return { proposal, tells: isUnread ? 'losses' : worthTelling(proposal, watched) };
+}

@@ -1,0 +1,29 @@
+// The watch list of every program, and whether one call is on it.
+import { builtInNames } from './built-in.ts';
+import { entryFor, type Invocation } from './facts.ts';
+import { ALWAYS, type WatchList, watchListOf } from './watch-list.ts';
+
+export interface Watched {
+  list: WatchList;
+  /** Programs that change no file, whatever they are given. */
+  quiet: string[];
+}
+
+/** For Drift's own entries the build does this, because it reads all of them. */
+export function watchedAmong(programs: readonly string[] = builtInNames().flat()): Watched {
+  const watched: Watched = { list: {}, quiet: ['cd'] };
+  for (const program of programs) {
+    const entry = entryFor(program);
+    if (entry) Object.assign(watched.list, watchListOf(program, entry));
+    if (entry?.traits.has('plain') || entry?.traits.has('harmless')) watched.quiet.push(program);
+  }
+  return watched;
+}
+
+export const signAsPattern = (sign: string): string => sign.replace(/[.+]/g, '\\$&').replaceAll('*', '\\S*');
+
+export function isWatched({ program, args, elsewhere }: Invocation): boolean {
+  const entry = elsewhere ? undefined : entryFor(program);
+  const signs = entry ? Object.values(watchListOf(program, entry, args)).flat() : [];
+  return signs.some((sign) => sign === ALWAYS || args.some((arg) => new RegExp(`^${signAsPattern(sign)}`).test(arg)));
+}
