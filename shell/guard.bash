@@ -71,7 +71,7 @@ __drift_guard() {
   [[ $__drift_state != running && ${__drift_number:-${number@P}} == "${number@P}" ]] || return 0
   typed=$line
   if [[ $- == *H* && ($line == *'!'* || $line == '^'*) ]]; then
-    line=$(builtin history -s -- : && builtin history -p -- "$line" 2>/dev/null) || line=$typed
+    line=$(builtin history -p -- "$line" 2>/dev/null) || line=$typed
   fi
   if [[ -n $line ]] && __drift_is_watched "$line"; then
     if __drift_is_private "$typed"; then typed=''; else typed=$line; fi
@@ -99,7 +99,7 @@ __drift_guard_prompt() {
     __drift_saving=''
     __drift_guard_call finish "$code" '' ''
     [[ -n $__drift_saving ]] || __drift_note='Drift did not answer, so that line is not recorded yet.'
-    note="${__drift_note:+$__drift_note${note:+ }}$note"
+    note="${note:+$note${__drift_note:+ }}$__drift_note"
   fi
   __drift_saving='' __drift_note=''
   if [[ -n $note && -z ${NO_COLOR-} && ${TERM-} != dumb ]]; then note=$'\e[2m'$note$'\e[0m'; fi

@@ -86,7 +86,7 @@ function __drift_guard_prompt --on-event fish_postexec
     if test "$__drift_answer[1]" = saved
         __drift_guard_call finish $code ''
         test -n "$__drift_answer[1]"; or set __drift_answer '' '' 'Drift did not answer, so that line is not recorded yet.'
-        set -p notes $__drift_answer[3]
+        set -a notes $__drift_answer[3]
     end
     set -e __drift_answer __drift_judged
     set -l note (string trim -- "$notes")

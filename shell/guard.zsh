@@ -64,7 +64,7 @@ function __drift_guard_prompt {
     __drift_saving= __drift_note=
     __drift_guard_call finish $code '' '' ''
     [[ -n $__drift_saving ]] || __drift_note='Drift did not answer, so that line is not recorded yet.'
-    note="${__drift_note:+$__drift_note${note:+ }}$note"
+    note="${note:+$note${__drift_note:+ }}$__drift_note"
   fi
   __drift_saving= __drift_note=
   [[ -n $note ]] || return 0

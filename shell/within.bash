@@ -6,7 +6,8 @@ trap 'printf keep; exit' INT
 exec 4< <(exec "$@" 3>&1 </dev/tty >/dev/tty)
 drift=$!
 if read -r -t 5 -u 4 _; then
-  IFS= read -r -u 4 answer
+  # Until Drift has gone: Node sets the terminal's modes back as it exits, which must not come after the shell's.
+  IFS= read -r -d '' -u 4 answer
   printf %s "$answer"
 else
   kill -9 "$drift"

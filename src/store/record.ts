@@ -24,6 +24,8 @@ export interface Change {
   /** Where it waits between its two names, while a restore is under way. */
   parked?: string | undefined;
   undone?: boolean;
+  /** An overlapping run has the last word on it, so its undo had nothing to do, and its redo has nothing either. */
+  superseded?: boolean | undefined;
   /** How well the command's effects explain it, if they do not name it: 1 is by its area, and 0 not at all. */
   claim?: number;
   /** The id of an overlapping run that may as well have made it. */

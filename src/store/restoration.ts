@@ -60,7 +60,10 @@ class Planner {
     this.options = options;
     this.looker = looker;
     this.overlap = new Overlap(snapshot, options.together ?? []);
-    this.changes = chosenChanges(snapshot, options);
+    const chosen = chosenChanges(snapshot, options);
+    const isLeftOut = ({ superseded }: Change): boolean => options.direction === 'redo' && superseded === true;
+    this.changes = chosen.filter((change) => !isLeftOut(change));
+    for (const change of chosen.filter(isLeftOut)) this.excused.add(change);
   }
 
   private object(changes: Iterable<Change>, path: string, objection: Objection): boolean {
@@ -82,7 +85,8 @@ class Planner {
         : undefined;
     const occupant = place === undefined ? undefined : this.looker.withContent(place);
     if (place === undefined || !occupant || relocation.leaves(place, occupant)) return [step];
-    if (this.object([change], path, { why: 'something else is in its place', forcible: true })) return [];
+    const objection = { why: 'something else is in its place', forcible: true };
+    if (!this.overlap.explains(place, occupant) && this.object([change], path, objection)) return [];
     const extra = { ...changeOf(place, undefined, undefined), [startingSide(this.options.direction)]: occupant };
     const removal = { ...stepOf(extra, this.options.direction), current: occupant };
     return [removal, renames ? step : { ...step, current: undefined }];
@@ -95,9 +99,11 @@ class Planner {
     const leaving = new Set(steps.filter(({ wanted }) => !isFolder(wanted)).map(({ from }) => from));
     return steps.flatMap((step) => {
       const { change, current, wanted, renames, from } = step;
+      if (options.direction === 'undo') change.superseded = undefined;
       const isHalfDone = snapshot.restoring !== undefined && isFolder(current);
       if (isFolderTime(change) && !renames) {
-        if (isFolder(current) && (isHalfDone || current?.mtime === step.expected?.mtime))
+        const isAsLeft = current?.mtime === step.expected?.mtime || this.overlap.explains(from, current);
+        if (isFolder(current) && (isHalfDone || isAsLeft))
           return [isHalfDone ? step : { ...step, wanted: current && wanted && { ...current, mtime: wanted.mtime } }];
       } else if (
         !current &&
@@ -113,6 +119,7 @@ class Planner {
         if (objection && this.object([change], current ? from : step.path, objection)) return [];
         return this.makeRoom(withUntouchedTime(step, snapshot), relocation);
       }
+      if (options.direction === 'undo') change.superseded = this.overlap.isShared || undefined;
       this.plan.settled.push(change);
       return [];
     });

@@ -43,6 +43,6 @@ export const typed: Action = async ([phase, shell = '', pid, detail = '']) => {
   }
   atWork();
   const note = action === 'keep' ? '' : oneLine(notes.join(' '));
-  writeSync(ANSWER_DESCRIPTOR, `${[action, screen.hasDrawn() ? 'drew' : '', note].join(SEPARATOR)}\n`);
+  writeSync(ANSWER_DESCRIPTOR, [action, screen.hasDrawn() ? 'drew' : '', note].join(SEPARATOR));
   return 0;
 };

@@ -1,7 +1,7 @@
 // The path for a line that the user has typed, between two of Drift's processes.
 import { count, listed } from '../../core/words.ts';
 import { isInGit } from '../../preview/preview.ts';
-import { kindOf, sameContent } from '../../store/entry.ts';
+import { isFolder, sameContent } from '../../store/entry.ts';
 import type { Snapshot } from '../../store/record.ts';
 import type { Session } from '../../workflow/front.ts';
 import type { Policy } from '../../workflow/policy.ts';
@@ -53,22 +53,17 @@ export async function begin(call: GuardCall): Promise<boolean> {
   return true;
 }
 
-/** Such as "3 files deleted, 1 overwritten". */
+/** Such as "3 files deleted and 1 file overwritten". */
 function lossesIn({ files }: Snapshot, tells: Pending['tells']): string {
-  const gone = files.filter(
-    ({ original, before, to }) => before && !to && kindOf(before) !== 'folder' && !isInGit({ path: original }),
-  );
   const arrivals = new Set(files.map(({ to }) => to));
-  const deleted = gone.filter(({ original, after }) => !after && !arrivals.has(original)).length;
-  const kept = gone.filter(
-    ({ before, after, intact }) => intact || (before && after && (before.size === 0 || sameContent(before, after))),
-  );
-  const overwritten = tells === 'losses' ? gone.length - deleted - kept.length : 0;
-  const parts = [
-    ...(deleted > 0 ? [`${count(deleted, 'file')} deleted`] : []),
-    ...(overwritten > 0 ? [`${count(overwritten, 'file')} overwritten`] : []),
-  ];
-  return tells === 'nothing' ? '' : listed(parts);
+  const lost = files.filter(({ original: path, before, after, to, intact }) => {
+    if (!before || to || intact || isFolder(before) || isInGit({ path })) return false;
+    return !after || (before.size > 0 && !sameContent(before, after));
+  });
+  const deleted = lost.filter(({ original, after }) => !after && !arrivals.has(original)).length;
+  const amounts = { deleted, overwritten: lost.length - deleted };
+  const told = (['deleted', 'overwritten'] as const).filter((fate) => tells?.[fate] && amounts[fate] > 0);
+  return listed(told.map((fate) => `${count(amounts[fate], 'file')} ${fate}`));
 }
 
 /** Returns the line about what was lost, if anything was. */

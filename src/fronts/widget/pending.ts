@@ -16,7 +16,7 @@ export interface Pending {
   row?: HistoryRow;
   leavesJobs?: boolean;
   /** For a typed line: which of its changes are worth a word afterwards. */
-  tells?: 'losses' | 'deletions' | 'nothing';
+  tells?: { deleted: boolean; overwritten: boolean };
 }
 
 const pendingPath = (shellPid: number): string => driftPath('pending', `${hostname()}-${shellPid}.json`);

@@ -2,7 +2,7 @@
 import { planOf } from '../../core/plan.ts';
 import { isAgent } from '../../core/runners.ts';
 import { QUOTED } from '../../effects/dialect.ts';
-import { type Effects, type FileEffect, isChange } from '../../effects/effects.ts';
+import { type Effects, type FileAction, type FileEffect, isChange } from '../../effects/effects.ts';
 import { syntaxFault } from '../../effects/syntax.ts';
 import { mayBeProject, projectRoot, type World } from '../../effects/world.ts';
 import { hasTrait, SHELL, terminalNeedOf } from '../../programs/facts.ts';
@@ -38,14 +38,16 @@ function staysLong({ programs }: Effects): boolean {
   return programs.some((call) => isAgent(call.program) || terminalNeedOf(call, false) === 'screen');
 }
 
-function worthTelling({ verdict, effects }: Proposal, watched: ReadonlySet<string>): TypedLine['tells'] {
-  const loses = ({ action, lossless, program }: FileEffect): boolean =>
-    ['write', 'edit', 'delete'].includes(action) &&
-    !lossless &&
-    watched.has(program) &&
-    !hasTrait(program, 'recoverable');
-  if (verdict.risk === 'high' || effects.files.some(loses)) return 'losses';
-  return effects.opaque.some(({ program }) => !watched.has(program)) ? 'deletions' : 'nothing';
+function worthTelling({ verdict, effects, origin }: Proposal, watched: ReadonlySet<string>): TypedLine['tells'] {
+  const losing = effects.files.filter(
+    ({ lossless, program }) => !lossless && watched.has(program) && !hasTrait(program, 'recoverable'),
+  );
+  const does = (...actions: FileAction[]): boolean => losing.some(({ action }) => actions.includes(action));
+  const mayDoAnything = verdict.risk === 'high' || origin?.isUnread === true;
+  return {
+    deleted: mayDoAnything || does('delete') || effects.opaque.some(({ program }) => !hasTrait(program, 'recoverable')),
+    overwritten: mayDoAnything || does('write', 'edit'),
+  };
 }
 
 /** Undefined for a line that is not the guard's business. */
@@ -79,5 +81,5 @@ export function readTypedLine(report: ShellReport, session: Session): TypedLine 
     origin: { by: 'shell', areas, isUnread, omits: shreds },
     recordedAs: report.typed.trim() || WITHHELD,
   };
-  return { proposal, tells: isUnread ? 'losses' : worthTelling(proposal, watched) };
+  return { proposal, tells: worthTelling(proposal, watched) };
 }

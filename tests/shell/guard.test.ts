@@ -1,0 +1,40 @@
+import { needs } from '../support/fixtures.ts';
+import { guardScenarios, openGuarded } from './guard-scenarios.ts';
+
+const SHELLS = [
+  ['zsh', 'zsh'],
+  ['bash', 'bash'],
+  ['bash', 'bash44'],
+  ['fish', 'fish'],
+  ['fish', 'fish4'],
+];
+
+describe.each(SHELLS)('%s as %s', (shell, program) => {
+  guardScenarios(shell, program);
+
+  needs(
+    'tmux',
+    program,
+    'starship',
+  )('it works beside starship, with vi keys', async () => {
+    const after = {
+      zsh: 'bindkey -v; eval "$(starship init zsh)"',
+      bash: 'set -u -o vi; eval "$(starship init bash)"',
+      fish: 'fish_vi_key_bindings; starship init fish | source',
+    }[shell];
+    const { terminal } = await openGuarded(shell, program, { after });
+    await terminal.enter('rm a').sees('1 file deleted: drift undo');
+  });
+});
+
+needs('tmux')('bash does not take what `read -e` reads for a command', async () => {
+  const { terminal, home } = await openGuarded('bash', 'bash', { config: { rules: { block: ['touch b'] } } });
+  await terminal.enter('read -ep ask: text; echo "got $text"').sees(/^ask:$/m);
+  await terminal.enter('touch b').sees('got touch b');
+  expect(await home.history()).toEqual([]);
+});
+
+needs('tmux')('old bash says that the guard is not available', async () => {
+  const { terminal } = await openGuarded('bash', 'bash', { env: { DRIFT_OLD_BASH: '1' } });
+  expect(terminal.screen).toContain('not available in bash before 4.4');
+});
