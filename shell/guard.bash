@@ -71,7 +71,8 @@ __drift_guard() {
   [[ $__drift_state != running && ${__drift_number:-${number@P}} == "${number@P}" ]] || return 0
   typed=$line
   if [[ $- == *H* && ($line == *'!'* || $line == '^'*) ]]; then
-    line=$(builtin history -p -- "$line" 2>/dev/null) || line=$typed
+    # Unless an entry has just been added, `history -p` takes the last one for its own call, and drops it.
+    line=$(builtin history -s -- "$(__drift_history 1)" && builtin history -p -- "$line" 2>/dev/null) || line=$typed
   fi
   if [[ -n $line ]] && __drift_is_watched "$line"; then
     if __drift_is_private "$typed"; then typed=''; else typed=$line; fi
