@@ -77,7 +77,9 @@ writeFileSync(
 for (const folder of ['shell', 'plugins']) cpSync(folder, `dist/${folder}`, { recursive: true });
 if (/[^\0-\x7f]/.test(readFileSync('dist/main.cjs', 'utf8')))
   throw new Error('The launcher reads the bundle as ASCII: escape the other characters in regular expressions.');
-execFileSync(process.execPath, ['scripts/warm.mjs'], { stdio: 'ignore' });
+// The guard answers on descriptor 3.
+for (const cache of ['main', 'guard'])
+  execFileSync(process.execPath, ['scripts/warm.mjs', cache], { stdio: ['ignore', 'ignore', 'ignore', 'pipe'] });
 
 // Last, because its age tells scripts/ready.mjs that the build is whole.
 await build({ ...common, entryPoints: ['src/launcher.ts'], outfile: 'dist/drift.cjs', format: 'cjs' });

@@ -3,7 +3,7 @@ import { names } from '../core/words.ts';
 import type { Action, Entry, Form, Rule, Term } from './entry.ts';
 
 /**
- * By a program's name, or that and a word of its subcommand: globs, one of which a later word must match.
+ * By a program's name, or that and the first word of a subcommand: globs, one of which a later word must match.
  * `ALWAYS` needs no later word.
  */
 export type WatchList = Record<string, string[]>;
@@ -61,9 +61,11 @@ export function watchListOf(program: string, entry: Entry, subcommands?: readonl
   for (const flavour of entry.hasFlavours ? (['GNU', 'BSD'] as const) : (['GNU'] as const)) {
     addSigns(list, program, signsOf(entry.form(flavour)));
     for (const { phrases, form } of entry.subcommands) {
-      const words = phrases.flatMap((phrase) => phrase.at(-1) ?? []).filter((word) => !word.includes('*'));
-      for (const word of words.filter((candidate) => subcommands?.includes(candidate) ?? true))
-        addSigns(list, `${program} ${word}`, signsOf(form(flavour)));
+      for (const [firsts = [], ...rest] of phrases)
+        for (const first of firsts.filter((word) => subcommands?.includes(word) ?? !word.includes('*'))) {
+          const signs = signsOf(form(flavour));
+          addSigns(list, `${program} ${first}`, signs.includes(ALWAYS) ? (rest.at(-1) ?? signs) : signs);
+        }
     }
   }
   if (Object.keys(list).some((key) => key !== program)) addSigns(list, program, [BY_SUBCOMMAND]);

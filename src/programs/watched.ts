@@ -25,5 +25,8 @@ export const signAsPattern = (sign: string): string => sign.replace(/[.+]/g, '\\
 export function isWatched({ program, args, elsewhere }: Invocation): boolean {
   const entry = elsewhere ? undefined : entryFor(program);
   const signs = entry ? Object.values(watchListOf(program, entry, args)).flat() : [];
-  return signs.some((sign) => sign === ALWAYS || args.some((arg) => new RegExp(`^${signAsPattern(sign)}`).test(arg)));
+  return signs.some(
+    (sign) =>
+      sign === ALWAYS || args.some((arg) => new RegExp(`^${signAsPattern(sign)}$`).test(arg.replace(/\s.*/s, ''))),
+  );
 }

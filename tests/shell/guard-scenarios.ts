@@ -72,6 +72,7 @@ export function guardScenarios(shell, program) {
     home.sh(`printf '#!/bin/sh\\necho "$DRIFT_LINE" >> ~/started\\n' > ~/.drift/bin/drift; touch ~/started`);
     const harmless = [
       'ls',
+      'git add c; git branch',
       'cd sub; cd ..',
       'g status -s',
       'git --no-pager log -1',

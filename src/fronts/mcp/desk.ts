@@ -18,26 +18,25 @@ import { bySettings, objectionTo } from './policy.ts';
 const MOST_OUTPUT = 30_000;
 const MOST_PATHS = 200;
 
+function propose(command: string, session: Session): Proposal {
+  return { ...assess('through drift mcp', planOf(command), session), unrepeatable: true };
+}
+
 export class Desk {
-  private readonly session: Session;
   /** The runs that this server made, oldest first. */
   private readonly runs: string[] = [];
 
-  constructor(session: Session) {
-    this.session = session;
+  check(command: string, session: Session): Verdict {
+    return propose(command, session).verdict;
   }
 
-  check(command: string): Verdict {
-    return this.propose(command).verdict;
-  }
-
-  async preview(command: string): Promise<object> {
-    const { world } = this.session;
-    const proposal = this.propose(command);
-    const offer = await previewed(proposal, this.session, true);
+  async preview(command: string, session: Session): Promise<object> {
+    const { world } = session;
+    const proposal = propose(command, session);
+    const offer = await previewed(proposal, session, true);
     const { outlook } = offer;
     const { items = [], incomplete = [] } = outlook?.preview ?? {};
-    const refusal = await objectionTo(offer, this.session);
+    const refusal = await objectionTo(offer, session);
     return {
       verdict: proposal.verdict,
       changes: items
@@ -54,13 +53,19 @@ export class Desk {
     };
   }
 
-  async run(command: string, signal: AbortSignal): Promise<object> {
-    const { settings, world } = this.session;
-    const approval = await prepare({ proposal: this.propose(command) }, this.session, bySettings(this.session));
+  async run(command: string, session: Session, signal: AbortSignal): Promise<object> {
+    const { settings, world } = session;
+    const approval = await prepare({ proposal: propose(command, session) }, session, bySettings(session));
     if (!approval || signal.aborted) throw new Cancelled();
     const output = new Excerpt(MOST_OUTPUT);
-    const { exitCode, timedOutAfter, undoable } = await guarded(approval, this.session, (onStart) =>
-      runScript(command, { timeoutSeconds: settings.timeout, onStart, onOutput: (text) => output.add(text), signal }),
+    const { exitCode, timedOutAfter, undoable } = await guarded(approval, session, (onStart) =>
+      runScript(command, {
+        cwd: world.cwd,
+        timeoutSeconds: settings.timeout,
+        onStart,
+        onOutput: (text) => output.add(text),
+        signal,
+      }),
     );
     if (undoable) this.runs.push(undoable.id);
     const changed = undoable?.files.filter((change) => !isQuiet(change)) ?? [];
@@ -73,7 +78,7 @@ export class Desk {
     };
   }
 
-  async undo(prefix: string | undefined): Promise<object> {
+  async undo(prefix: string | undefined, session: Session): Promise<object> {
     const stands = (id: string): boolean => {
       const snapshot = loadSnapshot(id);
       return snapshot !== undefined && undoState(snapshot) !== 'undone';
@@ -84,9 +89,9 @@ export class Desk {
         prefix ? `${prefix} is not a run of this server's.` : 'This server has no run to undo.',
         'The user can undo any run with `drift undo`.',
       );
-    const [done] = await travel({ direction: 'undo', id, only: [] }, this.session, () => {});
+    const [done] = await travel({ direction: 'undo', id, only: [] }, session, () => {});
     if (!done) throw new DriftError('Drift is set to a dry run, so nothing was undone.');
-    const name = (path: string): string => shortPath(path, this.session.world);
+    const name = (path: string): string => shortPath(path, session.world);
     const { steps, held } = done.restoration;
     const failure = incompleteness([done]);
     if (failure)
@@ -102,9 +107,5 @@ export class Desk {
       .slice(0, MOST_PATHS)
       .map(({ path }) => name(path));
     return { id, undone: done.run.command, restored };
-  }
-
-  private propose(command: string): Proposal {
-    return { ...assess('through drift mcp', planOf(command), this.session), unrepeatable: true };
   }
 }

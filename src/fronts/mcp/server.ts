@@ -1,35 +1,69 @@
 // The Model Context Protocol around the desk's four tools.
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import type { CallToolResult, ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import { version } from '../../../package.json';
 import { errorSentence } from '../../core/errors.ts';
 import type { Session } from '../../workflow/front.ts';
 import { Desk } from './desk.ts';
+import { folderFor } from './folder.ts';
 
 const INSTRUCTIONS =
   'Drift runs shell commands so that their changes to files can be undone. Prefer `run` to another shell for commands that change files.';
 
+const PROGRESS_MS = 2000;
+
+type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
+
+/** A client gives up on a request that is silent for a minute. Returns what stops the reports. */
+function reportProgress({ _meta: { progressToken } = {}, sendNotification }: Request): () => void {
+  if (progressToken === undefined) return () => {};
+  let progress = 0;
+  const timer = setInterval(() => {
+    progress += PROGRESS_MS / 1000;
+    const params = { progressToken, progress, message: `It has been at work for ${progress} seconds.` };
+    sendNotification({ method: 'notifications/progress', params }).catch(() => {});
+  }, PROGRESS_MS);
+  return () => clearInterval(timer);
+}
+
 /** Serves until the client goes away. */
 export async function serve(session: Session): Promise<void> {
-  const desk = new Desk(session);
+  const desk = new Desk();
   const server = new McpServer({ name: 'drift', version }, { instructions: INSTRUCTIONS });
   // One at a time: runs that overlap would each record the other's changes.
   let queue: Promise<unknown> = Promise.resolve();
-  const inTurn = (work: () => object | Promise<object>): Promise<CallToolResult> => {
-    const result = queue.then(work).then(
-      (value): CallToolResult => ({
-        content: [{ type: 'text', text: JSON.stringify(value) }],
-        structuredContent: { ...value },
-      }),
-      (error: unknown): CallToolResult => ({ content: [{ type: 'text', text: errorSentence(error) }], isError: true }),
-    );
+  const inTurn = (request: Request, work: () => Promise<object>): Promise<CallToolResult> => {
+    const result = queue
+      .then(work)
+      .finally(reportProgress(request))
+      .then(
+        (value): CallToolResult => ({
+          content: [{ type: 'text', text: JSON.stringify(value) }],
+          structuredContent: { ...value },
+        }),
+        (error: unknown): CallToolResult => ({
+          content: [{ type: 'text', text: errorSentence(error) }],
+          isError: true,
+        }),
+      );
     queue = result;
     return result;
   };
+  const sessionIn = async (named: string | undefined): Promise<Session> => ({
+    ...session,
+    world: { ...session.world, cwd: await folderFor(named, session.world.cwd, server) },
+  });
   const takesCommand = {
-    command: z.string().regex(/\S/).describe(`A bash command. It starts in ${session.world.cwd}`),
+    command: z.string().regex(/\S/).describe('A bash command'),
+    cwd: z
+      .string()
+      .optional()
+      .describe(
+        `The folder that it starts in. Default: ${session.world.cwd}, or your first root if that is outside your roots`,
+      ),
   };
 
   server.registerTool(
@@ -39,7 +73,7 @@ export async function serve(session: Session): Promise<void> {
       inputSchema: takesCommand,
       annotations: { readOnlyHint: true },
     },
-    ({ command }) => inTurn(() => desk.check(command)),
+    ({ command, cwd }, request) => inTurn(request, async () => desk.check(command, await sessionIn(cwd))),
   );
   server.registerTool(
     'preview',
@@ -49,7 +83,7 @@ export async function serve(session: Session): Promise<void> {
       inputSchema: takesCommand,
       annotations: { readOnlyHint: true },
     },
-    ({ command }) => inTurn(() => desk.preview(command)),
+    ({ command, cwd }, request) => inTurn(request, async () => desk.preview(command, await sessionIn(cwd))),
   );
   server.registerTool(
     'run',
@@ -58,7 +92,7 @@ export async function serve(session: Session): Promise<void> {
         "Run a command, with a snapshot for undo. It refuses what the user's settings do not allow. There is no terminal or input, and no state carries over.",
       inputSchema: takesCommand,
     },
-    ({ command }, { signal }) => inTurn(() => desk.run(command, signal)),
+    ({ command, cwd }, request) => inTurn(request, async () => desk.run(command, await sessionIn(cwd), request.signal)),
   );
   server.registerTool(
     'undo',
@@ -68,7 +102,7 @@ export async function serve(session: Session): Promise<void> {
         id: z.string().optional().describe('The id that `run` gave. Default: your last run that still stands'),
       },
     },
-    ({ id }) => inTurn(() => desk.undo(id)),
+    ({ id }, request) => inTurn(request, async () => desk.undo(id, await sessionIn(undefined))),
   );
 
   const ended = new Promise((resolve) => {

@@ -1,13 +1,17 @@
+import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { afterThisTest, scratchHome } from '../../support/fixtures.ts';
 import { treeState } from '../../support/home.ts';
 
-async function connect(home) {
-  const client = new Client({ name: 'test', version: '1' });
-  await client.connect(
-    new StdioClientTransport({ command: home.node, args: [home.entry, 'mcp'], cwd: home.work, env: home.env }),
-  );
+async function connect(home, { cwd = home.work, roots = undefined } = {}) {
+  const client = new Client({ name: 'test', version: '1' }, { capabilities: roots ? { roots: {} } : {} });
+  if (roots)
+    client.setRequestHandler(ListRootsRequestSchema, () => ({
+      roots: roots.map((path) => ({ uri: pathToFileURL(path).href })),
+    }));
+  await client.connect(new StdioClientTransport({ command: home.node, args: [home.entry, 'mcp'], cwd, env: home.env }));
   afterThisTest(() => client.close());
   const call = async (name, input = {}) => {
     const { isError, content, structuredContent } = await client.callTool({ name, arguments: input });
@@ -71,4 +75,23 @@ test('undo takes only its own runs, and never overrules a conflict', async () =>
   home.sh('echo edited > own');
   expect((await call('undo', { force: true })).refused).toContain('own');
   expect([home.list(), home.read('own')]).toEqual([['own', 'users'], 'edited\n']);
+});
+
+test("a command starts in the client's root, or in the folder that it names", async () => {
+  const home = scratchHome("mkdir 'a b' ~/elsewhere");
+  const { call } = await connect(home, { cwd: `${home.path}/elsewhere`, roots: [home.work] });
+  await call('run', { command: 'touch top' });
+  await call('run', { command: 'touch inner', cwd: 'a b' });
+  expect([home.list(), home.list('a b'), home.list('../elsewhere')]).toEqual([['a b', 'top'], ['inner'], []]);
+  expect(await call('undo')).toMatchObject({ restored: ['a b/inner'] });
+  expect((await call('run', { command: 'touch x', cwd: 'missing' })).refused).toContain('is not a folder');
+});
+
+test('a long command reports its progress', async () => {
+  const home = scratchHome();
+  home.configure({ mcp_without_undo: true });
+  const { client } = await connect(home);
+  const call = { name: 'run', arguments: { command: 'until [ -e heard ]; do sleep 0.1; done' } };
+  const { structuredContent } = await client.callTool(call, undefined, { onprogress: () => home.sh('touch heard') });
+  expect(structuredContent).toMatchObject({ exit_code: 0 });
 });
