@@ -1,7 +1,7 @@
 // The embedded engine's helper on a port that a sandbox can reach, with its replies cached by prompt.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { ROOT } from '../load.mjs';
@@ -17,11 +17,7 @@ export async function embeddedServer({ dist, model, isTaught, live }) {
     env: { ...process.env, DRIFT_HOME: HOME },
     stdio: ['ignore', 'ignore', 'inherit'],
   });
-  // The helpers of earlier runs, with other weights, may still be there.
-  const [socketPath] = readdirSync(`${HOME}/run`)
-    .filter((name) => name.endsWith('.sock'))
-    .map((name) => `${HOME}/run/${name}`)
-    .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+  const socketPath = `${HOME}/run/${readdirSync(`${HOME}/run`)[0]}`;
   const adapter = isTaught ? readFileSync(`${dist}/adapter.gguf`) : '';
   const weights = createHash('sha256').update(model).update(adapter).digest('hex');
   const server = createServer(async (incoming, response) => {
