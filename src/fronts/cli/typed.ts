@@ -42,7 +42,8 @@ export const typed: Action = async ([phase, shell = '', pid, detail = '']) => {
     else notes.push(`Drift failed. ${outcome} ${errorSentence(error)}`);
   }
   atWork();
-  const note = action === 'keep' ? '' : oneLine(notes.join(' '));
+  // In bash and fish, a line that is turned down is still there to see.
+  const note = action !== 'keep' ? oneLine(notes.join(' ')) : shell === 'zsh' ? 'Nothing was run.' : '';
   writeSync(ANSWER_DESCRIPTOR, [action, screen.hasDrawn() ? 'drew' : '', note].join(SEPARATOR));
   return 0;
 };
