@@ -15,7 +15,7 @@ __drift_call() {
     trap : INT
     command stty -isig </dev/tty
     NODE_OPTIONS='' DRIFT_LINE=$3 DRIFT_TRAITS=$traits DRIFT_ALIASES=$(builtin alias -p) DRIFT_TERMINAL="$$" \
-      DRIFT_FUNCTIONS=$(builtin compgen -A function -X '_*') "${__drift_program[@]}" widget "$1" "$__drift_shell" "$$" "$2" \
+      DRIFT_RECENT=$(__drift_recent) DRIFT_FUNCTIONS=$(builtin compgen -A function -X '_*') "${__drift_program[@]}" widget "$1" "$__drift_shell" "$$" "$2" \
       3>&1 </dev/tty >/dev/tty 2>&1
   ) || true
   __drift_action=${out%%$'\x1f'*}
@@ -43,11 +43,28 @@ __drift_history() {
   builtin printf %s "${entries#*[0-9][ *] }"
 }
 
-# Only a fix is told the last command.
+# Prints this shell's last few commands, each with its exit code where that is known.
+__drift_recent() {
+  local listing number
+  listing=$(HISTTIMEFORMAT=$'\x1f' builtin history $((${__drift_count:-2} < 5 ? ${__drift_count:-2} : 5)))
+  for number in ${__drift_codes[@]+"${!__drift_codes[@]}"}; do
+    listing=${listing/"$number  "$'\x1f'/$number=${__drift_codes[number]} $'\x1f'}
+  done
+  builtin printf %s "$listing"
+}
+
 function drift {
-  local code=$?
-  [[ ${1-} == fix ]] || { command drift "$@"; return; }
-  DRIFT_LAST_STATUS=$code DRIFT_LAST_COMMAND=$(__drift_history 2) DRIFT_THIS_COMMAND=$(__drift_history 1) command drift "$@"
+  local code=$? line=$__drift_home/pending/line-$$ last='' this=''
+  if [[ ${1-} == fix ]]; then last=$(__drift_history 2) this=$(__drift_history 1); fi
+  DRIFT_LAST_STATUS=$code DRIFT_LAST_COMMAND=$last DRIFT_THIS_COMMAND=$this DRIFT_TAKES_LINE="bash $$" \
+    DRIFT_RECENT=$(__drift_count=$((${__drift_count:-2} + 1)) __drift_recent) command drift "$@" && code=0 || code=$?
+  if [[ ${1-} == history && -s $line ]]; then
+    # A command cannot fill bash's next line.
+    builtin history -s -- "$(<"$line")"
+    builtin echo 'Press Up for that command.' >&2
+    command rm -f "$line"
+  fi
+  return "$code"
 }
 
 # Binds each key to a macro in one keymap, unless the user has a macro or a command on it.

@@ -8,12 +8,13 @@ function __drift_call --argument-names phase detail line
     set -lx DRIFT_TERMINAL $fish_pid
     set -lx DRIFT_ALIASES
     set -lx DRIFT_TRAITS
+    set -lx DRIFT_RECENT "$(string join \n -- $__drift_recent)"
     if test $phase != finish
-        set DRIFT_TRAITS cursor=(commandline --cursor)
+        test "$detail" = unasked; or set DRIFT_TRAITS cursor=(commandline --cursor)
         set DRIFT_ALIASES "$(alias)"
     end
     set -g __drift_reply (string split \x1f -- "$($__drift_program widget $phase fish $fish_pid "$detail" 3>&1 </dev/tty >/dev/tty 2>&1)")
-    test "$__drift_reply[2]" = drew -a $phase != finish; and __drift_repaint $line
+    test "$__drift_reply[2]" = drew -a $phase != finish -a "$detail" != unasked; and __drift_repaint $line
 end
 
 # fish repaints upwards from where it thinks the cursor is, so it is given blank rows to go back over.
@@ -40,6 +41,13 @@ function __drift_arm
         set -l keys \r \n \cu
         string match -q '3.*' $version; or set keys enter ctrl-j ctrl-m ctrl-u
         set -g __drift_restore
+        set -g __drift_own
+        for line in (bind --user | string match -v '* drift-widget' | string match -v '* __drift_*')
+            set -l action (string match -r '\S+$' -- $line)
+            string match -qr '^execute$|-f execute\b' -- $action (functions -- $action 2>/dev/null); or continue
+            set -a __drift_own $line
+            eval (string replace -r '\S+$' __drift_gate -- $line)
+        end
         for mode in default insert
             for key in $keys
                 set -a __drift_restore "bind -e -M $mode "(string escape -- $key) (bind --user -M $mode $key 2>/dev/null)
@@ -53,7 +61,7 @@ end
 
 function __drift_disarm --on-event fish_cancel
     set -q __drift_state; or return 0
-    for line in $__drift_restore
+    for line in $__drift_restore $__drift_own
         eval $line
     end
     set -e __drift_state
@@ -77,20 +85,47 @@ function __drift_gate
     commandline -f execute
 end
 
+# For a line that has come by a way which the gate does not know. It is checked and saved, but can no longer be stopped.
+function __drift_backstop --on-event fish_preexec
+    test "$__drift_state" = offered; and __drift_is_installed; or return
+    __drift_call begin unasked $argv[1]
+    test "$__drift_reply[1]" = run; and set -g __drift_state running
+end
+
+function __drift_is_private --argument-names line
+    test -n "$fish_private_mode"; and return 0
+    set -q fish_history; and test -z "$fish_history"; and return 0
+    if functions -q fish_should_add_to_history
+        not fish_should_add_to_history $line
+    else
+        string match -q ' *' -- $line
+    end
+end
+
 function __drift_finish --on-event fish_postexec
     set -l code $status
+    __drift_is_private $argv[1]; or set -g __drift_recent $__drift_recent "=$code "\x1f"$argv[1]"
+    set -q __drift_recent[6]; and set -e __drift_recent[1]
     test "$__drift_state" = running; and __drift_is_installed; and __drift_call finish $code ''
     __drift_disarm
 end
 
-# Only a fix is told the last command.
 function drift
-    set -l code $status
+    set -lx DRIFT_LAST_STATUS $status
+    set -lx DRIFT_RECENT "$(string join \n -- $__drift_recent)"
+    set -lx DRIFT_TAKES_LINE "fish $fish_pid"
     if test "$argv[1]" = fix
-        DRIFT_LAST_STATUS=$code DRIFT_LAST_COMMAND="$history[1]" DRIFT_THIS_COMMAND="$(status current-commandline 2>/dev/null)" command drift $argv
-    else
-        command drift $argv
+        set -fx DRIFT_LAST_COMMAND "$history[1]"
+        set -fx DRIFT_THIS_COMMAND "$(status current-commandline 2>/dev/null)"
     end
+    command drift $argv
+    set -l code $status
+    set -l line $__drift_home/pending/line-$fish_pid
+    if test "$argv[1]" = history -a -s $line
+        commandline --replace -- "$(string collect <$line)"
+        command rm -f $line
+    end
+    return $code
 end
 
 function drift-widget
@@ -102,7 +137,9 @@ function drift-widget
     contains -- "$__drift_reply[1]" take run; or return
     commandline --replace -- $__drift_reply[3]
     commandline --cursor (string length -- $__drift_reply[3])
-    if test $__drift_reply[1] = take
+    if test -z "$__drift_reply[3]"
+        __drift_disarm
+    else if test $__drift_reply[1] = take
         __drift_arm offered
     else
         __drift_arm running

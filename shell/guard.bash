@@ -3,7 +3,7 @@
 # needs: __drift_within, __drift_watched (see src/programs/watch-list.ts) and __drift_quiet.
 # As for the widget, a key that accepts a line becomes a macro: first the guard, and then what the guard has decided.
 
-__drift_saving=${__drift_saving-} __drift_note=${__drift_note-} __drift_lines='' __drift_number=''
+__drift_saving=${__drift_saving-} __drift_note=${__drift_note-} __drift_lines=''
 
 # Whether the text has an overwriting redirect, or words from the list or in an alias that has either.
 __drift_is_watched() {
@@ -56,7 +56,7 @@ __drift_guard_call() {
       # shellcheck disable=SC2163
       if [[ $name == [A-Za-z_]* ]]; then builtin export "$name"; fi
     done
-    NODE_OPTIONS='' DRIFT_LINE=$3 DRIFT_TYPED=$4 DRIFT_TRAITS=$traits DRIFT_ALIASES=${3:+$(builtin alias -p)} \
+    CDPATH=${CDPATH-} NODE_OPTIONS='' DRIFT_LINE=$3 DRIFT_TYPED=$4 DRIFT_TRAITS=$traits DRIFT_ALIASES=${3:+$(builtin alias -p)} \
       DRIFT_TERMINAL="$$" "${__drift_within[@]}" "${__drift_program[@]}" typed "$1" bash "$$" "$2" 2>/dev/null
   ) || true
   IFS=$'\x1f' builtin read -r __drift_saving __drift_drew __drift_note <<<"$out"
@@ -66,7 +66,7 @@ __drift_guard_call() {
 __drift_guard() {
   local number='\#' line=$__drift_lines$READLINE_LINE typed detail=now
   __drift_guard_then "$1"
-  [[ ${PROMPT_COMMAND[*]-} == *__drift_guard_prompt* ]] || { __drift_guard_hook; __drift_number=''; }
+  __drift_catch_up
   # The number has gone on if a command is running, and reads this line with `read -e`.
   [[ $__drift_state != running && ${__drift_number:-${number@P}} == "${number@P}" ]] || return 0
   typed=$line
@@ -94,27 +94,17 @@ __drift_guard_then() {
 }
 
 __drift_guard_prompt() {
-  local code=$? note=$__drift_note number='\#'
-  __drift_lines='' __drift_number=${number@P}
+  local note=$__drift_note
+  __drift_lines=''
   if [[ $__drift_saving == saved ]]; then
     __drift_saving=''
-    __drift_guard_call finish "$code" '' ''
+    __drift_guard_call finish "${1:-none}" '' ''
     [[ -n $__drift_saving ]] || __drift_note='Drift did not answer, so that line is not recorded yet.'
     note="${note:+$note${__drift_note:+ }}$__drift_note"
   fi
   __drift_saving='' __drift_note=''
   if [[ -n $note && -z ${NO_COLOR-} && ${TERM-} != dumb ]]; then note=$'\e[2m'$note$'\e[0m'; fi
   if [[ -n $note ]]; then builtin printf '%s\n' "$note" >&2; fi
-  return "$code"
-}
-
-__drift_guard_hook() {
-  if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
-    # An element of its own outlives a plain assignment, and leaves PIPESTATUS to the other hooks.
-    PROMPT_COMMAND[77]=__drift_guard_prompt
-  else
-    PROMPT_COMMAND[0]=$'__drift_guard_prompt\n'${PROMPT_COMMAND-}
-  fi
 }
 
 # Only keys that still do what readline made them do are taken. A macro of the user's ends in one of those.
@@ -133,7 +123,6 @@ __drift_guard_start() {
     done
     if [[ ${bound#*operate} == *'"\C-o"'* ]]; then builtin bind -m "$keymap" '"\C-o": "\e[7707~\e[7705~"'; fi
   done
-  [[ ${PROMPT_COMMAND[*]-} == *__drift_guard_prompt* ]] || __drift_guard_hook
   export DRIFT_GUARD_IN=bash
 }
 

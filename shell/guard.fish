@@ -18,16 +18,6 @@ function __drift_is_watched --argument-names text
     string match -qr '[;|&(\n]' -- $argv[1]; or not string match -q "* $(string match -r '\S+' -- $argv[1]) *" $__drift_quiet
 end
 
-function __drift_is_private --argument-names line
-    test -n "$fish_private_mode"; and return 0
-    set -q fish_history; and test -z "$fish_history"; and return 0
-    if functions -q fish_should_add_to_history
-        not fish_should_add_to_history $line
-    else
-        string match -q ' *' -- $line
-    end
-end
-
 # The answer is an action, whether Drift drew, and a note for the next prompt.
 function __drift_guard_call --argument-names __drift_phase __drift_detail __drift_line
     for __drift_name in (string match -ar '\$\K[A-Za-z]\w*' -- "$__drift_line")
@@ -38,6 +28,7 @@ function __drift_guard_call --argument-names __drift_phase __drift_detail __drif
         end
     end
     set -lx NODE_OPTIONS
+    set -lx CDPATH $CDPATH
     set -lx DRIFT_TERMINAL $fish_pid
     set -lx DRIFT_LINE $__drift_line
     set -lx DRIFT_TYPED

@@ -1,8 +1,7 @@
 # Drift's guard for typed lines in zsh. `drift init zsh` prints it below the widget, and below what it needs:
 # __drift_within, __drift_watched (see src/programs/watch-list.ts) and __drift_quiet.
 
-'builtin' 'typeset' -g __drift_saving=${__drift_saving-} __drift_note=${__drift_note-}
-'builtin' 'typeset' -ga preexec_functions precmd_functions
+typeset -g __drift_saving=${__drift_saving-} __drift_note=${__drift_note-}
 
 # Whether the text has an overwriting redirect, or words from the list.
 function __drift_is_watched {
@@ -27,15 +26,15 @@ function __drift_is_watched {
 # Takes the phase, a detail, the line as it will run, the line as it was typed, and traits. The answer is an action,
 # whether Drift drew, and a note for the next prompt.
 function __drift_guard_call {
-  emulate -L zsh
+  emulate -L zsh +o aliases
   local out name
   local -a answer
   out=$(
     for name in ${${(s:$:)3}#\{}; do
       name=${name%%[^A-Za-z0-9_]*}
-      [[ $name == [A-Za-z_]* && ${parameters[$name]} == scalar ]] && \builtin export $name
+      [[ $name == [A-Za-z_]* && ${parameters[$name]} == scalar ]] && builtin export $name
     done
-    NODE_OPTIONS= DRIFT_LINE=$3 DRIFT_TYPED=$4 DRIFT_TRAITS=$5 DRIFT_TERMINAL=$$ \
+    CDPATH=$CDPATH NODE_OPTIONS= DRIFT_LINE=$3 DRIFT_TYPED=$4 DRIFT_TRAITS=$5 DRIFT_TERMINAL=$$ \
       "${__drift_within[@]}" "${__drift_program[@]}" typed $1 zsh $$ $2 2>/dev/null
   )
   answer=("${(@ps:\x1f:)out}")
@@ -49,12 +48,11 @@ function __drift_guard {
   local traits= typed=$1
   [[ -o glob_dots || -o no_case_glob || -o sh_word_split ]] && traits+=' unusual-globs'
   [[ -o extended_glob ]] && traits+=' extended-globs'
-  [[ -o hist_ignore_space && ($1 == ' '* || ${aliases[${1%% *}]-} == ' '*) ]] && typed=
-  [[ -n ${HISTORY_IGNORE-} && $1 == ${~HISTORY_IGNORE} ]] && typed=
+  __drift_is_private "$1" && typed=
   __drift_guard_call begin now "$3" "$typed" "$traits"
   [[ -n $__drift_saving ]] || __drift_note='Drift did not answer, so that line was not saved for undo.'
   # An interrupt is the one way in which this hook can keep a line from running.
-  [[ $__drift_saving == keep ]] && \builtin kill -INT $$
+  [[ $__drift_saving == keep ]] && builtin kill -INT $$
   return 0
 }
 
@@ -69,15 +67,11 @@ function __drift_guard_prompt {
   __drift_saving= __drift_note=
   [[ -n $note ]] || return 0
   [[ -z ${NO_COLOR-} && ${TERM-} != dumb ]] && note=$'\e[2m'$note$'\e[0m'
-  \builtin print -r -- "$note" >&2
+  builtin print -r -- "$note" >&2
 }
 
-function __drift_guard_start {
-  emulate -L zsh
+if [[ -o interactive ]]; then
   preexec_functions=(${preexec_functions:#__drift_guard} __drift_guard)
   precmd_functions=(__drift_guard_prompt ${precmd_functions:#__drift_guard_prompt})
-  \builtin export DRIFT_GUARD_IN=zsh
-}
-
-[[ -o interactive ]] && __drift_guard_start
-'builtin' 'true'
+  export DRIFT_GUARD_IN=zsh
+fi

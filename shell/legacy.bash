@@ -14,7 +14,7 @@ __drift_line() {
   esac
   __drift_is_installed || return 1
   [[ -n $request ]] || DRIFT_LAST_COMMAND=$(__drift_history 2)
-  __drift_call plan none "$request"
+  __drift_count=3 __drift_call plan none "$request"
   # Either one takes the place of this call in the history, so Up brings back the command, or the request.
   if [[ $__drift_action != run ]]; then
     builtin history -s -- "$request"
@@ -22,12 +22,12 @@ __drift_line() {
   fi
   builtin history -s -- "$__drift_command"
   # If Ctrl+C ends the command, it ends this function too, so the record is left to the prompt.
-  PROMPT_COMMAND=$'__drift_finish\n'${PROMPT_COMMAND-}
+  PROMPT_COMMAND=$'${__drift_shell+__drift_finish}\n'${PROMPT_COMMAND-}
   builtin eval -- "$__drift_command"
 }
 
 __drift_finish() {
-  local code=$? hook=$'__drift_finish\n'
+  local code=$? hook=$'${__drift_shell+__drift_finish}\n'
   PROMPT_COMMAND=${PROMPT_COMMAND#"$hook"}
   if __drift_is_installed; then __drift_call finish "$code" ''; fi
   return "$code"

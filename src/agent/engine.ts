@@ -5,7 +5,6 @@ import { DriftError } from '../core/errors.ts';
 import { chatUntilCircles } from '../model/circles.ts';
 import { ModelError } from '../model/failures.ts';
 import { type Abilities, isSmall, type Model, type Reply, type ToolCall } from '../model/model.ts';
-import { splitThinking } from '../model/thinking.ts';
 import { type Budget, budgetOf, CHARS_PER_TOKEN } from '../model/window.ts';
 import type { Session } from '../workflow/front.ts';
 import { enabledTools } from './batch.ts';
@@ -78,9 +77,7 @@ export class Engine {
   /** `onBreak` gets the text of a reply that did not come to its end. */
   async reply(chat: Chat, signal: AbortSignal, onBreak: (text: string) => void): Promise<Answer> {
     let said = '';
-    const onText = (soFar: string): void => {
-      const { thinking, answer = '' } = splitThinking(soFar);
-      if (thinking && !said) this.front.emit({ type: 'thinking', text: thinking });
+    const onText = (answer: string): void => {
       if (answer !== said) this.front.emit({ type: 'text', text: answer });
       said = answer;
     };
@@ -137,6 +134,7 @@ export class Engine {
         tools: tools.length > 0 ? tools : undefined,
         window: budget.window,
         think: this.thinks,
+        isWatched: true,
         maxTokens: budget.replyTokens,
         temperature: settings.temperature,
         topP: settings.top_p,

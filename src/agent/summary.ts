@@ -1,7 +1,6 @@
 // Making room in the model's window.
 import { Excerpt } from '../core/excerpt.ts';
 import type { Model } from '../model/model.ts';
-import { splitThinking } from '../model/thinking.ts';
 import { type Budget, CHARS_PER_TOKEN } from '../model/window.ts';
 import type { Chat, Entry } from './chats.ts';
 import { plainText } from './prompt.ts';
@@ -31,6 +30,7 @@ export async function summarise(chat: Chat, model: Model, budget: Budget, signal
   const { text } = await model.chat({
     messages: [{ role: 'user', content: `"""\n${transcript.text}"""\n${INSTRUCTION}` }],
     window: budget.window,
+    isWatched: true,
     maxTokens: Math.min(Math.floor(budget.window / 12), 1000),
     temperature: 0,
     topP: 1,
@@ -41,6 +41,6 @@ export async function summarise(chat: Chat, model: Model, budget: Budget, signal
     ? undefined
     : chat.entries.findLast(({ typed }) => typed)?.typed;
   const current = request ? `\nThe user's current request: ${new Excerpt(room / 4).add(request).text}` : '';
-  chat.summary = { text: `${splitThinking(text).answer?.trim() ?? ''}${current}`, upTo };
+  chat.summary = { text: `${text.trim()}${current}`, upTo };
   return true;
 }

@@ -6,11 +6,11 @@ import { driftPath, ensureDriftHome } from './home.ts';
 import { readConfig } from './settings.ts';
 
 /** Sets or removes one key, and keeps the file's comments and layout. A broken file throws, and is left alone. */
-export function writeSetting(key: string, value: unknown): void {
+export function writeSetting(key: string | string[], value: unknown): void {
   readConfig();
   ensureDriftHome();
   const path = driftPath('config.json');
   const text = readText(path) || '{}\n';
-  const edits = modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
+  const edits = modify(text, [key].flat(), value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
   replaceFile(orUndefined(() => realpathSync(path)) ?? path, applyEdits(text, edits), { flush: true });
 }

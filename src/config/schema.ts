@@ -51,6 +51,30 @@ const rules: Kind<UserRules> = {
   fromText: (value) => JSON.parse(value),
 };
 
+export interface Profile {
+  provider: 'ollama' | 'openai' | 'embedded';
+  endpoint?: string | undefined;
+  model?: string | undefined;
+  /** The variable that holds its key, or a command that prints the key. */
+  key_env?: string | undefined;
+  key_command?: string | undefined;
+}
+
+/** Without a colon or a dot, it cannot be a name from Drift's catalog or a file. */
+export const PROFILE_NAME = /^(?!default$)[a-z][\w-]*$/i;
+
+const profiles: Kind<Record<string, Profile>> = {
+  schema: () => {
+    const maybe = z.optional(z.string());
+    const provider = z.enum(['ollama', 'openai', 'embedded']);
+    const profile = z.strictObject({ provider, endpoint: maybe, model: maybe, key_env: maybe, key_command: maybe });
+    return z.record(z.string().check(z.regex(PROFILE_NAME)), profile);
+  },
+  expected:
+    'an object such as {"work": {"provider": "openai", "endpoint": "https://example.com/v1", "model": "big", "key_env": "WORK_KEY"}}, whose names have only letters, digits and dashes',
+  fromText: (value) => JSON.parse(value),
+};
+
 export const TOOL_NAMES = [
   'read_file',
   'write_file',
@@ -82,6 +106,17 @@ export const SETTINGS = {
   endpoint: setting(text, '', 'The address of the model server', 'DRIFT_ENDPOINT'),
   model: setting(text, '', "The model's name, or the path of a GGUF file", 'DRIFT_MODEL'),
   api_key: setting(text, '', 'Sent to the server as a Bearer token', 'DRIFT_API_KEY'),
+  endpoint_provider: setting(
+    oneOf('auto', 'ollama', 'openai'),
+    'auto',
+    'The one engine that endpoint and api_key are for',
+  ),
+  profiles: setting(profiles, {}, 'Other models, each under a name'),
+  profile: setting(text, '', 'The profile in use', 'DRIFT_PROFILE'),
+  stronger: setting(text, '', 'The profile that one key asks about a shown plan'),
+  local_only: setting(toggle, false, 'Refuse every model that is not on this machine', 'DRIFT_LOCAL_ONLY'),
+  share_output: setting(toggle, false, "Let a remote model see the terminal's last output"),
+  wait_seconds: setting(number(0.1, 86_400), 120, 'How long a model may be silent; five times that in a chat'),
   ollama_url: setting(text, '', 'Where to look for Ollama, after OLLAMA_ENDPOINT and OLLAMA_HOST'),
   temperature: setting(number(0, 2), 0, 'Sampling temperature'),
   top_p: setting(number(0, 1), 0.9, 'Nucleus sampling'),

@@ -4,6 +4,7 @@ import { readText } from '../core/files.ts';
 import { driftPath } from './home.ts';
 import { parseJsonObject } from './json.ts';
 import { SETTINGS, type Setting, type SettingKey, type Settings } from './schema.ts';
+import { withoutStrays } from './strays.ts';
 
 export type SettingFlags = Partial<Record<SettingKey, string>>;
 
@@ -56,9 +57,15 @@ function eachSetting<T>(valueFor: (key: SettingKey) => T): Record<SettingKey, T>
   >;
 }
 
-export function loadSettings(flags: SettingFlags = {}): Settings {
+/** As they are set. */
+export function statedSettings(flags: SettingFlags = {}): Settings {
   const resolved = resolveSettings(flags);
   return eachSetting((key) => resolved[key].value) as Settings;
+}
+
+/** As they apply. */
+export function loadSettings(flags: SettingFlags = {}): Settings {
+  return withoutStrays(statedSettings(flags), flags, readConfig());
 }
 
 export function defaultSettings(): Settings {

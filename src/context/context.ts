@@ -16,6 +16,8 @@ export interface Context {
   /** Lines that follow the request. */
   facts: string[];
   piped: string;
+  /** The last commands and output, if the request points at them. */
+  terminal?: string;
 }
 
 const [MOST_SPELLED, MOST_GUESSED, MOST_WORDS] = [4, 3, 40];

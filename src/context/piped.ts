@@ -1,13 +1,11 @@
 import { fstatSync } from 'node:fs';
 import { orUndefined } from '../core/errors.ts';
-import { redact } from '../core/redact.ts';
 import type { Reporter } from '../core/reporter.ts';
 import { byteSize } from '../core/words.ts';
+import { Digest } from './digest.ts';
 
 /** What fits beside the instructions in the model's window, even if every byte is a token. */
 const KEPT_BYTES = 2800;
-/** Secrets are removed from this much more at each end before the cut, which could otherwise split one. */
-const MARGIN_BYTES = 14_000;
 /** Where Drift waits for the end, it stops after this much of an input that has none. */
 const MOST_BYTES = 200_000_000;
 const SILENCE_MS = 2000;
@@ -18,12 +16,10 @@ export function stdinIsPiped(): boolean {
   return stats !== undefined && (stats.isFIFO() || stats.isFile() || stats.isSocket());
 }
 
-function readEnds(
-  heldBytes: number,
-  waits: boolean,
-): Promise<{ head: Buffer; tail: Buffer; total: number; ended: boolean }> {
+function readInto(digest: Digest, waits: boolean): Promise<{ total: number; ended: boolean; isText: boolean }> {
   return new Promise((resolve) => {
-    const seen = { head: Buffer.alloc(0), tail: Buffer.alloc(0), total: 0 };
+    const seen = { total: 0, isText: true };
+    const decoder = new TextDecoder();
     const stop = (ended: boolean): void => {
       clearTimeout(silence);
       clearTimeout(deadline);
@@ -34,32 +30,32 @@ function readEnds(
     process.stdin.on('end', () => stop(true)).on('error', () => stop(true));
     process.stdin.on('data', (chunk: Buffer) => {
       silence?.refresh();
-      if (seen.total < heldBytes) seen.head = Buffer.concat([seen.head, chunk]).subarray(0, heldBytes);
-      seen.tail = Buffer.concat([seen.tail, chunk]).subarray(-heldBytes);
+      seen.isText &&= seen.total > 0 || !chunk.includes(0);
+      if (seen.isText) digest.add(decoder.decode(chunk, { stream: true }));
       seen.total += chunk.length;
       if (waits && seen.total > MOST_BYTES) stop(false);
     });
   });
 }
 
-/** Piped input as context: its start and its end, without secrets. With `waits`, a slow writer is waited for. */
+/** Piped input as context, without secrets. With `waits`, a slow writer is waited for. */
 export async function readPiped(reporter: Reporter, { keptBytes = KEPT_BYTES, waits = false } = {}): Promise<string> {
   if (!stdinIsPiped()) return '';
-  const { head, tail, total, ended } = await readEnds(keptBytes + MARGIN_BYTES, waits);
+  const digest = new Digest(keptBytes);
+  const { total, ended, isText } = await readInto(digest, waits);
   if (!ended)
     reporter.notice(
       total === 0
         ? 'Standard input stayed silent, so Drift went on without it.'
         : 'Standard input did not end, so Drift went on with what had come.',
     );
-  if (head.includes(0)) {
+  if (!isText) {
     reporter.notice('Standard input is not text, so Drift went on without it.');
     return '';
   }
-  const clean = (bytes: Buffer): Buffer => Buffer.from(redact(new TextDecoder().decode(bytes)));
-  if (total <= keptBytes) return clean(head).toString().trimEnd();
-  reporter.notice(
-    `Standard input (${byteSize(total)}) was trimmed to its start and end, ${byteSize(keptBytes)} in all.`,
-  );
-  return `${clean(head).subarray(0, keptBytes / 2)}\n[…]\n${clean(tail).subarray(-keptBytes / 2)}`.trimEnd();
+  if (digest.isTrimmed)
+    reporter.notice(
+      `Standard input (${byteSize(total)}) was trimmed to ${byteSize(keptBytes)}: its errors, its rare lines, its start and its end.`,
+    );
+  return digest.finish();
 }

@@ -74,11 +74,11 @@ function portablyQuoted(text: string): string {
   return `'${text.replace(/['\\]/g, (char) => (char === "'" ? `'"'"'` : `'"\\\\"'`))}'`;
 }
 
-/** A bash command as a line that does the same in the user's shell. */
-export function forShell(command: string, { shell, cwd }: World): string {
+/** A bash command as a line that does the same in the user's shell. Unless `isFirst`, files may be made before it runs. */
+export function forShell(command: string, { shell, cwd }: World, isFirst: boolean = true): string {
   if (shell === 'bash') return command;
   const script = parse(command);
-  const alone = script.commands.length === 1 && script.commands[0]?.command.type !== 'AndOr';
+  const alone = isFirst && script.commands.length === 1 && script.commands[0]?.command.type !== 'AndOr';
   const globs: Word[] = [];
   let foreign = shell === 'fish' && hasFishEscape(command);
   eachNode(script, (node) => {

@@ -104,6 +104,9 @@ export function isChange(file: FileEffect): boolean {
   return file.action !== 'read' && file.action !== 'list';
 }
 
+/** Its place hangs on the folder that the command is in. */
+export const isRelative = ({ shown }: FileEffect): boolean => !/^[/~]/.test(shown);
+
 export function isReadOnly(effects: Effects): boolean {
   return effects.complete && effects.consequences.length === 0 && !effects.files.some(isChange);
 }

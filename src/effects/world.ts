@@ -50,7 +50,7 @@ export function logicalFolder({ cwd, env: { PWD } }: World): string {
 
 export function currentWorld(shell: ShellName = 'bash'): World {
   // After a command has removed the folder that the shell is in, undo must still work.
-  const cwd = orUndefined(() => fromBytes(realpathSync.native('.', 'buffer'))) ?? process.env.PWD ?? '/';
+  const cwd = orUndefined(() => fromBytes(realpathSync.native('.', 'buffer'))) ?? (process.env.PWD || '/');
   return { cwd, home: physicalPath(homedir()), driftHome: physicalPath(driftPath()), env: process.env, shell };
 }
 

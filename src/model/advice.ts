@@ -10,6 +10,7 @@ import type { Reporter } from '../core/reporter.ts';
 import { byteSize } from '../core/words.ts';
 import { type CatalogModel, STRONGER_MODEL, TAUGHT_MODEL } from './catalog.ts';
 import { isSmall, type Model } from './model.ts';
+import { profileInUse } from './profiles.ts';
 
 export interface Hardware {
   accelerator: 'apple' | 'gpu' | undefined;
@@ -70,7 +71,7 @@ function isFirstTime(topic: string): boolean {
 
 export function advise(model: Model, job: 'commands' | 'chat', settings: Settings, reporter: Reporter): void {
   // Whoever names a server has chosen for themselves.
-  if (settings.endpoint || model.remoteHost) return;
+  if (settings.endpoint || model.remoteHost || profileInUse(settings)) return;
   const [, text] = adviceOn(model, job, thisHardware()).find(([topic]) => isFirstTime(topic)) ?? [];
   if (text) reporter.notice(text);
 }

@@ -6,6 +6,9 @@ import { type Endpoint, parseEndpoint } from './endpoint.ts';
 import type { ModelError } from './failures.ts';
 import type { Model, Provider, SetupDialog } from './model.ts';
 import { type Listed, listModels, ollamaServer, openOllama } from './ollama.ts';
+import { withLimits } from './patience.ts';
+import { keyOf, keySourceOf, profileInUse, profileNamed } from './profiles.ts';
+import { withoutThinking } from './thinking.ts';
 import { observed } from './trace.ts';
 
 interface Found {
@@ -22,11 +25,23 @@ export const ENGINE_TITLES: Record<Provider, string> = {
   embedded: 'the embedded engine',
 };
 
+function refuseIfLocalOnly(host: string | undefined, { local_only: isLocalOnly }: Settings): void {
+  if (host && isLocalOnly)
+    throw new DriftError(
+      `That model is on ${host}, and the setting local_only allows none but this machine's, so nothing was sent.`,
+      'Choose another with `drift models`.',
+    );
+}
+
 export function endpointOf(settings: Settings): Endpoint {
   const { OLLAMA_ENDPOINT, OLLAMA_HOST, OLLAMA_API_KEY } = process.env;
   const address = settings.endpoint || OLLAMA_ENDPOINT || OLLAMA_HOST || settings.ollama_url;
-  const isOllamaCloud = new URL(parseEndpoint(address).url).origin === 'https://ollama.com';
-  return parseEndpoint(address, settings.api_key || (isOllamaCloud ? OLLAMA_API_KEY : ''));
+  const { url, local, host } = parseEndpoint(address);
+  refuseIfLocalOnly(local ? undefined : host, settings);
+  const isOllamaCloud = new URL(url).origin === 'https://ollama.com';
+  const source = settings.profile && (keySourceOf(profileNamed(settings.profile, settings)) ?? 'nowhere');
+  const mendKey = source ? `The profile ${settings.profile} takes its key from ${source}.` : undefined;
+  return { ...parseEndpoint(address, settings.api_key || (isOllamaCloud ? OLLAMA_API_KEY : '')), mendKey };
 }
 
 /** The user named a server but not its kind. */
@@ -55,6 +70,21 @@ async function providerFromSettings(settings: Settings): Promise<Found | undefin
   return /\.gguf$/i.test(settings.model) ? { provider: 'embedded' } : undefined;
 }
 
+/** The settings with a profile's engine, server, model and key, and nothing of the default one's. */
+async function asProfile(name: string, settings: Settings): Promise<Settings> {
+  const profile = profileNamed(name, settings);
+  const { provider, endpoint = '', model = '' } = profile;
+  const own = { ...settings, provider, endpoint, model, api_key: '' };
+  if (provider !== 'embedded') endpointOf(own);
+  // Whoever pulls a model of that name later and asks for it does not mean another machine.
+  if (!settings.profile && (await (await import('./library.ts')).isLocalModel(name, settings)))
+    throw new DriftError(
+      `${name} names both a profile and a model of Ollama's, so nothing was sent.`,
+      `Write ${name}:latest for the model, or rename the profile with \`drift config edit\`.`,
+    );
+  return { ...own, api_key: keyOf(name, profile) };
+}
+
 async function open(found: Found, model: string, settings: Settings, dialog: SetupDialog): Promise<Model> {
   if (found.provider === 'embedded')
     return (await import('./embedded/embedded.ts')).openEmbedded(model, settings, dialog);
@@ -71,14 +101,17 @@ async function open(found: Found, model: string, settings: Settings, dialog: Set
 }
 
 /** The model to use: as the settings say, else as chosen before, else a running Ollama, else the embedded engine. */
-export async function connect(settings: Settings, dialog: SetupDialog): Promise<Model> {
+export async function connect(given: Settings, dialog: SetupDialog): Promise<Model> {
+  const profile = profileInUse(given);
+  const settings = profile ? await asProfile(profile, given) : given;
   const before = rememberedChoice();
   const told = await providerFromSettings(settings);
   const found = told ?? (before.provider ? { provider: before.provider } : await lookForOllama(endpointOf(settings)));
   // A server that the user names may be another one each time, so nothing is remembered about it.
   const picksModel = !settings.model && (found.provider === 'embedded' || !settings.endpoint);
   const name = picksModel ? (before.models[found.provider] ?? '') : settings.model;
-  const model = await open(found, name, settings, dialog);
+  const model = await open(found, name, { ...settings, profile }, dialog);
+  refuseIfLocalOnly(model.remoteHost, settings);
 
   const after: Choice = {
     provider: told ? before.provider : model.provider,
@@ -86,14 +119,15 @@ export async function connect(settings: Settings, dialog: SetupDialog): Promise<
   };
   if (JSON.stringify(after) !== JSON.stringify(before)) {
     rememberChoice(after);
+    const why = model.pickedBecause ? `, because ${model.pickedBecause}` : '';
     dialog.notice(
-      `Using ${model.name} on ${ENGINE_TITLES[model.provider]} from now on. DRIFT_PROVIDER and DRIFT_MODEL change that.`,
+      `Using ${model.name} on ${ENGINE_TITLES[model.provider]} from now on${why}. \`drift models\` changes that.`,
     );
   }
   if (model.remoteHost)
     dialog.notice(`${model.name} is a remote model: the request and its context go to ${model.remoteHost}.`);
-  const traced = observed(model, settings.trace_dir, dialog);
-  return model.remoteHost ? (await import('./veil.ts')).veiled(traced) : traced;
+  const tamed = withoutThinking(observed(withLimits(model, settings.wait_seconds, dialog), settings.trace_dir, dialog));
+  return model.remoteHost ? (await import('./veil.ts')).veiled(tamed) : tamed;
 }
 
 class NeedsDownload extends Error {}

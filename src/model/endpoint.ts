@@ -7,6 +7,8 @@ export interface Endpoint {
   local: boolean;
   headers: Record<string, string>;
   secrets: string[];
+  /** What to say when its key is refused, if that does not come from DRIFT_API_KEY. */
+  mendKey?: string | undefined;
 }
 
 const OLLAMA_PORT = 11434;

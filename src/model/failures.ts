@@ -3,10 +3,12 @@ import { DriftError, errorCode, errorMessage, orUndefined } from '../core/errors
 import { redact } from '../core/redact.ts';
 import { clipped } from '../core/words.ts';
 
-export type FailureKind = 'unreachable' | 'auth' | 'missing' | 'busy' | 'too-long' | 'server';
+export type FailureKind = 'unreachable' | 'auth' | 'missing' | 'busy' | 'too-long' | 'silent' | 'endless' | 'server';
 
 export class ModelError extends DriftError {
   readonly kind: FailureKind;
+  /** The start of a refusal as the server gave it. It is never shown. */
+  said = '';
 
   constructor(kind: FailureKind, message: string, hint: string) {
     super(message, hint);
@@ -23,24 +25,33 @@ export interface Server {
   socketPath?: string;
   mendUnreachable: string;
   mendMissing: string;
+  mendKey?: string | undefined;
 }
 
 /** The server's own words from an error body of any usual shape. An HTML page has none worth showing. */
 export function complaintIn(body: string, server: Server): string {
-  const parsed = orUndefined(() => JSON.parse(body));
+  const parsed = orUndefined(() => [JSON.parse(body)].flat()[0]);
   const said: unknown = parsed ? (parsed.error?.message ?? parsed.error ?? parsed.message ?? parsed.detail) : body;
   if (typeof said !== 'string' || said.trimStart().startsWith('<')) return '';
-  return clipped(redact(said, server.secrets).replace(/\s+/g, ' ').trim().replace(/\.$/, ''), 200);
+  return clipped(redact(said.slice(0, 4000), server.secrets).replace(/\s+/g, ' ').trim().replace(/\.$/, ''), 200);
 }
 
 export function refusal(server: Server, status: number, body: string): ModelError {
+  return Object.assign(refusalOfKind(server, status, body), { said: body.slice(0, 4000) });
+}
+
+function refusalOfKind(server: Server, status: number, body: string): ModelError {
   const complaint = complaintIn(body, server);
   const cause = `(HTTP ${status}${complaint && `: ${complaint}`})`;
   const { label } = server;
+  if (status === 401 && body.includes('"signin_url"'))
+    return new ModelError('auth', `${label} is not signed in to Ollama's cloud.`, 'Run `ollama signin`.');
   if (status === 401 || status === 403) {
-    return new ModelError('auth', `${label} refused the credentials ${cause}.`, 'Set DRIFT_API_KEY to a valid key.');
+    const mend = server.mendKey ?? 'Set DRIFT_API_KEY to a valid key.';
+    return new ModelError('auth', `${label} refused the credentials ${cause}.`, mend);
   }
-  if (status === 402) return new ModelError('auth', `${label} wants payment ${cause}.`, 'Add credit to the account.');
+  if (status === 402 || body.includes('insufficient_quota'))
+    return new ModelError('auth', `${label} wants payment ${cause}.`, 'Add credit to the account.');
   if (status === 404) return new ModelError('missing', `${label} has no such model ${cause}.`, server.mendMissing);
   if (status === 429 || status === 503) {
     const trouble = status === 429 ? 'is limiting the rate of requests' : 'is busy or unavailable';

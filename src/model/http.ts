@@ -15,6 +15,7 @@ export interface HttpRequest {
 }
 
 const MOST_REDIRECTS = 8;
+export const LONGEST_BODY = 4_000_000;
 
 async function proxyAgent(url: URL): Promise<Agent | undefined> {
   if (isLoopback(url.hostname)) return undefined;
@@ -62,8 +63,12 @@ export function statusOf(response: IncomingMessage): number {
   return response.statusCode ?? 0;
 }
 
+/** The first megabytes, which is more than any answer that is read whole. */
 export async function bodyText(response: IncomingMessage): Promise<string> {
   let text = '';
-  for await (const piece of response.setEncoding('utf8')) text += piece;
+  for await (const piece of response.setEncoding('utf8')) {
+    text += piece;
+    if (text.length > LONGEST_BODY) break;
+  }
   return text;
 }

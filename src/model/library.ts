@@ -1,13 +1,15 @@
 // The models that each engine has, for `drift models`.
 import { existsSync, rmSync } from 'node:fs';
-import type { Settings } from '../config/schema.ts';
+import type { Profile, Settings } from '../config/schema.ts';
 import { DriftError } from '../core/errors.ts';
 import { CATALOG, catalogModel, TAUGHT_MODEL } from './catalog.ts';
 import { rememberChoice, rememberedChoice } from './choice.ts';
 import { endpointOf } from './connect.ts';
 import { modelPath } from './embedded/layout.ts';
+import type { Server } from './failures.ts';
 import type { Provider, SetupDialog } from './model.ts';
 import { isPartOfTaught, listModels, ollamaServer, pullModel, removeModel, TAUGHT_BASE } from './ollama.ts';
+import { hostOf, profileInUse } from './profiles.ts';
 
 export interface Shelved {
   provider: Provider;
@@ -15,12 +17,53 @@ export interface Shelved {
   bytes: number;
   installed: boolean;
   inUse: boolean;
+  /** The server of a model that is not in this machine's Ollama or embedded engine. */
+  host?: string;
+  profile?: string;
+}
+
+/** Whether the default settings name an OpenAI-compatible server, in use or not. */
+export function hasHostedServer({ provider, endpoint, endpoint_provider: owner }: Settings): boolean {
+  return endpoint !== '' && ([provider, owner].includes('openai') || (provider === 'auto' && /\/v1\b/.test(endpoint)));
+}
+
+/** A hosted server and its key have nothing to do with it. */
+function ollamaOf(settings: Settings, model?: string): Server {
+  const own = hasHostedServer(settings) ? { endpoint: '', api_key: '' } : {};
+  return ollamaServer(endpointOf({ ...settings, ...own, profile: '' }), model);
+}
+
+/** The default settings' hosted model, and each profile's. */
+export function servedModels(settings: Settings): Shelved[] {
+  const inUse = profileInUse(settings);
+  const isDefault = !inUse && hasHostedServer(settings) && ['openai', 'auto'].includes(settings.provider);
+  const row = (profile: Profile): Shelved => ({
+    provider: profile.provider,
+    name: profile.model ?? '',
+    bytes: 0,
+    installed: true,
+    inUse: true,
+    host: hostOf(profile),
+  });
+  return [
+    ...(isDefault ? [row({ provider: 'openai', endpoint: settings.endpoint, model: settings.model })] : []),
+    ...Object.entries(settings.profiles).map(([name, profile]) => ({
+      ...row(profile),
+      profile: name,
+      inUse: name === inUse,
+    })),
+  ];
+}
+
+export async function isLocalModel(name: string, settings: Settings): Promise<boolean> {
+  return (await shelf(settings)).some((model) => [name, `${name}:latest`].includes(model.name));
 }
 
 export async function shelf(settings: Settings): Promise<Shelved[]> {
   const choice = rememberedChoice();
-  const provider = settings.provider === 'auto' ? choice.provider : settings.provider;
-  const pulled = await listModels(ollamaServer(endpointOf(settings))).catch(() => []);
+  const isElsewhere = servedModels(settings).some(({ inUse }) => inUse);
+  const provider = isElsewhere ? undefined : settings.provider === 'auto' ? choice.provider : settings.provider;
+  const pulled = await (async () => listModels(ollamaOf(settings)))().catch(() => []);
   const models = [
     ...pulled
       .map(({ name, size }) => ({ name: name === TAUGHT_BASE ? TAUGHT_MODEL.name : name, bytes: size ?? 0 }))
@@ -53,7 +96,7 @@ export async function installedModel(name: string, settings: Settings): Promise<
 }
 
 export async function pull(name: string, settings: Settings, dialog: SetupDialog): Promise<void> {
-  const server = ollamaServer(endpointOf(settings), name);
+  const server = ollamaOf(settings, name);
   const known = catalogModel(name);
   const provider = settings.provider === 'auto' ? rememberedChoice().provider : settings.provider;
   const viaOllama = !known || provider === 'ollama' || (!provider && (await listModels(server).catch(() => undefined)));
@@ -70,7 +113,7 @@ export function sharersOf({ provider, name }: Shelved): string[] {
 }
 
 export async function remove({ provider, name }: Shelved, settings: Settings): Promise<void> {
-  const [known, server] = [catalogModel(name), ollamaServer(endpointOf(settings), name)];
+  const [known, server] = [catalogModel(name), ollamaOf(settings, name)];
   if (known && provider === 'embedded') rmSync(modelPath(known));
   else if (known !== TAUGHT_MODEL) await removeModel(server, name);
   else for (const part of await listModels(server)) if (isPartOfTaught(part.name)) await removeModel(server, part.name);

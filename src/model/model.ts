@@ -8,6 +8,8 @@ export interface ToolCall {
   name: string;
   /** JSON, as the model wrote it. */
   arguments: string;
+  /** What the model that made the call wants back with it: its reasoning, or a signature of that. */
+  echo?: { model: string; ofMessage?: object | undefined; ofCall?: object | undefined } | undefined;
 }
 
 export interface ToolSpec {
@@ -39,12 +41,17 @@ export interface ChatRequest {
   window?: number;
   think?: boolean;
   maxTokens: number;
+  /** A model that reasons is to keep that short. */
+  reasonsBriefly?: boolean;
+  /** The screen already shows that the model is at work. */
+  isWatched?: boolean;
   temperature: number;
   topP: number;
   signal?: AbortSignal;
-  /** Called with all the text so far. */
+  /** Each is called with all of its text so far. */
   onText?(text: string): void;
   onThinking?(text: string): void;
+  onArguments?(text: string): void;
 }
 
 export interface Token {
@@ -60,6 +67,8 @@ export interface Reply {
   tokens?: Token[] | undefined;
   /** False if the reply hit the token limit or broke off. Its text must then never be offered. */
   finished: boolean;
+  /** It hit the token limit. */
+  isCapped?: boolean;
   calls?: ToolCall[];
   usage?: { prompt: number; reply: number };
 }
@@ -79,6 +88,8 @@ export interface Model {
   remoteHost?: string;
   /** Parameters, in billions, where they are known. */
   billions?: number;
+  /** Why Drift chose it, if the user did not. */
+  pickedBecause?: string | undefined;
   /** It has Drift's adapter. */
   isTaught?: boolean;
   /** Given a last message of its own, it goes on from there. */

@@ -9,7 +9,7 @@ import { refusal, type Server, unreachable } from './failures.ts';
 import { bodyText, send, statusOf } from './http.ts';
 import type { SetupDialog } from './model.ts';
 import { isPartOfTaught, type Listed, removeModel, TAUGHT_BASE, taughtTag } from './ollama.ts';
-import { ANSWER_SILENCE_MS, callServer } from './server.ts';
+import { callServer, WORK_SILENCE_MS } from './server.ts';
 
 /** ChatML. A last message of the model's own is left open, so that it goes on from there. */
 const TEMPLATE = `{{- range $at, $_ := .Messages }}{{ $last := eq (len (slice $.Messages $at)) 1 }}<|im_start|>{{ .Role }}
@@ -22,7 +22,7 @@ async function uploaded(server: Server, file: string): Promise<string> {
   await pipeline(createReadStream(file), hash);
   const digest = `sha256:${hash.digest('hex')}`;
   const url = `${server.url}/api/blobs/${digest}`;
-  const call = { headers: server.headers, silenceMs: ANSWER_SILENCE_MS };
+  const call = { headers: server.headers, silenceMs: WORK_SILENCE_MS };
   const answer = async (more: object): ReturnType<typeof send> =>
     send(url, { ...call, ...more }).catch((error: unknown) => Promise.reject(unreachable(server, error)));
   // Ollama hangs up on an upload of what it has.
@@ -35,7 +35,7 @@ async function uploaded(server: Server, file: string): Promise<string> {
 
 async function create(server: Server, model: object): Promise<void> {
   const body = JSON.stringify({ ...model, template: TEMPLATE, parameters: { stop: ['<|im_end|>'] }, stream: false });
-  await bodyText(await callServer(server, `${server.url}/api/create`, { body, silenceMs: ANSWER_SILENCE_MS }));
+  await bodyText(await callServer(server, `${server.url}/api/create`, { body, silenceMs: WORK_SILENCE_MS }));
 }
 
 async function createBase(server: Server, dialog: SetupDialog): Promise<void> {

@@ -20,7 +20,7 @@ import {
   type Reply,
   type SetupDialog,
 } from './model.ts';
-import { ANSWER_SILENCE_MS, callServer, LOOKUP_SILENCE_MS } from './server.ts';
+import { callServer, LOOKUP_SILENCE_MS, WORK_SILENCE_MS, wholeLines } from './server.ts';
 
 /** Fields that the server sends and the client's types lack. */
 export type Listed = ModelResponse & { remote_host?: string; context_length?: number };
@@ -46,8 +46,14 @@ function clientOf(server: Server, silenceMs: number, signal?: AbortSignal): Olla
   const transport = async (url: string, init: { body?: string; method?: string }): Promise<unknown> => {
     const response = await callServer(server, url, { body: init.body, method: init.method, signal, silenceMs });
     const getReader = (): unknown => {
-      const chunks = response[Symbol.asyncIterator]();
-      return { read: () => chunks.next(), releaseLock: () => {} };
+      const pieces = wholeLines(server, response);
+      const read = async (): Promise<unknown> => {
+        const { done, value = '' } = await pieces.next();
+        // The client would print each line that is not JSON.
+        const lines = value.split('\n').filter((line: string) => orUndefined(() => JSON.parse(line)));
+        return { done, value: Buffer.from(lines.map((line: string) => `${line}\n`).join('')) };
+      };
+      return { read, releaseLock: () => {} };
     };
     return { ok: true, json: async () => JSON.parse(await bodyText(response)), body: { getReader } };
   };
@@ -96,10 +102,17 @@ export function suitableModel(models: Listed[]): string | undefined {
   return (findModel(chatModels, CODER_MODEL.name) ?? chatModels.sort((a, b) => score(b) - score(a))[0])?.name;
 }
 
+function whyPicked(name: string, models: Listed[]): string | undefined {
+  if (models.length < 2) return undefined;
+  return [TAUGHT_MODEL.name, CODER_MODEL.name].includes(canonical(name))
+    ? "it is a quick model that suits Drift's job"
+    : `of your ${models.length} models it is the largest local one that should answer quickly`;
+}
+
 export async function pullModel(server: Server, name: string, dialog: SetupDialog): Promise<void> {
   let layer: { digest: string; bar: Progress } | undefined;
   try {
-    for await (const part of await clientOf(server, ANSWER_SILENCE_MS).pull({ model: name, stream: true })) {
+    for await (const part of await clientOf(server, WORK_SILENCE_MS).pull({ model: name, stream: true })) {
       if (!(part.total > 1_000_000)) continue;
       if (layer?.digest !== part.digest) {
         layer?.bar.end();
@@ -145,11 +158,18 @@ async function abilitiesOf(server: Server, model: string, window: number): Promi
   };
 }
 
-function onTheWire({ role, content, calls, answers }: Message): OllamaMessage {
+function onTheWire({ role, content, calls, answers }: Message, model: string): OllamaMessage {
+  const echo = calls?.[0]?.echo;
   const toolCalls = calls?.map((call) => ({
     function: { name: call.name, arguments: orUndefined(() => JSON.parse(call.arguments)) ?? {} },
   }));
-  return { role, content, tool_calls: toolCalls, tool_name: answers?.name };
+  return {
+    role,
+    content,
+    tool_calls: toolCalls,
+    tool_name: answers?.name,
+    ...(echo?.model === model && echo.ofMessage),
+  };
 }
 
 async function chat(
@@ -161,12 +181,17 @@ async function chat(
   let thinking = '';
   const body = {
     model: fixed.model,
-    messages: request.messages.map(onTheWire),
+    messages: request.messages.map((message) => onTheWire(message, fixed.model)),
     tools: request.tools?.map((tool) => ({ type: 'function', function: tool }) as Tool),
     format: request.schema,
     stream: true as const,
     ...(request.withChances && { logprobs: true, top_logprobs: TOP_LOGPROBS }),
-    think: request.think ?? false,
+    // gpt-oss cannot stop reasoning, and takes a level.
+    think: /gpt-oss/i.test(fixed.model)
+      ? request.think
+        ? ('medium' as const)
+        : ('low' as const)
+      : (request.think ?? false),
     // Otherwise a long prompt silently loses its start, which holds the instructions.
     truncate: false,
     keep_alive: fixed.keepAlive,
@@ -179,7 +204,7 @@ async function chat(
     },
   };
   try {
-    for await (const part of await clientOf(server, ANSWER_SILENCE_MS, request.signal).chat(body)) {
+    for await (const part of await clientOf(server, 0, request.signal).chat(body)) {
       reply.text += part.message?.content ?? '';
       reply.tokens = withTokens(reply.tokens, (part as { logprobs?: Logprob[] }).logprobs);
       thinking += part.message?.thinking ?? '';
@@ -192,6 +217,7 @@ async function chat(
       request.onText?.(reply.text);
       if (!part.done) continue;
       reply.finished = (part.done_reason ?? 'stop') === 'stop';
+      if (part.done_reason === 'length') reply.isCapped = true;
       if (part.eval_count) reply.usage = { prompt: part.prompt_eval_count ?? 0, reply: part.eval_count };
     }
   } catch (error) {
@@ -200,6 +226,7 @@ async function chat(
     const brokeOff = errorCode(error) === 'ECONNRESET' || errorMessage(error).startsWith('Did not receive done');
     if (!brokeOff) throw brokeDown(server, complaintIn(errorMessage(error), server));
   }
+  if (reply.calls?.[0] && thinking) reply.calls[0].echo = { model: fixed.model, ofMessage: { thinking } };
   return reply;
 }
 
@@ -242,6 +269,7 @@ export async function openOllama(
     name,
     remoteHost: cloudHost(name, listed) ?? (endpoint.local ? undefined : endpoint.host),
     billions,
+    pickedBecause: wanted.model ? undefined : whyPicked(name, models ?? []),
     isTaught,
     // That hangs on a model's template, and only this one's is known.
     continues: isTaught,

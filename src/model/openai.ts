@@ -1,4 +1,3 @@
-import type { IncomingMessage } from 'node:http';
 import { createParser } from 'eventsource-parser';
 import { Cancelled, DriftError, orUndefined } from '../core/errors.ts';
 import { listed } from '../core/words.ts';
@@ -8,13 +7,19 @@ import type { Endpoint } from './endpoint.ts';
 import { brokeDown, complaintIn, ModelError, notUnderstood, type Server } from './failures.ts';
 import { bodyText } from './http.ts';
 import { billionsIn, type ChatRequest, type Message, type Model, type Reply, type ToolCall } from './model.ts';
-import { ANSWER_SILENCE_MS, callServer, LOOKUP_SILENCE_MS } from './server.ts';
+import { startChat } from './openai-fields.ts';
+import { callServer, LOOKUP_SILENCE_MS, wholeLines } from './server.ts';
+
+/** Magistral writes a list of parts, whose thinking is a list again. */
+type Content = string | null | { type?: string; text?: string; thinking?: Content }[];
 
 interface Delta {
-  content?: string | null;
+  content?: Content;
   reasoning_content?: string | null;
   reasoning?: string | null;
-  tool_calls?: { index?: number; id?: string; function?: { name?: string; arguments?: string } }[] | null;
+  tool_calls?:
+    | { index?: number; id?: string; extra_content?: object; function?: { name?: string; arguments?: string } }[]
+    | null;
 }
 
 interface Chunk {
@@ -28,42 +33,35 @@ interface Chunk {
   error?: unknown;
 }
 
-/** Fields that some servers reject by name. Drift can do without each. */
-const OPTIONAL_FIELDS = ['max_tokens', 'stream_options', 'response_format', 'temperature', 'top_p', 'logprobs'];
-
 /** These servers do not tell their window. One that is smaller says so, and the conversation is then summarised. */
 const ASSUMED_WINDOW = 32_768;
 
-function onTheWire({ role, content, calls, answers }: Message): object {
-  const toolCalls = calls?.map(({ id, ...call }) => ({ id, type: 'function', function: call }));
-  return { role, content, tool_calls: toolCalls, tool_call_id: answers?.id };
+function onTheWire({ role, content, calls, answers }: Message, model: string): object {
+  const echoOf = (call: ToolCall | undefined): ToolCall['echo'] =>
+    call?.echo?.model === model ? call.echo : undefined;
+  const toolCalls = calls?.map((call) => ({
+    id: call.id,
+    type: 'function',
+    function: { name: call.name, arguments: call.arguments },
+    ...echoOf(call)?.ofCall,
+  }));
+  return { role, content, tool_calls: toolCalls, tool_call_id: answers?.id, ...echoOf(calls?.[0])?.ofMessage };
 }
 
-/** A call comes in pieces, which its index holds together. */
-function addPieces(calls: ToolCall[], pieces: Delta['tool_calls']): void {
-  for (const { index, id, function: part } of pieces ?? []) {
-    const at = Math.min(index ?? calls.length, calls.length);
+/** A call comes in pieces, which its index holds together. Gemini gives each whole call the same index. */
+function addPieces(calls: ToolCall[], pieces: Delta['tool_calls'], model: string): void {
+  for (const { index, id, extra_content: extra, function: part } of pieces ?? []) {
+    const isAnother = id && part?.name && calls[index ?? 0]?.name && calls[index ?? 0]?.id !== id;
+    const at = isAnother ? calls.length : Math.min(index ?? calls.length, calls.length);
     const call = calls[at] ?? { id: id ?? '', name: '', arguments: '' };
     calls[at] = { ...call, name: part?.name || call.name, arguments: call.arguments + (part?.arguments ?? '') };
+    if (extra) calls[at].echo = { model, ofCall: { extra_content: extra } };
   }
 }
 
-async function startChat(
-  server: Server,
-  body: Record<string, unknown>,
-  signal?: AbortSignal,
-): Promise<IncomingMessage> {
-  const call = { body: JSON.stringify(body), signal, silenceMs: ANSWER_SILENCE_MS };
-  try {
-    return await callServer(server, `${server.url}/chat/completions`, call);
-  } catch (error) {
-    const complaint = error instanceof ModelError && error.kind === 'server' ? error.message : '';
-    const rejected = OPTIONAL_FIELDS.find((field) => body[field] !== undefined && complaint.includes(field));
-    if (!rejected) throw error;
-    const renamed = rejected === 'max_tokens' && { max_completion_tokens: body.max_tokens };
-    const dependent = rejected === 'logprobs' && { top_logprobs: undefined };
-    return startChat(server, { ...body, ...renamed, ...dependent, [rejected]: undefined }, signal);
-  }
+function textOf(content: Content | undefined, kind: 'text' | 'thinking' = 'text'): string {
+  if (!Array.isArray(content)) return kind === 'text' && typeof content === 'string' ? content : '';
+  return content.map((part) => ((part?.type ?? 'text') === kind ? textOf(part?.[kind]) : '')).join('');
 }
 
 /** One streamed chat completion. The embedded engine's helper speaks this protocol too. */
@@ -72,13 +70,14 @@ export async function streamChat(server: Server, model: string, request: ChatReq
   const body = {
     ...extra,
     model,
-    messages: request.messages.map(onTheWire),
+    messages: request.messages.map((message) => onTheWire(message, model)),
     tools: request.tools?.map((tool) => ({ type: 'function', function: tool })),
     stream: true,
     stream_options: { include_usage: true },
     temperature: request.temperature,
     top_p: request.topP,
     max_tokens: request.maxTokens,
+    reasoning_effort: request.reasonsBriefly ? 'low' : undefined,
     ...(request.withChances && { logprobs: true, top_logprobs: TOP_LOGPROBS }),
     response_format: schema && { type: 'json_schema', json_schema: { name: 'reply', strict: true, schema } },
   };
@@ -86,18 +85,22 @@ export async function streamChat(server: Server, model: string, request: ChatReq
   const reply: Reply = { text: '', finished: false };
   const calls: ToolCall[] = [];
   let reasoning = '';
+  let wantsReasoningBack = false;
   const take = (data: string): void => {
     const chunk = orUndefined<Chunk>(() => JSON.parse(data));
     if (chunk?.error) throw brokeDown(server, complaintIn(data, server));
     if (chunk?.usage) reply.usage = { prompt: chunk.usage.prompt_tokens, reply: chunk.usage.completion_tokens };
     const choice = chunk?.choices?.[0];
     const delta = choice?.delta ?? choice?.message;
-    reply.text += delta?.content ?? '';
+    reply.text += textOf(delta?.content);
     reply.tokens = withTokens(reply.tokens, choice?.logprobs?.content);
-    reasoning += delta?.reasoning_content ?? delta?.reasoning ?? '';
-    addPieces(calls, delta?.tool_calls);
+    reasoning += textOf(delta?.reasoning_content ?? delta?.reasoning) + textOf(delta?.content, 'thinking');
+    wantsReasoningBack ||= typeof delta?.reasoning_content === 'string';
+    addPieces(calls, delta?.tool_calls, model);
+    if (delta?.tool_calls) request.onArguments?.(calls.map((call) => call.arguments).join(''));
     if (reasoning) request.onThinking?.(reasoning);
     if (choice?.finish_reason) reply.finished = /^(stop|tool_calls)$/.test(choice.finish_reason);
+    if (choice?.finish_reason === 'length') reply.isCapped = true;
     request.onText?.(reply.text);
   };
   const type = response.headers['content-type'] ?? '';
@@ -106,7 +109,7 @@ export async function streamChat(server: Server, model: string, request: ChatReq
     if (type.includes('application/json')) take(await bodyText(response));
     else {
       const events = createParser({ onEvent: ({ data }) => take(data) });
-      for await (const piece of response.setEncoding('utf8')) events.feed(piece);
+      for await (const lines of wholeLines(server, response)) events.feed(lines);
     }
   } catch (error) {
     if (signal?.aborted) throw new Cancelled();
@@ -114,7 +117,9 @@ export async function streamChat(server: Server, model: string, request: ChatReq
     if (error instanceof DriftError) throw error;
   }
   // LM Studio files a thinking model's whole JSON under its reasoning.
-  if (schema && !reply.text) reply.text = reasoning;
+  if (schema && !reply.text && reply.finished && orUndefined(() => JSON.parse(reasoning))) reply.text = reasoning;
+  if (calls[0] && wantsReasoningBack)
+    calls[0].echo = { ...calls[0].echo, model, ofMessage: { reasoning_content: reasoning } };
   return calls.length > 0 ? { ...reply, calls } : reply;
 }
 

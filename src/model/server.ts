@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { Cancelled } from '../core/errors.ts';
-import { refusal, type Server, unreachable } from './failures.ts';
-import { bodyText, send, statusOf } from './http.ts';
+import { ModelError, refusal, type Server, unreachable } from './failures.ts';
+import { bodyText, LONGEST_BODY, send, statusOf } from './http.ts';
 
 export interface ServerCall {
   body?: string | undefined;
@@ -10,10 +10,11 @@ export interface ServerCall {
   silenceMs: number;
 }
 
-/** A large model can take minutes to load before its first byte. */
-export const ANSWER_SILENCE_MS = 600_000;
+/** For work such as a pull. A reply has the limit of patience.ts instead. */
+export const WORK_SILENCE_MS = 600_000;
 export const LOOKUP_SILENCE_MS = 5000;
 
+const LONGEST_STREAM = 64_000_000;
 const RETRIES = 2;
 const LONGEST_WAIT_MS = 20_000;
 
@@ -49,4 +50,22 @@ export async function callServer(server: Server, url: string, call: ServerCall):
       throw new Cancelled();
     });
   }
+}
+
+/** A streamed body, in pieces that end where a line does. One that has no end is cut off. */
+export async function* wholeLines(server: Server, response: IncomingMessage): AsyncGenerator<string> {
+  let [rest, total] = ['', 0];
+  for await (const piece of response.setEncoding('utf8')) {
+    const end = piece.lastIndexOf('\n') + 1;
+    if (end > 0) yield rest + piece.slice(0, end);
+    rest = (end > 0 ? '' : rest) + piece.slice(end);
+    total += piece.length;
+    if (rest.length > LONGEST_BODY || total > LONGEST_STREAM)
+      throw new ModelError(
+        'endless',
+        `${server.label} sent far more than any reply holds, so Drift hung up.`,
+        'Check its address.',
+      );
+  }
+  yield `${rest}\n`;
 }

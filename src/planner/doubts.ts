@@ -10,6 +10,7 @@ import { dissect } from '../programs/dissect.ts';
 import { does, hasTrait, isBuiltin, isKnownProgram, packageOf, SHELL } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
+import { bsdDoubts } from './bsd.ts';
 import { droppedDetails } from './details.ts';
 
 export interface Doubt {
@@ -143,7 +144,7 @@ function missingNames({ effects, context }: Suspect): Doubt[] {
 function madeUpHost({ effects, command, said, context }: Suspect): Doubt[] {
   const [, host] = /\bhttps?:\/\/([\w.-]+)/.exec(command) ?? [];
   const isStandIn = /\b(example|mydomain|yourdomain|mysite|yoursite)\./.test(host ?? '');
-  return effects.network && host && isStandIn && !`${said} ${context.piped}`.includes(host)
+  return effects.network && host && isStandIn && !`${said} ${context.piped} ${context.terminal}`.includes(host)
     ? [{ text: `${host} is made up: the request does not name it.`, weight: 4 }]
     : [];
 }
@@ -156,6 +157,6 @@ function tooWide({ effects, said, world }: Suspect): Doubt[] {
 }
 
 export function doubtsAbout(suspect: Suspect): Doubt[] {
-  const finders = [missingPrograms, unlistedFlags, missingNames, droppedDetails, madeUpHost, tooWide];
+  const finders = [missingPrograms, unlistedFlags, missingNames, droppedDetails, madeUpHost, tooWide, bsdDoubts];
   return [...new Map(finders.flatMap((find) => find(suspect)).map((doubt) => [doubt.text, doubt])).values()];
 }

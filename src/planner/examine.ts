@@ -7,7 +7,7 @@ import { isPlain } from '../programs/facts.ts';
 import type { Checked } from '../safety/check.ts';
 import { type Doubt, doubtsAbout, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
-import { type Mended, mendPaths, quoteRealNames } from './mend.ts';
+import { keepWordsAsText, type Mended, mendPaths, quoteRealNames } from './mend.ts';
 import { Unreadable } from './reply.ts';
 
 /** A plan as it will be shown, with the checker's reading of it. */
@@ -54,8 +54,9 @@ export async function examine<Reading extends CheckedPlan>(
   const { paths } = context.card;
   const mends: string[] = [];
   let plan = uses('mends') ? mendedPlan(given, mends, (command) => quoteRealNames(command, paths)) : given;
+  plan = mendedPlan(plan, mends, (command) => keepWordsAsText(command, said));
   const fault = commandsOf(plan)
-    .map((command) => fatalFault(command, `${said}\n${context.piped}`))
+    .map((command) => fatalFault(command, `${said}\n${context.piped}\n${context.terminal}`))
     .find(Boolean);
   if (fault && !given.clarification_needed) throw new Unreadable(fault);
   if (fault || given.commands.length === 0)

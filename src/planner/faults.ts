@@ -1,7 +1,7 @@
 // Faults that keep a command from being offered at all.
 import { QUOTED } from '../effects/dialect.ts';
 import { syntaxFault } from '../effects/syntax.ts';
-import { isProse } from './reply.ts';
+import { isProse, LIST_ITEM } from './reply.ts';
 
 const STAND_IN_PATH =
   /\bpath\/to\b[\w/.-]*|\byour[_-](?:file|dir|folder|path|user|name|repo|branch|script|command|server|host)\w*/i;
@@ -22,6 +22,8 @@ function placeholderIn(command: string, request: string): string | undefined {
 export function fatalFault(command: string, request: string): string | undefined {
   const placeholder = placeholderIn(command, request);
   if (placeholder) return `has the placeholder ${placeholder} where a real name belongs`;
+  const lines = command.replace(new RegExp(`<<.*|${QUOTED}`, 'gs'), '""').split(/(?<!\\)\n/);
+  if (lines.some((line) => LIST_ITEM.test(line.trim()))) return 'is a list of steps in words, not a command';
   const syntax = syntaxFault(command);
   if (syntax) return `is not valid shell syntax: ${syntax}`;
   return /^[A-Z]/.test(command) && isProse(command, false) ? 'is prose, not a command' : undefined;

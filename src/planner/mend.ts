@@ -33,6 +33,32 @@ export function quoteRealNames(command: string, paths: readonly string[]): Mende
   return mended;
 }
 
+/** The user's own sentence, in double quotes where the shell would run or replace a part of it. */
+export function keepWordsAsText(command: string, said: string): Mended {
+  const mends: string[] = [];
+  const mended = replaceWords(command, ({ text }) => {
+    const [, words = ''] = /^"([^"\\]*)"$/.exec(text) ?? [];
+    const isSentence = /\w\s|\s\w/.test(words.replace(/`[^`]*`|\$\([^)]*\)/g, '$'));
+    if (!/`|\$[\w({]/.test(words) || !isSentence || !said.includes(words)) return undefined;
+    mends.push(`Put single quotes around ${words}, so that it stays text.`);
+    return quote(words);
+  });
+  return { command: mended, mends };
+}
+
+/** Names that look the same on a screen, such as a screenshot's with its narrow blank. */
+const asSeen = (name: string): string =>
+  name
+    .normalize('NFKC')
+    .replace(/[\u2018\u2019]/g, "'")
+    .replace(/[\u2010-\u2014]/g, '-');
+
+function unseenDifference(typed: string, real: string): string {
+  const code = (char: string): string => `U+${char.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
+  const own = [...new Set(real)].filter((char) => !typed.includes(char));
+  return `The real name ${real} looks the same as yours, but has the character ${own.map(code).join(', ')} in it.`;
+}
+
 /** The one real path that `wrong` must have meant. Below `shortest` characters, a slip could be any name. */
 export function nearMiss(wrong: string, paths: readonly string[], shortest: number = 5): string | undefined {
   const wanted = withoutSlash(wrong).toLowerCase();
@@ -81,6 +107,13 @@ export function mendPaths(
         .split('*')
         .map((part) => part && quote(part))
         .join('*');
+    }
+    const [twin, another] = missing.includes(value)
+      ? where.paths.map(withoutSlash).filter((path) => asSeen(path) === asSeen(withoutSlash(value)))
+      : [];
+    if (twin && !another) {
+      mends.add(unseenDifference(value, twin));
+      return quote(twin);
     }
     const isTyped = typed.has(withoutSlash(value)) || (/[ /]/.test(value) && where.said.includes(value));
     const real = missing.includes(value) && !(isTyped && /[./]/.test(value)) ? nearMiss(value, where.paths) : undefined;

@@ -1,7 +1,6 @@
 // The one reader of a model's reply, whether that is JSON or a plain command.
 import { orUndefined } from '../core/errors.ts';
 import { type Plan, PlanSchema } from '../core/plan.ts';
-import { splitThinking } from '../model/thinking.ts';
 import { isKnownProgram } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { ReplyFormat } from './prompt.ts';
@@ -10,6 +9,7 @@ import type { ReplyFormat } from './prompt.ts';
 export class Unreadable extends Error {}
 
 const FENCE = /^[ \t]*```[\w-]*[ \t]*\r?\n([\s\S]*?)\r?\n?[ \t]*```[ \t]*\r?$/m;
+export const LIST_ITEM = /^(\d+[.):]|[-*\u2022]|step \d+[.:]?)\s/i;
 const SHELL_START =
   /^(?:[({[!./~$"'\\>]|\w+(?:\+?=|\s*\(\))|(?:for|while|until|if|case|function|select)\b.*(?:\b(?:do|then|in)\b|;))/s;
 
@@ -22,6 +22,7 @@ function unwrapped(command: string): string {
 
 /** `strict` also doubts a program that Drift neither knows nor finds. */
 export function isProse(line: string, strict: boolean): boolean {
+  if (LIST_ITEM.test(line)) return true;
   if (SHELL_START.test(line)) return false;
   const [program = ''] = line.split(/[\s;|&]/, 1);
   const sentence = /^[a-z',]+( [\w',-]+){3,}[.?!:]$/i.test(line) && program !== 'echo';
@@ -99,14 +100,14 @@ function asPlan(reply: Record<string, unknown>): Plan {
 }
 
 export function readPlan(reply: string, format: ReplyFormat): Plan {
-  const text = splitThinking(reply).answer?.trim();
-  if (text === undefined) throw new Unreadable('never gets past its thinking');
+  const text = reply.trim();
+  if (!text) throw new Unreadable('is empty, or never gets past its thinking');
   return asPlan((jsonIn(text, format) ?? plainReply(text, format)) as Record<string, unknown>);
 }
 
 /** The first command as far as it has streamed, for display only. */
 export function commandSoFar(partial: string): string {
-  const text = splitThinking(partial).answer?.trim() ?? '';
+  const text = partial.trim();
   const [, escaped] = /"commands?"\s*:\s*\[?\s*"((?:\\.|[^"\\])*)/.exec(text) ?? [];
   if (escaped !== undefined) return orUndefined<string>(() => JSON.parse(`"${escaped}"`)) ?? escaped;
   return /^(```\w*\s*)?\{/.test(text) ? '' : text.replace(/^`+(\w*\n)?|\s*`+$/g, '');

@@ -43,6 +43,7 @@ export const TRAITS = [
   'versioned',
   'python-module',
   'shreds',
+  'sets-state',
   'recoverable',
 ] as const;
 export type Trait = (typeof TRAITS)[number];
@@ -99,11 +100,13 @@ export const VERBS = {
   repeats: 'nothing',
   varies: 'nothing',
   fails: 'nothing',
+  misleads: 'words',
   nothing: 'nothing',
   code: 'words',
 } as const;
 export type Verb = keyof typeof VERBS;
 
+export const MEND_CAUSES = ['is-folder', 'has-no-folder'] as const;
 export const PATH_MODIFIERS: readonly string[] = names('recursively partly losslessly');
 /** Names that every entry has: all the arguments, and the words of the subcommand as one value. */
 export const GIVEN_NAMES: readonly string[] = names('ARGUMENTS SUBCOMMAND');
@@ -173,8 +176,8 @@ export interface Entry {
   groups: Set<string>;
   subcommands: Subcommand[];
   examples: string[];
-  /** An option that mends the error which matches. */
-  mends: { option: string; error: RegExp }[];
+  /** The option that the program lacked, if it failed on a file for that cause. */
+  mends: { option: string; cause: (typeof MEND_CAUSES)[number] }[];
   hasFlavours: boolean;
   form(flavour: Flavour): Form;
 }

@@ -1,7 +1,7 @@
 // From the text of an entry to an Entry. A subcommand's lines are read only when a command names it.
 import { names } from '../core/words.ts';
-import { type Entry, EntryFault, type Flavour, type Form, type Line, TRAITS } from './entry.ts';
-import { flavourOf, halves, oneOf, patternOf, readForm } from './read-form.ts';
+import { type Entry, EntryFault, type Flavour, type Form, type Line, MEND_CAUSES, TRAITS } from './entry.ts';
+import { flavourOf, halves, oneOf, readForm } from './read-form.ts';
 
 const DEEPEST_LIKENESS = 8;
 
@@ -64,9 +64,8 @@ export function readEntry(name: string, parts: readonly (readonly Line[])[], lib
       else if (keyword === 'traits')
         for (const word of names(rest)) entry.traits.add(oneOf(word, TRAITS, 'a trait', line));
       else if (keyword === 'mend') {
-        const [option, error] = halves(rest);
-        if (!error) throw new EntryFault(line, 'Give the option and the error, as in "mend -p: No such file"');
-        entry.mends.push({ option, error: patternOf(error, line) });
+        const [option, cause = ''] = halves(rest);
+        entry.mends.push({ option, cause: oneOf(cause, MEND_CAUSES, 'a cause', line) });
       } else if (keyword === 'like') {
         const other = library(rest);
         if (!other) throw new EntryFault(line, `There is no entry for "${rest}"`);

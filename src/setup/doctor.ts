@@ -78,6 +78,11 @@ async function model({ settings, reporter }: Patient): Promise<Diagnosis> {
 
 async function hook({ settings, verbs }: Patient): Promise<Diagnosis> {
   const [loaded, taken] = process.env.DRIFT_HOOK?.split(' taken:') ?? [];
+  if (loaded === 'bash unhooked')
+    return warn(
+      'PROMPT_COMMAND is read-only here, so a run is recorded only as the next line starts, and without its exit code.',
+      'Load Drift before the line that makes it read-only.',
+    );
   const shell = orUndefined(() => usersShell(loaded));
   const inRc = shell !== undefined && (await rcFiles(shell)).some(hasBlock);
   if (!shell || (!loaded && !inRc)) return warn('The widget is not installed.', 'Run `drift setup`.');

@@ -54,6 +54,6 @@ set -g __drift_watched '${asPattern(list).replaceAll('\\', '\\\\')}'`;
   );
   return `__drift_within=(${within})
 __drift_quiet=${onlyQuiet}
-${shell === 'zsh' ? "'builtin' 'typeset'" : 'builtin declare'} -gA __drift_watched
+${shell === 'zsh' ? 'typeset' : 'builtin declare'} -gA __drift_watched
 __drift_watched=(${pairs.join(' ')})`;
 }

@@ -26,6 +26,7 @@ const DATA_PARTS = [
   'config.json',
   'choice.json',
   'history.jsonl',
+  'corrections.json',
   'chats',
   'snapshots',
   'running',

@@ -87,7 +87,9 @@ ${source('drift.fish')}${guard}`;
 __drift_home=${quote(driftPath())}
 __drift_keys=(${commandLine(keysIn(settings, spelled(shell)))})
 ${onPath ? `case :$PATH: in *:${quote(onPath)}:*) ;; *) PATH=$PATH:${quote(onPath)} ;; esac` : ''}`;
-  if (shell === 'zsh') return `${header}\n${completions}\n${source('drift.zsh')}${guard}`;
+  // The quotes keep the user's aliases out until `emulate` has turned them off, with their other options.
+  if (shell === 'zsh')
+    return `() { 'builtin' 'emulate' '-L' 'zsh' '+o' 'aliases'; 'builtin' 'eval' "$1"; } ${quote(`${header}\n${completions}\n${source('drift.zsh')}${guard}`)}\n`;
   return `${header}
 # Only in bash, and only with a line editor.
 if [ -n "\${BASH_VERSION-}" ] && [[ $- == *i* && (-o emacs || -o vi) ]]; then

@@ -3,7 +3,7 @@ import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync, write
 import { driftPath, ensureDriftHome } from '../config/home.ts';
 import { errorCode, orUndefined } from '../core/errors.ts';
 import { withFile } from '../core/files.ts';
-import { commandsOf, type Plan, PlanSchema } from '../core/plan.ts';
+import { type Plan, PlanSchema } from '../core/plan.ts';
 import type { Runner } from '../core/runners.ts';
 
 /** Rows of the Python Drift have only the first six fields. */
@@ -22,6 +22,8 @@ export interface HistoryRow {
   duration_ms?: number;
   /** It rested on piped input or on an earlier exchange, so it is never recalled. */
   unrepeatable?: boolean | undefined;
+  /** The command that was offered, and that the user edited into this one. */
+  corrected?: string | undefined;
   /** Who ran it, if Drift only guarded it. */
   by?: Runner | undefined;
   /** The runs of one turn of an agent share this. */
@@ -90,16 +92,21 @@ export function rowsSince(bytes: number): HistoryRow[] {
     .flatMap((line) => parseRow(line) ?? []);
 }
 
-interface ReadOptions {
+export interface ReadOptions {
   mostBytes?: number;
+  /** A quick test of a line as it is stored, so that most lines need not be parsed. */
+  mayHold?(line: string): boolean;
+  matches?(row: HistoryRow): boolean;
   onDamage?(): void;
 }
 
 /** Newest first, read only as far as the caller goes. Damaged lines are passed over. */
-export function* rowsFromTail(
-  search: string = '',
-  { mostBytes = Number.POSITIVE_INFINITY, onDamage }: ReadOptions = {},
-): Generator<HistoryRow> {
+function* rowsFromTail({
+  mostBytes = Number.POSITIVE_INFINITY,
+  mayHold,
+  matches,
+  onDamage,
+}: ReadOptions): Generator<HistoryRow> {
   let file: number;
   try {
     file = openSync(historyPath(), 'r');
@@ -107,30 +114,26 @@ export function* rowsFromTail(
     if (errorCode(error) === 'ENOENT') return;
     throw error;
   }
-  const wanted = search.toLowerCase();
-  // Plain text stands in the JSON as it is, so most lines need not be parsed.
-  const hint = /^[\w .-]*/.exec(wanted)?.[0] ?? '';
   try {
     for (const line of linesFromTail(file, mostBytes)) {
-      if (!line.trim() || !line.toLowerCase().includes(hint)) continue;
+      if (!line.trim() || mayHold?.(line) === false) continue;
       const row = parseRow(line);
       if (!row) onDamage?.();
-      if (row && [row.query, ...commandsOf(row.plan)].some((text) => text.toLowerCase().includes(wanted))) yield row;
+      else if (matches?.(row) ?? true) yield row;
     }
   } finally {
     closeSync(file);
   }
 }
 
-export function recentRows(most: number, search?: string, options?: ReadOptions): HistoryRow[] {
+export function recentRows(most: number, options: ReadOptions = {}): HistoryRow[] {
   const rows: HistoryRow[] = [];
-  for (const row of rowsFromTail(search, options)) if (rows.push(row) >= most) break;
+  for (const row of rowsFromTail(options)) if (rows.push(row) >= most) break;
   return rows;
 }
 
 export function findRow(matches: (row: HistoryRow) => boolean): HistoryRow | undefined {
-  for (const row of rowsFromTail()) if (matches(row)) return row;
-  return undefined;
+  return recentRows(1, { matches })[0];
 }
 
 /** Blanks a row where it stands. Rewriting the file could lose a row that another Drift is appending. */

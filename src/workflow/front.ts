@@ -1,5 +1,6 @@
 // What the path needs from a front end. It asks and shows through this, and knows no screen.
 import type { Settings } from '../config/schema.ts';
+import type { TerminalMemory } from '../context/terminal.ts';
 import { DriftError, EXIT } from '../core/errors.ts';
 import type { Plan, Question } from '../core/plan.ts';
 import type { Runner } from '../core/runners.ts';
@@ -43,6 +44,10 @@ export interface Proposal extends Checked {
   isStandIn?: boolean;
   /** What a yes rests on besides the commands. If that is another by the time of the run, the user is asked again. */
   stake?: string;
+  /** The command that was offered, if the user has edited it into this one. */
+  corrects?: string | undefined;
+  /** It is an earlier correction of the user's. */
+  isLearned?: boolean | undefined;
   origin?: Origin;
   /** What the record shows in place of its commands. */
   recordedAs?: string | undefined;
@@ -60,6 +65,8 @@ export interface Offer {
   /** The existing files that it would change without naming them, when it was shown. */
   reach?: string[] | undefined;
   canRevise?: boolean;
+  /** The stronger profile and its host, if there is one to ask. */
+  stronger?: string | undefined;
   /** The user has settled the text, so it can only be run or turned down. */
   isFinal?: boolean;
 }
@@ -70,6 +77,7 @@ export type Decision =
   | { action: 'take' }
   /** Ask the model, where the plan came from elsewhere. */
   | { action: 'model' }
+  | { action: 'stronger' }
   /** Show the runner-up. */
   | { action: 'other' }
   | { action: 'edit'; commands: string[] }
@@ -99,6 +107,7 @@ export interface Session {
   settings: Settings;
   consent: Consent;
   world: World;
+  terminal?: TerminalMemory;
 }
 
 /** Returns if the user agrees, or has beforehand. `otherwise` starts the refusal: "Nothing was touched". */

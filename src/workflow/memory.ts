@@ -2,42 +2,62 @@
 import { commandsOf, type Plan, PlanSchema } from '../core/plan.ts';
 import { joinSteps } from '../effects/syntax.ts';
 import { terminalId } from '../runner/terminal.ts';
+import { correctionFor, normalRequest } from '../store/corrections.ts';
 import { type HistoryRow, recentRows } from '../store/history.ts';
 import { loadSnapshot, undoState } from '../store/record.ts';
 
 /** How far back a request is looked for: some thousands of runs. */
 const RECALL_BYTES = 1_000_000;
 const FOLLOW_UP_MS = 600_000;
-const POINTS_BACK =
-  /^(now|then|and|also|same|again|only|instead)\b|\b(those|them|they|these|that one|the same|instead|too)\b|\b(it|that)\W*$/i;
 const HOLDS_PROCESS_ID = /\b(kill|renice|wait|pmap|gdb)\b[^|;&]*\s\d{2,}|\s(-p|--pid)[ =]?\d{2,}|\/proc\/\d/;
 
-const normal = (text: string): string => text.toLowerCase().trim().replace(/\s+/g, ' ');
+export interface Recalled {
+  plan: Plan;
+  timestamp: string;
+  isCorrection: boolean;
+}
 
-/** The last run of this very request here, if it went well and can be expected to again. */
-export function recall(request: string, cwd: string): { plan: Plan; timestamp: string } | undefined {
-  const longestWord = normal(request)
+/** Whether it went well, and can be expected to again. */
+function isWorthRepeating({
+  exit_code: exitCode,
+  unrepeatable,
+  plan,
+  snapshot_id: id,
+  corrected,
+}: HistoryRow): boolean {
+  if (exitCode !== 0 || unrepeatable || commandsOf(plan).some((command) => HOLDS_PROCESS_ID.test(command)))
+    return false;
+  const snapshot = id ? loadSnapshot(id) : undefined;
+  // Once its snapshot is gone, nothing says that the run was not undone. The user's own words outlast that.
+  return snapshot ? !undoState(snapshot).endsWith('undone') : id === null || corrected !== undefined;
+}
+
+/** The user's correction for this very request, from any folder, and its last run in this one. The newer comes first. */
+export function recall(request: string, cwd: string): Recalled[] {
+  const [longestWord] = normalRequest(request)
     .split(' ')
-    .sort((a, b) => b.length - a.length)[0];
-  const row = recentRows(1000, longestWord, { mostBytes: RECALL_BYTES }).find(
-    (candidate) => candidate.executed && candidate.cwd === cwd && normal(candidate.query) === normal(request),
-  );
-  if (
-    row?.exit_code !== 0 ||
-    row.unrepeatable ||
-    commandsOf(row.plan).some((command) => HOLDS_PROCESS_ID.test(command))
-  )
-    return undefined;
-  const snapshot = row.snapshot_id ? loadSnapshot(row.snapshot_id) : undefined;
-  // Once its snapshot is gone, nothing says that the run was not undone.
-  const mayBeUndone = row.snapshot_id !== null && (!snapshot || undoState(snapshot).endsWith('undone'));
-  return mayBeUndone ? undefined : { plan: PlanSchema.parse(row.plan), timestamp: row.timestamp };
+    .sort((a, b) => b.length - a.length);
+  const mayHold = (line: string): boolean => line.toLowerCase().includes(/^[\w.-]*/.exec(longestWord ?? '')?.[0] ?? '');
+  const last = recentRows(1, {
+    mostBytes: RECALL_BYTES,
+    mayHold,
+    matches: (row) => row.executed && row.cwd === cwd && normalRequest(row.query) === normalRequest(request),
+  });
+  return [correctionFor(request) ?? [], last]
+    .flat()
+    .filter(isWorthRepeating)
+    .sort((a, b) => b.timestamp.localeCompare(a.timestamp))
+    .map(({ plan, timestamp, corrected }) => ({
+      plan: PlanSchema.parse(plan),
+      timestamp,
+      isCorrection: corrected !== undefined,
+    }));
 }
 
 /** This terminal's last exchange, for a request that points back at it. */
-export function lastExchange(request: string): { request: string; command: string } | undefined {
+export function lastExchange(): { request: string; command: string } | undefined {
   const isHere = (row: HistoryRow): boolean =>
     row.executed && !row.by && row.terminal === terminalId() && Date.now() - Date.parse(row.timestamp) < FOLLOW_UP_MS;
-  const row = POINTS_BACK.test(request) ? recentRows(50).find(isHere) : undefined;
+  const row = recentRows(50).find(isHere);
   return row && { request: row.query, command: joinSteps(commandsOf(row.plan)) };
 }

@@ -1,6 +1,6 @@
 // The first phase: show the plan, and loop on edits and revisions until it is confirmed or turned down.
-import { DriftError } from '../core/errors.ts';
-import type { Plan } from '../core/plan.ts';
+import { Cancelled, DriftError, errorSentence } from '../core/errors.ts';
+import { commandsOf, type Plan } from '../core/plan.ts';
 import { rank } from '../core/verdict.ts';
 import type { Confirmation, Decision, Offer, Proposal, Session } from './front.ts';
 import type { Outlook } from './outlook.ts';
@@ -12,6 +12,8 @@ export interface Task {
   proposal: Proposal;
   revise?(plan: Plan, words: string): Promise<Proposal>;
   askModel?(): Promise<Proposal>;
+  /** The label names the profile and its host. */
+  stronger?: { label: string; ask(): Promise<Proposal> } | undefined;
   /** The proposal as things stand after a wait, where that takes more than checking its commands again. */
   renew?(): Promise<Proposal>;
   /** What a person has agreed to already, in a list of several. */
@@ -86,11 +88,33 @@ async function afterWait({ proposal: shown, outlook }: Offer, task: Task, sessio
   );
 }
 
-function edited({ query, plan, unrepeatable }: Proposal, commands: string[], session: Session): Proposal {
+function edited(
+  { query, plan, unrepeatable, notes, corrects }: Proposal,
+  commands: string[],
+  session: Session,
+): Proposal {
   const steps = commands.map(
     (command) => plan.commands.find((step) => step.command === command) ?? { command, description: '' },
   );
-  return { ...assess(query, { ...plan, commands: steps, summary: '', explanation: '' }, session), unrepeatable };
+  const checked = assess(query, { ...plan, commands: steps, summary: '', explanation: '' }, session);
+  const isChanged = commands.join('\n') !== commandsOf(plan).join('\n');
+  // Only a plan with notes answers a request.
+  return {
+    ...checked,
+    unrepeatable,
+    corrects: corrects ?? (notes && isChanged ? commandsOf(plan).join('\n') : undefined),
+  };
+}
+
+/** If that model fails, the plan that was shown still stands. */
+async function fromStronger({ stronger }: Task, shown: Proposal, { front }: Session): Promise<Proposal> {
+  try {
+    return (await stronger?.ask()) ?? shown;
+  } catch (error) {
+    if (!(error instanceof DriftError) || error instanceof Cancelled) throw error;
+    front.notice(errorSentence(error));
+    return shown;
+  }
 }
 
 /** Undefined if the plan is only shown. Throws if it is refused or turned down. */
@@ -111,7 +135,10 @@ export async function prepare(task: Task, session: Session, policy: Policy): Pro
       if (ruling instanceof DriftError) throw ruling;
       if (agreed) front.notice(STALE);
       agreed = undefined;
-      decision = await front.decide({ ...offer, canRevise: task.revise !== undefined }, world);
+      decision = await front.decide(
+        { ...offer, canRevise: task.revise !== undefined, stronger: task.stronger?.label },
+        world,
+      );
     } catch (error) {
       recordUnrun(proposal, session);
       throw error;
@@ -120,6 +147,7 @@ export async function prepare(task: Task, session: Session, policy: Policy): Pro
     if (decision.action === 'take') return { ...offer, decision };
     if (decision.action === 'edit') proposal = edited(proposal, decision.commands, session);
     else if (decision.action === 'model') proposal = (await task.askModel?.()) ?? proposal;
+    else if (decision.action === 'stronger') proposal = await fromStronger(task, proposal, session);
     else if (decision.action === 'revise') proposal = (await task.revise?.(proposal.plan, decision.words)) ?? proposal;
     else if (decision.action === 'other')
       proposal = { ...(proposal.runnerUp ?? proposal), runnerUp: { ...proposal, runnerUp: undefined } };

@@ -1,18 +1,22 @@
 // From a request to a task for the path.
 import { readCard } from '../context/card.ts';
 import { contextFor } from '../context/context.ts';
+import { pointsBack } from '../context/pointing.ts';
 import { Cancelled } from '../core/errors.ts';
 import type { Plan } from '../core/plan.ts';
 import { age } from '../core/words.ts';
 import { advise } from '../model/advice.ts';
 import { connect } from '../model/connect.ts';
+import { strongerProfile } from '../model/profiles.ts';
 import type { Choice } from '../planner/choose.ts';
+import { missingPaths } from '../planner/doubts.ts';
 import type { Candidate } from '../planner/examine.ts';
 import { Planner } from '../planner/planner.ts';
 import type { Notes, Proposal, Session } from './front.ts';
 import { lastExchange, recall } from './memory.ts';
 import type { Task } from './prepare.ts';
 import { assess } from './proposal.ts';
+import { terminalFor } from './terminal-context.ts';
 
 export interface Request {
   text: string;
@@ -34,7 +38,7 @@ function proposalFor(plan: Plan, request: Request, session: Session): Proposal {
 }
 
 /** Asks the model. With `asksUser`, its questions are put to the user until there is a command. */
-export async function converse(
+async function converse(
   request: Request,
   session: Session,
   asksUser: boolean,
@@ -43,8 +47,9 @@ export async function converse(
   const { front, settings, world } = session;
   const [card, model] = await Promise.all([readCard(world.cwd), connect(settings, front)]);
   advise(model, 'commands', settings, front);
-  const context = contextFor(request.text, card, request.piped, model.remoteHost !== undefined);
-  const earlier = settings.memory && !request.corrects ? lastExchange(request.text) : undefined;
+  const terminal = request.piped || request.corrects ? '' : await terminalFor(request.text, model, session);
+  const context = { ...contextFor(request.text, card, request.piped, model.remoteHost !== undefined), terminal };
+  const earlier = settings.memory && !request.corrects && pointsBack(request.text) ? lastExchange() : undefined;
   const planner = new Planner(model, settings, {
     request: request.text,
     context,
@@ -60,7 +65,7 @@ export async function converse(
   const noted = ({ checked, mends, doubts }: Candidate<Proposal>): Proposal => ({
     ...checked,
     notes: { mends, doubts: doubts.map(({ text }) => text) },
-    unrepeatable: checked.unrepeatable || earlier !== undefined,
+    unrepeatable: checked.unrepeatable || earlier !== undefined || terminal !== '',
   });
   const drafted = async (work: () => Promise<Choice<Proposal>>): Promise<Proposal> => {
     front.drafting('');
@@ -82,25 +87,67 @@ export async function converse(
   return { proposal: await (from ? revise(from.plan, from.words) : settled(() => planner.propose())), revise };
 }
 
+/** A task whose plan can be revised, or asked of the model anew, or of the stronger one. `current` is its talk so far. */
+function taskFrom(proposal: Proposal, request: Request, session: Session, current?: Task): Task {
+  const stronger = strongerProfile(session.settings);
+  const revisions: string[] = [];
+  let [talk, speaker] = [current, session];
+  const turnToModel = async (asked: Request, from?: { plan: Plan; words: string }): Promise<Proposal> => {
+    talk = await converse(asked, speaker, true, from);
+    return talk.proposal;
+  };
+  const task: Task = {
+    proposal,
+    revise(plan, words) {
+      revisions.push(words);
+      return talk?.revise?.(plan, words) ?? turnToModel(request, { plan, words });
+    },
+    askModel: () => turnToModel(request),
+    stronger: stronger && {
+      label: `${stronger.name} (${stronger.host})`,
+      async ask() {
+        const [before, text] = [speaker, [request.text, ...revisions].join('; ')];
+        speaker = { ...session, settings: { ...session.settings, profile: stronger.name } };
+        const answered = await turnToModel({ ...request, text, query: request.query ?? request.text }).catch(
+          (error: unknown) => {
+            speaker = before;
+            throw error;
+          },
+        );
+        task.stronger = undefined;
+        return answered;
+      },
+    },
+  };
+  return task;
+}
+
+/** A plan from the model. With `from`, it is a change to that plan. */
+export async function conversation(
+  request: Request,
+  session: Session,
+  asksUser: boolean,
+  from?: { plan: Plan; words: string },
+): Promise<Task> {
+  const talk = await converse(request, session, asksUser, from);
+  const whole = from ? { ...request, text: `${request.text}; ${from.words}` } : request;
+  return taskFrom(talk.proposal, whole, session, talk);
+}
+
 /** A plan that needed no model. The model is reached only if the user turns to it. */
-export function shortcut(plan: Plan, notes: Notes, request: Request, session: Session): Task {
-  let later: Task | undefined;
-  const turnToModel = async (from?: { plan: Plan; words: string }): Promise<Proposal> => {
-    later = await converse(request, session, true, from);
-    return later.proposal;
-  };
-  return {
-    proposal: { ...proposalFor(plan, request, session), notes },
-    revise: (current, words) => later?.revise?.(current, words) ?? turnToModel({ plan: current, words }),
-    askModel: () => turnToModel(),
-  };
+export function shortcut(plan: Plan, notes: Notes, request: Request, session: Session, isLearned?: boolean): Task {
+  return taskFrom({ ...proposalFor(plan, request, session), notes, isLearned }, request, session);
 }
 
 /** The plan for a request: from the history if it has been run here before, and otherwise from the model. */
 export async function answer(request: Request, session: Session, asksUser: boolean): Promise<Task> {
-  const known = session.settings.memory && !request.piped ? recall(request.text, session.world.cwd) : undefined;
-  const source = known && `your history, ${age(known.timestamp)}`;
-  const recalled = known && shortcut(known.plan, { mends: [], doubts: [], source }, request, session);
-  if (recalled && (!request.searchOnly || recalled.proposal.verdict.readOnly)) return recalled;
-  return converse(request, session, asksUser);
+  const remembers = session.settings.memory && !request.piped;
+  for (const { plan, timestamp, isCorrection } of remembers ? recall(request.text, session.world.cwd) : []) {
+    const source = `your ${isCorrection ? 'own correction' : 'history'}, ${age(timestamp)}`;
+    const recalled = shortcut(plan, { mends: [], doubts: [], source }, request, session, isCorrection);
+    const { verdict, effects } = recalled.proposal;
+    if ((verdict.readOnly || !request.searchOnly) && !(isCorrection && missingPaths(effects).length > 0))
+      return recalled;
+  }
+  return conversation(request, session, asksUser);
 }

@@ -4,6 +4,7 @@ import { commandsOf, planOf } from '../core/plan.ts';
 import { redact } from '../core/redact.ts';
 import type { Reporter } from '../core/reporter.ts';
 import { terminalId } from '../runner/terminal.ts';
+import { keepCorrection } from '../store/corrections.ts';
 import { appendRow, type HistoryRow } from '../store/history.ts';
 import type { Proposal, Session } from './front.ts';
 
@@ -15,7 +16,9 @@ function recordedText({ query, plan, origin, recordedAs }: Proposal): Pick<Histo
 }
 
 export function newRow(proposal: Proposal, { world }: Session): HistoryRow & { id: string } {
-  const { verdict, unrepeatable, origin } = proposal;
+  const { verdict, origin, corrects, isLearned } = proposal;
+  // A correction is recalled from one row alone, so that forgetting that row is enough.
+  const unrepeatable = proposal.unrepeatable || isLearned;
   const where = { cwd: world.cwd, terminal: terminalId() };
   return {
     id: uuid(),
@@ -27,6 +30,7 @@ export function newRow(proposal: Proposal, { world }: Session): HistoryRow & { i
     ...where,
     read_only: verdict.readOnly,
     unrepeatable: unrepeatable || origin !== undefined || undefined,
+    corrected: unrepeatable ? undefined : corrects,
     by: origin?.by,
     turn: origin?.turn,
   };
@@ -36,6 +40,7 @@ export function newRow(proposal: Proposal, { world }: Session): HistoryRow & { i
 export function record(row: HistoryRow, reporter: Reporter): boolean {
   try {
     appendRow(row);
+    if (row.corrected !== undefined && row.exit_code === 0) keepCorrection(row);
     return true;
   } catch (error) {
     reporter.notice(`This could not be added to the history (${errorMessage(error)}).`);

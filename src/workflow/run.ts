@@ -3,6 +3,7 @@ import { DriftError, EXIT, errorMessage, orUndefined } from '../core/errors.ts';
 import { ownerOf } from '../core/lock.ts';
 import { commandsOf } from '../core/plan.ts';
 import { scriptOf } from '../effects/quote.ts';
+import { hasTrait } from '../programs/facts.ts';
 import { runScript } from '../runner/run.ts';
 import type { HistoryRow } from '../store/history.ts';
 import { type Snapshot, undoState } from '../store/record.ts';
@@ -70,6 +71,11 @@ export async function execute(approval: Approval, session: Session, stdinIsSpent
   );
   if (timedOutAfter !== undefined)
     front.notice(`It was stopped at its timeout of ${timedOutAfter} s. --timeout sets another, and 0 is none.`);
+  const last = approval.proposal.effects.programs.at(-1);
+  if (exitCode === 0 && last && !last.elsewhere && hasTrait(last.program, 'sets-state'))
+    front.notice(
+      `${last.program} ran in a shell of its own, so yours is as it was. Ask with Drift's key, and it runs in yours.`,
+    );
   if (undoable && front.interactive) front.notice('`drift undo` takes this back.');
   return exitCode;
 }

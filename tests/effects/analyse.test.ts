@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { analyse } from '../../src/effects/analyse.ts';
 import { isChange } from '../../src/effects/effects.ts';
+import { fishAsBash } from '../../src/effects/fish.ts';
 import { commandLine } from '../../src/effects/quote.ts';
 import { joinSteps } from '../../src/effects/syntax.ts';
 import { replayer } from '../../src/preview/replay.ts';
@@ -79,4 +80,14 @@ test('quoted words come back whole, from bash and from the analysis', () => {
 test('joined steps stop at the first failure, whatever each looks like', () => {
   const line = joinSteps(['echo 1 # note', 'cat <<E\n2\nE', 'false', 'echo 3; echo 4', 'false || echo 5']);
   expect(scratchHome().sh(`${line}\ntrue`)).toBe('1\n2\n');
+});
+
+test.each([
+  ['echo (date) | uniq; and rm a; or not true', 'echo $(date) | uniq && rm a || ! true'],
+  [
+    "for f in *.log\n  if test -s $f; rm $f; else; echo 'end (x)' end; end\nend",
+    "for f in *.log; do if test -s $f; then rm $f; else :; echo 'end (x)' end; fi\ndone",
+  ],
+])("fish's %j is read as bash", (line, bash) => {
+  expect(fishAsBash(line)).toBe(bash);
 });

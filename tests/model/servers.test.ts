@@ -175,7 +175,7 @@ test('an endpoint that is not Ollama is spoken to as OpenAI, without the fields 
   expect((await scratchHome('', { DRIFT_ENDPOINT: `${server.url}/v1` }).drift(ASK)).stdout).toBe('ls\n');
   expect(server.chats[1]).toMatchObject({
     model: 'fake',
-    max_completion_tokens: 700,
+    max_completion_tokens: 3000,
     response_format: { type: 'json_schema' },
   });
 });

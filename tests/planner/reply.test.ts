@@ -6,7 +6,6 @@ import { plan } from '../support/fake-server.ts';
 test.each([
   [`\`\`\`json\n${plan('ls')}\n\`\`\``, 'ls'],
   [`Here you are: ${plan('ls')} Enjoy!`, 'ls'],
-  [`<think>{"a": 1}</think>\n${plan('ls')}`, 'ls'],
   [plan('`ls -l`'), 'ls -l'],
   [plan('```bash\nls -l\n```'), 'ls -l'],
   [plan("grep -n '```' README.md"), "grep -n '```' README.md"],

@@ -85,6 +85,16 @@ export function guardScenarios(shell, program) {
     expect(home.read('../started')).toBe('');
   });
 
+  scenario('a function that changes the folder is allowed for, and a loss in git or out of sight is told', async () => {
+    const jump = shell === 'fish' ? 'function jump; cd $argv; end' : 'jump() { cd "$1"; }';
+    const { home, run } = await open({ before: jump, setup: `${FILES}; mkdir ~/far; touch ~/far/d` });
+    expect(await run('jump sub && rm d; cd ..')).toBe('1 file deleted: drift undo');
+    await undo(home);
+    await run('git stash -q');
+    expect(await run('git stash drop -q')).toMatch(/stash.*: drift undo$/);
+    expect(await run('jump ~/far && rm d')).toMatch(/^Drift could not tell which files/);
+  });
+
   scenario('it asks before a blocked line or a loss that undo cannot cover, and the user can go on', async () => {
     const config = { snapshot_max_mb: 1, rules: { block: ['touch b'] } };
     const { home, terminal } = await open({ config, setup: 'head -c 2000000 /dev/zero > big' });

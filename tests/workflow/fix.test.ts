@@ -13,6 +13,13 @@ for (const [failed, output, fixed, check = test] of [
   ['cat my notes.txt', '', "cat 'my notes.txt'"],
   ['./go.sh', 'bash: ./go.sh: Permission denied', 'chmod +x ./go.sh && ./go.sh'],
   ['touch /opt/x', "touch: cannot touch '/opt/x': Permission denied", 'sudo touch /opt/x'],
+  ['mkdir x/y/z', 'mkdir: das Verzeichnis kann nicht angelegt werden', 'mkdir -p x/y/z'],
+  ['cp src copy', '', 'cp -r src copy'],
+  [
+    'cp go.sh /srv/x && rm -r src',
+    "cp: cannot create regular file '/srv/x': Permission denied",
+    'sudo cp go.sh /srv/x && rm -r src',
+  ],
   ['env tool biuld', 'error: no such command: `biuld`\n\n\tDid you mean `build`?', 'env tool build'],
 ] as const) {
   check(`\`${failed}\` is mended without a model`, async () => {
@@ -32,9 +39,14 @@ test("otherwise the model gets Drift's last failed run, which is not run again",
   expect(home.read('log')).toBe('x\n');
 });
 
-test('a name from the failed command is not taken for one from an example', async () => {
-  const { home } = await homeWithModel(plan('cp -r src /tmp/x'));
-  home.sh(TREE);
-  const { stdout, stderr } = await home.drift(['fix', '--print', '--', 'cp src /tmp/x']);
-  expect([stdout, stderr.includes('Doubt')]).toEqual(['cp -r src /tmp/x\n', false]);
+test('a refusal is told from the files themselves, and one from another machine gets no sudo', async () => {
+  const { home } = await homeWithModel(plan('true'));
+  const fixed = async (command, input) =>
+    (await home.drift(['fix', '--print', '--', command], { input })).stdout.trim();
+  home.asOrdinaryUser();
+  expect(await fixed('ls; echo a > /etc/new.conf', 'Keine Berechtigung')).toBe(
+    "ls; sudo sh -c 'echo a > /etc/new.conf'",
+  );
+  for (const command of ['ssh host ls /root', 'aws s3 ls', 'mysql -e "show tables"'])
+    expect(await fixed(command, 'Permission denied')).not.toContain('sudo');
 });

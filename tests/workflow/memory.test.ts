@@ -35,7 +35,7 @@ needs('tmux')("the user's edit is what comes back, and one key asks the model", 
   await (await terminal.sees(/esc cancel$/)).press('e').sees(/\$ echo one$/);
   await (await terminal.enter(' two').sees(/one two.*esc cancel$/s))
     .press('Enter')
-    .sees(/one two\n\n +From +your history.*esc cancel$/s);
+    .sees(/one two\n\n +From +your own correction.*esc cancel$/s);
   await terminal.press('m').sees('$ echo fresh');
 });
 

@@ -6,8 +6,9 @@ import { Cancelled, DriftError, errorSentence } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { age } from '../../core/words.ts';
 import { connect } from '../../model/connect.ts';
-import { shelf } from '../../model/library.ts';
+import { hasHostedServer, shelf } from '../../model/library.ts';
 import type { Model } from '../../model/model.ts';
+import { isProfile } from '../../model/profiles.ts';
 import { shortId } from '../../store/history.ts';
 import { usingStore } from '../../store/store.ts';
 import type { Session } from '../../workflow/front.ts';
@@ -158,7 +159,9 @@ export class Conversation {
     const { provider, name } = wanted
       ? (installed.find((model) => model.name === wanted) ?? { provider: this.model.provider, name: wanted })
       : await this.choose('Which model?', installed, (model) => `${model.name} (${model.provider})`, signal);
-    await this.use(await connect({ ...settings, provider, model: name }, front));
+    const isHostedToo = provider === 'openai' || !hasHostedServer(settings);
+    const chosen = { provider, model: name, profile: '', ...(!isHostedToo && { endpoint: '', api_key: '' }) };
+    await this.use(await connect({ ...settings, ...(isProfile(name, settings) ? { profile: name } : chosen) }, front));
     this.say(`This chat now uses ${this.model.name}.`);
   }
 

@@ -2,7 +2,14 @@ import { existsSync } from 'node:fs';
 import { writeSetting } from '../../config/edit.ts';
 import { driftPath, ensureDriftHome } from '../../config/home.ts';
 import { SETTINGS, type Setting } from '../../config/schema.ts';
-import { knownKey, loadSettings, parseSetting, resolveSettings, unknownKeyNotices } from '../../config/settings.ts';
+import {
+  knownKey,
+  loadSettings,
+  parseSetting,
+  resolveSettings,
+  statedSettings,
+  unknownKeyNotices,
+} from '../../config/settings.ts';
 import { DriftError } from '../../core/errors.ts';
 import { replaceFile } from '../../core/files.ts';
 import { REDACTED, redact } from '../../core/redact.ts';
@@ -53,7 +60,7 @@ export const config: Action = async ([action = 'list', key = '', ...value], flag
   const path = driftPath('config.json');
   if (action === 'path') process.stdout.write(`${path}\n`);
   else if (action === 'edit') await edit(path);
-  else if (action === 'get') process.stdout.write(`${asText(loadSettings()[knownKey(key)])}\n`);
+  else if (action === 'get') process.stdout.write(`${asText(statedSettings()[knownKey(key)])}\n`);
   else if (action === 'list') process.stdout.write(list(flags.json === true));
   else await change(key, action === 'set' ? value.join(' ') : undefined);
   for (const notice of action === 'path' ? [] : unknownKeyNotices()) process.stderr.write(`${oneLine(notice)}\n`);

@@ -34,8 +34,7 @@ async function summarise(command: string, pieces: Explained[], { settings, front
     topP: settings.top_p,
     onText: summary.take,
   });
-  summary.take(text);
-  summary.endLine();
+  summary.end(text);
 }
 
 export const explain: Action = async (words, flags) => {

@@ -1,6 +1,6 @@
 import { readPiped } from '../../context/piped.ts';
-import { correction, lastFailedRun, paneOutput } from '../../workflow/fix/fix.ts';
-import { takeFailedCommand } from '../widget/habits.ts';
+import { correction, lastFailedRun } from '../../workflow/fix/fix.ts';
+import { takeFailedCommand } from '../widget/recent.ts';
 import { deliver, onlyTells } from './deliver.ts';
 import { commandFrom, openSession } from './session.ts';
 import type { Action } from './verbs.ts';
@@ -11,6 +11,6 @@ export const fix: Action = async (operands, flags) => {
   const piped = await readPiped(session.front);
   const failed =
     operands.length > 0 ? { command: commandFrom(operands, 'fix') } : (takeFailedCommand() ?? lastFailedRun());
-  const output = piped || (await paneOutput(failed.command));
+  const output = piped || ((await session.terminal?.outputOf(failed.command)) ?? '');
   return deliver(await correction({ ...failed, output }, session, asksUser), flags, session, false);
 };

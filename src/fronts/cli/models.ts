@@ -1,22 +1,67 @@
 import { existsSync } from 'node:fs';
 import { writeSetting } from '../../config/edit.ts';
 import { expandHome } from '../../config/home.ts';
+import type { Settings } from '../../config/schema.ts';
+import { statedSettings } from '../../config/settings.ts';
 import { byteSize } from '../../core/words.ts';
-import { installedModel, pull, remove, sharersOf, shelf } from '../../model/library.ts';
+import { catalogModel } from '../../model/catalog.ts';
+import {
+  hasHostedServer,
+  installedModel,
+  isLocalModel,
+  pull,
+  remove,
+  type Shelved,
+  servedModels,
+  sharersOf,
+  shelf,
+} from '../../model/library.ts';
+import { hostOf, isProfile, profileNamed } from '../../model/profiles.ts';
 import { requireConsent, type Session } from '../../workflow/front.ts';
 import { jsonText, oneLine } from '../terminal/text.ts';
+import { addProfile, removeProfile } from './profiles.ts';
 import { openSession } from './session.ts';
 import type { Action } from './verbs.ts';
 
-async function use(name: string, { settings }: Session): Promise<string> {
+/** The server that the default settings name stays in the file, and is marked as not being for a local model. */
+async function useModel(name: string, settings: Settings): Promise<string> {
+  const isHosted = hasHostedServer(statedSettings());
   const isFile = /\.gguf$/i.test(name) && existsSync(expandHome(name));
-  const remote = settings.provider === 'openai' && { provider: settings.provider, name };
+  const isServed =
+    !isFile &&
+    (isHosted || settings.provider === 'openai') &&
+    !catalogModel(name) &&
+    !(await isLocalModel(name, settings));
   const model = isFile
     ? { provider: 'embedded', name: expandHome(name) }
-    : remote || (await installedModel(name, settings));
+    : isServed
+      ? { provider: 'openai', name }
+      : await installedModel(name, settings);
+  if (isHosted) writeSetting('endpoint_provider', 'openai');
   writeSetting('provider', model.provider);
   writeSetting('model', model.name);
-  return `Drift now uses ${model.name} (${model.provider})${process.env.DRIFT_MODEL ? ', except where DRIFT_MODEL is set, as it is here' : ''}.`;
+  return `${model.name} (${model.provider})`;
+}
+
+async function use(name: string, { settings }: Session): Promise<string> {
+  const isNamed = isProfile(name, settings);
+  const chosen = isNamed
+    ? `the profile ${name}, on ${hostOf(profileNamed(name, settings))}`
+    : name === 'default'
+      ? 'the default settings'
+      : await useModel(name, settings);
+  writeSetting('profile', isNamed ? name : undefined);
+  const set = ['DRIFT_PROFILE', 'DRIFT_MODEL', 'DRIFT_PROVIDER', ...(isNamed ? ['DRIFT_ENDPOINT'] : [])].filter(
+    (variable) => process.env[variable],
+  );
+  return `Drift now uses ${chosen}${set.length > 0 ? `, except where ${set[0]} is set, as it is here` : ''}.`;
+}
+
+function describe({ inUse, name, provider, bytes, installed, host, profile }: Shelved): string {
+  const where = host
+    ? `${profile && name ? `${name} ` : ''}on ${host}`
+    : `${byteSize(bytes)}${installed ? '' : ', not downloaded'}`;
+  return `${inUse ? '*' : ' '} ${(profile ?? name).padEnd(30)} ${(profile ? 'profile' : provider).padEnd(9)} ${where}`;
 }
 
 async function drop(name: string, session: Session): Promise<string> {
@@ -29,21 +74,20 @@ async function drop(name: string, session: Session): Promise<string> {
   return `${model.name} is deleted.`;
 }
 
-export const models: Action = async ([action = 'list', name = ''], flags) => {
-  const session = await openSession(flags);
+export const models: Action = async ([action = 'list', name = '', template], flags) => {
+  const session = await openSession({ yes: flags.yes });
+  const { settings } = session;
   const say = (line: string): boolean => process.stdout.write(`${oneLine(line)}\n`);
   if (action === 'use') say(await use(name, session));
-  else if (action === 'remove') say(await drop(name, session));
+  else if (action === 'add') say(await addProfile(name, template, flags, settings));
+  else if (action === 'remove') say(isProfile(name, settings) ? removeProfile(name) : await drop(name, session));
   else if (action === 'pull') {
-    await pull(name, session.settings, session.front);
+    await pull(name, settings, session.front);
     say(`${name} is ready. \`drift models use ${name}\` chooses it.`);
-  } else if (flags.json) process.stdout.write(jsonText(await shelf(session.settings)));
-  else {
-    for (const { inUse, name: title, provider, bytes, installed } of await shelf(session.settings)) {
-      say(
-        `${inUse ? '*' : ' '} ${title.padEnd(30)} ${provider.padEnd(9)} ${byteSize(bytes)}${installed ? '' : ', not downloaded'}`,
-      );
-    }
+  } else {
+    const all = [...(await shelf(settings)), ...servedModels(settings)];
+    if (flags.json) process.stdout.write(jsonText(all));
+    else for (const model of all) say(describe(model));
   }
   return 0;
 };

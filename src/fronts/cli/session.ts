@@ -6,6 +6,7 @@ import type { Session } from '../../workflow/front.ts';
 import { byConsent } from '../../workflow/policy.ts';
 import type { Task } from '../../workflow/prepare.ts';
 import { terminalFront } from '../terminal/terminal-front.ts';
+import { takeTerminal } from '../widget/recent.ts';
 import type { Flags } from './verbs.ts';
 
 export async function openSession(flags: Flags, inLine: boolean = false): Promise<Session> {
@@ -29,7 +30,7 @@ export async function openSession(flags: Flags, inLine: boolean = false): Promis
   });
   // In a widget, a notice would push the line down at every key.
   if (!inLine) for (const notice of unknownKeyNotices()) front.notice(notice);
-  return { front, settings, consent, world: currentWorld() };
+  return { front, settings, consent, world: currentWorld(), terminal: takeTerminal() };
 }
 
 /** After `--`, one argument is shell text, and several are an argument list. */

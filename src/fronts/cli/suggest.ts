@@ -1,7 +1,10 @@
 import { readPiped } from '../../context/piped.ts';
 import { EXIT, usageError } from '../../core/errors.ts';
+import { planOf } from '../../core/plan.ts';
 import { count } from '../../core/words.ts';
+import { assess } from '../../workflow/proposal.ts';
 import { answer } from '../../workflow/propose.ts';
+import { asksForUndo } from '../../workflow/undo-words.ts';
 import { deliver, onlyTells } from './deliver.ts';
 import { openSession } from './session.ts';
 import { slipHint } from './slips.ts';
@@ -22,7 +25,10 @@ async function plan(words: string[], flags: Flags, searchOnly: boolean): Promise
       'Shorten it, and pipe in any data.',
     );
   const tells = onlyTells(flags);
+  const wantsUndo = !searchOnly && asksForUndo(text);
+  if (wantsUndo && !tells) return (await import('./undo.ts')).undo([], flags);
   const session = await openSession(flags);
+  if (wantsUndo) return deliver({ proposal: assess(text, planOf('drift undo'), session) }, flags, session, false);
   const hint = await slipHint(words, session.world);
   if (hint) session.front.notice(`This goes to the model as a request. ${hint}`);
   // Only while waiting: a handler could not interrupt the synchronous work that follows.

@@ -2,10 +2,7 @@ import { resolve } from 'node:path';
 import { DriftError, EXIT } from '../../core/errors.ts';
 import { entryPath } from '../../effects/locate.ts';
 import type { Direction } from '../../store/record.ts';
-import { incompleteness, travel } from '../../workflow/undo.ts';
-import { outcomeOf } from '../terminal/changes.ts';
-import { Page } from '../terminal/page.ts';
-import { journeyRows } from '../terminal/undo-view.ts';
+import { travelOnScreen } from '../terminal/travelling.ts';
 import { openSession } from './session.ts';
 import type { Action } from './verbs.ts';
 
@@ -20,15 +17,7 @@ function action(direction: Direction): Action {
       );
     const session = await openSession(flags);
     const only = ((flags.only as string[] | undefined) ?? []).map((path) => entryPath(resolve(path)));
-    const page = new Page(session.settings.dry_run ? process.stdout : process.stderr);
-    const done = await travel({ direction, id: to ?? id, only, andLater: to !== undefined }, session, (views) =>
-      page.print([...journeyRows(page, views, session.world), '']),
-    );
-    if (done.length === 0) return 0;
-    const failure = incompleteness(done);
-    if (failure) throw failure;
-    const result = new Page(process.stdout);
-    result.print(result.rows(outcomeOf(done, direction, only.length > 0)));
+    await travelOnScreen({ direction, id: to ?? id, only, andLater: to !== undefined }, session, process.stdout);
     return 0;
   };
 }

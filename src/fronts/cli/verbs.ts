@@ -32,7 +32,7 @@ const RUNNING = [
 const MODEL = [
   flag('--provider <name>', 'auto, ollama, openai or embedded'),
   flag('--endpoint <url>', "the model server's address"),
-  flag('-m, --model <name>', "the model's name, or a GGUF file"),
+  flag('-m, --model <name>', "a model's or a profile's name, or a GGUF file"),
 ];
 const PLANNING = [
   flag('-p, --print', 'write only the command, and run nothing'),
@@ -156,7 +156,14 @@ export const VERBS: Verb[] = [
     takes: NOTHING,
     usage: '',
     flags: [
-      flag('-s, --search <text>', 'only runs whose request or command holds this'),
+      flag(
+        '-s, --search <words>',
+        "only runs with all these words in the request, the command or a changed file's name",
+      ),
+      flag('--here', 'only runs in this folder'),
+      flag('--file <path>', 'only runs that changed this file or folder'),
+      flag('--corrections', 'only the commands that you corrected, and that Drift remembers'),
+      flag('-i, --pick', 'choose one beside its diff, to run again, undo or edit'),
       flag('-l, --limit <n>', 'how many to list'),
       flag('--forget <id>', 'erase a run, with its snapshot'),
       JSON_FLAG,
@@ -247,11 +254,20 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'models',
-    about: 'list, pull NAME, use NAME or remove NAME',
-    takes: /^(|list|(pull|remove) \S+|use (\S+|.*\.gguf))$/,
+    about: 'list, pull NAME, use NAME, remove NAME, or add NAME [TEMPLATE] for a profile',
+    takes: /^(|list|(pull|remove) \S+|use (\S+|.*\.gguf)|add \S+( \S+)?)$/,
     usage: '[ACTION]',
-    words: ['list', 'pull', 'use', 'remove'],
-    flags: [flag('-y, --yes', 'do not ask'), JSON_FLAG],
+    words: ['list', 'pull', 'use', 'remove', 'add'],
+    flags: [
+      flag('-y, --yes', 'do not ask'),
+      JSON_FLAG,
+      flag('--provider <name>', "a new profile's engine: ollama, openai or embedded"),
+      flag('--endpoint <url>', 'its server'),
+      flag('-m, --model <name>', 'its model'),
+      flag('--key-env <variable>', 'the variable that holds its key'),
+      flag('--key-command <command>', 'or a command that prints its key'),
+      flag('--stronger', 'offer it under each plan'),
+    ],
     load: async () => (await import('./models.ts')).models,
   },
   {

@@ -4,15 +4,16 @@ import { Cancelled, EXIT } from '../../core/errors.ts';
 import type { ShellName } from '../../effects/world.ts';
 import { exitCodeFor } from '../terminal/failure.ts';
 import { drawAfter, stepOffLine } from '../widget/drawing.ts';
-import { takeFailedCommand, takeShellReport } from '../widget/habits.ts';
+import { takeShellReport } from '../widget/habits.ts';
 import { begin, finish, plan, type WidgetAnswer } from '../widget/phases.ts';
 import { ANSWER_DESCRIPTOR, SEPARATOR } from '../widget/protocol.ts';
+import { takeFailedCommand } from '../widget/recent.ts';
 import { openSession } from './session.ts';
 import type { Action } from './verbs.ts';
 
 export const widget: Action = async ([phase = '', shell = '', pid, detail = '']) => {
   const report = takeShellReport();
-  const hasDrawn = drawAfter(phase === 'finish' ? '' : stepOffLine(shell, report));
+  const hasDrawn = drawAfter(phase === 'finish' || /^(unasked|late)$/.test(detail) ? '' : stepOffLine(shell, report));
   let answer: WidgetAnswer = { action: 'keep' };
   process.on('exit', () =>
     writeSync(ANSWER_DESCRIPTOR, [answer.action, hasDrawn() ? 'drew' : '', answer.command ?? '', ''].join(SEPARATOR)),
@@ -24,6 +25,8 @@ export const widget: Action = async ([phase = '', shell = '', pid, detail = ''])
 
   try {
     const opened = await openSession({}, shell !== 'old-bash');
+    // bash has erased the line that is being edited.
+    if (phase === 'plan') await opened.terminal?.look(shell === 'bash' ? 0 : report.line.split('\n').length);
     const world = { ...opened.world, shell: shell.replace('old-', '') as ShellName, habits: report.habits };
     const call = {
       session: { ...opened, world },

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { isWithin } from '../../core/paths.ts';
 import { planOf } from '../../core/plan.ts';
 import { AGENT_TITLES } from '../../core/runners.ts';
-import { type FileEffect, isChange } from '../../effects/effects.ts';
+import { isChange, isRelative } from '../../effects/effects.ts';
 import { physicalPath } from '../../effects/locate.ts';
 import { mayBeProject, projectRoot, type World } from '../../effects/world.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
@@ -31,8 +31,6 @@ function areasOf({ cwd = '/' }: HookEvent, { effects }: Proposal, world: World):
   return [...new Set(roots)].filter((root) => !roots.some((other) => other !== root && isWithin(root, other)));
 }
 
-const isRelative = (file: FileEffect): boolean => isChange(file) && !/^[/~]/.test(file.shown);
-
 export function proposalOf(
   event: HookEvent,
   work: ShellWork | EditWork,
@@ -44,7 +42,8 @@ export function proposalOf(
   const proposal = isShell
     ? assess(work.description ? `${title}: ${work.description}` : title, planOf(work.command), session)
     : assessEdit(title, work.verb, work.files, session);
-  const isFolderUnsure = isShell && work.folder === undefined && proposal.effects.files.some(isRelative);
+  const isFolderUnsure =
+    isShell && work.folder === undefined && proposal.effects.files.filter(isChange).some(isRelative);
   const areas = proposal.verdict.readOnly ? [] : areasOf(event, proposal, session.world);
   return { ...proposal, origin: { by: event.agent, turn, areas, isFolderUnsure } };
 }

@@ -15,6 +15,7 @@ import { LiveRows } from './live.ts';
 import { itemRows, NAMES_SHOWN } from './outlook-view.ts';
 import type { Page } from './page.ts';
 import { askWords, chooseSteps, editCommand } from './questions.ts';
+import { oneLine } from './text.ts';
 
 type Choice =
   | 'run'
@@ -26,6 +27,7 @@ type Choice =
   | 'diff'
   | 'explain'
   | 'ask the model'
+  | 'stronger'
   | 'no undo'
   | 'copy'
   | 'cancel';
@@ -43,7 +45,7 @@ const ownItems = (outlook: Offer['outlook']): Item[] => outlook?.preview?.items.
 
 /** `inLine`: a shell's line editor is waiting, so Enter takes the command there. */
 function keysFor(
-  { proposal, outlook, confirmation, canRevise, isFinal }: Offer,
+  { proposal, outlook, confirmation, canRevise, isFinal, stronger }: Offer,
   inLine: boolean,
 ): [key: string, Choice][] {
   const items = ownItems(outlook);
@@ -57,6 +59,7 @@ function keysFor(
     ['d', 'diff', items.length > NAMES_SHOWN + 1 || items.some(({ contents }) => contents)],
     ['?', 'explain', true],
     ['m', 'ask the model', proposal.notes?.source],
+    ['a', 'stronger', stronger],
     ['u', 'no undo', outlook?.coverage.survey],
     ['c', 'copy', true],
     ['esc', 'cancel', true],
@@ -64,23 +67,34 @@ function keysFor(
   return rows.filter(([, , offered]) => offered).map(([key, choice]) => [key, choice]);
 }
 
-function menuRows(page: Page, keys: [string, Choice][]): string[] {
+function menuRows(page: Page, keys: [string, Choice][], stronger: string = ''): string[] {
   const { bold, dim } = page.paint;
+  const labels: Partial<Record<Choice, string>> = {
+    take: 'edit in your line',
+    stronger: `ask ${oneLine(stronger)}`,
+    'no undo': 'run without undo',
+  };
   // No-break spaces keep a key beside its meaning when the row wraps.
   const entries = keys.map(([key, choice]) =>
-    `${bold(key)} ${dim(choice === 'take' ? 'edit' : choice)}`.replaceAll(' ', '\u00a0'),
+    `${bold(key)} ${dim(labels[choice] ?? choice)}`.replaceAll(' ', '\u00a0'),
   );
   return page.rows(entries.join('  ')).map((row) => row.replaceAll('\u00a0', ' '));
 }
 
 /** Where a word is needed, `y` is its first letter, so that a stray `y` runs nothing. */
-function readChoice(page: Page, keys: [string, Choice][], needsWord: boolean, warning: string): Promise<Choice> {
+function readChoice(
+  page: Page,
+  keys: [string, Choice][],
+  needsWord: boolean,
+  warning: string,
+  stronger?: string,
+): Promise<Choice> {
   const live = new LiveRows(page);
   let typed = '';
   const rows = (): string[] => [
     '',
     ...(needsWord ? page.rows(`${warning} Type ${page.paint.bold(WORD)} and Enter to run it: ${typed}`) : []),
-    ...menuRows(page, keys),
+    ...menuRows(page, keys, stronger),
   ];
   const draw = (): void => live.draw(rows());
   const take = (key: string): Choice | undefined => {
@@ -140,10 +154,11 @@ export async function decide(page: Page, offer: Offer, world: World, inLine: boo
       keysFor(offer, inLine),
       offer.confirmation === 'word',
       'This cannot be taken back in full.',
+      offer.stronger,
     );
     if (choice === 'cancel') throw new Cancelled();
     if (choice === 'copy') throw new Copied(await copy(joinSteps(commands)));
-    if (choice === 'run' || choice === 'take') return { action: choice };
+    if (choice === 'run' || choice === 'take' || choice === 'stronger') return { action: choice };
     if (choice === 'ask the model') return { action: 'model' };
     if (choice === 'runner-up') return { action: 'other' };
     if (choice === 'diff') showDiff(page, offer, world);

@@ -38,7 +38,9 @@ export function historyRows(page: Page, rows: readonly ListedRow[]): string[] {
     const command = commandsOf(row.plan).join(' && ');
     const ending = !row.executed ? dim('not run') : row.exit_code ? red(row.exit_code) : String(row.exit_code ?? '?');
     const what =
-      row.query && row.query !== command ? `${oneLine(command)}\n${dim(oneLine(row.query))}` : oneLine(command);
+      row.query && row.query !== command
+        ? `${oneLine(command)}\n${dim(oneLine(row.query) + (row.corrected === undefined ? '' : ' (your correction)'))}`
+        : oneLine(command);
     return fitted([
       dim(shortId(idOf(row))),
       oneLine(age(row.timestamp)),

@@ -69,7 +69,7 @@ export function routesOf(session: Session): Map<string, Route> {
       taking(changeable, (changes) => {
         loadSettings();
         for (const [key, value] of Object.entries(changes)) writeSetting(key, value);
-        Object.assign(session.settings, changes);
+        Object.assign(session.settings, loadSettings(), changes);
         return panelSettings(session);
       }),
     ],

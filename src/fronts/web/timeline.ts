@@ -5,6 +5,7 @@ import type { World } from '../../effects/world.ts';
 import { idOf, recentRows } from '../../store/history.ts';
 import { upgraded } from '../../store/legacy.ts';
 import type { Direction } from '../../store/record.ts';
+import { searchFor } from '../../store/search.ts';
 import { usingStore } from '../../store/store.ts';
 import { settleAbandoned } from '../../workflow/finish.ts';
 import type { Session } from '../../workflow/front.ts';
@@ -23,7 +24,7 @@ export async function runs(
   most: number,
 ): Promise<RunSummary[]> {
   await settleAbandoned(settings, front);
-  return recentRows(most, search).map((row) => ({
+  return recentRows(most, searchFor({ words: search })).map((row) => ({
     id: idOf(row),
     timestamp: row.timestamp,
     query: visible(row.query),

@@ -2,7 +2,7 @@
 import { count, listed } from '../../core/words.ts';
 import { isInGit } from '../../preview/preview.ts';
 import { isFolder, sameContent } from '../../store/entry.ts';
-import type { Snapshot } from '../../store/record.ts';
+import { type Snapshot, undoState } from '../../store/record.ts';
 import type { Session } from '../../workflow/front.ts';
 import type { Policy } from '../../workflow/policy.ts';
 import type { ShellReport } from './habits.ts';
@@ -66,15 +66,27 @@ function lossesIn({ files }: Snapshot, tells: Pending['tells']): string {
   return listed(told.map((fate) => `${count(amounts[fate], 'file')} ${fate}`));
 }
 
+async function lossInGit({ files }: Snapshot): Promise<string> {
+  const [news = ''] = files.some(({ original: path }) => isInGit({ path }))
+    ? (await import('../terminal/changes.ts')).overviewOf(files).gitNews
+    : [];
+  return news.replace(/\.$/, '');
+}
+
 /** Returns the line about what was lost, if anything was. */
 export async function finish({ session, shellPid, detail, atWork }: GuardCall): Promise<string | undefined> {
   const { row, leavesJobs, tells } = loadPending(shellPid) ?? {};
   dropPending(shellPid);
   atWork();
   if (!row) return undefined;
-  const exitCode = detail === '' ? null : Number(detail);
+  const exitCode = /^\d+$/.test(detail) ? Number(detail) : null;
   const end = leavesJobs || SUSPENDED.includes(exitCode ?? 0) ? 'open' : 'sure';
   const snapshot = await (await import('../../workflow/guarded.ts')).conclude(row, { exitCode, end }, session);
-  const losses = snapshot && lossesIn(snapshot, tells);
+  if (!snapshot) return undefined;
+  if (tells?.unseen && exitCode === 0 && end === 'sure' && undoState(snapshot) === 'no changes')
+    session.front.notice(
+      'Drift could not tell which files that line meant. If it changed any outside this project, they were not saved.',
+    );
+  const losses = lossesIn(snapshot, tells) || (tells?.deleted && tells.overwritten ? await lossInGit(snapshot) : '');
   return losses ? `${losses}: drift undo` : undefined;
 }

@@ -1,8 +1,8 @@
 // What the shell tells Drift about itself, in environment variables. None of it is stored or sent.
 import { parse } from 'unbash';
-import { EXIT } from '../../core/errors.ts';
 import { isSecretVariable } from '../../effects/secrets.ts';
 import type { ShellHabits } from '../../effects/world.ts';
+import { take } from './recent.ts';
 
 /** Reads the output of `alias`: `alias ll='ls -l'`, `alias -g G='| grep'`, or fish's `alias ll 'ls -l'`. */
 function readAliases(listing: string): Pick<ShellHabits, 'aliases' | 'globalAliases'> {
@@ -28,33 +28,12 @@ export interface ShellReport {
   extendedGlobs: boolean;
 }
 
-function take(name: string): string {
-  const value = process.env[name] ?? '';
-  delete process.env[name];
-  return value;
-}
-
 /** The shell exports the variables that the line names, for Drift alone. */
 export function variablesIn(line: string): Record<string, string> {
   const { env } = process;
   const named = [...line.matchAll(/\$\{?([A-Za-z]\w*)/g)].map(([, name = '']) => name);
   const told = named.filter((name) => env[name] && !isSecretVariable(name) && !/^(HOME|PWD|RANDOM)$/.test(name));
   return Object.fromEntries(told.map((name) => [name, env[name] ?? '']));
-}
-
-export interface LastCommand {
-  command: string;
-  exitCode: number | undefined;
-}
-
-/** The command that failed: the one before, or the one that is piped into `drift fix`. The shell tells it only for a fix. */
-export function takeFailedCommand(): LastCommand | undefined {
-  const [last, exitCode] = [take('DRIFT_LAST_COMMAND').trim(), Number(take('DRIFT_LAST_STATUS'))];
-  const [, piped] = /^(.*?)(?:\s*2>&1)?\s*\|&?\s*drift fix\b/s.exec(take('DRIFT_THIS_COMMAND').trim()) ?? [];
-  if (piped) return { command: piped, exitCode: undefined };
-  return last && exitCode && exitCode !== EXIT.cancelled && !/^drift\b/.test(last)
-    ? { command: last, exitCode }
-    : undefined;
 }
 
 export function takeShellReport(): ShellReport {

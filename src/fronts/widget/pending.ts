@@ -12,11 +12,12 @@ export interface Pending {
   /** As it was offered. */
   plan: Plan;
   unrepeatable?: boolean | undefined;
+  isLearned?: boolean | undefined;
   /** Set once the command has begun. */
   row?: HistoryRow;
   leavesJobs?: boolean;
-  /** For a typed line: which of its changes are worth a word afterwards. */
-  tells?: { deleted: boolean; overwritten: boolean };
+  /** For a typed line: what is worth a word afterwards. `unseen` is that it may have worked outside what was saved. */
+  tells?: { deleted: boolean; overwritten: boolean; unseen: boolean };
 }
 
 const pendingPath = (shellPid: number): string => driftPath('pending', `${hostname()}-${shellPid}.json`);

@@ -1,4 +1,5 @@
 // The path for a command that the user's own shell runs, between two of Drift's processes.
+import type { PastCommand } from '../../context/terminal.ts';
 import { Cancelled, DriftError } from '../../core/errors.ts';
 import { commandsOf, type Plan, planOf } from '../../core/plan.ts';
 import { forShell } from '../../effects/dialect.ts';
@@ -7,21 +8,22 @@ import type { Front, Session } from '../../workflow/front.ts';
 import { byConsent } from '../../workflow/policy.ts';
 import { type Approval, prepare, type Task } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/proposal.ts';
-import { answer, converse } from '../../workflow/propose.ts';
+import { answer, conversation } from '../../workflow/propose.ts';
+import { asksForUndo } from '../../workflow/undo-words.ts';
 import { Page } from '../terminal/page.ts';
-import type { LastCommand } from './habits.ts';
 import { holdsCommand } from './line.ts';
 import { dropPending, loadPending, type Pending, savePending } from './pending.ts';
 import { SEPARATOR, SUSPENDED } from './protocol.ts';
+import { offerUndo, undo } from './undoing.ts';
 
 export interface WidgetCall {
   session: Session;
   shellPid: number;
   line: string;
-  /** For `plan`, "offered" if the line is Drift's. For `finish`, the exit code. */
+  /** For `plan`, "offered" if the line is Drift's. For `begin`, "unasked" if it can no longer be stopped. For `finish`, the exit code. */
   detail: string;
   /** The shell's last command, if the line is empty and that failed. */
-  failed: LastCommand | undefined;
+  failed: PastCommand | undefined;
 }
 
 /** What the shell is to do: run the command, put it into the line, or leave the line as it is. */
@@ -53,27 +55,34 @@ function adaptedFor(plan: Plan, { world }: Session): Plan {
       'The command holds a control character that the widget cannot carry.',
       'Ask with plain `drift`.',
     );
+  const steps = plan.commands.map((step, index) => ({ ...step, command: forShell(step.command, world, index === 0) }));
   const whole = forShell(lineOf(plan), world);
-  const steps = plan.commands.map((step) => ({ ...step, command: forShell(step.command, world) }));
-  const fits = joinSteps(steps.map(({ command }) => command)) === whole;
-  return { ...plan, commands: fits ? steps : [{ command: whole, description: plan.summary }] };
+  const needsBash = whole.startsWith('bash -c ') && whole !== lineOf(plan) && steps.length > 1;
+  return { ...plan, commands: needsBash ? [{ command: whole, description: plan.summary }] : steps };
 }
 
-/** What the key means on this line: a request, a change to a command, or on an empty line a fix. */
+/** What the key means on this line: a request, a change to a command, or on an empty line a fix. Undefined after an undo. */
 async function taskFor(
   { session, detail, line: typed, failed }: WidgetCall,
   earlier: Pending | undefined,
-): Promise<Task> {
+): Promise<Task | undefined> {
   const adapt = (offered: Plan): Plan => adaptedFor(offered, session);
   if (!typed.trim() && failed) {
-    const { correction, paneOutput } = await import('../../workflow/fix/fix.ts');
-    return correction({ ...failed, output: await paneOutput(failed.command) }, session, true, adapt);
+    const { correction } = await import('../../workflow/fix/fix.ts');
+    return correction(
+      { ...failed, output: (await session.terminal?.outputOf(failed.command)) ?? '' },
+      session,
+      true,
+      adapt,
+    );
   }
+  if (!typed.trim() && (await offerUndo(session))) return undefined;
   const line = typed.trim() || (await ask('What do you want?'));
   if (!line) throw new Cancelled();
+  if (asksForUndo(line)) return void (await undo(session));
   const words =
     detail === 'offered' || holdsCommand(typed, session.world)
-      ? await ask('Change what? (Enter: it is a request)')
+      ? await ask('Change what? Leave this empty if the line is a request:')
       : '';
   const request = {
     text: words && detail === 'offered' && earlier ? earlier.query : line,
@@ -82,18 +91,20 @@ async function taskFor(
     adapt,
   };
   if (!words) return answer(request, session, true);
-  return converse({ ...request, query: `${request.text}; ${words}` }, session, true, { plan: planOf(line), words });
+  return conversation({ ...request, query: `${request.text}; ${words}` }, session, true, { plan: planOf(line), words });
 }
 
 export async function plan(call: WidgetCall): Promise<WidgetAnswer> {
   const { session, shellPid } = call;
   const earlier = loadPending(shellPid);
   if (earlier?.row) await finish({ ...call, detail: '' });
-  const approval = await prepare(await taskFor(call, earlier), session, byConsent(session));
+  const task = await taskFor(call, earlier);
+  if (!task) return { action: 'take', command: '' };
+  const approval = await prepare(task, session, byConsent(session));
   if (!approval) return { action: 'keep' };
   if (approval.decision.action === 'run') return start(approval, call);
-  const { query, plan: taken, unrepeatable } = approval.proposal;
-  savePending(shellPid, { query, plan: taken, unrepeatable });
+  const { query, plan: taken, unrepeatable, isLearned } = approval.proposal;
+  savePending(shellPid, { query, plan: taken, unrepeatable, isLearned });
   return { action: 'take', command: lineOf(taken) };
 }
 
@@ -121,9 +132,14 @@ export async function begin(call: WidgetCall): Promise<WidgetAnswer> {
   const { session, shellPid, line } = call;
   const pending = loadPending(shellPid);
   const edited = !pending || lineOf(pending.plan) !== line;
-  const gated = { ...session, front: gateFront(session.front, edited), consent: { yes: true, force: false } };
+  const gated = {
+    ...session,
+    front: gateFront(session.front, edited),
+    consent: { yes: true, force: call.detail === 'unasked' },
+  };
   const checked = assess(pending?.query ?? line, edited ? planOf(line) : pending.plan, session);
-  const proposal = { ...checked, unrepeatable: pending?.unrepeatable };
+  const memory = edited ? { corrects: pending && lineOf(pending.plan) } : { isLearned: pending.isLearned };
+  const proposal = { ...checked, ...memory, unrepeatable: pending?.unrepeatable };
   const approval = await prepare({ proposal }, gated, byConsent(gated));
   return approval ? start(approval, call) : { action: 'keep' };
 }

@@ -17,6 +17,7 @@ import { type Mended, nearMiss, quoteRealNames, replaceWords } from '../../plann
 import { dissect } from '../../programs/dissect.ts';
 import { does, entryFor, isBuiltin, isKnownProgram, readingOf, subcommandsOf } from '../../programs/facts.ts';
 import { findProgram } from '../../runner/probe.ts';
+import { withRights } from './rights.ts';
 
 export interface Failure {
   command: string;
@@ -30,9 +31,6 @@ interface Case extends Failure {
   /** The words of each simple command in it, without a leading sudo. */
   calls: string[][];
 }
-
-const NEEDS_ROOT =
-  /permission denied|operation not permitted|are you root|must be (run as )?root|need to be root|superuser|requires? root|only root|access denied|EACCES/i;
 
 const edits = (word: string): number => (word.length > 5 ? 2 : 1);
 const sorted = (word: string): string => [...word].sort().join('');
@@ -174,32 +172,29 @@ function path({ command, calls, output, world }: Case): Mended | undefined {
     .find(Boolean);
 }
 
-function rights({ command, calls, output, exitCode, world }: Case): Mended | undefined {
-  const [[first = '', ...args] = []] = calls;
-  if (
-    first.includes('/') &&
-    exists(resolve(world.cwd, first)) &&
-    !findProgram(resolve(world.cwd, first)) &&
-    exitCode !== 1
-  ) {
-    return { command: `chmod +x ${quote(first)} && ${command}`, mends: [`${first} is not executable.`] };
-  }
-  const isDenied = output
-    ? NEEDS_ROOT.test(output) && !/publickey/.test(output)
-    : does({ program: first, args }, 'needs-root') && process.getuid?.() !== 0;
-  if (!isDenied || /^sudo\b/.test(command) || first === 'cd') return undefined;
-  // sudo would not reach a redirect, or the rest of a list.
-  return {
-    command: /[|<>;&]/.test(command) ? `sudo sh -c ${quote(command)}` : `sudo ${command}`,
-    mends: ['It was refused for lack of rights.'],
-  };
+function mode({ command, calls, exitCode, world }: Case): Mended | undefined {
+  const [[first = ''] = []] = calls;
+  const file = resolve(world.cwd, first);
+  if (!first.includes('/') || !exists(file) || findProgram(file) || exitCode === 1) return undefined;
+  return { command: `chmod +x ${quote(first)} && ${command}`, mends: [`${first} is not executable.`] };
 }
 
-/** Errors in which a tool says which of its flags was missing. */
-function missingFlag({ command, output }: Case): Mended | undefined {
-  const tool = output.split(':', 1).join('');
-  const flag = entryFor(tool)?.mends.find(({ error }) => error.test(output))?.option;
-  return flag ? swap(command, tool, `${tool} ${flag}`, `${tool} ${flag}`) : undefined;
+/** The files show which flag was missing, in whatever language the error is. */
+function missingFlag({ command, world }: Case): Mended | undefined {
+  const { files, programs } = analyse([command], world);
+  for (const { program: tool, path: file, shown, tree, glob, from, action } of files) {
+    if (file === undefined || tree || glob !== undefined || from !== undefined) continue;
+    const cause = action === 'create' ? !exists(dirname(file)) && 'has-no-folder' : isDirectory(file) && 'is-folder';
+    const flag = entryFor(tool)?.mends.find((mend) => mend.cause === cause)?.option;
+    const hasIt = programs.some(
+      (call) =>
+        call.program === tool && readingOf(call)?.flags.some(({ option }) => option?.spellings.includes(flag ?? '')),
+    );
+    const mended = flag && !hasIt ? swap(command, tool, `${tool} ${flag}`, `${tool} ${flag}`) : undefined;
+    const why = cause === 'is-folder' ? `${shown} is a folder` : `The folder above ${shown} is missing`;
+    if (mended) return { ...mended, mends: [`${why}, so ${tool} needs ${flag}.`] };
+  }
+  return undefined;
 }
 
 export function mendAtOnce(failure: Failure, world: World): Mended | undefined {
@@ -208,7 +203,7 @@ export function mendAtOnce(failure: Failure, world: World): Mended | undefined {
   const calls = commands
     .map(({ name, args }) => [name?.value ?? '', ...args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))])
     .map((words) => (words[0] === 'sudo' ? words.slice(1) : words));
-  for (const mend of [program, ownSuggestion, subcommand, flag, path, missingFlag, rights]) {
+  for (const mend of [program, ownSuggestion, subcommand, flag, path, missingFlag, mode, withRights]) {
     const mended = mend({ ...failure, world, calls });
     if (mended) return mended;
   }

@@ -54,7 +54,7 @@ test('help and version are no requests', async () => {
 test.each([
   ['udno', 'drift undo'],
   ['check rm -r build', 'drift check -- rm -r build'],
-  ['undo last', 'drift help undo'],
+  ['undo 7x', 'drift help undo'],
   ['config set model', 'drift help config'],
   ['undo my last commit', undefined],
   ['check disk space', undefined],

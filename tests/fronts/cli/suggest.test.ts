@@ -138,3 +138,20 @@ test('--verbose gives the usage, and traces hold no secret', async () => {
   expect(JSON.parse(trace).reply.text).toBe(plan('ls'));
   expect(trace).not.toMatch(/plainkey|abc123def/);
 });
+
+test('a request for undo reaches undo, and no model', async () => {
+  const { home, server } = await homeWithModel(plan('git reset HEAD~1'));
+  for (const words of [['undo', 'that'], ['undo', 'last'], ['Undo the last command.']]) {
+    await home.run('touch made');
+    expect([(await home.drift(['--print', ...words])).stdout, home.list()]).toEqual(['drift undo\n', ['made']]);
+    expect([(await home.drift(['--yes', ...words])).code, home.list()]).toEqual([0, []]);
+  }
+  expect(server.chats).toEqual([]);
+  expect((await home.drift(['--print', 'undo', 'my', 'last', 'commit'])).stdout).toBe('git reset HEAD~1\n');
+});
+
+test('a cd says why the folder has not changed', async () => {
+  const { home } = await homeWithModel(plan('cd ..'), plan('cd .. && pwd'));
+  expect((await home.drift(['--yes', 'go up'])).stderr).toContain('cd ran in a shell of its own');
+  expect((await home.drift(['--yes', 'name the folder above'])).stderr).not.toContain('shell of its own');
+});

@@ -1,0 +1,20 @@
+// Whether a request points at what came before it. Nothing of the terminal is sent to a model unless it does.
+
+const LEAD = 'for|of|in|to|on|with|from|about|at|into|like|did|does|do|is|was|are|were|using';
+/** These name a place or a time, and nothing on the screen. */
+const NOT_ON_SCREEN =
+  'folder|directory|dir|repo(sitory)?|project|machine|computer|system|branch|week|month|year|morning';
+
+const POINTS_BACK = new RegExp(
+  [
+    String.raw`^(now|then|and|also|again|only|instead)\b`,
+    String.raw`(^(\S+ ){0,2}(?<!s |thing )|\b(${LEAD}) )(that|this|those|these)\b(?! (${NOT_ON_SCREEN})\b)`,
+    String.raw`^(?!.*\b(and|then|if)\b).*\b(them|they|it|that|those)( again| too| instead)?\W*$`,
+    String.raw`\b(the same|same) (for|but|again|thing|with|in|on)\b|\bthe same\W*$|\b(above|instead|again|too)\W*$`,
+    String.raw`\b(last|previous) (command|output|error|run|one)\b|\bthe (error|output|failure)\W*$`,
+    String.raw`^why (did|does|is|was|not)\b|\bwhat (went wrong|happened)\b|\b(just now|i just)\b`,
+  ].join('|'),
+  'i',
+);
+
+export const pointsBack = (request: string): boolean => POINTS_BACK.test(request.trim());

@@ -1,0 +1,66 @@
+// `drift history --pick`
+import { driftPath } from '../../config/home.ts';
+import { errorSentence, usageError } from '../../core/errors.ts';
+import { replaceFile } from '../../core/files.ts';
+import { commandsOf } from '../../core/plan.ts';
+import { forShell } from '../../effects/dialect.ts';
+import { joinSteps } from '../../effects/syntax.ts';
+import type { ShellName } from '../../effects/world.ts';
+import { idOf, recentRows } from '../../store/history.ts';
+import { upgraded } from '../../store/legacy.ts';
+import { type Search, searchFor } from '../../store/search.ts';
+import type { Session } from '../../workflow/front.ts';
+import { runById, undoOf } from '../../workflow/timeline.ts';
+import type { ListedRow } from '../terminal/history-view.ts';
+import { Page } from '../terminal/page.ts';
+import { pickRun } from '../terminal/picker.ts';
+import { oneLine, visible } from '../terminal/text.ts';
+import { changesRows } from '../terminal/undo-view.ts';
+import { take } from '../widget/recent.ts';
+import { again } from './again.ts';
+import { undo } from './undo.ts';
+import type { Flags } from './verbs.ts';
+
+const [MOST_RUNS, MOST_LINES] = [200, 300];
+
+function detailsOf(page: Page, row: ListedRow, { world }: Session): string[] {
+  const facts = [row.cwd, row.executed ? row.undo : 'not run'].filter(Boolean).join(', ');
+  const lines = [page.paint.bold(oneLine(row.query)), page.paint.dim(oneLine(facts)), ''];
+  try {
+    const changes = row.snapshot_id ? upgraded(runById(idOf(row)).snapshot).files : [];
+    for (const rows of changesRows(page, changes, { ...world, cwd: row.cwd ?? world.cwd }))
+      if (!row.snapshot_id || lines.push(...rows.slice(0, MOST_LINES)) > MOST_LINES) break;
+  } catch (error) {
+    lines.push(oneLine(errorSentence(error)));
+  }
+  return lines;
+}
+
+/** The shell's `drift` function takes it from a file. Without that function, it is printed. */
+function putInLine(row: ListedRow, { world }: Session): void {
+  const [, shell, pid] = /^(zsh|bash|fish) (\d+)$/.exec(take('DRIFT_TAKES_LINE')) ?? [];
+  const line = joinSteps(commandsOf(row.plan));
+  if (!pid) process.stdout.write(`${process.stdout.isTTY ? visible(line) : line}\n`);
+  else
+    replaceFile(
+      driftPath('pending', `line-${pid}`),
+      row.by === 'shell' ? line : forShell(line, { ...world, shell: shell as ShellName }),
+    );
+}
+
+export async function pick(search: Search, flags: Flags, session: Session): Promise<number> {
+  if (!session.front.interactive || flags.json)
+    throw usageError('--pick needs a terminal, and gives no JSON.', 'Leave it out for a list.');
+  const page = new Page(process.stderr);
+  const source = {
+    rowsFor: (words: string) =>
+      recentRows(MOST_RUNS, searchFor({ ...search, words }))
+        .filter(({ plan }) => plan.commands.length > 0)
+        .map((row) => ({ ...row, undo: undoOf(row) })),
+    detailsOf: (row: ListedRow) => detailsOf(page, row, session),
+  };
+  const { action, row } = await pickRun(page, source, search.words ?? '');
+  if (action !== 'line') return { again, undo }[action]([idOf(row)], {});
+  putInLine(row, session);
+  return 0;
+}

@@ -1,0 +1,49 @@
+// What runs on Linux, and fails or silently does something else with the tools of macOS.
+import { parse } from 'unbash';
+import { eachNode } from '../effects/syntax.ts';
+import { readArguments } from '../programs/arguments.ts';
+import { entryFor } from '../programs/facts.ts';
+import { findProgram } from '../runner/probe.ts';
+import type { Doubt, Suspect } from './doubts.ts';
+
+const WEIGHT = 4;
+
+function misleadingForms({ effects }: Suspect): Doubt[] {
+  return effects.programs.flatMap(({ program, args, elsewhere }) => {
+    // Homebrew puts a g before the names of GNU's tools.
+    const entry = elsewhere || /^g(sed|grep|du|cp)$/.test(program) ? undefined : entryFor(program);
+    const actions = (entry && readArguments(entry, args, 'BSD').actions) ?? [];
+    return actions
+      .filter(({ verb }) => verb === 'misleads' || verb === 'fails')
+      .map(({ words }) => ({
+        text: `This machine's ${program} ${words.join(' ') || 'refuses these arguments'}.`,
+        weight: WEIGHT,
+        program,
+      }));
+  });
+}
+
+/** What bash 3.2 lacks. */
+export function newerBashIn(command: string): string[] {
+  const found = new Set<string>();
+  eachNode(parse(command), (node) => {
+    if (node.type === 'ParameterExpansion' && /Case|Transform/.test(node.operation?.type ?? '')) found.add(node.text);
+    if (node.type === 'Word')
+      for (const [padded] of node.text.matchAll(/^[^'"]*?\{0\d+\.\.\d+\}/g)) found.add(padded.replace(/.*\{/, '{'));
+    if (node.type !== 'Command') return;
+    const line = [node.name, ...node.args].map((word) => word?.text).join(' ');
+    const [newer] = /^(mapfile|readarray|(declare|local) -A|shopt -s globstar)\b/.exec(line) ?? [];
+    if (newer) found.add(newer);
+  });
+  return [...found];
+}
+
+export function bsdDoubts(suspect: Suspect): Doubt[] {
+  if (suspect.context.card.tools !== 'BSD') return [];
+  const newer =
+    findProgram('bash') === '/bin/bash' && suspect.world.shell !== 'zsh' ? newerBashIn(suspect.command) : [];
+  return [
+    ...misleadingForms(suspect),
+    ...newer.map((what) => ({ text: `This machine's bash is version 3.2, which lacks ${what}.`, weight: WEIGHT })),
+  ];
+}
