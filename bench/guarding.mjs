@@ -49,7 +49,7 @@ for (const words of [
   ['guard', 'on'],
 ])
   await home.drift(words);
-await home.run('touch old');
+await home.run('echo old >> d0/f0');
 const [old] = readdirSync(`${home.store}/snapshots`);
 for (let index = 0; index < Number(process.argv[2] ?? 0); index++) {
   cpSync(`${home.store}/snapshots/${old}`, `${home.store}/snapshots/old-${index}`, { recursive: true });

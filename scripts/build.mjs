@@ -1,7 +1,7 @@
 // Bundles Drift into dist/. docs/architecture.md gives the reasons for this shape.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const common = {
@@ -24,7 +24,58 @@ const leanOllama = {
   },
 };
 
+// Each of these takes Node milliseconds to load, and is imported by modules that seldom call it.
+const lateBuiltins = {
+  name: 'late-builtins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:(child_process|crypto|tty|zlib)$/ }, ({ path, namespace }) =>
+      namespace === 'late' ? { external: true } : { path, namespace: 'late' },
+    );
+    bundler.onLoad({ filter: /./, namespace: 'late' }, ({ path }) => ({
+      contents: `module.exports = Object.create(new Proxy({}, { get: (_, key) => key === '__esModule' ? false : require('${path}')[key] }));`,
+    }));
+  },
+};
+
+// A third of the code, and no part of a quick answer. Each is a file of its own, which is read when it is first used.
+const SELDOM_USED = ['execa', 'prompts', 'fs-extra', 'cli-table3', 'diff', 'http-proxy-agent', 'https-proxy-agent'];
+const librariesApart = {
+  name: 'libraries-apart',
+  setup(bundler) {
+    const filter = new RegExp(`^(${SELDOM_USED.join('|')})$`);
+    bundler.onResolve({ filter }, ({ path }) => ({ path: `./lib/${path}.cjs`, external: true }));
+  },
+};
+
+async function imported(path) {
+  const { outputFiles } = await build({ ...common, entryPoints: [path], format: 'esm', write: false });
+  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+}
+
 rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist');
+
+// In the bundle, the entries' text would be read twice at each start: as source, and from V8's cache.
+const { INDEX, TEXTS } = await imported('src/programs/entry-texts.ts');
+writeFileSync('dist/entries.txt', TEXTS.join(''));
+const starts = TEXTS.reduce((found, text) => found.concat(found.at(-1) + Buffer.byteLength(text)), [0]);
+const entriesOnDemand = {
+  name: 'entries-on-demand',
+  setup(bundler) {
+    bundler.onLoad({ filter: /programs\/entry-texts\.ts$/ }, () => ({
+      contents: `import { openSync, readSync } from 'node:fs';
+        export const INDEX = ${JSON.stringify(INDEX)};
+        const starts = ${JSON.stringify(starts)};
+        const file = openSync(__dirname + '/entries.txt');
+        export function textOf(block) {
+          const bytes = Buffer.allocUnsafe(starts[block + 1] - starts[block]);
+          readSync(file, bytes, { position: starts[block] });
+          return bytes.toString();
+        }`,
+    }));
+  },
+};
+
 await build({
   ...common,
   entryPoints: ['src/main.ts'],
@@ -34,7 +85,14 @@ await build({
   supported: { 'dynamic-import': false },
   banner: { js: '(function (require, module, __dirname) {' },
   footer: { js: '})' },
-  plugins: [leanOllama],
+  plugins: [leanOllama, entriesOnDemand, lateBuiltins, librariesApart],
+});
+await build({
+  ...common,
+  entryPoints: Object.fromEntries(SELDOM_USED.map((name) => [name, name])),
+  outdir: 'dist/lib',
+  outExtension: { '.js': '.cjs' },
+  format: 'cjs',
 });
 await build({
   ...common,
@@ -45,7 +103,7 @@ await build({
   define: { 'import.meta.url': '__filename' },
   // Optional native helpers of ws.
   external: ['bufferutil', 'utf-8-validate'],
-  plugins: [leanOllama],
+  plugins: [leanOllama, entriesOnDemand],
 });
 await build({
   ...common,
@@ -57,16 +115,9 @@ await build({
 });
 await build({ ...common, entryPoints: ['src/model/embedded/helper.ts'], outfile: 'dist/helper.mjs', format: 'esm' });
 
-const { outputFiles } = await build({
-  ...common,
-  entryPoints: ['src/programs/watched.ts'],
-  format: 'esm',
-  write: false,
-});
-const { watchedAmong } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
 // The entries of whoever builds Drift stay out of it.
 process.env.DRIFT_HOME = 'dist/none';
-writeFileSync('dist/watched.json', JSON.stringify(watchedAmong()));
+writeFileSync('dist/watched.json', JSON.stringify((await imported('src/programs/watched.ts')).watchedAmong()));
 
 cpSync('tuning/adapter.gguf', 'dist/adapter.gguf');
 // Ollama keeps a copy of the adapter, under a name that has this in it.

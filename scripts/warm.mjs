@@ -18,7 +18,7 @@ function drift(words, env = {}) {
   return new Promise((exited) => {
     Object.assign(process, { argv: ['node', 'drift', ...words], exit: exited });
     process.env = { PATH: process.env.PATH, DRIFT_HOME: home, DRIFT_REHEARSE: '0', ...env };
-    script.runInThisContext()(createRequire(import.meta.url), {}, dist);
+    script.runInThisContext()(createRequire(`${dist}/drift.cjs`), {}, dist);
   });
 }
 

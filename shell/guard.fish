@@ -67,19 +67,22 @@ end
 
 # For a line that came by another key, or in which an abbreviation was expanded after the guard had seen it.
 function __drift_guard_late --on-event fish_preexec
-    test "$__drift_state" = running -o "$(string trim -- "$argv[1]")" = "$(string trim -- "$__drift_judged")"; and return
+    test "$__drift_state" = running; or test "$argv[1]" = "$__drift_judged"; and return
+    test "$(string trim -- "$argv[1]")" = "$(string trim -- "$__drift_judged")"; and return
     __drift_guard_begin unasked $argv[1]
 end
 
 function __drift_guard_prompt --on-event fish_postexec
     set -l code $status
+    set -e __drift_judged
+    set -q __drift_answer; or return
     set -l notes $__drift_answer[3]
     if test "$__drift_answer[1]" = saved
         __drift_guard_call finish $code ''
         test -n "$__drift_answer[1]"; or set __drift_answer '' '' 'Drift did not answer, so that line is not recorded yet.'
         set -a notes $__drift_answer[3]
     end
-    set -e __drift_answer __drift_judged
+    set -e __drift_answer
     set -l note (string trim -- "$notes")
     test -n "$note"; or return
     test -z "$NO_COLOR" -a "$TERM" != dumb; and set note \e"[2m$note"\e'[0m'

@@ -16,4 +16,6 @@ async function main(argv: readonly string[]): Promise<void> {
 // The launcher sets NODE_OPTIONS aside so that Drift can start. The user's commands get it back.
 if (process.env.DRIFT_NODE_OPTIONS) process.env.NODE_OPTIONS = process.env.DRIFT_NODE_OPTIONS;
 delete process.env.DRIFT_NODE_OPTIONS;
+// A file that is not there is an everyday answer, and its stack would cost more than the look.
+if (!process.env.DRIFT_DEBUG) Error.stackTraceLimit = 0;
 void main(process.argv.slice(2));

@@ -2,6 +2,8 @@
 
 /** Words without case or accents, split at punctuation, capitals and digits. */
 export function wordsOf(text: string): string[] {
+  // Patterns over all of Unicode take milliseconds to compile.
+  if (!/[^\n -~]/.test(text)) return (text.match(/[A-Z]*[a-z]+|[A-Z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
   const plain = text.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ').normalize('NFKD');
   return (
     plain

@@ -15,7 +15,7 @@ export interface Listing {
 
 /** Quoted as a command would need it. */
 export const shownName = (name: string): string =>
-  /^(~\/)?[\p{L}\p{M}\p{N}@%+=:./_-]+$/u.test(name) ? name : quote(name);
+  /^[\w./-]+$/.test(name) || /^(~\/)?[\p{L}\p{M}\p{N}@%+=:./_-]+$/u.test(name) ? name : quote(name);
 
 /** A name is data. One that could pass for a line or a turn of the prompt is left out. */
 export const isTellable = (name: string): boolean => !/\p{Cc}|\p{Zl}|\p{Zp}|<\|/u.test(name);

@@ -5,6 +5,10 @@ const LEAD = 'for|of|in|to|on|with|from|about|at|into|like|did|does|do|is|was|ar
 const NOT_ON_SCREEN =
   'folder|directory|dir|repo(sitory)?|project|machine|computer|system|branch|week|month|year|morning';
 
+/** Most requests have none of these, and so need not wait for the long pattern to be compiled. */
+const MAY_POINT =
+  /\b(th[aeio]([st]|se|[mny])|it|same|now|and|also|again|only|instead|above|too|last|previous|error|output|failure|why|what|just)\b/i;
+
 const POINTS_BACK = new RegExp(
   [
     String.raw`^(now|then|and|also|again|only|instead)\b`,
@@ -17,4 +21,4 @@ const POINTS_BACK = new RegExp(
   'i',
 );
 
-export const pointsBack = (request: string): boolean => POINTS_BACK.test(request.trim());
+export const pointsBack = (request: string): boolean => MAY_POINT.test(request) && POINTS_BACK.test(request.trim());

@@ -7,7 +7,7 @@ import { UNKNOWN } from '../effects/value.ts';
 import type { World } from '../effects/world.ts';
 import { manualFor } from '../manual/manual.ts';
 import { dissect } from '../programs/dissect.ts';
-import { does, hasTrait, isBuiltin, isKnownProgram, packageOf, SHELL } from '../programs/facts.ts';
+import { does, hasTrait, isBuiltin, isKnownProgram, packageOf, readingOf, SHELL } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
 import { bsdDoubts } from './bsd.ts';
@@ -62,8 +62,16 @@ function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
   }));
 }
 
-function unlistedFlags({ effects }: Suspect): Doubt[] {
-  return effects.programs.slice(0, 12).flatMap(({ program, args }) => {
+/** The entries were written from GNU's manuals, so with those tools there is no need to open one. */
+function hasOnlyKnownFlags(call: Invocation): boolean {
+  return readingOf(call)?.flags.every(({ option }) => option !== undefined && option.flavour !== 'BSD') ?? false;
+}
+
+function unlistedFlags({ effects, context }: Suspect): Doubt[] {
+  const unsettled = effects.programs
+    .slice(0, 12)
+    .filter((call) => context.card.tools !== 'GNU' || !hasOnlyKnownFlags(call));
+  return unsettled.flatMap(({ program, args }) => {
     const flags = args.filter((arg) => /^--?[a-z]/i.test(arg));
     const manual =
       flags.length > 0 && !isBuiltin(program) && !hasTrait(program, 'passes-flags') ? manualFor(program) : undefined;

@@ -1,20 +1,20 @@
 // Finds the entry for a program's name, among Drift's own and the user's.
-import { builtInLines, builtInNames } from './built-in.ts';
+import { builtInLines } from './built-in.ts';
 import { type Entry, EntryFault, type Line } from './entry.ts';
 import { type Library, readEntry } from './read-entry.ts';
 import { readUserEntries, type UserEntries } from './user-entries.ts';
 import { validate } from './validate.ts';
 
-/** After this many searches of the text, an index of the names is cheaper. */
-const SEARCHES_BEFORE_INDEX = 12;
-
-const builtInLibrary: Library = (name) => (builtInLines(name, 'shared') ?? builtInLines(name, 'program'))?.slice(1);
 const builtIns = new Map<string, Entry | undefined>();
-let index: Set<string> | undefined;
+const likenesses = new Map<string, Line[] | undefined>();
+
+const builtInLibrary: Library = (name) => {
+  if (!likenesses.has(name))
+    likenesses.set(name, (builtInLines(name, 'shared') ?? builtInLines(name, 'program'))?.slice(1));
+  return likenesses.get(name);
+};
 
 function builtInEntry(name: string): Entry | undefined {
-  if (builtIns.size > SEARCHES_BEFORE_INDEX) index ??= new Set(builtInNames().flat());
-  if (index && !index.has(name)) return undefined;
   if (!builtIns.has(name)) {
     const lines = builtInLines(name, 'program');
     builtIns.set(name, lines && readEntry(name, [lines.slice(1)], builtInLibrary));

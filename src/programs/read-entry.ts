@@ -54,6 +54,11 @@ export function readEntry(name: string, parts: readonly (readonly Line[])[], lib
   const take = (lines: readonly Line[], start: Line[], depth: number): void => {
     let scope = start;
     for (const line of lines) {
+      // Most lines are options, and need no closer look yet.
+      if (line.text[0] === '-') {
+        scope.push(line);
+        continue;
+      }
       const [keyword = ''] = line.text.split(' ', 1);
       const rest = line.text.slice(keyword.length).trim();
       if (keyword === 'command') scope = addSubcommand(entry, rest, line);

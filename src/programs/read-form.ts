@@ -44,7 +44,17 @@ export function halves(text: string): [string, string | undefined] {
   return colon < 0 ? [text, undefined] : [text.slice(0, colon), text.slice(colon + 1).trim()];
 }
 
+/** Most options stand in both flavours of an entry. */
+const optionsRead = new Map<string, Option>();
+
 function readOption(token: string, line: Line, flavour: Flavour | undefined): Option {
+  const key = flavour ? `${flavour} ${token}` : token;
+  const option = optionsRead.get(key) ?? parseOption(token, line, flavour);
+  optionsRead.set(key, option);
+  return option;
+}
+
+function parseOption(token: string, line: Line, flavour: Flavour | undefined): Option {
   const [, family, spelled, attached, values, repeats] = OPTION.exec(token) ?? [];
   if (!family && !spelled)
     throw new EntryFault(

@@ -58,6 +58,8 @@ interface Holder {
 }
 
 const DAY_MS = 86_400_000;
+const MEASURE_STANDS_MS = 600_000;
+const measuredPath = (): string => driftPath('cache', 'measured');
 const stampPath = (): string => driftPath('cache', 'pruned');
 
 export function limitsOf(settings: Settings): Limits {
@@ -187,11 +189,20 @@ export function pruneNow(limits: Limits, dryRun: boolean = false): Pruned {
   return result;
 }
 
+/** Measuring the store takes as long as it has runs, so a small guarded run lets a recent measure stand. */
+function isOverCap({ row, files }: Snapshot, cap: number): boolean {
+  const bytes = total(files.map(({ before, after }) => (before?.size ?? 0) + (after?.size ?? 0)));
+  const measured = statSync(measuredPath(), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (row?.by && bytes < cap / 1000 && Date.now() - measured < MEASURE_STANDS_MS) return false;
+  replaceFile(measuredPath(), '');
+  return storeBytes() > cap;
+}
+
 /** After a run: prunes when the store is over its size, and otherwise once a day. */
-export function pruneIfDue(settings: Settings, spared: string): Dropped[] {
-  const limits = limitsOf(settings);
+export function pruneIfDue(settings: Settings, newest: Snapshot): Dropped[] {
+  const [limits, spared] = [limitsOf(settings), newest.id];
   const last = statSync(stampPath(), { throwIfNoEntry: false })?.mtimeMs;
-  const isDue = storeBytes() > limits.bytes || (last !== undefined && Date.now() - last > DAY_MS);
+  const isDue = isOverCap(newest, limits.bytes) || (last !== undefined && Date.now() - last > DAY_MS);
   const pruned = isDue ? prune({ ...limits, spared }) : undefined;
   // The first run only starts the clock, so that old snapshots of the Python Drift do not go at first sight.
   if (pruned || last === undefined) replaceFile(stampPath(), '');

@@ -109,7 +109,7 @@ export async function finish(
   const { id, damage } = snapshot;
   if (damage) reporter.notice(`The run ${shortId(id)} cannot be undone: ${damage}.`);
   if (!canUndo(snapshot)) return snapshot;
-  reportDropped(orUndefined(() => pruneIfDue(settings, id)) ?? [], settings, reporter);
+  reportDropped(orUndefined(() => pruneIfDue(settings, snapshot)) ?? [], settings, reporter);
   reportHeld(snapshot, settings, reporter);
   return snapshot;
 }

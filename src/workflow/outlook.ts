@@ -6,7 +6,7 @@ import { isDirectory } from '../effects/locate.ts';
 import type { World } from '../effects/world.ts';
 import { previewFromEffects } from '../preview/from-effects.ts';
 import type { Preview } from '../preview/preview.ts';
-import { type Rehearsal, rehearse } from '../preview/rehearsal/rehearse.ts';
+import type { Rehearsal } from '../preview/rehearsal/rehearse.ts';
 import { replayer } from '../preview/replay.ts';
 import { isPredictable } from '../programs/facts.ts';
 import { Fates } from '../store/fates.ts';
@@ -156,7 +156,7 @@ export async function outlookOf(proposal: Proposal, session: Session, watched: b
   const { effects, world } = known;
   const tries = session.settings.rehearse && !proposal.isStandIn && worthRehearsing(known, watched);
   const rehearsal: Rehearsal | undefined = tries
-    ? await rehearse(commandsOf(proposal.plan), effects, world)
+    ? await (await import('../preview/rehearsal/rehearse.ts')).rehearse(commandsOf(proposal.plan), effects, world)
     : undefined;
   const touched = rehearsal?.touched ?? [];
   const wasRehearsed = rehearsal?.incomplete.length === 0;

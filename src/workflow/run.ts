@@ -1,48 +1,15 @@
-// The second phase: save what undo needs, and have the command run.
-import { DriftError, EXIT, errorMessage, orUndefined } from '../core/errors.ts';
-import { ownerOf } from '../core/lock.ts';
+// A command that Drift runs itself, between its snapshot and its record.
+import { EXIT, orUndefined } from '../core/errors.ts';
 import { commandsOf } from '../core/plan.ts';
 import { scriptOf } from '../effects/quote.ts';
 import { hasTrait } from '../programs/facts.ts';
 import { runScript } from '../runner/run.ts';
-import type { HistoryRow } from '../store/history.ts';
 import { type Snapshot, undoState } from '../store/record.ts';
-import { noteCommand, openSnapshot } from '../store/snapshot.ts';
-import { finish, settleAbandoned } from './finish.ts';
+import { noteCommand } from '../store/snapshot.ts';
+import { begin } from './begin.ts';
+import { finish } from './finish.ts';
 import type { Session } from './front.ts';
 import type { Approval } from './prepare.ts';
-import { newRow } from './record.ts';
-
-/** Returns the run's history row, which is all that `finish` needs. `ownerPid` is the process that will run the command. */
-export async function begin(
-  { proposal, outlook, decision }: Approval,
-  session: Session,
-  ownerPid: number = process.pid,
-): Promise<HistoryRow> {
-  const { front, settings } = session;
-  const row = { ...newRow(proposal, session), executed: true };
-  if (!outlook || !settings.auto_snapshot || (decision.action === 'run' && decision.withoutSnapshot)) return row;
-  await settleAbandoned(settings, front);
-  try {
-    const { roots, survey, beyond, certainty } = outlook.coverage;
-    if (!survey) return row;
-    const saved = { ...row, snapshot_id: row.id };
-    await openSnapshot(
-      { row: saved, owner: ownerOf(ownerPid), roots, survey, beyond, blind: certainty === 'blind' },
-      front,
-    );
-    return saved;
-  } catch (error) {
-    if (proposal.origin) throw error;
-    const failure = `The snapshot failed (${errorMessage(error)})`;
-    if (front.interactive && (await front.confirm(`${failure}. Run it without undo?`))) return row;
-    throw new DriftError(
-      `${failure}, so nothing was run.`,
-      'Free some space with `drift cleanup`, or add --no-snapshot to run without undo.',
-      EXIT.failure,
-    );
-  }
-}
 
 /** Does the approved work between its snapshot and its record. Returns the snapshot too, if it can be undone. */
 export async function guarded<Result extends { exitCode: number }>(

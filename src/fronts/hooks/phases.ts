@@ -74,7 +74,7 @@ async function before(event: HookEvent, calls: Calls, opened: Session): Promise<
       session,
     );
     if (approval && !earlier.some((call) => isEcho(event, call))) {
-      const row = await (await import('../../workflow/run.ts')).begin(approval, session);
+      const row = await (await import('../../workflow/begin.ts')).begin(approval, session);
       const lingers = proposal.effects.leavesJobs || ('command' in work && work.isBackground);
       const { name, callId, input, cwd } = event;
       calls.save({ name, callId, input, cwd, row, lingers, state: 'waiting' });

@@ -47,7 +47,7 @@ export async function begin(call: GuardCall): Promise<boolean> {
   const { prepare } = await import('../../workflow/prepare.ts');
   const approval = await prepare({ proposal }, session, forTyped(detail !== 'unasked', session));
   if (!approval || !(approval.outlook?.coverage.survey || proposal.verdict.risk === 'blocked')) return false;
-  const row = await (await import('../../workflow/run.ts')).begin(approval, session, shellPid);
+  const row = await (await import('../../workflow/begin.ts')).begin(approval, session, shellPid);
   const leavesJobs = proposal.effects.leavesJobs || detail === 'in-parts';
   savePending(shellPid, { query: row.query, plan: row.plan, row, leavesJobs, tells });
   return true;

@@ -36,7 +36,7 @@ const lineOf = (plan: Plan): string => joinSteps(commandsOf(plan));
 
 async function start(approval: Approval, { session, shellPid }: WidgetCall): Promise<WidgetAnswer> {
   const { query, plan, effects } = approval.proposal;
-  const row = await (await import('../../workflow/run.ts')).begin(approval, session, shellPid);
+  const row = await (await import('../../workflow/begin.ts')).begin(approval, session, shellPid);
   savePending(shellPid, { query, plan, row, leavesJobs: effects.leavesJobs });
   return { action: 'run', command: lineOf(plan) };
 }
