@@ -1,6 +1,7 @@
 import type { Settings } from '../config/schema.ts';
 import { DriftError } from '../core/errors.ts';
 import type { Reporter } from '../core/reporter.ts';
+import { catalogModel } from './catalog.ts';
 import { type Choice, rememberChoice, rememberedChoice } from './choice.ts';
 import { type Endpoint, parseEndpoint } from './endpoint.ts';
 import type { ModelError } from './failures.ts';
@@ -67,7 +68,9 @@ async function lookForOllama(endpoint: Endpoint): Promise<Found> {
 async function providerFromSettings(settings: Settings): Promise<Found | undefined> {
   if (settings.provider !== 'auto') return { provider: settings.provider };
   if (settings.endpoint) return identifyServer(endpointOf(settings));
-  return /\.gguf$/i.test(settings.model) ? { provider: 'embedded' } : undefined;
+  return /\.gguf$/i.test(settings.model) || catalogModel(settings.model)?.isOnlyEmbedded
+    ? { provider: 'embedded' }
+    : undefined;
 }
 
 /** The settings with a profile's engine, server, model and key, and nothing of the default one's. */

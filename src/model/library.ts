@@ -99,7 +99,8 @@ export async function pull(name: string, settings: Settings, dialog: SetupDialog
   const server = ollamaOf(settings, name);
   const known = catalogModel(name);
   const provider = settings.provider === 'auto' ? rememberedChoice().provider : settings.provider;
-  const viaOllama = !known || provider === 'ollama' || (!provider && (await listModels(server).catch(() => undefined)));
+  const hasOllama = provider === 'ollama' || (!provider && (await listModels(server).catch(() => undefined)));
+  const viaOllama = !known || (hasOllama && !known.isOnlyEmbedded);
   if (viaOllama && known === TAUGHT_MODEL)
     await (await import('./ollama-taught.ts')).buildTaught(server, await listModels(server), dialog);
   else if (viaOllama) await pullModel(server, name, dialog);

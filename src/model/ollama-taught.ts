@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, rmSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { byteSize } from '../core/words.ts';
-import { TAUGHT_MODEL } from './catalog.ts';
+import { downloadBytes, TAUGHT_MODEL } from './catalog.ts';
 import { adapterPath, modelPath } from './embedded/layout.ts';
 import { refusal, type Server, unreachable } from './failures.ts';
 import { bodyText, send, statusOf } from './http.ts';
@@ -43,7 +43,7 @@ async function createBase(server: Server, dialog: SetupDialog): Promise<void> {
   const isBorrowed = !existsSync(file);
   if (isBorrowed) {
     await dialog.agreeToDownload(
-      `Download the model ${TAUGHT_MODEL.title} (${byteSize(TAUGHT_MODEL.weights.bytes)}) for Ollama?`,
+      `Download the model ${TAUGHT_MODEL.title} (${byteSize(downloadBytes(TAUGHT_MODEL))}) for Ollama?`,
     );
     await (await import('./embedded/install.ts')).installWeights(TAUGHT_MODEL, dialog);
   }

@@ -1,4 +1,4 @@
-// Turns a Llama model's BF16 safetensors into GGUF as they stream in, a few rows at a time.
+// Turns the BF16 safetensors of a model of Llama's kind into GGUF as they stream in, a few rows at a time.
 // Ollama's own import cannot stand in for this: it sets the wrong pre-tokenizer, and text is then split wrongly.
 import { DriftError } from '../../core/errors.ts';
 import { F32, ggufHeader, type Metadata, padding, Q4_0, Q8_0, type TensorInfo, tensorBytes } from './gguf.ts';
@@ -6,10 +6,10 @@ import { F32, ggufHeader, type Metadata, padding, Q4_0, Q8_0, type TensorInfo, t
 export interface ModelDescription {
   title: string;
   preTokenizer: string;
-  config: Record<string, number>;
+  config: Record<string, number | string>;
   tokenizer: {
-    model: { vocab: Record<string, number>; merges: string[] };
-    added_tokens: { id: number; special: boolean }[];
+    model: { vocab: Record<string, number>; merges: (string | string[])[] };
+    added_tokens: { id: number; content: string; special: boolean }[];
   };
   chatTemplate: string;
 }
@@ -27,7 +27,9 @@ const TENSOR_NAMES: Record<string, string> = {
   up_proj: 'ffn_up',
   down_proj: 'ffn_down',
 };
-const TOKEN_TYPE = { normal: 1, special: 3 } as const;
+const TOKEN_TYPE = { normal: 1, special: 3, added: 4 } as const;
+/** On a CPU, thinking first takes minutes. */
+const WITHOUT_THINKING = '{%- set enable_thinking = false -%}';
 
 function metadataOf(
   { title, preTokenizer, config, tokenizer, chatTemplate }: ModelDescription,
@@ -36,32 +38,36 @@ function metadataOf(
   const uint = (key: string): { uint: number } => ({ uint: Number(config[key]) });
   const tokens: string[] = [];
   for (const [token, id] of Object.entries(tokenizer.model.vocab)) tokens[id] = token;
+  for (const { id, content } of tokenizer.added_tokens) tokens[id] = content;
+  const kind = String(config.model_type);
   const types = new Int32Array(tokens.length).fill(TOKEN_TYPE.normal);
-  for (const { id, special } of tokenizer.added_tokens) if (special) types[id] = TOKEN_TYPE.special;
+  for (const { id, special } of tokenizer.added_tokens) types[id] = special ? TOKEN_TYPE.special : TOKEN_TYPE.added;
   return {
-    'general.architecture': 'llama',
+    'general.architecture': kind,
     'general.name': title,
     'general.file_type': { uint: Q4_0.id },
     'general.quantization_version': { uint: 2 },
-    'llama.block_count': uint('num_hidden_layers'),
-    'llama.context_length': uint('max_position_embeddings'),
-    'llama.embedding_length': uint('hidden_size'),
-    'llama.feed_forward_length': uint('intermediate_size'),
-    'llama.vocab_size': uint('vocab_size'),
-    'llama.attention.head_count': uint('num_attention_heads'),
-    'llama.attention.head_count_kv': uint('num_key_value_heads'),
-    'llama.attention.layer_norm_rms_epsilon': { float: Number(config.rms_norm_eps) },
-    'llama.rope.freq_base': { float: Number(config.rope_theta) },
-    'llama.rope.dimension_count': { uint: headSize },
+    [`${kind}.block_count`]: uint('num_hidden_layers'),
+    [`${kind}.context_length`]: uint('max_position_embeddings'),
+    [`${kind}.embedding_length`]: uint('hidden_size'),
+    [`${kind}.feed_forward_length`]: uint('intermediate_size'),
+    [`${kind}.vocab_size`]: uint('vocab_size'),
+    [`${kind}.attention.head_count`]: uint('num_attention_heads'),
+    [`${kind}.attention.head_count_kv`]: uint('num_key_value_heads'),
+    [`${kind}.attention.layer_norm_rms_epsilon`]: { float: Number(config.rms_norm_eps) },
+    [`${kind}.rope.freq_base`]: { float: Number(config.rope_theta) },
+    [`${kind}.rope.dimension_count`]: { uint: headSize },
     'tokenizer.ggml.model': 'gpt2',
     'tokenizer.ggml.pre': preTokenizer,
     'tokenizer.ggml.tokens': tokens,
     'tokenizer.ggml.token_type': types,
-    'tokenizer.ggml.merges': tokenizer.model.merges,
+    'tokenizer.ggml.merges': tokenizer.model.merges.map((merge) => [merge].flat().join(' ')),
     'tokenizer.ggml.bos_token_id': uint('bos_token_id'),
     'tokenizer.ggml.eos_token_id': uint('eos_token_id'),
     'tokenizer.ggml.add_bos_token': false,
-    'tokenizer.chat_template': chatTemplate,
+    'tokenizer.chat_template': chatTemplate.includes('enable_thinking')
+      ? WITHOUT_THINKING + chatTemplate
+      : chatTemplate,
   };
 }
 
@@ -112,21 +118,30 @@ function widen(bf16: Uint16Array, columns: number, interleave: boolean): Float32
   return new Float32Array(bits.buffer);
 }
 
-export async function* toGguf(safetensors: AsyncIterator<Buffer>, model: ModelDescription): AsyncGenerator<Uint8Array> {
-  const read = exactReader(safetensors);
+export async function* toGguf(shards: AsyncIterator<Buffer>[], model: ModelDescription): AsyncGenerator<Uint8Array> {
   const headSize = Number(model.config.hidden_size) / Number(model.config.num_attention_heads);
-  const headerLength = Number((await read(8)).readBigUInt64LE());
-  if (headerLength > 10_000_000) throw damaged('it does not start like safetensors');
-  const tensors = tensorsIn((await read(headerLength)).toString());
-  yield ggufHeader(metadataOf(model, headSize), tensors);
-  for (const tensor of tensors) {
-    const [columns = 0, rows = 1] = tensor.shape.toReversed();
-    for (let row = 0; row < rows; row += headSize) {
-      const head = await read(Math.min(headSize, rows - row) * columns * 2);
-      yield tensor.encoding.encode(widen(new Uint16Array(head.buffer), columns, /attn_[qk]\./.test(tensor.name)));
+  const opened = await Promise.all(
+    shards.map(async (source) => {
+      const read = exactReader(source);
+      const headerLength = Number((await read(8)).readBigUInt64LE());
+      if (headerLength > 10_000_000) throw damaged('it does not start like safetensors');
+      return { source, read, tensors: tensorsIn((await read(headerLength)).toString()) };
+    }),
+  );
+  yield ggufHeader(
+    metadataOf(model, headSize),
+    opened.flatMap(({ tensors }) => tensors),
+  );
+  for (const { source, read, tensors } of opened) {
+    for (const tensor of tensors) {
+      const [columns = 0, rows = 1] = tensor.shape.toReversed();
+      for (let row = 0; row < rows; row += headSize) {
+        const head = await read(Math.min(headSize, rows - row) * columns * 2);
+        yield tensor.encoding.encode(widen(new Uint16Array(head.buffer), columns, /attn_[qk]\./.test(tensor.name)));
+      }
+      yield padding(tensorBytes(tensor));
     }
-    yield padding(tensorBytes(tensor));
+    // Reading on to the end is what makes the source compare its checksum.
+    if (!(await source.next()).done) throw damaged('it goes on after its last tensor');
   }
-  // Reading on to the end is what makes the source compare its checksum.
-  if (!(await safetensors.next()).done) throw damaged('it goes on after its last tensor');
 }

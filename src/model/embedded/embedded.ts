@@ -11,6 +11,8 @@ import { helperLog, helperSocket } from './resident.ts';
 
 /** At the usual four-bit quantisation. */
 const BYTES_PER_BILLION = 600_000_000;
+/** Tools and their results need more room than a command does. */
+const AGENT_TOKENS = 12_288;
 
 async function chat(name: string, file: string, settings: Settings, request: ChatRequest): Promise<Reply> {
   const ask = async (): Promise<Reply> => {
@@ -27,6 +29,7 @@ async function chat(name: string, file: string, settings: Settings, request: Cha
     return streamChat(server, name, request, {
       stable_messages: request.stableMessages,
       with_adapter: request.asTaught,
+      window: request.window,
     });
   };
   // The helper may crash, or leave for idleness, just as it is asked.
@@ -57,7 +60,8 @@ export async function openEmbedded(wanted: string, settings: Settings, dialog: S
     billions: billionsIn(basename(file)) ?? statSync(file).size / BYTES_PER_BILLION,
     isTaught: known === TAUGHT_MODEL,
     continues: true,
-    abilities: async () => ({ tools: false, thinks: false, window: CONTEXT_TOKENS }),
+    callsTools: known?.callsTools,
+    abilities: async () => ({ tools: false, thinks: false, window: known?.callsTools ? AGENT_TOKENS : CONTEXT_TOKENS }),
     chat: (request) => chat(known?.name ?? file, file, settings, request),
   };
 }

@@ -1,7 +1,7 @@
 // The downloads of a first run: the engine, and a model.
 import { createWriteStream, existsSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { json } from 'node:stream/consumers';
+import { json, text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { execa } from 'execa';
 import fs from 'fs-extra';
@@ -11,7 +11,7 @@ import { makePrivateFolder } from '../../core/files.ts';
 import { withLock } from '../../core/lock.ts';
 import { redact } from '../../core/redact.ts';
 import { byteSize, listed } from '../../core/words.ts';
-import { type CatalogModel, DEFAULT_MODEL, FALLBACK_MODEL, type HubFile } from '../catalog.ts';
+import { type CatalogModel, DEFAULT_MODEL, downloadBytes, FALLBACK_MODEL, type HubFile } from '../catalog.ts';
 import type { SetupDialog } from '../model.ts';
 import { type ModelDescription, toGguf } from './convert.ts';
 import { download, HubRefusal, hubBytes } from './hub.ts';
@@ -61,23 +61,29 @@ async function fetchModel(model: CatalogModel, dialog: SetupDialog): Promise<voi
   const destination = modelPath(model);
   makePrivateFolder(dirname(destination));
   const { conversion, weights, title } = model;
-  const bar = dialog.progress(title, weights.bytes);
+  const bar = dialog.progress(title, downloadBytes(model));
   try {
-    if (!conversion) return await download(weights, destination, bar.update);
+    if (!conversion) return await download(weights[0], destination, bar.update);
     const read = <T>(file: HubFile): Promise<T> => json(hubBytes(file)) as Promise<T>;
     const description: ModelDescription = {
       title,
       preTokenizer: conversion.preTokenizer,
       config: await read(conversion.config),
       tokenizer: await read(conversion.tokenizer),
-      chatTemplate: (await read<{ chat_template: string }>(conversion.tokenizerConfig)).chat_template,
+      chatTemplate: conversion.template.name.endsWith('.json')
+        ? (await read<{ chat_template: string }>(conversion.template)).chat_template
+        : await text(hubBytes(conversion.template)),
     };
+    const received = weights.map(() => 0);
+    const shards = weights.map((file, index) =>
+      hubBytes(file, (bytes) => {
+        received[index] = bytes;
+        bar.update(received.reduce((sum, part) => sum + part));
+      }),
+    );
     const draft = `${destination}.part`;
     try {
-      await pipeline(
-        toGguf(hubBytes(weights, bar.update), description),
-        createWriteStream(draft, { mode: 0o600, flush: true }),
-      );
+      await pipeline(toGguf(shards, description), createWriteStream(draft, { mode: 0o600, flush: true }));
       await fs.rename(draft, destination);
     } finally {
       await fs.remove(draft);
@@ -91,7 +97,7 @@ async function fetchFallback(refusal: HubRefusal, dialog: SetupDialog): Promise<
   const model = FALLBACK_MODEL;
   dialog.notice(`${refusal.message} That is the default model.`);
   if (!existsSync(modelPath(model))) {
-    const sizes = `${byteSize(model.weights.bytes)} to download, ${byteSize(model.bytesOnDisk)} on disk`;
+    const sizes = `${byteSize(downloadBytes(model))} to download, ${byteSize(model.bytesOnDisk)} on disk`;
     await dialog.agreeToDownload(`Use ${model.title} instead (${sizes})?`);
     await fetchModel(model, dialog);
   }
@@ -112,7 +118,7 @@ async function installMissing(
   const binaryPackage = binaryPackageFor(thisMachine(), (needed?.bytesOnDisk ?? 0) + SPARE_BYTES);
   const parts = [
     ...(needsEngine ? [`the embedded engine (${byteSize(ENGINE_BYTES)})`] : []),
-    ...(needed ? [`the model ${needed.title} (${byteSize(needed.weights.bytes)})`] : []),
+    ...(needed ? [`the model ${needed.title} (${byteSize(downloadBytes(needed))})`] : []),
   ];
   await dialog.agreeToDownload(`Download ${listed(parts)} into ${driftPath()}?`);
   if (needsEngine) {

@@ -17,6 +17,7 @@ export interface Completion {
   logprobs?: boolean;
   stable_messages?: number;
   with_adapter?: boolean;
+  window?: number;
   response_format?: { json_schema: { schema: object } };
 }
 
@@ -68,28 +69,29 @@ export async function loadModel({ engineEntry, modelFile, adapterFile, prefixFol
   }
 
   // One sequence for all requests: the start that a prompt shares with the last one is not read again.
-  let open: { lora: string | undefined; chat: InstanceType<typeof LlamaChat> } | undefined;
-  const chatWith = async (lora: string | undefined): Promise<InstanceType<typeof LlamaChat>> => {
-    if (open && open.lora === lora) return open.chat;
+  let open: { lora: string | undefined; contextSize: number; chat: InstanceType<typeof LlamaChat> } | undefined;
+  const chatWith = async (lora: string | undefined, contextSize: number): Promise<InstanceType<typeof LlamaChat>> => {
+    if (open && open.lora === lora && open.contextSize === contextSize) return open.chat;
     // An adapter belongs to a context, and two contexts would take twice the memory.
     await open?.chat.context.dispose();
     open = undefined;
-    const context = await model.createContext({ contextSize: CONTEXT_TOKENS, threads: llama.maxThreads, lora });
+    const context = await model.createContext({ contextSize, threads: llama.maxThreads, lora });
     const chatWrapper = lora ? new AsTaught() : 'auto';
-    open = { lora, chat: new LlamaChat({ contextSequence: context.getSequence(), chatWrapper }) };
+    open = { lora, contextSize, chat: new LlamaChat({ contextSequence: context.getSequence(), chatWrapper }) };
     return open.chat;
   };
 
   return async (request, onText, signal) => {
     const { messages, stable_messages: stable, temperature } = request;
     const lora = request.with_adapter ? adapterFile : undefined;
-    const chat = await chatWith(lora);
+    const window = Math.min(Math.max(request.window ?? 0, CONTEXT_TOKENS), model.trainContextSize);
+    const chat = await chatWith(lora, window);
     const tokensOf = (some: Message[]): number[] =>
       chat.chatWrapper.generateContextState({ chatHistory: historyOf(some) }).contextText.tokenize(model.tokenizer);
     const prompt = tokensOf(messages);
     const outcome: Outcome = { finishReason: 'length', promptTokens: prompt.length, replyTokens: 0 };
     // The library would make room by silently dropping text.
-    const room = CONTEXT_TOKENS - prompt.length - 1;
+    const room = window - prompt.length - 1;
     if (room < 64) throw new PromptTooLong(`${prompt.length} tokens exceed the context size`);
     if (stable) {
       const alone = tokensOf(messages.slice(0, stable));
