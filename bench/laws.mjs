@@ -1,5 +1,6 @@
 // Holds undo to its three laws on invented cases, each with rehearsal and without. A breach is shrunk and printed.
 // Usage: node bench/laws.mjs [CASES] [FIRST_SEED] [--without | --with]
+// DRIFT_TEST_BSD names a folder of BSD's tools, which are then used in place of GNU's.
 import { availableParallelism } from 'node:os';
 import { tryCases } from '../tests/store/laws/try-cases.mjs';
 

@@ -21,6 +21,8 @@ function entryOf(call: Call): Entry | undefined {
   const fault = ledger.catalog.faultIn(program);
   if (fault) ledger.unknown(`An entry of yours is not used. ${fault}`);
   const entry = ledger.catalog.entryFor(program);
+  // Such an entry says only that the program is no launcher, so the user's word on it still counts.
+  if (entry?.traits.has('only-named') && ledger.world.trusted?.includes(program)) return undefined;
   if (entry || program === program.toLowerCase()) return entry;
   // On macOS's usual file system, RM is rm.
   const folded = ledger.catalog.entryFor(program.toLowerCase());

@@ -34,7 +34,9 @@ export interface FileEffect {
   /** It may fall elsewhere, because its path is not fully known. */
   unsure?: boolean;
   /** It writes through the links that it meets below `path`, as an unpacked archive does. */
-  throughLinks?: boolean;
+  throughLinks?: boolean | undefined;
+  /** It takes each link that it meets for what that leads to, as `cp -L` and `zip` do. */
+  dereferences?: boolean | undefined;
   /** Folders below `path` that it leaves alone. */
   spares?: string[];
   /** The effect falls on names below `path` that match this glob, not on `path` itself. */

@@ -221,7 +221,7 @@ export class Expander {
     const recursive = glob.includes('**') && (dialect !== 'bash' || this.ledger.world.habits !== undefined);
     if (recursive || unusualExpansion) return [{ ...value, deep: recursive && /\*\*(\/\*)?$/.test(glob) }];
     const real = this.ledger.world.replay && !this.isUnsettled(glob) ? expandGlob(glob, cwd, MOST_MATCHES) : undefined;
-    if (real && this.ledger.canAfford(real.length * 8)) {
+    if (real && this.ledger.canAfford(real.length * 8) && !this.ledger.mayHaveTaken(real, this.shell)) {
       return real.length > 0 ? real.map(literal) : [literal(value.text)];
     }
     const asFlags = /^[*?[]/.test(glob) ? this.ledger.namesLikeFlags(cwd) : [];

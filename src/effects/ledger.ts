@@ -17,7 +17,17 @@ import type { World } from './world.ts';
 export interface FileOptions
   extends Pick<
     FileEffect,
-    'tree' | 'partial' | 'from' | 'lossless' | 'becomes' | 'folder' | 'existing' | 'throughLinks' | 'spares' | 'manner'
+    | 'tree'
+    | 'partial'
+    | 'from'
+    | 'lossless'
+    | 'becomes'
+    | 'folder'
+    | 'existing'
+    | 'throughLinks'
+    | 'dereferences'
+    | 'spares'
+    | 'manner'
   > {
   /** It is known to make no link. */
   linkless?: boolean;
@@ -144,6 +154,20 @@ export class Ledger {
     return this.foresight.hasChanges ? this.foresight.resolve(path, follows) : this.onDisk(path, follows);
   }
 
+  isLink(value: Value, shell: ShellState): boolean {
+    const path = isKnown(value) && value.glob === undefined ? absolute(value.text, shell) : undefined;
+    return path !== undefined && this.foresight.kindOf(this.foreseen(path, false)) === 'link';
+  }
+
+  /** Whether an earlier part of the command may have taken any of these names away. */
+  mayHaveTaken(names: readonly string[], shell: ShellState): boolean {
+    const taken = new Set(
+      this.effects.files.flatMap(({ action, path }) => (action === 'delete' || action === 'move' ? [path] : [])),
+    );
+    const paths = taken.size > 0 ? names.map((name) => this.onDisk(absolute(name, shell) ?? name, false)) : [];
+    return paths.some((path) => [path, ...ancestors(path)].some((place) => taken.has(place)));
+  }
+
   /** The physical path that an exact value names. */
   pathOf(value: Value, shell: ShellState): string | undefined {
     const path = isKnown(value) && value.glob === undefined ? absolute(value.text, shell) : undefined;
@@ -173,7 +197,7 @@ export class Ledger {
 
   /** Remembers what a change leaves for the later parts of the command. */
   private foresee(effect: FileEffect, { linkless, noFollow }: FileOptions, by: object): void {
-    const { action, path, glob, partial, tree, from, folder, lossless } = effect;
+    const { action, path, glob, partial, tree, from, folder, lossless, existing } = effect;
     if (path === undefined || effect.elsewhere || action === 'alter' || action === 'move') return;
     const isSure = glob === undefined && !partial && !this.supposition;
     if (action === 'delete') {
@@ -181,7 +205,7 @@ export class Ledger {
     } else if (!isSure || (tree && from === undefined)) {
       if ((tree || noFollow) && !linkless) this.detours.mayGainLinks(path, by);
     } else if (folder) for (const made of [...ancestors(path).reverse(), path]) this.foresight.make(made, 'folder');
-    else if (!tree && !noFollow && this.world.replay) this.foresight.make(path, 'file');
+    else if (!tree && !noFollow && !existing && this.world.replay) this.foresight.make(path, 'file');
   }
 
   file(

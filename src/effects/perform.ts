@@ -59,7 +59,8 @@ function onFiles(action: FileAction, dashIsStream: boolean = false): Performer {
     if (action === 'delete' && !lossless) warnOfSlips(call, paths);
     if (action === 'write' && isName(words[0] ?? '') && given.reading.slots.indexOf(words[0] ?? '') > 0)
       for (const path of paths) warnOfGlobDestination(call, path, false);
-    call.files(action, paths, { tree, partial, lossless });
+    const dereferences = words.includes('through-links') || undefined;
+    call.files(action, paths, { tree, partial, lossless, dereferences, throughLinks: dereferences });
   };
 }
 

@@ -89,7 +89,8 @@ class Simulation {
     } else if (this.isOpen(dirname(path))) this.tree.put(path, { kind: like.kind, bytes, content });
   }
 
-  private copy({ action, tree }: FileEffect, from: string, to: string): undefined {
+  private copy({ action, tree, link }: FileEffect, from: string, to: string): undefined {
+    this.doubtLink(link);
     const source = this.tree.at(from);
     if (!source) return this.fails(from, 'is not there');
     if (source.kind === 'folder' && !tree) return this.fails(from, 'is a folder');
@@ -108,8 +109,7 @@ class Simulation {
 
   private write({ action, becomes, existing, folder, link }: FileEffect, path: string): void {
     const old = this.tree.at(path);
-    if (link !== undefined && this.program !== SHELL)
-      this.doubts.add(`${shortPath(link, this.world)} is a link, which ${this.program} may follow or replace.`);
+    this.doubtLink(link);
     if (old ? action === 'create' : existing) return;
     const printed = becomes && this.diffs++ < MOST_DIFFS ? this.world.replay?.(becomes) : undefined;
     const content = printed === undefined ? undefined : Buffer.from(native(printed));
@@ -133,9 +133,22 @@ class Simulation {
     for (const [, thing] of top && tree ? this.tree.below(top, path) : []) thing.isAltered ||= thing.kind !== 'link';
   }
 
+  private doubtLinksIn(top: string): void {
+    const thing = this.tree.at(top);
+    for (const [path, { kind }] of thing ? this.tree.below(thing, top) : [])
+      if (kind === 'link')
+        this.doubts.add(`${this.program} also takes what the link ${shortPath(path, this.world)} leads to.`);
+  }
+
+  private doubtLink(link: string | undefined): void {
+    if (link !== undefined && this.program !== SHELL)
+      this.doubts.add(`${shortPath(link, this.world)} is a link, which ${this.program} may follow or replace.`);
+  }
+
   play(effect: FileEffect, path: string, previous: FileEffect | undefined): void {
     const { action, from } = effect;
     this.program = effect.program;
+    if (effect.dereferences) this.doubtLinksIn(from ?? path);
     if (action === 'delete') this.delete(effect, path);
     else if (action === 'alter') this.alter(effect, path);
     else if (from !== undefined && previous?.action === 'move') this.move(previous, from, effect, path);

@@ -45,6 +45,8 @@ export const TRAITS = [
   'shreds',
   'sets-state',
   'recoverable',
+  'interpreter',
+  'only-named',
 ] as const;
 export type Trait = (typeof TRAITS)[number];
 
@@ -97,6 +99,7 @@ export const VERBS = {
   'needs-root': 'nothing',
   'takes-input': 'nothing',
   guarded: 'nothing',
+  configures: 'nothing',
   repeats: 'nothing',
   varies: 'nothing',
   fails: 'nothing',
@@ -107,7 +110,7 @@ export const VERBS = {
 export type Verb = keyof typeof VERBS;
 
 export const MEND_CAUSES = ['is-folder', 'has-no-folder'] as const;
-export const PATH_MODIFIERS: readonly string[] = names('recursively partly losslessly');
+export const PATH_MODIFIERS: readonly string[] = names('recursively partly losslessly through-links');
 /** Names that every entry has: all the arguments, and the words of the subcommand as one value. */
 export const GIVEN_NAMES: readonly string[] = names('ARGUMENTS SUBCOMMAND');
 

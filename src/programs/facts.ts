@@ -45,6 +45,17 @@ export function does({ program, args }: Invocation, verb: Verb): boolean {
   return entry !== undefined && readingsOf(entry, args).some((reading) => reading?.does(verb));
 }
 
+const LAUNCHING: Verb[] = ['runs', 'runs-shell', 'runs-each', 'runs-file', 'runs-input', 'runs-code', 'runs-sql'];
+
+/** Whether it is an interpreter or a launcher, whose name says nothing about what will happen. */
+export function runsWhatItIsGiven(invocation: Invocation): boolean {
+  return (
+    hasTrait(invocation.program, 'interpreter') ||
+    LAUNCHING.some((verb) => does(invocation, verb)) ||
+    (does(invocation, 'may-run') && !does(invocation, 'runs-tasks'))
+  );
+}
+
 /** `screen`: the program draws, so its output cannot be taken. `keyboard`: it only asks something. */
 export function terminalNeedOf(invocation: Invocation, isFed: boolean): 'screen' | 'keyboard' | undefined {
   const reading = readingOf(invocation);

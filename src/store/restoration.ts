@@ -151,7 +151,8 @@ class Planner {
             !isFolderTime(change) &&
             Boolean(change.undone) === (options.direction === 'redo'),
         );
-      const isHeld = changes.some((change) => dropped.has(change));
+      // A folder that merely stays, for somebody else's files in it, leaves the repository whole.
+      const isHeld = changes.some((change) => dropped.has(change) && !this.excused.has(change));
       const isPastReturn = !snapshot.restoring && repository.isPastReturn(conflicts);
       if (!isPastReturn && !isPartial && !isHeld && !hasMovedOn) continue;
       const inner = plan.held.filter(({ path }) => isWithin(path, data));

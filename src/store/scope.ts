@@ -57,6 +57,10 @@ function rootsOfEffect(effect: FileEffect): Root[] {
   return [
     own,
     ...(otherwise === undefined ? [] : [{ ...own, path: otherwise }]),
+    // A glob that matches nothing is a name.
+    ...(own.pattern?.includes('[') && action !== 'delete'
+      ? [{ path: `${path}/${glob}`, reach: 'entry' } as const]
+      : []),
     // A folder may take the link's place.
     ...(link === undefined ? [] : [{ path: link, reach } as const]),
   ];

@@ -1,4 +1,5 @@
 // Before a run: what it would change, and how much of that undo could take back.
+import { isWithin } from '../core/paths.ts';
 import { commandsOf } from '../core/plan.ts';
 import { analyse } from '../effects/analyse.ts';
 import { type Effects, isChange, isReadOnly, type Realm } from '../effects/effects.ts';
@@ -117,6 +118,8 @@ function worthRehearsing({ effects, fates }: Concrete, watched: boolean): boolea
     return false;
   // A question would get no answer there, and the trial would show less than a yes will do.
   if (effects.asks) return false;
+  // How far a copy of a folder into itself gets depends on the order of its names, which an overlay changes.
+  if (changes.some(({ from, path }) => from && path && isWithin(path, from))) return false;
   // An overlay can rename a folder only by copying all of it.
   if (changes.length === fates.carried.size * 2 && [...fates.carried.keys()].some(isDirectory)) return false;
   // With nobody to read the preview, a trial is worth its time only where it could add to the scope.

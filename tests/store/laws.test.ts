@@ -20,3 +20,12 @@ needs(...PROGRAMS)('the laws hold without rehearsal', () => expectNoBreach(0, fa
 needs(...PROGRAMS, 'overlay')('the laws hold with rehearsal', () =>
   expectNoBreach(CASES, true, [...MARKS, 'rehearsed']),
 );
+
+needs(...PROGRAMS)(
+  'links that a program follows or replaces, and globs after a removal, keep to the laws',
+  async () => {
+    const seeds = [544, 555, 606, 608, 1495, 1875, 1883, 1944, 2867, 3045, 3332, 4010];
+    const findings = await Promise.all(seeds.map((seed) => tryCases(seed, seed + 1, false)));
+    expect(findings.flat().filter(({ breach }) => breach)).toEqual([]);
+  },
+);

@@ -78,10 +78,15 @@ export function tar(call: Call, given: Given, [mode]: string[]): void {
     return;
   }
   const members = given.values('MEMBER');
+  const dereferences = given.has('-h') || undefined;
   for (const place of places) place.files('read', members, { tree: true });
   for (const archive of given.values('ARCHIVE')) if (archive.text !== '-') writesArchive(call, archive, mode);
   for (const place of given.has('--remove-files') ? places : [])
-    place.files('delete', given.has('-T') ? undefined : members, { tree: true });
+    place.files('delete', given.has('-T') ? undefined : members, {
+      tree: true,
+      dereferences,
+      throughLinks: dereferences,
+    });
 }
 
 export function unzip(call: Call, given: Given): void {

@@ -20,16 +20,26 @@ export function placedIn(folder: Value, source: Value): Value {
   return concat([folder, literal(folder.text.endsWith('/') ? '' : '/'), pattern]);
 }
 
+const folderAround = (path: Value): Value =>
+  isExact(path) ? literal(dirname(path.text)) : concat([path, literal('/..')]);
+
 /** Pairs each source with the path that it ends up at. */
-function transfers(call: Call, given: Given, overwrites: boolean, operands: Value[] = given.operands): Transfer[] {
+function transfers(
+  call: Call,
+  given: Given,
+  overwrites: boolean,
+  { operands = given.operands, entersLink = true } = {},
+): Transfer[] {
   const folder = given.value('FOLDER');
   const sources = folder ? operands : operands.slice(0, -1);
   const destination = folder ?? operands.at(-1);
   if (!destination) return [];
-  const intoFolder = !given.has('-T') && (folder !== undefined || sources.length > 1 || call.isFolder(destination));
+  const replacesLink = !entersLink && call.ledger.isLink(destination, call.shell);
+  const intoFolder =
+    !given.has('-T') && !replacesLink && (folder !== undefined || sources.length > 1 || call.isFolder(destination));
   if (overwrites && !folder) warnOfGlobDestination(call, destination, sources.length > 0);
   if (given.has('-b', '--backup', '--suffix', '--parents'))
-    call.writesInside(intoFolder ? destination : concat([destination, literal('/..')]));
+    call.writesInside(intoFolder ? destination : folderAround(destination));
   // `cp -r a b/` with no b makes b itself the copy.
   const path = call.pathOf(destination);
   const missing = call.ledger.world.replay && sources.length === 1 && path !== undefined && !call.ledger.isFolder(path);
@@ -70,7 +80,12 @@ export function copy(call: Call, given: Given, words: string[]): void {
     const copiesLinks = (tree || given.has('-P', '-d')) && !given.has('-L', '-H');
     const [origin] = call.files('read', source, { tree, noFollow: copiesLinks });
     const throughLinks = tree && (!isExact(source) || call.isFolder(target));
-    const [placed] = call.files(keeps ? 'create' : 'write', target, { tree, from: origin?.path, throughLinks });
+    const [placed] = call.files(keeps ? 'create' : 'write', target, {
+      tree,
+      from: origin?.path,
+      throughLinks,
+      dereferences: tree && !copiesLinks,
+    });
     if (given.has('-l', '-s') && placed?.path) call.ledger.detours.mayGainLinks(dirname(placed.path), call);
     if (copiesLinks) foresee(call, 'copy', origin, placed);
     if (/^\/dev\/(null|zero)$/.test(source.text))
@@ -115,7 +130,10 @@ export function link(call: Call, given: Given): void {
   if (operands.length === 1 && !given.has('-t') && isExact(operands[0] as Value)) operands.push(literal('.'));
   // With -n, a link to a folder is replaced and not entered.
   if (given.has('-n')) call.files('write', operands.at(-1), { noFollow: true });
-  for (const { source, target } of transfers(call, given, given.has('-f'), operands)) {
+  for (const { source, target } of transfers(call, given, given.has('-f'), {
+    operands,
+    entersLink: !given.has('-n'),
+  })) {
     const [made] = call.files(given.has('-f', '-i') ? 'write' : 'create', target, { noFollow: true });
     if (!made?.path) continue;
     const { foresight, detours } = call.ledger;

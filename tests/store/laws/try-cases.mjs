@@ -4,7 +4,11 @@ import { bundled } from '../../../bench/load.mjs';
 
 const WORKER = bundled('../tests/store/laws/worker');
 const ENV = {
-  ...{ PATH: '/usr/local/bin:/usr/bin:/bin', LANG: 'C.UTF-8', GIT_TEMPLATE_DIR: '' },
+  ...{
+    PATH: `${process.env.DRIFT_TEST_BSD ?? '/usr/local/bin'}:/usr/bin:/bin`,
+    DRIFT_TEST_BSD: process.env.DRIFT_TEST_BSD,
+  },
+  ...{ LANG: 'C.UTF-8', GIT_TEMPLATE_DIR: '' },
   ...{ GIT_AUTHOR_NAME: 'test', GIT_AUTHOR_EMAIL: 'test@example.com' },
   ...{ GIT_COMMITTER_NAME: 'test', GIT_COMMITTER_EMAIL: 'test@example.com' },
 };

@@ -8,6 +8,9 @@ import { trial } from './trial.ts';
 const NOBODY = 65534;
 const MOST_SHRUNK = 3;
 
+// With BSD's tools first on the PATH, Drift takes the ways that it would on a Mac.
+if (process.env.DRIFT_TEST_BSD) Object.defineProperty(process, 'platform', { value: 'darwin' });
+
 // Root passes every check of permissions.
 if (process.getuid() === 0) {
   process.setgroups([]);
