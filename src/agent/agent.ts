@@ -1,130 +1,216 @@
-// The loop: ask the model, do what it calls for, and show it the results, until it has an answer.
+// The user's agent: one conversation, and a turn of it for each message.
 import { Cancelled, DriftError, errorSentence } from '../core/errors.ts';
-import { count } from '../core/words.ts';
-import { isDirectory } from '../effects/locate.ts';
+import { count, listed } from '../core/words.ts';
 import { projectRoot } from '../effects/world.ts';
-import type { Model, ToolCall } from '../model/model.ts';
+import { advise } from '../model/advice.ts';
+import { connect } from '../model/connect.ts';
+import type { Model } from '../model/model.ts';
+import { isProfile } from '../model/profiles.ts';
 import type { CarriedState } from '../runner/shell.ts';
-import type { Session } from '../workflow/front.ts';
+import type { Consent, Session } from '../workflow/front.ts';
 import { unattended } from '../workflow/unattended.ts';
-import { Batch } from './batch.ts';
+import { BOARD_TOOL } from './board.ts';
 import { type Chat, type Entry, saveChat } from './chats.ts';
+import { delegateTool, type Parent } from './delegation.ts';
 import { Engine } from './engine.ts';
-import type { AgentFront } from './events.ts';
-import { withAttachments } from './prompt.ts';
-import type { Workplace } from './tools/tool.ts';
+import type { Equipment } from './equipment/equipment.ts';
+import { GENERAL, type Role, toolsOf } from './equipment/roles.ts';
+import { named, skillTool } from './equipment/skills.ts';
+import type { AgentEvent, AgentFront } from './events.ts';
+import { REMEMBERING_TOOL } from './facts.ts';
+import { work } from './loop.ts';
+import { policyOf } from './policy.ts';
+import { catalogue, situation, withAttachments } from './prompt.ts';
+import { tallyOf } from './tally.ts';
+import { ASKING_TOOL } from './tools/asking.ts';
+import { EDITING_TOOLS } from './tools/editing.ts';
+import { READING_TOOLS } from './tools/reading.ts';
+import { SHELL_TOOL } from './tools/shell.ts';
+import type { Tool } from './tools/tool.ts';
+import { Turn } from './turn.ts';
+import { workplace } from './workplace.ts';
 
-const MOST_REPEATS = 3;
-const MOST_CALLS = 30;
+export type Outcome = 'answered' | 'failed' | 'cancelled';
 
-const keyOf = ({ name, arguments: given }: ToolCall): string => `${name} ${given}`;
-
-export class Agent {
+export class Agent implements Parent {
   readonly chat: Chat;
   readonly root: string;
   readonly session: Session;
-  private readonly front: AgentFront;
+  readonly equipment: Equipment;
+  readonly front: AgentFront;
+  /** What flags have approved beforehand. */
+  consent: Consent = { yes: false, force: false };
+  private model: Model | undefined;
   private engine: Engine | undefined;
+  private readonly situations = new Map<number, string>();
   private shell: CarriedState;
+  private usage = { tokens: 0, window: 0, total: 0 };
 
-  constructor(chat: Chat, session: Session, front: AgentFront) {
+  constructor(chat: Chat, session: Session, front: AgentFront, equipment: Equipment) {
     this.chat = chat;
-    this.front = front;
-    this.session = unattended(session, (text) => this.notice(text));
+    this.equipment = equipment;
+    this.front = {
+      emit: (event) => front.emit(this.noted(event)),
+      approve: front.approve.bind(front),
+      inquire: front.inquire.bind(front),
+      handOver: front.handOver?.bind(front),
+    };
+    this.session = unattended(session, (text) => this.say(text));
     this.root = projectRoot(session.world);
     this.shell = { cwd: session.world.cwd, env: process.env, functions: [], definitions: '' };
   }
 
-  async use(model: Model): Promise<void> {
-    this.engine = new Engine(model, await model.abilities(), this, this.front);
+  /** The named agent that the conversation was started as. If its file has gone, so have its limits, and it cannot go on. */
+  get role(): Role {
+    const { roles } = this.equipment;
+    const role = this.chat.agent ? named(this.chat.agent, roles) : GENERAL;
+    if (role) return role;
+    const others =
+      roles.length > 0
+        ? `You have ${listed(
+            roles.map(({ name }) => name),
+            12,
+          )}.`
+        : 'Describe one in a Markdown file in ~/.drift/agents.';
+    throw new DriftError(`There is no agent named ${this.chat.agent}.`, others);
+  }
+
+  /** A named agent's own profile comes before `usual`, unless the user has just chosen that. Returns the one in use. */
+  async use(usual: Model, isChosen: boolean = false): Promise<Model> {
+    const { role } = this;
+    this.model = usual;
+    const model = isChosen ? usual : await this.modelFor(role);
+    this.engine = new Engine(model, await model.abilities(), this.session.settings, this.front);
+    this.model = model;
+    advise(model, 'chat', this.session.settings, this.session.front);
+    return model;
+  }
+
+  async modelFor({ model = '' }: Role): Promise<Model> {
+    const { settings, front } = this.session;
+    return isProfile(model, settings) ? connect({ ...settings, profile: model }, front) : (this.model as Model);
+  }
+
+  briefing({ body }: Role, tools: readonly Tool[], room: number): string {
+    const { skills, roles } = this.equipment;
+    const has = (tool: string): boolean => tools.some(({ name }) => name === tool);
+    const about = this.situations.get(room) ?? situation(this.root, this.session.world, this.session.settings, room);
+    this.situations.set(room, about);
+    return [
+      about,
+      has('load_skill') &&
+        catalogue(
+          'Skills. Read one with load_skill when it fits the task:',
+          skills.filter((skill) => !skill.isOnlyForUser),
+          room,
+        ),
+      has('delegate') && catalogue('Sub-agents, which take a task through delegate:', roles, room),
+      body,
+    ]
+      .filter(Boolean)
+      .join('\n');
+  }
+
+  say(text: string): void {
+    this.front.emit({ type: 'notice', text });
   }
 
   /** Tells the model of something that happened outside the conversation. */
   note(text: string): void {
-    this.add({ role: 'user', content: `(${text})`, typed: '' });
+    this.chat.entries.push({ role: 'user', content: `(${text})`, typed: '' });
+    this.save();
   }
 
-  /** One turn. Failures and a cancellation are reported as events. */
-  async respond(typed: string, signal: AbortSignal): Promise<void> {
+  /** One turn. Failures and a cancellation are reported as events. `preface` is for the model alone. */
+  async respond(typed: string, signal: AbortSignal, preface: string = ''): Promise<Outcome> {
     this.front.emit({ type: 'user', text: typed });
+    const { chat, root, session, front } = this;
+    if (!chat.board || chat.board.tasks.every(({ status }) => status === 'done'))
+      chat.board = { notes: [], ...chat.board, tasks: [] };
+    const turn = new Turn(chat.board, this.consent, () => this.save());
+    const before = chat.entries.length;
     try {
-      const engine = this.engine;
+      const { engine } = this;
       if (!engine) throw new DriftError('No model is connected.');
-      const place = this.workplace(typed, engine.room, signal);
-      const content = withAttachments(typed, place.session.world, place.room, (text) => this.notice(text));
-      if (!engine.canHold(content))
+      const { room } = engine;
+      const tools = await this.tools(engine, signal);
+      const place = workplace({ root, front, query: typed, room, signal, tools, turn, shell: this.shell }, session);
+      const message = withAttachments(typed, place.session.world, room, (text) => this.say(text));
+      const entry: Entry = {
+        role: 'user',
+        content: preface ? `${preface}\n\n${message}` : message,
+        typed,
+        runs: turn.runs,
+      };
+      if (!engine.canHold(entry.content))
         throw new DriftError(
           `That message is too long for ${engine.model.name}.`,
           'Put the text in a file, and name that.',
         );
-      this.add({ role: 'user', content, typed });
-      await this.work(engine, place);
+      chat.entries.push(entry);
+      this.save();
+      const about = this.briefing(this.role, tools, room);
+      const { stop } = await work({
+        thread: chat,
+        engine,
+        about,
+        place,
+        mostSteps: session.settings.max_steps,
+      }).finally(() => {
+        this.shell = place.shell;
+      });
+      if (stop) this.say(stop);
+      return stop ? 'failed' : 'answered';
     } catch (error) {
-      if (error instanceof Cancelled || signal.aborted) this.notice('Cancelled.');
-      else this.front.emit({ type: 'error', text: errorSentence(error) });
+      const isCancelled = error instanceof Cancelled || signal.aborted;
+      front.emit(isCancelled ? { type: 'notice', text: 'Cancelled.' } : { type: 'error', text: errorSentence(error) });
+      return isCancelled ? 'cancelled' : 'failed';
+    } finally {
+      if (chat.entries.length > before + 1) front.emit(tallyOf(turn, session.world));
     }
   }
 
-  private notice(text: string): void {
-    this.front.emit({ type: 'notice', text });
+  private async tools({ model, roomForTools }: Engine, signal: AbortSignal): Promise<Tool[]> {
+    const { equipment } = this;
+    const loadable = equipment.skills.filter(({ isOnlyForUser }) => !isOnlyForUser);
+    const usable = (tools: Tool[]): Tool[] =>
+      toolsOf(this.role, tools).filter((tool) => policyOf(tool, this.session.settings) !== 'disabled');
+    const served = usable(await equipment.serverTools(signal));
+    let left = roomForTools;
+    const fitting = served.filter(({ spec }) => {
+      left -= JSON.stringify(spec).length;
+      return left >= 0;
+    });
+    if (fitting.length < served.length)
+      equipment.tellOnce(
+        `${model.name} has no room for ${count(served.length - fitting.length, 'MCP tool')}. Disable those that you do not need in the setting "tools", or raise context_tokens.`,
+      );
+    const own = [...READING_TOOLS, ...EDITING_TOOLS, SHELL_TOOL, ASKING_TOOL, BOARD_TOOL, REMEMBERING_TOOL];
+    return [
+      ...usable([...own, delegateTool(equipment.roles, this), ...(loadable.length > 0 ? [skillTool(loadable)] : [])]),
+      ...fitting,
+    ];
   }
 
-  private add(entry: Entry): void {
-    this.chat.entries.push(entry);
+  /** Adds up the tokens, and keeps Drift's own words with the conversation. A sub-agent's usage comes without a window. */
+  private noted(event: AgentEvent): AgentEvent {
+    if (event.type === 'usage') {
+      this.usage = { ...(event.window > 0 ? event : this.usage), total: this.usage.total + event.tokens };
+      return { type: 'usage', ...this.usage };
+    }
+    const last = this.chat.entries.at(-1);
+    if (last && (event.type === 'notice' || event.type === 'error' || event.type === 'tally')) {
+      last.remarks = [...(last.remarks ?? []), event];
+      this.save();
+    }
+    return event;
+  }
+
+  private save(): void {
     try {
       saveChat(this.chat);
     } catch (error) {
-      this.notice(`The conversation could not be saved (${errorSentence(error)}).`);
+      this.equipment.tellOnce(`The conversation could not be saved (${errorSentence(error)}).`);
     }
-  }
-
-  private workplace(query: string, room: number, signal: AbortSignal): Workplace {
-    const agent = this;
-    return {
-      root: this.root,
-      front: this.front,
-      query,
-      room,
-      signal,
-      // A command or an undo may have removed the folder that the shell was in.
-      get shell() {
-        return isDirectory(agent.shell.cwd) ? agent.shell : { ...agent.shell, cwd: agent.root };
-      },
-      set shell(state) {
-        agent.shell = state;
-      },
-      get session() {
-        const { cwd, env, functions } = this.shell;
-        const habits = { aliases: {}, globalAliases: {}, functions, literalHash: false, unusualGlobs: false };
-        return {
-          ...agent.session,
-          world: { ...agent.session.world, cwd, env, habits: functions.length > 0 ? habits : undefined },
-        };
-      },
-    };
-  }
-
-  private async work(engine: Engine, place: Workplace): Promise<void> {
-    const { max_steps: mostSteps } = this.session.settings;
-    /** The calls since the last change to a file. */
-    let made: string[] = [];
-    for (let step = 0; step < mostSteps; step++) {
-      const onBreak = (content: string): void => this.add({ role: 'assistant', content });
-      const { text, calls: all, areFenced } = await engine.reply(this.chat, place.signal, onBreak);
-      const times = (call: ToolCall): number => made.filter((key) => key === keyOf(call)).length;
-      // A model that quotes the command which it has just run is explaining, not asking for it again.
-      const calls = all.filter((call) => !areFenced || times(call) === 0).slice(0, MOST_CALLS);
-      const isStuck = calls.some((call) => times(call) >= MOST_REPEATS);
-      this.add({ role: 'assistant', content: text, calls: calls.length > 0 && !isStuck ? calls : undefined });
-      if (isStuck) return this.notice(`Stopped: the model repeats the same call, with nothing changed in between.`);
-      if (calls.length === 0) return text.trim() ? undefined : this.notice('The model gave an empty reply.');
-      made.push(...calls.map(keyOf));
-      await new Batch(calls, place, (call, done, { text: content, run }) => {
-        if (run) made = made.filter((key) => calls.some((other) => keyOf(other) === key));
-        this.add({ role: 'tool', content, answers: { id: call.id, name: call.name }, step: done, run });
-      }).run();
-      if (place.signal.aborted) throw new Cancelled();
-    }
-    this.notice(`Stopped at the limit of ${count(mostSteps, 'step')} (max_steps). Say "go on" for more.`);
   }
 }

@@ -1,24 +1,20 @@
 // The tool calls of one reply: each goes down the path in turn, and those that need a yes are asked about in one list.
-import type { Settings } from '../config/schema.ts';
 import { Cancelled, errorSentence } from '../core/errors.ts';
 import { Excerpt } from '../core/excerpt.ts';
 import { clipped } from '../core/words.ts';
 import type { ToolCall } from '../model/model.ts';
 import { type Decision, type Offer, type Proposal, WORD } from '../workflow/front.ts';
 import type { Policy } from '../workflow/policy.ts';
-import { consider, prepare } from '../workflow/prepare.ts';
+import { type Approval, consider, prepare } from '../workflow/prepare.ts';
 import { recordUnrun } from '../workflow/record.ts';
 import type { Request, Step } from './events.ts';
-import { declined, Refused, toolPolicy } from './policy.ts';
-import { ASKING_TOOL } from './tools/asking.ts';
-import { EDITING_TOOLS } from './tools/editing.ts';
-import { READING_TOOLS } from './tools/reading.ts';
-import { SHELL_TOOL } from './tools/shell.ts';
+import { allowableKinds } from './leave.ts';
+import { declined, policyOf, Refused, toolPolicy } from './policy.ts';
+import { changeProject, projectAt } from './projects.ts';
 import type { Action, Result, Tool, Workplace } from './tools/tool.ts';
 
 interface Job {
   call: ToolCall;
-  tool: Tool | undefined;
   step: Step;
   /** What the user was shown, and their word on it. */
   answer?: { shown: Offer; approved: boolean };
@@ -30,20 +26,21 @@ interface Question {
   offer: Offer;
 }
 
-export function enabledTools({ tools }: Settings): Tool[] {
-  return [...READING_TOOLS, ...EDITING_TOOLS, SHELL_TOOL, ASKING_TOOL].filter(({ name }) => tools[name] !== 'disabled');
-}
-
-function requestFor({ job, action, offer: { proposal, outlook, confirmation } }: Question): Request {
-  const about = { step: job.step, concern: action.concern, edit: action.edit };
-  return action.onlyLooks ? { ...about, confirmation: 'key' } : { ...about, confirmation, proposal, outlook };
-}
-
 /** A tool's failure is for the model to deal with. */
 function asResult(error: unknown): Result {
   if (error instanceof Cancelled) throw error;
   if (error instanceof Refused) return error.result;
   return { text: `Error: ${errorSentence(error)}`, status: 'failed', outcome: errorSentence(error) };
+}
+
+/** Sub-agents that are asked for one after another work at the same time. All else waits its turn. */
+function inGroups(jobs: Job[]): Job[][] {
+  const groups: Job[][] = [];
+  for (const [index, job] of jobs.entries()) {
+    if (job.call.name === 'delegate' && jobs[index - 1]?.call.name === 'delegate') groups.at(-1)?.push(job);
+    else groups.push([job]);
+  }
+  return groups;
 }
 
 export class Batch {
@@ -54,19 +51,17 @@ export class Batch {
   constructor(calls: ToolCall[], place: Workplace, onResult: Batch['onResult']) {
     this.place = place;
     this.onResult = onResult;
-    this.jobs = calls.map((call) => ({
-      call,
-      tool: enabledTools(place.session.settings).find(({ name }) => name === call.name),
-      step: { id: call.id, tool: call.name, subject: '', status: 'waiting' },
-    }));
+    this.jobs = calls.map((call) => ({ call, step: { id: call.id, tool: call.name, subject: '', status: 'waiting' } }));
   }
 
   /** Every call gets a result, also when the turn is cancelled. */
   async run(): Promise<void> {
     try {
-      for (const job of this.jobs) {
-        if (this.place.signal.aborted) throw new Cancelled();
-        this.end(job, await this.attend(job).catch(asResult));
+      for (const group of inGroups(this.jobs)) {
+        const work = group.map(async (job) => this.end(job, await this.attend(job).catch(asResult)));
+        // Each has to record its runs before the turn can end.
+        await Promise.allSettled(work);
+        await Promise.all(work);
       }
     } finally {
       for (const job of this.jobs.filter(({ step }) => /waiting|running/.test(step.status)))
@@ -80,22 +75,26 @@ export class Batch {
   }
 
   private end(job: Job, result: Result): void {
-    Object.assign(job.step, { status: result.status ?? 'done', outcome: result.outcome });
+    Object.assign(job.step, { status: result.status ?? 'done', outcome: result.outcome, inner: undefined });
     this.onResult(job.call, job.step, { ...result, text: new Excerpt(this.place.room + 200).add(result.text).text });
     this.report();
   }
 
+  private toolOf({ call }: Job): Tool {
+    const tool = this.place.tools.find(({ name }) => name === call.name);
+    if (tool) return tool;
+    throw new Refused({ text: `There is no tool ${call.name} here.`, status: 'blocked', outcome: 'not available' });
+  }
+
   /** What the call would do as things stand now. An earlier step, or the user, may have changed that. */
-  private async actionOf({ tool, call, step }: Job): Promise<Action> {
-    if (!tool)
-      throw new Refused({ text: `There is no tool ${call.name} here.`, status: 'blocked', outcome: 'not available' });
-    const action = await tool.prepare(call.arguments, this.place);
-    step.subject = action.subject;
+  private async actionOf(job: Job): Promise<Action> {
+    const action = await this.toolOf(job).prepare(job.call.arguments, this.place);
+    job.step.subject = action.subject;
     return action;
   }
 
-  private policyFor({ tool, answer }: Job, action: () => Action): Policy {
-    return toolPolicy(this.place.session.settings, tool?.name, action, answer !== undefined);
+  private policyFor(job: Job, action: () => Action): Policy {
+    return toolPolicy(this.place, this.toolOf(job), action, job.answer !== undefined);
   }
 
   /** The later jobs that need a yes, as far as they can be checked yet. */
@@ -114,24 +113,44 @@ export class Batch {
     return questions;
   }
 
+  private async requestFor({ job, action, offer }: Question): Promise<Request> {
+    const { proposal, outlook, confirmation } = offer;
+    const about = { step: job.step, concern: action.concern, edit: action.edit };
+    if (proposal.isStandIn && !outlook) return { ...about, confirmation: 'key' };
+    const mayAllow = policyOf(this.toolOf(job), this.place.session.settings) === 'safe';
+    return {
+      ...about,
+      confirmation,
+      proposal,
+      // The preview of a stand-in says nothing about the work itself.
+      outlook: outlook && proposal.isStandIn ? { ...outlook, preview: undefined } : outlook,
+      always: mayAllow ? await allowableKinds(offer, this.place) : undefined,
+    };
+  }
+
   private async ask(first: Question): Promise<Decision> {
-    const { front, signal } = this.place;
+    const { front, signal, root } = this.place;
     const questions = [first, ...(await this.questionsAfter(first.job))];
+    const requests = await Promise.all(questions.map((question) => this.requestFor(question)));
     this.report();
-    const ids = await front.approve(questions.map(requestFor), signal);
+    const verdicts = await front.approve(requests, signal);
+    const kinds = requests.flatMap(({ step, always = [] }) => (verdicts.always.includes(step.id) ? always : []));
+    if (kinds.length > 0)
+      changeProject(root, { allowed: [...new Set([...(projectAt(root).allowed ?? []), ...kinds])] });
     for (const { job, action, offer } of questions) {
       const question = `This cannot be taken back in full: ${clipped(action.subject, 200)}\nType ${WORD} to run it.`;
       const saysWord = async (): Promise<boolean> =>
         (await front.inquire([{ question, kind: 'text', options: [] }], signal))[0]?.trim() === WORD;
-      const approved = ids.includes(job.step.id) && (offer.confirmation !== 'word' || (await saysWord()));
+      const approved = verdicts.approved.includes(job.step.id) && (offer.confirmation !== 'word' || (await saysWord()));
       job.answer = { shown: offer, approved };
     }
     if (!first.job.answer?.approved) throw declined();
     return { action: 'run' };
   }
 
-  private async attend(job: Job): Promise<Result> {
-    const { session } = this.place;
+  private async approved(job: Job): Promise<[Action, Approval | undefined]> {
+    const { session, signal } = this.place;
+    if (signal.aborted) throw new Cancelled();
     if (job.answer?.approved === false) {
       recordUnrun(job.answer.shown.proposal, session);
       throw declined();
@@ -146,11 +165,30 @@ export class Batch {
       { ...session, front: { ...session.front, decide: (offer) => this.ask({ job, action, offer }) } },
       this.policyFor(job, () => action),
     );
-    if (!approval) return { text: 'This is a dry run, so it was not done.', status: 'declined', outcome: 'dry run' };
-    job.step.status = 'running';
-    this.report();
-    const result = await action.perform(approval, job.step.id);
-    if (action.edit && !job.answer) this.place.front.emit({ type: 'edited', edit: action.edit });
-    return result;
+    if (signal.aborted) throw new Cancelled();
+    return [action, approval];
+  }
+
+  private async attend(job: Job): Promise<Result> {
+    const { turn, front } = this.place;
+    const release = await turn.floor.acquire();
+    try {
+      const [action, approval] = await this.approved(job);
+      if (!approval) return { text: 'This is a dry run, so it was not done.', status: 'declined', outcome: 'dry run' };
+      if (approval.proposal.verdict.readOnly) release();
+      else if (!approval.outlook?.coverage.full)
+        turn.unseen.add(action.proposal.recordedAs?.slice(2) ?? action.subject);
+      job.step.status = 'running';
+      this.report();
+      const result = await action.perform(approval, job.step, () => this.report());
+      if (result.run) {
+        turn.runs.push(result.run);
+        turn.save();
+      }
+      if (action.edit && !job.answer) front.emit({ type: 'edited', edit: action.edit });
+      return result;
+    } finally {
+      release();
+    }
   }
 }

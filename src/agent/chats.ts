@@ -7,24 +7,35 @@ import { DriftError, orUndefined } from '../core/errors.ts';
 import { readText, replaceFile } from '../core/files.ts';
 import { clipped } from '../core/words.ts';
 import type { Message } from '../model/model.ts';
-import type { AgentEvent, Step } from './events.ts';
+import type { AgentEvent, Board, Remark, Step } from './events.ts';
 
 export interface Entry extends Message {
   /** What the user typed, where the content has attachments too. Empty for a note of Drift's. */
   typed?: string;
   step?: Step;
-  /** The run that a step left to undo. */
+  /** With what the user typed: the runs that this turn left to undo, oldest first. */
+  runs?: string[];
+  /** The first release kept each run with its step. */
   run?: string | undefined;
+  /** What Drift said after this entry. */
+  remarks?: Remark[];
 }
 
-export interface Chat {
+/** What one model is told, be it the user's agent or a sub-agent. */
+export interface Thread {
+  entries: Entry[];
+  /** What the model is told in place of the entries before `upTo`. */
+  summary?: { text: string; upTo: number };
+  board?: Board;
+}
+
+export interface Chat extends Thread {
   version: number;
   id: string;
   cwd: string;
   updated: string;
-  entries: Entry[];
-  /** What the model is told in place of the entries before `upTo`. */
-  summary?: { text: string; upTo: number };
+  /** The named agent that it was started as. */
+  agent?: string | undefined;
 }
 
 const FORMAT_VERSION = 1;
@@ -37,8 +48,8 @@ const ChatSchema = z.object({
 
 const pathOf = (id: string): string => driftPath('chats', `${id}.json`);
 
-export function newChat(cwd: string): Chat {
-  return { version: FORMAT_VERSION, id: uuid(), cwd, updated: '', entries: [] };
+export function newChat(cwd: string, agent?: string): Chat {
+  return { version: FORMAT_VERSION, id: uuid(), cwd, updated: '', entries: [], agent };
 }
 
 function chatIds(): string[] {
@@ -98,22 +109,37 @@ export function titleOf({ entries }: Chat): string {
 /** The runs of each turn, oldest first. */
 export function runsByTurn({ entries }: Chat): string[][] {
   const turns: string[][] = [];
-  for (const { typed, run } of entries) {
-    if (typed) turns.push([]);
+  for (const { typed, runs = [], run } of entries) {
+    if (typed) turns.push([...runs]);
     if (run) turns.at(-1)?.push(run);
   }
   return turns;
 }
 
-/** The events that draw a saved conversation again. */
-export function replay({ entries }: Chat): AgentEvent[] {
-  return entries.flatMap(({ role, content, typed, calls }, index): AgentEvent[] => {
-    if (role !== 'assistant') return typed ? [{ type: 'user', text: typed }] : [];
-    const steps = entries.slice(index + 1, index + 1 + (calls?.length ?? 0)).flatMap(({ step }) => step ?? []);
-    return [
-      { type: 'text', text: content },
-      { type: 'replied' },
-      ...(steps.length > 0 ? [{ type: 'steps' as const, steps, ended: true }] : []),
-    ];
-  });
+function outputOf({ step, content }: Entry): AgentEvent[] {
+  const [, text] = /^(?!\(no output\)\n)(.*)\n\[(exit code|timed out|stopped)/s.exec(content) ?? [];
+  return step?.tool === 'shell' && text ? [{ type: 'output', id: step.id, text }] : [];
+}
+
+function eventsOf({ role, content, typed, calls, remarks = [] }: Entry, index: number, entries: Entry[]): AgentEvent[] {
+  if (role !== 'assistant') return typed ? [{ type: 'user', text: typed }, ...remarks] : remarks;
+  const results = entries.slice(index + 1, index + 1 + (calls?.length ?? 0));
+  const steps = results.flatMap(({ step }) => step ?? []);
+  return [
+    { type: 'text', text: content },
+    { type: 'replied' },
+    ...remarks,
+    ...results.flatMap(outputOf),
+    ...(steps.length > 0 ? [{ type: 'steps' as const, steps, ended: true }] : []),
+  ];
+}
+
+/** The events that draw a saved conversation again, in the folder `here`. */
+export function replay({ entries, board, cwd }: Chat, here: string): AgentEvent[] {
+  const moved: AgentEvent = { type: 'notice', text: `This conversation began in ${cwd}, and goes on in ${here}.` };
+  return [
+    ...entries.flatMap(eventsOf),
+    { type: 'board', tasks: [], notes: [], ...board },
+    ...(cwd === here ? [] : [moved]),
+  ];
 }

@@ -111,10 +111,11 @@ async function gitConcern({ effects }: Proposal, { cwd }: World): Promise<string
   return secret && `The repository holds ${basename(secret)}, which may hold secrets.`;
 }
 
-/** Undefined if the command uses no network, and can show nothing that is secret or lies outside `root`. */
-export async function leakConcern(proposal: Proposal, root: string, world: World): Promise<string | undefined> {
+const networkConcern = ({ effects }: Proposal): string | undefined =>
+  effects.network ? 'It uses the network.' : undefined;
+
+async function secretsConcern(proposal: Proposal, root: string, world: World): Promise<string | undefined> {
   const { effects, plan } = proposal;
-  if (effects.network) return 'It uses the network.';
   if (effects.readsSecrets) return 'It reads files that may hold secrets.';
   const variables =
     commandsOf(plan)
@@ -131,7 +132,12 @@ export async function leakConcern(proposal: Proposal, root: string, world: World
   );
 }
 
-/** Undefined if a read-only command can run with nobody looking. */
+/** Undefined if the command uses no network, and can show nothing that is secret or lies outside `root`. */
+export async function leakConcern(proposal: Proposal, root: string, world: World): Promise<string | undefined> {
+  return networkConcern(proposal) ?? secretsConcern(proposal, root, world);
+}
+
+/** Undefined if the command is what it seems, and names nothing that is secret or lies outside `root`. */
 export async function concernAboutCommand(proposal: Proposal, root: string, world: World): Promise<string | undefined> {
   const steering = Object.keys(world.env).find(
     (name) => STEERS_PROGRAMS.test(name) && world.env[name] !== process.env[name],
@@ -140,6 +146,11 @@ export async function concernAboutCommand(proposal: Proposal, root: string, worl
   return (
     commandsOf(proposal.plan).map(syntaxConcern).find(Boolean) ??
     proposal.effects.programs.map((invocation) => programConcern(invocation, world)).find(Boolean) ??
-    leakConcern(proposal, root, world)
+    secretsConcern(proposal, root, world)
   );
+}
+
+/** Undefined if a read-only command can run with nobody looking. */
+export async function concernAboutReader(proposal: Proposal, root: string, world: World): Promise<string | undefined> {
+  return networkConcern(proposal) ?? concernAboutCommand(proposal, root, world);
 }

@@ -4,15 +4,14 @@ import type { Settings } from '../config/schema.ts';
 import { DriftError } from '../core/errors.ts';
 import { chatUntilCircles } from '../model/circles.ts';
 import { ModelError } from '../model/failures.ts';
-import { type Abilities, isSmall, type Model, type Reply, type ToolCall } from '../model/model.ts';
+import { type Abilities, isTooSmallForTools, type Model, type Reply, type ToolCall } from '../model/model.ts';
 import { type Budget, budgetOf, CHARS_PER_TOKEN } from '../model/window.ts';
-import type { Session } from '../workflow/front.ts';
-import { enabledTools } from './batch.ts';
-import type { Chat } from './chats.ts';
+import type { Thread } from './chats.ts';
 import type { AgentFront } from './events.ts';
 import { fencedCommands } from './fences.ts';
-import { type Calling, messagesOf, situation } from './prompt.ts';
+import { type Briefing, type Calling, messagesOf } from './prompt.ts';
 import { summarise, tokensIn } from './summary.ts';
+import { beforeCalls, writtenCalls } from './written-calls.ts';
 
 export interface Answer {
   text: string;
@@ -28,7 +27,7 @@ const FULL = 0.85;
 const newCallId = (): string => uuid().replaceAll('-', '').slice(0, 9);
 
 /** Ollama gives calls no ids, and other servers use the same ones in every reply. */
-function withOwnIds(calls: ToolCall[], { entries }: Chat): ToolCall[] {
+function withOwnIds(calls: ToolCall[], { entries }: Thread): ToolCall[] {
   const taken = new Set(['', ...entries.map(({ answers }) => answers?.id)]);
   return calls.map((call) => {
     const id = taken.has(call.id) ? newCallId() : call.id;
@@ -42,27 +41,26 @@ export class Engine {
   private readonly settings: Settings;
   private readonly front: AgentFront;
   private readonly thinks: boolean;
-  private readonly situation: string;
   private calling: Calling;
+  /** The model has shown that it calls tools, so a code block of its is only an example. */
+  private hasCalled = false;
   private budget: Budget;
   /** By how much the server's last count of the prompt exceeded the estimate. */
   private surplus = 0;
 
-  constructor(
-    model: Model,
-    { tools, thinks, window }: Abilities,
-    { session, root }: { session: Session; root: string },
-    front: AgentFront,
-  ) {
-    const { settings, world } = session;
+  constructor(model: Model, { tools, thinks, window }: Abilities, settings: Settings, front: AgentFront) {
     this.model = model;
     this.settings = settings;
     this.front = front;
     this.thinks = thinks;
     this.budget = budgetOf(settings.context_tokens || window);
-    const guess = tools === false || isSmall(model) ? 'fences' : tools ? 'native' : 'either';
+    const guess = isTooSmallForTools(model) ? 'fences' : tools === undefined ? 'either' : tools ? 'native' : 'text';
     this.calling = settings.tool_calls === 'auto' ? guess : settings.tool_calls;
-    this.situation = situation(root, world, settings, this.room);
+  }
+
+  /** The most characters that the descriptions of the servers' tools can have together. */
+  get roomForTools(): number {
+    return (this.budget.promptTokens * CHARS_PER_TOKEN) / 2;
   }
 
   /** The most characters that one result or attachment can have. */
@@ -75,28 +73,36 @@ export class Engine {
   }
 
   /** `onBreak` gets the text of a reply that did not come to its end. */
-  async reply(chat: Chat, signal: AbortSignal, onBreak: (text: string) => void): Promise<Answer> {
+  async reply(chat: Thread, briefing: Briefing, signal: AbortSignal, onBreak: (text: string) => void): Promise<Answer> {
     let said = '';
     const onText = (answer: string): void => {
       if (answer !== said) this.front.emit({ type: 'text', text: answer });
       said = answer;
     };
     try {
-      const { text, finished, calls } = await this.ask(chat, signal, onText, true);
+      const reply = await this.ask(chat, briefing, signal, (soFar) => onText(beforeCalls(soFar)), true);
+      const { text, calls } = reply.calls
+        ? { text: reply.text, calls: reply.calls }
+        : writtenCalls(
+            reply.text,
+            briefing.tools.map(({ spec }) => spec),
+          );
       onText(text);
-      if (!finished)
+      if (!reply.finished)
         throw new DriftError(
           'The reply was cut off before its end, so nothing in it was run.',
           'Ask for less at a time.',
         );
-      if (calls && this.calling === 'either') this.calling = 'native';
-      const readsFences = !calls && this.calling !== 'native' && this.settings.tools.shell !== 'disabled';
+      this.hasCalled ||= calls.length > 0;
+      if (this.hasCalled && this.calling === 'either') this.calling = 'native';
+      const mayFence = this.calling === 'fences' || (this.calling !== 'native' && !this.hasCalled);
+      const readsFences = calls.length === 0 && mayFence && briefing.tools.some(({ name }) => name === 'shell');
       const fenced = (readsFences ? fencedCommands(said) : []).map((command) => ({
         id: '',
         name: 'shell',
         arguments: JSON.stringify({ command }),
       }));
-      return { text: said, calls: withOwnIds(calls ?? fenced, chat), areFenced: readsFences };
+      return { text: said, calls: withOwnIds([...calls, ...fenced], chat), areFenced: readsFences };
     } catch (error) {
       if (said) onBreak(said);
       throw error;
@@ -105,7 +111,7 @@ export class Engine {
     }
   }
 
-  private async makeRoom(chat: Chat, signal: AbortSignal): Promise<boolean> {
+  private async makeRoom(chat: Thread, signal: AbortSignal): Promise<boolean> {
     if (!(await summarise(chat, this.model, this.budget, signal))) return false;
     this.front.emit({
       type: 'notice',
@@ -116,17 +122,18 @@ export class Engine {
   }
 
   private async ask(
-    chat: Chat,
+    chat: Thread,
+    briefing: Briefing,
     signal: AbortSignal,
     onText: (text: string) => void,
     mayShrink: boolean,
   ): Promise<Reply> {
     const { settings, budget } = this;
-    const tools = this.calling === 'fences' ? [] : enabledTools(settings).map(({ spec }) => spec);
-    const messages = messagesOf(chat, this.calling, this.situation);
+    const tools = /native|either/.test(this.calling) ? briefing.tools.map(({ spec }) => spec) : [];
+    const messages = messagesOf(chat, this.calling, briefing);
     const estimate = tokensIn([messages, tools]);
     if (mayShrink && estimate + this.surplus > budget.promptTokens * FULL && (await this.makeRoom(chat, signal)))
-      return this.ask(chat, signal, onText, false);
+      return this.ask(chat, briefing, signal, onText, false);
     let thought = '';
     try {
       const reply = await chatUntilCircles(this.model, {
@@ -147,19 +154,19 @@ export class Engine {
       });
       const { prompt = estimate, reply: written = tokensIn(reply.text) } = reply.usage ?? {};
       this.surplus = Math.max(0, prompt - estimate);
-      this.front.emit({ type: 'usage', tokens: prompt + written, window: budget.window });
+      this.front.emit({ type: 'usage', tokens: prompt + written, window: budget.window, total: prompt + written });
       return reply;
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       if (this.calling === 'either' && error.kind === 'server' && /\btool/i.test(error.message)) {
-        this.calling = 'fences';
-        return this.ask(chat, signal, onText, mayShrink);
+        this.calling = 'text';
+        return this.ask(chat, briefing, signal, onText, mayShrink);
       }
       if (error.kind !== 'too-long') throw error;
       // The window is smaller than it seemed.
       this.budget = budgetOf(Math.min(estimate, budget.window));
       if (!mayShrink || !(await this.makeRoom(chat, signal))) throw error;
-      return this.ask(chat, signal, onText, false);
+      return this.ask(chat, briefing, signal, onText, false);
     }
   }
 }

@@ -14,6 +14,8 @@ export interface Step {
   status: Status;
   /** A few words on how it ended. */
   outcome?: string | undefined;
+  /** While a sub-agent works: its last few steps. */
+  inner?: Step[] | undefined;
 }
 
 export interface Edit {
@@ -32,7 +34,28 @@ export interface Request {
   proposal?: Proposal | undefined;
   outlook?: Outlook | undefined;
   edit?: Edit | undefined;
+  /** The sub-agent that asks. */
+  agent?: string | undefined;
+  /** The kinds of command, such as "npm test", that can be allowed from now on. */
+  always?: string[] | undefined;
 }
+
+/** Both hold the ids of steps. */
+export interface Verdicts {
+  approved: string[];
+  always: string[];
+}
+
+export interface Board {
+  tasks: { text: string; status: 'open' | 'started' | 'done' }[];
+  notes: string[];
+}
+
+/** What Drift says in its own name. A saved conversation keeps these. */
+export type Remark =
+  | { type: 'notice' | 'error'; text: string }
+  /** The end of a turn. `runs` are those that it left to undo, oldest first. */
+  | { type: 'tally'; text: string; paths: string[]; runs: string[] };
 
 export interface Inquiry {
   question: string;
@@ -50,16 +73,24 @@ export type AgentEvent =
   | { type: 'output'; id: string; text: string }
   /** An edit that was made without being shown for approval. */
   | { type: 'edited'; edit: Edit }
-  | { type: 'usage'; tokens: number; window: number }
-  | { type: 'notice' | 'error'; text: string };
+  /** `tokens` fill the window now. `total` is all that was read and written, by sub-agents too. */
+  | { type: 'usage'; tokens: number; window: number; total: number }
+  | ({ type: 'board' } & Board)
+  | { type: 'listing'; title: string; rows: [name: string, about: string][] }
+  | Remark;
 
 export interface AgentFront {
   emit(event: AgentEvent): void;
-  /** Returns the ids of the approved steps. These two throw Cancelled when the signal aborts. */
-  approve(requests: Request[], signal: AbortSignal): Promise<string[]>;
+  /** These two throw Cancelled when the signal aborts. */
+  approve(requests: Request[], signal: AbortSignal): Promise<Verdicts>;
   inquire(inquiries: Inquiry[], signal: AbortSignal): Promise<string[]>;
   /** Only where there is a terminal: lets go of it while `work` runs. */
   handOver?<T>(work: () => Promise<T>): Promise<T>;
+}
+
+/** "read file", or for a server's tool "docs: search_pages". */
+export function toolTitle(tool: string): string {
+  return tool.startsWith('mcp__') ? tool.slice(5).replace('__', ': ') : tool.replace('_', ' ');
 }
 
 /** For a front end: `put` shows a question, and hands on its answer. */

@@ -1,9 +1,10 @@
 // What the chat's tools may do unasked.
-import type { Settings, ToolName } from '../config/schema.ts';
+import type { Settings, ToolPolicy } from '../config/schema.ts';
 import { DriftError } from '../core/errors.ts';
 import type { Proposal } from '../workflow/front.ts';
 import type { Policy } from '../workflow/policy.ts';
-import type { Action, Result } from './tools/tool.ts';
+import { hasLeave } from './leave.ts';
+import type { Action, Result, Tool, Workplace } from './tools/tool.ts';
 
 /** A call that is not done, with what the model and the user are told. */
 export class Refused extends DriftError {
@@ -24,24 +25,26 @@ function blocked({ verdict }: Proposal): Refused | undefined {
   return new Refused({ text: `This is blocked, and was not run. ${reason}`, status: 'blocked', outcome: reason });
 }
 
+export function policyOf({ name, family }: Tool, { tools }: Settings): ToolPolicy {
+  return tools[name] ?? tools[family ?? name] ?? 'safe';
+}
+
 /** `wasShown`: the user has seen this call's preview already. */
-export function toolPolicy(
-  settings: Settings,
-  tool: ToolName | undefined,
-  action: () => Action,
-  wasShown: boolean,
-): Policy {
-  const chosen = (tool && settings.tools[tool]) ?? 'safe';
-  const isSafe = ({ verdict }: Proposal): boolean => verdict.readOnly && !action().concern;
+export function toolPolicy(place: Workplace, tool: Tool, action: () => Action, wasShown: boolean): Policy {
+  const { settings } = place.session;
+  const { yes, force } = place.turn.consent;
   // `auto` is what --yes is: high risk is still asked about.
+  const chosen = yes ? 'auto' : policyOf(tool, settings);
+  const isSafe = ({ verdict }: Proposal): boolean => verdict.readOnly && !action().concern;
   const needsYes = (proposal: Proposal): boolean =>
-    chosen === 'auto' ? proposal.verdict.risk === 'high' : chosen === 'ask' || !isSafe(proposal);
+    chosen === 'auto' ? proposal.verdict.risk === 'high' && !(yes && force) : chosen === 'ask' || !isSafe(proposal);
   return {
     forbids: blocked,
     isWatched: (proposal) => !wasShown && needsYes(proposal),
-    rule({ proposal }) {
-      if (settings.dry_run && !action().onlyLooks && !isSafe(proposal)) return 'show';
-      return needsYes(proposal) ? 'ask' : 'run';
+    async rule(offer) {
+      if (settings.dry_run && !action().onlyLooks && !isSafe(offer.proposal)) return 'show';
+      if (!needsYes(offer.proposal)) return 'run';
+      return chosen === 'safe' && (await hasLeave(offer, place)) ? 'run' : 'ask';
     },
   };
 }

@@ -2,7 +2,8 @@
 import { Excerpt } from '../core/excerpt.ts';
 import type { Model } from '../model/model.ts';
 import { type Budget, CHARS_PER_TOKEN } from '../model/window.ts';
-import type { Chat, Entry } from './chats.ts';
+import { boardText } from './board.ts';
+import type { Entry, Thread } from './chats.ts';
 import { plainText } from './prompt.ts';
 
 const INSTRUCTION =
@@ -18,7 +19,7 @@ function firstKept(entries: Entry[], from: number, mostTokens: number): number {
 }
 
 /** Returns whether there was anything to summarise. */
-export async function summarise(chat: Chat, model: Model, budget: Budget, signal: AbortSignal): Promise<boolean> {
+export async function summarise(chat: Thread, model: Model, budget: Budget, signal: AbortSignal): Promise<boolean> {
   const from = chat.summary?.upTo ?? 0;
   if (chat.entries.length - from < 2) return false;
   const upTo = firstKept(chat.entries, from, budget.promptTokens / 4);
@@ -41,6 +42,6 @@ export async function summarise(chat: Chat, model: Model, budget: Budget, signal
     ? undefined
     : chat.entries.findLast(({ typed }) => typed)?.typed;
   const current = request ? `\nThe user's current request: ${new Excerpt(room / 4).add(request).text}` : '';
-  chat.summary = { text: `${text.trim()}${current}`, upTo };
+  chat.summary = { text: [`${text.trim()}${current}`, boardText(chat.board)].filter(Boolean).join('\n'), upTo };
   return true;
 }

@@ -7,7 +7,8 @@ import { readConfig } from './settings.ts';
 
 /** Sets or removes one key, and keeps the file's comments and layout. A broken file throws, and is left alone. */
 export function writeSetting(key: string | string[], value: unknown): void {
-  readConfig();
+  const old = [key].flat().reduce((inner, part) => Object(inner)[part], readConfig() as unknown);
+  if (old === undefined && value === undefined) return;
   ensureDriftHome();
   const path = driftPath('config.json');
   const text = readText(path) || '{}\n';

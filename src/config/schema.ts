@@ -84,13 +84,27 @@ export const TOOL_NAMES = [
   'grep',
   'shell',
   'ask_user',
+  'load_skill',
+  'delegate',
+  'update_board',
+  'remember',
 ] as const;
 export const POLICIES = ['safe', 'auto', 'ask', 'disabled'] as const;
 export type ToolName = (typeof TOOL_NAMES)[number];
 
-const policies: Kind<Partial<Record<ToolName, (typeof POLICIES)[number]>>> = {
-  schema: () => z.partialRecord(z.enum(TOOL_NAMES), z.enum(POLICIES)),
-  expected: `an object such as {"shell": "ask"}, which gives any of ${TOOL_NAMES.join(', ')} one of ${POLICIES.join(', ')}`,
+export type ToolPolicy = (typeof POLICIES)[number];
+
+const policies: Kind<Record<string, ToolPolicy | undefined>> = {
+  schema: () =>
+    z.record(z.string().check(z.regex(new RegExp(`^(${TOOL_NAMES.join('|')}|mcp__[\\w-]+)$`))), z.enum(POLICIES)),
+  expected: `an object such as {"shell": "ask"}, which gives any of ${TOOL_NAMES.join(', ')}, mcp__SERVER or mcp__SERVER__TOOL one of ${POLICIES.join(', ')}`,
+  fromText: (value) => JSON.parse(value),
+};
+
+/** Each entry is checked when a chat starts it, so that a wrong one stops nothing else. */
+const servers: Kind<Record<string, unknown>> = {
+  schema: () => z.record(z.string(), z.unknown()),
+  expected: 'an object such as {"docs": {"command": "npx", "args": ["-y", "some-server"]}}',
   fromText: (value) => JSON.parse(value),
 };
 
@@ -159,7 +173,9 @@ export const SETTINGS = {
   store_max_days: setting(number(0, 36_500), 30, 'Age cap of the undo store'),
   long_run_seconds: setting(number(0, 1_000_000), 120, 'After this long, unpredicted changes may be your own'),
   tools: setting(policies, {}, "Each chat tool's policy: safe, auto, ask or disabled"),
-  tool_calls: setting(oneOf('auto', 'native', 'fences'), 'auto', 'How the model calls tools in a chat'),
+  tool_calls: setting(oneOf('auto', 'native', 'text', 'fences'), 'auto', 'How the model calls tools in a chat'),
+  chat_auto: setting(toggle, false, 'Let a chat do unasked what stays in the project and can be undone in full'),
+  mcpServers: setting(servers, {}, 'MCP servers whose tools a chat can use'),
   max_steps: setting(number(1, 1000), 25, "Most of the model's replies in one turn of a chat"),
   context_tokens: setting(number(0, 10_000_000), 0, "The model's window in a chat; 0 asks the engine"),
   web_idle_minutes: setting(number(0.01, 1440), 30, 'How long `drift web` lives unused'),

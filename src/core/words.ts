@@ -9,6 +9,8 @@ export function byteSize(bytes: number): string {
   return `${value.toFixed(value < 10 ? 1 : 0)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`;
 }
 
+export const duration = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
+
 export function age(timestamp: string): string {
   const minutes = Math.floor((Date.now() - Date.parse(timestamp)) / 60_000);
   if (Number.isNaN(minutes)) return timestamp;

@@ -8,8 +8,8 @@ import { orUndefined } from '../core/errors.ts';
 import { makePrivateFolder } from '../core/files.ts';
 import type { Reporter } from '../core/reporter.ts';
 import { byteSize } from '../core/words.ts';
-import { type CatalogModel, STRONGER_MODEL, TAUGHT_MODEL } from './catalog.ts';
-import { isSmall, type Model } from './model.ts';
+import { type CatalogModel, SMALL_AGENT_MODEL, STRONGER_MODEL, TAUGHT_MODEL } from './catalog.ts';
+import { isSmall, isTooSmallForTools, type Model } from './model.ts';
 import { profileInUse } from './profiles.ts';
 
 export interface Hardware {
@@ -35,9 +35,10 @@ export function adviceOn(model: Model, job: 'commands' | 'chat', hardware: Hardw
   const hasRoom = isSmall(model) && memoryBytes >= LEAST_MEMORY_BYTES[accelerator ?? 'none'];
   const stronger = `${STRONGER_MODEL.title} (${byteSize(STRONGER_MODEL.bytesOnDisk)})`;
   if (job === 'chat') {
-    const { name } = STRONGER_MODEL;
-    const text = `${model.name} is too small for most changes in a chat. For the stronger ${stronger}, run \`drift models pull ${name}\`, and then \`drift chat --model ${name}\`.`;
-    return hasRoom ? [['chat', text]] : [];
+    const { name, title, bytesOnDisk } = hasRoom ? STRONGER_MODEL : SMALL_AGENT_MODEL;
+    const engine = model.provider === 'openai' ? '--provider embedded ' : '';
+    const text = `${model.name} is too small for most changes in a chat. ${title} (${byteSize(bytesOnDisk)}) can call tools: \`drift chat ${engine}--model ${name}\` offers to download it.`;
+    return isTooSmallForTools(model) ? [['chat', text]] : [];
   }
   const needsOllama =
     accelerator === 'gpu' && model.provider === 'embedded'
@@ -71,7 +72,7 @@ function isFirstTime(topic: string): boolean {
 
 export function advise(model: Model, job: 'commands' | 'chat', settings: Settings, reporter: Reporter): void {
   // Whoever names a server has chosen for themselves.
-  if (settings.endpoint || model.remoteHost || profileInUse(settings)) return;
+  if (job === 'commands' && (settings.endpoint || model.remoteHost || profileInUse(settings))) return;
   const [, text] = adviceOn(model, job, thisHardware()).find(([topic]) => isFirstTime(topic)) ?? [];
   if (text) reporter.notice(text);
 }

@@ -94,7 +94,7 @@ export const STRONGER_MODEL: CatalogModel = {
 
 const smol3File = filesOf('HuggingFaceTB/SmolLM3-3B', 'fcdab600285a1a9288ed2b08a38e2499bb9cca79');
 
-const SMALL_AGENT_MODEL: CatalogModel = {
+export const SMALL_AGENT_MODEL: CatalogModel = {
   name: 'smollm3:3b',
   title: 'SmolLM3-3B',
   file: 'smollm3-3b-q4_0.gguf',

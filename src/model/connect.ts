@@ -103,8 +103,13 @@ async function open(found: Found, model: string, settings: Settings, dialog: Set
   return (await import('./openai.ts')).openOpenAi(endpointOf(settings), model);
 }
 
-/** The model to use: as the settings say, else as chosen before, else a running Ollama, else the embedded engine. */
+/** The model to use: one that is lent over ssh, else as the settings say, else as chosen before, else a running Ollama, else the embedded engine. */
 export async function connect(given: Settings, dialog: SetupDialog): Promise<Model> {
+  if (process.env.DRIFT_LOAN) {
+    const lent = await (await import('./lending.ts')).borrow(process.env.DRIFT_LOAN);
+    refuseIfLocalOnly(lent.remoteHost, given);
+    return observed(lent, given.trace_dir, dialog);
+  }
   const profile = profileInUse(given);
   const settings = profile ? await asProfile(profile, given) : given;
   const before = rememberedChoice();

@@ -108,6 +108,8 @@ export interface Session {
   consent: Consent;
   world: World;
   terminal?: TerminalMemory;
+  /** The turn of a chat that its runs belong to. */
+  turn?: string;
 }
 
 /** Returns if the user agrees, or has beforehand. `otherwise` starts the refusal: "Nothing was touched". */

@@ -15,7 +15,7 @@ function recordedText({ query, plan, origin, recordedAs }: Proposal): Pick<Histo
   return { query: origin ? redact(query) : query, plan: { ...planOf(command), risk: plan.risk } };
 }
 
-export function newRow(proposal: Proposal, { world }: Session): HistoryRow & { id: string } {
+export function newRow(proposal: Proposal, { world, turn }: Session): HistoryRow & { id: string } {
   const { verdict, origin, corrects, isLearned } = proposal;
   // A correction is recalled from one row alone, so that forgetting that row is enough.
   const unrepeatable = proposal.unrepeatable || isLearned;
@@ -32,7 +32,7 @@ export function newRow(proposal: Proposal, { world }: Session): HistoryRow & { i
     unrepeatable: unrepeatable || origin !== undefined || undefined,
     corrected: unrepeatable ? undefined : corrects,
     by: origin?.by,
-    turn: origin?.turn,
+    turn: origin?.turn ?? turn,
   };
 }
 

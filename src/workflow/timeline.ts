@@ -231,6 +231,14 @@ export function runsBackTo(prefix: string, world: World): { runs: PastRun[]; pas
   return { runs: standing.filter(isUndoable), passed: standing.filter((run) => !isUndoable(run)).flatMap(whyPassed) };
 }
 
+/** All of the agent's turn that this run is in, as far as it can still be undone, newest first. */
+export function turnAround(prefix: string): PastRun[] {
+  const { id, by, turn } = runById(prefix);
+  return timeline().filter(
+    (run) => isUndoable(run) && (run.id === id || (turn !== undefined && run.by === by && run.turn === turn)),
+  );
+}
+
 /** The last run or turn that changed a file, oldest first. */
 export function lastChangingRuns(world: World): PastRun[] {
   const runs = timeline().filter(({ snapshot }) => snapshot?.files.some((change) => !isQuiet(change)));

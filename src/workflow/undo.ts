@@ -33,6 +33,8 @@ export interface UndoRequest {
   only: string[];
   /** Also take back every later run in that run's project. */
   andLater?: boolean;
+  /** Exactly these runs, in the order in which they are restored. */
+  runs?: string[] | undefined;
 }
 
 export interface UndoView {
@@ -68,7 +70,8 @@ function lastRuns(session: Session): string[] {
 }
 
 /** The ids, in the order in which they are restored. */
-function chooseRuns({ direction, id, andLater }: UndoRequest, session: Session): string[] {
+function chooseRuns({ direction, id, andLater, runs: named }: UndoRequest, session: Session): string[] {
+  if (named) return named;
   if (id !== undefined && andLater) {
     const { runs, passed } = runsBackTo(id, session.world);
     tellPassed(passed, session);
@@ -131,7 +134,11 @@ export const hasWork = ({ restoration }: UndoView): boolean => restoration.steps
 
 export function isTurn([first, ...rest]: readonly UndoView[]): boolean {
   const { by, turn } = first?.run ?? {};
-  return isAgent(by) && rest.length > 0 && rest.every(({ run }) => run.by === by && run.turn === turn);
+  return (
+    (isAgent(by) || turn !== undefined) &&
+    rest.length > 0 &&
+    rest.every(({ run }) => run.by === by && run.turn === turn)
+  );
 }
 
 /** The files may have changed while the question stood, so each run is planned again. */
@@ -189,7 +196,7 @@ export async function travel(
   if (isAllOrNothing && views.some(({ restoration }) => restoration.held.length > 0))
     throw new DriftError(
       'Not all of these runs can be restored whole, so nothing was touched.',
-      '--force restores all that it can, and keeps what it overwrites.',
+      `\`drift ${direction} --force${direction === 'undo' ? ` --to ${shortId(chosen.at(-1) ?? '')}` : ''}\` restores all that it can, and keeps what it overwrites.`,
     );
   const question = `${direction === 'undo' ? 'Undo' : 'Redo'} ${isTurn(views) ? 'this turn' : views.length > 1 ? `these ${views.length} runs` : 'it'}?`;
   if (views.some(hasWork)) await requireConsent(session, question, 'Nothing was touched');
@@ -205,7 +212,8 @@ export function incompleteness(views: readonly UndoView[]): DriftError | undefin
   const view = views.find(({ restoration }) => restoration.held.length > 0);
   if (!view) return undefined;
   const { direction, run } = view;
-  const which = isTurn(views) && direction === 'undo' ? '' : ` ${shortId(run.id)}`;
+  const wholeTurn = isAgent(run.by) ? '' : ` --to ${shortId(views.at(-1)?.run.id ?? '')}`;
+  const which = isTurn(views) && direction === 'undo' ? wholeTurn : ` ${shortId(run.id)}`;
   const overrule = `\`drift ${direction} --force${which}\` overrules a conflict, and keeps what it overwrites.`;
   const older = direction === 'undo' ? ['An older run is undone by its id from `drift history`.'] : [];
   const paths = new Set(held.map(({ path }) => path));

@@ -1,21 +1,8 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { asked, furnish, ofType, results, sh, start, texts } from '../support/chat.ts';
 import { calling } from '../support/fake-server.ts';
-import { fakeServer, homeWithModel } from '../support/fixtures.ts';
+import { fakeServer } from '../support/fixtures.ts';
 import { treeState, until } from '../support/home.ts';
-import { agentIn } from '../support/web.ts';
-
-const sh = (command, more = {}) => ['shell', { command, ...more }];
-const ofType = (events, type) => events.filter((event) => event.type === type);
-const asked = (events) => ofType(events, 'approve').map(({ requests }) => requests.map(({ step }) => step.subject));
-const results = (server) =>
-  server.chats.at(-1).messages.flatMap(({ role, content }) => (role === 'tool' ? [content] : []));
-
-async function start(setup, replies, config = undefined, env = () => ({})) {
-  const { home, server } = await homeWithModel(...replies, 'Done.');
-  home.sh(setup);
-  if (config) home.configure(config);
-  return { home, server, agent: await agentIn(home, env(server)) };
-}
 
 test.each(['ollama', 'openai'])(
   'through %s, reading runs unasked and each result goes back with its call',
@@ -227,4 +214,102 @@ test('a remote model gets stand-ins for secrets, and its edit still fits', async
   await agent.say('go', 'all');
   expect(JSON.stringify(proxy.chats)).not.toContain('hunter22');
   expect(home.read('a')).toBe('password = "hunter22"\n');
+});
+
+test('a refused undo is not told to the model as done', async () => {
+  const { home, server, agent } = await start('echo old > a', [calling(['write_file', { path: 'a', content: 'new' }])]);
+  await agent.say('go', 'all');
+  home.sh('echo mine > a');
+  expect(texts(await agent.say('/undo'), 'error')[0]).toContain('not complete');
+  await agent.say('and now');
+  expect([home.read('a'), server.prompt.includes('undid')]).toEqual(['mine\n', false]);
+});
+
+test("the turn ends with Drift's own count, whatever the model claims", async () => {
+  const replies = [
+    calling(sh('sed -i.b s/absent/x/ a; mv a.b a')),
+    'I changed the port.',
+    calling(sh('echo more >> a; touch gone new; mv b c'), sh('rm gone'), sh('true; ./unknown')),
+  ];
+  const { agent } = await start('echo 80 > a; echo b > b', replies);
+  expect(texts(await agent.say('go', 'all'), 'tally')).toEqual(["By Drift's own count, this turn changed no file."]);
+  expect(texts(await agent.say('go', 'all', 'all'), 'tally')).toEqual([
+    "By Drift's own count, this turn changed 1 file (a), created 1 file (new) and moved 1 file (b). Drift cannot see all that `true; ./unknown` did.",
+  ]);
+});
+
+test('an engine without tools is told of them in the prompt, and its written calls are done', async () => {
+  const written =
+    'I will look.\n<tool_call>\n{"name": "read_file", "arguments": {"path": "a"}}\n</tool_call>\nIt says FAKE.';
+  const { server, agent } = await start('echo REAL > a', [written, 'Run\n```sh\nmake\n```'], { tool_calls: 'text' });
+  const events = await agent.say('go');
+  expect([texts(events, 'text')[0].trim(), asked(events), server.chats[0].tools]).toEqual([
+    'I will look.',
+    [],
+    undefined,
+  ]);
+  expect(server.prompt).toMatch(/"name":"edit_file".*<tool_call>\n\{"name": "read_file".*<tool_response>\nREAL/s);
+  expect(server.prompt).not.toContain('FAKE');
+});
+
+test('a model that is too small says so once, and names one that calls tools', async () => {
+  const { server, agent } = await start('', ['hi']);
+  server.models = [{ name: 'tiny:1b', details: { parameter_size: '1B' } }];
+  expect(texts(await agent.say('go'), 'notice').join()).toMatch(/too small.*drift chat --model \S+/);
+  await agent.act({ type: 'open' });
+  expect(texts(await agent.say('go'), 'notice')).toEqual([]);
+});
+
+test('the board outlasts a summary and a reopening, and a fact is kept only with a yes', async () => {
+  const replies = [
+    calling(
+      ['update_board', { add: ['survey', 'mend'], finish: [1], note: 'it is the cache' }],
+      ['remember', { fact: 'Prefers\npnpm.' }],
+    ),
+    `OLD ${'word '.repeat(2400)}`,
+    'THE GIST',
+  ];
+  const { home, server, agent } = await start('', replies, { context_tokens: 5000 });
+  home.sh("printf '\\xef\\xbb\\xbf- Uses vim.\\r\\n\\r\\nLikes tabs.' > ~/.drift/facts.md");
+  const first = await agent.say('first', 'all');
+  expect(asked(first)).toEqual([['Prefers pnpm.']]);
+  const reopened = await agent.act({ type: 'open', id: first.at(-1).chat });
+  expect(ofType(reopened, 'board')[0].tasks.map(({ status }) => status)).toEqual(['done', 'open']);
+  await agent.say('second');
+  expect(server.prompt).toMatch(
+    /- Uses vim.\n- Likes tabs.\n- Prefers pnpm..*THE GIST.*2. \[open\] mend\nNote: it is the cache/s,
+  );
+});
+
+test('a conversation that the first release saved opens, and its turn can be undone', async () => {
+  const { home, agent } = await start('', []);
+  await home.run('touch made');
+  const [{ id: run }] = await home.history();
+  const entries = [
+    { role: 'user', content: 'make it', typed: 'make it' },
+    { role: 'assistant', content: '', calls: [{ id: 'c', name: 'shell', arguments: '{}' }] },
+    {
+      role: 'tool',
+      content: 'ok\n[exit code 0, 2 ms]',
+      answers: { id: 'c', name: 'shell' },
+      step: { id: 'c', tool: 'shell', subject: 'touch made', status: 'done' },
+      run,
+    },
+  ];
+  furnish(home, {
+    '../.drift/chats/abcd.json': JSON.stringify({
+      version: 1,
+      id: 'abcd',
+      cwd: '/elsewhere',
+      updated: '2026',
+      entries,
+    }),
+  });
+  const events = await agent.act({ type: 'open', id: 'abcd' });
+  expect([texts(events, 'output'), texts(events, 'notice')]).toEqual([
+    ['ok'],
+    [expect.stringContaining('began in /elsewhere')],
+  ]);
+  await agent.act({ type: 'undo' });
+  expect(home.list()).toEqual([]);
 });

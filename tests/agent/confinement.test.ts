@@ -1,4 +1,4 @@
-import { concernAboutCommand } from '../../src/agent/confinement.ts';
+import { concernAboutReader } from '../../src/agent/confinement.ts';
 import { planOf } from '../../src/core/plan.ts';
 import { check } from '../../src/safety/check.ts';
 import { scratchHome } from '../support/fixtures.ts';
@@ -12,7 +12,7 @@ async function runsUnasked(commands, setup = '') {
   const unasked = [];
   for (const command of commands) {
     const proposal = { ...check([command], world), query: '', plan: planOf(command) };
-    if (proposal.verdict.readOnly && !(await concernAboutCommand(proposal, home.work, world))) unasked.push(command);
+    if (proposal.verdict.readOnly && !(await concernAboutReader(proposal, home.work, world))) unasked.push(command);
   }
   return unasked;
 }

@@ -17,7 +17,8 @@ needs('tmux')("the user's own binding of Enter comes back", async () => {
 
 needs('tmux')('the fallback for old bash runs in the shell, and keeps a cancelled request in the history', async () => {
   const { terminal, ask, recorded, server } = await openShell('bash', 'bash', ['cd sub && touch made && false'], {
-    env: { DRIFT_OLD_BASH: '1' },
+    // With DRIFT_TEST_BSD, the bash on the PATH is really that old.
+    env: process.env.DRIFT_TEST_BSD ? {} : { DRIFT_OLD_BASH: '1' },
     setup: 'mkdir sub',
   });
   const request = "what's $(id) !!";

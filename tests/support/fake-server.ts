@@ -23,6 +23,8 @@ export class FakeServer {
   requests = [];
   models: object[] = [{ name: 'fake:7b', details: { parameter_size: '7B' } }];
   loaded = [];
+  /** Replies for the conversations whose first message starts with a key, such as those of sub-agents. */
+  tasks: Record<string, unknown[]> = {};
   /** Handlers by path, which take the place of the built-in ones. */
   routes = {};
   url = '';
@@ -66,12 +68,15 @@ export class FakeServer {
     else if (path === '/api/tags') json({ models: this.models });
     else if (path === '/api/ps') json({ models: this.loaded });
     else if (path === '/v1/models') json({ data: [{ id: 'fake' }] });
-    else if (path === '/api/chat' || path === '/v1/chat/completions') await this.chat(response, path === '/api/chat');
+    else if (path === '/api/chat' || path === '/v1/chat/completions')
+      await this.chat(response, path === '/api/chat', body);
     else response.writeHead(404).end();
   }
 
-  private async chat(response, isOllama) {
-    const next = this.replies.length > 1 ? this.replies.shift() : this.replies[0];
+  private async chat(response, isOllama, body) {
+    const own = Object.entries(this.tasks).find(([task]) => body.messages[1]?.content.startsWith(task));
+    const replies = own?.[1] ?? this.replies;
+    const next = replies.length > 1 ? replies.shift() : replies[0];
     if (typeof next === 'function') return next(response);
     const {
       text,

@@ -26,7 +26,7 @@ export async function startWeb(home, args = [], env = {}) {
   return { ...process, address, origin, search, call, signIn, socket };
 }
 
-/** The agent with no screen. `answers` are given in turn: "all", "none", a list, or a function that returns one of them. */
+/** The agent with no screen. `answers` are given in turn: "all", "always", "none", a list, or a function that returns one of them. */
 export async function agentIn(home, env = {}) {
   const web = await startWeb(home, [], env);
   const socket = web.socket(await web.signIn());
@@ -42,10 +42,12 @@ export async function agentIn(home, env = {}) {
         if (event.type !== 'approve' && event.type !== 'inquire') return;
         const next = answers.shift() ?? 'none';
         const answer = typeof next === 'function' ? next() : next;
-        send({
-          type: 'answer',
-          values: answer === 'all' ? event.requests.map(({ step }) => step.id) : answer === 'none' ? [] : answer,
-        });
+        const values = /^(all|always)$/.test(answer)
+          ? event.requests.map(({ step }) => step.id)
+          : answer === 'none'
+            ? []
+            : answer;
+        send({ type: 'answer', values, always: answer === 'always' ? values : [] });
       });
       send(message);
     });

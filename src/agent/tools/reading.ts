@@ -54,6 +54,19 @@ function* filesMatching(folder: string, pattern: string | undefined): Generator<
   for (const { path, entry } of entriesBelow(folder)) if (entry.isFile() && matches(relative(folder, path))) yield path;
 }
 
+/** As much of a text as fits, from a line on. */
+export function pageOf(text: string, first: number, room: number): Result {
+  const lines = text.replace(/^\ufeff|\r?\n$/g, '').split(/\r?\n/);
+  const rest = lines.slice(Math.max(first - 1, 0)).join('\n');
+  if (rest.length <= room) return { text: rest || '(Nothing is there.)', outcome: count(lines.length, 'line') };
+  const shown = rest.slice(0, room - 100).replace(/\n[^\n]*$/, '');
+  const next = first + shown.split('\n').length;
+  return {
+    text: `${shown}\n[Cut here. The file has ${lines.length} lines; go on with first_line ${next}.]`,
+    outcome: `lines ${first} to ${next - 1} of ${lines.length}`,
+  };
+}
+
 const readFile = defineTool(
   {
     name: 'read_file',
@@ -61,20 +74,7 @@ const readFile = defineTool(
     shape: { path: z.string(), first_line: z.optional(described(z.number(), 'To go on in a long file')) },
   },
   ({ path, first_line: first = 1 }, place) =>
-    reading(path, place, path, (real) => {
-      const lines = textIn(real)
-        .replace(/^\ufeff|\r?\n$/g, '')
-        .split(/\r?\n/);
-      const rest = lines.slice(Math.max(first - 1, 0)).join('\n');
-      if (rest.length <= place.room)
-        return { text: rest || '(Nothing is there.)', outcome: count(lines.length, 'line') };
-      const shown = rest.slice(0, place.room - 100).replace(/\n[^\n]*$/, '');
-      const next = first + shown.split('\n').length;
-      return {
-        text: `${shown}\n[Cut here. The file has ${lines.length} lines; go on with first_line ${next}.]`,
-        outcome: `lines ${first} to ${next - 1} of ${lines.length}`,
-      };
-    }),
+    reading(path, place, path, (real) => pageOf(textIn(real), first, place.room)),
 );
 
 const list = defineTool(

@@ -4,17 +4,17 @@ import { DriftError } from '../../core/errors.ts';
 import { Excerpt } from '../../core/excerpt.ts';
 import { shortPath } from '../../core/paths.ts';
 import { commandsOf, planOf } from '../../core/plan.ts';
-import { listed } from '../../core/words.ts';
+import { duration, listed } from '../../core/words.ts';
 import { syntaxFault } from '../../effects/syntax.ts';
 import type { World } from '../../effects/world.ts';
 import { terminalNeedOf } from '../../programs/facts.ts';
 import { runInShell } from '../../runner/shell.ts';
-import { sameContent } from '../../store/entry.ts';
-import type { Change, Snapshot } from '../../store/record.ts';
+import type { Snapshot } from '../../store/record.ts';
 import type { Proposal } from '../../workflow/front.ts';
 import { assess } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run.ts';
-import { concernAboutCommand } from '../confinement.ts';
+import { concernAboutReader } from '../confinement.ts';
+import { netChanges } from '../tally.ts';
 import { defineTool, described, type Tool } from './tool.ts';
 
 const TIMEOUT_SECONDS = 120;
@@ -31,13 +31,9 @@ function terminalNeed({ plan, effects }: Proposal): 'screen' | 'keyboard' | unde
 
 /** A command can succeed and do nothing, as a `sed -i` whose pattern is not there. A model would claim success. */
 function changesIn(snapshot: Snapshot | undefined, world: World): string {
-  const differs = ({ before, after, to }: Change): boolean =>
-    to !== undefined || !before || !after || !sameContent(before, after) || before.mode !== after.mode;
-  const paths = (snapshot?.files ?? []).filter(differs).map(({ original }) => shortPath(original, world));
+  const paths = netChanges(snapshot ? [snapshot] : []).map(({ path }) => shortPath(path, world));
   return paths.length > 0 ? `changed ${listed(paths, 5)}` : 'no file changed';
 }
-
-const seconds = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
 
 export const SHELL_TOOL: Tool = defineTool(
   {
@@ -57,13 +53,13 @@ export const SHELL_TOOL: Tool = defineTool(
     if (fault) throw new DriftError(`That is not valid shell syntax: ${fault}`);
     const need = terminalNeed(proposal) ?? (interactive ? 'screen' : undefined);
     const concern = readOnly
-      ? ((await concernAboutCommand(proposal, place.root, session.world)) ?? (need && 'It takes the terminal.'))
+      ? ((await concernAboutReader(proposal, place.root, session.world)) ?? (need && 'It takes the terminal.'))
       : undefined;
     return {
       subject: command,
       concern,
       proposal,
-      async perform(approval, id) {
+      async perform(approval, { id }) {
         const { outlook } = approval;
         const handOver = need && front.handOver?.bind(front);
         const output = new Excerpt(place.room - 200);
@@ -99,7 +95,7 @@ export const SHELL_TOOL: Tool = defineTool(
         const outcome = signal.aborted
           ? 'stopped by the user'
           : timedOutAfter === undefined
-            ? `exit code ${exitCode}, ${seconds(ms)}${outlook?.coverage.full && outlook.coverage.survey ? `, ${changesIn(undoable, session.world)}` : ''}`
+            ? `exit code ${exitCode}, ${duration(ms)}${outlook?.coverage.full && outlook.coverage.survey ? `, ${changesIn(undoable, session.world)}` : ''}`
             : `timed out after ${timedOutAfter} s, exit code ${exitCode}`;
         const printed = options.onOutput
           ? stripVTControlCharacters(output.text).trimEnd() || '(no output)'

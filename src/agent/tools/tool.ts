@@ -7,9 +7,10 @@ import type { CarriedState } from '../../runner/shell.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import type { Approval } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/proposal.ts';
-import type { AgentFront, Request, Status } from '../events.ts';
+import type { AgentFront, Request, Status, Step } from '../events.ts';
+import type { Turn } from '../turn.ts';
 
-/** What the tools of one turn work with. */
+/** What the tools of one agent work with during a turn. */
 export interface Workplace {
   /** Its world is where the shell now is. */
   readonly session: Session;
@@ -17,6 +18,8 @@ export interface Workplace {
   /** What the user asked for, which the history keeps with each run. */
   query: string;
   shell: CarriedState;
+  tools: readonly Tool[];
+  turn: Turn;
   front: AgentFront;
   signal: AbortSignal;
   /** The most characters that a result can have. */
@@ -27,7 +30,7 @@ export interface Result {
   /** For the model. */
   text: string;
   status?: Status;
-  outcome?: string;
+  outcome?: string | undefined;
   /** The id of a run that can be undone. */
   run?: string | undefined;
 }
@@ -38,7 +41,8 @@ export interface Action extends Pick<Request, 'concern' | 'edit'> {
   proposal: Proposal;
   /** It runs no command and writes nothing. */
   onlyLooks?: boolean;
-  perform(approval: Approval, stepId: string): Promise<Result>;
+  /** `report` shows the step again, once it has been changed. */
+  perform(approval: Approval, step: Step, report: () => void): Promise<Result>;
 }
 
 /** Work that only looks goes down the path as the command that does nothing, so that one mechanism asks about all. */
@@ -47,14 +51,26 @@ export function looking({ query, session }: Workplace, stake?: string): Pick<Act
 }
 
 export interface Tool {
-  name: ToolName;
+  name: string;
   spec: ToolSpec;
+  /** Its MCP server, and the name under which settings can speak of all that server's tools. */
+  server?: string;
+  family?: string;
+  /** The user set it up, so even a model that is told of no other tool hears of it. */
+  isUsers?: boolean;
   /** Throws what the model has to correct. */
   prepare(json: string, place: Workplace): Promise<Action>;
 }
 
 export const described = <Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema =>
   schema.check(z.describe(description));
+
+export function argumentsIn(json: string): Record<string, unknown> {
+  // Models write null for what they leave out.
+  const given = orUndefined(() => JSON.parse(json || '{}', (_key, value) => value ?? undefined));
+  if (typeof given === 'object' && !Array.isArray(given)) return given;
+  throw new DriftError('The arguments are not a JSON object.');
+}
 
 export function defineTool<Shape extends z.core.$ZodLooseShape>(
   { name, about, shape }: { name: ToolName; about: string; shape: Shape },
@@ -66,14 +82,9 @@ export function defineTool<Shape extends z.core.$ZodLooseShape>(
     name,
     spec: { name, description: about, parameters },
     async prepare(json, place) {
-      // Models write null for what they leave out.
-      const given = orUndefined(() => JSON.parse(json || '{}', (_key, value) => value ?? undefined));
-      const input = schema.safeParse(given);
+      const input = schema.safeParse(argumentsIn(json));
       if (input.success) return prepare(input.data, place);
-      const field = input.error.issues[0]?.path.join('.');
-      throw new DriftError(
-        field ? `The argument "${field}" is missing or wrong.` : 'The arguments are not a JSON object.',
-      );
+      throw new DriftError(`The argument "${input.error.issues[0]?.path.join('.')}" is missing or wrong.`);
     },
   };
 }

@@ -1,8 +1,10 @@
 // A chat in the terminal, from its first message to /exit.
 import { Agent } from '../../agent/agent.ts';
 import { type Chat, newChat, replay, savedChats, titleOf } from '../../agent/chats.ts';
-import { standingRuns, undoTurn } from '../../agent/turns.ts';
-import { Cancelled, DriftError, errorSentence } from '../../core/errors.ts';
+import { attend, type Command, commandsWith } from '../../agent/commands.ts';
+import { Equipment } from '../../agent/equipment/equipment.ts';
+import { standingRuns, undoTurn } from '../../agent/undoing.ts';
+import { Cancelled, errorSentence } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { age } from '../../core/words.ts';
 import { connect } from '../../model/connect.ts';
@@ -12,59 +14,74 @@ import { isProfile } from '../../model/profiles.ts';
 import { shortId } from '../../store/history.ts';
 import { usingStore } from '../../store/store.ts';
 import type { Session } from '../../workflow/front.ts';
-import { changesRows, undoRows } from '../terminal/undo-view.ts';
+import type { Page } from '../terminal/page.ts';
+import { oneLine } from '../terminal/text.ts';
+import { changesRows, journeyRows } from '../terminal/undo-view.ts';
 import { choiceDialog } from './dialogs.ts';
 import { Screen } from './screen.ts';
+import type { Suggestion } from './toolkit.ts';
 
-const COMMANDS = {
-  help: 'the commands and the keys',
-  clear: 'start a new conversation',
-  model: 'pick a model for this chat, or name one',
-  undo: "take back the last turn's changes",
-  diff: 'show what the last turn changed',
-  exit: 'leave; the conversation is saved',
-};
-const KEYS = {
-  enter: 'send',
-  'ctrl+j': 'new line, as are alt+enter and \\ before enter',
-  '@': 'pick a file to attach',
-  esc: 'cancel the turn',
-  'ctrl+d': 'leave',
-};
+export interface Opening {
+  /** The conversation to go on with, or "pick" to list them. */
+  from: Chat | 'pick';
+  first: string;
+  /** Flags have named the model, or vouched for the project. */
+  isModelChosen: boolean;
+  isTrusted: boolean;
+}
+
+const KEYS: [string, string][] = [
+  ['enter', 'send the message'],
+  ['ctrl+j', 'start a new line, as do alt+enter and \\ before enter'],
+  ['@', 'pick a file to attach'],
+  ['esc', 'stop the turn, with all its sub-agents'],
+  ['ctrl+d', 'leave'],
+];
 
 type Work = (signal: AbortSignal) => Promise<void>;
 
 export class Conversation {
   private readonly session: Session;
   private readonly screen: Screen;
+  private readonly opening: Opening;
+  private readonly equipment: Equipment;
+  private readonly commands: Record<string, Command>;
   private agent: Agent;
   private model: Model;
+  private isModelChosen: boolean;
   private current: AbortController | undefined;
   /** Messages that were sent while a turn was under way. */
   private readonly waiting: string[] = [];
   private isLeaving = false;
-  private left: () => void = () => {};
+  private left: (failure?: unknown) => void = () => {};
 
-  constructor(session: Session, model: Model) {
+  constructor(session: Session, model: Model, opening: Opening) {
     this.session = session;
     this.model = model;
-    const suggestions = Object.entries(COMMANDS).map(([name, description]) => ({
-      value: `/${name}`,
-      label: `/${name}`,
-      description,
-    }));
-    this.screen = new Screen(session.world, suggestions, {
-      submit: (text) =>
-        this.current ? void this.waiting.push(text) : this.start((signal) => this.attend(text, signal)),
+    this.opening = opening;
+    this.isModelChosen = opening.isModelChosen;
+    this.commands = commandsWith(this.ownCommands(), KEYS);
+    const suggestions = (): Suggestion[] =>
+      [
+        ...Object.entries(this.commands).map(([name, { about }]) => ({ name, description: about })),
+        ...this.equipment.skills,
+      ].map(({ name, description }) => ({
+        value: `/${oneLine(name)}`,
+        label: `/${oneLine(name)}`,
+        description: oneLine(description),
+      }));
+    this.screen = new Screen(session, suggestions, {
+      submit: (text) => (this.current ? void this.waiting.push(text) : this.take(text)),
       cancel: () => this.cancel(),
       quit: () => this.leave(),
     });
-    this.agent = new Agent(newChat(session.world.cwd), session, this.screen);
+    this.equipment = new Equipment(session, this.screen, opening.isTrusted);
+    this.agent = new Agent(newChat(session.world.cwd), session, this.screen, this.equipment);
   }
 
-  /** `from` is the conversation to go on with, or "pick" to list them. */
-  async run(from: Chat | 'pick' | undefined, first: string): Promise<void> {
-    const ended = new Promise<void>((resolve) => {
+  async run(): Promise<void> {
+    const { from, first } = this.opening;
+    const ended = new Promise<unknown>((resolve) => {
       this.left = resolve;
     });
     for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => this.leave());
@@ -72,14 +89,23 @@ export class Conversation {
     if (first) this.waiting.push(first);
     this.screen.stage.open();
     this.start(async (signal) => {
-      await this.use(this.model);
-      const chat = from === 'pick' ? await this.pick(signal) : from;
-      if (chat) await this.begin(chat);
+      try {
+        await this.equipment.refresh(signal);
+        await this.begin(from === 'pick' ? await this.pick(signal) : from);
+      } catch (error) {
+        this.isLeaving = true;
+        this.left(error);
+      }
     });
-    await ended;
+    const failure = await ended;
     this.screen.stage.close();
+    if (failure) throw failure;
     const { id, entries } = this.agent.chat;
     if (entries.length > 0) this.say(`\`drift chat --resume ${shortId(id)}\` goes on from here.`);
+  }
+
+  private take(line: string): void {
+    this.start(async (signal) => void (await attend(this.agent, line, signal, this.commands)));
   }
 
   private say(text: string): void {
@@ -110,23 +136,22 @@ export class Conversation {
         this.screen.isBusy = false;
         const next = this.waiting.shift();
         if (this.isLeaving) this.left();
-        else if (next) this.start((signal) => this.attend(next, signal));
+        else if (next) this.take(next);
       });
   }
 
   private async use(model: Model): Promise<void> {
-    await this.agent.use(model);
+    const { name } = await this.agent.use(model, this.isModelChosen);
     this.model = model;
-    this.screen.modelName = model.name;
+    this.screen.speaker = [this.agent.chat.agent, name].filter(Boolean).join(' on ');
   }
 
   private async begin(chat: Chat): Promise<void> {
     const { world } = this.session;
-    this.agent = new Agent(chat, this.session, this.screen);
+    this.agent = new Agent(chat, this.session, this.screen, this.equipment);
     this.screen.forgetUsage();
+    for (const event of replay(chat, world.cwd)) this.screen.emit(event);
     await this.use(this.model);
-    for (const event of replay(chat)) this.screen.emit(event);
-    if (chat.cwd !== world.cwd) this.say(`This conversation began in ${chat.cwd}, and goes on in ${world.cwd}.`);
   }
 
   private async choose<Item>(
@@ -142,9 +167,12 @@ export class Conversation {
     return items[index] as Item;
   }
 
-  private pick(signal: AbortSignal): Promise<Chat> {
+  private async pick(signal: AbortSignal): Promise<Chat> {
     const chats = savedChats((error) => this.say(errorSentence(error)));
-    if (chats.length === 0) throw new DriftError('No conversation is saved yet, so this is a new one.');
+    if (chats.length === 0) {
+      this.say('No conversation is saved yet, so this is a new one.');
+      return this.agent.chat;
+    }
     const label = (chat: Chat): string =>
       `${titleOf(chat)} (${age(chat.updated)}, ${shortPath(chat.cwd, { cwd: '/', home: this.session.world.home })})`;
     return this.choose('Go on with which conversation?', chats, label, signal);
@@ -161,42 +189,39 @@ export class Conversation {
       : await this.choose('Which model?', installed, (model) => `${model.name} (${model.provider})`, signal);
     const isHostedToo = provider === 'openai' || !hasHostedServer(settings);
     const chosen = { provider, model: name, profile: '', ...(!isHostedToo && { endpoint: '', api_key: '' }) };
+    this.isModelChosen = true;
     await this.use(await connect({ ...settings, ...(isProfile(name, settings) ? { profile: name } : chosen) }, front));
     this.say(`This chat now uses ${this.model.name}.`);
   }
 
-  private async attend(text: string, signal: AbortSignal): Promise<void> {
-    // A message can start with a path.
-    const [, command, argument = ''] = /^\/([a-z]+)(?: +(\S+))?$/.exec(text.trim()) ?? [];
-    if (!command) return this.agent.respond(text, signal);
-    const { stage } = this.screen;
-    const { page } = stage;
+  private ownCommands(): Record<string, Command> {
     const { world } = this.session;
-    const row = ([name, about]: [string, string]): string => `  ${page.paint.bold(name.padEnd(9))}${about}`;
-    const actions: Record<keyof typeof COMMANDS, () => void | Promise<void>> = {
-      help: () =>
-        stage.print([
-          '',
-          ...Object.entries(COMMANDS).map(([name, about]) => row([`/${name}`, about])),
-          '',
-          ...Object.entries(KEYS).map(row),
-        ]),
-      clear: () => this.begin(newChat(world.cwd)).then(() => this.say('A new conversation starts here.')),
-      model: () => this.changeModel(argument, signal),
-      undo: () =>
-        undoTurn(this.agent, (view) => stage.print(['', ...undoRows(page, view, world)])).then(() =>
-          this.say('Undone. `drift redo` brings it back, a step at a time.'),
-        ),
-      diff: () =>
-        usingStore(() =>
-          stage.print(
-            standingRuns(this.agent.chat).flatMap(({ files }) => ['', ...[...changesRows(page, files, world)].flat()]),
+    const print = (rows: (page: Page) => string[]): void => this.screen.stage.print(rows(this.screen.stage.page));
+    return {
+      undo: {
+        about: "take back the last turn's changes",
+        run: (agent) => undoTurn(agent, (views) => print((page) => journeyRows(page, views, world))),
+      },
+      diff: {
+        about: 'show what the last turn changed',
+        run: ({ chat }) =>
+          usingStore(() =>
+            print((page) =>
+              standingRuns(chat).flatMap(({ files }) => ['', ...[...changesRows(page, files, world)].flat()]),
+            ),
           ),
-        ),
-      exit: () => this.leave(),
+      },
+      model: {
+        about: 'pick a model for this chat, or name one',
+        takes: '[NAME]',
+        run: (_, name, signal) => this.changeModel(name, signal),
+      },
+      clear: {
+        about: 'start a new conversation',
+        run: ({ chat }) =>
+          this.begin(newChat(world.cwd, chat.agent)).then(() => this.say('A new conversation starts here.')),
+      },
+      exit: { about: 'leave; the conversation is saved', run: () => this.leave() },
     };
-    if (!Object.hasOwn(actions, command)) throw new DriftError(`There is no command /${command}.`, '/help lists them.');
-    if (argument && command !== 'model') throw new DriftError(`/${command} takes nothing after it.`);
-    await actions[command as keyof typeof COMMANDS]();
   }
 }

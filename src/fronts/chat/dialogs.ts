@@ -1,5 +1,6 @@
 // What takes the editor's place while the user is asked something.
-import type { Inquiry, Request } from '../../agent/events.ts';
+import type { Inquiry, Request, Verdicts } from '../../agent/events.ts';
+import { listed } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
 import { outlookRows } from '../terminal/outlook-view.ts';
 import type { Page } from '../terminal/page.ts';
@@ -31,51 +32,59 @@ function listRows({ paint }: Page, items: string[], cursor: number, keys: string
 /** All of a request, for the scrollback: the list below it has only a row for each. */
 export function requestRows(
   page: Page,
-  { step, concern, proposal, outlook, edit }: Request,
+  { step, concern, proposal, outlook, edit, agent }: Request,
   mark: string,
   world: World,
 ): string[] {
   const isPlainEdit = edit && proposal?.verdict.risk !== 'high';
   return [
     '',
+    ...(agent ? page.rows(`The sub-agent ${page.paint.bold(oneLine(agent))} asks:`) : []),
     ...(step.tool === 'shell'
       ? commandRows(page, step.subject, mark)
-      : page.rows(stepTitle(page, step), { label: `  ${page.paint.dim(mark)} `, indent: 3 + mark.length })),
+      : page.rows(stepTitle(page, step, Number.POSITIVE_INFINITY), {
+          label: `  ${page.paint.dim(mark)} `,
+          indent: 3 + mark.length,
+        })),
     ...(edit ? editRows(page, edit) : []),
     ...(proposal && !isPlainEdit ? verdictRows(page, proposal.verdict) : []),
-    ...page.field('Asked', concern ? [oneLine(concern)] : [], page.paint.yellow),
-    ...(outlook ? outlookRows(page, edit ? { ...outlook, preview: undefined } : outlook, world) : []),
+    ...page.field('Caution', concern ? [oneLine(concern)] : [], page.paint.yellow),
+    ...(outlook ? outlookRows(page, outlook, world) : []),
   ];
 }
 
 /** What is not approved by the time of Enter does not run. */
-export function approvalDialog(page: Page, requests: Request[]): Dialog<string[]> {
+export function approvalDialog(page: Page, requests: Request[]): Dialog<Verdicts> {
   const { green, red, dim } = page.paint;
-  const verdicts = new Array<boolean | undefined>(requests.length).fill(undefined);
+  const marks = { y: green('[y]'), n: red('[n]'), '+': green('[+]') };
+  const verdicts = new Array<keyof typeof marks | undefined>(requests.length).fill(undefined);
   const isSingle = requests.length === 1;
+  const idsWith = (...wanted: string[]): string[] =>
+    requests.flatMap(({ step }, index) => (wanted.includes(verdicts[index] ?? '') ? step.id : []));
   let cursor = 0;
   return {
     rows() {
-      const items = requests.map(({ step }, index) => {
-        const mark = verdicts[index] === undefined ? dim('[ ]') : verdicts[index] ? green('[y]') : red('[n]');
-        return `${mark} ${isSingle ? '' : dim(`${index + 1} `)}${stepTitle(page, step)}`;
+      const items = requests.map(({ step, agent }, index) => {
+        const verdict = verdicts[index];
+        return `${verdict ? marks[verdict] : dim('[ ]')} ${isSingle ? '' : dim(`${index + 1} `)}${agent ? `${oneLine(agent)}: ` : ''}${stepTitle(page, step)}`;
       });
+      const kinds = requests[cursor]?.always?.map((kind) => `"${oneLine(kind)}"`);
       const keys = isSingle
         ? 'y approve · n decline · esc cancel'
         : 'j/k move · y/n decide · a all · r none · enter go · esc cancel';
-      return ['', ...listRows(page, items, cursor, keys)];
+      const always = kinds ? [dim(`  + approve, and always allow ${listed(kinds)} in this project`)] : [];
+      return ['', ...listRows(page, items, cursor, keys), ...always];
     },
     take(data) {
       const key = keyIn(data);
+      const decides = key === 'y' || key === 'n' || (key === '+' && requests[cursor]?.always !== undefined);
       // Any other letter means that the user is typing a word, such as "wait".
-      if (/^[^jkynar]$/.test(key ?? '')) verdicts.fill(undefined);
-      if (key === 'a' || key === 'r') verdicts.fill(key === 'a');
-      if (key === 'y' || key === 'n') verdicts[cursor] = key === 'y';
-      cursor = moved(cursor, key === 'y' || key === 'n' ? 'j' : key, requests.length);
-      const isDone =
-        (key === 'enter' || (isSingle && (key === 'y' || key === 'n'))) &&
-        verdicts.some((verdict) => verdict !== undefined);
-      return isDone ? requests.flatMap(({ step }, index) => (verdicts[index] ? [step.id] : [])) : undefined;
+      if (/^[^jkynar+]$/.test(key ?? '')) verdicts.fill(undefined);
+      if (key === 'a' || key === 'r') verdicts.fill(key === 'a' ? 'y' : 'n');
+      if (decides) verdicts[cursor] = key;
+      cursor = moved(cursor, decides ? 'j' : key, requests.length);
+      const isDone = (key === 'enter' || (isSingle && decides)) && verdicts.some(Boolean);
+      return isDone ? { approved: idsWith('y', '+'), always: idsWith('+') } : undefined;
     },
   };
 }

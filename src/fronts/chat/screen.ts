@@ -1,9 +1,18 @@
 // The terminal as the agent's front end: the transcript, and below it the editor or a dialog.
 import { relative } from 'node:path';
-import { type AgentEvent, type AgentFront, answerUnless, type Inquiry, type Request } from '../../agent/events.ts';
+import {
+  type AgentEvent,
+  type AgentFront,
+  answerUnless,
+  type Inquiry,
+  type Request,
+  type Verdicts,
+} from '../../agent/events.ts';
 import { entriesBelow } from '../../agent/project.ts';
+import type { Settings } from '../../config/schema.ts';
 import { count } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
+import type { Session } from '../../workflow/front.ts';
 import { oneLine, readable } from '../terminal/text.ts';
 import { approvalDialog, type Dialog, inquiryDialog, requestRows } from './dialogs.ts';
 import { Stage } from './stage.ts';
@@ -26,9 +35,11 @@ export class Screen implements AgentFront {
     () => this.liveRows(),
     (data) => this.onInput(data),
   );
-  modelName = '';
+  /** The model, and the named agent if there is one. */
+  speaker = '';
+  private readonly settings: Settings;
   private readonly world: World;
-  private readonly commands: Suggestion[];
+  private readonly commands: () => Suggestion[];
   private readonly listener: Listener;
   private readonly transcript = new Transcript(this.stage);
   private readonly editor: Editor;
@@ -38,7 +49,8 @@ export class Screen implements AgentFront {
   private spinning: NodeJS.Timeout | undefined;
   private lastTyped = 0;
 
-  constructor(world: World, commands: Suggestion[], listener: Listener) {
+  constructor({ world, settings }: Session, commands: () => Suggestion[], listener: Listener) {
+    this.settings = settings;
     this.world = world;
     this.commands = commands;
     this.listener = listener;
@@ -74,11 +86,11 @@ export class Screen implements AgentFront {
 
   emit(event: AgentEvent): void {
     if (event.type === 'usage')
-      this.usage = `${count(event.tokens, 'token')} (${Math.round((100 * event.tokens) / event.window)}%)`;
+      this.usage = `${count(event.total, 'token')} used · window ${Math.round((100 * event.tokens) / event.window)}% full`;
     this.transcript.take(event);
   }
 
-  approve(requests: Request[], signal: AbortSignal): Promise<string[]> {
+  approve(requests: Request[], signal: AbortSignal): Promise<Verdicts> {
     const { page } = this.stage;
     const mark = (request: Request, index: number): string =>
       requests.length > 1 ? String(index + 1) : request.step.tool === 'shell' ? '$' : '•';
@@ -93,8 +105,15 @@ export class Screen implements AgentFront {
     const answers: string[] = [];
     for (const [index, inquiry] of inquiries.entries()) {
       const place = inquiries.length > 1 ? `(${index + 1}/${inquiries.length}) ` : '';
-      const answer = await this.ask(inquiryDialog(page, inquiry, place), signal);
-      this.stage.print(['', ...page.rows(`${page.paint.dim(readable(inquiry.question))} ${readable(answer)}`)]);
+      // Only its last line is drawn over, so all of a long question can be read in the scrollback.
+      const lines = inquiry.question.trim().split('\n');
+      const question = lines.pop() ?? '';
+      if (lines.length > 0) this.stage.print(['', ...page.rows(readable(lines.join('\n')))]);
+      const answer = await this.ask(inquiryDialog(page, { ...inquiry, question }, place), signal);
+      this.stage.print([
+        ...(lines.length > 0 ? [] : ['']),
+        ...page.rows(`${page.paint.dim(readable(question))} ${readable(answer)}`),
+      ]);
       answers.push(answer);
     }
     return answers;
@@ -128,7 +147,7 @@ export class Screen implements AgentFront {
   }
 
   private suggest(word: string, isFirst: boolean): Suggestion[] {
-    if (isFirst && word.startsWith('/')) return this.commands.filter(({ value }) => value.startsWith(word));
+    if (isFirst && word.startsWith('/')) return this.commands().filter(({ value }) => value.startsWith(word));
     if (!word.startsWith('@')) return [];
     if (!this.files) {
       this.files = [];
@@ -165,9 +184,12 @@ export class Screen implements AgentFront {
     const state = this.spinning
       ? `${paint.cyan(spinner())} ${paint.dim('esc cancels')}`
       : paint.dim('/ commands · @ files');
-    const status = `  ${state}${paint.dim(['', this.usage, oneLine(this.modelName)].filter((part, index) => part || index === 0).join(' · '))}`;
+    const facts = [this.settings.chat_auto && paint.yellow('auto mode'), this.usage, oneLine(this.speaker)].filter(
+      Boolean,
+    );
+    const status = `  ${state}${paint.dim(['', ...facts].join(' · '))}`;
     // Half the screen leaves room for these rows to wrap when the window narrows.
     const recent = this.transcript.liveRows.slice(-Math.max(Math.floor(this.stage.height / 2) - 2, 3));
-    return [...recent, '', ...this.editor.render(width), status];
+    return [...recent, ...this.transcript.planRows, '', ...this.editor.render(width), status];
   }
 }

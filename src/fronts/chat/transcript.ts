@@ -1,6 +1,7 @@
 // The agent's events as rows: what is finished goes to the scrollback, and the rest is live.
 import { stripVTControlCharacters } from 'node:util';
-import type { AgentEvent, Edit, Status, Step } from '../../agent/events.ts';
+import type { AgentEvent, Board, Edit, Status, Step } from '../../agent/events.ts';
+import { toolTitle } from '../../agent/events.ts';
 import { clipped, count } from '../../core/words.ts';
 import { diffRows } from '../terminal/diff-view.ts';
 import { highlight } from '../terminal/highlight.ts';
@@ -12,6 +13,7 @@ import { fitted, markdownRows } from './toolkit.ts';
 
 const LONGEST_TITLE = 200;
 const OUTPUT_ROWS = 8;
+const PLAN_ROWS = 6;
 const KEPT_OUTPUT = 8000;
 const MARKS: Record<Status, [string, 'dim' | 'cyan' | 'green' | 'red' | 'yellow']> = {
   waiting: ['○', 'dim'],
@@ -29,10 +31,29 @@ export function editRows(page: Page, { path, before, after }: Edit): string[] {
   return diffRows(page, [before === undefined ? undefined : path, path], sides).map((row) => `    ${row}`);
 }
 
-export function stepTitle({ paint }: Page, { tool, subject }: Step): string {
+export function stepTitle({ paint }: Page, { tool, subject }: Step, most: number = LONGEST_TITLE): string {
   return tool === 'shell'
-    ? `${paint.dim('$')} ${highlight(clipped(subject, LONGEST_TITLE), paint).replaceAll('\n', paint.dim(' ↵ '))}`
-    : `${paint.bold(oneLine(tool.replace('_', ' ')))} ${oneLine(subject)}`;
+    ? `${paint.dim('$')} ${highlight(clipped(subject, most), paint).replaceAll('\n', paint.dim(' ↵ '))}`
+    : `${paint.bold(oneLine(toolTitle(tool)))} ${oneLine(clipped(subject, most))}`.trimEnd();
+}
+
+export function stepLine(page: Page, step: Step): string {
+  const [mark, colour] = MARKS[step.status];
+  const ending = step.outcome ?? (/declined|blocked/.test(step.status) ? step.status : '');
+  return `${page.paint[colour](mark || spinner())} ${stepTitle(page, step)}${ending && page.paint.dim(` · ${oneLine(ending)}`)}`;
+}
+
+export function listingRows(page: Page, title: string, rows: readonly [string, string][]): string[] {
+  const column = Math.min(Math.max(...rows.map(([name]) => name.length)), page.width / 2) + 2;
+  return [
+    ...page.rows(oneLine(title)),
+    ...rows.flatMap(([name, about]) =>
+      page.rows(oneLine(about), {
+        label: `  ${page.paint.bold(`${oneLine(name)} `.padEnd(column))}`,
+        indent: Math.floor(column) + 2,
+      }),
+    ),
+  ].map((row) => row.trimEnd());
 }
 
 /** Where the last finished block of markdown ends. What follows may still change its shape. */
@@ -50,6 +71,7 @@ export class Transcript {
   private steps: Step[] = [];
   private readonly outputs = new Map<string, { tail: string; lines: number }>();
   private edits: Edit[] = [];
+  private tasks: Board['tasks'] = [];
 
   constructor(stage: Stage) {
     this.stage = stage;
@@ -68,6 +90,15 @@ export class Transcript {
     else if (event.type === 'replied') this.stream(this.text, true);
     else if (event.type === 'steps') this.update(event.steps, event.ended);
     else if (event.type === 'edited') this.edits.push(event.edit);
+    else if (event.type === 'board') this.tasks = event.tasks;
+    else if (event.type === 'listing') this.stage.print(['', ...listingRows(page, event.title, event.rows)]);
+    else if (event.type === 'tally')
+      this.stage.print([
+        '',
+        ...page.rows(
+          page.paint.dim(oneLine(`${event.text}${event.paths.length > 0 ? ' /undo takes that back.' : ''}`)),
+        ),
+      ]);
     else if (event.type === 'output') {
       const { tail = '', lines = 0 } = this.outputs.get(event.id) ?? {};
       this.outputs.set(event.id, {
@@ -81,6 +112,20 @@ export class Transcript {
 
   get liveRows(): string[] {
     return [...this.thinkingRows(), ...this.textRows(this.text.slice(this.printed)), ...this.stepRows()];
+  }
+
+  /** The tasks around the first that is not done. A finished plan is not shown. */
+  get planRows(): string[] {
+    const {
+      tasks,
+      page: { paint },
+    } = this;
+    const next = tasks.findIndex(({ status }) => status !== 'done');
+    const marks = { done: paint.green('✓'), started: paint.cyan('▸'), open: paint.dim('○') };
+    const first = Math.max(Math.min(next - 1, tasks.length - PLAN_ROWS), 0);
+    const rows = tasks.slice(first, first + PLAN_ROWS).map(({ text, status }) => `  ${marks[status]} ${oneLine(text)}`);
+    const done = tasks.filter(({ status }) => status === 'done').length;
+    return next < 0 ? [] : ['', paint.dim(`  The plan: ${done} of ${count(tasks.length, 'task')} done`), ...rows];
   }
 
   private thinkingRows(): string[] {
@@ -128,13 +173,11 @@ export class Transcript {
   private stepRows(): string[] {
     const { paint, width } = this.page;
     const rows = this.steps.flatMap((step) => {
-      const [mark, colour] = MARKS[step.status];
-      const ending = step.outcome ?? (/declined|blocked/.test(step.status) ? step.status : '');
-      const title = `${paint[colour](mark || spinner())} ${stepTitle(this.page, step)}${ending && paint.dim(` · ${oneLine(ending)}`)}`;
-      const [first = '', ...rest] = this.page.rows(title, { indent: 4, code: true });
+      const [first = '', ...rest] = this.page.rows(stepLine(this.page, step), { indent: 4, code: true });
       return [
         first.slice(4),
         ...rest.map((row) => row.slice(2)),
+        ...(step.inner ?? []).map((inner) => fitted(`    ${stepLine(this.page, inner)}`, width - 3)),
         ...this.outputRows(step.id).map((row) => fitted(paint.dim(`  ${row}`), width - 3)),
       ];
     });

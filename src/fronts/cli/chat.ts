@@ -1,9 +1,10 @@
-import { type Chat, chatById, savedChats } from '../../agent/chats.ts';
+import { type Chat, chatById, newChat, savedChats } from '../../agent/chats.ts';
+import { stdinIsPiped } from '../../context/piped.ts';
 import { errorSentence, usageError } from '../../core/errors.ts';
-import { advise } from '../../model/advice.ts';
 import { connect } from '../../model/connect.ts';
 import type { Session } from '../../workflow/front.ts';
 import { Conversation } from '../chat/conversation.ts';
+import { printTurn } from '../chat/printing.ts';
 import { openSession } from './session.ts';
 import type { Action } from './verbs.ts';
 
@@ -15,13 +16,29 @@ function lastHere({ world, front }: Session): Chat | undefined {
 
 export const chat: Action = async (words, flags) => {
   if (flags.continue && flags.resume) throw usageError('--continue and --resume cannot be used together.');
-  if (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb')
-    throw usageError('`drift chat` needs a terminal.', 'In a script or a pipe, use `drift ask`.');
+  const prints = flags.print === true || flags.json === true;
+  if (!prints && (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb'))
+    throw usageError(
+      '`drift chat` needs a terminal.',
+      'In a script or a pipe, use `drift chat --print` or `drift ask`.',
+    );
+  if (flags.force && !(prints && flags.yes)) throw usageError('In a chat, --force goes only with --print and --yes.');
+  if (prints && words.length === 0 && !stdinIsPiped())
+    throw usageError('No message was given.', 'Write it after `drift chat --print`, or pipe it in.');
   const session = await openSession(flags);
   const id = flags.resume && /^[\da-f][\da-f-]{3,35}$/.test(words[0] ?? '') ? words.shift() : undefined;
-  const from = id ? chatById(id) : flags.resume ? 'pick' : flags.continue ? lastHere(session) : undefined;
+  if (flags.resume && !id && (prints || flags.agent))
+    throw usageError('Here, --resume needs the id of a conversation after it.');
+  const chat = (id ? chatById(id) : flags.continue && lastHere(session)) || newChat(session.world.cwd);
+  if (typeof flags.agent === 'string') chat.agent = flags.agent;
+  const opening = {
+    from: flags.resume && !id ? ('pick' as const) : chat,
+    first: words.join(' ').trim(),
+    isModelChosen: flags.model !== undefined,
+    isTrusted: flags.trust === true,
+  };
   const model = await connect(session.settings, session.front);
-  advise(model, 'chat', session.settings, session.front);
-  await new Conversation(session, model).run(from, words.join(' ').trim());
+  if (prints) return printTurn(chat, session, model, opening, flags.json === true);
+  await new Conversation(session, model, opening).run();
   return 0;
 };

@@ -18,11 +18,18 @@ import { type Action, VERBS } from './verbs.ts';
 
 const asText = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
 
+function withoutSecrets(key: string, value: unknown): unknown {
+  if (key === 'api_key' && value) return REDACTED;
+  if (key === 'env' || key === 'headers')
+    return Object.fromEntries(Object.keys(Object(value)).map((name) => [name, REDACTED]));
+  return typeof value === 'string' ? redact(value) : value;
+}
+
 function list(asJson: boolean): string {
   const rows = Object.entries(resolveSettings()).map(([key, { value, source }]) => ({
     key,
     source,
-    value: key === 'api_key' && value ? REDACTED : typeof value === 'string' ? redact(value) : value,
+    value: JSON.parse(JSON.stringify({ [key]: value }, withoutSecrets))[key],
   }));
   if (asJson) return jsonText(Object.fromEntries(rows.map(({ key, ...rest }) => [key, rest])));
   return rows

@@ -1,59 +1,21 @@
-import { existsSync } from 'node:fs';
-import { writeSetting } from '../../config/edit.ts';
-import { expandHome } from '../../config/home.ts';
-import type { Settings } from '../../config/schema.ts';
-import { statedSettings } from '../../config/settings.ts';
 import { byteSize } from '../../core/words.ts';
-import { catalogModel } from '../../model/catalog.ts';
-import {
-  hasHostedServer,
-  installedModel,
-  isLocalModel,
-  pull,
-  remove,
-  type Shelved,
-  servedModels,
-  sharersOf,
-  shelf,
-} from '../../model/library.ts';
-import { hostOf, isProfile, profileNamed } from '../../model/profiles.ts';
+import { installedModel, pull, remove, type Shelved, servedModels, sharersOf, shelf } from '../../model/library.ts';
+import { isProfile } from '../../model/profiles.ts';
+import { useModel } from '../../model/use.ts';
 import { requireConsent, type Session } from '../../workflow/front.ts';
 import { jsonText, oneLine } from '../terminal/text.ts';
 import { addProfile, removeProfile } from './profiles.ts';
 import { openSession } from './session.ts';
 import type { Action } from './verbs.ts';
 
-/** The server that the default settings name stays in the file, and is marked as not being for a local model. */
-async function useModel(name: string, settings: Settings): Promise<string> {
-  const isHosted = hasHostedServer(statedSettings());
-  const isFile = /\.gguf$/i.test(name) && existsSync(expandHome(name));
-  const isServed =
-    !isFile &&
-    (isHosted || settings.provider === 'openai') &&
-    !catalogModel(name) &&
-    !(await isLocalModel(name, settings));
-  const model = isFile
-    ? { provider: 'embedded', name: expandHome(name) }
-    : isServed
-      ? { provider: 'openai', name }
-      : await installedModel(name, settings);
-  if (isHosted) writeSetting('endpoint_provider', 'openai');
-  writeSetting('provider', model.provider);
-  writeSetting('model', model.name);
-  return `${model.name} (${model.provider})`;
-}
-
 async function use(name: string, { settings }: Session): Promise<string> {
-  const isNamed = isProfile(name, settings);
-  const chosen = isNamed
-    ? `the profile ${name}, on ${hostOf(profileNamed(name, settings))}`
-    : name === 'default'
-      ? 'the default settings'
-      : await useModel(name, settings);
-  writeSetting('profile', isNamed ? name : undefined);
-  const set = ['DRIFT_PROFILE', 'DRIFT_MODEL', 'DRIFT_PROVIDER', ...(isNamed ? ['DRIFT_ENDPOINT'] : [])].filter(
-    (variable) => process.env[variable],
-  );
+  const chosen = await useModel(name, settings);
+  const set = [
+    'DRIFT_PROFILE',
+    'DRIFT_MODEL',
+    'DRIFT_PROVIDER',
+    ...(isProfile(name, settings) ? ['DRIFT_ENDPOINT'] : []),
+  ].filter((variable) => process.env[variable]);
   return `Drift now uses ${chosen}${set.length > 0 ? `, except where ${set[0]} is set, as it is here` : ''}.`;
 }
 

@@ -1,4 +1,4 @@
-import { loadSettings, unknownKeyNotices } from '../../config/settings.ts';
+import { loadSettings, type SettingFlags, unknownKeyNotices } from '../../config/settings.ts';
 import { usageError } from '../../core/errors.ts';
 import { commandLine } from '../../effects/quote.ts';
 import { currentWorld } from '../../effects/world.ts';
@@ -9,18 +9,23 @@ import { terminalFront } from '../terminal/terminal-front.ts';
 import { takeTerminal } from '../widget/recent.ts';
 import type { Flags } from './verbs.ts';
 
-export async function openSession(flags: Flags, inLine: boolean = false): Promise<Session> {
+export function settingFlags(flags: Flags): SettingFlags {
   const text = (name: string): string | undefined => (typeof flags[name] === 'string' ? flags[name] : undefined);
-  const settings = loadSettings({
+  return {
     provider: text('provider'),
     endpoint: text('endpoint'),
     model: text('model'),
     timeout: text('timeout'),
     key: text('key'),
     memory: flags.memory === false ? 'false' : undefined,
+    chat_auto: flags.auto ? 'true' : undefined,
     dry_run: flags.dryRun ? 'true' : undefined,
     auto_snapshot: flags.snapshot === false ? 'false' : undefined,
-  });
+  };
+}
+
+export async function openSession(flags: Flags, inLine: boolean = false): Promise<Session> {
+  const settings = loadSettings(settingFlags(flags));
   const consent = { yes: flags.yes === true, force: flags.force === true };
   const front = await terminalFront({
     yes: consent.yes,

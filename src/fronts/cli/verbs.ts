@@ -16,6 +16,12 @@ export interface Verb extends Grammar {
   load(): Promise<Action>;
 }
 
+export interface Invoked {
+  verb: Verb;
+  flags: Flags;
+  operands: string[];
+}
+
 const flag = (flags: string, about: string): Flag => ({ flags, about });
 
 const YES = flag('-y, --yes', 'confirm low and medium risk, and first downloads');
@@ -125,7 +131,13 @@ export const VERBS: Verb[] = [
     flags: [
       flag('-c, --continue', "go on with this folder's last conversation"),
       flag('-r, --resume', 'pick a saved conversation, or give its id'),
-      flag('-y, --yes', 'agree to first downloads'),
+      flag('--agent <name>', 'start as one of your named agents'),
+      flag('--auto', 'do without asking what stays in the project and can be undone in full'),
+      flag('--trust', "use this project's own skills, sub-agents and MCP servers without asking"),
+      flag('-p, --print', 'do one turn without a terminal, and write the answer'),
+      flag('--json', 'the same, but write each event as a line of JSON'),
+      flag('-y, --yes', 'agree to first downloads; with --print, approve low and medium risk too'),
+      flag('-f, --force', 'with --print and --yes, approve high risk too'),
       ...MODEL,
     ],
     load: async () => fronts().chat,

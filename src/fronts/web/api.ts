@@ -1,17 +1,21 @@
 // The page's routes. Each checks its input, and hands it to what the terminal uses too.
 import * as z from 'zod/mini';
-import { savedChats, titleOf } from '../../agent/chats.ts';
-import { writeSetting } from '../../config/edit.ts';
-import { SETTINGS, TOOL_NAMES } from '../../config/schema.ts';
-import { loadSettings } from '../../config/settings.ts';
+import { runsByTurn, savedChats, titleOf } from '../../agent/chats.ts';
+import { SETTINGS } from '../../config/schema.ts';
 import { shortPath } from '../../core/paths.ts';
-import { projectRoot } from '../../effects/world.ts';
-import { shelf } from '../../model/library.ts';
+import type { World } from '../../effects/world.ts';
+import { canUndo, loadSnapshot } from '../../store/record.ts';
+import { settleAbandoned } from '../../workflow/finish.ts';
 import type { Session } from '../../workflow/front.ts';
+import { oneLine } from '../terminal/text.ts';
+import { saveFile, sourceOf } from './editing.ts';
 import { fileIn, folderIn } from './files.ts';
 import { Refusal } from './gate.ts';
-import type { ChatSummary, PanelSettings } from './protocol.ts';
-import { changesOf, restore, runs } from './timeline.ts';
+import { untilChanged } from './memo.ts';
+import type { ChatSummary } from './protocol.ts';
+import type { LiveSettings } from './settings.ts';
+import type { Talk } from './talk.ts';
+import { changesOf, planUndo, restore, runs } from './timeline.ts';
 
 export type Route = (input: unknown) => unknown;
 
@@ -26,52 +30,64 @@ function taking<Shape extends z.core.$ZodLooseShape>(
   };
 }
 
-async function panelSettings({ settings, world }: Session): Promise<PanelSettings> {
-  const installed = (await shelf(settings)).filter((model) => model.installed);
-  return {
-    project: shortPath(projectRoot(world), { cwd: '/', home: world.home }),
-    provider: settings.provider,
-    model: settings.model,
-    models: [...new Set(installed.map(({ name }) => name))],
-    tools: Object.fromEntries(TOOL_NAMES.map((name) => [name, settings.tools[name] ?? 'safe'])),
-  };
+function chats({ cwd, home }: World): ChatSummary[] {
+  return savedChats().map((chat) => ({
+    id: chat.id,
+    title: oneLine(titleOf(chat)),
+    updated: chat.updated,
+    folder: chat.cwd === cwd ? undefined : oneLine(shortPath(chat.cwd, { cwd: '/', home })),
+  }));
 }
 
-export function routesOf(session: Session): Map<string, Route> {
+function undoableAmong(ids: string[]): string[] {
+  return ids
+    .flatMap((id) => loadSnapshot(id) ?? [])
+    .filter(canUndo)
+    .map(({ id }) => id);
+}
+
+export function routesOf(session: Session, live: LiveSettings, talk: Talk): Map<string, Route> {
   const { world } = session;
   const id = z.string().check(z.regex(/^[\w-]{4,40}$/));
-  const path = z.optional(z.string().check(z.regex(/^[^\0]*$/)));
+  const name = z.string().check(z.regex(/^[^\0]*$/));
+  const [path, reach] = [z.optional(name), z.enum(['turn', 'later'])];
+  const target = { id, runs: z.optional(z.array(id).check(z.minLength(1))), reach: z.optional(reach) };
   const changeable = {
     provider: z.optional(SETTINGS.provider.schema()),
-    model: z.optional(z.string()),
+    model: z.optional(z.string().check(z.trim())),
     tools: z.optional(SETTINGS.tools.schema()),
+    chat_auto: z.optional(z.boolean()),
   };
+  const history = untilChanged(['history.jsonl', 'snapshots'], (search: string, most: number) =>
+    runs(world, search, most),
+  );
+  const saved = untilChanged(['chats'], () => chats(world));
+  const undoable = untilChanged(['snapshots'], undoableAmong);
   return new Map<string, Route>([
     [
       'GET /api/history',
       taking(
         { search: z.optional(z.string()), limit: z.optional(z.string().check(z.regex(/^[1-9]\d{0,4}$/))) },
-        ({ search, limit }) => runs(session, search, Number(limit ?? 100)),
+        async ({ search = '', limit }) => {
+          await settleAbandoned(session.settings, session.front);
+          return history(search, Number(limit ?? 100));
+        },
       ),
     ],
     ['GET /api/changes', taking({ id }, (input) => changesOf(input.id, world))],
-    ['POST /api/undo', taking({ id }, (input) => restore('undo', input.id, session))],
-    ['POST /api/redo', taking({ id }, (input) => restore('redo', input.id, session))],
+    ['GET /api/undo-plan', taking({ id, reach }, (input) => planUndo(input.id, input.reach, session))],
+    ['POST /api/undo', taking(target, (input) => restore('undo', input, session))],
+    ['POST /api/redo', taking(target, (input) => restore('redo', input, session))],
     ['GET /api/folder', taking({ path }, (input) => folderIn(input.path ?? '', world))],
     ['GET /api/file', taking({ path }, (input) => fileIn(input.path ?? '', world))],
+    ['GET /api/source', taking({ path: name }, (input) => sourceOf(input.path, world))],
     [
-      'GET /api/chats',
-      (): ChatSummary[] => savedChats().map((chat) => ({ id: chat.id, title: titleOf(chat), updated: chat.updated })),
+      'POST /api/source',
+      taking({ path: name, text: z.string(), version: z.string() }, (input) => saveFile(input.path, input, session)),
     ],
-    ['GET /api/settings', () => panelSettings(session)],
-    [
-      'POST /api/settings',
-      taking(changeable, (changes) => {
-        loadSettings();
-        for (const [key, value] of Object.entries(changes)) writeSetting(key, value);
-        Object.assign(session.settings, loadSettings(), changes);
-        return panelSettings(session);
-      }),
-    ],
+    ['GET /api/chats', () => saved()],
+    ['GET /api/undoable', () => undoable(runsByTurn(talk.chat).flat())],
+    ['GET /api/settings', () => live.panel()],
+    ['POST /api/settings', taking(changeable, (changes) => live.change(changes))],
   ]);
 }

@@ -16,7 +16,7 @@ const MOST_ENTRIES = 5000;
 const MOST_LINES = 20_000;
 const highlighter = createLowlight(common);
 
-function inProject(path: string, world: World): string {
+export function inProject(path: string, world: World): string {
   const root = projectRoot(world);
   const named = absolute(path.startsWith('/') ? path : `./${path}`, { ...world, cwd: root });
   const concern = concernAbout(named, root, world);

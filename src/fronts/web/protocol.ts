@@ -11,6 +11,27 @@ export interface RunSummary {
   exit_code: number | null;
   duration_ms?: number | undefined;
   undo: string;
+  /** Who ran it, in words, if Drift only guarded it. */
+  by?: string | undefined;
+  /** The runs of one turn of an agent share this. */
+  turn?: string | undefined;
+}
+
+/** Besides one run, an undo can take its whole turn, or all later runs in its project. */
+export type Reach = 'turn' | 'later';
+
+export interface UndoPlan {
+  /** Newest first. */
+  runs: { id: string; command: string }[];
+  summary: string;
+  /** What would stay as it is. */
+  cautions: string[];
+}
+
+export interface Source {
+  text: string;
+  /** A save names the version that it was made from. */
+  version: string;
 }
 
 /** A line's number and its text. */
@@ -20,6 +41,9 @@ export interface FileChange {
   path: string;
   fate: string;
   note?: string | undefined;
+  /** Lines, those beyond `hunks` too. */
+  added: number;
+  removed: number;
   hunks: { left: Cell; right: Cell; same: boolean }[][];
 }
 
@@ -51,12 +75,17 @@ export interface PanelSettings {
   model: string;
   models: string[];
   tools: Record<string, string>;
+  chat_auto: boolean;
+  /** The environment variable that comes before the file. */
+  overruled: Record<'provider' | 'model', string | undefined>;
 }
 
 export interface ChatSummary {
   id: string;
   title: string;
   updated: string;
+  /** Where it began, if that is not here. */
+  folder?: string | undefined;
 }
 
 export interface StepView {
@@ -65,6 +94,9 @@ export interface StepView {
   subject: string;
   status: string;
   outcome?: string | undefined;
+  /** The tool's name in words. */
+  title: string;
+  inner?: StepView[] | undefined;
 }
 
 export interface RequestView {
@@ -73,6 +105,8 @@ export interface RequestView {
   /** Labelled lines, as in the terminal. */
   facts: [string, string][];
   files: FileChange[];
+  agent?: string | undefined;
+  always?: string[] | undefined;
 }
 
 export type ToPage =
@@ -81,15 +115,27 @@ export type ToPage =
   | { type: 'steps'; steps: StepView[]; ended: boolean }
   | { type: 'output'; id: string; text: string }
   | { type: 'edited'; file: FileChange }
-  | { type: 'usage'; tokens: number; window: number }
-  | { type: 'approve'; requests: RequestView[] }
-  | { type: 'inquire'; inquiries: { question: string; kind: 'text' | 'one' | 'many'; options: string[] }[] }
+  | { type: 'usage'; tokens: number; window: number; total: number }
+  | { type: 'board'; tasks: { text: string; status: string }[]; notes: string[] }
+  | { type: 'listing'; title: string; rows: [string, string][] }
+  | { type: 'tally'; text: string; runs: string[] }
+  | { type: 'approve'; id?: string; requests: RequestView[] }
+  | {
+      type: 'inquire';
+      id?: string;
+      inquiries: { question: string; kind: 'text' | 'one' | 'many'; options: string[] }[];
+    }
+  | { type: 'answered' }
   | { type: 'opened' }
   | { type: 'state'; chat: string; busy: boolean };
 
 export type FromPage =
   | { type: 'open'; id?: string | undefined }
   | { type: 'say'; text: string }
-  | { type: 'answer'; values: string[] }
+  /** `question` is the id of the one that is meant. */
+  | { type: 'answer'; values: string[]; always?: string[] | undefined; question?: string | undefined }
+  /** Asks for the conversation so far. */
+  | { type: 'join' }
   | { type: 'cancel' }
-  | { type: 'undo' };
+  /** The turn that has this run, or else the last one. */
+  | { type: 'undo'; run?: string | undefined };

@@ -5,10 +5,12 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { WebSocketServer } from 'ws';
+import type { SettingFlags } from '../../config/settings.ts';
 import { DriftError, errorCode, errorMessage, errorSentence } from '../../core/errors.ts';
 import type { Session } from '../../workflow/front.ts';
 import { type Route, routesOf } from './api.ts';
 import { Gate, Refusal } from './gate.ts';
+import { LiveSettings } from './settings.ts';
 import { Talk } from './talk.ts';
 
 const LARGEST_MESSAGE_BYTES = 1_000_000;
@@ -49,6 +51,7 @@ async function answer(request: IncomingMessage, response: ServerResponse, routes
 
 export async function serve(
   session: Session,
+  flags: SettingFlags,
   port: number,
 ): Promise<{ address: string; ended: Promise<'idle' | 'stopped'> }> {
   const server = createServer().listen(port, '127.0.0.1');
@@ -57,9 +60,10 @@ export async function serve(
     throw new DriftError(`Port ${port} cannot be used: ${cause}.`, 'Give another, or leave --port out.');
   });
   const gate = new Gate((server.address() as AddressInfo).port);
-  const routes = routesOf(session);
+  const live = new LiveSettings(session, flags);
+  const talk = new Talk(session, live);
+  const routes = routesOf(session, live, talk);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LARGEST_MESSAGE_BYTES });
-  const talks = new Set<Talk>();
   let lastUsed = Date.now();
   const onUse = (): void => {
     lastUsed = Date.now();
@@ -68,9 +72,13 @@ export async function serve(
   server.on('request', async (request, response) => {
     try {
       const cookie = gate.admit(request);
-      onUse();
+      // An open tab looks for news by itself, which is nobody's use of it.
+      if (!request.headers['x-drift-following']) onUse();
       if (cookie) response.writeHead(303, { ...HEADERS, 'set-cookie': cookie, location: '/' }).end();
-      else await answer(request, response, routes);
+      else {
+        if (request.method === 'POST') live.refresh();
+        await answer(request, response, routes);
+      }
     } catch (error) {
       send(
         response,
@@ -84,11 +92,7 @@ export async function serve(
     socket.on('error', () => {});
     try {
       gate.admit(request);
-      sockets.handleUpgrade(request, socket, head, (connection) => {
-        const talk = new Talk(connection, session, onUse);
-        talks.add(talk);
-        connection.on('close', () => void talk.stop().then(() => talks.delete(talk)));
-      });
+      sockets.handleUpgrade(request, socket, head, (connection) => talk.admit(connection, onUse));
     } catch (error) {
       const { status } = error as Refusal;
       socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\ncontent-length: 0\r\n\r\n`);
@@ -98,9 +102,9 @@ export async function serve(
   const ended = new Promise<'idle' | 'stopped'>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve('stopped'));
     setInterval(() => {
-      if ([...talks].some((talk) => talk.isWorking)) onUse();
+      if (talk.isWorking) onUse();
       if (Date.now() - lastUsed > session.settings.web_idle_minutes * 60_000) resolve('idle');
     }, 500);
-  }).finally(() => Promise.all([...talks].map((talk) => talk.stop())));
+  }).finally(() => talk.stop());
   return { address: gate.address, ended };
 }

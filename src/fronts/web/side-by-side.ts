@@ -14,11 +14,19 @@ const MOST_ROWS = 3000;
 const LONGEST_LINE = 5000;
 
 /** Removed lines stand beside the added ones that follow them. */
-function paired({ oldStart, newStart, lines }: StructuredPatchHunk): Rows {
+function paired({ oldStart, newStart, lines }: StructuredPatchHunk, showsEnds: boolean): Rows {
   const rows: Rows = [];
   let [oldAt, newAt, unpaired] = [oldStart, newStart, 0];
-  for (const line of lines) {
-    const cell = (at: number): Cell => [at, readable(clipped(line.slice(1), LONGEST_LINE))];
+  for (const [index, line] of lines.entries()) {
+    const end = lines[index + 1]?.startsWith('\\')
+      ? ' (no line end)'
+      : showsEnds && line.endsWith('\r')
+        ? ' (CRLF)'
+        : '';
+    const cell = (at: number): Cell => [
+      at,
+      readable(clipped(line.slice(1), LONGEST_LINE)) + (line.startsWith(' ') ? '' : end),
+    ];
     if (line.startsWith('-')) rows.push({ left: cell(oldAt++), right: null, same: false });
     else if (line.startsWith(' ')) unpaired = rows.push({ left: cell(oldAt++), right: cell(newAt++), same: true });
     else if (line.startsWith('+')) {
@@ -37,8 +45,14 @@ export function fileChange(
 ): FileChange {
   const found = sides && !isSecretPath(path) ? hunksOf(sides) : [];
   let left = MOST_ROWS;
-  const hunks = (typeof found === 'string' ? [] : found).flatMap((hunk) => {
-    const rows = paired(hunk);
+  const all = typeof found === 'string' ? [] : found;
+  const [added = [], removed = []] = ['+', '-'].map((sign) =>
+    all.flatMap(({ lines }) => lines.filter((line) => line.startsWith(sign))),
+  );
+  const [isCrlf, wasCrlf] = [added, removed].map((lines) => lines.some((line) => line.endsWith('\r')));
+  const endsChange = added.length > 0 && removed.length > 0 && isCrlf !== wasCrlf;
+  const hunks = all.flatMap((hunk) => {
+    const rows = paired(hunk, endsChange);
     const kept = rows.slice(0, Math.max(left, 0));
     left -= rows.length;
     return kept.length > 0 ? [kept] : [];
@@ -47,8 +61,16 @@ export function fileChange(
     to && `to ${shortPath(to, world)}`,
     note,
     sides && isSecretPath(path) && 'it may hold secrets; `drift diff` shows it',
+    endsChange && `line ends change from ${wasCrlf ? 'CRLF to LF' : 'LF to CRLF'}`,
     found === 'binary' && 'binary',
     (found === 'too much' || left < 0) && 'the difference is too large to show in full',
   ];
-  return { path: oneLine(shortPath(path, world)), fate, note: oneLine(notes.filter(Boolean).join('; ')), hunks };
+  return {
+    path: oneLine(shortPath(path, world)),
+    fate,
+    note: oneLine(notes.filter(Boolean).join('; ')),
+    added: added.length,
+    removed: removed.length,
+    hunks,
+  };
 }

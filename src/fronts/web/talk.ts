@@ -1,95 +1,83 @@
-// One WebSocket as the agent's front end.
-import { stripVTControlCharacters } from 'node:util';
+// The page's conversation. It is the server's: tabs come and go, and a turn goes on without them.
+import { v4 as uuid } from 'uuid';
 import type { WebSocket } from 'ws';
 import * as z from 'zod/mini';
 import { Agent } from '../../agent/agent.ts';
-import { chatById, newChat, replay } from '../../agent/chats.ts';
+import { type Chat, chatById, newChat, replay } from '../../agent/chats.ts';
+import { attend, commandsWith } from '../../agent/commands.ts';
+import { Equipment } from '../../agent/equipment/equipment.ts';
 import {
   type AgentEvent,
   type AgentFront,
   answerUnless,
-  type Edit,
   type Inquiry,
   type Request,
-  type Step,
+  type Verdicts,
 } from '../../agent/events.ts';
-import { undoTurn } from '../../agent/turns.ts';
-import { errorSentence, orUndefined } from '../../core/errors.ts';
-import type { World } from '../../effects/world.ts';
+import { undoTurn } from '../../agent/undoing.ts';
+import { Cancelled, errorSentence, orUndefined } from '../../core/errors.ts';
 import { connect } from '../../model/connect.ts';
-import { isInGit } from '../../preview/preview.ts';
 import type { Session } from '../../workflow/front.ts';
-import { runLabel } from '../../workflow/timeline.ts';
-import { coverageText, previewHeadline } from '../terminal/outlook-view.ts';
-import { readable, visible } from '../terminal/text.ts';
-import type { FileChange, FromPage, RequestView, StepView, ToPage } from './protocol.ts';
-import { fileChange } from './side-by-side.ts';
+import { visible } from '../terminal/text.ts';
+import { Audience, sendTo } from './audience.ts';
+import type { FromPage, ToPage } from './protocol.ts';
+import type { LiveSettings } from './settings.ts';
+import { eventView, requestView } from './views.ts';
 
+type Answer = Extract<FromPage, { type: 'answer' }>;
+
+const maybe = z.optional(z.string());
 const MessageSchema = z.union([
-  z.object({ type: z.literal('open'), id: z.optional(z.string()) }),
+  z.object({ type: z.literal('open'), id: maybe }),
   z.object({ type: z.literal('say'), text: z.string().check(z.regex(/\S/)) }),
-  z.object({ type: z.literal('answer'), values: z.array(z.string()) }),
-  z.object({ type: z.enum(['cancel', 'undo']) }),
+  z.object({
+    type: z.literal('answer'),
+    values: z.array(z.string()),
+    always: z.optional(z.array(z.string())),
+    question: maybe,
+  }),
+  z.object({ type: z.literal('undo'), run: maybe }),
+  z.object({ type: z.enum(['cancel', 'join']) }),
 ]);
-const MOST_PREVIEWED = 12;
-/** Output that the page has not taken yet. Beyond this, more of it is dropped. */
-const MOST_BUFFERED_BYTES = 200_000;
-
-const stepView = (step: Step): StepView => ({ ...step, subject: visible(step.subject) });
-
-function editView({ path, before, after }: Edit, world: World): FileChange {
-  return fileChange(
-    { path, fate: before === undefined ? 'created' : 'changed' },
-    [Buffer.from(before ?? ''), Buffer.from(after)],
-    world,
-  );
-}
-
-function requestView({ step, concern, proposal, outlook, edit }: Request, world: World): RequestView {
-  const preview = edit ? undefined : outlook?.preview;
-  const { risk, reasons = [] } = proposal?.verdict ?? {};
-  const { headline, source } = preview ? previewHeadline(preview) : {};
-  const facts: [string, string | undefined][] = [
-    ['Risk', edit && risk !== 'high' ? undefined : reasons.map(({ message }) => message).join(' ')],
-    ['Asked', concern],
-    ['Preview', headline && `${headline} ${source}`],
-    ['Incomplete', preview?.incomplete.join(' ')],
-    ['Undo', outlook && coverageText(outlook.coverage, world)],
-  ];
-  const previewed = (preview?.items ?? []).filter((item) => !isInGit(item)).slice(0, MOST_PREVIEWED);
-  return {
-    step: stepView(step),
-    risk,
-    facts: facts.flatMap(([label, text]): RequestView['facts'] => (text ? [[label, visible(text)]] : [])),
-    files: edit ? [editView(edit, world)] : previewed.map((item) => fileChange(item, item.contents, world)),
-  };
-}
+const COMMANDS = commandsWith();
 
 export class Talk implements AgentFront {
-  private readonly socket: WebSocket;
   private readonly session: Session;
+  private readonly live: LiveSettings;
+  private readonly audience = new Audience();
+  private readonly equipment: Equipment;
   private agent: Agent;
   /** The settings that the agent's model was connected with. */
   private connectedWith = '';
   private current: { stopper: AbortController; done: Promise<void> } | undefined;
-  private onAnswer: ((values: string[]) => void) | undefined;
+  private question: { id: string; onAnswer: (answer: Answer) => void } | undefined;
 
-  constructor(socket: WebSocket, session: Session, onUse: () => void) {
-    this.socket = socket;
+  constructor(session: Session, live: LiveSettings) {
     this.session = session;
-    this.agent = new Agent(newChat(session.world.cwd), session, this);
-    socket.on('error', () => {});
-    socket.on('message', (data) => {
-      onUse();
-      const parsed = MessageSchema.safeParse(orUndefined(() => JSON.parse(String(data))));
-      if (parsed.success) this.take(parsed.data);
-      else this.send({ type: 'error', text: 'That message was not understood.' });
-    });
+    this.live = live;
+    this.equipment = new Equipment(session, this);
+    this.agent = new Agent(newChat(session.world.cwd), session, this, this.equipment);
+    this.tellState();
+  }
+
+  get chat(): Chat {
+    return this.agent.chat;
   }
 
   /** A question that nobody answers is no work. */
   get isWorking(): boolean {
-    return this.current !== undefined && !this.onAnswer;
+    return this.current !== undefined && !this.question;
+  }
+
+  admit(socket: WebSocket, onUse: () => void): void {
+    this.audience.sockets.add(socket);
+    socket.on('error', () => {}).on('close', () => this.audience.sockets.delete(socket));
+    socket.on('message', (data) => {
+      onUse();
+      const parsed = MessageSchema.safeParse(orUndefined(() => JSON.parse(String(data))));
+      if (parsed.success) this.take(parsed.data, socket);
+      else sendTo(socket, { type: 'error', text: 'That message was not understood.' });
+    });
   }
 
   async stop(): Promise<void> {
@@ -98,75 +86,83 @@ export class Talk implements AgentFront {
   }
 
   emit(event: AgentEvent): void {
-    if (event.type === 'steps') this.send({ ...event, steps: event.steps.map(stepView) });
-    else if (event.type === 'edited') this.send({ type: 'edited', file: editView(event.edit, this.session.world) });
-    else if (event.type !== 'output') this.send('text' in event ? { ...event, text: readable(event.text) } : event);
-    else if (this.socket.bufferedAmount < MOST_BUFFERED_BYTES)
-      this.send({ ...event, text: readable(stripVTControlCharacters(event.text)) });
+    this.audience.tell(eventView(event, this.session.world));
   }
 
-  approve(requests: Request[], signal: AbortSignal): Promise<string[]> {
-    return this.ask(
-      { type: 'approve', requests: requests.map((request) => requestView(request, this.session.world)) },
-      signal,
-    );
+  async approve(requests: Request[], signal: AbortSignal): Promise<Verdicts> {
+    const views = requests.map((request) => requestView(request, this.session.world));
+    const { values, always = [] } = await this.ask({ type: 'approve', requests: views }, signal);
+    return { approved: values, always: always.filter((id) => values.includes(id)) };
   }
 
-  inquire(inquiries: Inquiry[], signal: AbortSignal): Promise<string[]> {
+  async inquire(inquiries: Inquiry[], signal: AbortSignal): Promise<string[]> {
     const shown = inquiries.map(({ question, kind, options }) => ({
       question: visible(question),
       kind,
       options: options.map(visible),
     }));
-    return this.ask({ type: 'inquire', inquiries: shown }, signal);
+    return (await this.ask({ type: 'inquire', inquiries: shown }, signal)).values;
   }
 
-  private send(message: ToPage): void {
-    this.socket.send(JSON.stringify(message), () => {});
+  private tellState(): void {
+    this.audience.tell({ type: 'state', chat: this.chat.id, busy: this.current !== undefined });
   }
 
-  private ask(question: ToPage, signal: AbortSignal): Promise<string[]> {
-    return answerUnless<string[]>(signal, (onAnswer) => {
-      this.onAnswer = onAnswer;
-      this.send(question);
+  private ask(question: Extract<ToPage, { type: 'approve' | 'inquire' }>, signal: AbortSignal): Promise<Answer> {
+    return answerUnless<Answer>(signal, (onAnswer) => {
+      this.question = { id: uuid(), onAnswer };
+      this.audience.tell({ ...question, id: this.question.id });
     }).finally(() => {
-      this.onAnswer = undefined;
+      this.question = undefined;
+      this.audience.tell({ type: 'answered' });
     });
   }
 
-  private take(message: FromPage): void {
-    if (message.type === 'answer') this.onAnswer?.(message.values);
+  private take(message: FromPage, from: WebSocket): void {
+    const { question } = this;
+    if (message.type === 'join') this.audience.catchUp(from);
     else if (message.type === 'cancel') void this.stop();
-    else if (this.current) this.send({ type: 'error', text: 'A turn is under way. Stop it first.' });
+    else if (message.type === 'answer') {
+      if (question && (message.question ?? question.id) === question.id) question.onAnswer(message);
+    } else if (this.current)
+      sendTo(from, { type: 'error', text: 'A turn is under way. Wait for it, or stop it first.' });
     else {
       const stopper = new AbortController();
-      this.send({ type: 'state', chat: this.agent.chat.id, busy: true });
       const done = this.attend(message, stopper.signal)
-        .catch((error: unknown) => this.emit({ type: 'error', text: errorSentence(error) }))
+        .catch(
+          (error: unknown) => error instanceof Cancelled || this.emit({ type: 'error', text: errorSentence(error) }),
+        )
         .then(() => {
           this.current = undefined;
-          this.send({ type: 'state', chat: this.agent.chat.id, busy: false });
+          this.tellState();
         });
       this.current = { stopper, done };
+      this.tellState();
     }
   }
 
   private async attend(message: FromPage, signal: AbortSignal): Promise<void> {
     const { settings, world } = this.session;
+    this.live.refresh();
     if (message.type === 'open') {
-      this.agent = new Agent(message.id ? chatById(message.id) : newChat(world.cwd), this.session, this);
+      this.agent = new Agent(
+        message.id ? chatById(message.id) : newChat(world.cwd),
+        this.session,
+        this,
+        this.equipment,
+      );
       this.connectedWith = '';
-      this.send({ type: 'opened' });
-      for (const event of replay(this.agent.chat)) this.emit(event);
+      this.audience.tell({ type: 'opened' });
+      for (const event of replay(this.chat, world.cwd)) this.emit(event);
     } else if (message.type === 'say') {
-      const wanted = `${settings.provider} ${settings.model}`;
-      if (this.connectedWith !== wanted) await this.agent.use(await connect(settings, this.agent.session.front));
+      const { provider, endpoint, model, profile, profiles, local_only: isLocalOnly } = settings;
+      const wanted = JSON.stringify([provider, endpoint, model, profile, profiles, isLocalOnly]);
+      if (this.connectedWith !== wanted) {
+        await this.equipment.refresh(signal);
+        await this.agent.use(await connect(settings, this.agent.session.front));
+      }
       this.connectedWith = wanted;
-      await this.agent.respond(message.text, signal);
-    } else {
-      const labels: string[] = [];
-      await undoTurn(this.agent, ({ run }) => labels.push(runLabel(run)));
-      this.emit({ type: 'notice', text: `Undone: ${labels.join(', ')}. The timeline can redo that.` });
-    }
+      await attend(this.agent, message.text, signal, COMMANDS);
+    } else if (message.type === 'undo') await undoTurn(this.agent, () => {}, message.run);
   }
 }

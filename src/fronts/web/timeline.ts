@@ -1,29 +1,33 @@
 import { DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { commandsOf } from '../../core/plan.ts';
+import { byWhom } from '../../core/runners.ts';
 import type { World } from '../../effects/world.ts';
+import { combined } from '../../store/combined.ts';
 import { idOf, recentRows } from '../../store/history.ts';
 import { upgraded } from '../../store/legacy.ts';
 import type { Direction } from '../../store/record.ts';
 import { searchFor } from '../../store/search.ts';
 import { usingStore } from '../../store/store.ts';
-import { settleAbandoned } from '../../workflow/finish.ts';
 import type { Session } from '../../workflow/front.ts';
-import { runById, undoOf } from '../../workflow/timeline.ts';
-import { travel } from '../../workflow/undo.ts';
+import {
+  type Passed,
+  type PastRun,
+  runById,
+  runLabel,
+  runsBackTo,
+  turnAround,
+  undoOf,
+} from '../../workflow/timeline.ts';
+import { travel, type UndoView } from '../../workflow/undo.ts';
 import { cautionAbout, detailOf, leftOutOf, overviewOf, restorationOverview } from '../terminal/changes.ts';
 import { oneLine, visible } from '../terminal/text.ts';
-import type { Restored, RunChanges, RunSummary } from './protocol.ts';
+import type { Reach, Restored, RunChanges, RunSummary, UndoPlan } from './protocol.ts';
 import { fileChange } from './side-by-side.ts';
 
 const MOST_FILES = 100;
 
-export async function runs(
-  { settings, front, world }: Session,
-  search: string | undefined,
-  most: number,
-): Promise<RunSummary[]> {
-  await settleAbandoned(settings, front);
+export function runs(world: World, search: string, most: number): RunSummary[] {
   return recentRows(most, searchFor({ words: search })).map((row) => ({
     id: idOf(row),
     timestamp: row.timestamp,
@@ -35,6 +39,8 @@ export async function runs(
     exit_code: row.exit_code,
     duration_ms: row.duration_ms,
     undo: undoOf(row),
+    by: row.by && byWhom(row.by),
+    turn: row.turn,
   }));
 }
 
@@ -56,18 +62,59 @@ export function changesOf(id: string, world: World): Promise<RunChanges> {
   });
 }
 
-/** A conflict is never overruled from here. */
-export async function restore(direction: Direction, id: string, session: Session): Promise<Restored> {
-  const [done] = await travel({ direction, id, only: [] }, session, () => {});
-  if (!done) throw new DriftError('Drift is set to a dry run, so nothing was touched.');
-  const { restoration } = done;
-  const conflicts = restoration.held
-    .slice(0, MOST_FILES)
-    .map(({ path, why }) => oneLine(`${shortPath(path, session.world)}: ${why}`));
-  const caution = cautionAbout(restoration, direction, session.world);
+function reached(id: string, reach: Reach, world: World): { runs: PastRun[]; passed: Passed[] } {
+  return reach === 'later' ? runsBackTo(id, world) : { runs: turnAround(id), passed: [] };
+}
+
+function outcomeOf(views: readonly UndoView[], direction: Direction, world: World): Restored {
+  const restoration = combined(views.map((view) => view.restoration));
+  const leftOut = new Set(views.flatMap(({ run }) => leftOutOf(run.snapshot, world)));
+  const cautions = [
+    cautionAbout(restoration, direction, world),
+    leftOut.size > 0 && `That leaves out ${[...leftOut].join('; ')}.`,
+  ];
   return {
     summary: restorationOverview(restoration, direction).summary,
-    conflicts,
-    caution: caution && oneLine(caution),
+    conflicts: restoration.held
+      .slice(0, MOST_FILES)
+      .map(({ path, why }) => oneLine(`${shortPath(path, world)}: ${why}`)),
+    caution: oneLine(cautions.filter(Boolean).join(' ')) || undefined,
   };
+}
+
+export async function planUndo(id: string, reach: Reach, session: Session): Promise<UndoPlan> {
+  const { runs: chosen, passed } = reached(id, reach, session.world);
+  if (chosen.length === 0) throw new DriftError('All of that is undone already.');
+  let views: UndoView[] = [];
+  const looking = { ...session, settings: { ...session.settings, dry_run: true } };
+  await travel({ direction: 'undo', id, only: [], runs: chosen.map((run) => run.id) }, looking, (shown) => {
+    views = shown;
+  });
+  const { summary, conflicts, caution } = outcomeOf(views, 'undo', session.world);
+  const standing = passed
+    .filter(({ stands }) => stands)
+    .map(({ run, why }) => oneLine(`${runLabel(run)} stays as it is: ${why}.`));
+  return {
+    runs: chosen.map((run) => ({ id: run.id, command: visible(run.command) })),
+    summary,
+    cautions: [...conflicts, ...standing, ...(caution ? [caution] : [])],
+  };
+}
+
+/** With `reach`, `runs` are those that the user was shown. A conflict is never overruled from here. */
+export async function restore(
+  direction: Direction,
+  { id, runs: named, reach }: { id: string; runs?: string[] | undefined; reach?: Reach | undefined },
+  session: Session,
+): Promise<Restored> {
+  if (
+    reach &&
+    reached(id, reach, session.world)
+      .runs.map((run) => run.id)
+      .join() !== named?.join()
+  )
+    throw new DriftError('The runs are no longer those that were shown, so nothing was touched.', 'Look again.');
+  const done = await travel({ direction, id, only: [], runs: named }, session, () => {});
+  if (done.length === 0) throw new DriftError('Drift is set to a dry run, so nothing was touched.');
+  return outcomeOf(done, direction, session.world);
 }

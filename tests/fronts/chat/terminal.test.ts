@@ -1,9 +1,9 @@
+import { sh } from '../../support/chat.ts';
 import { calling } from '../../support/fake-server.ts';
 import { gate, homeWithModel, needs } from '../../support/fixtures.ts';
 import { until } from '../../support/home.ts';
 import { Terminal } from '../../support/tmux.ts';
 
-const sh = (command) => ['shell', { command }];
 const inTmux = needs('tmux');
 
 async function chat(setup, ...replies) {
@@ -24,7 +24,7 @@ inTmux('commands are approved one by one, and /diff and /undo cover the turn', a
   await terminal.press('Enter', 'r', 'a', 'j', 'n', 'Enter').sees('All done.');
   expect(home.list()).toEqual(['a', 'c']);
   expect(terminal.screen).toMatch(/┌ ✓ \$ echo one > a · exit code 0.*\n│ – \$ touch b · declined\n└ ✓ \$ touch c/);
-  await terminal.sees('18 tokens');
+  await terminal.sees('36 tokens');
   await (await idle()).enter('/diff').sees('+one');
   await (await idle()).enter('/undo').sees('Undone.');
   expect(home.list()).toEqual([]);
@@ -123,4 +123,33 @@ inTmux('a command that needs the terminal gets it, and gives it back', async () 
 test('without a terminal it points to `drift ask`', async () => {
   const { home } = await homeWithModel('x');
   expect(await home.drift(['chat'])).toMatchObject({ code: 2, stderr: expect.stringContaining('drift ask') });
+});
+
+inTmux('a sub-agent works under its parent beside the plan, asks by name, and folds into one line', async () => {
+  const plan = ['update_board', { add: ['look around', 'report'], start: [1] }];
+  const { home, server, terminal, idle } = await chat(
+    '',
+    calling(plan, ['delegate', { task: 'Survey it' }]),
+    'Reported.',
+  );
+  const pause = gate();
+  server.tasks = {
+    Survey: [
+      calling(...[1, 2, 3, 4].map((n) => sh(`echo look${n}`))),
+      calling(sh('touch a')),
+      calling(sh('touch b')),
+      { text: 'Seen.', pause },
+    ],
+  };
+  await terminal.enter('go').sees(/The sub-agent general asks:.*always allow "touch"/s);
+  await terminal
+    .press('+')
+    .sees(/general: Survey it\n.*look4.*\n.*touch a.*\n.*✓ \$ touch b.*\n\n.*The plan.*\n +▸ look around/);
+  pause.open();
+  await idle();
+  expect(terminal.screen).toMatch(
+    /✓ delegate general: Survey it · 6 calls, [\d.]+ m?s\n\n +Reported.\n\n.*created 2 files/,
+  );
+  await terminal.enter('/undo').sees('Undone.');
+  expect(home.list()).toEqual([]);
 });

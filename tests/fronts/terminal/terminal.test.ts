@@ -116,5 +116,5 @@ inTmux('the history keeps its rows whole in a narrow window', async () => {
     line: 'drift run -y -- touch a-rather-long-name; clear; drift history',
     columns: 40,
   });
-  await terminal.sees(/^ID +UNDO +COMMAND\n\w{8} +undoable +touch a-rath.*…\nexit=0/m);
+  await terminal.sees(/^ID +UNDO +COMMAND\n\w{8} +undoable +touch a-rath.*…\n[^>]*exit=0/m);
 });

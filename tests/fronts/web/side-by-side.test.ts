@@ -19,3 +19,14 @@ test('each side of a diff holds its own lines, in order and under their numbers,
     expect(untouched[0]).toEqual(untouched[1]);
   }
 });
+
+test('counts go on past the rows that are shown, and a change of line ends is visible', () => {
+  const change = (before, after) =>
+    fileChange({ path: '/a', fate: 'changed' }, [Buffer.from(before), Buffer.from(after)], WORLD);
+  expect(change('', 'x\n'.repeat(3500))).toMatchObject({ added: 3500, removed: 0 });
+  expect(change('a\r\n', 'a\n')).toMatchObject({
+    note: 'line ends change from CRLF to LF',
+    hunks: [[{ left: [1, 'a (CRLF)'], right: [1, 'a'] }]],
+  });
+  expect(change('a\n', 'a').hunks[0][0].right).toEqual([1, 'a (no line end)']);
+});

@@ -24,7 +24,12 @@ function table(hunks: FileChange['hunks']): HTMLElement {
       'tbody',
       {},
       ...rows.map(({ left, right, same }) =>
-        el('tr', {}, ...cells(left, right, same ? '' : 'removed'), ...cells(right, left, same ? '' : 'added')),
+        el(
+          'tr',
+          same ? 'same' : '',
+          ...cells(left, right, same ? '' : 'removed'),
+          ...cells(right, left, same ? '' : 'added'),
+        ),
       ),
     ),
   );
@@ -36,15 +41,13 @@ function table(hunks: FileChange['hunks']): HTMLElement {
   );
 }
 
-export function fileCard({ path, fate, note, hunks }: FileChange, index: number = 0): HTMLElement {
-  const changed = hunks.flat().filter(({ same }) => !same);
-  const [added, removed] = [changed.filter(({ right }) => right).length, changed.filter(({ left }) => left).length];
+export function fileCard({ path, fate, note, hunks, added, removed }: FileChange, index: number = 0): HTMLElement {
   const heading = [
     badge(fate),
     el('code', 'path', path),
     note && el('span', 'muted', note),
-    added > 0 && el('span', 'plus', `+${added}`),
-    removed > 0 && el('span', 'minus', `−${removed}`),
+    added > 0 && el('span', 'plus', `+${added.toLocaleString()}`),
+    removed > 0 && el('span', 'minus', `−${removed.toLocaleString()}`),
   ];
   if (hunks.length === 0) return el('div', 'file', el('div', 'heading', ...heading));
   const card = el('details', { className: 'file', open: index < OPEN_AT_FIRST }, el('summary', 'heading', ...heading));

@@ -19,7 +19,9 @@ export function fill<Parent extends HTMLElement>(parent: Parent, ...children: Ch
   return parent;
 }
 
-export function button(label: string, onclick: () => unknown, className: string = ''): HTMLButtonElement {
+/** The second half of a double click does nothing: by then, another button may stand in this one's place. */
+export function button(label: string, act: () => unknown, className: string = ''): HTMLButtonElement {
+  const onclick = ({ detail }: MouseEvent): void => void (detail > 1 || act());
   return el('button', { type: 'button', className, onclick }, label);
 }
 
@@ -28,31 +30,20 @@ export const badge = (text: string, tone: string = text): HTMLElement =>
 export const fault = (error: unknown): HTMLElement =>
   el('p', { className: 'fault', role: 'alert' }, (error as Error).message);
 
-export const STOPPED = 'Drift has stopped. Run `drift web` again.';
+export const note = (tone: string, ...children: Child[]): HTMLElement => el('div', `note ${tone}`, ...children);
+export const bullets = (items: string[]): HTMLElement => el('ul', {}, ...items.map((text) => el('li', {}, text)));
 
-export async function api<Result>(route: string, query: Record<string, string> = {}, body?: object): Promise<Result> {
-  const response = await fetch(
-    `/api/${route}?${new URLSearchParams(query)}`,
-    body && { method: 'POST', body: JSON.stringify(body) },
-  ).catch(() => Promise.reject(new Error(STOPPED)));
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
-
-/** Fills `target` with what `draw` makes, unless a later call has taken it over by then. */
-export function latest(target: HTMLElement): (draw: () => Promise<Child[]>) => Promise<void> {
-  let calls = 0;
-  return async (draw) => {
-    const call = ++calls;
-    const children = await draw().catch((error: unknown) => [fault(error)]);
-    if (call === calls) fill(target, ...children);
-  };
+/** Fills `parent`, and gives the focus back to what has the same `id` as before. */
+export function redraw(parent: HTMLElement, ...children: Child[]): void {
+  const focused = parent.contains(document.activeElement) ? document.activeElement?.id : undefined;
+  fill(parent, ...children);
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
 export interface View {
   root: HTMLElement;
-  /** Called whenever the view comes to the front. */
-  refresh(): void;
+  /** Called when the view comes to the front, and then every second. */
+  refresh(): Promise<unknown>;
   /** A key that was pressed outside any field. Returns whether it was taken. */
   onKey?(key: string): boolean;
 }

@@ -1,49 +1,44 @@
-import type { FolderEntry, Highlighted } from '../protocol.ts';
-import { api, type Child, el, latest, type View } from './dom.ts';
+import type { FolderEntry } from '../protocol.ts';
+import { type Child, el, fault, fill, redraw, type View } from './dom.ts';
+import { FileViewer } from './file-viewer.ts';
+import { api, following } from './server.ts';
 
 export function filesView(): View {
   const tree = el('nav', { className: 'runs tree', ariaLabel: 'Files' });
-  const viewer = el('article', 'detail', el('p', 'empty', 'Pick a file.'));
-  const [drawTree, drawViewer] = [latest(tree), latest(viewer)];
+  const viewer = new FileViewer();
+  const opened = new Set(['']);
 
-  function show(path: string, entry: HTMLElement): Promise<void> {
-    for (const other of tree.querySelectorAll('button')) other.ariaCurrent = String(other === entry);
-    return drawViewer(async () => {
-      const rows = (await api<Highlighted>('file', { path })).map((pieces, index) =>
-        el(
-          'tr',
-          {},
-          el('td', 'number', String(index + 1)),
-          el('td', {}, ...pieces.map(([kind, text]) => (kind ? el('span', `is-${kind}`, text) : text))),
-        ),
-      );
-      const table = el('table', 'code', el('colgroup', {}, el('col', 'gutter'), el('col')), el('tbody', {}, ...rows));
-      return [el('div', 'file', el('div', 'heading', el('code', 'path', path)), table)];
-    });
-  }
-
-  async function entriesOf(folder: string): Promise<Child[]> {
-    return (await api<FolderEntry[]>('folder', { path: folder })).map(({ name, isFolder }) => {
+  function rowsOf(folder: string, listings: Record<string, FolderEntry[] | string>): Child[] {
+    const entries = listings[folder] ?? [];
+    if (typeof entries === 'string') return [el('p', 'muted', entries)];
+    return entries.map(({ name, isFolder }) => {
       const path = folder ? `${folder}/${name}` : name;
-      if (!isFolder) {
-        const entry: HTMLElement = el('button', { type: 'button', onclick: () => show(path, entry) }, name);
-        return entry;
-      }
-      const inner = el('div');
-      const draw = latest(inner);
-      const branch: HTMLDetailsElement = el(
-        'details',
-        { ontoggle: () => branch.open && draw(() => entriesOf(path)) },
-        el('summary', {}, name),
-        inner,
-      );
-      return branch;
+      const onclick = (): void => {
+        if (!isFolder) viewer.open(path);
+        else if (!opened.delete(path)) opened.add(path);
+        void refresh();
+      };
+      const state = isFolder
+        ? { ariaExpanded: String(opened.has(path)) }
+        : { ariaCurrent: String(path === viewer.path) };
+      const entry = el('button', { type: 'button', id: `file-${path}`, onclick, ...state }, name);
+      return isFolder
+        ? el('div', {}, entry, opened.has(path) && el('div', 'branch', ...rowsOf(path, listings)))
+        : entry;
     });
   }
 
-  return {
-    root: el('section', 'split', el('aside', {}, tree), viewer),
-    // Folders that are open stay so, and read themselves again when they are opened anew.
-    refresh: () => void (tree.querySelector('[open], [aria-current=true]') ?? drawTree(() => entriesOf(''))),
-  };
+  const listing = async (path: string): Promise<[string, FolderEntry[] | string]> => [
+    path,
+    await api<FolderEntry[]>('folder', { path }).catch((error: Error) =>
+      path ? error.message : Promise.reject(error),
+    ),
+  ];
+  const drawTree = following(
+    async () => ({ current: viewer.path, listings: Object.fromEntries(await Promise.all([...opened].map(listing))) }),
+    ({ listings }) => redraw(tree, ...rowsOf('', listings)),
+    (error) => fill(tree, fault(error)),
+  );
+  const refresh = (): Promise<unknown> => Promise.all([drawTree(), viewer.refresh()]);
+  return { root: el('section', 'split', el('aside', {}, tree), viewer.root), refresh };
 }

@@ -3,25 +3,35 @@ import type { RequestView, StepView, ToPage } from '../protocol.ts';
 import { fileCard } from './diff.ts';
 import { badge, button, type Child, el } from './dom.ts';
 
-type Answer = (values: string[]) => void;
+type Answer = (values: string[], always?: string[]) => void;
 
-export function stepTitle({ tool, subject }: StepView): Child {
-  return el('code', 'subject', el('b', {}, tool === 'shell' ? '$ ' : `${tool.replace('_', ' ')} `), subject);
+export function stepTitle({ tool, title, subject }: StepView): Child {
+  return el('code', 'subject', el('b', {}, tool === 'shell' ? '$ ' : `${title} `), subject);
 }
 
 export function approvalForm(requests: RequestView[], answer: Answer): HTMLElement {
   const isSingle = requests.length === 1;
   const boxes = requests.map(({ step }) => el('input', { type: 'checkbox', value: step.id }));
-  const cards = requests.map(({ step, risk, facts, files }, index) =>
+  const forGood = requests.map(({ step }) => el('input', { type: 'checkbox', value: step.id }));
+  const cards = requests.map(({ step, risk, facts, files, agent, always }, index) =>
     el(
       'div',
       'request',
+      agent && el('p', 'muted', `The sub-agent ${agent} asks:`),
       el('label', 'heading', !isSingle && boxes[index], stepTitle(step), risk && badge(`${risk} risk`, risk)),
       el('dl', {}, ...facts.flatMap(([label, text]) => [el('dt', {}, label), el('dd', {}, text)])),
       ...files.map(fileCard),
+      always &&
+        el(
+          'label',
+          'choice',
+          forGood[index],
+          `Always allow ${always.map((kind) => `"${kind}"`).join(' and ')} in this project`,
+        ),
     ),
   );
-  const give = (some: HTMLInputElement[]): void => answer(some.map(({ value }) => value));
+  const idsOf = (some: HTMLInputElement[]): string[] => some.map(({ value }) => value);
+  const give = (some: HTMLInputElement[]): void => answer(idsOf(some), idsOf(forGood.filter(({ checked }) => checked)));
   const actions = [
     button(isSingle ? 'Approve' : 'Approve all', () => give(boxes), 'primary'),
     !isSingle && button('Approve the ticked', () => give(boxes.filter(({ checked }) => checked))),
@@ -38,7 +48,9 @@ export function approvalForm(requests: RequestView[], answer: Answer): HTMLEleme
 export function inquiryForm(inquiries: Extract<ToPage, { type: 'inquire' }>['inquiries'], answer: Answer): HTMLElement {
   const fields = inquiries.map(({ question, kind, options }, index) => {
     const type = kind === 'one' ? 'radio' : 'checkbox';
-    const choices = options.map((value) => el('label', {}, el('input', { type, name: String(index), value }), value));
+    const choices = options.map((value) =>
+      el('label', 'choice', el('input', { type, name: String(index), value }), value),
+    );
     const inputs =
       kind === 'text' ? [el('input', { name: String(index), ariaLabel: question, autocomplete: 'off' })] : choices;
     return el('fieldset', {}, el('legend', {}, question), ...inputs);

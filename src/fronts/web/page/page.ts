@@ -1,21 +1,37 @@
 import type { PanelSettings } from '../protocol.ts';
 import { chatView } from './chat.ts';
-import { api, el, fill, latest, type View } from './dom.ts';
+import { el, fill, type View } from './dom.ts';
 import { filesView } from './files.ts';
+import { Line } from './line.ts';
+import { api, STOPPED } from './server.ts';
 import { settingsView } from './settings.ts';
 import { timelineView } from './timeline.ts';
 
+const FOLLOW_MS = 1000;
+
+const banner = el('p', { className: 'banner', role: 'alert', hidden: true }, STOPPED);
+const activity = el('span', { className: 'activity', role: 'status' });
+const project = el('code', 'muted');
+const line = new Line((isUp) => {
+  banner.hidden = isUp;
+  activity.hidden = !isUp;
+  document.body.classList.toggle('is-stopped', !isUp);
+  if (isUp)
+    void api<PanelSettings>('settings').then(
+      (settings) => fill(project, settings.project),
+      () => {},
+    );
+});
 const timeline = timelineView();
 const views: [string, View][] = [
   ['Timeline', timeline],
-  ['Chat', chatView()],
+  ['Chat', chatView(line, (text) => fill(activity, text))],
   ['Files', filesView()],
   ['Settings', settingsView()],
 ];
 const links = views.map(([name], index) =>
   el('a', { href: `#${name.toLowerCase()}`, title: `Key ${index + 1}` }, name),
 );
-const project = el('code', 'muted');
 let current = timeline;
 
 function show(): void {
@@ -28,17 +44,21 @@ function show(): void {
     if (index === chosen) current = view;
   }
   for (const [index, link] of links.entries()) link.ariaCurrent = String(index === chosen);
-  current.refresh();
+  current.root.querySelector<HTMLElement>('[autofocus]')?.focus();
+  void current.refresh();
+}
+
+async function follow(): Promise<void> {
+  if (line.isUp && !document.hidden) await current.refresh();
+  setTimeout(follow, FOLLOW_MS);
 }
 
 fill(
   document.body,
-  el('header', {}, el('h1', {}, 'Drift'), el('nav', {}, ...links), project),
+  el('div', {}, el('header', {}, el('h1', {}, 'Drift'), el('nav', {}, ...links), activity, project), banner),
   el('main', {}, ...views.map(([, { root }]) => root)),
 );
 addEventListener('hashchange', show);
-// A run in a terminal is there when the user comes back to the page.
-addEventListener('focus', () => current === timeline && timeline.refresh());
 addEventListener('keydown', (event) => {
   const field = (event.target as HTMLElement).closest<HTMLElement>('input, textarea, select');
   if (field && event.key === 'Escape') field.blur();
@@ -48,4 +68,4 @@ addEventListener('keydown', (event) => {
   if (link || current.onKey?.(event.key)) event.preventDefault();
 });
 show();
-void latest(project)(async () => [(await api<PanelSettings>('settings')).project]);
+void follow();

@@ -1,9 +1,10 @@
 import type { PanelSettings } from '../protocol.ts';
-import { api, type Child, el, fault, fill, latest, type View } from './dom.ts';
+import { type Child, el, fault, fill, note, redraw, type View } from './dom.ts';
+import { api, following } from './server.ts';
 
 const POLICIES = {
-  safe: 'Ask unless it only reads the project',
-  auto: 'Approve, except high risk',
+  safe: 'Ask, unless it only reads',
+  auto: 'Ask only at high risk',
   ask: 'Always ask',
   disabled: 'Disabled',
 };
@@ -14,55 +15,87 @@ const PROVIDERS = {
   embedded: 'Embedded engine',
 };
 
-function select(options: Record<string, string>, chosen: string): HTMLSelectElement {
-  return el(
-    'select',
-    {},
-    ...Object.entries(options).map(([value, label]) => el('option', { value, selected: value === chosen }, label)),
-  );
+/** `edits` holds what the user has changed and not yet saved. It alone is sent, and it outlasts news from elsewhere. */
+function fields(settings: PanelSettings, edits: Map<string, string>): Child[] {
+  const field = (key: string, label: string, stored: string, control: HTMLInputElement | HTMLSelectElement): Child => {
+    Object.assign(control, { id: `setting-${key}`, value: edits.get(key) ?? stored });
+    control.oninput = () => void (control.value === stored ? edits.delete(key) : edits.set(key, control.value));
+    const variable = settings.overruled[key as 'model'];
+    const overruled =
+      variable &&
+      note(
+        'warning',
+        `The variable ${variable} is set, and comes before what you save here. Unset it, and start the page again.`,
+      );
+    return el('div', 'field', el('label', { htmlFor: control.id }, label), control, overruled);
+  };
+  const select = (options: Record<string, string>): HTMLSelectElement =>
+    el('select', {}, ...Object.entries(options).map(([value, label]) => el('option', { value }, label)));
+  const model = el('input', { placeholder: 'Automatic' });
+  model.setAttribute('list', 'models');
+  return [
+    el('h2', {}, 'Model'),
+    field('provider', 'Engine', settings.provider, select(PROVIDERS)),
+    field('model', 'Model', settings.model, model),
+    el('datalist', { id: 'models' }, ...settings.models.map((value) => el('option', { value }))),
+    el('h2', {}, 'What the chat may do'),
+    field('chat_auto', 'Auto mode', String(settings.chat_auto), select({ false: 'Off', true: 'On' })),
+    el(
+      'p',
+      'muted',
+      'In auto mode, what stays in the project and can be undone in full is done without asking. A blocked command never runs, whatever is chosen here.',
+    ),
+    ...Object.entries(settings.tools).map(([name, policy]) => field(`tools.${name}`, name, policy, select(POLICIES))),
+  ];
 }
 
-const field = (label: string, control: HTMLElement): Child => el('label', 'field', el('span', {}, label), control);
-
-function form(settings: PanelSettings): HTMLElement {
-  const provider = select(PROVIDERS, settings.provider);
-  const model = el('input', { value: settings.model, placeholder: 'Automatic' });
-  model.setAttribute('list', 'models');
-  const tools = Object.entries(settings.tools).map(([name, policy]) => [name, select(POLICIES, policy)] as const);
-  const status = el('div', { role: 'status' });
-  const onsubmit = async (event: Event): Promise<void> => {
-    event.preventDefault();
-    // A model that a flag chose for this once must not slip into the file.
-    const changes = {
-      provider: provider.value === settings.provider ? undefined : provider.value,
-      model: model.value.trim() === settings.model ? undefined : model.value.trim(),
-      tools: Object.fromEntries(
-        tools.map(([name, { value }]) => [name, value]).filter(([, value]) => value !== 'safe'),
-      ),
-    };
-    const saved = (now: PanelSettings): HTMLElement => {
-      Object.assign(settings, now);
-      return el('p', 'success', 'Saved to config.json.');
-    };
-    fill(status, await api<PanelSettings>('settings', {}, changes).then(saved, fault));
-  };
-  return el(
-    'form',
-    { onsubmit },
-    el('h2', {}, 'Model'),
-    field('Engine', provider),
-    field('Model', model),
-    el('datalist', { id: 'models' }, ...settings.models.map((value) => el('option', { value }))),
-    el('h2', {}, 'Tools in the chat'),
-    el('p', 'muted', 'A blocked command never runs, whatever is chosen here.'),
-    ...tools.map(([name, control]) => field(name, control)),
-    el('div', 'actions', el('button', 'primary', 'Save')),
-    status,
+function changesIn(edits: Map<string, string>): object {
+  const tools = [...edits].flatMap(([key, value]) =>
+    key.startsWith('tools.') ? [[key.slice('tools.'.length), value]] : [],
   );
+  const isAuto = edits.has('chat_auto') ? edits.get('chat_auto') === 'true' : undefined;
+  return {
+    provider: edits.get('provider'),
+    model: edits.get('model'),
+    chat_auto: isAuto,
+    tools: Object.fromEntries(tools),
+  };
 }
 
 export function settingsView(): View {
-  const root = el('section', 'settings');
-  const draw = latest(root);
-  return { root, refresh: () => void draw(async () => [form(await api<PanelSettings>('settings'))]) };
+  const [body, status] = [el('div'), el('div', { role: 'status' })];
+  const edits = new Map<string, string>();
+  let saves = 0;
+  const refresh = following(
+    async () => ({ settings: await api<PanelSettings>('settings'), saves }),
+    ({ settings }) => redraw(body, ...fields(settings, edits)),
+    (error) => fill(body, fault(error)),
+  );
+  const saved = ({ overruled }: PanelSettings): HTMLElement => {
+    const variable = [...edits.keys()].map((key) => overruled[key as 'model']).find(Boolean);
+    edits.clear();
+    saves++;
+    return variable
+      ? note('warning', `It is written to config.json, but has no effect while ${variable} is set.`)
+      : note('success', 'Saved to config.json.');
+  };
+  const onsubmit = async (event: Event): Promise<void> => {
+    event.preventDefault();
+    fill(
+      status,
+      edits.size > 0
+        ? await api<PanelSettings>('settings', {}, changesIn(edits)).then(saved, fault)
+        : note('muted', 'You have changed nothing.'),
+    );
+    status.scrollIntoView({ block: 'nearest' });
+    await refresh();
+  };
+  const form = el(
+    'form',
+    { onsubmit, oninput: () => fill(status) },
+    body,
+    el('div', 'actions', el('button', 'primary', 'Save')),
+    status,
+  );
+  return { root: el('section', 'settings', form), refresh };
 }

@@ -1,171 +1,126 @@
-import type { Restored, RunChanges, RunSummary } from '../protocol.ts';
-import { fileCard } from './diff.ts';
-import { api, badge, button, type Child, el, fault, fill, latest, type View } from './dom.ts';
+import type { RunSummary } from '../protocol.ts';
+import { button, type Child, el, fault, fill, redraw, type View } from './dom.ts';
+import { badges, dayOf, keyOf, RunDetail, timeOf } from './run-detail.ts';
+import { api, following } from './server.ts';
 
 const PAGE = 100;
+const KEYS = { '/': 'search', 'j k': 'move', u: 'undo', r: 'redo', b: 'go back' };
 
-const dayOf = ({ timestamp }: RunSummary): string =>
-  new Date(timestamp).toDateString() === new Date().toDateString()
-    ? 'Today'
-    : new Date(timestamp).toLocaleDateString(undefined, { dateStyle: 'full' });
-const timeOf = ({ timestamp }: RunSummary): string =>
-  new Date(timestamp).toLocaleTimeString(undefined, { timeStyle: 'short' });
-const keyOf = ({ id, timestamp }: RunSummary): string => id || timestamp;
-
-function badges({ executed, exit_code: code, undo }: RunSummary): Child[] {
-  return [
-    !executed && badge('not run'),
-    executed && code !== 0 && badge(`exit ${code ?? '?'}`, 'failed'),
-    undo && badge(undo),
-  ];
+/** Runs of one turn that stand next to each other. */
+function inTurns(runs: RunSummary[]): [RunSummary, ...RunSummary[]][] {
+  const groups: [RunSummary, ...RunSummary[]][] = [];
+  for (const run of runs) {
+    const last = groups.at(-1);
+    if (last && run.turn && last[0].turn === run.turn) last.push(run);
+    else groups.push([run]);
+  }
+  return groups;
 }
 
 export function timelineView(): View {
-  const search = el('input', { type: 'search', placeholder: 'Search requests and commands', ariaLabel: 'Search' });
+  const search = el('input', {
+    type: 'search',
+    placeholder: 'Search requests, commands and file names',
+    ariaLabel: 'Search',
+  });
   const list = el('div', 'runs');
-  const detail = el('article', 'detail');
-  const status = el('div', { role: 'status' });
-  const [drawList, drawDetail] = [latest(list), latest(detail)];
+  const detail = new RunDetail(() => refresh());
   let runs: RunSummary[] = [];
-  let rows: HTMLElement[] = [];
+  /** The chosen run stays chosen when newer ones arrive, so a key never meets another than the one that was seen. */
   let chosen: RunSummary | undefined;
   let limit = PAGE;
 
-  const can = (direction: string): boolean =>
-    chosen?.undo === 'partly undone' || chosen?.undo === (direction === 'undo' ? 'undoable' : 'undone');
+  const rowOf = (run: RunSummary | undefined): HTMLElement | null =>
+    document.getElementById(`run-${run && keyOf(run)}`);
 
-  async function restore(direction: 'undo' | 'redo'): Promise<void> {
-    if (!chosen || !can(direction)) return;
-    const outcome = await api<Restored>(direction, {}, { id: chosen.id }).then(({ summary, conflicts, caution }) => {
-      const force = `\`drift ${direction} --force ${chosen?.id.slice(0, 8)}\` overrules a conflict.`;
-      return conflicts.length > 0
-        ? el(
-            'div',
-            'fault',
-            `The ${direction} is not complete. These were left alone:`,
-            el('ul', {}, ...conflicts.map((text) => el('li', {}, text))),
-            force,
-          )
-        : el(
-            'p',
-            caution ? 'warning' : 'success',
-            `${direction === 'undo' ? 'Undone' : 'Redone'}: it ${summary}. ${caution ?? ''}`.trim(),
-          );
-    }, fault);
-    await load();
-    fill(status, outcome);
+  function choose(run: RunSummary | undefined): void {
+    chosen = run;
+    for (const row of list.querySelectorAll('.run'))
+      Object.assign(row, { ariaCurrent: String(row === rowOf(run)), tabIndex: row === rowOf(run) ? 0 : -1 });
+    void detail.show(run);
   }
 
-  async function details(run: RunSummary): Promise<Child[]> {
-    const changes =
-      run.undo && !/expired|running/.test(run.undo) ? await api<RunChanges>('changes', { id: run.id }) : undefined;
-    const facts = [
-      `${dayOf(run)}, ${timeOf(run)}`,
-      run.folder,
-      run.duration_ms !== undefined && `${(run.duration_ms / 1000).toFixed(2)} s`,
-      run.id.slice(0, 8),
-    ];
-    const nothing = !run.executed
-      ? 'It was not run.'
-      : run.undo === 'expired'
-        ? 'Its snapshot has expired.'
-        : run.undo
-          ? 'It is still running.'
-          : 'Nothing was saved for undo.';
-    const actions = (['undo', 'redo'] as const)
-      .filter(can)
-      .map((direction) => button(direction === 'undo' ? 'Undo' : 'Redo', () => restore(direction), 'primary'));
-    return [
-      el('div', 'top', el('h2', {}, run.query === run.command ? 'Your own command' : run.query), ...actions),
-      el('pre', 'command', run.command),
-      el('p', 'meta', badge(`${run.risk} risk`, run.risk), ...badges(run), facts.filter(Boolean).join(' · ')),
-      status,
-      changes ? el('h3', {}, changes.summary) : el('p', 'empty', nothing),
-      ...(changes?.leftOut ?? []).map((text) => el('p', 'warning', `Undo leaves out ${text}.`)),
-      ...(changes?.files ?? []).map(fileCard),
-      changes &&
-        changes.more > 0 &&
+  function row(run: RunSummary, isInTurn: boolean): HTMLElement {
+    const about = isInTurn
+      ? ''
+      : run.query && run.query !== run.command
+        ? run.query
+        : [run.folder, run.by].filter(Boolean).join(', ');
+    const take = (): void => choose(run);
+    return el(
+      'button',
+      {
+        type: 'button',
+        id: `run-${keyOf(run)}`,
+        className: `run ${run.undo.replaceAll(' ', '-')}`,
+        onfocus: take,
+        onclick: take,
+      },
+      el('code', {}, run.command),
+      el('span', 'meta', el('time', {}, timeOf(run)), el('span', 'query', about), ...badges(run)),
+    );
+  }
+
+  function rows(): Child[] {
+    let day = '';
+    return inTurns(runs).flatMap((group) => {
+      const [first] = group;
+      const heading = day !== dayOf(first) && el('h3', 'day', dayOf(first));
+      day = dayOf(first);
+      const title = first.by ? `One turn ${first.by}` : `One turn of the chat: ${first.query}`;
+      const turn = (): Child =>
         el(
-          'p',
-          'muted',
-          `${changes.more} more, some perhaps inside .git. \`drift diff ${run.id.slice(0, 8)}\` lists them.`,
-        ),
-    ];
+          'div',
+          { className: 'turn', role: 'group', ariaLabel: title },
+          el('span', 'query', title),
+          ...group.map((run) => row(run, true)),
+        );
+      return [heading, group.length > 1 ? turn() : row(first, false)];
+    });
   }
 
-  function choose(index: number): Promise<void> {
-    if (runs[index] && chosen && keyOf(runs[index]) !== keyOf(chosen)) fill(status);
-    chosen = runs[index];
-    for (const [at, row] of rows.entries())
-      Object.assign(row, { ariaCurrent: String(at === index), tabIndex: at === index ? 0 : -1 });
-    const run = chosen;
-    return drawDetail(async () => (run ? details(run) : []));
-  }
-
-  async function load(): Promise<void> {
-    const hadFocus = list.contains(document.activeElement);
-    await drawList(async () => {
-      const wanted = search.value;
-      const found = await api<RunSummary[]>('history', { search: wanted, limit: String(limit) });
-      if (wanted !== search.value) return [...list.children];
+  const refresh = following(
+    async () => ({
+      wanted: search.value,
+      found: await api<RunSummary[]>('history', { search: search.value, limit: String(limit) }),
+    }),
+    ({ wanted, found }) => {
       runs = found;
-      rows = runs.map((run, index) =>
-        el(
-          'button',
-          { type: 'button', className: `run ${run.undo.replaceAll(' ', '-')}`, onclick: () => choose(index) },
-          el('code', {}, run.command),
-          el(
-            'span',
-            'meta',
-            el('time', {}, timeOf(run)),
-            el('span', 'query', run.query === run.command ? run.folder : run.query),
-            ...badges(run),
-          ),
-        ),
-      );
       const showMore = (): Promise<void> => {
         limit += PAGE;
-        return load();
+        return refresh();
       };
-      return [
-        ...runs.flatMap((run, index) => [
-          dayOf(run) !== (runs[index - 1] && dayOf(runs[index - 1] as RunSummary)) && el('h3', 'day', dayOf(run)),
-          rows[index],
-        ]),
-        runs.length === 0 && el('p', 'empty', wanted ? 'No run matches that.' : 'Nothing has been run yet.'),
+      const none = wanted.trim() ? 'No run matches that.' : 'Nothing has been run yet.';
+      redraw(
+        list,
+        ...rows(),
+        runs.length === 0 && el('p', 'empty', none),
         runs.length === limit && button('Show older runs', showMore),
-      ];
-    });
-    const index = Math.max(
-      runs.findIndex((run) => chosen && keyOf(run) === keyOf(chosen)),
-      0,
-    );
-    if (hadFocus) rows[index]?.focus();
-    await choose(index);
-  }
-
-  search.oninput = load;
-  search.onkeydown = ({ key }) => {
-    if (key === 'Enter' || key === 'ArrowDown') rows[0]?.focus();
-  };
-  const keys = el(
-    'p',
-    'keys',
-    ...['/', 'search', 'j k', 'move', 'u', 'undo', 'r', 'redo'].map((text, index) =>
-      index % 2 ? text : el('kbd', {}, text),
-    ),
+      );
+      choose(runs.find((run) => chosen && keyOf(run) === keyOf(chosen)) ?? runs[0]);
+    },
+    (error) => fill(list, fault(error)),
   );
+
+  search.oninput = refresh;
+  search.onkeydown = (event) => {
+    if (event.key !== 'Enter' && event.key !== 'ArrowDown') return;
+    event.preventDefault();
+    event.stopPropagation();
+    void refresh().then(() => rowOf(runs[0])?.focus());
+  };
+  const keys = el('p', 'keys', ...Object.entries(KEYS).flatMap(([key, does]) => [el('kbd', {}, key), does]));
   return {
-    root: el('section', 'split', el('aside', {}, search, list, keys), detail),
-    refresh: () => void load(),
+    root: el('section', 'split', el('aside', {}, search, list, keys), detail.root),
+    refresh,
     onKey(key) {
-      const by = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 }[key];
-      const next = runs.indexOf(chosen as RunSummary) + (by ?? 0);
-      if (by) rows[next]?.focus();
-      if (by) rows[next]?.click();
+      const isInDetail = detail.root.contains(document.activeElement);
+      const by = { j: 1, k: -1, ...(!isInDetail && { ArrowDown: 1, ArrowUp: -1 }) }[key];
+      if (by) rowOf(runs[runs.indexOf(chosen as RunSummary) + by])?.focus();
       if (key === '/') search.focus();
-      if (key === 'u' || key === 'r') void restore(key === 'u' ? 'undo' : 'redo');
-      return Boolean(by) || '/ur'.includes(key);
+      if (chosen && (key === 'u' || key === 'r')) void detail.restore(key === 'u' ? 'undo' : 'redo', chosen);
+      if (chosen && key === 'b') void detail.offer(chosen, 'later');
+      return Boolean(by) || '/urb'.includes(key);
     },
   };
 }

@@ -1,0 +1,189 @@
+// What a line that starts with a slash does, in the terminal, on the page and in a script alike.
+import { DriftError } from '../core/errors.ts';
+import { shortPath } from '../core/paths.ts';
+import { clipped, count } from '../core/words.ts';
+import { exists } from '../effects/locate.ts';
+import { mayBeProject } from '../effects/world.ts';
+import type { Agent, Outcome } from './agent.ts';
+import { GENERAL } from './equipment/roles.ts';
+import { named, skillText } from './equipment/skills.ts';
+import { factsAboutUser, factsPath } from './facts.ts';
+import { policyOf } from './policy.ts';
+import { changeProject, projectAt } from './projects.ts';
+import { undoTurn } from './undoing.ts';
+
+export interface Command {
+  about: string;
+  /** What may follow its name. */
+  takes?: string;
+  run(agent: Agent, given: string, signal: AbortSignal): void | Promise<void>;
+}
+
+type Row = [string, string];
+
+const brief = ({ name, description }: { name: string; description: string }): Row => [name, clipped(description, 160)];
+
+function list({ front }: Agent, rows: Row[], title: string, otherwise: string): void {
+  front.emit({ type: 'listing', title: rows.length > 0 ? title : otherwise, rows });
+}
+
+async function listServers(agent: Agent, given: string, signal: AbortSignal): Promise<void> {
+  const { equipment, session } = agent;
+  if (given && given !== 'restart') throw new DriftError('/mcp takes only the word restart after it.');
+  if (given) equipment.forgetLostServers();
+  await equipment.refresh(signal);
+  const tools = await equipment.serverTools(signal);
+  const rows = equipment.servers.flatMap(({ name, state, cause }): Row[] => {
+    const own = tools.filter(({ server }) => server === name);
+    const states = {
+      starting: 'It is still starting.',
+      ready: `It has ${count(own.length, 'tool')}.`,
+      lost: `${cause} /mcp restart tries again.`,
+    };
+    const toolRows = own.map(
+      (tool): Row => [
+        `  ${tool.name}`,
+        policyOf(tool, session.settings) === 'disabled'
+          ? 'It is disabled.'
+          : clipped(tool.spec.description.replace(/\s+/g, ' '), 60),
+      ],
+    );
+    return [[name, states[state]], ...toolRows];
+  });
+  list(
+    agent,
+    rows,
+    'These are your MCP servers, with their tools.',
+    'No MCP server is set up. Add one under "mcpServers" with `drift config edit`.',
+  );
+}
+
+function switchAuto(agent: Agent): void {
+  const { settings, world } = agent.session;
+  if (!settings.chat_auto && !mayBeProject(agent.root, world))
+    throw new DriftError(
+      'Auto mode works only in a project, and this folder is too wide to be one.',
+      'Start the chat in a folder below it.',
+    );
+  settings.chat_auto = !settings.chat_auto;
+  agent.say(
+    settings.chat_auto
+      ? 'Auto mode is on for this chat. What stays in the project and can be undone in full is now done without asking. High risk, such as deleting a file, is still asked about.'
+      : 'Auto mode is off, so changes are asked about again.',
+  );
+}
+
+function forget(agent: Agent, given: string): void {
+  const { allowed = [] } = projectAt(agent.root);
+  const kind = given.replace(/\s+/g, ' ');
+  if (!allowed.includes(kind))
+    throw new DriftError(`"${kind}" is not among the commands that you have allowed here.`, '/allowed lists them.');
+  changeProject(agent.root, { allowed: allowed.filter((other) => other !== kind) });
+  agent.say(`From now on, ${kind} is asked about again.`);
+}
+
+const SHARED: Record<string, Command> = {
+  undo: { about: "take back the last turn's changes", run: (agent) => undoTurn(agent) },
+  auto: { about: 'turn on or off that what can be undone is done without asking', run: switchAuto },
+  allowed: {
+    about: 'list the commands that you have allowed in this project',
+    run: (agent) =>
+      list(
+        agent,
+        (projectAt(agent.root).allowed ?? []).map((kind) => [kind, '']),
+        'These run without asking in this project. /forget and a command takes it off the list.',
+        'You have allowed no command for good in this project.',
+      ),
+  },
+  forget: { about: 'take a command off that list', takes: 'COMMAND', run: forget },
+  plan: {
+    about: "show the agent's tasks and notes",
+    run(agent) {
+      const { tasks = [], notes = [] } = agent.chat.board ?? {};
+      const rows = [
+        ...tasks.map(({ status, text }): Row => [status, text]),
+        ...notes.map((note): Row => ['note', note]),
+      ];
+      list(agent, rows, "This is the agent's plan.", 'The agent has written down no plan.');
+    },
+  },
+  skills: {
+    about: 'list your skills',
+    run: (agent) =>
+      list(
+        agent,
+        agent.equipment.skills.map(brief),
+        'These are your skills. A slash and its name starts one.',
+        'You have no skill yet. One is a folder with a SKILL.md in ~/.drift/skills.',
+      ),
+  },
+  agents: {
+    about: 'list the sub-agents',
+    run: (agent) =>
+      list(agent, [...agent.equipment.roles, GENERAL].map(brief), 'The model can give tasks to these sub-agents.', ''),
+  },
+  mcp: { about: 'list the MCP servers and their tools', takes: '[restart]', run: listServers },
+  facts: {
+    about: 'show what every chat is told about you',
+    run(agent) {
+      const file = shortPath(factsPath(), agent.session.world);
+      list(
+        agent,
+        factsAboutUser().map((fact) => ['-', fact]),
+        `Every chat is told this. You can edit it in ${file}.`,
+        `Nothing is kept about you. You can write facts into ${file}.`,
+      );
+    },
+  },
+  trust: {
+    about: "decide again whether to use this project's skills, sub-agents and servers",
+    async run(agent, _given, signal) {
+      await agent.equipment.refresh(signal, true);
+      const { skills, roles, servers } = agent.equipment;
+      agent.say(
+        `This chat has ${count(skills.length, 'skill')}, ${count(roles.length, 'named sub-agent')} and ${count(servers.length, 'MCP server')}.`,
+      );
+    },
+  },
+};
+
+/** With those that only one front end has. */
+export function commandsWith(own: Record<string, Command> = {}, keys: Row[] = []): Record<string, Command> {
+  const all: Record<string, Command> = {
+    help: {
+      about: 'list these commands',
+      run(agent) {
+        const rows = Object.entries(all).map(
+          ([name, { about, takes }]): Row => [takes ? `/${name} ${takes}` : `/${name}`, about],
+        );
+        list(agent, [...rows, ...keys], 'Type what you want done, or one of these.', '');
+      },
+    },
+    ...SHARED,
+    ...own,
+  };
+  return all;
+}
+
+/** One line of the user's: a command, a skill, or a message. `piped` is text that came with it. */
+export async function attend(
+  agent: Agent,
+  line: string,
+  signal: AbortSignal,
+  commands: Record<string, Command>,
+  piped: string = '',
+): Promise<Outcome> {
+  const [, name = '', given = ''] = /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(line.trim()) ?? [];
+  const command = Object.hasOwn(commands, name) ? commands[name] : undefined;
+  if (command) {
+    if (given && !command.takes) throw new DriftError(`/${name} takes nothing after it.`);
+    await command.run(agent, given, signal);
+    return 'answered';
+  }
+  await agent.equipment.refresh(signal);
+  const skill = named(name, agent.equipment.skills);
+  // A message can start with a path.
+  if (name && !skill && !exists(`/${name}`))
+    throw new DriftError(`There is no command or skill /${name}.`, '/help and /skills list them.');
+  return agent.respond(line, signal, [skill && skillText(skill, given), piped].filter(Boolean).join('\n\n'));
+}

@@ -1,0 +1,29 @@
+// What an agent and its sub-agents share from one message of the user's to the answer.
+import { Mutex, Semaphore } from 'async-mutex';
+import { v4 as uuid } from 'uuid';
+import type { Consent } from '../workflow/front.ts';
+import type { Board } from './events.ts';
+
+const MOST_AT_ONCE = 4;
+
+export class Turn {
+  readonly id = uuid();
+  /** Held while a call is checked, asked about or changes something. So questions take turns, and runs never overlap. */
+  readonly floor = new Mutex();
+  readonly subAgents = new Semaphore(MOST_AT_ONCE);
+  /** The runs that can be undone, oldest first. */
+  readonly runs: string[] = [];
+  /** What was done beyond the reach of a snapshot. */
+  readonly unseen = new Set<string>();
+  readonly board: Board;
+  /** What flags have approved beforehand. */
+  readonly consent: Consent;
+  /** Saves the conversation. */
+  readonly save: () => void;
+
+  constructor(board: Board, consent: Consent, save: () => void) {
+    this.board = board;
+    this.consent = consent;
+    this.save = save;
+  }
+}

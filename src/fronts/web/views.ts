@@ -1,0 +1,64 @@
+// The agent's events and questions, as the page is sent them.
+import { stripVTControlCharacters } from 'node:util';
+import { type AgentEvent, type Edit, type Request, type Step, toolTitle } from '../../agent/events.ts';
+import type { World } from '../../effects/world.ts';
+import { isInGit } from '../../preview/preview.ts';
+import { coverageText, previewHeadline } from '../terminal/outlook-view.ts';
+import { readable, visible } from '../terminal/text.ts';
+import type { FileChange, RequestView, StepView, ToPage } from './protocol.ts';
+import { fileChange } from './side-by-side.ts';
+
+const MOST_PREVIEWED = 12;
+
+const stepView = (step: Step): StepView => ({
+  ...step,
+  title: visible(toolTitle(step.tool)),
+  subject: visible(step.subject),
+  inner: step.inner?.map(stepView),
+});
+
+function editView({ path, before, after }: Edit, world: World): FileChange {
+  return fileChange(
+    { path, fate: before === undefined ? 'created' : 'changed' },
+    [Buffer.from(before ?? ''), Buffer.from(after)],
+    world,
+  );
+}
+
+export function requestView(
+  { step, concern, proposal, outlook, edit, agent, always }: Request,
+  world: World,
+): RequestView {
+  const preview = outlook?.preview;
+  const { risk, reasons = [] } = proposal?.verdict ?? {};
+  const { headline, source } = preview ? previewHeadline(preview) : {};
+  const facts: [string, string | undefined][] = [
+    ['Risk', edit && risk !== 'high' ? undefined : reasons.map(({ message }) => message).join(' ')],
+    ['Caution', concern],
+    ['Preview', headline && `${headline} ${source}`],
+    ['Incomplete', preview?.incomplete.join(' ')],
+    ['Undo', outlook && coverageText(outlook.coverage, world)],
+  ];
+  const previewed = (preview?.items ?? []).filter((item) => !isInGit(item)).slice(0, MOST_PREVIEWED);
+  return {
+    step: stepView(step),
+    risk,
+    agent: agent && visible(agent),
+    always: always?.map(visible),
+    facts: facts.flatMap(([label, text]): RequestView['facts'] => (text ? [[label, visible(text)]] : [])),
+    files: edit ? [editView(edit, world)] : previewed.map((item) => fileChange(item, item.contents, world)),
+  };
+}
+
+export function eventView(event: AgentEvent, world: World): ToPage {
+  switch (event.type) {
+    case 'steps':
+      return { ...event, steps: event.steps.map(stepView) };
+    case 'edited':
+      return { type: 'edited', file: editView(event.edit, world) };
+    case 'output':
+      return { ...event, text: readable(stripVTControlCharacters(event.text)) };
+    default:
+      return JSON.parse(JSON.stringify(event, (_key, value) => (typeof value === 'string' ? readable(value) : value)));
+  }
+}

@@ -1,0 +1,26 @@
+// Files that make other programs run code, at a time when nobody is asked.
+import { isWithin } from '../core/paths.ts';
+import { names } from '../core/words.ts';
+import { globMatcher } from '../effects/glob.ts';
+import type { World } from '../effects/world.ts';
+import { folded } from './places.ts';
+
+/** Names of files, or of folders with all in them, at any depth. */
+const IN_A_PROJECT = names(`
+  .git/hooks .git/config* .git/info/attributes .git/modules/*/hooks .git/modules/*/config .gitmodules .husky .githooks
+  lefthook* .lefthook* .pre-commit-config.* pre-commit pre-push pre-rebase post-commit post-checkout post-merge *commit-msg
+  .mcp.json .claude .agents .codex .gemini .cursor .opencode opencode.json* .pi .vscode .idea .zed .devcontainer .exrc .nvim.lua
+  .envrc mise.toml .mise.toml .github/workflows .github/actions .gitlab-ci.yml .circleci
+  package.json .npmrc .yarnrc* .pnpmfile.cjs node_modules/.bin .cargo/config* .venv/bin makefile gnumakefile justfile`).map(
+  (glob) => ({ matcher: globMatcher(glob), depth: glob.split('/').length }),
+);
+const IN_HOME =
+  /^\/\.([^/]*(rc|profile|env|login|aliases)|gitconfig|config\/.*|local\/bin\/.*)$|^\/(bin|library\/launchagents)\//;
+
+export function runsLater(path: string, root: string, { home }: World): boolean {
+  if (isWithin(path, home) && IN_HOME.test(folded(path.slice(home.length)))) return true;
+  const parts = isWithin(path, root) ? folded(path.slice(root.length)).split('/') : [];
+  return IN_A_PROJECT.some(({ matcher, depth }) =>
+    parts.some((_, at) => matcher.test(parts.slice(at, at + depth).join('/'))),
+  );
+}
