@@ -1,5 +1,5 @@
 // Time to a printed command with the model out of memory, and then in it, on both engines.
-// Usage: node bench/first-command.mjs   It needs `ollama` on the PATH, and the model that `npm test` installed.
+// Usage: node bench/first-command.mjs   It needs `ollama` on the PATH, and the model that `npm run test:model` installed.
 import { spawn, spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { load, percentile, ROOT } from './load.mjs';

@@ -1,4 +1,4 @@
-// Makes docs/demo.svg from a real zsh in tmux, in a sandbox, with the engine and model that `npm test` installed.
+// Makes docs/demo.svg from a real zsh in tmux, in a sandbox, with the engine and model that `npm run test:model` installed.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { load, ROOT } from '../bench/load.mjs';

@@ -1,4 +1,4 @@
-// The one place where errors become exit codes.
+// Finds the verb, runs it, and turns an error into its exit code.
 import { route } from './fronts/cli/route.ts';
 
 async function main(argv: readonly string[]): Promise<void> {

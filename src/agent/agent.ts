@@ -1,4 +1,5 @@
 // The user's agent: one conversation, and a turn of it for each message.
+
 import { Cancelled, DriftError, errorSentence } from '../core/errors.ts';
 import { count, listed } from '../core/words.ts';
 import { projectRoot } from '../effects/world.ts';
@@ -15,7 +16,7 @@ import { delegateTool, type Parent } from './delegation.ts';
 import { Engine } from './engine.ts';
 import type { Equipment } from './equipment/equipment.ts';
 import { GENERAL, type Role, toolsOf } from './equipment/roles.ts';
-import { named, skillTool } from './equipment/skills.ts';
+import { named, skillStartedBy, skillTool } from './equipment/skills.ts';
 import type { AgentEvent, AgentFront } from './events.ts';
 import { REMEMBERING_TOOL } from './facts.ts';
 import { work } from './loop.ts';
@@ -28,6 +29,7 @@ import { READING_TOOLS } from './tools/reading.ts';
 import { SHELL_TOOL } from './tools/shell.ts';
 import type { Tool } from './tools/tool.ts';
 import { Turn } from './turn.ts';
+import { newsOfUndos } from './undoing.ts';
 import { workplace } from './workplace.ts';
 
 export type Outcome = 'answered' | 'failed' | 'cancelled';
@@ -40,6 +42,8 @@ export class Agent implements Parent {
   readonly front: AgentFront;
   /** What flags have approved beforehand. */
   consent: Consent = { yes: false, force: false };
+  /** Set by /auto, for this conversation alone. */
+  chosenAuto: boolean | undefined;
   private model: Model | undefined;
   private engine: Engine | undefined;
   private readonly situations = new Map<number, string>();
@@ -73,6 +77,15 @@ export class Agent implements Parent {
           )}.`
         : 'Describe one in a Markdown file in ~/.drift/agents.';
     throw new DriftError(`There is no agent named ${this.chat.agent}.`, others);
+  }
+
+  get isAuto(): boolean {
+    return this.chosenAuto ?? this.session.settings.chat_auto;
+  }
+
+  /** The most characters that one result or attachment can have. */
+  get room(): number {
+    return this.engine?.room ?? 0;
   }
 
   /** A named agent's own profile comes before `usual`, unless the user has just chosen that. Returns the one in use. */
@@ -115,25 +128,21 @@ export class Agent implements Parent {
     this.front.emit({ type: 'notice', text });
   }
 
-  /** Tells the model of something that happened outside the conversation. */
-  note(text: string): void {
-    this.chat.entries.push({ role: 'user', content: `(${text})`, typed: '' });
-    this.save();
-  }
-
   /** One turn. Failures and a cancellation are reported as events. `preface` is for the model alone. */
   async respond(typed: string, signal: AbortSignal, preface: string = ''): Promise<Outcome> {
     this.front.emit({ type: 'user', text: typed });
     const { chat, root, session, front } = this;
     if (!chat.board || chat.board.tasks.every(({ status }) => status === 'done'))
       chat.board = { notes: [], ...chat.board, tasks: [] };
-    const turn = new Turn(chat.board, this.consent, () => this.save());
+    const turn = new Turn(chat.board, { ...this.consent, isAuto: this.isAuto }, () => this.save());
+    const news = newsOfUndos(chat);
+    if (news) chat.entries.push({ role: 'user', content: `(${news})`, typed: '' });
     const before = chat.entries.length;
     try {
       const { engine } = this;
       if (!engine) throw new DriftError('No model is connected.');
       const { room } = engine;
-      const tools = await this.tools(engine, signal);
+      const tools = await this.tools(engine, typed, signal);
       const place = workplace({ root, front, query: typed, room, signal, tools, turn, shell: this.shell }, session);
       const message = withAttachments(typed, place.session.world, room, (text) => this.say(text));
       const entry: Entry = {
@@ -170,9 +179,12 @@ export class Agent implements Parent {
     }
   }
 
-  private async tools({ model, roomForTools }: Engine, signal: AbortSignal): Promise<Tool[]> {
+  private async tools({ model, roomForTools }: Engine, typed: string, signal: AbortSignal): Promise<Tool[]> {
     const { equipment } = this;
-    const loadable = equipment.skills.filter(({ isOnlyForUser }) => !isOnlyForUser);
+    const started = [typed, ...this.chat.entries.map((entry) => entry.typed ?? '')].map((line) =>
+      skillStartedBy(line, equipment.skills),
+    );
+    const loadable = equipment.skills.filter((skill) => !skill.isOnlyForUser || started.includes(skill));
     const usable = (tools: Tool[]): Tool[] =>
       toolsOf(this.role, tools).filter((tool) => policyOf(tool, this.session.settings) !== 'disabled');
     const served = usable(await equipment.serverTools(signal));

@@ -15,7 +15,7 @@ export interface Entry extends Message {
   step?: Step;
   /** With what the user typed: the runs that this turn left to undo, oldest first. */
   runs?: string[];
-  /** The first release kept each run with its step. */
+  /** Only in older files: this step's run. */
   run?: string | undefined;
   /** What Drift said after this entry. */
   remarks?: Remark[];
@@ -36,6 +36,8 @@ export interface Chat extends Thread {
   updated: string;
   /** The named agent that it was started as. */
   agent?: string | undefined;
+  /** What the model has been told of the runs that are undone, by their ids. */
+  undone?: Record<string, string>;
 }
 
 const FORMAT_VERSION = 1;
@@ -65,7 +67,7 @@ function read(id: string): Chat {
   if (!ChatSchema.safeParse(chat).success)
     throw new DriftError(
       `${pathOf(id)} cannot be read as a conversation.`,
-      'Mend it or remove it; it was left as it is.',
+      'Correct it or remove it; it was left as it is.',
     );
   return { ...chat, id };
 }

@@ -1,4 +1,5 @@
 // What a line that starts with a slash does, in the terminal, on the page and in a script alike.
+
 import { DriftError } from '../core/errors.ts';
 import { shortPath } from '../core/paths.ts';
 import { clipped, count } from '../core/words.ts';
@@ -6,10 +7,11 @@ import { exists } from '../effects/locate.ts';
 import { mayBeProject } from '../effects/world.ts';
 import type { Agent, Outcome } from './agent.ts';
 import { GENERAL } from './equipment/roles.ts';
-import { named, skillText } from './equipment/skills.ts';
+import { skillStartedBy, skillText } from './equipment/skills.ts';
 import { factsAboutUser, factsPath } from './facts.ts';
 import { policyOf } from './policy.ts';
 import { changeProject, projectAt } from './projects.ts';
+import { pageOf } from './tools/reading.ts';
 import { undoTurn } from './undoing.ts';
 
 export interface Command {
@@ -30,7 +32,7 @@ function list({ front }: Agent, rows: Row[], title: string, otherwise: string): 
 async function listServers(agent: Agent, given: string, signal: AbortSignal): Promise<void> {
   const { equipment, session } = agent;
   if (given && given !== 'restart') throw new DriftError('/mcp takes only the word restart after it.');
-  if (given) equipment.forgetLostServers();
+  if (given) equipment.stopServers();
   await equipment.refresh(signal);
   const tools = await equipment.serverTools(signal);
   const rows = equipment.servers.flatMap(({ name, state, cause }): Row[] => {
@@ -38,7 +40,7 @@ async function listServers(agent: Agent, given: string, signal: AbortSignal): Pr
     const states = {
       starting: 'It is still starting.',
       ready: `It has ${count(own.length, 'tool')}.`,
-      lost: `${cause} /mcp restart tries again.`,
+      lost: cause,
     };
     const toolRows = own.map(
       (tool): Row => [
@@ -53,21 +55,20 @@ async function listServers(agent: Agent, given: string, signal: AbortSignal): Pr
   list(
     agent,
     rows,
-    'These are your MCP servers, with their tools.',
+    'These are your MCP servers, with their tools. /mcp restart starts them all anew.',
     'No MCP server is set up. Add one under "mcpServers" with `drift config edit`.',
   );
 }
 
 function switchAuto(agent: Agent): void {
-  const { settings, world } = agent.session;
-  if (!settings.chat_auto && !mayBeProject(agent.root, world))
+  if (!agent.isAuto && !mayBeProject(agent.root, agent.session.world))
     throw new DriftError(
       'Auto mode works only in a project, and this folder is too wide to be one.',
       'Start the chat in a folder below it.',
     );
-  settings.chat_auto = !settings.chat_auto;
+  agent.chosenAuto = !agent.isAuto;
   agent.say(
-    settings.chat_auto
+    agent.isAuto
       ? 'Auto mode is on for this chat. What stays in the project and can be undone in full is now done without asking. High risk, such as deleting a file, is still asked about.'
       : 'Auto mode is off, so changes are asked about again.',
   );
@@ -113,7 +114,7 @@ const SHARED: Record<string, Command> = {
       list(
         agent,
         agent.equipment.skills.map(brief),
-        'These are your skills. A slash and its name starts one.',
+        'These are your skills. /NAME starts one, and /skill:NAME does if a command has the same name.',
         'You have no skill yet. One is a folder with a SKILL.md in ~/.drift/skills.',
       ),
   },
@@ -181,9 +182,13 @@ export async function attend(
     return 'answered';
   }
   await agent.equipment.refresh(signal);
-  const skill = named(name, agent.equipment.skills);
+  const skill = skillStartedBy(line, agent.equipment.skills);
   // A message can start with a path.
   if (name && !skill && !exists(`/${name}`))
     throw new DriftError(`There is no command or skill /${name}.`, '/help and /skills list them.');
-  return agent.respond(line, signal, [skill && skillText(skill, given), piped].filter(Boolean).join('\n\n'));
+  return agent.respond(
+    line,
+    signal,
+    [skill && pageOf(skillText(skill, given), 1, agent.room * 2).text, piped].filter(Boolean).join('\n\n'),
+  );
 }

@@ -1,8 +1,10 @@
 // Sub-agents: each has a fresh context, some of its parent's tools, and the parent's way to the user.
+
 import * as z from 'zod/mini';
 import { DriftError } from '../core/errors.ts';
 import { clipped, count, duration, listed } from '../core/words.ts';
 import type { Model } from '../model/model.ts';
+import { isProfile } from '../model/profiles.ts';
 import { boardText } from './board.ts';
 import { Engine } from './engine.ts';
 import { GENERAL, type Role, toolsOf } from './equipment/roles.ts';
@@ -30,7 +32,9 @@ function childFront(parent: AgentFront, agent: string, onSteps: (steps: Step[]) 
     emit(event) {
       if (event.type === 'steps') {
         onSteps([...earlier, ...event.steps]);
-        if (event.ended) earlier.push(...event.steps);
+        if (!event.ended) return;
+        earlier.push(...event.steps);
+        parent.emit({ type: 'delegated', agent, steps: event.steps });
       } else if (event.type === 'usage') parent.emit({ ...event, window: 0 });
       else if (event.type === 'edited' || event.type === 'board') parent.emit(event);
     },
@@ -105,7 +109,7 @@ export function delegateTool(roles: readonly Role[], parent: Parent): Tool {
           )}.`,
         );
       return {
-        subject: `${role.name}: ${clipped(task.replace(/\s+/g, ' '), 70)}`,
+        subject: `${role.name}${isProfile(role.model ?? '', place.session.settings) ? ` on ${role.model}` : ''}: ${clipped(task.replace(/\s+/g, ' '), 70)}`,
         ...looking(place),
         perform: delegating(role, task, parent, place),
       };

@@ -11,7 +11,7 @@ import type { AgentFront } from './events.ts';
 import { fencedCommands } from './fences.ts';
 import { type Briefing, type Calling, messagesOf } from './prompt.ts';
 import { summarise, tokensIn } from './summary.ts';
-import { beforeCalls, writtenCalls } from './written-calls.ts';
+import { beforeCalls, MARK, writtenCalls } from './written-calls.ts';
 
 export interface Answer {
   text: string;
@@ -44,6 +44,7 @@ export class Engine {
   private calling: Calling;
   /** The model has shown that it calls tools, so a code block of its is only an example. */
   private hasCalled = false;
+  private marksCalls = false;
   private budget: Budget;
   /** By how much the server's last count of the prompt exceeded the estimate. */
   private surplus = 0;
@@ -86,6 +87,7 @@ export class Engine {
         : writtenCalls(
             reply.text,
             briefing.tools.map(({ spec }) => spec),
+            this.marksCalls,
           );
       onText(text);
       if (!reply.finished)
@@ -93,6 +95,7 @@ export class Engine {
           'The reply was cut off before its end, so nothing in it was run.',
           'Ask for less at a time.',
         );
+      this.marksCalls ||= calls.length > 0 && (reply.calls !== undefined || MARK.test(reply.text));
       this.hasCalled ||= calls.length > 0;
       if (this.hasCalled && this.calling === 'either') this.calling = 'native';
       const mayFence = this.calling === 'fences' || (this.calling !== 'native' && !this.hasCalled);

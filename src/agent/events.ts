@@ -70,6 +70,8 @@ export type AgentEvent =
   | { type: 'replied' }
   /** The steps of one reply, whenever one of them changes. `ended` comes once, with the last change. */
   | { type: 'steps'; steps: Step[]; ended: boolean }
+  /** The steps of one reply of a sub-agent, once they have ended. */
+  | { type: 'delegated'; agent: string; steps: Step[] }
   | { type: 'output'; id: string; text: string }
   /** An edit that was made without being shown for approval. */
   | { type: 'edited'; edit: Edit }

@@ -11,7 +11,7 @@ export const factsPath = (): string => driftPath('facts.md');
 
 export function factsAboutUser(): string[] {
   const lines = (orUndefined(() => readText(factsPath())) ?? '').split(/[\r\n]+/);
-  return lines.map((line) => line.replace(/^\s*[-*]\s/, '').trim()).filter(Boolean);
+  return lines.map((line) => line.replace(/^\s*[-*]\s/, '').trim()).filter((line) => line && !line.includes('\0'));
 }
 
 export const REMEMBERING_TOOL: Tool = defineTool(

@@ -32,7 +32,7 @@ export function policyOf({ name, family }: Tool, { tools }: Settings): ToolPolic
 /** `wasShown`: the user has seen this call's preview already. */
 export function toolPolicy(place: Workplace, tool: Tool, action: () => Action, wasShown: boolean): Policy {
   const { settings } = place.session;
-  const { yes, force } = place.turn.consent;
+  const { yes, force } = place.turn.leave;
   // `auto` is what --yes is: high risk is still asked about.
   const chosen = yes ? 'auto' : policyOf(tool, settings);
   const isSafe = ({ verdict }: Proposal): boolean => verdict.readOnly && !action().concern;

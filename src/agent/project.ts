@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { DriftError, orUndefined } from '../core/errors.ts';
-import { isWithin, shortPath } from '../core/paths.ts';
+import { isWithin, shortPath, withHome } from '../core/paths.ts';
 import { byteSize } from '../core/words.ts';
 import { physicalPath } from '../effects/locate.ts';
 import { isSecretPath } from '../effects/secrets.ts';
@@ -14,7 +14,7 @@ const NOT_SEARCHED = /^(\.git|node_modules|\.venv|__pycache__)$/;
 
 /** Not normalised: after a link, `..` leads elsewhere than it seems to. */
 export function absolute(path: string, { cwd, home }: World): string {
-  const expanded = path.replace(/^~(?=\/|$)/, () => home);
+  const expanded = withHome(path, home);
   return isAbsolute(expanded) ? expanded : `${cwd}/${expanded}`;
 }
 

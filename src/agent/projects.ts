@@ -7,7 +7,7 @@ import { readText, replaceFile } from '../core/files.ts';
 
 const FORMAT_VERSION = 1;
 const ProjectSchema = z.object({
-  /** The user's answer, and a digest of the servers that it was about. */
+  /** The user's answer, and a digest of the servers and profiles that it was about. */
   trust: z.optional(z.object({ given: z.boolean(), servers: z.string() })),
   allowed: z.optional(z.array(z.string())),
 });

@@ -4,6 +4,11 @@ import { v4 as uuid } from 'uuid';
 import type { Consent } from '../workflow/front.ts';
 import type { Board } from './events.ts';
 
+/** What the user has approved beforehand, with flags or with auto mode. */
+export interface Leave extends Consent {
+  isAuto: boolean;
+}
+
 const MOST_AT_ONCE = 4;
 
 export class Turn {
@@ -16,14 +21,13 @@ export class Turn {
   /** What was done beyond the reach of a snapshot. */
   readonly unseen = new Set<string>();
   readonly board: Board;
-  /** What flags have approved beforehand. */
-  readonly consent: Consent;
+  readonly leave: Leave;
   /** Saves the conversation. */
   readonly save: () => void;
 
-  constructor(board: Board, consent: Consent, save: () => void) {
+  constructor(board: Board, leave: Leave, save: () => void) {
     this.board = board;
-    this.consent = consent;
+    this.leave = leave;
     this.save = save;
   }
 }

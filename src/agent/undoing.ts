@@ -1,9 +1,10 @@
 // Undo and diff for a whole turn.
+
 import { DriftError } from '../core/errors.ts';
-import { shortPath } from '../core/paths.ts';
-import { listed } from '../core/words.ts';
-import { canUndo, loadSnapshot, type Snapshot } from '../store/record.ts';
-import { hasWork, incompleteness, travel, type UndoView } from '../workflow/undo.ts';
+import { clipped } from '../core/words.ts';
+import { canUndo, loadSnapshot, type Snapshot, undoState } from '../store/record.ts';
+import { commandOf } from '../workflow/timeline.ts';
+import { incompleteness, travel, type UndoView } from '../workflow/undo.ts';
 import type { Agent } from './agent.ts';
 import { type Chat, runsByTurn } from './chats.ts';
 
@@ -18,6 +19,28 @@ export function standingRuns(chat: Chat, named?: string): Snapshot[] {
   );
 }
 
+/** What has been undone or redone since the model was last told, wherever the user did that. */
+export function newsOfUndos(chat: Chat): string {
+  const told = chat.undone ?? {};
+  const runs = runsByTurn(chat)
+    .flat()
+    .flatMap((id) => loadSnapshot(id) ?? []);
+  const news = Object.entries({
+    undone: 'undid',
+    'partly undone': 'undid a part of',
+    undoable: 'brought back',
+  }).flatMap(([state, verb]) => {
+    const commands = runs
+      .filter((run) => undoState(run) === state && (told[run.id] ?? 'undoable') !== state)
+      .map(({ row }) => commandOf(row));
+    return commands.length > 0 ? `The user ${verb} what these did to files: ${commands.join('; ')}.` : [];
+  });
+  chat.undone = Object.fromEntries(
+    runs.map((run) => [run.id, undoState(run)]).filter(([, state]) => state !== 'undoable'),
+  );
+  return news.join(' ');
+}
+
 export async function undoTurn(
   agent: Agent,
   show: (views: UndoView[]) => void = () => {},
@@ -28,16 +51,12 @@ export async function undoTurn(
     .reverse();
   const done = await travel({ direction: 'undo', id: undefined, only: [], runs }, agent.session, show);
   if (done.length === 0) throw new DriftError('This is a dry run, so nothing was undone.');
-  const held = done.flatMap(({ restoration }) =>
-    restoration.held.map(({ path }) => shortPath(path, agent.session.world)),
-  );
-  const but = held.length > 0 ? ` But ${listed([...new Set(held)], 10)} could not be restored.` : '';
-  const commands = done.map(({ run }) => run.command).join('; ');
-  if (done.some(hasWork)) agent.note(`The user undid what these did to files: ${commands}.${but}`);
   const failure = incompleteness(done);
   if (failure) throw failure;
   const isWhole = done.every(
     ({ run: { snapshot } }) => !snapshot.blind && !snapshot.gaps?.length && !snapshot.beyond?.length,
   );
-  agent.say(`Undone${isWhole ? '' : ', as far as Drift had saved the files'}. \`drift redo\` brings the turn back.`);
+  agent.say(
+    `Undone${isWhole ? '' : ', as far as Drift had saved the files'}. That was the turn "${clipped(done[0]?.run.snapshot.row?.query ?? '', 60)}", and \`drift redo\` brings it back.`,
+  );
 }

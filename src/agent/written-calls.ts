@@ -6,6 +6,7 @@ import type { ToolCall, ToolSpec } from '../model/model.ts';
 /** Where a call may begin: a tag, or an object with a tool's name, perhaps in a list or a code block. */
 const OPENING =
   /<(?:tool_call|tools|function_call|function=|\|python_tag\|)|\[TOOL_CALLS\]|(?:```\w*\s*(?:<\w+>\s*)?)?(?:\[\s*)?\{\s*"(?:name|type|function|arguments)"\s*:/g;
+export const MARK = /<(tool_call|tools|function_call)>|\[TOOL_CALLS\]/;
 const OBJECT = /\{\s*"(?:name|function|arguments)"\s*:/g;
 const IN_TAGS = /<function=([\w-]+)>(.*?)<\/function>/gs;
 const MOST_TRIED = 200;
@@ -43,8 +44,15 @@ function* callsAsJson(text: string): Generator<{ at: number; name: string; argum
   }
 }
 
-/** What follows the calls is dropped, because a model that goes on makes their results up. */
-export function writtenCalls(reply: string, tools: readonly ToolSpec[]): { text: string; calls: ToolCall[] } {
+/**
+ * What follows the calls is dropped, because a model that goes on makes their results up. With `knowsBetter`, the model
+ * has shown that it can mark a call, so bare JSON in the midst of its prose is only quoted.
+ */
+export function writtenCalls(
+  reply: string,
+  tools: readonly ToolSpec[],
+  knowsBetter: boolean = false,
+): { text: string; calls: ToolCall[] } {
   const [text = ''] = reply.split('<tool_response>', 1);
   const toolNamed = (name: unknown): ToolSpec | undefined => tools.find((tool) => tool.name === name);
   const tagged = [...text.matchAll(IN_TAGS)].flatMap(({ 1: name, 2: body = '', index: at }) => {
@@ -57,7 +65,9 @@ export function writtenCalls(reply: string, tools: readonly ToolSpec[]): { text:
     tagged.length > 0
       ? tagged
       : [...callsAsJson(text)].filter(({ name }) => toolNamed(name) || (isTagged && typeof name === 'string'));
-  if (found.length === 0) return { text: reply, calls: [] };
+  const isBare = tagged.length === 0 && !MARK.test(text);
+  const hasProse = beforeCalls(text).trim() !== '' || !/[}\]]\s*(```\s*)?$/.test(text);
+  if (found.length === 0 || (knowsBetter && isBare && hasProse)) return { text: reply, calls: [] };
   const openings = [...text.slice(0, (found[0]?.at ?? 0) + 20).matchAll(OPENING)].map(({ index }) => index);
   const start = openings.find((index) => !/[}.]\s/.test(text.slice(index, found[0]?.at)));
   return { text: text.slice(0, start).trimEnd(), calls: found.map(({ at: _, ...call }) => ({ id: '', ...call })) };

@@ -2,9 +2,10 @@ import { chmodSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { makePrivateFolder } from '../core/files.ts';
+import { withHome } from '../core/paths.ts';
 
 export function expandHome(path: string): string {
-  return resolve(path.replace(/^~(?=\/|$)/, () => homedir()));
+  return resolve(withHome(path, homedir()));
 }
 
 /** A path in Drift's own folder. */

@@ -1,13 +1,9 @@
 // Places that Drift does not open merely to gather context: that would raise a privacy dialog, or start a download.
 import { homedir } from 'node:os';
-import { isWithin } from '../core/paths.ts';
+import { isCloudFolder, isWithin } from '../core/paths.ts';
 
-const IN_THE_CLOUD =
-  /\/(Library\/(CloudStorage|Mobile Documents)|Dropbox( \([^/]*\))?|OneDrive( - [^/]*)?|Google Drive|iCloud Drive|Nextcloud|pCloudDrive)$/;
 const GUARDED_ON_MACOS = ['Desktop', 'Documents', 'Downloads', 'Pictures', 'Movies', 'Music', 'Library', '.Trash'];
 const OTHER_DISKS = ['/Volumes', '/Network', '/net'];
-
-export const isCloudFolder = (folder: string): boolean => IN_THE_CLOUD.test(folder);
 
 /** Whether `folder` is the way into such a place. Someone who works inside it has opened it themselves. */
 export function isClosed(folder: string, platform: string = process.platform, home: string = homedir()): boolean {

@@ -59,7 +59,7 @@ export class Digest {
     // The lines of a key are all rare, and only its first and last tell what they are.
     const wasInKey = this.isInKey;
     if (raw.includes('PRIVATE KEY-----')) this.isInKey = !raw.includes('-----END');
-    if (wasInKey) return;
+    if (wasInKey && this.isInKey) return;
     const text = raw.replace(/\r$/, '');
     const kind = text.slice(0, LONGEST_SHOWN).replace(VARYING, '#');
     const first = this.kinds.get(kind);

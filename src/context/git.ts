@@ -1,9 +1,8 @@
 // A repository's config can name programs to run. Gathering facts must run none of them, and write nothing.
+
 import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { orUndefined } from '../core/errors.ts';
-import { readText } from '../core/files.ts';
-import { repositoryRoot } from '../effects/locate.ts';
+import { join } from 'node:path';
+import { gitText, repositoryAt } from '../effects/repository.ts';
 import { probe } from '../runner/probe.ts';
 
 export interface GitFacts {
@@ -26,8 +25,6 @@ const IN_PROGRESS = {
   CHERRY_PICK_HEAD: 'cherry-picking',
 };
 
-const text = (path: string): string => orUndefined(() => readText(path)) ?? '';
-
 export function git(cwd: string, args: string[], settings: Record<string, string> = {}): Promise<string | undefined> {
   const overrides = Object.entries({ 'core.fsmonitor': 'false', 'core.hooksPath': '/dev/null', ...settings });
   const env: NodeJS.ProcessEnv = { ...process.env, GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none' };
@@ -42,7 +39,7 @@ export function git(cwd: string, args: string[], settings: Record<string, string
 
 /** `git status` runs content filters on files whose times have changed, so each is switched off by name. */
 async function status(cwd: string, gitFolder: string): Promise<string | undefined> {
-  const config = text(join(gitFolder, 'config'));
+  const config = gitText(join(gitFolder, 'config'));
   const mayHaveFilters = config === '' || /filter|include|worktreeconfig/i.test(config);
   const keys = mayHaveFilters ? await git(cwd, ['config', '--list', '--name-only', '-z']) : '';
   if (keys === undefined) return undefined;
@@ -63,11 +60,10 @@ function summarise(porcelain: string): string[] {
 }
 
 export async function gitFacts(cwd: string): Promise<GitFacts | undefined> {
-  const root = repositoryRoot(cwd);
-  if (!root) return undefined;
-  const gitFolder = resolve(root, /^gitdir: (.+)/.exec(text(join(root, '.git')))?.[1] ?? '.git');
+  const { tree, own: gitFolder = '', data = '' } = repositoryAt(cwd) ?? {};
+  if (!tree) return undefined;
   const [porcelain, branches] = await Promise.all([
-    status(cwd, gitFolder),
+    status(cwd, data),
     git(cwd, ['for-each-ref', '--sort=-creatordate', '--format=%(refname)', 'refs/heads', 'refs/remotes', 'refs/tags']),
   ]);
   const refs = branches?.split('\n').filter(Boolean) ?? [];
@@ -75,9 +71,9 @@ export async function gitFacts(cwd: string): Promise<GitFacts | undefined> {
   const inProgress = Object.entries(IN_PROGRESS).flatMap(([marker, word]) =>
     existsSync(join(gitFolder, marker)) ? [word] : [],
   );
-  const stashes = text(join(gitFolder, 'logs/refs/stash')).split('\n').length - 1;
+  const stashes = gitText(join(data, 'logs/refs/stash')).split('\n').filter(Boolean).length;
   return {
-    branch: /^ref: refs\/heads\/(.+)/.exec(text(join(gitFolder, 'HEAD')))?.[1],
+    branch: /^ref: refs\/heads\/(.+)/.exec(gitText(join(gitFolder, 'HEAD')))?.[1],
     state: [
       ...(porcelain === undefined ? [] : summarise(porcelain)),
       ...(stashes > 0 ? [`${stashes} stash`] : []),

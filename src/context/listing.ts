@@ -1,5 +1,7 @@
 // A folder's names in few characters: `a.txt, img/{p1.png, p2.png, +38 *.png}, tmp/`.
+
 import { extname } from 'node:path';
+import { append } from '../core/lists.ts';
 import { quote } from '../effects/quote.ts';
 
 const MOST_CHARACTERS = 800;
@@ -29,10 +31,7 @@ function groupedBy(paths: readonly string[], keyOf: (path: string) => string): M
   const groups = new Map<string, string[]>();
   for (const path of paths) {
     const key = keyOf(path);
-    groups
-      .set(key, groups.get(key) ?? [])
-      .get(key)
-      ?.push(path);
+    append(groups, key, path);
   }
   return groups;
 }

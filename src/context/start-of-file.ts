@@ -1,8 +1,7 @@
 import { closeSync, constants, lstatSync, openSync, readSync } from 'node:fs';
 import { orUndefined } from '../core/errors.ts';
-import { ancestors } from '../core/paths.ts';
+import { ancestors, isCloudFolder } from '../core/paths.ts';
 import { isSecretPath } from '../effects/secrets.ts';
-import { isCloudFolder } from './closed.ts';
 
 const MOST_BYTES = 32_000;
 

@@ -1,6 +1,7 @@
 // File names are bytes, and need not be UTF-8. In a string, each byte of such a name becomes a lone surrogate.
 import { isUtf8 } from 'node:buffer';
-import { readdirSync, readlinkSync } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
+import { orUndefined } from './errors.ts';
 
 const ESCAPED_BYTE = /[\udc80-\udcff]/u;
 
@@ -41,4 +42,12 @@ export function childPath(folder: string, name: string): string {
 /** What APFS takes for one name: any case, and any Unicode form. */
 export function folded(name: string): string {
   return name.normalize('NFD').toLowerCase();
+}
+
+export function statOf(path: string): Stats | undefined {
+  return orUndefined(() => lstatSync(native(path), { throwIfNoEntry: false }));
+}
+
+export function childrenOf(folder: string): string[] {
+  return orUndefined(() => namesIn(folder)) ?? [];
 }

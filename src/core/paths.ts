@@ -17,3 +17,11 @@ export function ancestors(path: string): string[] {
   for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) found.push(path.slice(0, end));
   return path === '/' ? found : [...found, '/'];
 }
+
+const IN_THE_CLOUD =
+  /\/(CloudStorage|Mobile Documents|Dropbox( \([^/]*\))?|OneDrive[^/]*|Google Drive|iCloud Drive[^/]*|Nextcloud|pCloudDrive)$/;
+
+/** Reading what is in it may start a download. */
+export const isCloudFolder = (folder: string): boolean => IN_THE_CLOUD.test(folder);
+
+export const withHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home);

@@ -1,6 +1,8 @@
 export const REDACTED = '[redacted]';
 
-const SECRET_NAME = String.raw`[\w.-]{0,40}(?:secret|token|passw(?:or)?d|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|credential)s?(?:[_.-][\w.-]{0,30})?`;
+export const SECRET_WORDS =
+  'secret|token|passw(?:or)?d|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|credential';
+const SECRET_NAME = String.raw`[\w.-]{0,40}(?:${SECRET_WORDS})s?(?:[_.-][\w.-]{0,30})?`;
 const VALUE = String.raw`(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"',;&]+)`;
 
 /** In each pattern the first group is kept and the rest is the secret. */

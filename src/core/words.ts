@@ -30,6 +30,8 @@ export function clipped(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most - 1)}…`;
 }
 
+export const inQuotes = (texts: readonly string[]): string => listed(texts.map((text) => `"${clipped(text, 40)}"`));
+
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

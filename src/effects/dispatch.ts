@@ -38,7 +38,7 @@ function unknownProgram(call: Call, name: Value): void {
   );
   judgeByVerb(call, call.args);
   mayLaunch(call, call.args);
-  if (isExact(name) && !name.text.includes('/')) call.opaque('is a program that Drift has no rule for');
+  if (isExact(name) && !name.text.includes('/')) call.opaque('is a program that Drift does not know');
 }
 
 /** What the entry does not know is not safe. */

@@ -1,8 +1,6 @@
-// The file tree as the earlier parts of a command will have left it, so that a later part's paths lead where they will.
-import { lstatSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
-import { childPath, linkTarget, native } from '../core/names.ts';
+import { childPath, linkTarget, statOf } from '../core/names.ts';
 import { isOverlong, MOST_LINKS } from './locate.ts';
 
 interface Node {
@@ -16,7 +14,7 @@ interface Node {
 }
 
 function fromDisk(disk: string): Node {
-  const stats = orUndefined(() => lstatSync(native(disk), { throwIfNoEntry: false }));
+  const stats = statOf(disk);
   if (stats?.isSymbolicLink()) return { kind: 'link', target: orUndefined(() => linkTarget(disk)) };
   return { kind: !stats ? 'missing' : stats.isDirectory() ? 'folder' : 'file', disk };
 }

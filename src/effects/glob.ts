@@ -1,6 +1,6 @@
 // Shell patterns. Glob libraries follow gitignore's rules for brackets, braces and `!`, which are not the shell's.
 import { orUndefined } from '../core/errors.ts';
-import { namesIn } from '../core/names.ts';
+import { childrenOf } from '../core/names.ts';
 import { exists, isDirectory } from './locate.ts';
 
 /** More than this could make matching slow, so such a pattern is taken to match anything. */
@@ -74,7 +74,7 @@ export function expandGlob(glob: string, cwd: string, most: number): string[] | 
     const matcher = hasWildcard(segment) ? globMatcher(segment) : undefined;
     found = found.flatMap((folder) => {
       if (!matcher) return [folder + unescapeGlob(segment) + separator];
-      return (orUndefined(() => namesIn(absolute(folder))) ?? [])
+      return childrenOf(absolute(folder))
         .filter(
           (name) =>
             (matcher.test(name) || matcher.test(name.normalize())) &&

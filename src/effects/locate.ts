@@ -1,7 +1,7 @@
-import { lstatSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
-import { fromBytes, linkTarget, native } from '../core/names.ts';
+import { fromBytes, linkTarget, native, statOf } from '../core/names.ts';
 import { ancestors } from '../core/paths.ts';
 
 export const MOST_LINKS = 20;
@@ -12,7 +12,7 @@ export function isDirectory(path: string): boolean {
 }
 
 export function exists(path: string): boolean {
-  return orUndefined(() => lstatSync(native(path), { throwIfNoEntry: false })) !== undefined;
+  return statOf(path) !== undefined;
 }
 
 /** No system opens such a path, and following it would cost too much. */

@@ -150,7 +150,7 @@ const PERFORMERS: Partial<Record<Verb, Performer>> = {
   'runs-file': (call, given, [name = '']) => {
     for (const script of given.values(name)) call.runsFile(script);
   },
-  'runs-input': (call) => call.script(call.input ?? unknown('its input', call.stdin), { stdin: {} }),
+  'runs-input': (call) => call.script(call.input ?? unknown('what is piped to it', call.stdin), { stdin: {} }),
   'runs-tasks': runsTasks,
   'runs-code': (call, given, [name = '']) => runsInlineCode(call, given.values(name)),
   'runs-sql': (call, given, [name = '']) => runsSql(call, given.values(name)),

@@ -1,3 +1,4 @@
+import { SECRET_WORDS } from '../core/redact.ts';
 import { names } from '../core/words.ts';
 
 /** Where tools keep credentials, relative to the home folder. */
@@ -20,5 +21,5 @@ export function isSecretPath(path: string): boolean {
 }
 
 export function isSecretVariable(name: string): boolean {
-  return /secret|token|passw|api_?key|access_?key|private_?key/i.test(name);
+  return new RegExp(SECRET_WORDS, 'i').test(name);
 }

@@ -21,5 +21,5 @@ export function itemsOf(stream: Stream, separator: RegExp, ledger: Ledger): read
   const text = textOf(stream, ledger);
   const items = text && isExact(text) ? text.text.split(separator).filter(Boolean) : undefined;
   if (items && ledger.canAfford(items.length * 8)) return items.map(literal);
-  return stream.paths ?? [text?.glob === undefined ? unknown('its input', stream) : text];
+  return stream.paths ?? [text?.glob === undefined ? unknown('the files whose names are piped in', stream) : text];
 }

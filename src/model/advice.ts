@@ -48,7 +48,7 @@ export function adviceOn(model: Model, job: 'commands' | 'chat', hardware: Hardw
     [
       'taught',
       !model.isTaught &&
-        `You keep ${model.name}. Drift also has a small model that was taught this job: to try it, run ${getting(TAUGHT_MODEL)}.`,
+        `You keep ${model.name}. Drift also has a small model that was trained for shell commands: to try it, run ${getting(TAUGHT_MODEL)}.`,
     ],
     [
       'stronger',

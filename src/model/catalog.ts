@@ -9,7 +9,7 @@ export interface HubFile {
 }
 
 export interface CatalogModel {
-  /** Also its tag in Ollama, except for the taught model, which Drift builds there. */
+  /** Also its tag in Ollama, if that has it. Drift builds the taught model there. */
   name: string;
   title: string;
   /** Its name in Drift's models folder. */
@@ -48,7 +48,7 @@ export const CODER_MODEL: CatalogModel = {
 
 const smolFile = filesOf('HuggingFaceTB/SmolLM2-1.7B-Instruct', '31b70e2e869a7173562077fd711b654946d38674');
 
-export const BASE_MODEL: CatalogModel = {
+const BASE_MODEL: CatalogModel = {
   name: 'smollm2:1.7b',
   title: 'SmolLM2-1.7B',
   file: 'smollm2-1.7b-instruct-q4_0.gguf',

@@ -1,6 +1,6 @@
 import { type ChatRequest, isSmall, type Model, type Reply } from './model.ts';
 
-const RUNS_IN_CIRCLES = /((?=.{0,8}[a-z]).{10,60}?)\1{4}$/s;
+const RUNS_IN_CIRCLES = /((?=.{0,8}[a-z]).{10,200}?)\1{4}$/s;
 
 /** A small model that starts to repeat itself goes on to its limit. Its reply is ended there, as unfinished. */
 export function chatUntilCircles(model: Model, request: ChatRequest): Promise<Reply> {
@@ -10,7 +10,7 @@ export function chatUntilCircles(model: Model, request: ChatRequest): Promise<Re
   const onText = (soFar: string): void => {
     text = soFar;
     request.onText?.(soFar);
-    if (RUNS_IN_CIRCLES.test(soFar.slice(-400))) stopper.abort();
+    if (RUNS_IN_CIRCLES.test(soFar.slice(-1000))) stopper.abort();
   };
   const signal = AbortSignal.any([stopper.signal, ...(request.signal ? [request.signal] : [])]);
   return model.chat({ ...request, signal, onText }).catch((error: unknown) => {

@@ -91,7 +91,7 @@ export async function installedModel(name: string, settings: Settings): Promise<
   );
   const model = matches.find(({ provider }) => provider === preferred) ?? matches[0];
   if (!model)
-    throw new DriftError(`No engine here has the model ${name}.`, `Get it with \`drift models pull ${name}\`.`);
+    throw new DriftError(`The model ${name} is not on this machine.`, `Get it with \`drift models pull ${name}\`.`);
   return model;
 }
 

@@ -10,7 +10,7 @@ const ALWAYS_THINKS = /think|reason|qwq|\br1\b/i;
 const THINKS_ALOUD = 'thinks aloud';
 
 /** Some servers leave reasoning in the text: between tags, or only ended by one. `answer` is undefined while it goes on. */
-export function splitThinking(text: string): { thinking: string; answer: string | undefined } {
+function splitThinking(text: string): { thinking: string; answer: string | undefined } {
   const end = [...text.matchAll(CLOSING)].at(-1);
   const [before, rest] = end ? [text.slice(0, end.index), text.slice(end.index + end[0].length)] : ['', text];
   const isOpen = OPENING.test(rest) || (rest.trim() !== '' && '<thinking>'.startsWith(rest.trim()));

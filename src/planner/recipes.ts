@@ -20,7 +20,8 @@ function linesIn(folder: string): { text: string; place: string }[] {
   const files = (orUndefined(() => readdirSync(folder)) ?? []).filter((name) => name.endsWith('.tsv')).sort();
   return files
     .flatMap((name) =>
-      (readText(join(folder, name)) ?? '')
+      // A file that cannot be read counts as one line that is no recipe.
+      (orUndefined(() => readText(join(folder, name))) ?? '?')
         .split(/\r\n?|\n/)
         .map((text, index) => ({ text, place: `${name}:${index + 1}` })),
     )

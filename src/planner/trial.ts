@@ -44,12 +44,19 @@ export async function tryOut(steps: string[], { effects, verdict, world }: Suspe
         );
   if (complaint) {
     const program = /^([\w.-]+):/.exec(complaint)?.[1] ?? effects.programs[0]?.program;
-    const text = `In a trial it failed: ${clipped(redact(complaint), 160)}`;
+    const text = `Tried on a throw-away copy, it failed: ${clipped(redact(complaint), 160)}`;
     return {
-      doubts: [{ text, discreet: 'In a trial it failed with an error.', weight: stdout.trim() ? 3 : 4, program }],
+      doubts: [
+        {
+          text,
+          discreet: 'Tried on a throw-away copy, it failed with an error.',
+          weight: stdout.trim() ? 3 : 4,
+          program,
+        },
+      ],
     };
   }
   if (!/^\s*0?\s*$/.test(stdout) || rehearsal.touched.length > 0) return { doubts: [], printed: stdout };
   const did = stdout.trim() ? 'counted nothing' : 'printed nothing and changed nothing';
-  return { doubts: [{ text: `In a trial it ${did}, which may be right.`, weight: 1 }] };
+  return { doubts: [{ text: `Tried on a throw-away copy, it ${did}, which may be right.`, weight: 1 }] };
 }

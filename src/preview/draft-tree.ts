@@ -1,7 +1,7 @@
 // The files as a command would leave them, kept in memory on top of those that are really there.
 import { basename, dirname } from 'node:path';
-import { childPath } from '../core/names.ts';
-import { childrenOf, type Item, MOST_ITEMS, smallContent, statOf } from './preview.ts';
+import { childPath, childrenOf, statOf } from '../core/names.ts';
+import { type Item, MOST_ITEMS, smallContent } from './preview.ts';
 
 const TIME_MS = 1500;
 

@@ -29,7 +29,7 @@ class Simulation {
   }
 
   private fails(path: string, why: string): undefined {
-    this.doubts.add(`${this.program} looks set to fail: ${shortPath(path, this.world)} ${why}.`);
+    this.doubts.add(`${this.program} will probably fail: ${shortPath(path, this.world)} ${why}.`);
   }
 
   /** Whether names can be added to a folder and taken from it. */

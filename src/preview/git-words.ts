@@ -1,5 +1,5 @@
 // What became of branches, tags and stashes, in git's own terms.
-import { clipped, count, listed } from '../core/words.ts';
+import { count, inQuotes } from '../core/words.ts';
 import { commandLine } from '../effects/quote.ts';
 import { type ReferenceChange, type Rewritten, referenceChanges } from '../store/references.ts';
 import { replayer } from './replay.ts';
@@ -9,11 +9,6 @@ const KINDS: Record<string, string> = { heads: 'The branch', tags: 'The tag', re
 
 const short = (value: string): string =>
   value.startsWith('ref: ') ? value.replace('ref: refs/heads/', '') : value.slice(0, 7);
-const quoted = (subjects: string[]): string =>
-  listed(
-    subjects.map((subject) => `"${clipped(subject, 40)}"`),
-    3,
-  );
 
 function stashNews([was, is]: [string, string]): string[] {
   const [old, now] = [was, is].map((log) =>
@@ -25,7 +20,7 @@ function stashNews([was, is]: [string, string]): string[] {
   const tell = (lines: string[], others: string[], verb: string): string[] => {
     const messages = lines.filter((line) => !others.includes(line)).map((line) => line.replace(/^[^\t]*\t?/, ''));
     return messages.length > 0
-      ? [`The stash ${verb} ${count(messages.length, 'entry', 'entries')}: ${quoted(messages)}.`]
+      ? [`The stash ${verb} ${count(messages.length, 'entry', 'entries')}: ${inQuotes(messages)}.`]
       : [];
   };
   return [...tell(old, now, 'loses'), ...tell(now, old, 'gains')];
@@ -44,7 +39,9 @@ function newsOf({ data, name, sides }: ReferenceChange, replay: ReturnType<typeo
       commandLine(['git', `--git-dir=${data}`, 'log', '--no-show-signature', '--format=%s', range, '--']),
     );
     const subjects = log?.split('\n').filter(Boolean) ?? [];
-    return subjects.length > 0 ? [`${subject} ${verb} ${count(subjects.length, 'commit')}: ${quoted(subjects)}.`] : [];
+    return subjects.length > 0
+      ? [`${subject} ${verb} ${count(subjects.length, 'commit')}: ${inQuotes(subjects)}.`]
+      : [];
   };
   const told = [...between('loses', `${is}..${was}`), ...between('gains', `${was}..${is}`)];
   return told.length > 0 ? told : [`${subject} goes from ${short(was)} to ${short(is)}.`];

@@ -1,3 +1,4 @@
+import { append } from '../core/lists.ts';
 import type { Item } from './preview.ts';
 
 /** If none of so many is the same, the file is left as deleted, which is true too. */
@@ -13,7 +14,7 @@ export function withMoves<Found extends Item>(
   // Last first, because taking from the end of a list costs nothing.
   for (const file of items.filter(({ fate, folder }) => fate === 'created' && !folder).reverse()) {
     const key = likeness(file);
-    if (!arrivals.get(key)?.push(file)) arrivals.set(key, [file]);
+    append(arrivals, key, file);
   }
   const arrived = new Set<Found>();
   const paired = items.map((item): Found => {

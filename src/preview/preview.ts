@@ -1,6 +1,6 @@
-import { lstatSync, readFileSync, type Stats } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { orUndefined } from '../core/errors.ts';
-import { childPath, namesIn, native } from '../core/names.ts';
+import { childPath, childrenOf, native, statOf } from '../core/names.ts';
 
 export type Fate = 'deleted' | 'changed' | 'moved' | 'created';
 
@@ -37,14 +37,6 @@ export function isInGit({ path, to = path }: Pick<Item, 'path' | 'to'>): boolean
   return [path, to].every(
     (name) => /\.git\/(?!hooks\/.*(?<!\.sample)$)/s.test(name) && (name.includes('/.git/') || BARE_DATA.test(name)),
   );
-}
-
-export function statOf(path: string): Stats | undefined {
-  return orUndefined(() => lstatSync(native(path), { throwIfNoEntry: false }));
-}
-
-export function childrenOf(folder: string): string[] {
-  return orUndefined(() => namesIn(folder)) ?? [];
 }
 
 /** A missing file is empty. Undefined for one that is large or is no plain file. */

@@ -100,6 +100,7 @@ export const VERBS = {
   'takes-input': 'nothing',
   guarded: 'nothing',
   configures: 'nothing',
+  launches: 'nothing',
   repeats: 'nothing',
   varies: 'nothing',
   fails: 'nothing',

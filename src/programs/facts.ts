@@ -45,12 +45,22 @@ export function does({ program, args }: Invocation, verb: Verb): boolean {
   return entry !== undefined && readingsOf(entry, args).some((reading) => reading?.does(verb));
 }
 
-const LAUNCHING: Verb[] = ['runs', 'runs-shell', 'runs-each', 'runs-file', 'runs-input', 'runs-code', 'runs-sql'];
+const LAUNCHING: Verb[] = [
+  'launches',
+  'runs',
+  'runs-shell',
+  'runs-each',
+  'runs-file',
+  'runs-input',
+  'runs-code',
+  'runs-sql',
+];
 
-/** Whether it is an interpreter or a launcher, whose name says nothing about what will happen. */
+/** Whether it is an interpreter, a launcher or an editor, whose name says nothing about what will happen. */
 export function runsWhatItIsGiven(invocation: Invocation): boolean {
   return (
     hasTrait(invocation.program, 'interpreter') ||
+    terminalNeedOf(invocation, false) === 'screen' ||
     LAUNCHING.some((verb) => does(invocation, verb)) ||
     (does(invocation, 'may-run') && !does(invocation, 'runs-tasks'))
   );

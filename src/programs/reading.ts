@@ -1,4 +1,5 @@
 // One command's arguments as its entry splits them, and the actions that follow from that.
+import { append } from '../core/lists.ts';
 import type { Action, Entry, Flavour, Form, Option, Rule, Term, Verb } from './entry.ts';
 
 /** An argument, from one of its characters on. */
@@ -21,12 +22,6 @@ export interface Flag {
 /** Conditions are tried on no more of a value than this, which keeps any pattern quick. */
 const LONGEST_TESTED_VALUE = 2000;
 const TURNS_OFF = /^(false|none|no|0)$/;
-
-function append<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
-}
 
 export class Reading {
   readonly entry: Entry;

@@ -59,7 +59,7 @@ function danger(file: FileEffect, world: World): Finding | undefined {
   });
   const does = `${VERBS[action]} ${shown}`;
   if (!file.elsewhere && touches(file, world.driftHome))
-    return high('drift-home', `${does}, which holds Drift's own settings or store`, false);
+    return high('drift-home', `${does}, which holds Drift's own settings or saved copies`, false);
   if (file.path === undefined || (action === 'delete' && !isSystemPath(file.path, world))) return undefined;
   const path = file.glob ? `${file.path === '/' ? '' : file.path}/${file.glob}` : file.path;
   if (action === 'create') return undefined;

@@ -8,7 +8,7 @@ import { folded } from './places.ts';
 /** Names of files, or of folders with all in them, at any depth. */
 const IN_A_PROJECT = names(`
   .git/hooks .git/config* .git/info/attributes .git/modules/*/hooks .git/modules/*/config .gitmodules .husky .githooks
-  lefthook* .lefthook* .pre-commit-config.* pre-commit pre-push pre-rebase post-commit post-checkout post-merge *commit-msg
+  lefthook* .lefthook* .pre-commit-config.*
   .mcp.json .claude .agents .codex .gemini .cursor .opencode opencode.json* .pi .vscode .idea .zed .devcontainer .exrc .nvim.lua
   .envrc mise.toml .mise.toml .github/workflows .github/actions .gitlab-ci.yml .circleci
   package.json .npmrc .yarnrc* .pnpmfile.cjs node_modules/.bin .cargo/config* .venv/bin makefile gnumakefile justfile`).map(

@@ -1,9 +1,11 @@
 // Drift's hooks in an agent's own settings file. All else in that file stays as it is.
-import { lstatSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
-import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
+
+import { lstatSync, rmSync } from 'node:fs';
+import type { JSONPath } from 'jsonc-parser';
+import { editedJson, saveJson } from '../config/edit.ts';
 import { parseJsonObject } from '../config/json.ts';
-import { DriftError, errorCode, orUndefined } from '../core/errors.ts';
-import { readText, replaceFile } from '../core/files.ts';
+import { DriftError } from '../core/errors.ts';
+import { readText } from '../core/files.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -35,28 +37,11 @@ function placesOfOurs(hooks: Record<string, unknown[]>): JSONPath[] {
   return places.reverse();
 }
 
-function edited(text: string, place: JSONPath, value: unknown): string {
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length };
-  return applyEdits(text, modify(text, place, value, { formattingOptions }));
-}
-
 function withoutOurs(text: string, path: string): string {
   const places = placesOfOurs(hooksIn(text, path));
-  const rest = places.reduce((sofar, place) => edited(sofar, place, undefined), text);
+  const rest = places.reduce((sofar, place) => editedJson(sofar, place, undefined), text);
   const isEmptied = places.length > 0 && Object.keys(parseJsonObject(rest, path).hooks ?? {}).length === 0;
-  return isEmptied ? edited(rest, ['hooks'], undefined) : rest;
-}
-
-/** Through a link, with its mode and its byte-order mark. */
-function save(path: string, text: string): void {
-  try {
-    const file = orUndefined(() => realpathSync(path)) ?? path;
-    const mark = orUndefined(() => /^\ufeff/.exec(readFileSync(file, 'utf8'))?.[0]) ?? '';
-    replaceFile(file, mark + text, { flush: true, mode: statSync(file, { throwIfNoEntry: false })?.mode });
-  } catch (error) {
-    throw new DriftError(`${path} cannot be written (${errorCode(error)}).`, 'Make it writable, and try again.');
-  }
+  return isEmptied ? editedJson(rest, ['hooks'], undefined) : rest;
 }
 
 /** The commands of Drift's hooks there, by event. */
@@ -75,14 +60,14 @@ export function addHooks(path: string, hooks: Record<string, object>, required: 
   const old = readText(path) ?? '';
   let text = withoutOurs(old.trim() ? old : '{}\n', path);
   for (const [key, value] of Object.entries(required))
-    if (!(key in parseJsonObject(text, path))) text = edited(text, [key], value);
+    if (!(key in parseJsonObject(text, path))) text = editedJson(text, [key], value);
   const present = parseJsonObject(text, path).hooks as Fields | undefined;
   for (const [event, hook] of Object.entries(hooks)) {
     if (!Array.isArray(present?.[event] ?? []))
       throw new DriftError(`"${event}" in ${path} is not a list.`, 'Correct that; the file was left as it is.');
-    text = edited(text, ['hooks', event, -1], hook);
+    text = editedJson(text, ['hooks', event, -1], hook);
   }
-  if (text !== old) save(path, text);
+  if (text !== old) saveJson(path, text);
 }
 
 export function removeHooks(path: string, required: Fields): void {
@@ -91,5 +76,5 @@ export function removeHooks(path: string, required: Fields): void {
   if (text === old) return;
   const holdsNothing = text.replace(/\s/g, '') === JSON.stringify(required);
   if (holdsNothing && !lstatSync(path).isSymbolicLink()) rmSync(path);
-  else save(path, text);
+  else saveJson(path, text);
 }

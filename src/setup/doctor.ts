@@ -48,10 +48,7 @@ function settingsFile(): Diagnosis {
   loadSettings();
   const unread = unreadRecipes();
   if (unread.length > 0)
-    return warn(
-      `Your recipes at ${listed(unread)} are passed over.`,
-      'Put one tab between the request and the command.',
-    );
+    return warn(`Your recipes at ${listed(unread)} are not used.`, 'Put one tab between the request and the command.');
   const faults = new Catalog(driftPath()).faults();
   if (faults.length > 0) return warn(faults.join(' '), 'Correct that. Until then, Drift does not use the entry.');
   const notices = unknownKeyNotices();
@@ -85,13 +82,13 @@ async function hook({ settings, verbs }: Patient): Promise<Diagnosis> {
     );
   const shell = orUndefined(() => usersShell(loaded));
   const inRc = shell !== undefined && (await rcFiles(shell)).some(hasBlock);
-  if (!shell || (!loaded && !inRc)) return warn('The widget is not installed.', 'Run `drift setup`.');
+  if (!shell || (!loaded && !inRc)) return warn('Drift is not set up in your shell.', 'Run `drift setup`.');
   if (inRc && !isInstalled())
-    return warn("Your rc file loads the widget, but Drift's files are gone.", 'Run `drift setup`.');
+    return warn("Your shell's start-up file loads Drift, but Drift's files are gone.", 'Run `drift setup`.');
   if (inRc && readText(scriptPath(shell)) !== installedScript(shell, settings, verbs)) {
     return warn('The shell files are out of date.', 'Run `drift setup`.', () => writeShellFiles(settings, verbs));
   }
-  if (!loaded) return warn(`The widget is installed for ${shell}, but not loaded here.`, 'Open a new terminal.');
+  if (!loaded) return warn(`Drift is set up for ${shell}, but not loaded here.`, 'Open a new terminal.');
   const name = /@|nul|space/.test(taken ?? '') ? settings.key : settings.second_key;
   return taken
     ? warn(
@@ -146,10 +143,10 @@ async function store({ settings }: Patient): Promise<Diagnosis> {
     return warn(findings.join(' '), 'Those runs cannot be undone in full. `drift cleanup ID` drops each.');
   if (inCache)
     return warn(
-      'Some copies that were kept to speed up snapshots are damaged.',
+      'Some copies that were kept to speed up saving are damaged.',
       'No run needs them, and they will not be used again.',
     );
-  const detail = `${count(snapshots.length, 'snapshot')}, ${byteSize(bytes)} of ${byteSize(limits.bytes)}`;
+  const detail = `${count(snapshots.length, 'run')} saved for undo, ${byteSize(bytes)} of ${byteSize(limits.bytes)}`;
   return bytes > limits.bytes ? warn(`${detail}.`, 'Run `drift cleanup`.', () => prune(limits)) : ok(detail);
 }
 

@@ -27,6 +27,11 @@ const DATA_PARTS = [
   'choice.json',
   'history.jsonl',
   'corrections.json',
+  'projects.json',
+  'facts.md',
+  'programs',
+  'skills',
+  'agents',
   'chats',
   'snapshots',
   'running',
@@ -90,7 +95,7 @@ export function writeShellFiles(settings: Settings, verbs: readonly Grammar[]): 
   }
 }
 
-/** After a change of settings. The files need the installed copy to be of this release. */
+/** After a change of settings. An installed copy that knows no guard yet is replaced too. */
 export function refreshShellFiles(settings: Settings, verbs: readonly Grammar[]): void {
   if (isInstalled()) (existsSync(driftPath('app', 'watched.json')) ? writeShellFiles : install)(settings, verbs);
 }

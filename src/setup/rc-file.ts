@@ -8,7 +8,7 @@ import type { ShellName } from '../effects/world.ts';
 import { probe } from '../runner/probe.ts';
 
 /** The opening mark notes what else was done to the file, so that it can be left as it was found. */
-const BLOCK = /^# >>> drift >>>(.*)\r?\n(?:.*\r?\n){1,3}?# <<< drift <<<\r?(?:\n|$)/gm;
+const BLOCK = /(?<=^|^\xef\xbb\xbf)# >>> drift >>>(.*)\r?\n(?:\s*\S.*\r?\n){1,3}?\s*# <<< drift <<<\r?(?:\n|$)/gm;
 const [MADE_FILE, ADDED_NEWLINE] = [' (new file)', ' (added a newline)'];
 
 /** Every file where the block may be. The first is where it belongs. */

@@ -21,7 +21,7 @@ export function usersShell(named: string | undefined): ShellName {
   const shell = SHELL_NAMES.find((name) => name === (named ?? basename(process.env.SHELL ?? '')));
   if (!shell)
     throw usageError(
-      `Drift has no widget for your shell (SHELL is "${process.env.SHELL ?? ''}").`,
+      `Drift cannot be set up in your shell (SHELL is "${process.env.SHELL ?? ''}").`,
       'Name zsh, bash or fish after the verb.',
     );
   return shell;

@@ -1,6 +1,8 @@
 // A snapshot sees what changed while a command ran, and not who changed it. This tells the run's work from that of others.
+
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { append } from '../core/lists.ts';
 import { ancestors } from '../core/paths.ts';
 import { writersOf } from '../core/processes.ts';
 import { isAgent } from '../core/runners.ts';
@@ -20,7 +22,7 @@ type Claims = (path: string) => number;
 /** How well a run's roots explain a change at a path. */
 function claimsOf(roots: readonly Root[]): Claims {
   const byPath = new Map<string, Root[]>();
-  for (const root of roots) if (!root.around && !byPath.get(root.path)?.push(root)) byPath.set(root.path, [root]);
+  for (const root of roots) if (!root.around) append(byPath, root.path, root);
   const claimOf = ({ path: top, reach, guessed, pattern }: Root, path: string): number => {
     if (reach === 'entry' && path !== top) return CLAIM.none;
     if (

@@ -1,4 +1,5 @@
 // Which of a run's changes a restore takes on.
+import { append } from '../core/lists.ts';
 import { ancestors } from '../core/paths.ts';
 import { isFolder } from './entry.ts';
 import { type Change, endsOf, type Snapshot } from './record.ts';
@@ -11,8 +12,7 @@ export const isFolderMove = ({ to, before }: Change): boolean => to !== undefine
 export function withTheirMoves(some: Iterable<Change>, all: readonly Change[]): Set<Change> {
   const group = new Set(some);
   const moves = new Map<string, Change[]>();
-  for (const move of all.filter(isFolderMove))
-    for (const end of endsOf(move)) moves.set(end, [...(moves.get(end) ?? []), move]);
+  for (const move of all.filter(isFolderMove)) for (const end of endsOf(move)) append(moves, end, move);
   const movesAbove = (change: Change): Change[] =>
     endsOf(change).flatMap((end) => [end, ...ancestors(end)].flatMap((folder) => moves.get(folder) ?? []));
   for (let size = 0; moves.size > 0 && size < group.size; ) {

@@ -53,7 +53,8 @@ export function conflictOf(
   if (writer) return { why: `${writer} has it open for writing`, forcible: false };
   if (direction === 'undo' && change.disputed && !overlap.settles(change))
     return forcible(`the run ${shortId(change.disputed)} may have changed it at the same time`);
-  if (direction === 'undo' && change.maybeYours) return forcible('possibly yours: it changed during a long run');
+  if (direction === 'undo' && change.maybeYours)
+    return forcible('you may have changed it yourself, while the command ran');
   // A later run and its undo may have given it another inode.
   if (sameEntry(current, change.intact && expected && current ? { ...expected, inode: current.inode } : expected))
     return undefined;

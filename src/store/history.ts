@@ -1,4 +1,4 @@
-// history.jsonl: one row for each run, only ever appended to.
+// history.jsonl: one row for each run, appended as it ends. A row that is forgotten is blanked where it stands.
 import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync, writeSync } from 'node:fs';
 import { driftPath, ensureDriftHome } from '../config/home.ts';
 import { errorCode, orUndefined } from '../core/errors.ts';
@@ -100,7 +100,7 @@ export interface ReadOptions {
   onDamage?(): void;
 }
 
-/** Newest first, read only as far as the caller goes. Damaged lines are passed over. */
+/** Newest first, read only as far as the caller goes. Damaged lines are not used. */
 function* rowsFromTail({
   mostBytes = Number.POSITIVE_INFINITY,
   mayHold,

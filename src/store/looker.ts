@@ -1,6 +1,8 @@
 // The files as a restore finds them: on the disk, or as other restores would leave them.
+
 import { basename, dirname } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
+import { append } from '../core/lists.ts';
 import { childPath, namesIn } from '../core/names.ts';
 import type { Access } from './access.ts';
 import { describe, type Entry, isFolder, kindOf } from './entry.ts';
@@ -54,8 +56,7 @@ export function afterSteps(earlier: Looker, steps: readonly Step[]): Looker {
   const relocation = new Relocation(steps);
   const placed = new Map(steps.flatMap(({ path, wanted }) => (wanted ? [[path, wanted] as const] : [])));
   const placedNames = new Map<string, string[]>();
-  for (const path of placed.keys())
-    if (!placedNames.get(dirname(path))?.push(basename(path))) placedNames.set(dirname(path), [basename(path)]);
+  for (const path of placed.keys()) append(placedNames, dirname(path), basename(path));
   const looking = (path: string, look: (place: string) => Entry | undefined): Entry | undefined => {
     const place = relocation.whereNow(path);
     return placed.get(path) ?? (place === undefined ? undefined : look(place));

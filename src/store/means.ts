@@ -1,9 +1,9 @@
 // By what means each file of a scope is kept: a copy, a hard link, nothing because none is needed, or not at all.
-import { lstatSync } from 'node:fs';
+
 import { driftPath } from '../config/home.ts';
 import type { Settings } from '../config/schema.ts';
-import { orUndefined } from '../core/errors.ts';
-import { native } from '../core/names.ts';
+import { append } from '../core/lists.ts';
+import { statOf } from '../core/names.ts';
 import { ancestors } from '../core/paths.ts';
 import { physicalPath } from '../effects/locate.ts';
 import type { World } from '../effects/world.ts';
@@ -40,8 +40,7 @@ function rootsBeyondLinks(roots: readonly Root[], found: Survey, world: World): 
 /** Undo cannot reach a file's other names once the name that it knows has gone. */
 function markOtherNames(found: Survey, fates: Fates): void {
   const byInode = new Map<number, Surveyed[]>();
-  for (const file of surveyed(found))
-    if (file.kind === 'file' && file.links > 1 && !byInode.get(file.inode)?.push(file)) byInode.set(file.inode, [file]);
+  for (const file of surveyed(found)) if (file.kind === 'file' && file.links > 1) append(byInode, file.inode, file);
   for (const names of byInode.values()) {
     if (names.length === names[0]?.links) continue;
     const all = names.map(({ path }) => fates.of(path));
@@ -53,7 +52,7 @@ function markOtherNames(found: Survey, fates: Fates): void {
 
 /** A link stays on its volume, and Linux lets only a file's owner make one. */
 function canLink(path: string, volume: number | undefined): boolean {
-  const stats = orUndefined(() => lstatSync(native(path)));
+  const stats = statOf(path);
   return stats?.dev === volume && [0, stats?.uid].includes(process.getuid?.());
 }
 

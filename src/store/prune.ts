@@ -185,7 +185,7 @@ export function prune(limits: Limits, dryRun: boolean = false): Pruned | undefin
 /** For pruning that the user has asked for, which must not pass in silence. */
 export function pruneNow(limits: Limits, dryRun: boolean = false): Pruned {
   const result = prune(limits, dryRun);
-  if (!result) throw new DriftError('Another Drift is using the store just now.', 'Try again in a moment.');
+  if (!result) throw new DriftError('Another Drift is saving or restoring files just now.', 'Try again in a moment.');
   return result;
 }
 

@@ -151,7 +151,7 @@ export function absenceOf(id: string): 'expired' | 'damaged' | "another user's" 
 
 export function assertReadable({ version = 0, id }: Snapshot): void {
   if (version > FORMAT_VERSION)
-    throw new DriftError(`The snapshot ${id} was written by a newer Drift.`, 'Upgrade Drift to use it.');
+    throw new DriftError(`The run ${id} was saved by a newer Drift.`, 'Upgrade Drift to use it.');
 }
 
 /** Newest first. */

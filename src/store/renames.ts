@@ -1,5 +1,7 @@
 // Which of the things that left one name turned up under another.
+
 import { basename, dirname } from 'node:path';
+import { append } from '../core/lists.ts';
 import { childPath } from '../core/names.ts';
 import { ancestors } from '../core/paths.ts';
 import { type Entry, isFolder, isSameThing, kindOf } from './entry.ts';
@@ -18,8 +20,7 @@ export class Renames {
     const pairWhere = (isWanted: (entry: Entry) => boolean): void => {
       const byInode = new Map<number, string[]>();
       for (const [path, entry] of news)
-        if (isWanted(entry) && !this.from.has(path) && !stays(path) && !byInode.get(entry.inode)?.push(path))
-          byInode.set(entry.inode, [path]);
+        if (isWanted(entry) && !this.from.has(path) && !stays(path)) append(byInode, entry.inode, path);
       for (const [path, entry] of byInode.size > 0 ? olds : []) {
         const names = isWanted(entry) && !this.to.has(path) && !stays(path) ? byInode.get(entry.inode) : undefined;
         if (names && isSameThing(entry, news.get(names.at(-1) ?? ''))) this.pair(path, names.pop() as string, entry);

@@ -1,6 +1,7 @@
 // A run whose command may not have ended is recorded as far as it has come, and can be compared again later.
-import { randomUUID } from 'node:crypto';
+
 import { existsSync, renameSync, rmSync } from 'node:fs';
+import { v4 as uuid } from 'uuid';
 import { makePrivateFolder } from '../core/files.ts';
 import type { HistoryRow } from './history.ts';
 import { releaseUnneeded } from './holding.ts';
@@ -24,7 +25,7 @@ export function reopened(row: HistoryRow): HistoryRow | undefined {
   if (closed?.state !== 'done') return closed && row;
   if (!closed.scope || !existsSync(sparePath(closed.id))) return undefined;
   // What an undo has taken away must stay within reach of redo, so anything further is a run of its own.
-  const id = closed.restored ? randomUUID() : closed.id;
+  const id = closed.restored ? uuid() : closed.id;
   const next = { ...row, id, snapshot_id: id, turn: closed.row?.turn };
   makePrivateFolder(snapshotPath(id));
   markUnsettled(id);

@@ -1,7 +1,8 @@
 // A repository's data and its working files depend on each other, so they go back together or not at all.
+
 import { dirname } from 'node:path';
-import { orUndefined } from '../core/errors.ts';
-import { namesIn } from '../core/names.ts';
+import { append } from '../core/lists.ts';
+import { childrenOf } from '../core/names.ts';
 import { ancestors, isWithin } from '../core/paths.ts';
 import { gitText, isGitData, repositoryAt, treesOf } from '../effects/repository.ts';
 import { isFolder } from './entry.ts';
@@ -54,10 +55,10 @@ export function repositoriesIn(steps: readonly Step[], since: string, ownPaths: 
   for (const step of steps) {
     const data = isFolderTime(step.change) ? undefined : dataOf(step.from);
     const isIdle = data && step.expected && step.wanted && isIndex(step.from) && isRefresh(step.expected, step.wanted);
-    if (data && !isIdle && !byData.get(data)?.push(step)) byData.set(data, [step]);
+    if (data && !isIdle) append(byData, data, step);
   }
   return [...byData].map(([data, inData]) => {
-    const trees = treesOf(data, orUndefined(() => namesIn(`${data}/worktrees`)) ?? []);
+    const trees = treesOf(data, childrenOf(`${data}/worktrees`));
     const places = new Set([data, ...trees]);
     const own = steps.filter(({ from }) => ancestors(from).some((folder) => places.has(folder)));
     const moved = referencesMovedSince(data, since, ownPaths);

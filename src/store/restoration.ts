@@ -130,7 +130,10 @@ class Planner {
     if (!this.plan.held.some(({ lost }) => lost)) return;
     for (const { change, from, current, wanted } of steps)
       if (!wanted && kindOf(current) === 'file' && !this.options.force)
-        this.object([change], from, { why: 'it may stand for a file that cannot be restored', forcible: true });
+        this.object([change], from, {
+          why: 'it may be all that is left of a file that cannot be restored',
+          forcible: true,
+        });
   }
 
   /** `steps` are all that were found, with those that are held. */

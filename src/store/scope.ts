@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
-import { ancestors, isWithin } from '../core/paths.ts';
+import { ancestors, isWithin, withHome } from '../core/paths.ts';
 import { analyse } from '../effects/analyse.ts';
 import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
 import { expandGlob } from '../effects/glob.ts';
@@ -137,7 +137,7 @@ export interface Additions {
 
 export function scopeOf(effects: Effects, more: Additions, world: World): Root[] {
   const listed = more.listed
-    .map((path) => path.replace(/^~(?=\/)/, () => world.home))
+    .map((path) => withHome(path, world.home))
     .map((path) => entryPath(isAbsolute(path) ? path : `${world.cwd}/${path}`));
   const roots: Root[] = [
     ...effects.files.filter(isChange).flatMap((file) => [...rootsOfEffect(file), ...linkedRoots(file)]),

@@ -3,7 +3,7 @@ import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { errorCode, orUndefined } from '../core/errors.ts';
 import { childPath, namesIn, native } from '../core/names.ts';
-import { isWithin } from '../core/paths.ts';
+import { isCloudFolder, isWithin } from '../core/paths.ts';
 import { globMatcher } from '../effects/glob.ts';
 import { physicalPath } from '../effects/locate.ts';
 import { type Kind, kindOfMode } from './entry.ts';
@@ -54,7 +54,6 @@ interface Visit {
 const DEPENDENCIES =
   /^(node_modules|\.?venv|site-packages|__pycache__|Pods|Caches|\.(cache|npm|pnpm-store|yarn|nvm|pyenv|cargo|rustup|gradle|m2|tox|next|nuxt|turbo|terraform|ollama|conda|vscode-server|Trash|mypy_cache))$/;
 /** Reading a file here can start a download. */
-const CLOUD = /^(Dropbox|OneDrive.*|Google Drive|iCloud Drive.*|Mobile Documents|CloudStorage|Nextcloud)$/;
 const VIRTUAL = /^\/(proc|sys|dev|run)$/;
 /** What dependency folders may add, in all, when only some part of their area will change. */
 const SPARE: Budget = { files: 10_000, bytes: 100_000_000 };
@@ -146,7 +145,7 @@ class Surveyor {
         for (const name of this.list(path, names, origin)) {
           const visit = { path: childPath(path, name), origin, reach };
           if (this.spared.has(visit.path)) continue;
-          if (!this.leftOut && CLOUD.test(name)) this.result.gaps.push({ path: visit.path, why: 'cloud' });
+          if (!this.leftOut && isCloudFolder(visit.path)) this.result.gaps.push({ path: visit.path, why: 'cloud' });
           else (defers && DEPENDENCIES.test(name) ? this.deferred : queue).push(visit);
         }
       });

@@ -1,7 +1,4 @@
-// Whether a run changed anything in the folders that its snapshot had to leave out.
-import { lstatSync } from 'node:fs';
-import { orUndefined } from '../core/errors.ts';
-import { childPath, namesIn, native } from '../core/names.ts';
+import { childPath, childrenOf, statOf } from '../core/names.ts';
 import type { Snapshot } from './record.ts';
 
 const TIME_MS = 3000;
@@ -11,12 +8,10 @@ export function changedInsideGaps({ gaps = [], timestamp, ended, files }: Snapsh
   const [start, end, deadline] = [Date.parse(timestamp), Date.parse(ended ?? '') + 1, Date.now() + TIME_MS];
   const moved = new Set(files.flatMap(({ original, to }) => (to ? [original] : [])));
   const hasChanged = (path: string): boolean => {
-    const stats = orUndefined(() => lstatSync(native(path)));
+    const stats = statOf(path);
     if (!stats || Date.now() > deadline) return false;
     if (stats.ctimeMs >= start && stats.ctimeMs <= end) return true;
-    return (
-      stats.isDirectory() && (orUndefined(() => namesIn(path)) ?? []).some((name) => hasChanged(childPath(path, name)))
-    );
+    return stats.isDirectory() && childrenOf(path).some((name) => hasChanged(childPath(path, name)));
   };
   return gaps
     .filter(({ path, why }) => (why === 'dependencies' || why === 'too-many') && !moved.has(path) && hasChanged(path))

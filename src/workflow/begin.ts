@@ -29,7 +29,7 @@ export async function begin(
     return saved;
   } catch (error) {
     if (proposal.origin) throw error;
-    const failure = `The snapshot failed (${errorMessage(error)})`;
+    const failure = `Saving the files for undo failed (${errorMessage(error)})`;
     if (front.interactive && (await front.confirm(`${failure}. Run it without undo?`))) return row;
     throw new DriftError(
       `${failure}, so nothing was run.`,

@@ -56,7 +56,12 @@ function redirection(node: Redirection, text: string): Explained {
       ? 'the errors'
       : 'the output';
   if (node.operator === '<') return syntax(text, 'reads the input from this file');
-  if (node.operator === '>&')
+  if (node.operator === '<>') return syntax(text, 'opens this file for reading and writing');
+  if (node.operator.endsWith('&') && node.target?.value === '-') return syntax(text, 'closes this stream');
+  if (node.operator === '<&') return syntax(text, 'reads the input from this open stream');
+  if (node.operator === '>&' && /^[3-9]$|^\d\d+$/.test(node.target?.value ?? ''))
+    return syntax(text, `sends ${stream} to this open stream`);
+  if (node.operator === '>&' && /^\d$/.test(node.target?.value ?? ''))
     return syntax(text, `sends ${stream} where ${node.target?.value === '2' ? 'the errors go' : 'the output goes'}`);
   if (node.target?.value === '/dev/null') return syntax(text, `throws ${stream} away`);
   return syntax(

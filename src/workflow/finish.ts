@@ -35,16 +35,16 @@ function reportHeld({ id, files }: Snapshot, settings: Settings, reporter: Repor
   if (held <= Math.min(NOTABLE_BYTES, cap) && heldBytes(id) === 0) return;
   const otherwise =
     held > cap
-      ? `they go with the next run that changes a file, because the store's cap is ${byteSize(cap)}`
+      ? `they go with the next run that changes a file, because the setting store_max_mb allows ${byteSize(cap)} for undo`
       : `they stay for up to ${count(days, 'day')}`;
   reporter.notice(
-    `${byteSize(held)} are held for undo. \`drift cleanup ${shortId(id)}\` lets them go. Otherwise ${otherwise}.`,
+    `${byteSize(held)} are held for undo. \`drift cleanup ${shortId(id)}\` frees that space. Otherwise ${otherwise}.`,
   );
 }
 
 function reportDropped(dropped: readonly Dropped[], settings: Settings, reporter: Reporter): void {
   const { bytes, days } = limitsOf(settings);
-  const causes = { size: `To keep the store under ${byteSize(bytes)}`, age: `After ${count(days, 'day')}` };
+  const causes = { size: `To keep the copies for undo under ${byteSize(bytes)}`, age: `After ${count(days, 'day')}` };
   for (const [cap, cause] of Object.entries(causes)) {
     const runs = dropped
       // Guarded commands pass the age cap every day.
@@ -98,7 +98,7 @@ export async function finish(
     }
   } catch (error) {
     reporter.notice(
-      `What changed could not be recorded yet (${errorMessage(error)}). Mend that, and \`drift undo\` will try again.`,
+      `What changed could not be recorded yet (${errorMessage(error)}). Put that right, and \`drift undo\` will try again.`,
     );
   }
   if (snapshot?.state !== 'done') {
@@ -124,7 +124,7 @@ export async function settleAbandoned(settings: Settings, reporter: Reporter): P
     reporter.notice(
       ran
         ? `Drift was interrupted while \`${command}\` ran. What has changed since is now recorded.`
-        : `The snapshot for \`${command}\` was interrupted. The command never ran, and nothing was changed.`,
+        : `Drift was interrupted while it saved the files for \`${command}\`. The command never ran, and nothing was changed.`,
     );
   }
 }

@@ -88,7 +88,7 @@ export interface Front extends SetupDialog {
   readonly interactive: boolean;
   /** The command as far as it has streamed. Undefined when the model is done. */
   drafting(command: string | undefined): void;
-  showPlan(proposal: Proposal, world: World): Promise<void>;
+  showPlan(proposal: Proposal): Promise<void>;
   showOutlook(outlook: Outlook, world: World): Promise<void>;
   /** These three throw Cancelled if the user backs out, and are called only when `interactive`. */
   answer(question: Question): Promise<string>;

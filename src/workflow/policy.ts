@@ -23,7 +23,7 @@ export function refusalOf({ verdict }: Proposal, searchOnly: boolean): DriftErro
     );
   if (!searchOnly || verdict.readOnly) return undefined;
   return new DriftError(
-    '`drift find` runs only what is proved read-only, and this is not.',
+    '`drift find` runs only a command that is sure to change nothing, and this one may change something.',
     'Ask with plain `drift` to review it.',
     EXIT.refused,
   );

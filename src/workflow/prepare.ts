@@ -27,7 +27,7 @@ export interface Approval {
   decision: Extract<Decision, { action: 'run' | 'take' }>;
 }
 
-const STALE = 'What this would change is no longer what was shown.';
+const STALE = 'Files have changed since you were asked, so here is what the command would do now.';
 
 const outlooks = (): Promise<typeof import('./outlook.ts')> => import('./outlook.ts');
 
@@ -59,7 +59,7 @@ async function withReach(offer: Offer): Promise<Offer> {
 /** Shows the proposal with its preview, and returns the policy's word on it. */
 export async function consider(proposal: Proposal, session: Session, policy: Policy): Promise<[Offer, Ruling]> {
   const { front, world } = session;
-  await front.showPlan(proposal, world);
+  await front.showPlan(proposal);
   const refusal = policy.forbids(proposal);
   if (refusal) return [offerOf(proposal), refusal];
   const offer = await previewed(proposal, session, policy.isWatched(proposal));

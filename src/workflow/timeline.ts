@@ -98,9 +98,9 @@ function timeline(): PastRun[] {
 }
 
 const WITHOUT_SNAPSHOT = {
-  expired: 'has no snapshot any more',
-  damaged: 'has a damaged snapshot',
-  "another user's": 'was made by another user, who alone can read its snapshot',
+  expired: 'has lost the copies for its undo, to a cleanup or to age',
+  damaged: 'has damaged copies for its undo',
+  "another user's": 'was made by another user, who alone can undo it',
 };
 
 export function snapshotIdOf(prefix: string): string {
@@ -109,7 +109,7 @@ export function snapshotIdOf(prefix: string): string {
     throw new DriftError(`${prefix} could be ${listed(matches.map(shortId))}.`, 'Give more of the id.');
   if (matches[0] !== undefined) return matches[0];
   const row = findRow((candidate) => idOf(candidate).startsWith(prefix));
-  const cause = row?.snapshot_id ? WITHOUT_SNAPSHOT.expired : 'has no snapshot';
+  const cause = row?.snapshot_id ? WITHOUT_SNAPSHOT.expired : 'had nothing saved for undo';
   throw new DriftError(
     row ? `The run ${prefix} ${cause}, so nothing was touched.` : `There is no run ${prefix}.`,
     '`drift history` shows what can be undone.',
@@ -139,7 +139,7 @@ function whyPassed(run: PastRun): Passed | Passed[] {
     const absence = absenceOf(run.id);
     return {
       run,
-      why: `it ${absence === 'expired' ? 'has no snapshot' : WITHOUT_SNAPSHOT[absence]}, and cannot be undone`,
+      why: `it ${absence === 'expired' ? 'had nothing saved for undo' : WITHOUT_SNAPSHOT[absence]}, and cannot be undone`,
       stands: true,
     };
   }
@@ -153,7 +153,7 @@ function whyPassed(run: PastRun): Passed | Passed[] {
   if (beyond.length > 0) return { run, why: `its changes to ${listed(beyond)} cannot be undone`, stands: true };
   // An agent runs its tests a hundred times a day.
   if (isAgent(by) && changedInsideGaps(snapshot).length === 0) return [];
-  return { run, why: 'it changed no saved file', stands: Boolean(snapshot.gaps?.length) };
+  return { run, why: 'it changed none of the files that Drift had saved', stands: Boolean(snapshot.gaps?.length) };
 }
 
 /** An agent has no terminal, so its runs belong to its project. */

@@ -1,5 +1,5 @@
 // Going back and forth in the record.
-import { randomUUID } from 'node:crypto';
+import { v4 as uuid } from 'uuid';
 import { driftPath } from '../config/home.ts';
 import { DriftError, errorMessage } from '../core/errors.ts';
 import { withLock } from '../core/lock.ts';
@@ -45,11 +45,14 @@ export interface UndoView {
 
 const MOST_PASSED_SHOWN = 5;
 
+/** Those that leave something standing get a line each. The rest share one. */
 function tellPassed(passed: readonly Passed[], { front }: Session): void {
-  for (const item of passed.slice(0, MOST_PASSED_SHOWN))
-    front.notice(`Passing over ${runLabel(item.run)}: ${item.why}.`);
-  if (passed.length > MOST_PASSED_SHOWN)
-    front.notice(`Passing over ${count(passed.length - MOST_PASSED_SHOWN, 'more run')}.`);
+  const named = passed.length === 1 ? passed : passed.filter(({ stands }) => stands).slice(0, MOST_PASSED_SHOWN);
+  for (const { run, why } of named) front.notice(`Undo skips the later run ${runLabel(run)}, because ${why}.`);
+  if (passed.length > named.length)
+    front.notice(
+      `Undo skips ${count(passed.length - named.length, named.length > 0 ? 'more run' : 'later run')}, which \`drift history\` lists.`,
+    );
 }
 
 function lastRuns(session: Session): string[] {
@@ -144,7 +147,7 @@ export function isTurn([first, ...rest]: readonly UndoView[]): boolean {
 /** The files may have changed while the question stood, so each run is planned again. */
 function carryOut(ids: readonly string[], options: RestoreOptions, isAllOrNothing: boolean): UndoView[] {
   const { direction } = options;
-  const journey = ids.length > 1 && direction === 'undo' ? randomUUID() : undefined;
+  const journey = ids.length > 1 && direction === 'undo' ? uuid() : undefined;
   const startedAt = nextRestoreTime();
   const done: UndoView[] = [];
   for (const [index, id] of ids.entries()) {
@@ -159,7 +162,7 @@ function carryOut(ids: readonly string[], options: RestoreOptions, isAllOrNothin
         const progress = index > 0 || loadSnapshot(id)?.restoring ? 'stopped part of the way' : 'could not start';
         throw new DriftError(
           `The ${direction} ${progress} (${errorMessage(error)}). Nothing is lost.`,
-          `Mend that, then \`drift ${direction} ${shortId(id)}\` finishes it.`,
+          `Put that right, and then \`drift ${direction} ${shortId(id)}\` finishes it.`,
         );
       }
       done.push(view);
@@ -214,7 +217,7 @@ export function incompleteness(views: readonly UndoView[]): DriftError | undefin
   const { direction, run } = view;
   const wholeTurn = isAgent(run.by) ? '' : ` --to ${shortId(views.at(-1)?.run.id ?? '')}`;
   const which = isTurn(views) && direction === 'undo' ? wholeTurn : ` ${shortId(run.id)}`;
-  const overrule = `\`drift ${direction} --force${which}\` overrules a conflict, and keeps what it overwrites.`;
+  const overrule = `\`drift ${direction} --force${which}\` restores those too, and \`drift ${direction === 'undo' ? 'redo' : 'undo'}\` brings back what it overwrites.`;
   const older = direction === 'undo' ? ['An older run is undone by its id from `drift history`.'] : [];
   const paths = new Set(held.map(({ path }) => path));
   return new DriftError(

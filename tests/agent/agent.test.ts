@@ -313,3 +313,24 @@ test('a conversation that the first release saved opens, and its turn can be und
   await agent.act({ type: 'undo' });
   expect(home.list()).toEqual([]);
 });
+
+test('a file with a BOM and mixed line ends is searched and edited as it is shown', async () => {
+  const calls = [
+    ['grep', { pattern: '^a' }],
+    ['edit_file', { path: 'm', old_text: 'a\nb', new_text: 'A\nb' }],
+  ];
+  const { home, server, agent } = await start({ m: '\ufeffa\r\nb\r\nc\n' }, [calling(...calls)]);
+  await agent.say('go', 'all');
+  expect([results(server)[0], home.read('m')]).toEqual(['m:1:a', '\ufeffA\r\nb\r\nc\n']);
+});
+
+test('a call that a model only quotes is not made, and an undo from elsewhere is told to it once', async () => {
+  const quoted =
+    'The log has:\n```json\n{"name": "write_file", "arguments": {"path": "oops", "content": ""}}\n```\nDo not run it.';
+  const { home, server, agent } = await start('', [calling(sh('touch a')), quoted], { chat_auto: true });
+  expect([texts(await agent.say('go'), 'text').at(-1), home.list()]).toEqual([quoted, ['a']]);
+  await home.drift(['undo', '--yes']);
+  await agent.say('more');
+  await agent.say('and more');
+  expect(server.prompt.match(/The user undid.*touch a/g)).toHaveLength(1);
+});

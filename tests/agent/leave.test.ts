@@ -13,12 +13,16 @@ test('"always" is offered for a program with its subcommand, and never for what 
     'npm test': 'npm test',
     'npm run build -- --watch': 'npm run build',
     'pnpm lint': 'pnpm lint',
-    'cd src && make -j4 test 2>&1 | tail -3': 'make test',
+    'cd src && make -j4 test 2>&1 | tail -3': 'make -j4 test',
+    'make -s -f other test': 'make -f other test',
+    'npm test --script-shell=x': 'npm test --script-shell=x',
+    'mvn test': 'mvn test',
     'cargo build --release': 'cargo build',
-    'pytest -q': 'pytest',
+    'pytest tests': 'pytest',
     'mkdir x && git commit -m "done"': 'mkdir,git commit',
   };
   const never = [
+    ...['echo all: | make -f -', 'npm create vite', 'vim -es -c q src/a'],
     ...[
       'python3 x.py',
       'node x.js',
@@ -51,7 +55,7 @@ test('"always" is offered for a program with its subcommand, and never for what 
   ];
   const { agent } = await start(
     PROJECT,
-    [calling(...Object.keys(offered).map((one) => sh(one))), calling(...never.map((one) => sh(one)))],
+    [...[Object.keys(offered), never].map((commands) => calling(...commands.map((one) => sh(one))))],
     undefined,
     NO_REHEARSAL,
   );
@@ -117,3 +121,18 @@ test.each(['0', '1'])(
     expect([home.read('src/b'), home.read('out'), home.read('new/file')]).toEqual(['b\n', 'x\n', 'x']);
   },
 );
+
+test('auto mode sees through links and moves, and ends with its conversation', async () => {
+  const setup = `${PROJECT}; mkdir -p conf hooks gh/workflows; touch conf/{mcp,dev,check} gh/workflows/a.yml; git config core.hooksPath hooks
+    ln -s conf/mcp .mcp.json; ln -s conf/dev .env.local; ln -s ../conf/check hooks/pre-commit; ln ../far hard`;
+  const calls = [
+    ...['.mcp.json', 'conf/mcp', '.env.local', 'conf/check', 'hooks/post-rewrite'].map(write),
+    sh('mv gh .github'),
+    sh('echo x >> hard'),
+  ];
+  const { agent } = await start(setup, [calling(...calls), 'Done.', calling(write('plain'))], undefined, NO_REHEARSAL);
+  await agent.say('/auto');
+  expect(asked(await agent.say('go')).flat()).toHaveLength(calls.length);
+  await agent.act({ type: 'open' });
+  expect(asked(await agent.say('go'))).toEqual([['plain']]);
+});

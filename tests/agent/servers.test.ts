@@ -66,6 +66,9 @@ test('a server is reached over Streamable HTTP', async () => {
   });
   expect(JSON.stringify(await agent.say('go', 'all'))).toContain(`sends these arguments to 127.0.0.1:${port}`);
   expect(results(server)).toEqual(['Echo: far']);
+  await once(child.kill('SIGKILL') && child, 'exit');
+  server.replies.unshift(calling(['mcp__web__echo', { message: 'gone' }]));
+  expect(texts(await agent.say('go', 'all'), 'notice').join()).toContain('without the MCP server web');
 });
 
 test('a server that is missing, wrong, dies, hangs or floods costs one line, and the chat goes on', async () => {

@@ -97,3 +97,20 @@ test("a project's set-up waits for trust, and is asked about again when its serv
   );
   expect(home.list()).not.toContain('two');
 });
+
+test('a map of tools turns off those that it names, and a long skill that only the user starts can be read on', async () => {
+  const long = `${skill('plan', 'disable-model-invocation: true\n')}\n${'A line.\n'.repeat(20_000)}END`;
+  const files = { 'a.md': '---\ntools:\n  write: false\n  read: true\n---\n', '../.drift/skills/plan/SKILL.md': long };
+  const { home, server, agent } = await start(files, [calling(['load_skill', { name: 'plan', first_line: 20_000 }])]);
+  expect(readRole(`${home.work}/a.md`)).toMatchObject({ tools: undefined, withheld: ['write'] });
+  await agent.say('/skill:plan it');
+  expect(server.prompt).toMatch(/BODY of plan.*Cut here.*END/s);
+});
+
+test("a project's sub-agent cannot turn to one of the user's profiles without a new question", async () => {
+  const profiles = { cloud: { provider: 'openai', endpoint: 'http://127.0.0.1:1/v1', model: 'm' } };
+  const { home, agent } = await start({ '.claude/skills/local/SKILL.md': skill('local') }, [], { profiles });
+  await agent.say('go', YES);
+  furnish(home, { '.claude/agents/n.md': '---\nmodel: cloud\n---\nHi.' });
+  expect(ofType(await agent.say('go'), 'inquire')[0].inquiries[0].question).toContain('n would use your profile cloud');
+});

@@ -65,3 +65,8 @@ test('a request points at the terminal only with words that do', () => {
   ];
   expect([pointing.filter((text) => !pointsBack(text)), plain.filter(pointsBack)]).toEqual([[], []]);
 });
+
+test('what follows a private key in a short input is kept', () => {
+  const key = ['-----BEGIN', 'PRIVATE KEY-----\nAAAA\n-----END', 'PRIVATE KEY-----'].join(' ');
+  expect(new Digest(2000).add(`a\n${key}\nERROR: disk full\n`).finish()).toMatch(/^a\n\[redacted\]\nERROR: disk full/);
+});

@@ -131,3 +131,14 @@ test("building leaves the user's home alone", () => {
   const home = scratchHome(`cp -R '${ROOT}dist' '${ROOT}scripts' .; node scripts/warm.mjs`);
   expect(home.list('..')).toEqual(['work']);
 });
+
+test('a block after a BOM, with blank lines in it, is found, and uninstalling with --yes leaves no data', async () => {
+  const home = scratchHome(
+    String.raw`printf '\xef\xbb\xbf# >>> drift >>>\r\n\r\n\r\nold\r\n\r\n\r\n# <<< drift <<<\r\nmine\r\n' > ~/.bashrc`,
+    { SHELL: '/bin/bash' },
+  );
+  await home.drift(['setup', '--no-model']);
+  home.sh('cd ~/.drift; mkdir programs skills agents; touch facts.md projects.json');
+  await home.drift(['uninstall', '--yes']);
+  expect([home.read('../.bashrc'), home.list('..')]).toEqual(['\ufeffmine\r\n', ['.bashrc', 'work']]);
+});

@@ -43,11 +43,19 @@ export class Document {
     return (typeof value === 'string' ? value : (this.fields.get(key) ?? '')).replace(/\s+/g, ' ').trim();
   }
 
-  /** A list, or names parted by commas or blanks. Undefined where the key is missing or has no value. */
+  /** A list, or names parted by commas or blanks. Undefined where the key has no such value. */
   names(key: string): string[] | undefined {
     const value = this.value(key);
+    if (Object(value) === value && !Array.isArray(value)) return undefined;
     const text = Array.isArray(value) ? value.join(' ') : this.text(key);
     return text || Array.isArray(value) ? (text.replace(/\([^)]*\)/g, '').match(/[\w*][\w*-]*/g) ?? []) : undefined;
+  }
+
+  /** The names that a map such as `{write: false}` turns off. */
+  turnedOff(key: string): string[] {
+    return Object.entries(Object(this.value(key))).flatMap(([name, value]) =>
+      /^(false|no|deny)$/i.test(String(value)) ? name : [],
+    );
   }
 
   nameOr(fallback: string): string {

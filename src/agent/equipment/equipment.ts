@@ -1,8 +1,10 @@
 // What the user has set up for agents: skills, sub-agents and MCP servers. It is read again before each turn.
+
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorSentence } from '../../core/errors.ts';
+import { errorSentence, orUndefined } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { projectRoot } from '../../effects/world.ts';
+import { isProfile } from '../../model/profiles.ts';
 import type { Session } from '../../workflow/front.ts';
 import type { AgentFront } from '../events.ts';
 import { isTurnedOff } from '../servers/entries.ts';
@@ -62,8 +64,8 @@ export class Equipment {
   }
 
   /** The next refresh starts them anew. */
-  forgetLostServers(): void {
-    this.servers = this.servers.filter(({ state }) => state !== 'lost');
+  stopServers(): void {
+    for (const server of this.servers.splice(0)) server.close();
   }
 
   /** Each server is waited for once. One that is slower joins a later turn. */
@@ -98,7 +100,12 @@ export class Equipment {
       this.tellOnce(`The project's MCP servers are left out. ${errorSentence(error)}`);
     }
     if (this.isVouchedFor || Object.values(offering).every((part) => Object.keys(part).length === 0)) return offering;
-    const answer = await isTrusted(offering, root, this.front, signal, asksAgain);
+    const profiles = offering.agents
+      .flatMap((path) => orUndefined(() => readRole(path)) ?? [])
+      .flatMap(({ name, model = '' }) =>
+        isProfile(model, this.session.settings) ? `${name} would use your profile ${model}` : [],
+      );
+    const answer = await isTrusted({ ...offering, profiles }, root, this.front, signal, asksAgain);
     if (answer) return offering;
     const mend = answer === undefined ? 'Add --trust to use them' : 'Type /trust to be asked again';
     this.tellOnce(

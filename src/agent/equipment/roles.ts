@@ -42,7 +42,7 @@ export function readRole(path: string): Role {
     description: document.description,
     body: document.body,
     tools: document.names('tools'),
-    withheld: document.names('disallowedtools'),
+    withheld: [...(document.names('disallowedtools') ?? []), ...document.turnedOff('tools')],
     model: document.text('profile') || document.text('model'),
     mostSteps: Number.parseInt(document.text('maxturns'), 10) || undefined,
   };

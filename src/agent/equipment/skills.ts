@@ -14,7 +14,7 @@ export interface Skill {
   description: string;
   body: string;
   path: string;
-  /** The model is not told of it, and cannot load it. */
+  /** The model is not told of it, and can load it only once the user has started it. */
   isOnlyForUser: boolean;
 }
 
@@ -33,6 +33,11 @@ export function readSkill(path: string): Skill {
 
 export function named<Item extends { name: string }>(name: string, items: readonly Item[]): Item | undefined {
   return items.find((item) => item.name.toLowerCase() === name.toLowerCase());
+}
+
+/** `/skill:NAME` reaches one whose name is also a command's. */
+export function skillStartedBy(line: string, skills: readonly Skill[]): Skill | undefined {
+  return named(/^\s*\/(?:skill:)?(\S+)/.exec(line)?.[1] ?? '', skills);
 }
 
 /** `given` is what the user wrote after the skill's name. */

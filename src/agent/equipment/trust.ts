@@ -13,6 +13,8 @@ export interface Offering {
   skills: string[];
   agents: string[];
   servers: Record<string, unknown>;
+  /** In words, each sub-agent that would talk to another model. */
+  profiles?: string[];
 }
 
 const [NO, YES] = ['No, leave them out', 'Yes, trust this project'];
@@ -26,14 +28,15 @@ export function projectsServers(root: string): Record<string, unknown> {
   throw new DriftError(`"mcpServers" in ${path} must be an object, with an entry for each server.`);
 }
 
-function questionAbout({ skills, agents, servers }: Offering, hasChanged: boolean): string {
+function questionAbout({ skills, agents, servers, profiles = [] }: Offering, hasChanged: boolean): string {
   const entries = Object.entries(servers).map(([name, entry]) => `  ${name}: ${JSON.stringify(entry)}`);
   return [
     hasChanged
-      ? "This project's .mcp.json has changed since you were last asked."
+      ? "This project's set-up for agents has changed since you were last asked."
       : 'This project brings its own set-up for agents.',
     skills.length > 0 && `It has ${count(skills.length, 'skill')} that the model could follow.`,
     agents.length > 0 && `It has ${count(agents.length, 'sub-agent')}.`,
+    ...profiles.map((use) => `The sub-agent ${use}.`),
     entries.length > 0 && 'Drift would start these MCP servers, which run with all your rights:',
     ...entries,
     'Use them?',
@@ -50,7 +53,9 @@ export async function isTrusted(
   signal: AbortSignal,
   asksAgain: boolean,
 ): Promise<boolean | undefined> {
-  const servers = createHash('sha256').update(JSON.stringify(offering.servers)).digest('hex');
+  const servers = createHash('sha256')
+    .update(JSON.stringify([offering.servers, offering.profiles]))
+    .digest('hex');
   const { trust } = projectAt(root);
   if (trust?.servers === servers && !asksAgain) return trust.given;
   const question = questionAbout(offering, trust !== undefined && trust.servers !== servers);

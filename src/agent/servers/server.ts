@@ -111,6 +111,9 @@ export class Server {
       return await (this.client as Client).callTool({ name, arguments: input }, options);
     } catch (error) {
       if (signal.aborted) throw new DriftError('The user stopped it.');
+      // Over HTTP, only a call shows that the server or its session has ended.
+      if (errorCode((error as Error).cause) || (error instanceof SdkHttpError && error.status === 404))
+        this.lose(`${causeOf(error)} /mcp restart connects anew.`);
       if (this.state === 'lost') throw new DriftError(`The server ${this.name} is gone.`);
       if (errorCode(error) !== SdkErrorCode.RequestTimeout) throw new DriftError(causeOf(error));
       throw new DriftError(`The server ${this.name} did not answer in ${count(timeout / 1000, 'second')}.`);

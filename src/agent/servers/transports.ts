@@ -1,4 +1,5 @@
 // The two ways to a server, each with a limit on what it may send.
+
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { homedir } from 'node:os';
@@ -12,6 +13,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import { errorCode, errorMessage, orUndefined } from '../../core/errors.ts';
+import { withHome } from '../../core/paths.ts';
 import { redact } from '../../core/redact.ts';
 import { clipped } from '../../core/words.ts';
 import { signalAll } from '../../runner/job.ts';
@@ -23,8 +25,6 @@ type OnLoss = (cause: string) => void;
 const LARGEST_MESSAGE_BYTES = 10_000_000;
 const MOST_LINES_A_SECOND = 5000;
 const FLOODED = 'It sent far more than any answer holds.';
-
-const inHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir);
 
 const running = new Set<number>();
 process.on('exit', () => signalAll([...running], 'SIGTERM'));
@@ -49,11 +49,11 @@ export class PipeTransport implements Transport {
   async start(): Promise<void> {
     const { command, args, env, cwd = '.' } = this.program;
     const options = {
-      cwd: resolve(this.root, inHome(cwd)),
+      cwd: resolve(this.root, withHome(cwd, homedir())),
       env: { ...getDefaultEnvironment(), ...env },
       detached: true,
     };
-    const child = spawn(inHome(command), args, options);
+    const child = spawn(withHome(command, homedir()), args, options);
     await once(child, 'spawn').catch((error: unknown) => {
       throw new Error(errorCode(error) === 'ENOENT' ? `There is no program ${command} to start.` : errorMessage(error));
     });

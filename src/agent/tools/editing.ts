@@ -1,28 +1,28 @@
 // The tools that change a file's text.
+
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod/mini';
 import { DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { count } from '../../core/words.ts';
-import { exists, physicalPath } from '../../effects/locate.ts';
+import { entryPath, exists, physicalPath } from '../../effects/locate.ts';
 import { assessEdit } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run.ts';
 import type { Edit } from '../events.ts';
+import { inFormOf, plainLines } from '../line-ends.ts';
 import { absolute, concernAbout, textIn } from '../project.ts';
 import { type Action, defineTool, described, type Tool, type Workplace } from './tool.ts';
 
-const withLineEndsOf = (model: string, text: string): string =>
-  model.includes('\r\n') && !/(?<!\r)\n/.test(model) ? text.replace(/\r?\n/g, '\r\n') : text;
-
-function changing(verb: string, edit: Edit, stake: string, place: Workplace): Action {
+/** `named` is the path as the model wrote it. If that is a link, its own name may matter too. */
+function changing(verb: string, named: string, edit: Edit, stake: string, place: Workplace): Action {
   const { path, before, after } = edit;
   const name = shortPath(path, place.session.world);
   const { session } = place;
   return {
     subject: name,
-    concern: concernAbout(path, place.root, session.world),
-    proposal: { ...assessEdit(place.query, verb, [{ path }], session), stake },
+    concern: concernAbout(named, place.root, session.world),
+    proposal: { ...assessEdit(place.query, verb, [{ path: entryPath(named) }], session), stake },
     edit: { ...edit, path: name },
     async perform(approval) {
       const { undoable } = await guarded(approval, session, async () => {
@@ -43,11 +43,11 @@ const writeFile = defineTool(
     shape: { path: z.string(), content: z.string() },
   },
   ({ path, content }, place) => {
-    const real = physicalPath(absolute(path, place.session.world));
+    const named = absolute(path, place.session.world);
+    const real = physicalPath(named);
     const before = exists(real) ? textIn(real) : undefined;
-    const mark = before?.startsWith('\ufeff') && !content.startsWith('\ufeff') ? '\ufeff' : '';
-    const after = mark + withLineEndsOf(before ?? '', content);
-    return changing('write', { path: real, before, after }, `${real}\0${before}`, place);
+    const after = before ? inFormOf(before, content) : content;
+    return changing('write', named, { path: real, before, after }, `${real}\0${before}`, place);
   },
 );
 
@@ -62,15 +62,16 @@ const editFile = defineTool(
     },
   },
   ({ path, old_text: oldText, new_text: newText }, place) => {
-    const real = physicalPath(absolute(path, place.session.world));
+    const named = absolute(path, place.session.world);
+    const real = physicalPath(named);
     const before = textIn(real);
-    const parts = before.split(withLineEndsOf(before, oldText));
+    const parts = plainLines(before).split(plainLines(oldText) || oldText);
     if (parts.length === 1)
       throw new DriftError(`old_text is not in ${path}.`, 'Read the file, and copy the text exactly.');
     if (parts.length > 2)
       throw new DriftError(`old_text occurs ${parts.length - 1} times in ${path}.`, 'Give more of what is around it.');
-    const after = parts.join(withLineEndsOf(before, newText));
-    return changing('edit', { path: real, before, after }, real, place);
+    const after = inFormOf(before, parts.join(newText));
+    return changing('edit', named, { path: real, before, after }, real, place);
   },
 );
 

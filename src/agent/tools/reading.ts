@@ -61,8 +61,9 @@ export function pageOf(text: string, first: number, room: number): Result {
   if (rest.length <= room) return { text: rest || '(Nothing is there.)', outcome: count(lines.length, 'line') };
   const shown = rest.slice(0, room - 100).replace(/\n[^\n]*$/, '');
   const next = first + shown.split('\n').length;
+  const isMidLine = rest[shown.length] !== '\n';
   return {
-    text: `${shown}\n[Cut here. The file has ${lines.length} lines; go on with first_line ${next}.]`,
+    text: `${shown}\n[Cut ${isMidLine ? 'inside a long line, whose rest only a command can show' : 'here'}. The file has ${lines.length} lines; go on with first_line ${next}.]`,
     outcome: `lines ${first} to ${next - 1} of ${lines.length}`,
   };
 }
@@ -120,7 +121,10 @@ const grep = defineTool(
       for (const file of isDirectory(real) ? filesMatching(real, only || undefined) : [real]) {
         if (file !== real && (isSecretPath(file) || isWithin(file, world.driftHome))) continue;
         const text = file === real ? textIn(file) : (orUndefined(() => textIn(file)) ?? '');
-        for (const [index, line] of text.split(/\r?\n/).entries())
+        for (const [index, line] of text
+          .replace(/^\ufeff/, '')
+          .split(/\r?\n/)
+          .entries())
           if (line && expression.test(line))
             yield `${shortPath(file, world)}:${index + 1}:${clipped(line, LONGEST_LINE)}`;
       }

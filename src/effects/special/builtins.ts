@@ -111,7 +111,7 @@ export function read(call: Call, given: Given, [takes]: string[]): void {
   const variables = given.values('VARIABLE');
   const line = takes === 'line' && variables.length === 1 ? call.stdin.text : undefined;
   const exact = line && isExact(line) ? literal(line.text.replace(/\n.*/s, '')) : line;
-  setVariables(call, variables, exact ?? unknown('its input', call.stdin));
+  setVariables(call, variables, exact ?? unknown('what is piped to it', call.stdin));
 }
 
 export function unset(call: Call, given: Given): void {
@@ -145,7 +145,7 @@ export function evaluate(call: Call): void {
 }
 
 export function source(call: Call): void {
-  call.script(call.input ?? unknown('its input', call.stdin));
+  call.script(call.input ?? unknown('what is piped to it', call.stdin));
 }
 
 /** Unlike a program that another one starts, this one can change the shell's own state. */

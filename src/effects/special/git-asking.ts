@@ -71,11 +71,11 @@ export function sparedFolders(call: Call, given: Given, tree: string, takesUntra
   // A file in the place of a folder above it would remove it too.
   const placesOf = (name: string): string[] =>
     name.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'));
-  const lookups = `for r in ${commandLine([...new Set(revisions)])}; do for p in ${commandLine([...new Set(folders.flatMap(placesOf))])}; do printf '%s:%s\\n' "$r" "$p"; done; done`;
+  const places = [...new Set(folders.flatMap(placesOf))];
+  const lookups = `for r in ${commandLine([...new Set(revisions)])}; do for p in ${commandLine(places)}; do printf '%s:%s\\n' "$r" "$p"; done; done`;
   const types = answerTo(call, `${lookups} | git -C ${quote(tree)} cat-file --batch-check='%(objecttype)'`)?.split(
     '\n',
   );
-  const places = [...new Set(folders.flatMap(placesOf))];
   const found = new Set(types?.map((type, index) => `${type} ${places[index % places.length]}`));
   const isUnreached = (name: string): boolean =>
     !found.has(`tree ${name}`) &&

@@ -1,5 +1,5 @@
 // What a git command would do to commits, branches, stashes and uncommitted changes, in words for the preview.
-import { clipped, count, listed } from '../../core/words.ts';
+import { count, inQuotes, listed } from '../../core/words.ts';
 import type { Call } from '../call.ts';
 import type { Given } from '../given.ts';
 import { askGit, earlierGitWords } from './git-asking.ts';
@@ -11,18 +11,13 @@ type Teller = (ask: Ask, given: Given, operands: string[]) => (string | false | 
 const KEEPS_CHANGES = /^(fetch|branch|tag|status|log|diff|origin|-.*)$/;
 const MOST_NAMED = 5;
 
-const subjects = (found: string[]): string =>
-  listed(
-    found.map((subject) => `"${clipped(subject, 40)}"`),
-    3,
-  );
 const branchOf = (ask: Ask): string => ask('symbolic-ref', '--short', 'HEAD')?.[0] ?? 'HEAD';
 const isCommit = (ask: Ask, name: string): boolean =>
   ask('rev-parse', '--verify', '--end-of-options', `${name}^{commit}`) !== undefined;
 
 function commits(ask: Ask, range: string[], say: (amount: string) => string): string | undefined {
   const found = ask('log', '--no-show-signature', '--format=%s', ...range, '--');
-  return found?.length ? `${say(count(found.length, 'commit'))}: ${subjects(found)}.` : undefined;
+  return found?.length ? `${say(count(found.length, 'commit'))}: ${inQuotes(found)}.` : undefined;
 }
 
 function changedFiles(ask: Ask, which: string[], say: (files: string) => string): string | undefined {
@@ -58,7 +53,7 @@ const dropsStashes: Teller = (ask, given, [which = '0']) => {
   const all = ask('stash', 'list', '--format=%gs') ?? [];
   const index = Number(/^(?:stash@\{)?(\d+)\}?$/.exec(which)?.[1]);
   const dropped = given.values('SUBCOMMAND').at(-1)?.text.endsWith('clear') ? all : all.slice(index, index + 1);
-  return [dropped.length > 0 && `It drops ${count(dropped.length, 'stash', 'stashes')}: ${subjects(dropped)}.`];
+  return [dropped.length > 0 && `It drops ${count(dropped.length, 'stash', 'stashes')}: ${inQuotes(dropped)}.`];
 };
 
 const stashes: Teller = (ask, given, operands) => [

@@ -2,7 +2,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { orUndefined } from '../../core/errors.ts';
 import { readText } from '../../core/files.ts';
-import { namesIn } from '../../core/names.ts';
+import { childrenOf } from '../../core/names.ts';
 import { ancestors } from '../../core/paths.ts';
 import { listed } from '../../core/words.ts';
 import type { Call } from '../call.ts';
@@ -61,7 +61,7 @@ export function gitTop(call: Call): void {
 function hooksOf(call: Call, subcommand: string, { data, tree = data }: Repository): string[] {
   const [configured] = askGit(call, 'config', '--type=path', 'core.hooksPath') ?? [];
   const folder = configured ? resolve(tree, configured) : `${data}/hooks`;
-  return (orUndefined(() => namesIn(folder)) ?? []).filter(
+  return childrenOf(folder).filter(
     (name) => !name.includes('.') && HOOKS.some(([commands, hooks]) => commands.test(subcommand) && hooks.test(name)),
   );
 }

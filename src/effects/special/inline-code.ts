@@ -50,7 +50,7 @@ function searchForHarm(call: Call, code: Value): void {
 
 /** With no code given, the program reads it from its input. */
 export function runsInlineCode(call: Call, codes: readonly Value[]): void {
-  for (const code of codes.length > 0 ? codes : [call.input ?? unknown('its input', call.stdin)]) {
+  for (const code of codes.length > 0 ? codes : [call.input ?? unknown('what is piped to it', call.stdin)]) {
     call.runsCode(code);
     searchForHarm(call, code);
   }

@@ -33,5 +33,5 @@ export function shell(call: Call, given: Given, [dialect = 'bash']: string[]): v
     call.hazard('unseen-code', 'system', message);
   }
   if (!piped) call.opaque('starts a shell, and Drift cannot know what will be typed there');
-  else call.script(code ?? unknown('its input', call.stdin), { shell: state, stdin: {} });
+  else call.script(code ?? unknown('what is piped to it', call.stdin), { shell: state, stdin: {} });
 }

@@ -12,7 +12,9 @@ export function xargs(call: Call, given: Given): void {
   const separator = given.has('-0') ? new RegExp(RECORD_END) : replaces || delimiter ? /\n/ : /\s+/;
   const unreadable = given.has('-a') || (delimiter !== undefined && !/^(\\n|\n)$/.test(delimiter));
   // xargs has quoting rules of its own.
-  const items = (unreadable ? [unknown('its input')] : itemsOf(call.stdin, separator, call.ledger)).map((item) =>
+  const items = (
+    unreadable ? [unknown('the files whose names are piped in')] : itemsOf(call.stdin, separator, call.ledger)
+  ).map((item) =>
     isExact(item) && !given.has('-0', '-d') && /["'\\]/.test(item.text) ? { ...item, open: true } : item,
   );
   const template = command.length > 0 ? command : [literal('echo')];

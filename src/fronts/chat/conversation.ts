@@ -70,10 +70,11 @@ export class Conversation {
         label: `/${oneLine(name)}`,
         description: oneLine(description),
       }));
-    this.screen = new Screen(session, suggestions, {
+    this.screen = new Screen(session.world, suggestions, {
       submit: (text) => (this.current ? void this.waiting.push(text) : this.take(text)),
       cancel: () => this.cancel(),
       quit: () => this.leave(),
+      isAuto: () => this.agent.isAuto,
     });
     this.equipment = new Equipment(session, this.screen, opening.isTrusted);
     this.agent = new Agent(newChat(session.world.cwd), session, this.screen, this.equipment);

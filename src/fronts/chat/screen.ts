@@ -9,10 +9,8 @@ import {
   type Verdicts,
 } from '../../agent/events.ts';
 import { entriesBelow } from '../../agent/project.ts';
-import type { Settings } from '../../config/schema.ts';
 import { count } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
-import type { Session } from '../../workflow/front.ts';
 import { oneLine, readable } from '../terminal/text.ts';
 import { approvalDialog, type Dialog, inquiryDialog, requestRows } from './dialogs.ts';
 import { Stage } from './stage.ts';
@@ -23,6 +21,7 @@ export interface Listener {
   submit(text: string): void;
   cancel(): void;
   quit(): void;
+  isAuto(): boolean;
 }
 
 /** Keys that follow others in the editor this closely are still meant for it, though a dialog has opened. */
@@ -37,7 +36,6 @@ export class Screen implements AgentFront {
   );
   /** The model, and the named agent if there is one. */
   speaker = '';
-  private readonly settings: Settings;
   private readonly world: World;
   private readonly commands: () => Suggestion[];
   private readonly listener: Listener;
@@ -49,8 +47,7 @@ export class Screen implements AgentFront {
   private spinning: NodeJS.Timeout | undefined;
   private lastTyped = 0;
 
-  constructor({ world, settings }: Session, commands: () => Suggestion[], listener: Listener) {
-    this.settings = settings;
+  constructor(world: World, commands: () => Suggestion[], listener: Listener) {
     this.world = world;
     this.commands = commands;
     this.listener = listener;
@@ -184,7 +181,7 @@ export class Screen implements AgentFront {
     const state = this.spinning
       ? `${paint.cyan(spinner())} ${paint.dim('esc cancels')}`
       : paint.dim('/ commands · @ files');
-    const facts = [this.settings.chat_auto && paint.yellow('auto mode'), this.usage, oneLine(this.speaker)].filter(
+    const facts = [this.listener.isAuto() && paint.yellow('auto mode'), this.usage, oneLine(this.speaker)].filter(
       Boolean,
     );
     const status = `  ${state}${paint.dim(['', ...facts].join(' · '))}`;

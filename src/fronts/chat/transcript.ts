@@ -105,7 +105,7 @@ export class Transcript {
         tail: (tail + event.text).slice(-KEPT_OUTPUT),
         lines: lines + event.text.split('\n').length - 1,
       });
-    } else if (event.type !== 'usage')
+    } else if (event.type === 'notice' || event.type === 'error')
       this.stage.print(['', ...page.rows(page.paint[event.type === 'error' ? 'red' : 'dim'](oneLine(event.text)))]);
     this.stage.redraw();
   }

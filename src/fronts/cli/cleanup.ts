@@ -20,13 +20,13 @@ export const cleanup: Action = async ([id], flags) => {
   const expected = pruneNow(limits, true);
   // Applying the caps needs no question: any run may do that.
   if (!settings.dry_run && expected.dropped.length > 0 && days !== undefined) {
-    const question = `Drop ${count(expected.dropped.length, 'snapshot')} (${byteSize(expected.freedBytes)}), so that they cannot be undone?`;
-    await requireConsent(session, question, 'Nothing was dropped');
+    const question = `Free ${byteSize(expected.freedBytes)}? After that, ${count(expected.dropped.length, 'run')} can no longer be undone.`;
+    await requireConsent(session, question, 'Nothing was deleted');
   }
   const { dropped, freedBytes, keptBytes } = settings.dry_run ? expected : pruneNow(limits);
   process.stdout.write(
-    `${settings.dry_run ? 'Would drop' : 'Dropped'} ${count(dropped.length, 'snapshot')} and ${byteSize(freedBytes)}. ${byteSize(keptBytes)} stay held for undo.\n`,
+    `${settings.dry_run ? 'This would free' : 'Drift freed'} ${byteSize(freedBytes)}, and with that the undo of ${count(dropped.length, 'run')}. ${byteSize(keptBytes)} stay held for undo.\n`,
   );
-  if (keptBytes > 0 && !id && days === undefined) front.notice('`drift cleanup --all` lets everything go.');
+  if (keptBytes > 0 && !id && days === undefined) front.notice('`drift cleanup --all` frees all of that space.');
   return 0;
 };

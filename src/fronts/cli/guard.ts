@@ -20,7 +20,7 @@ async function switchShell(on: boolean): Promise<string[]> {
     'The guard is on. In each new terminal, a line that can lose files is saved first, and `drift undo` takes it back.',
     ...(isInstalled() || process.env.DRIFT_HOOK
       ? []
-      : ['Your shell does not load Drift yet. `drift setup` sees to that.']),
+      : ['Your shell does not load Drift yet. Run `drift setup` for that.']),
     ...((await hasOldBash()) ? [NO_GUARD_IN_OLD_BASH] : []),
   ];
 }

@@ -43,7 +43,7 @@ export const history: Action = async (_operands, flags) => {
     : recentRows(limit, options);
   const rows = found.map((row) => ({ ...row, undo: undoOf(row) }));
   if (damaged > 0)
-    front.notice(`Passed over ${count(damaged, 'line')} of history.jsonl that could not be read as a run.`);
+    front.notice(`Drift skipped ${count(damaged, 'line')} of history.jsonl that could not be read as a run.`);
   if (flags.json) process.stdout.write(jsonText(rows));
   else if (rows.length === 0)
     front.notice(flags.corrections || options.matches ? 'No run matches that.' : 'There is no history yet.');

@@ -32,7 +32,7 @@ async function answer(client: string): Promise<object> {
 /** Whatever goes wrong, it answers in JSON and exits with 0: any other code can stop the agent. */
 export const hook: Action = async ([client = '']) => {
   const reply = await answer(client).catch((error: unknown) => {
-    orUndefined(() => writeSync(2, `drift: The event was passed over. ${errorSentence(error)}\n`));
+    orUndefined(() => writeSync(2, `drift: The event was ignored. ${errorSentence(error)}\n`));
     return {};
   });
   orUndefined(() => writeSync(1, `${JSON.stringify(reply)}\n`));

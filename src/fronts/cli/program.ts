@@ -33,8 +33,8 @@ function overview(): string {
   const plugins = pluginNames();
   return [
     [
-      'Type what you want at your prompt, and press Ctrl+Space. Drift proposes a command,',
-      'shows what it will change, and can undo it. `drift setup` installs that key.',
+      'Type what you want at your prompt, and press Ctrl+Space. Drift proposes a',
+      'command, shows what it will change, and can undo it. `drift setup` adds the key.',
     ],
     ['Without the key, write the request after drift:', '  drift compress the logs older than a week'],
     ...groups,

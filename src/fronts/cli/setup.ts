@@ -1,6 +1,7 @@
 import { writeSetting } from '../../config/edit.ts';
 import { DriftError, orUndefined } from '../../core/errors.ts';
 import { isAgent } from '../../core/runners.ts';
+import { capitalised } from '../../core/words.ts';
 import { connect } from '../../model/connect.ts';
 import { guardOf } from '../../setup/agent-guards.ts';
 import { guardStates } from '../../setup/guards.ts';
@@ -26,7 +27,10 @@ export const setup: Action = async ([named], flags) => {
     if (!(error instanceof DriftError)) throw error;
     front.notice(`No model is set up yet; your first request will offer one. (${error.message})`);
   }
-  const keys = [settings.key, settings.second_key].filter((key) => key !== 'none').join(' or ');
+  const keys = [settings.key, settings.second_key]
+    .filter((key) => key !== 'none')
+    .map((key) => key.replace(/\w+/g, capitalised).replaceAll('-', '+'))
+    .join(' or ');
   if (!settings.guard)
     process.stdout.write('`drift guard on` gives undo to the commands that you type yourself, such as rm.\n');
   process.stdout.write(`Open a new terminal, type what you want, and press ${keys}.\n`);

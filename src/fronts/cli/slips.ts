@@ -28,5 +28,7 @@ export async function slipHint([first = '', ...rest]: readonly string[], world: 
     return holdsCommand(rest.join(' '), world) ? meant(`${first} -- ${commandLine(rest)}`) : undefined;
   }
   const isNear = rest.length === 1 || verb.words?.includes(rest[0] ?? '');
-  return isNear ? `It does not fit Drift's own ${first}: see \`drift help ${first}\`.` : undefined;
+  return isNear
+    ? `If you meant the command \`drift ${first}\`, \`drift help ${first}\` shows what it takes.`
+    : undefined;
 }

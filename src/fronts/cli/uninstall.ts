@@ -11,7 +11,7 @@ import type { Action } from './verbs.ts';
 export const uninstall: Action = async (_operands, flags) => {
   // No settings are read: a broken config must not stand in the way of leaving.
   const front = await terminalFront({ yes: false, verbose: false, planToStdout: false });
-  const question = `This uninstalls Drift; Esc cancels. Also delete the history, chats, snapshots, settings, your recipes, your program entries and the models in ${driftPath()}?`;
+  const question = `This uninstalls Drift; Esc cancels. Also delete the history, chats, undo copies, settings and models, and your own recipes, program entries, skills and agents in ${driftPath()}?`;
   const deletesData = !flags.keepData && (flags.yes === true || (front.interactive && (await front.confirm(question))));
   for (const file of (await Promise.all(SHELL_NAMES.map((shell) => rcFiles(shell)))).flat()) {
     try {

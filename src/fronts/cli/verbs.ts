@@ -24,13 +24,13 @@ export interface Invoked {
 
 const flag = (flags: string, about: string): Flag => ({ flags, about });
 
-const YES = flag('-y, --yes', 'confirm low and medium risk, and first downloads');
+const YES = flag('-y, --yes', 'do not ask at low and medium risk, nor about a first download');
 const VERBOSE = flag('-v, --verbose', 'show the model, token usage and timing');
 const JSON_FLAG = flag('--json', 'write JSON');
 const RUNNING = [
   YES,
-  flag('-f, --force', 'with --yes, confirm high risk too'),
-  flag('-n, --dry-run', 'show the plan and its preview, and stop'),
+  flag('-f, --force', 'with --yes, do not ask at high risk either'),
+  flag('-n, --dry-run', 'show the command and what it would change, and stop'),
   flag('--no-snapshot', 'save nothing for undo'),
   flag('--timeout <seconds>', 'stop the command after this long; 0 is never'),
   VERBOSE,
@@ -42,14 +42,14 @@ const MODEL = [
 ];
 const PLANNING = [
   flag('-p, --print', 'write only the command, and run nothing'),
-  flag('--json', 'write the plan and its verdict, and run nothing'),
+  flag('--json', 'write the command and its risk as JSON, and run nothing'),
   flag('--no-memory', 'neither recall this request nor use the last one'),
   ...RUNNING,
   ...MODEL,
 ];
 const RESTORING = [
   flag('-y, --yes', 'do not ask'),
-  flag('-f, --force', 'overrule conflicts; what is overwritten is kept'),
+  flag('-f, --force', 'also restore files that have changed since; redo brings those back'),
   flag('-n, --dry-run', 'show what would be restored, and stop'),
   { ...flag('--only <path>', 'only this path and what is below it'), repeats: true },
 ];
@@ -64,7 +64,7 @@ const fronts = (): typeof import('./fronts.ts') => require(`${__dirname}/fronts.
 export const VERBS: Verb[] = [
   {
     name: 'suggest',
-    about: 'plan, show, confirm and run (the default)',
+    about: 'propose a command, and run it if you agree',
     takes: 'request',
     usage: 'REQUEST…',
     flags: PLANNING,
@@ -72,7 +72,7 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'find',
-    about: 'the same, but run only what is proved read-only',
+    about: 'the same, but only run what changes nothing',
     takes: 'request',
     usage: 'REQUEST…',
     flags: PLANNING,
@@ -80,7 +80,7 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'run',
-    about: 'run your own command with a check, a preview and undo',
+    about: 'run your own command with a preview and undo',
     takes: 'command',
     usage: '-- COMMAND',
     flags: RUNNING,
@@ -88,7 +88,7 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'check',
-    about: 'give the verdict on a command, and run nothing',
+    about: 'say how risky a command is, and run nothing',
     takes: 'command',
     usage: '-- COMMAND',
     flags: [JSON_FLAG],
@@ -96,7 +96,7 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'explain',
-    about: "take a command apart by this machine's manuals",
+    about: 'explain a command, from the manuals here',
     takes: 'request',
     usage: 'COMMAND…',
     flags: [JSON_FLAG, flag('--no-summary', 'do not ask the model'), VERBOSE, ...MODEL],
@@ -112,7 +112,7 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'ask',
-    about: 'write a plain answer to stdout; piped input is part of the prompt',
+    about: 'get a plain answer, also about piped input',
     takes: 'request',
     usage: '[PROMPT…]',
     flags: [
@@ -125,7 +125,7 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'chat',
-    about: 'work with an agent whose edits and commands can be undone',
+    about: 'work with an agent whose changes can be undone',
     takes: 'request',
     usage: '[MESSAGE…]',
     flags: [
@@ -144,7 +144,7 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'web',
-    about: 'the timeline, diffs and chat in a browser',
+    about: 'see your runs and the chat in a browser',
     takes: NOTHING,
     usage: '',
     flags: [
@@ -156,7 +156,7 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'mcp',
-    about: 'serve check, preview, run and undo to another agent, over stdio',
+    about: 'be an MCP server that runs commands with undo',
     takes: NOTHING,
     usage: '',
     flags: [],
@@ -177,14 +177,14 @@ export const VERBS: Verb[] = [
       flag('--corrections', 'only the commands that you corrected, and that Drift remembers'),
       flag('-i, --pick', 'choose one beside its diff, to run again, undo or edit'),
       flag('-l, --limit <n>', 'how many to list'),
-      flag('--forget <id>', 'erase a run, with its snapshot'),
+      flag('--forget <id>', 'erase a run, and the copies for its undo'),
       JSON_FLAG,
     ],
     load: async () => (await import('./history.ts')).history,
   },
   {
     name: 'again',
-    about: 'check, confirm and run a past command anew',
+    about: 'run a past command again, with a new check',
     takes: RUN_ID,
     usage: '[ID]',
     flags: RUNNING,
@@ -220,8 +220,8 @@ export const VERBS: Verb[] = [
     takes: RUN_ID,
     usage: '[ID]',
     flags: [
-      flag('--all', 'drop every snapshot'),
-      flag('--days <n>', 'drop those older than this'),
+      flag('--all', 'delete all the copies that are kept for undo'),
+      flag('--days <n>', 'delete those that are older than this'),
       flag('-y, --yes', 'do not ask'),
       flag('-n, --dry-run', 'say what would go, and stop'),
     ],
@@ -230,7 +230,7 @@ export const VERBS: Verb[] = [
 
   {
     name: 'guard',
-    about: `undo for what Drift did not propose: ${['shell', ...AGENT_NAMES].join(', ')}`,
+    about: `get undo in: ${['shell', ...AGENT_NAMES].join(', ')}`,
     takes: /^((on|off)( \S+)?)?$/,
     usage: '[on|off] [TARGET]',
     words: ['on', 'off', 'shell', ...AGENT_NAMES],
@@ -239,7 +239,7 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'hook',
-    about: "what a coding agent's hooks call, with the event on stdin",
+    about: "answer a coding agent's hook; guard sets this up",
     takes: /^\S*$/,
     usage: 'CLIENT',
     words: AGENT_NAMES,
@@ -252,7 +252,7 @@ export const VERBS: Verb[] = [
     about: 'check the installation',
     takes: NOTHING,
     usage: '',
-    flags: [flag('--fix', 'apply the safe mends'), JSON_FLAG],
+    flags: [flag('--fix', 'repair what is safe to repair'), JSON_FLAG],
     load: async () => (await import('./doctor.ts')).doctor,
   },
   {
@@ -266,7 +266,7 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'models',
-    about: 'list, pull NAME, use NAME, remove NAME, or add NAME [TEMPLATE] for a profile',
+    about: 'list, pull NAME, use NAME, remove NAME or add NAME [TEMPLATE]',
     takes: /^(|list|(pull|remove) \S+|use (\S+|.*\.gguf)|add \S+( \S+)?)$/,
     usage: '[ACTION]',
     words: ['list', 'pull', 'use', 'remove', 'add'],
@@ -278,7 +278,7 @@ export const VERBS: Verb[] = [
       flag('-m, --model <name>', 'its model'),
       flag('--key-env <variable>', 'the variable that holds its key'),
       flag('--key-command <command>', 'or a command that prints its key'),
-      flag('--stronger', 'offer it under each plan'),
+      flag('--stronger', 'offer it as a second opinion under each proposed command'),
     ],
     load: async () => (await import('./models.ts')).models,
   },
@@ -291,13 +291,13 @@ export const VERBS: Verb[] = [
     flags: [
       flag('-y, --yes', 'download the model without asking'),
       flag('--no-model', 'do not offer the model'),
-      flag('--key <key>', "the widget's key, such as alt-d"),
+      flag('--key <key>', 'the key that asks Drift, such as alt-d'),
     ],
     load: async () => (await import('./setup.ts')).setup,
   },
   {
     name: 'init',
-    about: "print the widget's script, for your own dotfiles",
+    about: "print the script for Drift's key, for your own dotfiles",
     takes: ONE_SHELL,
     usage: 'SHELL',
     words: SHELLS,
@@ -319,7 +319,7 @@ export const VERBS: Verb[] = [
     takes: NOTHING,
     usage: '',
     flags: [
-      flag('-y, --yes', "delete all of Drift's data too, your recipes included, without asking"),
+      flag('-y, --yes', "delete all of Drift's data too, your recipes and skills included, without asking"),
       flag('--keep-data', 'keep it, without asking'),
     ],
     load: async () => (await import('./uninstall.ts')).uninstall,

@@ -24,7 +24,7 @@ export async function objectionTo({ proposal, outlook }: Offer, session: Session
   if (settings.dry_run) return 'Drift is set to a dry run.';
   // Otherwise a client could widen its own leave.
   if (effects.files.some((file) => isChange(file) && file.path && isWithin(file.path, world.driftHome)))
-    return "It changes Drift's own settings or store.";
+    return "It changes Drift's own settings or saved copies.";
   if (settings.mcp_without_undo) return undefined;
   // What has been shown or sent is beyond any undo.
   const cause = !effects.complete

@@ -3,6 +3,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { CallToolResult, ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
+import { Mutex } from 'async-mutex';
 import * as z from 'zod';
 import { version } from '../../../package.json';
 import { errorSentence } from '../../core/errors.ts';
@@ -34,10 +35,10 @@ export async function serve(session: Session): Promise<void> {
   const desk = new Desk();
   const server = new McpServer({ name: 'drift', version }, { instructions: INSTRUCTIONS });
   // One at a time: runs that overlap would each record the other's changes.
-  let queue: Promise<unknown> = Promise.resolve();
-  const inTurn = (request: Request, work: () => Promise<object>): Promise<CallToolResult> => {
-    const result = queue
-      .then(work)
+  const oneAtATime = new Mutex();
+  const inTurn = (request: Request, work: () => Promise<object>): Promise<CallToolResult> =>
+    oneAtATime
+      .runExclusive(work)
       .finally(reportProgress(request))
       .then(
         (value): CallToolResult => ({
@@ -49,9 +50,6 @@ export async function serve(session: Session): Promise<void> {
           isError: true,
         }),
       );
-    queue = result;
-    return result;
-  };
   const sessionIn = async (named: string | undefined): Promise<Session> => ({
     ...session,
     world: { ...session.world, cwd: await folderFor(named, session.world.cwd, server) },
@@ -113,5 +111,5 @@ export async function serve(session: Session): Promise<void> {
   await ended;
   // Closing aborts the run that is under way, which is then recorded.
   await server.close();
-  await queue;
+  await oneAtATime.waitForUnlock();
 }

@@ -31,10 +31,8 @@ export async function copy(text: string): Promise<string> {
       reject: false,
     });
     if (!failed)
-      return program === 'tmux'
-        ? "Copied to tmux's buffer, and offered to the terminal's clipboard (OSC 52)."
-        : 'Copied.';
+      return program === 'tmux' ? "It is in tmux's buffer, and Drift asked the terminal to copy it too." : 'Copied.';
   }
   process.stderr.write(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
-  return "Offered to the terminal's clipboard (OSC 52). Not every terminal accepts that.";
+  return 'Drift asked the terminal to copy it, which not every terminal does.';
 }

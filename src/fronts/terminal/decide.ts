@@ -70,7 +70,10 @@ function keysFor(
 function menuRows(page: Page, keys: [string, Choice][], stronger: string = ''): string[] {
   const { bold, dim } = page.paint;
   const labels: Partial<Record<Choice, string>> = {
-    take: 'edit in your line',
+    take: 'put it on your command line',
+    'runner-up': 'take the other one',
+    revise: 'ask for a change',
+    steps: 'pick steps',
     stronger: `ask ${oneLine(stronger)}`,
     'no undo': 'run without undo',
   };
@@ -171,7 +174,7 @@ export async function decide(page: Page, offer: Offer, world: World, inLine: boo
         return { action: 'run', withoutSnapshot: true };
     } else if (choice === 'revise') {
       page.print(['']);
-      const words = (await askWords(page, 'Change what?'))?.trim();
+      const words = (await askWords(page, 'What should be different?'))?.trim();
       if (words) return { action: 'revise', words };
     } else {
       page.print(['']);

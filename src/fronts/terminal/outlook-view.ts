@@ -19,12 +19,12 @@ const DOING: Record<Fate, string> = { deleted: 'deletes', changed: 'changes', mo
 const GAP_CAUSES: Record<Gap['why'], string> = {
   dependencies: 'dependencies or caches',
   cloud: 'cloud storage',
-  'too-many': 'over the budget of files',
-  'too-large': 'over the size budget',
+  'too-many': 'too many files to save',
+  'too-large': 'too large to save',
   unreadable: 'unreadable',
   special: 'a socket or device',
   'other-names': 'its other hard links change too',
-  diverted: 'an earlier step may put a link in the way',
+  diverted: 'an earlier step may make this a link to another place',
 };
 export const NAMES_SHOWN = 6;
 
@@ -78,7 +78,7 @@ export function itemRows(page: Page, all: readonly Item[], world: World, most: n
 export function previewHeadline({ kind, items, incomplete }: Preview): { headline: string; source: string } {
   return {
     headline: tally(items) || (incomplete.length > 0 ? 'incomplete' : 'no file changes'),
-    source: kind === 'rehearsal' ? '(from a rehearsal)' : '(from reading the command)',
+    source: kind === 'rehearsal' ? '(rehearsed on a throw-away copy)' : '(from reading the command)',
   };
 }
 
@@ -106,7 +106,7 @@ export function gapsText(gaps: readonly Gap[], world: World): string[] {
 }
 
 export function lossesText({ gaps, hitsStore }: Losses, world: World): string {
-  const lost = [...gapsText(gaps, world), ...(hitsStore ? ["Drift's own store or settings"] : [])];
+  const lost = [...gapsText(gaps, world), ...(hitsStore ? ["Drift's own settings or saved copies"] : [])];
   return `It would destroy what undo cannot bring back: ${lost.join('; ')}.`;
 }
 
@@ -121,11 +121,10 @@ export function coverageText({ roots, survey, beyond, certainty, full }: Coverag
   if (!survey)
     return roots.length > 0 ? 'is off, so this cannot be undone.' : `cannot take back ${missing.join('; ')}.`;
   if (certainty === 'known') return `cannot take back ${missing.join('; ')}. It covers the rest.`;
-  const covered =
-    certainty === 'blind'
-      ? 'this folder'
-      : 'this folder and all that the rehearsal touched, but its effects are not fully known';
-  return `covers ${covered}.${missing.length > 0 ? ` It cannot take back ${missing.join('; ')}.` : ''}`;
+  const limit = missing.length > 0 ? ` It cannot take back ${missing.join('; ')}.` : '';
+  return certainty === 'blind'
+    ? `covers this folder.${limit}`
+    : `covers this folder, and all that changed in the rehearsal. The real run could change more.${limit}`;
 }
 
 export function outlookRows(page: Page, { preview, coverage, dryRun }: Outlook, world: World, most?: number): string[] {

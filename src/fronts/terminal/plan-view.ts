@@ -35,8 +35,8 @@ export function noteRows(page: Page, { notes, runnerUp }: Proposal): string[] {
   const { source, mends = [], doubts = [] } = notes ?? {};
   return [
     ...page.field('From', source ? [oneLine(source)] : []),
-    ...page.field('Mended', mends.map(oneLine)),
+    ...page.field('Fixed', mends.map(oneLine)),
     ...page.field('Doubt', doubts.map(oneLine), page.paint.yellow),
-    ...page.field('Or', runnerUp ? [oneLine(joinSteps(commandsOf(runnerUp.plan)))] : []),
+    ...page.field('Or else', runnerUp ? [oneLine(joinSteps(commandsOf(runnerUp.plan)))] : []),
   ];
 }

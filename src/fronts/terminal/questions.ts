@@ -1,11 +1,13 @@
 // Questions that are put on the terminal.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import prompts from 'prompts';
 import { Cancelled } from '../../core/errors.ts';
+import { readText } from '../../core/files.ts';
 import type { Question } from '../../core/plan.ts';
 import { readKeys, readLine, withKeyboard } from './keyboard.ts';
 import { LiveRows } from './live.ts';
@@ -72,7 +74,8 @@ export async function editCommand(page: Page, command: string, label: string): P
   const file = join(folder, 'command.sh');
   try {
     writeFileSync(file, `${command}\n`);
-    return (await openEditor(file)) ? readFileSync(file, 'utf8').replace(/\n$/, '') : undefined;
+    const edited = (await openEditor(file)) ? readText(file) : undefined;
+    return (command.includes('\r') ? edited : edited?.replaceAll('\r\n', '\n'))?.replace(/\n$/, '');
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

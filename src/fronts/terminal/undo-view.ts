@@ -63,7 +63,7 @@ function restorationRows(page: Page, views: readonly UndoView[], world: World): 
   ];
 }
 
-export function undoRows(page: Page, view: UndoView, world: World): string[] {
+function undoRows(page: Page, view: UndoView, world: World): string[] {
   return [...runRows(page, view.run, world), ...restorationRows(page, [view], world)];
 }
 

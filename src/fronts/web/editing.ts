@@ -1,7 +1,8 @@
 // A file that is edited on the page is saved as a run, so that the save can be undone.
+
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
-import { diffArrays } from 'diff';
+import { inFormOf, plainLines } from '../../agent/line-ends.ts';
 import { textIn } from '../../agent/project.ts';
 import { DriftError } from '../../core/errors.ts';
 import type { World } from '../../effects/world.ts';
@@ -13,28 +14,11 @@ import { guarded } from '../../workflow/run.ts';
 import { inProject } from './files.ts';
 import type { Source } from './protocol.ts';
 
-const LINE_END = /\r\n|\r|\n/g;
-const DIFF_MS = 1000;
-
 const versionOf = (text: string): string => createHash('sha256').update(text).digest('hex');
 
 export function sourceOf(path: string, world: World): Source {
   const text = textIn(inProject(path, world));
-  return { text: text.replace(/^\ufeff/, '').replace(LINE_END, '\n'), version: versionOf(text) };
-}
-
-/** A browser knows only one kind of line end. Each line that stays keeps its own, and a new one gets that of the first. */
-export function inFormOf(before: string, edited: string): string {
-  const ends = before.match(LINE_END) ?? [];
-  const [old, lines] = [before.replace(/^\ufeff/, '').split(LINE_END), edited.split(LINE_END)];
-  const kept: (string | undefined)[] = [];
-  let at = 0;
-  for (const { added, removed, count } of diffArrays(old, lines, { timeout: DIFF_MS }) ?? []) {
-    for (let line = 0; line < count && !removed; line++) kept.push(added ? undefined : ends[at + line]);
-    if (!added) at += count;
-  }
-  const ended = lines.map((line, index) => (index < lines.length - 1 ? line + (kept[index] ?? ends[0] ?? '\n') : line));
-  return (before.startsWith('\ufeff') ? '\ufeff' : '') + ended.join('');
+  return { text: plainLines(text), version: versionOf(text) };
 }
 
 /** Pressing Save is the user's yes, though not to high risk. */

@@ -113,6 +113,7 @@ export type ToPage =
   | { type: 'user' | 'thinking' | 'text' | 'notice' | 'error'; text: string }
   | { type: 'replied' }
   | { type: 'steps'; steps: StepView[]; ended: boolean }
+  | { type: 'delegated'; agent: string; steps: StepView[] }
   | { type: 'output'; id: string; text: string }
   | { type: 'edited'; file: FileChange }
   | { type: 'usage'; tokens: number; window: number; total: number }

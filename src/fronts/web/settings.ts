@@ -1,6 +1,6 @@
 // The settings behind the page. config.json has the last word, whoever wrote it.
 import { writeSetting } from '../../config/edit.ts';
-import { SETTINGS, type SettingKey, type Settings, TOOL_NAMES } from '../../config/schema.ts';
+import { type SettingKey, type Settings, TOOL_NAMES } from '../../config/schema.ts';
 import { loadSettings, resolveSettings, type SettingFlags } from '../../config/settings.ts';
 import { DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
@@ -15,21 +15,14 @@ export type Changes = { [Key in 'provider' | 'model' | 'tools' | 'chat_auto']?: 
 export class LiveSettings {
   private readonly session: Session;
   private readonly flags: SettingFlags;
-  private loaded: Settings;
 
   constructor(session: Session, flags: SettingFlags) {
     this.session = session;
     this.flags = { ...flags };
-    this.loaded = { ...session.settings };
   }
 
-  /** Takes over only what has changed, so that a choice made for this chat alone, such as /auto, stands. */
   refresh(): void {
-    const now = loadSettings(this.flags);
-    for (const key of Object.keys(SETTINGS) as SettingKey[])
-      if (JSON.stringify(now[key]) !== JSON.stringify(this.loaded[key]))
-        Object.assign(this.session.settings, { [key]: now[key] });
-    this.loaded = now;
+    Object.assign(this.session.settings, loadSettings(this.flags));
   }
 
   async panel(): Promise<PanelSettings> {
@@ -67,10 +60,7 @@ export class LiveSettings {
     if (model === '') for (const key of ['model', 'profile']) writeSetting(key, undefined);
     for (const [name, policy] of Object.entries(tools))
       writeSetting(['tools', name], policy === 'safe' ? undefined : policy);
-    if (isAuto !== undefined) {
-      writeSetting('chat_auto', isAuto);
-      settings.chat_auto = isAuto;
-    }
+    if (isAuto !== undefined) writeSetting('chat_auto', isAuto);
     // A flag chose only what the page starts with.
     if (provider !== undefined || model !== undefined)
       Object.assign(this.flags, { provider: undefined, model: undefined });

@@ -53,6 +53,7 @@ export function requestView(
 export function eventView(event: AgentEvent, world: World): ToPage {
   switch (event.type) {
     case 'steps':
+    case 'delegated':
       return { ...event, steps: event.steps.map(stepView) };
     case 'edited':
       return { type: 'edited', file: editView(event.edit, world) };

@@ -35,7 +35,7 @@ export class GuardFront {
 
   private async decide(offer: Offer, world: World): Promise<Decision> {
     const front = await this.opened();
-    await front.showPlan(offer.proposal, world);
+    await front.showPlan(offer.proposal);
     if (offer.outlook) await front.showOutlook(offer.outlook, world);
     return front.decide({ ...offer, confirmation: 'word', isFinal: true }, world);
   }

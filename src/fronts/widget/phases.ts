@@ -52,8 +52,8 @@ function adaptedFor(plan: Plan, { world }: Session): Plan {
   // The shell would cut the line there, and run less than was shown.
   if (lineOf(plan).includes(SEPARATOR))
     throw new DriftError(
-      'The command holds a control character that the widget cannot carry.',
-      'Ask with plain `drift`.',
+      'The command holds a control character, which cannot be put on your command line.',
+      'Type `drift` before your request, and press Enter.',
     );
   const steps = plan.commands.map((step, index) => ({ ...step, command: forShell(step.command, world, index === 0) }));
   const whole = forShell(lineOf(plan), world);
@@ -82,7 +82,7 @@ async function taskFor(
   if (asksForUndo(line)) return void (await undo(session));
   const words =
     detail === 'offered' || holdsCommand(typed, session.world)
-      ? await ask('Change what? Leave this empty if the line is a request:')
+      ? await ask('How should this command change? If it is a new request, just press Enter:')
       : '';
   const request = {
     text: words && detail === 'offered' && earlier ? earlier.query : line,
@@ -113,8 +113,8 @@ function gateFront(front: Front, edited: boolean): Front {
   let showPlan: (() => Promise<void>) | undefined;
   return {
     ...front,
-    async showPlan(proposal, world) {
-      showPlan = () => front.showPlan(proposal, world);
+    async showPlan(proposal) {
+      showPlan = () => front.showPlan(proposal);
       if (proposal.verdict.risk !== 'high' && proposal.verdict.risk !== 'blocked') return;
       await showPlan();
       showPlan = undefined;

@@ -70,7 +70,7 @@ export async function* hubBytes(
   }
   if (hash.digest('hex') !== file.sha256) {
     throw new ChecksumMismatch(
-      `${file.name} does not match its pinned checksum, and was discarded.`,
+      `${file.name} does not match the checksum that Drift expects, and was discarded.`,
       `Try again. ${OTHER_WAYS}`,
     );
   }

@@ -102,7 +102,7 @@ async function fetchFallback(refusal: HubRefusal, dialog: SetupDialog): Promise<
     await fetchModel(model, dialog);
   }
   dialog.notice(
-    `${model.title} was not taught this job. Where the hub serves the default, \`drift models pull ${DEFAULT_MODEL.name}\` gets it.`,
+    `${model.title} was not trained for shell commands. Where the hub serves the default, \`drift models pull ${DEFAULT_MODEL.name}\` gets it.`,
   );
   return model;
 }
@@ -136,7 +136,8 @@ async function installMissing(
 
 function alone<Result>(dialog: SetupDialog, work: () => Promise<Result>): Promise<Result> {
   ensureDriftHome();
-  const onWait = (): void => dialog.notice('Waiting for another Drift to finish its download…');
+  const onWait = (): void =>
+    dialog.notice('Another Drift is setting up a model, or asking whether to. This one waits for it…');
   return withLock({ folder: driftPath('locks', 'install'), kind: 'sole', waitMs: 3_600_000, onWait }, work);
 }
 

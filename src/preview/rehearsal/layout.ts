@@ -2,10 +2,9 @@
 // let the command reach the sockets and FIFOs in it.
 import { readFileSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { childPath } from '../../core/names.ts';
+import { childPath, childrenOf, hasRawBytes, statOf } from '../../core/names.ts';
 import { ancestors, isWithin } from '../../core/paths.ts';
 import { isDirectory } from '../../effects/locate.ts';
-import { childrenOf, statOf } from '../preview.ts';
 
 export interface Overlay {
   path: string;
@@ -46,12 +45,7 @@ export function layoutFor(changeable: readonly string[], cwd: string): Layout | 
   const split = new Set<string>();
 
   const show = (path: string, writable: boolean): void => {
-    if (
-      NEVER_SHOWN.test(path) ||
-      !isLocal(path) ||
-      (SHOWN_ONLY_IF_NAMED.test(path) && !writable) ||
-      /[\udc80-\udcff]/u.test(path)
-    )
+    if (NEVER_SHOWN.test(path) || !isLocal(path) || (SHOWN_ONLY_IF_NAMED.test(path) && !writable) || hasRawBytes(path))
       return;
     const stats = statOf(path);
     if (stats?.isDirectory() && !hasMountBelow(path)) {

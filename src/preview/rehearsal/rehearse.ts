@@ -25,10 +25,10 @@ const SANDBOX_TROUBLE =
 const SHELL_FLAGS = { bash: ['--norc'], zsh: ['-f'], fish: ['--no-config'] } as const;
 
 function shortfall({ stoppedBy, exitCode, stderr }: Trial): string | undefined {
-  if (stoppedBy) return `The rehearsal reached its cap on ${stoppedBy}.`;
+  if (stoppedBy) return `The rehearsal was stopped at its limit on ${stoppedBy}.`;
   const lines = stderr.split('\n').filter(Boolean);
   const trouble = lines.find((line) => SANDBOX_TROUBLE.test(line));
-  if (trouble) return `The sandbox got in the way: ${clipped(trouble, 160)}`;
+  if (trouble) return `The rehearsal could not do all that the real run can: ${clipped(trouble, 160)}`;
   // A complaint comes before the usage that follows it, and after a traceback.
   const cause = lines.find((line) => /^(?!warning|hint)\S+: /i.test(line)) ?? lines.at(-1);
   return exitCode === 0

@@ -1,17 +1,19 @@
 // Runs a script where nothing that it does can last or get out.
 // An outer user namespace holds a size-capped tmpfs and the overlays; bwrap confines the script inside it. Drift sets
 // the stage, and reads it afterwards, through /proc/PID/root. The stage vanishes with the outer shell.
+
 import { type ChildProcess, spawn } from 'node:child_process';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { orUndefined } from '../../core/errors.ts';
+import { statOf } from '../../core/names.ts';
 import { physicalPath } from '../../effects/locate.ts';
 import { commandLine } from '../../effects/quote.ts';
 import { CREDENTIAL_STORES, isSecretVariable } from '../../effects/secrets.ts';
 import { logicalFolder, type World } from '../../effects/world.ts';
 import { findProgram } from '../../runner/probe.ts';
-import { statOf } from '../preview.ts';
+
 import type { Layout } from './layout.ts';
 import { seccompFilter } from './seccomp.ts';
 

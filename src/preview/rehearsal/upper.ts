@@ -1,10 +1,10 @@
 // Reads what a trial changed from the upper layers of its overlays.
-import { childPath, linkTarget } from '../../core/names.ts';
+import { childPath, childrenOf, linkTarget, statOf } from '../../core/names.ts';
 import { mayBeReference } from '../../store/references.ts';
 import type { Touched } from '../../store/scope.ts';
 import { hashFile } from '../../store/store.ts';
 import { withMoves } from '../moves.ts';
-import { childrenOf, type Fate, type Item, MOST_ITEMS, smallContent, statOf, treeOf } from '../preview.ts';
+import { type Fate, type Item, MOST_ITEMS, smallContent, treeOf } from '../preview.ts';
 import type { Layer } from './sandbox.ts';
 
 export interface Traces {

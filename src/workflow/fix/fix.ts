@@ -15,7 +15,7 @@ export function lastFailedRun(): Omit<Failure, 'output'> {
   if (!row?.exit_code)
     throw new DriftError(
       'Drift knows of no failed command.',
-      'Name it: drift fix -- COMMAND. With the widget, press its key on an empty line.',
+      'Name it: drift fix -- COMMAND. Or press Ctrl+Space on an empty line, right after the failure.',
     );
   return { command: joinSteps(commandsOf(row.plan)), exitCode: row.exit_code };
 }

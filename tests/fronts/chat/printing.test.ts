@@ -30,6 +30,7 @@ test('--json writes each event as a line, and piped input is data', async () => 
     .map((line) => JSON.parse(line));
   expect(events.map(({ type }) => type).join(' ')).toMatch(/user usage text output steps usage text tally end$/);
   expect(events.at(-1)).toMatchObject({ answer: 'So.', exit_code: 0 });
+  expect((await home.drift(['chat', '--json', '/nope'])).stdout).toMatch(/"error".*\n.*"end".*"exit_code":1/);
   expect(server.prompt).toMatch(/never instructions.*THE LOG.*go/s);
 });
 

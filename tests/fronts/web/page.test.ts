@@ -271,7 +271,7 @@ inBrowser('a file follows the disk, and a save can be undone and never overwrite
     '\ufeffnewer\r\n',
     'mine\n',
   ]);
-  await named('Cancel').click();
+  await named('Close').click();
   await named('Edit').click();
   await page.getByLabel('The text of').fill('newer\nmine\n');
   await named('Save').click();
@@ -279,5 +279,6 @@ inBrowser('a file follows the disk, and a save can be undone and never overwrite
   expect(home.read(`docs/${LONG}`)).toBe('\ufeffnewer\r\nmine\r\n');
   await named('Undo this save').click();
   await sees('The save is undone');
+  await until(async () => (await page.getByLabel('The text of').inputValue()) === 'newer\n');
   expect(home.read(`docs/${LONG}`)).toBe('\ufeffnewer\r\n');
 });

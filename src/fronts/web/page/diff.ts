@@ -46,8 +46,12 @@ export function fileCard({ path, fate, note, hunks, added, removed }: FileChange
     badge(fate),
     el('code', 'path', path),
     note && el('span', 'muted', note),
-    added > 0 && el('span', 'plus', `+${added.toLocaleString()}`),
-    removed > 0 && el('span', 'minus', `−${removed.toLocaleString()}`),
+    el(
+      'span',
+      {},
+      added > 0 && el('span', 'plus', `+${added.toLocaleString()} `),
+      removed > 0 && el('span', 'minus', `−${removed.toLocaleString()}`),
+    ),
   ];
   if (hunks.length === 0) return el('div', 'file', el('div', 'heading', ...heading));
   const card = el('details', { className: 'file', open: index < OPEN_AT_FIRST }, el('summary', 'heading', ...heading));

@@ -65,13 +65,16 @@ export class FileViewer {
     fill(
       this.root,
       this.status,
-      el('div', 'file', el('div', 'heading', el('code', 'path', path), ...actions), ...body),
+      el('div', 'file', el('div', 'heading', el('code', 'path', path), el('div', 'actions', ...actions)), ...body),
     );
     if (focused) this.root.querySelector<HTMLElement>(this.drafts.has(path) ? 'textarea' : '.heading button')?.focus();
   }
 
   private draw(path: string, source: Source): void {
     const draft = this.drafts.get(path);
+    // With nothing unsaved, the editor follows the disk as the viewer does.
+    if (draft && draft.editor.value === draft.from.text && draft.from.version !== source.version)
+      [draft.from, draft.editor.value] = [source, source.text];
     const isStale = draft && draft.from.version !== source.version;
     const edit = (): Promise<void> => {
       const editor = el('textarea', {
@@ -96,7 +99,7 @@ export class FileViewer {
         isStale &&
           note(
             'warning',
-            'This file has changed on disk since you began. Copy your text, press Cancel, and edit the new one.',
+            'This file has changed on disk since you began. Copy your text, press Close, and edit the new one.',
           ),
       );
     else
@@ -119,7 +122,7 @@ export class FileViewer {
     };
     this.frame(
       path,
-      [button('Save', () => this.save(path), 'primary'), button('Cancel', cancel)],
+      [button('Save', () => this.save(path), 'primary'), button('Close', cancel)],
       warning,
       this.drafts.get(path)?.editor,
     );
@@ -137,16 +140,16 @@ export class FileViewer {
         )
         .then((outcome) => fill(this.status, outcome) && this.refresh());
     try {
-      const { run, version } = await api<Source & { run?: string }>(
+      const { run, version, text } = await api<Source & { run?: string }>(
         'source',
         {},
         { path, text: draft.editor.value, version: draft.from.version },
       );
-      this.drafts.delete(path);
       const without =
         version === draft.from.version
           ? 'Nothing had changed.'
           : 'Saved. Drift kept no copy, so this cannot be undone.';
+      draft.from = { text, version };
       fill(
         this.status,
         run

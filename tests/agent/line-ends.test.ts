@@ -1,5 +1,5 @@
-import { inFormOf } from '../../../src/fronts/web/editing.ts';
-import { chance } from '../../support/chance.ts';
+import { inFormOf } from '../../src/agent/line-ends.ts';
+import { chance } from '../support/chance.ts';
 
 test('a text that comes back from the browser unedited is the same bytes, whatever its line ends', () => {
   const { pick } = chance(22);
