@@ -2,7 +2,6 @@
 
 import { resolve } from 'node:path';
 import { parse } from 'unbash';
-import { git } from '../context/git.ts';
 import { childrenOf, statOf } from '../core/names.ts';
 import { isWithin } from '../core/paths.ts';
 import { commandsOf } from '../core/plan.ts';
@@ -15,6 +14,7 @@ import { eachNode } from '../effects/syntax.ts';
 import { mayBeProject, type World } from '../effects/world.ts';
 import { type Item, treeOf } from '../preview/preview.ts';
 import { does, type Invocation, readingOf, runsWhatItIsGiven, SHELL } from '../programs/facts.ts';
+import { probe } from '../runner/probe.ts';
 import { check } from '../safety/check.ts';
 import { runsLater } from '../safety/runs-later.ts';
 import type { Offer, Proposal } from '../workflow/front.ts';
@@ -71,7 +71,8 @@ function kindsIn({ plan, effects }: Proposal, world: World): string[] | undefine
 /** Where git's hooks and the project's other sensitive files really are, since each may be a link to an ordinary name. */
 async function sensitivePlaces(root: string, world: World): Promise<string[]> {
   const { data } = repositoryAt(root) ?? {};
-  const configured = data && (await git(root, ['config', '--type=path', 'core.hooksPath']))?.trim();
+  const configured =
+    data && (await probe('git', ['config', '--type=path', 'core.hooksPath'], { cwd: root, timeoutMs: 5000 }))?.trim();
   const hooks = data ? [resolve(root, configured || `${data}/hooks`)] : [];
   const inside = (folder: string): string[] => childrenOf(folder).map((name) => `${folder}/${name}`);
   const own = inside(root).filter((path) => runsLater(path, root, world) || isSecretPath(path));

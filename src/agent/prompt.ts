@@ -11,7 +11,6 @@ import { exists } from '../effects/locate.ts';
 import type { World } from '../effects/world.ts';
 import type { Message } from '../model/model.ts';
 import type { Entry, Thread } from './chats.ts';
-import type { Step } from './events.ts';
 import { factsAboutUser } from './facts.ts';
 import { fencedCommands } from './fences.ts';
 import { absolute, concernAbout, textIn } from './project.ts';
@@ -36,20 +35,13 @@ const HOW = {
   fences:
     'To look at something or to change it, write one command in a ```bash block, and stop: you will be shown its output. Read a file before you change it. Never make output up. Once you know enough, answer in a few words, with no code block.',
 };
-const KERNEL = process.platform === 'darwin' ? 'Darwin' : 'Linux';
-
-/** A model that writes its calls as text follows an example where it would not follow a rule. */
-function example(calling: Calling): Entry[] {
-  const step: Step = { id: '', tool: 'shell', subject: 'uname -s', status: 'done' };
-  const calls = [{ id: '', name: 'shell', arguments: '{"command": "uname -s"}' }];
-  return [
-    { role: 'user', content: 'Which kernel is this?' },
-    { role: 'assistant', content: calling === 'fences' ? '```bash\nuname -s\n```' : '', calls },
-    { role: 'tool', content: `${KERNEL}\n[exit code 0, 9 ms]`, step },
-    { role: 'assistant', content: `The kernel is ${KERNEL}.` },
-  ];
-}
-
+/** A small model follows an example where it would not follow a rule. */
+const EXAMPLE: Message[] = [
+  { role: 'user', content: 'Which kernel is this?' },
+  { role: 'assistant', content: '```bash\nuname -s\n```' },
+  { role: 'user', content: `$ uname -s\n${process.platform === 'darwin' ? 'Darwin' : 'Linux'}\n[exit code 0, 9 ms]` },
+  { role: 'assistant', content: `The kernel is ${process.platform === 'darwin' ? 'Darwin' : 'Linux'}.` },
+];
 const MOST_NAMES = 30;
 
 function projectNotes(root: string, world: World, room: number): string {
@@ -162,9 +154,7 @@ export function messagesOf({ entries, summary }: Thread, calling: Calling, { abo
   ];
   return alternating([
     { role: 'system', content: system.join('\n') },
-    ...(/fences|text/.test(calling) && tools.some(({ name }) => name === 'shell')
-      ? asText(example(calling), calling)
-      : []),
+    ...(calling === 'fences' ? EXAMPLE : []),
     ...(summary ? [{ role: 'user' as const, content: `A summary of the conversation so far:\n${summary.text}` }] : []),
     ...(isNative ? native(recent) : asText(recent, calling)),
   ]);

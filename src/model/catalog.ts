@@ -17,7 +17,7 @@ export interface CatalogModel {
   bytesOnDisk: number;
   weights: [HubFile, ...HubFile[]];
   /** Present when the weights are safetensors, which are converted as they arrive. */
-  conversion?: { config: HubFile; tokenizer: HubFile; template: HubFile; preTokenizer: string };
+  conversion?: { config: HubFile; tokenizer: HubFile; template: HubFile | string; preTokenizer: string };
   /** It was trained to call tools. */
   callsTools?: boolean;
   /** Ollama's library has no model of this name. */
@@ -92,6 +92,14 @@ export const STRONGER_MODEL: CatalogModel = {
   ],
 };
 
+/** The model's own template thinks first, which takes a CPU minutes, and it leaves the system message open. */
+const WITHOUT_THINKING = [
+  '{% for message in messages %}<|im_start|>{{ message.role }}\n',
+  "{{ '## Metadata\\n\\nReasoning Mode: /no_think\\n\\n## Custom Instructions\\n\\n' if message.role == 'system' else '' }}",
+  "{{ '<think>\\n\\n</think>\\n' if message.role == 'assistant' else '' }}{{ message.content }}<|im_end|>\n{% endfor %}",
+  "{{ '<|im_start|>assistant\\n<think>\\n\\n</think>\\n' if add_generation_prompt else '' }}",
+].join('');
+
 const smol3File = filesOf('HuggingFaceTB/SmolLM3-3B', 'fcdab600285a1a9288ed2b08a38e2499bb9cca79');
 
 export const SMALL_AGENT_MODEL: CatalogModel = {
@@ -120,11 +128,7 @@ export const SMALL_AGENT_MODEL: CatalogModel = {
       17_208_819,
       '7b6a500b662a34eb3f0374db856ba4ad7de4c81040571d78dc0d357238930005',
     ),
-    template: smol3File(
-      'chat_template.jinja',
-      5572,
-      'a67c8ce5792ac7cabbdd2c00d55bcea8e5f634408502ac27473e5a02366cab39',
-    ),
+    template: WITHOUT_THINKING,
     preTokenizer: 'smaug-bpe',
   },
 };

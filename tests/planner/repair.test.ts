@@ -18,7 +18,7 @@ for (const [request, faulty, named, check = test] of [
   ['the first 7 lines', 'head report.txt', 'says 7'],
   ['show it', "ls > 'trip plan.odt'; ls plan.odt", 'plan.odt'],
   ['old logs', "find / -name '*.log'", 'whole file system'],
-  ['show it', 'cat report.txt | awk "{"', 'In a trial it failed', needs('overlay')],
+  ['show it', 'cat report.txt | awk "{"', 'throw-away copy, it failed', needs('overlay')],
 ] as const) {
   check(`\`${faulty}\` is asked for again, with its fault named`, async () => {
     const { stdout, stderr, complaint, home } = await ask(request, [faulty, 'head -n 7 report.txt']);
@@ -67,7 +67,7 @@ needs('overlay')('what a trial read does not go to a remote model', async () => 
   await home.drift(['--print', 'go'], {
     env: { DRIFT_TRIAL: 'always', HTTP_PROXY: proxy.url, DRIFT_ENDPOINT: 'http://model.invalid' },
   });
-  expect(proxy.prompt).toContain('In a trial it failed');
+  expect(proxy.prompt).toContain('throw-away copy, it failed');
   expect(proxy.prompt).not.toContain('PRIVATE');
 });
 

@@ -32,7 +32,7 @@ for (const [kind, rehearses, check] of [
       const before = treeState(home.path);
       const screen = await dryRun(home, command);
       expect(screen).toMatch(expected);
-      expect(screen).toContain(`(from ${kind})`);
+      expect(screen).toContain(kind === 'a rehearsal' ? '(rehearsed on' : `(from ${kind})`);
       expect(treeState(home.path)).toEqual(before);
     });
   }
@@ -43,7 +43,7 @@ test.each([
   [
     'mkdir -p new/old; touch new/old/x',
     'mv logs/old new/; rm -rf logs/old',
-    /- logs\/old\/2\.log.*mv looks set to fail/s,
+    /- logs\/old\/2\.log.*mv will probably fail/s,
   ],
   ["mkdir '~'; touch '~/x'", "rm -r './~'", /- \.\/~\/x/],
 ])('after `%s`, reading `%s` tells what will really happen', async (setup, command, expected) => {
@@ -66,7 +66,7 @@ needs('tmux')('the diff is on a key, also without a rehearsal', async () => {
 test('what cannot be read from the command is incomplete, and other effects are named', async () => {
   const home = scratchHome('', { DRIFT_REHEARSE: '0' });
   expect(await dryRun(home, 'unheard-of')).toMatch(/Preview +incomplete.*outside this folder/s);
-  expect(await dryRun(home, 'cp nothing there')).toMatch(/incomplete.*looks set to fail/s);
+  expect(await dryRun(home, 'cp nothing there')).toMatch(/incomplete.*will probably fail/s);
   expect(await dryRun(home, '[ -f x ] && touch y')).toContain('depends on a test');
   expect(await dryRun(home, 'pkill nothing-has-this-name')).toContain('cannot take back changes to processes');
 });
@@ -101,8 +101,8 @@ withOverlay('a rehearsal finds what an opaque program writes outside the folder,
 
 withOverlay('it works from / and from the home folder, and a failure is incomplete', async () => {
   const home = scratchHome(TREE);
-  expect(await dryRun(home, `rm ${home.work}/a`, { cwd: '/' })).toMatch(/deletes 1 file.*rehearsal/);
-  expect(await dryRun(home, 'rm work/a', { cwd: home.path })).toMatch(/deletes 1 file.*rehearsal/);
+  expect(await dryRun(home, `rm ${home.work}/a`, { cwd: '/' })).toMatch(/deletes 1 file.*rehearsed/);
+  expect(await dryRun(home, 'rm work/a', { cwd: home.path })).toMatch(/deletes 1 file.*rehearsed/);
   expect(await dryRun(home, 'rm missing')).toMatch(/incomplete.*exit code 1.*missing/s);
 });
 

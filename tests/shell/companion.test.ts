@@ -56,7 +56,7 @@ describe.each([
     await (await ask()).press('Enter').sees(/> echo a$/);
     await terminal.enter(' b').sees(/^a b\ntop\n>$/m);
     expect(await recorded(1)).toMatchObject([{ corrected: 'echo a' }]);
-    (await terminal.enter('drift history --pick').sees('enter to the line')).press('Enter');
+    (await terminal.enter('drift history --pick').sees('enter edit')).press('Enter');
     if (shell === 'bash') (await terminal.sees(/Press Up.*\ntop\n>$/)).press('Up');
     await terminal.sees(/--pick\n(.*\n)?top\n> echo a b$/);
   });

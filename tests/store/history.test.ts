@@ -22,7 +22,7 @@ test('several Drifts at once, after a torn line, each leave a whole row', async 
   const home = scratchHome('mkdir ~/.drift');
   writeFileSync(`${home.store}/history.jsonl`, `\ufeff${pythonRow('old')}\r\n\r\n{"timestamp": "torn`);
   await Promise.all(Array.from({ length: 8 }, (_, index) => home.run(`echo ${index} ${'x'.repeat(20_000)}`)));
-  expect((await home.drift(['history'])).stderr).toContain('Passed over 1 line');
+  expect((await home.drift(['history'])).stderr).toContain('skipped 1 line');
   const rows = await home.history();
   expect(rows.map(({ query }) => query.slice(0, 6)).sort()).toEqual([
     ...Array.from({ length: 8 }, (_, index) => `echo ${index}`),

@@ -17,7 +17,7 @@ test('past the budget, what is deleted is held by a link, and the user hears how
   const home = tightHome();
   const [before, { ino }] = [treeState(home.path), statOf(home, 'data/1')];
   expect(said(await home.run('rm -r data'))).toMatch(
-    /covers all of it.*2\.7 MB are held for undo\. `drift cleanup \w+` lets them go\. Otherwise they go with the next run/,
+    /covers all of it.*2\.7 MB are held for undo\. `drift cleanup \w+` frees that space\. Otherwise they go with the next run/,
   );
   await undo(home);
   expect([treeState(home.path), statOf(home, 'data/1')]).toMatchObject([before, { ino, nlink: 1 }]);
@@ -40,7 +40,7 @@ test('gzip is not handed a linked file, and what is then not covered is said', a
   const home = tightHome();
   const run = await home.run('gzip data/*');
   expect([run.code, home.list('data')]).toEqual([0, ['1.gz', '2.gz', '3.gz']]);
-  expect(said(run)).toContain('over the size budget');
+  expect(said(run)).toContain('too large to save');
   const result = await undo(home);
   expect([result.code, said(result).includes('Undone'), home.list('data').length]).toEqual([1, false, 4]);
 });

@@ -33,7 +33,7 @@ needs('tmux')('the picker shows the diff beside the list, and leads to undo and 
   await (await terminal.press('u').sees('Undo it?')).press('y').sees(/Undone.*>$/s);
   expect(home.read('sub/notes')).toBe('before\n');
   await terminal.enter('drift history -i').sees('/ search');
-  await (await terminal.type('/draft').sees(/Search: draft_\n> just now +echo new/)).press('Enter').sees('a again');
+  await (await terminal.type('/draft').sees(/Search: draft_\n> just now +echo new/)).press('Enter').sees('a run again');
   await terminal.press('a').sees(/\$ echo new.*esc cancel$/s);
 });
 

@@ -118,7 +118,7 @@ test('what is over the budget or unreadable is said beforehand, and a large file
   expect((await home.run('mv large moved')).code).toBe(0);
   expect((await undo(home)).code).toBe(0);
   expect((await home.run('truncate -s 0 big; rm -f a.txt; gzip -qf b.txt; rm -f b.txt')).stderr).toContain(
-    'cannot take back big (over the size budget); b.txt (unreadable)',
+    'cannot take back big (too large to save); b.txt (unreadable)',
   );
   expect(await undo(home)).toMatchObject({
     code: 1,
@@ -149,7 +149,7 @@ test('unexplained changes during a long run are possibly yours', async () => {
   await until(() => home.list().includes('log'));
   home.sh('echo mine > a.txt; touch b.txt.new');
   await done;
-  expect((await undo(home)).stderr).toContain('a.txt: possibly yours');
+  expect((await undo(home)).stderr).toContain('a.txt: you may have changed it yourself');
   expect([home.read('a.txt'), home.list().includes('log')]).toEqual(['mine\n', false]);
 });
 
@@ -268,7 +268,7 @@ test('the store keeps under its cap, oldest out first, and cleanup spares a run 
   const { done } = home.start(['run', '--yes', '--force', '--', 'rm a.txt; until [ -e ../go ]; do sleep 0.05; done']);
   await until(() => !home.list().includes('a.txt'));
   expect((await home.drift(['cleanup', '--all'])).code).toBe(3);
-  expect((await home.drift(['cleanup', '--all', '--yes'])).stdout).toContain('Dropped 2 snapshots');
+  expect((await home.drift(['cleanup', '--all', '--yes'])).stdout).toContain('the undo of 2 runs');
   home.sh('touch ../go');
   await done;
   await undo(home);
@@ -280,5 +280,5 @@ test('the store keeps under its cap, oldest out first, and cleanup spares a run 
 test('freeing much space says that it is held, and how to let it go', async () => {
   const home = plainHome('head -c 60000000 /dev/zero > big');
   const [, id] = /60 MB are held for undo\. `drift cleanup (\w+)`/.exec((await home.run('rm big')).stderr);
-  expect((await home.drift(['cleanup', id])).stdout).toContain('1 snapshot and 60 MB');
+  expect((await home.drift(['cleanup', id])).stdout).toContain('freed 60 MB, and with that the undo of 1 run');
 });

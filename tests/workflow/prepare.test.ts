@@ -42,6 +42,6 @@ test('a folder that keeps filling is asked about once more, and the snapshot is 
   const fill = (home, round) => writeFileSync(`${home.work}/${round}.log`, '') ?? { action: 'run' };
   const { home, under, asked, notices } = setting('rm *.log', fill);
   const { outlook } = await under(() => 'ask');
-  expect([asked.length, notices]).toEqual([2, [expect.stringContaining('no longer what was shown')]]);
+  expect([asked.length, notices]).toEqual([2, [expect.stringContaining('changed since you were asked')]]);
   expect(outlook.concrete.effects.files.map(({ path }) => path)).toContain(`${home.work}/2.log`);
 });

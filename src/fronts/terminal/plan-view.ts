@@ -35,7 +35,7 @@ export function noteRows(page: Page, { notes, runnerUp }: Proposal): string[] {
   const { source, mends = [], doubts = [] } = notes ?? {};
   return [
     ...page.field('From', source ? [oneLine(source)] : []),
-    ...page.field('Fixed', mends.map(oneLine)),
+    ...page.field('Mended', mends.map(oneLine)),
     ...page.field('Doubt', doubts.map(oneLine), page.paint.yellow),
     ...page.field('Or else', runnerUp ? [oneLine(joinSteps(commandsOf(runnerUp.plan)))] : []),
   ];

@@ -28,8 +28,6 @@ const TENSOR_NAMES: Record<string, string> = {
   down_proj: 'ffn_down',
 };
 const TOKEN_TYPE = { normal: 1, special: 3, added: 4 } as const;
-/** On a CPU, thinking first takes minutes. */
-const WITHOUT_THINKING = '{%- set enable_thinking = false -%}';
 
 function metadataOf(
   { title, preTokenizer, config, tokenizer, chatTemplate }: ModelDescription,
@@ -65,9 +63,7 @@ function metadataOf(
     'tokenizer.ggml.bos_token_id': uint('bos_token_id'),
     'tokenizer.ggml.eos_token_id': uint('eos_token_id'),
     'tokenizer.ggml.add_bos_token': false,
-    'tokenizer.chat_template': chatTemplate.includes('enable_thinking')
-      ? WITHOUT_THINKING + chatTemplate
-      : chatTemplate,
+    'tokenizer.chat_template': chatTemplate,
   };
 }
 

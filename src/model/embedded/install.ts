@@ -1,7 +1,7 @@
 // The downloads of a first run: the engine, and a model.
 import { createWriteStream, existsSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { json, text } from 'node:stream/consumers';
+import { json } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { execa } from 'execa';
 import fs from 'fs-extra';
@@ -70,9 +70,10 @@ async function fetchModel(model: CatalogModel, dialog: SetupDialog): Promise<voi
       preTokenizer: conversion.preTokenizer,
       config: await read(conversion.config),
       tokenizer: await read(conversion.tokenizer),
-      chatTemplate: conversion.template.name.endsWith('.json')
-        ? (await read<{ chat_template: string }>(conversion.template)).chat_template
-        : await text(hubBytes(conversion.template)),
+      chatTemplate:
+        typeof conversion.template === 'string'
+          ? conversion.template
+          : (await read<{ chat_template: string }>(conversion.template)).chat_template,
     };
     const received = weights.map(() => 0);
     const shards = weights.map((file, index) =>

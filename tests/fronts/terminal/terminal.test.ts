@@ -61,7 +61,7 @@ inTmux('a question is put to the user, and a revision goes on from the plan', as
     setup: 'mkdir lib; touch lib/a.ts',
   });
   await (await terminal.sees('Something else')).press('Down', 'Enter').sees(MENU);
-  await terminal.press('r').sees('Change what?');
+  await terminal.press('r').sees('What should be different?');
   await terminal.enter('only .ts files').sees('$ ls lib/*.ts');
   expect(server.prompt).toMatch(/do it.*Where\?\nlib.*ls lib.*only \.ts files/s);
 });
@@ -104,7 +104,7 @@ inTmux('a glob that has come to match more while the question stood is shown aga
   const { terminal, home } = await ask([plan('rm *.log')], { setup: 'touch a.log' });
   await terminal.sees(MENU);
   home.sh('touch b.log');
-  await terminal.press('y').sees(/no longer what was shown.*deletes 2 files.*esc cancel$/s);
+  await terminal.press('y').sees(/changed since you were asked.*deletes 2 files.*esc cancel$/s);
   expect(home.list()).toEqual(['a.log', 'b.log']);
   home.sh('touch c.log');
   await terminal.press('y').sees('exit=0');

@@ -240,7 +240,7 @@ inBrowser('saving settings keeps what a terminal has set, checks the model, and 
   await until(async () => (await page.getByLabel('shell').inputValue()) === 'disabled');
   await page.getByLabel('Model', { exact: true }).fill('nonsense');
   await named('Save').click();
-  await sees('No engine here has the model nonsense');
+  await sees('nonsense is not on this machine');
   await isSound('overruled');
   expect(configIn(home)).toEqual({ tools: { shell: 'disabled' } });
   await page.getByLabel('Model', { exact: true }).fill('');
