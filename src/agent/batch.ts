@@ -178,6 +178,7 @@ export class Batch {
       if (approval.proposal.verdict.readOnly) release();
       else if (!approval.outlook?.coverage.full)
         turn.unseen.add(action.proposal.recordedAs?.slice(2) ?? action.subject);
+      turn.hasUsedTools = true;
       job.step.status = 'running';
       this.report();
       const result = await action.perform(approval, job.step, () => this.report());

@@ -25,7 +25,7 @@ export function netChanges(runs: readonly Snapshot[]): Difference[] {
   return differencesOf([...[...inPlace.values()].filter(differs), ...moves]);
 }
 
-export function tallyOf({ runs, unseen }: Turn, world: World): Remark {
+export function tallyOf({ runs, unseen, hasUsedTools }: Turn, world: World): Remark {
   const all = netChanges(runs.flatMap((id) => loadSnapshot(id) ?? []));
   const own = all.filter((item) => !isInGit(item));
   const parts = ['changed', 'created', 'moved', 'deleted'].flatMap((fate) => {
@@ -37,11 +37,13 @@ export function tallyOf({ runs, unseen }: Turn, world: World): Remark {
       : [];
   });
   if (own.length < all.length) parts.push("changed git's own data");
+  // A small model may make up what a file or a command says.
+  const nothing = hasUsedTools ? 'changed no file' : 'ran nothing, opened nothing and changed no file';
   const blind = [...unseen].map((subject) => `\`${clipped(subject.replace(/\s+/g, ' '), 40)}\``);
   const limit = blind.length > 0 ? ` Drift cannot see all that ${listed(blind)} did.` : '';
   return {
     type: 'tally',
-    text: `By Drift's own count, this turn ${listed(parts, 5) || 'changed no file'}.${limit}`,
+    text: `By Drift's own count, this turn ${listed(parts, 5) || nothing}.${limit}`,
     paths: own.map(({ path }) => path).slice(0, 1000),
     runs,
   };

@@ -20,6 +20,7 @@ export class Turn {
   readonly runs: string[] = [];
   /** What was done beyond the reach of a snapshot. */
   readonly unseen = new Set<string>();
+  hasUsedTools = false;
   readonly board: Board;
   readonly leave: Leave;
   /** Saves the conversation. */

@@ -231,7 +231,8 @@ test("the turn ends with Drift's own count, whatever the model claims", async ()
     'I changed the port.',
     calling(sh('echo more >> a; touch gone new; mv b c'), sh('rm gone'), sh('true; ./unknown')),
   ];
-  const { agent } = await start('echo 80 > a; echo b > b', replies);
+  const { agent } = await start('echo 80 > a; echo b > b', ['The log says so.', ...replies]);
+  expect(texts(await agent.say('go'), 'tally')[0]).toContain('ran nothing, opened nothing');
   expect(texts(await agent.say('go', 'all'), 'tally')).toEqual(["By Drift's own count, this turn changed no file."]);
   expect(texts(await agent.say('go', 'all', 'all'), 'tally')).toEqual([
     "By Drift's own count, this turn changed 1 file (a), created 1 file (new) and moved 1 file (b). Drift cannot see all that `true; ./unknown` did.",
