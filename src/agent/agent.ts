@@ -5,7 +5,7 @@ import { count, listed } from '../core/words.ts';
 import { projectRoot } from '../effects/world.ts';
 import { advise } from '../model/advice.ts';
 import { connect } from '../model/connect.ts';
-import { isSmall, type Model } from '../model/model.ts';
+import type { Model } from '../model/model.ts';
 import { isProfile } from '../model/profiles.ts';
 import type { CarriedState } from '../runner/shell.ts';
 import type { Consent, Session } from '../workflow/front.ts';
@@ -197,13 +197,14 @@ export class Agent implements Parent {
       equipment.tellOnce(
         `${model.name} has no room for ${count(served.length - fitting.length, 'MCP tool')}. Disable those that you do not need in the setting "tools", or raise context_tokens.`,
       );
-    const planning = [ASKING_TOOL, BOARD_TOOL, REMEMBERING_TOOL, delegateTool(equipment.roles, this)];
-    // Each further tool makes a small model slower, and less sure which one to take.
     const own = [
       ...READING_TOOLS,
       ...EDITING_TOOLS,
       SHELL_TOOL,
-      ...planning.filter(({ isUsers }) => isUsers || !isSmall(model)),
+      ASKING_TOOL,
+      BOARD_TOOL,
+      REMEMBERING_TOOL,
+      delegateTool(equipment.roles, this),
     ];
     return [...usable([...own, ...(loadable.length > 0 ? [skillTool(loadable)] : [])]), ...fitting];
   }

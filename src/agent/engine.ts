@@ -4,7 +4,7 @@ import type { Settings } from '../config/schema.ts';
 import { DriftError } from '../core/errors.ts';
 import { chatUntilCircles } from '../model/circles.ts';
 import { ModelError } from '../model/failures.ts';
-import { type Abilities, isTooSmallForTools, type Model, type Reply, type ToolCall } from '../model/model.ts';
+import { type Abilities, isSmall, type Model, type Reply, type ToolCall } from '../model/model.ts';
 import { type Budget, budgetOf, CHARS_PER_TOKEN } from '../model/window.ts';
 import type { Thread } from './chats.ts';
 import type { AgentFront } from './events.ts';
@@ -55,7 +55,7 @@ export class Engine {
     this.front = front;
     this.thinks = thinks;
     this.budget = budgetOf(settings.context_tokens || window);
-    const guess = isTooSmallForTools(model) ? 'fences' : tools === undefined ? 'either' : tools ? 'native' : 'text';
+    const guess = isSmall(model) ? 'fences' : tools === undefined ? 'either' : tools ? 'native' : 'text';
     this.calling = settings.tool_calls === 'auto' ? guess : settings.tool_calls;
   }
 

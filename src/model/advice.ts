@@ -9,7 +9,7 @@ import { makePrivateFolder } from '../core/files.ts';
 import type { Reporter } from '../core/reporter.ts';
 import { byteSize } from '../core/words.ts';
 import { type CatalogModel, SMALL_AGENT_MODEL, STRONGER_MODEL, TAUGHT_MODEL } from './catalog.ts';
-import { isSmall, isTooSmallForTools, type Model } from './model.ts';
+import { isSmall, type Model } from './model.ts';
 import { profileInUse } from './profiles.ts';
 
 export interface Hardware {
@@ -37,8 +37,8 @@ export function adviceOn(model: Model, job: 'commands' | 'chat', hardware: Hardw
   if (job === 'chat') {
     const { name, title, bytesOnDisk } = hasRoom ? STRONGER_MODEL : SMALL_AGENT_MODEL;
     const engine = model.provider === 'openai' ? '--provider embedded ' : '';
-    const text = `${model.name} is too small for most changes in a chat. ${title} (${byteSize(bytesOnDisk)}) can call tools: \`drift chat ${engine}--model ${name}\` offers to download it.`;
-    return isTooSmallForTools(model) ? [['chat', text]] : [];
+    const text = `${model.name} is too small for most changes in a chat. ${title} (${byteSize(bytesOnDisk)}) does better: \`drift chat ${engine}--model ${name}\` offers to download it.`;
+    return isSmall(model) && name !== model.name ? [['chat', text]] : [];
   }
   const needsOllama =
     accelerator === 'gpu' && model.provider === 'embedded'

@@ -1,6 +1,12 @@
 import { type ChatRequest, isSmall, type Model, type Reply } from './model.ts';
 
-const RUNS_IN_CIRCLES = /((?=.{0,8}[a-z]).{10,200}?)\1{4}$/s;
+const FIVE_TIMES_OVER = /((?=.{0,8}[a-z]).{10,60}?)\1{4}$/s;
+
+const PASSAGE = 240;
+
+/** A few words five times in a row, or a whole passage for the third time. */
+const runsInCircles = (text: string): boolean =>
+  FIVE_TIMES_OVER.test(text.slice(-400)) || (text.length > PASSAGE && text.split(text.slice(-PASSAGE)).length > 3);
 
 /** A small model that starts to repeat itself goes on to its limit. Its reply is ended there, as unfinished. */
 export function chatUntilCircles(model: Model, request: ChatRequest): Promise<Reply> {
@@ -10,7 +16,7 @@ export function chatUntilCircles(model: Model, request: ChatRequest): Promise<Re
   const onText = (soFar: string): void => {
     text = soFar;
     request.onText?.(soFar);
-    if (RUNS_IN_CIRCLES.test(soFar.slice(-1000))) stopper.abort();
+    if (runsInCircles(soFar)) stopper.abort();
   };
   const signal = AbortSignal.any([stopper.signal, ...(request.signal ? [request.signal] : [])]);
   return model.chat({ ...request, signal, onText }).catch((error: unknown) => {

@@ -92,8 +92,6 @@ export interface Model {
   pickedBecause?: string | undefined;
   /** It has Drift's adapter. */
   isTaught?: boolean;
-  /** It is known to call tools well enough for a chat, whatever its size. */
-  callsTools?: boolean | undefined;
   /** Given a last message of its own, it goes on from there. */
   continues?: boolean;
   /** Credentials that must stay out of traces. */
@@ -117,8 +115,6 @@ const SMALL_BELOW_BILLIONS = 3.9;
 export function isSmall({ billions }: Pick<Model, 'billions'>): boolean {
   return billions !== undefined && billions < SMALL_BELOW_BILLIONS;
 }
-
-export const isTooSmallForTools = (model: Model): boolean => isSmall(model) && !model.callsTools;
 
 /** Reads a size such as "1.5B" or "135M" from a model's name or details. */
 export function billionsIn(label: string): number | undefined {

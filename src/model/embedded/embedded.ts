@@ -60,7 +60,6 @@ export async function openEmbedded(wanted: string, settings: Settings, dialog: S
     billions: billionsIn(basename(file)) ?? statSync(file).size / BYTES_PER_BILLION,
     isTaught: known === TAUGHT_MODEL,
     continues: true,
-    callsTools: known?.callsTools,
     abilities: async () => ({ tools: false, thinks: false, window: known?.callsTools ? AGENT_TOKENS : CONTEXT_TOKENS }),
     chat: (request) => chat(known?.name ?? file, file, settings, request),
   };
