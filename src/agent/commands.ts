@@ -85,7 +85,7 @@ function forget(agent: Agent, given: string): void {
 
 const SHARED: Record<string, Command> = {
   undo: { about: "take back the last turn's changes", run: (agent) => undoTurn(agent) },
-  auto: { about: 'turn on or off that what can be undone is done without asking', run: switchAuto },
+  auto: { about: 'stop asking about changes that can be undone, or start again', run: switchAuto },
   allowed: {
     about: 'list the commands that you have allowed in this project',
     run: (agent) =>
@@ -93,7 +93,7 @@ const SHARED: Record<string, Command> = {
         agent,
         (projectAt(agent.root).allowed ?? []).map((kind) => [kind, '']),
         'These run without asking in this project. /forget and a command takes it off the list.',
-        'You have allowed no command for good in this project.',
+        'There is no command that you always allow in this project. A question about a command offers that.',
       ),
   },
   forget: { about: 'take a command off that list', takes: 'COMMAND', run: forget },

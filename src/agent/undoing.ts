@@ -57,6 +57,6 @@ export async function undoTurn(
     ({ run: { snapshot } }) => !snapshot.blind && !snapshot.gaps?.length && !snapshot.beyond?.length,
   );
   agent.say(
-    `Undone${isWhole ? '' : ', as far as Drift had saved the files'}. That was the turn "${clipped(done[0]?.run.snapshot.row?.query ?? '', 60)}", and \`drift redo\` brings it back.`,
+    `Undone${isWhole ? '' : ', as far as Drift had saved the files'}. That was the turn "${clipped(done[0]?.run.snapshot.row?.query ?? '', 60)}", and \`drift redo\` makes its changes again.`,
   );
 }

@@ -37,7 +37,7 @@ export function adviceOn(model: Model, job: 'commands' | 'chat', hardware: Hardw
   if (job === 'chat') {
     const { name, title, bytesOnDisk } = hasRoom ? STRONGER_MODEL : SMALL_AGENT_MODEL;
     const engine = model.provider === 'openai' ? '--provider embedded ' : '';
-    const text = `${model.name} is too small for most changes in a chat. ${title} (${byteSize(bytesOnDisk)}) does better: \`drift chat ${engine}--model ${name}\` offers to download it.`;
+    const text = `${model.name} is too small for most changes in a chat. ${title} (${byteSize(bytesOnDisk)}) is larger, and should do better: \`drift chat ${engine}--model ${name}\` offers to download it.`;
     return isSmall(model) && name !== model.name ? [['chat', text]] : [];
   }
   const needsOllama =

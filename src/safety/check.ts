@@ -1,4 +1,5 @@
 import type { UserRules } from '../config/schema.ts';
+import { statOf } from '../core/names.ts';
 import { rank, type Verdict } from '../core/verdict.ts';
 import { listed } from '../core/words.ts';
 import { analyse } from '../effects/analyse.ts';
@@ -42,7 +43,11 @@ function fileFindings(effects: Effects, world: World): Finding[] {
       undoable: !file.elsewhere,
     };
     const group = groups.get(message + loses) ?? { finding, paths: new Set() };
-    group.paths.add(loses && file.tree && !file.glob && !file.partial ? `${file.shown} with all in it` : file.shown);
+    group.paths.add(
+      loses && file.tree && !file.glob && !file.partial && !statOf(file.path ?? '')?.isFile()
+        ? `${file.shown} with all in it`
+        : file.shown,
+    );
     groups.set(message + loses, group);
   }
   return [

@@ -88,7 +88,11 @@ async function hook({ settings, verbs }: Patient): Promise<Diagnosis> {
   if (inRc && readText(scriptPath(shell)) !== installedScript(shell, settings, verbs)) {
     return warn('The shell files are out of date.', 'Run `drift setup`.', () => writeShellFiles(settings, verbs));
   }
-  if (!loaded) return warn(`Drift is set up for ${shell}, but not loaded here.`, 'Open a new terminal.');
+  if (!loaded)
+    return warn(
+      `Drift is set up for ${shell}, but this shell has not loaded it.`,
+      'Open a new terminal. For another shell, run `drift setup SHELL` first.',
+    );
   const name = /@|nul|space/.test(taken ?? '') ? settings.key : settings.second_key;
   return taken
     ? warn(
@@ -102,7 +106,7 @@ async function key({ settings, awaitKey }: Patient): Promise<Diagnosis> {
   if (!awaitKey || settings.key === 'none') return ok('not tried');
   if (await awaitKey(settings.key)) return ok(`${settings.key} arrives`);
   return warn(
-    `${settings.key} did not arrive. The system, the terminal or tmux may be taking it.`,
+    `${settings.key} did not arrive. If you did press it, the system, the terminal or tmux is taking it.`,
     `Use ${settings.second_key}, or choose a key with \`drift config set key KEY\`.`,
   );
 }
@@ -113,7 +117,7 @@ async function rehearsal({ settings }: Patient): Promise<Diagnosis> {
   const world = currentWorld();
   if ((await rehearse(['true'], analyse(['true'], world), world))?.trial?.exitCode === 0) return ok('works');
   return warn(
-    'It does not work here, so previews come from reading the command.',
+    'Drift cannot try commands on a throw-away copy here, so it cannot preview what an unknown script does. All else works.',
     findProgram('bwrap')
       ? 'It needs unprivileged user namespaces, which this system restricts.'
       : 'Install bubblewrap.',

@@ -2,7 +2,7 @@
 import { isWithin } from '../core/paths.ts';
 import { commandsOf } from '../core/plan.ts';
 import { analyse } from '../effects/analyse.ts';
-import { type Effects, isChange, isReadOnly, type Realm } from '../effects/effects.ts';
+import { type Effects, type FileEffect, isChange, isReadOnly, type Realm } from '../effects/effects.ts';
 import { isDirectory } from '../effects/locate.ts';
 import type { World } from '../effects/world.ts';
 import { previewFromEffects } from '../preview/from-effects.ts';
@@ -47,6 +47,7 @@ export interface Outlook {
   dryRun?: string | undefined;
 }
 
+const MOST_COMPARED = 50;
 const BEYOND: Record<Realm, string | undefined> = {
   files: undefined,
   shell: "the shell's state",
@@ -119,7 +120,18 @@ function worthRehearsing({ effects, fates }: Concrete, watched: boolean): boolea
   // A question would get no answer there, and the trial would show less than a yes will do.
   if (effects.asks) return false;
   // How far a copy of a folder into itself gets depends on the order of its names, which an overlay changes.
-  if (changes.some(({ from, path }) => from && path && isWithin(path, from))) return false;
+  const isInSource = ({ program, path = '', tree, manner }: FileEffect): boolean =>
+    Boolean(tree && !manner) &&
+    effects.files.some(
+      (read) =>
+        read.action === 'read' &&
+        read.tree &&
+        read.program === program &&
+        read.path &&
+        path !== read.path &&
+        isWithin(path, read.path),
+    );
+  if (changes.slice(0, MOST_COMPARED).some(isInSource)) return false;
   // An overlay can rename a folder only by copying all of it.
   if (changes.length === fates.carried.size * 2 && [...fates.carried.keys()].some(isDirectory)) return false;
   // With nobody to read the preview, a trial is worth its time only where it could add to the scope.

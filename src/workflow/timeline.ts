@@ -109,7 +109,7 @@ export function snapshotIdOf(prefix: string): string {
     throw new DriftError(`${prefix} could be ${listed(matches.map(shortId))}.`, 'Give more of the id.');
   if (matches[0] !== undefined) return matches[0];
   const row = findRow((candidate) => idOf(candidate).startsWith(prefix));
-  const cause = row?.snapshot_id ? WITHOUT_SNAPSHOT.expired : 'had nothing saved for undo';
+  const cause = row?.snapshot_id ? WITHOUT_SNAPSHOT.expired : 'has no saved copies';
   throw new DriftError(
     row ? `The run ${prefix} ${cause}, so nothing was touched.` : `There is no run ${prefix}.`,
     '`drift history` shows what can be undone.',
@@ -139,7 +139,7 @@ function whyPassed(run: PastRun): Passed | Passed[] {
     const absence = absenceOf(run.id);
     return {
       run,
-      why: `it ${absence === 'expired' ? 'had nothing saved for undo' : WITHOUT_SNAPSHOT[absence]}, and cannot be undone`,
+      why: `it ${absence === 'expired' ? 'has no saved copies' : WITHOUT_SNAPSHOT[absence]}, and cannot be undone`,
       stands: true,
     };
   }
@@ -202,17 +202,21 @@ export function nextRestoreTime(): number {
   return allSnapshots().reduce((latest, snapshot) => Math.max(latest, restoredAt(snapshot) + 1), Date.now());
 }
 
-/** The run that was undone last, or all that were undone with it, oldest first. */
-export function runsToRedo(): PastRun[] {
+/** The run that was undone last, from here if there is one, or all that were undone with it, oldest first. */
+export function runsToRedo(world: World): { runs: PastRun[]; isFromHere: boolean } {
   const undone = timeline().filter(
     (run): run is SavedRun =>
       run.snapshot?.restoring !== undefined ||
       (run.snapshot?.files.some((change) => change.undone && !isQuiet(change)) ?? false),
   );
   const when = ({ snapshot }: SavedRun): number => (snapshot.restoring ? Number.MAX_VALUE : restoredAt(snapshot));
-  const [last] = undone.toSorted((a, b) => when(b) - when(a));
+  const [isHere, project] = [isHereIn(world), projectRoot(world)];
+  const isNear = (run: PastRun): boolean => isHere(run) || isWithin(run.cwd ?? project, project);
+  const latestFirst = undone.toSorted((a, b) => when(b) - when(a));
+  const last = latestFirst.find((run) => run.snapshot.restoring || isNear(run)) ?? latestFirst[0];
   const journey = last?.snapshot.journey;
-  return undone.filter((run) => run === last || (journey !== undefined && run.snapshot.journey === journey)).reverse();
+  const runs = undone.filter((run) => run === last || (journey !== undefined && run.snapshot.journey === journey));
+  return { runs: runs.reverse(), isFromHere: runs.some(isNear) };
 }
 
 /** The runs that still stand from that one on, in its project, newest first; and those of them that cannot be undone. */

@@ -48,10 +48,10 @@ const MOST_PASSED_SHOWN = 5;
 /** Those that leave something standing get a line each. The rest share one. */
 function tellPassed(passed: readonly Passed[], { front }: Session): void {
   const named = passed.length === 1 ? passed : passed.filter(({ stands }) => stands).slice(0, MOST_PASSED_SHOWN);
-  for (const { run, why } of named) front.notice(`Undo skips the later run ${runLabel(run)}, because ${why}.`);
+  for (const { run, why } of named) front.notice(`Undo skips ${runLabel(run)}, because ${why}.`);
   if (passed.length > named.length)
     front.notice(
-      `Undo skips ${count(passed.length - named.length, named.length > 0 ? 'more run' : 'later run')}, which \`drift history\` lists.`,
+      `Undo skips ${count(passed.length - named.length, named.length > 0 ? 'more run' : 'run')}, which \`drift history\` lists.`,
     );
 }
 
@@ -91,9 +91,15 @@ function chooseRuns({ direction, id, andLater, runs: named }: UndoRequest, sessi
   }
   if (id !== undefined) return [id];
   if (direction === 'undo') return lastRuns(session);
-  const runs = runsToRedo();
-  if (runs.length === 0)
-    throw new DriftError('There is nothing to redo.', '`drift history` shows what has been undone.');
+  const { runs, isFromHere } = runsToRedo(session.world);
+  const [first] = runs;
+  if (!first) throw new DriftError('There is nothing to redo.', '`drift history` shows what has been undone.');
+  // A redo may delete, and this one would do so unseen, where the user is not looking.
+  if (!isFromHere && session.consent.yes && !session.settings.dry_run)
+    throw new DriftError(
+      `The last undo was of a run in another terminal and folder (${first.cwd}), so nothing was touched.`,
+      `\`drift redo ${shortId(first.id)}\` redoes it.`,
+    );
   return runs.map((run) => run.id);
 }
 
@@ -126,7 +132,10 @@ function foresee(ids: readonly string[], options: RestoreOptions): UndoView[] {
 
 function nothingToDo({ direction, run }: UndoView, only: readonly string[]): DriftError {
   if (direction === 'undo' && undoState(run.snapshot) === 'undone')
-    return new DriftError(`${runLabel(run)} is undone already.`, `\`drift redo ${shortId(run.id)}\` brings it back.`);
+    return new DriftError(
+      `${runLabel(run)} is undone already.`,
+      `\`drift redo ${shortId(run.id)}\` makes its change again.`,
+    );
   return new DriftError(
     `There is nothing to ${direction} in ${runLabel(run)}${only.length > 0 ? ' at those paths' : ''}.`,
     `\`drift diff ${shortId(run.id)}\` shows what it changed.`,

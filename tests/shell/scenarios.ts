@@ -132,7 +132,7 @@ export function scenarios(shell, program) {
 
   scenario('on a line that holds a command, the key asks what to change', async () => {
     const { terminal, server } = await open(['ls -lS']);
-    await terminal.type('ls -l').press('C-Space').sees('How should this command change?');
+    await terminal.type('ls -l').press('C-Space').sees('Describe a change');
     await terminal.enter('by size').sees(/ls -lS.*esc cancel$/s);
     expect(server.prompt).toMatch(/ls -l.*by size/s);
   });

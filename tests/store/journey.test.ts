@@ -1,6 +1,7 @@
+import { needs, scratchHome } from '../support/fixtures.ts';
 // `undo --to`
-import { needs } from '../support/fixtures.ts';
 import { treeState } from '../support/home.ts';
+import { Terminal } from '../support/tmux.ts';
 import { plainHome, REPO, said, undo } from './support.ts';
 
 async function afterRuns(home, commands) {
@@ -33,4 +34,15 @@ test('it touches nothing if one of the runs cannot go back whole', async () => {
   const before = treeState(home.work);
   expect([(await undo(home, '--to', first)).code, treeState(home.work)]).toEqual([1, before]);
   expect([(await undo(home, '--to', first, '--force')).code, home.read('a.txt')]).toEqual([0, 'one\n']);
+});
+
+needs('tmux')("unasked, a redo does not reach into another terminal's project", async () => {
+  const home = scratchHome('mkdir ../other; touch a');
+  await new Terminal(home).enter('drift run -yf -- rm a; drift undo -y').sees('Undone.');
+  const redo = (cwd) => home.drift(['redo', '--yes'], { cwd });
+  expect([(await redo(`${home.path}/other`)).stderr, home.list()]).toEqual([
+    expect.stringContaining('another terminal'),
+    ['a'],
+  ]);
+  expect([(await redo(home.work)).code, home.list()]).toEqual([0, []]);
 });

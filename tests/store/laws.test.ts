@@ -29,3 +29,11 @@ needs(...PROGRAMS)(
     expect(findings.flat().filter(({ breach }) => breach)).toEqual([]);
   },
 );
+
+needs(...PROGRAMS, 'overlay')(
+  'a folder that is copied into itself gets no whole preview from a rehearsal',
+  async () => {
+    const findings = await Promise.all([35, 2578, 4664].map((seed) => tryCases(seed, seed + 1, true)));
+    expect(findings.flat().filter(({ breach }) => breach)).toEqual([]);
+  },
+);

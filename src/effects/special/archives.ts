@@ -117,7 +117,7 @@ const suffixOf = (given: Given, usual: string): Value => given.value('SUFFIX') ?
 export function compress(call: Call, given: Given, [usual = '', keeps]: string[]): void {
   convert(call, given, keeps === 'keeps', (file) => [
     file,
-    { ...concat([file, suffixOf(given, usual)]), ...(file.deep && { shown: 'compressed copies of them' }) },
+    { ...concat([file, suffixOf(given, usual)]), ...(file.deep && { shown: 'a compressed copy of each match' }) },
   ]);
 }
 

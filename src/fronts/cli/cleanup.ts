@@ -3,6 +3,7 @@ import { type Limits, limitsOf, pruneNow } from '../../store/prune.ts';
 import { settleAbandoned } from '../../workflow/finish.ts';
 import { requireConsent } from '../../workflow/front.ts';
 import { snapshotIdOf } from '../../workflow/timeline.ts';
+import { say } from '../terminal/page.ts';
 import { openSession, wholeNumber } from './session.ts';
 import type { Action } from './verbs.ts';
 
@@ -24,9 +25,12 @@ export const cleanup: Action = async ([id], flags) => {
     await requireConsent(session, question, 'Nothing was deleted');
   }
   const { dropped, freedBytes, keptBytes } = settings.dry_run ? expected : pruneNow(limits);
-  process.stdout.write(
-    `${settings.dry_run ? 'This would free' : 'Drift freed'} ${byteSize(freedBytes)}, and with that the undo of ${count(dropped.length, 'run')}. ${byteSize(keptBytes)} stay held for undo.\n`,
-  );
+  const loss = dropped.length > 0 ? `, and with that the undo of ${count(dropped.length, 'run')}` : '';
+  const freed =
+    freedBytes + dropped.length > 0
+      ? `${settings.dry_run ? 'This would free' : 'Drift freed'} ${byteSize(freedBytes)}${loss}.`
+      : 'There is nothing old to free.';
+  say(`${freed} The copies for undo take ${byteSize(keptBytes)}.`);
   if (keptBytes > 0 && !id && days === undefined) front.notice('`drift cleanup --all` frees all of that space.');
   return 0;
 };

@@ -9,6 +9,7 @@ import { forgetFiring } from '../../setup/firings.ts';
 import { guardStates, hasOldBash } from '../../setup/guards.ts';
 import { isInstalled, refreshShellFiles } from '../../setup/installation.ts';
 import { NO_GUARD_IN_OLD_BASH } from '../../setup/shell-script.ts';
+import { say } from '../terminal/page.ts';
 import { jsonText, oneLine } from '../terminal/text.ts';
 import { type Action, VERBS } from './verbs.ts';
 
@@ -67,6 +68,6 @@ export const guard: Action = async ([action, target = 'shell'], flags) => {
   const on = action === 'on';
   const lines = target === 'shell' ? await switchShell(on) : switchAgent(target, on);
   if (!on) forgetFiring(target);
-  process.stdout.write(lines.map((line) => `${oneLine(line)}\n`).join(''));
+  for (const line of lines) say(line);
   return 0;
 };

@@ -20,7 +20,7 @@ function forget(prefix: string, settings: Settings): number {
   if (row.snapshot_id) pruneNow({ ...limitsOf(settings), ids: [row.snapshot_id] });
   forgetRow(idOf(row));
   forgetCorrection(idOf(row));
-  process.stdout.write(`Forgot ${shortId(idOf(row))}${row.snapshot_id ? ', with its snapshot' : ''}.\n`);
+  process.stdout.write(`Forgot ${shortId(idOf(row))}${row.snapshot_id ? ', with the copies for its undo' : ''}.\n`);
   return 0;
 }
 

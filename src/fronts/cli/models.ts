@@ -1,4 +1,5 @@
 import { byteSize } from '../../core/words.ts';
+import { catalogModel, downloadBytes } from '../../model/catalog.ts';
 import { installedModel, pull, remove, type Shelved, servedModels, sharersOf, shelf } from '../../model/library.ts';
 import { isProfile } from '../../model/profiles.ts';
 import { useModel } from '../../model/use.ts';
@@ -19,10 +20,15 @@ async function use(name: string, { settings }: Session): Promise<string> {
   return `Drift now uses ${chosen}${set.length > 0 ? `, except where ${set[0]} is set, as it is here` : ''}.`;
 }
 
+function toDownload(name: string): number {
+  const model = catalogModel(name);
+  return model ? downloadBytes(model) : 0;
+}
+
 function describe({ inUse, name, provider, bytes, installed, host, profile }: Shelved): string {
   const where = host
     ? `${profile && name ? `${name} ` : ''}on ${host}`
-    : `${byteSize(bytes)}${installed ? '' : ', not downloaded'}`;
+    : `${byteSize(bytes)}${installed ? '' : `, not downloaded (a download of ${byteSize(toDownload(name))})`}`;
   return `${inUse ? '*' : ' '} ${(profile ?? name).padEnd(30)} ${(profile ? 'profile' : provider).padEnd(9)} ${where}`;
 }
 

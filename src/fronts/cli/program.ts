@@ -22,8 +22,12 @@ function define(command: Command, verb: Verb): Command {
   return command;
 }
 
-function overview(): string {
-  const row = (call: string, about: string): string => `  ${call.padEnd(25)}${about}`;
+function overview({ command }: { command: Command }): string {
+  const help = command.createHelp();
+  help.helpWidth = process.stdout.columns || 80;
+  help.minWidthToWrap = 20;
+  const row = (call: string, about: string): string => help.formatItem(call, 23, about, help);
+  const prose = (text: string): string[] => [help.boxWrap(text, help.helpWidth ?? 80)];
   const groups = Object.entries(GROUPS).map(([title, names]) => [
     title,
     ...names
@@ -32,10 +36,9 @@ function overview(): string {
   ]);
   const plugins = pluginNames();
   return [
-    [
-      'Type what you want at your prompt, and press Ctrl+Space. Drift proposes a',
-      'command, shows what it will change, and can undo it. `drift setup` adds the key.',
-    ],
+    prose(
+      'Type what you want at your prompt, and press Ctrl+Space. Drift proposes a command, shows what it will change, and can undo it. `drift setup` adds the key.',
+    ),
     ['Without the key, write the request after drift:', '  drift compress the logs older than a week'],
     ...groups,
     [
@@ -43,7 +46,7 @@ function overview(): string {
       row('--host NAME …', 'run the Drift that is installed there, over ssh'),
     ],
     ...(plugins.length > 0 ? [['Your plugins:', ...plugins.map((name) => row(name, `run drift-${name}`))]] : []),
-    ['`drift VERB --help` tells more about each. These options go before a request.', ''],
+    [...prose('`drift VERB --help` tells more about each. These options go before a request.'), ''],
   ]
     .map((lines) => lines.join('\n'))
     .join('\n\n');

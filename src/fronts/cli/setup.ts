@@ -8,6 +8,7 @@ import { guardStates } from '../../setup/guards.ts';
 import { install, scriptPath } from '../../setup/installation.ts';
 import { addBlock, rcFiles, sourcingLine } from '../../setup/rc-file.ts';
 import { usersShell } from '../../setup/shell-script.ts';
+import { say } from '../terminal/page.ts';
 import { openSession } from './session.ts';
 import { type Action, VERBS } from './verbs.ts';
 
@@ -20,7 +21,7 @@ export const setup: Action = async ([named], flags) => {
   const shell = usersShell(named);
   const [rcFile = ''] = await rcFiles(shell);
   addBlock(rcFile, sourcingLine(shell, scriptPath(shell)));
-  process.stdout.write(`Drift is installed for ${shell}, through ${rcFile}.\n`);
+  say(`Drift is installed for ${shell}, through ${rcFile}.`);
   try {
     if (flags.model !== false) await connect(settings, front);
   } catch (error) {
@@ -31,8 +32,7 @@ export const setup: Action = async ([named], flags) => {
     .filter((key) => key !== 'none')
     .map((key) => key.replace(/\w+/g, capitalised).replaceAll('-', '+'))
     .join(' or ');
-  if (!settings.guard)
-    process.stdout.write('`drift guard on` gives undo to the commands that you type yourself, such as rm.\n');
-  process.stdout.write(`Open a new terminal, type what you want, and press ${keys}.\n`);
+  if (!settings.guard) say('`drift guard on` gives undo to the commands that you type yourself, such as rm.');
+  say(`Open a new terminal, type what you want, and press ${keys}.`);
   return 0;
 };

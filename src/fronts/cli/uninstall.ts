@@ -5,13 +5,14 @@ import { guardOf } from '../../setup/agent-guards.ts';
 import { removeData, removeProgram } from '../../setup/installation.ts';
 import { rcFiles, removeBlock } from '../../setup/rc-file.ts';
 import { SHELL_NAMES } from '../../setup/shell-script.ts';
+import { say } from '../terminal/page.ts';
 import { terminalFront } from '../terminal/terminal-front.ts';
 import type { Action } from './verbs.ts';
 
 export const uninstall: Action = async (_operands, flags) => {
   // No settings are read: a broken config must not stand in the way of leaving.
   const front = await terminalFront({ yes: false, verbose: false, planToStdout: false });
-  const question = `This uninstalls Drift; Esc cancels. Also delete the history, chats, undo copies, settings and models, and your own recipes, program entries, skills and agents in ${driftPath()}?`;
+  const question = `${driftPath()} holds the history, chats, undo copies, settings and models, and your own recipes, program entries, skills and agents. Press y to uninstall Drift and delete those, n to uninstall it and keep them, or Esc to do nothing. Delete them?`;
   const deletesData = !flags.keepData && (flags.yes === true || (front.interactive && (await front.confirm(question))));
   for (const file of (await Promise.all(SHELL_NAMES.map((shell) => rcFiles(shell)))).flat()) {
     try {
@@ -31,9 +32,7 @@ export const uninstall: Action = async (_operands, flags) => {
   }
   removeProgram();
   if (deletesData) removeData();
-  process.stdout.write(
-    `Drift is uninstalled. ${deletesData ? 'Its data is deleted.' : `Its data stays in ${driftPath()}.`}\n`,
-  );
+  say(`Drift is uninstalled. ${deletesData ? 'Its data is deleted.' : `Its data stays in ${driftPath()}.`}`);
   if (__dirname.includes('/node_modules/')) front.notice("npm's copy goes with `npm uninstall -g drift-cli`.");
   return 0;
 };

@@ -103,5 +103,5 @@ export function outcomeOf(done: readonly UndoView[], direction: Direction, isPar
       : snapshots.some(({ blind }) => blind)
         ? ' in this folder. Drift could not see whether the command wrote anywhere else'
         : '';
-  return `Undone${limit}. \`drift redo\` brings it back.`;
+  return `Undone${limit}. \`drift redo\` makes the change again.`;
 }

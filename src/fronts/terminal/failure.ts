@@ -1,5 +1,6 @@
 import { DriftError, EXIT, errorCode, errorMessage } from '../../core/errors.ts';
 import { capitalised } from '../../core/words.ts';
+import { Page } from './page.ts';
 import { oneLine } from './text.ts';
 
 const SYSTEM_HINTS: Record<string, string> = {
@@ -17,7 +18,9 @@ export function exitCodeFor(error: unknown): number {
   const exitCode = known ? error.exitCode : EXIT.failure;
   const isFault = exitCode !== 0 && exitCode !== EXIT.cancelled;
   const message = errorMessage(error).replace(/^the /, capitalised);
-  process.stderr.write(`${isFault ? 'drift: ' : '  '}${oneLine([message, hint].filter(Boolean).join(' '))}\n`);
+  const text = oneLine([message, hint].filter(Boolean).join(' '));
+  const page = new Page(process.stderr);
+  page.print(isFault ? page.rows(`drift: ${text}`, { indent: 0 }) : page.rows(text));
   if (process.env.DRIFT_DEBUG) console.error(error);
   return exitCode;
 }

@@ -1,5 +1,6 @@
 import { Chalk, type ChalkInstance } from 'chalk';
 import wrapAnsi from 'wrap-ansi';
+import { oneLine } from './text.ts';
 
 const WIDEST_PROSE = 100;
 
@@ -34,4 +35,10 @@ export class Page {
   print(rows: readonly string[]): void {
     if (rows.length > 0) this.stream.write(`${rows.join('\n')}\n`);
   }
+}
+
+/** Whole sentences, which a terminal gets broken at their blanks. */
+export function say(text: string, stream: NodeJS.WriteStream = process.stdout): void {
+  const page = new Page(stream);
+  page.print(page.rows(oneLine(text), { indent: 0 }));
 }

@@ -83,7 +83,15 @@ class Picker {
     const keys = this.isTyping
       ? 'enter done  esc cancel'
       : `enter edit  a run again${row?.undo.match(/^(undoable|partly)/) ? '  u undo' : ''}  / search  space more  esc cancel`;
-    const lines = [fitted(`Search: ${oneLine(this.words)}${this.isTyping ? '_' : ''}`, width), ...body];
+    const lines = [
+      fitted(
+        this.words || this.isTyping
+          ? `Search: ${oneLine(this.words)}${this.isTyping ? '_' : ''}`
+          : 'Your runs, newest first',
+        width,
+      ),
+      ...body,
+    ];
     stream.write(
       `\x1b[H${lines.map((line) => `${line}\x1b[K`).join('\r\n')}\r\n\x1b[J\x1b[${height + 2}H${paint.dim(fitted(keys, width))}`,
     );

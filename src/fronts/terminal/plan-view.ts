@@ -36,7 +36,7 @@ export function noteRows(page: Page, { notes, runnerUp }: Proposal): string[] {
   return [
     ...page.field('From', source ? [oneLine(source)] : []),
     ...page.field('Mended', mends.map(oneLine)),
-    ...page.field('Doubt', doubts.map(oneLine), page.paint.yellow),
+    ...page.field('Doubt:', doubts.map(oneLine), page.paint.yellow),
     ...page.field('Or else', runnerUp ? [oneLine(joinSteps(commandsOf(runnerUp.plan)))] : []),
   ];
 }

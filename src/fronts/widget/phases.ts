@@ -82,7 +82,7 @@ async function taskFor(
   if (asksForUndo(line)) return void (await undo(session));
   const words =
     detail === 'offered' || holdsCommand(typed, session.world)
-      ? await ask('How should this command change? If it is a new request, just press Enter:')
+      ? await ask('Describe a change, or press Enter to take the line as a request:')
       : '';
   const request = {
     text: words && detail === 'offered' && earlier ? earlier.query : line,

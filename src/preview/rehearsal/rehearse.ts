@@ -19,9 +19,9 @@ export interface Rehearsal extends Preview {
 }
 
 const TIME_MS = 3000;
-/** In an overlay, `mv` has to copy a folder, which takes more permissions than a rename. */
+/** In an overlay, `mv` has to copy a folder, which takes more permissions than a rename, and names come in another order. */
 const SANDBOX_TROUBLE =
-  /mv: cannot (remove|open|access)|Read-only file system|cross-device link|Value too large|No space left|Network is unreachable|resource busy|[Cc]ould not resolve|name resolution|EROFS|EXDEV|ENOSPC|ENETUNREACH|EAI_AGAIN|ENOTFOUND|\/dev\/tty|Cannot allocate memory/;
+  /mv: cannot (remove|open|access)|cp: .* into itself|Read-only file system|cross-device link|Value too large|No space left|Network is unreachable|resource busy|[Cc]ould not resolve|name resolution|EROFS|EXDEV|ENOSPC|ENETUNREACH|EAI_AGAIN|ENOTFOUND|\/dev\/tty|Cannot allocate memory/;
 const SHELL_FLAGS = { bash: ['--norc'], zsh: ['-f'], fish: ['--no-config'] } as const;
 
 function shortfall({ stoppedBy, exitCode, stderr }: Trial): string | undefined {
