@@ -56,7 +56,7 @@ needs('tmux')('one key shows the runner-up, checked anew, and it is what then ru
   const { home } = await taught(weighed(['touch', 0.3, 'mkdir'], ' b'), weighed(' b'));
   const terminal = new Terminal(home).enter('drift make b');
   await terminal.sees(/Doubt: +The model was not sure of `touch`.*Or else +mkdir b.*o take the other one/s);
-  await terminal.press('o').sees(/\$ mkdir b.*second choice.*Or +touch b.*esc cancel$/s);
+  await terminal.press('o').sees(/\$ mkdir b.*second choice.*Or else +touch b.*esc cancel$/s);
   await terminal.press('y').sees('takes this back');
   expect(home.list('b')).toEqual([]);
 });

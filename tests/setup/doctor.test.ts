@@ -33,7 +33,7 @@ test('it finds a damaged store, mends what is safe, and shows no secret', async 
   expect(before.stdout).not.toMatch(new RegExp(`sesame|${home.path}`));
   expect(await doctor(home, '--fix')).toMatchObject({
     permissions: { status: 'ok', fixed: true },
-    hook: { detail: expect.stringContaining('not loaded here') },
+    hook: { detail: expect.stringContaining('this shell has not loaded it') },
   });
 });
 
