@@ -33,7 +33,7 @@ export function reportAccuracy(results) {
   );
 }
 
-/** For fitting the threshold in src/planner/sureness.ts: what each value of it would do with the first answers. */
+/** For fitting the threshold in src/planner/confidence.ts: what each value of it would do with the first answers. */
 export function reportThresholds(results) {
   for (let tenths = 1; tenths < 10; tenths++) {
     const hasFault = ({ notes }) => /^Doubt: (?!The model was not sure)/m.test(notes);

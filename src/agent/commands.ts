@@ -3,16 +3,16 @@
 import { DriftError } from '../core/errors.ts';
 import { shortPath } from '../core/paths.ts';
 import { clipped, count } from '../core/words.ts';
-import { exists } from '../effects/locate.ts';
+import { exists } from '../effects/files/locate.ts';
 import { mayBeProject } from '../effects/world.ts';
 import type { Agent, Outcome } from './agent.ts';
-import { GENERAL } from './equipment/roles.ts';
-import { skillStartedBy, skillText } from './equipment/skills.ts';
-import { factsAboutUser, factsPath } from './facts.ts';
-import { policyOf } from './policy.ts';
-import { changeProject, projectAt } from './projects.ts';
+import { skillStartedBy, skillText } from './extensions/skills.ts';
+import { GENERAL } from './extensions/sub-agents.ts';
+import { policyOf } from './permissions/policy.ts';
+import { changeProject, projectAt } from './permissions/project-settings.ts';
+import { factsAboutUser, factsPath } from './tools/facts.ts';
 import { pageOf } from './tools/reading.ts';
-import { undoTurn } from './undoing.ts';
+import { undoTurn } from './undo.ts';
 
 export interface Command {
   about: string;

@@ -1,7 +1,7 @@
 // All that the agent says to a front end, and asks of it.
 import { Cancelled } from '../core/errors.ts';
 import type { Confirmation, Proposal } from '../workflow/front.ts';
-import type { Outlook } from '../workflow/outlook.ts';
+import type { Outlook } from '../workflow/impact.ts';
 
 export type Status = 'waiting' | 'running' | 'done' | 'failed' | 'declined' | 'blocked';
 

@@ -2,9 +2,9 @@
 import { Cancelled } from '../core/errors.ts';
 import { count } from '../core/words.ts';
 import type { ToolCall } from '../model/model.ts';
-import { Batch } from './batch.ts';
 import type { Entry, Thread } from './chats.ts';
-import type { Engine } from './engine.ts';
+import type { Engine } from './model/model-session.ts';
+import { Batch } from './tool-calls.ts';
 import type { Workplace } from './tools/tool.ts';
 
 export interface Worker {

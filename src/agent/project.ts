@@ -5,8 +5,8 @@ import { isAbsolute, join } from 'node:path';
 import { DriftError, orUndefined } from '../core/errors.ts';
 import { isWithin, shortPath, withHome } from '../core/paths.ts';
 import { byteSize } from '../core/words.ts';
-import { physicalPath } from '../effects/locate.ts';
-import { isSecretPath } from '../effects/secrets.ts';
+import { physicalPath } from '../effects/files/locate.ts';
+import { isSecretPath } from '../effects/files/secrets.ts';
 import type { World } from '../effects/world.ts';
 
 const LARGEST_BYTES = 5_000_000;

@@ -3,8 +3,8 @@ import { DriftError, EXIT, orUndefined, usageError } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { driftPath } from './home.ts';
 import { parseJsonObject } from './json.ts';
+import { withoutStrays } from './overrides.ts';
 import { SETTINGS, type Setting, type SettingKey, type Settings } from './schema.ts';
-import { withoutStrays } from './strays.ts';
 
 export type SettingFlags = Partial<Record<SettingKey, string>>;
 

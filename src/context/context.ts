@@ -4,10 +4,10 @@ import { basename, resolve } from 'node:path';
 import { expandHome } from '../config/home.ts';
 import { orUndefined } from '../core/errors.ts';
 import { redact } from '../core/redact.ts';
-import { type Card, cardText } from './card.ts';
-import { isAkin, mostAlike, wordsOf } from './likeness.ts';
+import { shapeOf } from './data-schema.ts';
+import { type Card, cardText } from './folder-summary.ts';
 import { isTellable, shownName } from './listing.ts';
-import { shapeOf } from './shape.ts';
+import { isAkin, mostAlike, wordsOf } from './similarity.ts';
 
 export interface Context {
   card: Card;

@@ -1,7 +1,7 @@
 import { opendirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
-import { isClosed } from './closed.ts';
+import { isClosed } from './protected-folders.ts';
 
 const MOST_NAMES = 3000;
 const MOST_PER_FOLDER = 1500;

@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { gitText, repositoryAt } from '../effects/repository.ts';
+import { gitText, repositoryAt } from '../effects/files/repository.ts';
 import { probe } from '../runner/probe.ts';
 
 export interface GitFacts {

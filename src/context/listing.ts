@@ -2,7 +2,7 @@
 
 import { extname } from 'node:path';
 import { append } from '../core/lists.ts';
-import { quote } from '../effects/quote.ts';
+import { quote } from '../effects/shell/quote.ts';
 
 const MOST_CHARACTERS = 800;
 const DEEPEST = 2;

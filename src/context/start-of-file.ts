@@ -1,7 +1,7 @@
 import { closeSync, constants, lstatSync, openSync, readSync } from 'node:fs';
 import { orUndefined } from '../core/errors.ts';
 import { ancestors, isCloudFolder } from '../core/paths.ts';
-import { isSecretPath } from '../effects/secrets.ts';
+import { isSecretPath } from '../effects/files/secrets.ts';
 
 const MOST_BYTES = 32_000;
 

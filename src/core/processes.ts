@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { orUndefined } from './errors.ts';
-import { linkTarget } from './names.ts';
+import { linkTarget } from './file-names.ts';
 
 const MOST_PATHS_NAMED = 1000;
 const LSOF_TIME_MS = 5000;

@@ -1,11 +1,11 @@
 import { count } from '../core/words.ts';
-import { asShellReads, hasFishEscape } from './dialect.ts';
+import { Ledger, LimitReached } from './collector.ts';
 import type { Effects } from './effects.ts';
-import { Ledger, LimitReached } from './ledger.ts';
-import type { ShellState } from './shell-state.ts';
-import { LONGEST_COMMAND } from './syntax.ts';
-import { literal } from './value.ts';
-import { Walker } from './walk.ts';
+import { asShellReads, hasFishEscape } from './shell/dialect.ts';
+import type { ShellState } from './shell/state.ts';
+import { LONGEST_COMMAND } from './shell/syntax.ts';
+import { literal } from './shell/value.ts';
+import { Walker } from './shell/walk.ts';
 import { logicalFolder, type World } from './world.ts';
 
 const BASE_ALLOWANCE = 1000;

@@ -2,10 +2,10 @@ import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { driftPath } from '../config/home.ts';
 import { orUndefined } from '../core/errors.ts';
-import { fromBytes } from '../core/names.ts';
+import { fromBytes } from '../core/file-names.ts';
 import { isWithin } from '../core/paths.ts';
 import type { Flavour } from '../programs/entry.ts';
-import { physicalPath, repositoryRoot } from './locate.ts';
+import { physicalPath, repositoryRoot } from './files/locate.ts';
 
 export type ShellName = 'bash' | 'zsh' | 'fish';
 

@@ -1,6 +1,6 @@
 // What runs on Linux, and fails or silently does something else with the tools of macOS.
 import { parse } from 'unbash';
-import { eachNode } from '../effects/syntax.ts';
+import { eachNode } from '../effects/shell/syntax.ts';
 import { readArguments } from '../programs/arguments.ts';
 import { entryFor } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';

@@ -1,9 +1,9 @@
 // Which of a model's answers to offer, and whether to doubt it.
 import { commandsOf } from '../core/plan.ts';
+import { unsureDoubts } from './confidence.ts';
 import type { Doubt } from './doubts.ts';
 import type { Candidate, CheckedPlan } from './examine.ts';
 import type { Attempt } from './planner.ts';
-import { unsureDoubts } from './sureness.ts';
 
 export interface Choice<Reading extends CheckedPlan> {
   best: Candidate<Reading>;

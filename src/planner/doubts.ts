@@ -2,16 +2,16 @@
 import type { Context } from '../context/context.ts';
 import { ancestors } from '../core/paths.ts';
 import { type Effects, type Invocation, isChange } from '../effects/effects.ts';
-import { exists } from '../effects/locate.ts';
-import { UNKNOWN } from '../effects/value.ts';
+import { exists } from '../effects/files/locate.ts';
+import { UNKNOWN } from '../effects/shell/value.ts';
 import type { World } from '../effects/world.ts';
 import { manualFor } from '../manual/manual.ts';
-import { dissect } from '../programs/dissect.ts';
+import { dissect } from '../programs/annotate.ts';
 import { does, hasTrait, isBuiltin, isKnownProgram, packageOf, readingOf, SHELL } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
 import { bsdDoubts } from './bsd.ts';
-import { droppedDetails } from './details.ts';
+import { droppedDetails } from './dropped-details.ts';
 
 export interface Doubt {
   /** A sentence for the user and for the model. */

@@ -5,9 +5,9 @@ import { commandsOf, type Plan } from '../core/plan.ts';
 import type { World } from '../effects/world.ts';
 import { isPlain } from '../programs/facts.ts';
 import type { Checked } from '../safety/check.ts';
+import { keepWordsAsText, type Mended, mendPaths, quoteRealNames } from './corrections.ts';
 import { type Doubt, doubtsAbout, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
-import { keepWordsAsText, type Mended, mendPaths, quoteRealNames } from './mend.ts';
 import { Unreadable } from './reply.ts';
 
 /** A plan as it will be shown, with the checker's reading of it. */

@@ -1,6 +1,6 @@
 // Faults that keep a command from being offered at all.
-import { QUOTED } from '../effects/dialect.ts';
-import { syntaxFault } from '../effects/syntax.ts';
+import { QUOTED } from '../effects/shell/dialect.ts';
+import { syntaxFault } from '../effects/shell/syntax.ts';
 import { isProse, LIST_ITEM } from './reply.ts';
 
 const STAND_IN_PATH =

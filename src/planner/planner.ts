@@ -5,9 +5,10 @@ import { commandsOf, type Plan } from '../core/plan.ts';
 import type { Reporter } from '../core/reporter.ts';
 import { clipped } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
-import { chatUntilCircles } from '../model/circles.ts';
+import { chatUntilCircles } from '../model/middleware/repetition.ts';
 import { isSmall, type Message, type Model, type Reply, type Token } from '../model/model.ts';
 import { type Choice, choose, isSettled } from './choose.ts';
+import { forksOf, surenessOf } from './confidence.ts';
 import { type Candidate, type CheckedPlan, examine } from './examine.ts';
 import {
   answerMessages,
@@ -21,7 +22,6 @@ import {
 } from './prompt.ts';
 import { type Recipe, recipesNear } from './recipes.ts';
 import { commandSoFar, readPlan, Unreadable } from './reply.ts';
-import { forksOf, surenessOf } from './sureness.ts';
 
 export interface PlanningTask<Reading extends CheckedPlan> {
   request: string;

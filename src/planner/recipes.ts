@@ -2,8 +2,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { driftPath } from '../config/home.ts';
-import { isAkin, wordsOf } from '../context/likeness.ts';
 import type { MachineFacts } from '../context/machine.ts';
+import { isAkin, wordsOf } from '../context/similarity.ts';
 import { orUndefined } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 

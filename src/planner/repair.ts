@@ -1,5 +1,5 @@
 // Tells a model what is wrong with its answer.
-import { isAkin, wordsOf } from '../context/likeness.ts';
+import { isAkin, wordsOf } from '../context/similarity.ts';
 import { clipped } from '../core/words.ts';
 import { manualFor } from '../manual/manual.ts';
 import type { Message } from '../model/model.ts';

@@ -1,6 +1,7 @@
 // A past run's changes, in the terms of a preview.
-import { type Entry, kindOf } from '../store/entry.ts';
-import type { Change } from '../store/record.ts';
+
+import type { Change } from '../store/runs/record.ts';
+import { type Entry, kindOf } from '../store/snapshot/file-state.ts';
 import { withMoves } from './moves.ts';
 import type { Item } from './preview.ts';
 

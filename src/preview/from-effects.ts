@@ -2,13 +2,13 @@
 import { accessSync, constants } from 'node:fs';
 import { dirname } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
-import { childPath, native } from '../core/names.ts';
+import { childPath, native } from '../core/file-names.ts';
 import { ancestors, isWithin, shortPath } from '../core/paths.ts';
 import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
 import type { World } from '../effects/world.ts';
 import { SHELL } from '../programs/facts.ts';
-import { DraftTree, type Thing } from './draft-tree.ts';
 import { type Preview, smallContent } from './preview.ts';
+import { DraftTree, type Thing } from './virtual-tree.ts';
 
 const MOST_DOUBTS = 4;
 const MOST_DIFFS = 50;

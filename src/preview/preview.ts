@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { orUndefined } from '../core/errors.ts';
-import { childPath, childrenOf, native, statOf } from '../core/names.ts';
+import { childPath, childrenOf, native, statOf } from '../core/file-names.ts';
 
 export type Fate = 'deleted' | 'changed' | 'moved' | 'created';
 

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { fromBytes } from '../core/names.ts';
+import { fromBytes } from '../core/file-names.ts';
 
 const TIME_MS = 2000;
 

@@ -1,5 +1,5 @@
 import type { UserRules } from '../config/schema.ts';
-import { statOf } from '../core/names.ts';
+import { statOf } from '../core/file-names.ts';
 import { rank, type Verdict } from '../core/verdict.ts';
 import { listed } from '../core/words.ts';
 import { analyse } from '../effects/analyse.ts';

@@ -1,8 +1,8 @@
 // How much each effect on a file matters.
 import { capitalised } from '../core/words.ts';
 import type { FileAction, FileEffect } from '../effects/effects.ts';
-import { isSecretPath } from '../effects/secrets.ts';
-import { DISK_DEVICE } from '../effects/special/disks.ts';
+import { isSecretPath } from '../effects/files/secrets.ts';
+import { DISK_DEVICE } from '../effects/handlers/disks.ts';
 import type { World } from '../effects/world.ts';
 import type { Finding } from './finding.ts';
 import { controlsAccess, coversAllOf, folded, isPrecious, isSystemPath, SYSTEM_FOLDERS, touches } from './places.ts';

@@ -2,7 +2,7 @@
 import { ancestors, isWithin } from '../core/paths.ts';
 import { names } from '../core/words.ts';
 import type { FileEffect } from '../effects/effects.ts';
-import { escapeGlob, globMatcher } from '../effects/glob.ts';
+import { escapeGlob, globMatcher } from '../effects/shell/glob.ts';
 import type { World } from '../effects/world.ts';
 
 /** /bin and /lib are often links into /usr, and on macOS /etc and /var are links into /private. */

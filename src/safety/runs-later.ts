@@ -1,7 +1,7 @@
 // Files that make other programs run code, at a time when nobody is asked.
 import { isWithin } from '../core/paths.ts';
 import { names } from '../core/words.ts';
-import { globMatcher } from '../effects/glob.ts';
+import { globMatcher } from '../effects/shell/glob.ts';
 import type { World } from '../effects/world.ts';
 import { folded } from './places.ts';
 

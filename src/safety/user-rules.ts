@@ -1,7 +1,7 @@
 import type { UserRules } from '../config/schema.ts';
 import { names } from '../core/words.ts';
 import type { Invocation } from '../effects/effects.ts';
-import { globMatcher } from '../effects/glob.ts';
+import { globMatcher } from '../effects/shell/glob.ts';
 import type { Finding } from './finding.ts';
 
 /** A rule is a program and words that its arguments must include, in any order. `*` is a wildcard. */

@@ -7,12 +7,12 @@ import { driftPath, ensureDriftHome } from '../config/home.ts';
 import type { Settings } from '../config/schema.ts';
 import { orUndefined } from '../core/errors.ts';
 import { makePrivateFolder, replaceFile } from '../core/files.ts';
-import { quote } from '../effects/quote.ts';
+import { quote } from '../effects/shell/quote.ts';
 import type { ShellName } from '../effects/world.ts';
-import { completionScript } from './completions.ts';
 import type { Grammar } from './grammar.ts';
 import { manPage } from './man-page.ts';
-import { SHELL_NAMES, widgetScript } from './shell-script.ts';
+import { completionScript } from './shell/completions.ts';
+import { SHELL_NAMES, widgetScript } from './shell/widget-script.ts';
 
 const PROGRAM_PARTS = [
   'app',

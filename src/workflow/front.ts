@@ -1,14 +1,14 @@
 // What the path needs from a front end. It asks and shows through this, and knows no screen.
 import type { Settings } from '../config/schema.ts';
 import type { TerminalMemory } from '../context/terminal.ts';
+import type { Runner } from '../core/authors.ts';
 import { DriftError, EXIT } from '../core/errors.ts';
 import type { Plan, Question } from '../core/plan.ts';
-import type { Runner } from '../core/runners.ts';
 import type { FileEffect } from '../effects/effects.ts';
 import type { World } from '../effects/world.ts';
 import type { SetupDialog } from '../model/model.ts';
 import type { Checked } from '../safety/check.ts';
-import type { Outlook } from './outlook.ts';
+import type { Outlook } from './impact.ts';
 
 export interface Notes {
   mends: string[];

@@ -2,9 +2,9 @@
 import { relative } from 'node:path';
 import { ancestors, isWithin } from '../core/paths.ts';
 import type { FileEffect } from '../effects/effects.ts';
-import { globMatcher } from '../effects/glob.ts';
-import { exists } from '../effects/locate.ts';
-import type { Gap } from '../store/survey.ts';
+import { exists } from '../effects/files/locate.ts';
+import { globMatcher } from '../effects/shell/glob.ts';
+import type { Gap } from '../store/snapshot/survey.ts';
 import type { Offer } from './front.ts';
 
 export interface Losses {

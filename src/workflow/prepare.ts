@@ -3,10 +3,10 @@ import { Cancelled, DriftError, errorSentence } from '../core/errors.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
 import { rank } from '../core/verdict.ts';
 import type { Confirmation, Decision, Offer, Proposal, Session } from './front.ts';
-import type { Outlook } from './outlook.ts';
+import type { Outlook } from './impact.ts';
 import type { Policy, Ruling } from './policy.ts';
 import { assess, questionError } from './proposal.ts';
-import { recordUnrun } from './record.ts';
+import { recordUnrun } from './run/record.ts';
 
 export interface Task {
   proposal: Proposal;
@@ -29,7 +29,7 @@ export interface Approval {
 
 const STALE = 'Files have changed since you were asked, so here is what the command would do now.';
 
-const outlooks = (): Promise<typeof import('./outlook.ts')> => import('./outlook.ts');
+const outlooks = (): Promise<typeof import('./impact.ts')> => import('./impact.ts');
 
 /** A blocked plan is never rehearsed, and a read-only one has nothing to preview. */
 const hasOutlook = ({ verdict }: Proposal): boolean => verdict.risk !== 'blocked' && !verdict.readOnly;

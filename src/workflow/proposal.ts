@@ -4,8 +4,8 @@ import { DriftError } from '../core/errors.ts';
 import { shortPath } from '../core/paths.ts';
 import { commandsOf, type Plan, planOf } from '../core/plan.ts';
 import { listed } from '../core/words.ts';
-import { exists } from '../effects/locate.ts';
-import { quote } from '../effects/quote.ts';
+import { exists } from '../effects/files/locate.ts';
+import { quote } from '../effects/shell/quote.ts';
 import { check } from '../safety/check.ts';
 import type { Proposal, Session } from './front.ts';
 

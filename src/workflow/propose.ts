@@ -1,13 +1,14 @@
 // From a request to a task for the path.
-import { readCard } from '../context/card.ts';
+
+import { pointsBack } from '../context/back-references.ts';
 import { contextFor } from '../context/context.ts';
-import { pointsBack } from '../context/pointing.ts';
+import { readCard } from '../context/folder-summary.ts';
 import { Cancelled } from '../core/errors.ts';
 import type { Plan } from '../core/plan.ts';
 import { age } from '../core/words.ts';
-import { advise } from '../model/advice.ts';
-import { connect } from '../model/connect.ts';
-import { strongerProfile } from '../model/profiles.ts';
+import { advise } from '../model/selection/advice.ts';
+import { connect } from '../model/selection/connect.ts';
+import { strongerProfile } from '../model/selection/profiles.ts';
 import type { Choice } from '../planner/choose.ts';
 import { missingPaths } from '../planner/doubts.ts';
 import type { Candidate } from '../planner/examine.ts';

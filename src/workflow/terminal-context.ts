@@ -1,4 +1,4 @@
-import { pointsBack } from '../context/pointing.ts';
+import { pointsBack } from '../context/back-references.ts';
 import type { Model } from '../model/model.ts';
 import type { Session } from './front.ts';
 

@@ -1,4 +1,4 @@
-import { concernAboutReader } from '../../src/agent/confinement.ts';
+import { concernAboutReader } from '../../src/agent/permissions/confinement.ts';
 import { planOf } from '../../src/core/plan.ts';
 import { check } from '../../src/safety/check.ts';
 import { scratchHome } from '../support/fixtures.ts';

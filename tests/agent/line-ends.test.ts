@@ -1,4 +1,4 @@
-import { inFormOf } from '../../src/agent/line-ends.ts';
+import { inFormOf } from '../../src/agent/tools/line-ends.ts';
 import { chance } from '../support/chance.ts';
 
 test('a text that comes back from the browser unedited is the same bytes, whatever its line ends', () => {

@@ -1,5 +1,5 @@
-import { readRole } from '../../src/agent/equipment/roles.ts';
-import { readSkill } from '../../src/agent/equipment/skills.ts';
+import { readSkill } from '../../src/agent/extensions/skills.ts';
+import { readRole } from '../../src/agent/extensions/sub-agents.ts';
 import { asked, furnish, ofType, results, sh, start, texts } from '../support/chat.ts';
 import { calling } from '../support/fake-server.ts';
 import { scratchHome } from '../support/fixtures.ts';

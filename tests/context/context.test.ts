@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
-import { cardText, readCard } from '../../src/context/card.ts';
-import { isClosed } from '../../src/context/closed.ts';
+import { cardText, readCard } from '../../src/context/folder-summary.ts';
 import { listingOf } from '../../src/context/listing.ts';
+import { isClosed } from '../../src/context/protected-folders.ts';
 import { chance } from '../support/chance.ts';
 import { plan } from '../support/fake-server.ts';
 import { fakeServer, homeWithModel, needs, scratchHome } from '../support/fixtures.ts';

@@ -1,5 +1,5 @@
+import { pointsBack } from '../../src/context/back-references.ts';
 import { Digest } from '../../src/context/digest.ts';
-import { pointsBack } from '../../src/context/pointing.ts';
 import { chance } from '../support/chance.ts';
 
 const usual = (index) =>

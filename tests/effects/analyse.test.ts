@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { analyse } from '../../src/effects/analyse.ts';
 import { isChange } from '../../src/effects/effects.ts';
-import { fishAsBash } from '../../src/effects/fish.ts';
-import { commandLine } from '../../src/effects/quote.ts';
-import { joinSteps } from '../../src/effects/syntax.ts';
+import { fishAsBash } from '../../src/effects/shell/fish.ts';
+import { commandLine } from '../../src/effects/shell/quote.ts';
+import { joinSteps } from '../../src/effects/shell/syntax.ts';
 import { replayer } from '../../src/preview/replay.ts';
 import { chance } from '../support/chance.ts';
 import { scratchHome, WORLD } from '../support/fixtures.ts';

@@ -1,7 +1,7 @@
 // Real engines and real weights. The first run installs them into .cache/, where later runs find them.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
-import { TAUGHT_MODEL } from '../../src/model/catalog.ts';
+import { TAUGHT_MODEL } from '../../src/model/selection/catalog.ts';
 import { afterThisTest, fakeServer, needs, scratchHome } from '../support/fixtures.ts';
 import { ROOT, sandboxFor, until } from '../support/home.ts';
 

@@ -1,6 +1,6 @@
-import { adviceOn } from '../../src/model/advice.ts';
-import { parseEndpoint } from '../../src/model/endpoint.ts';
-import { suitableModel } from '../../src/model/ollama.ts';
+import { suitableModel } from '../../src/model/providers/ollama.ts';
+import { adviceOn } from '../../src/model/selection/advice.ts';
+import { parseEndpoint } from '../../src/model/transport/endpoint.ts';
 import { plan } from '../support/fake-server.ts';
 import { fakeServer, homeWithModel, scratchHome } from '../support/fixtures.ts';
 import { until } from '../support/home.ts';

@@ -1,6 +1,6 @@
 import { analyse } from '../../src/effects/analyse.ts';
 import { isChange, isReadOnly } from '../../src/effects/effects.ts';
-import { SPECIAL } from '../../src/effects/special/index.ts';
+import { SPECIAL } from '../../src/effects/handlers/index.ts';
 import { readArguments } from '../../src/programs/arguments.ts';
 import { builtInNames } from '../../src/programs/built-in.ts';
 import { entryFor } from '../../src/programs/facts.ts';

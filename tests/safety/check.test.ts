@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { rank } from '../../src/core/verdict.ts';
-import { quote } from '../../src/effects/quote.ts';
+import { quote } from '../../src/effects/shell/quote.ts';
 import { blocklistFindings } from '../../src/safety/blocklist.ts';
 import { check } from '../../src/safety/check.ts';
 import { chance } from '../support/chance.ts';

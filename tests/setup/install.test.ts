@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { lstatSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { VERBS } from '../../src/fronts/cli/verbs.ts';
-import { rcFiles } from '../../src/setup/rc-file.ts';
+import { VERBS } from '../../src/fronts/cli/verb-table.ts';
+import { rcFiles } from '../../src/setup/shell/rc-file.ts';
 import { plan } from '../support/fake-server.ts';
 import { homeWithModel, needs, scratchHome } from '../support/fixtures.ts';
 import { ROOT } from '../support/home.ts';

@@ -6,12 +6,12 @@ import * as z from 'zod/mini';
 import { DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { count } from '../../core/words.ts';
-import { entryPath, exists, physicalPath } from '../../effects/locate.ts';
+import { entryPath, exists, physicalPath } from '../../effects/files/locate.ts';
 import { assessEdit } from '../../workflow/proposal.ts';
-import { guarded } from '../../workflow/run.ts';
+import { guarded } from '../../workflow/run/execute.ts';
 import type { Edit } from '../events.ts';
-import { inFormOf, plainLines } from '../line-ends.ts';
 import { absolute, concernAbout, textIn } from '../project.ts';
+import { inFormOf, plainLines } from './line-ends.ts';
 import { type Action, defineTool, described, type Tool, type Workplace } from './tool.ts';
 
 /** `named` is the path as the model wrote it. If that is a link, its own name may matter too. */

@@ -6,8 +6,8 @@ import * as z from 'zod/mini';
 import { errorCode, orUndefined } from '../../core/errors.ts';
 import { isWithin, shortPath } from '../../core/paths.ts';
 import { clipped, count } from '../../core/words.ts';
-import { isDirectory, physicalPath } from '../../effects/locate.ts';
-import { isSecretPath } from '../../effects/secrets.ts';
+import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
+import { isSecretPath } from '../../effects/files/secrets.ts';
 import { absolute, concernAbout, entriesBelow, textIn } from '../project.ts';
 import { type Action, defineTool, described, looking, type Result, type Tool, type Workplace } from './tool.ts';
 

@@ -2,24 +2,24 @@
 import { Agent } from '../../agent/agent.ts';
 import { type Chat, newChat, replay, savedChats, titleOf } from '../../agent/chats.ts';
 import { attend, type Command, commandsWith } from '../../agent/commands.ts';
-import { Equipment } from '../../agent/equipment/equipment.ts';
-import { standingRuns, undoTurn } from '../../agent/undoing.ts';
+import { Equipment } from '../../agent/extensions/extensions.ts';
+import { standingRuns, undoTurn } from '../../agent/undo.ts';
 import { Cancelled, errorSentence } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { age } from '../../core/words.ts';
-import { connect } from '../../model/connect.ts';
-import { hasHostedServer, shelf } from '../../model/library.ts';
 import type { Model } from '../../model/model.ts';
-import { isProfile } from '../../model/profiles.ts';
-import { shortId } from '../../store/history.ts';
-import { usingStore } from '../../store/store.ts';
+import { connect } from '../../model/selection/connect.ts';
+import { hasHostedServer, shelf } from '../../model/selection/library.ts';
+import { isProfile } from '../../model/selection/profiles.ts';
+import { shortId } from '../../store/history/history.ts';
+import { usingStore } from '../../store/storage/objects.ts';
 import type { Session } from '../../workflow/front.ts';
-import type { Page } from '../terminal/page.ts';
+import type { Page } from '../terminal/output.ts';
 import { oneLine } from '../terminal/text.ts';
-import { changesRows, journeyRows } from '../terminal/undo-view.ts';
+import { changesRows, journeyRows } from '../terminal/views/undo.ts';
 import { choiceDialog } from './dialogs.ts';
+import type { Suggestion } from './pi-tui.ts';
 import { Screen } from './screen.ts';
-import type { Suggestion } from './toolkit.ts';
 
 export interface Opening {
   /** The conversation to go on with, or "pick" to list them. */

@@ -2,11 +2,11 @@
 import type { Inquiry, Request, Verdicts } from '../../agent/events.ts';
 import { listed } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
-import { outlookRows } from '../terminal/outlook-view.ts';
-import type { Page } from '../terminal/page.ts';
-import { commandRows, verdictRows } from '../terminal/plan-view.ts';
+import type { Page } from '../terminal/output.ts';
 import { oneLine, visible } from '../terminal/text.ts';
-import { createEditor, keyIn } from './toolkit.ts';
+import { outlookRows } from '../terminal/views/impact.ts';
+import { commandRows, verdictRows } from '../terminal/views/plan.ts';
+import { createEditor, keyIn } from './pi-tui.ts';
 import { editRows, stepTitle } from './transcript.ts';
 
 export interface Dialog<Answer> {

@@ -2,15 +2,15 @@
 import { Agent } from '../../agent/agent.ts';
 import type { Chat } from '../../agent/chats.ts';
 import { attend, commandsWith } from '../../agent/commands.ts';
-import { Equipment } from '../../agent/equipment/equipment.ts';
 import type { AgentEvent, AgentFront, Request, Verdicts } from '../../agent/events.ts';
+import { Equipment } from '../../agent/extensions/extensions.ts';
 import { readPiped } from '../../context/piped.ts';
 import { EXIT, errorSentence, usageError } from '../../core/errors.ts';
 import type { Model } from '../../model/model.ts';
 import { quoted } from '../../planner/prompt.ts';
-import { shortId } from '../../store/history.ts';
+import { shortId } from '../../store/history/history.ts';
 import type { Session } from '../../workflow/front.ts';
-import { Page } from '../terminal/page.ts';
+import { Page } from '../terminal/output.ts';
 import { jsonText, oneLine, readable } from '../terminal/text.ts';
 import type { Opening } from './conversation.ts';
 import { listingRows, stepLine, stepTitle } from './transcript.ts';

@@ -13,9 +13,9 @@ import { count } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
 import { oneLine, readable } from '../terminal/text.ts';
 import { approvalDialog, type Dialog, inquiryDialog, requestRows } from './dialogs.ts';
-import { Stage } from './stage.ts';
-import { createEditor, type Editor, fuzzyFilter, keyIn, type Suggestion } from './toolkit.ts';
+import { createEditor, type Editor, fuzzyFilter, keyIn, type Suggestion } from './pi-tui.ts';
 import { spinner, Transcript } from './transcript.ts';
+import { Stage } from './viewport.ts';
 
 export interface Listener {
   submit(text: string): void;

@@ -3,13 +3,13 @@ import { stripVTControlCharacters } from 'node:util';
 import type { AgentEvent, Board, Edit, Status, Step } from '../../agent/events.ts';
 import { toolTitle } from '../../agent/events.ts';
 import { clipped, count } from '../../core/words.ts';
-import { diffRows } from '../terminal/diff-view.ts';
 import { highlight } from '../terminal/highlight.ts';
-import type { Page } from '../terminal/page.ts';
+import type { Page } from '../terminal/output.ts';
 import { SPINNER } from '../terminal/screen.ts';
 import { oneLine, readable } from '../terminal/text.ts';
-import type { Stage } from './stage.ts';
-import { fitted, markdownRows } from './toolkit.ts';
+import { diffRows } from '../terminal/views/diff.ts';
+import { fitted, markdownRows } from './pi-tui.ts';
+import type { Stage } from './viewport.ts';
 
 const LONGEST_TITLE = 200;
 const OUTPUT_ROWS = 8;

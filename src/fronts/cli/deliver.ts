@@ -2,14 +2,14 @@
 import { stdinIsPiped } from '../../context/piped.ts';
 import { DriftError, usageError } from '../../core/errors.ts';
 import { commandsOf } from '../../core/plan.ts';
-import { joinSteps } from '../../effects/syntax.ts';
+import { joinSteps } from '../../effects/shell/syntax.ts';
 import type { Session } from '../../workflow/front.ts';
 import { refusalOf } from '../../workflow/policy.ts';
 import type { Task } from '../../workflow/prepare.ts';
 import { questionError } from '../../workflow/proposal.ts';
 import { jsonText, visible } from '../terminal/text.ts';
 import { carryOut } from './session.ts';
-import type { Flags } from './verbs.ts';
+import type { Flags } from './verb-table.ts';
 
 export function onlyTells({ print, json }: Flags): boolean {
   if (print && json) throw usageError('--print and --json cannot be used together.', 'The JSON holds the command too.');

@@ -1,6 +1,6 @@
 // The entry of the second bundle. It has its own copy of the error classes, so its errors become exit codes in it.
 import { exitCodeFor } from '../terminal/failure.ts';
-import type { Action } from './verbs.ts';
+import type { Action } from './verb-table.ts';
 
 const lazily =
   (load: () => Promise<Action>): Action =>
@@ -9,6 +9,6 @@ const lazily =
       .then((action) => action(operands, flags))
       .catch(exitCodeFor);
 
-export const chat: Action = lazily(async () => (await import('./chat.ts')).chat);
-export const web: Action = lazily(async () => (await import('./web.ts')).web);
-export const mcp: Action = lazily(async () => (await import('./mcp.ts')).mcp);
+export const chat: Action = lazily(async () => (await import('./verbs/chat.ts')).chat);
+export const web: Action = lazily(async () => (await import('./verbs/web.ts')).web);
+export const mcp: Action = lazily(async () => (await import('./verbs/mcp.ts')).mcp);

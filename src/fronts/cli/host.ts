@@ -4,11 +4,11 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { DriftError, EXIT, usageError } from '../../core/errors.ts';
-import { connect } from '../../model/connect.ts';
-import { lend } from '../../model/lending.ts';
+import { lend } from '../../model/proxy.ts';
+import { connect } from '../../model/selection/connect.ts';
 import { findProgram } from '../../runner/probe.ts';
 import { openSession } from './session.ts';
-import type { Flags, Invoked } from './verbs.ts';
+import type { Flags, Invoked } from './verb-table.ts';
 
 /**
  * sshd keeps the socket from other users unless it is set otherwise, which chmod and the token make up for.

@@ -5,10 +5,10 @@ import { constants } from 'node:os';
 import { delimiter } from 'node:path';
 import { DriftError, errorMessage, orUndefined } from '../../core/errors.ts';
 import { isWithin } from '../../core/paths.ts';
-import { physicalPath } from '../../effects/locate.ts';
+import { physicalPath } from '../../effects/files/locate.ts';
 import { currentWorld, mayBeProject, projectRoot } from '../../effects/world.ts';
 import { findProgram } from '../../runner/probe.ts';
-import { VERBS } from './verbs.ts';
+import { VERBS } from './verb-table.ts';
 
 const pathFolders = (): string[] =>
   (process.env.PATH ?? '').split(delimiter).filter((folder) => folder.startsWith('/'));

@@ -4,7 +4,7 @@ import { usageError } from '../../core/errors.ts';
 import { capitalised } from '../../core/words.ts';
 import { pluginNamed, pluginNames, runPlugin } from './plugins.ts';
 import { route } from './route.ts';
-import { type Invoked, VERBS, type Verb } from './verbs.ts';
+import { type Invoked, VERBS, type Verb } from './verb-table.ts';
 
 const GROUPS = {
   'Every day:': ['undo', 'history', 'explain', 'fix', 'chat'],

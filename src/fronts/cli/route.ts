@@ -1,6 +1,6 @@
 // Tells a verb from a request that merely starts with a verb's name.
 import type { Flag } from '../../setup/grammar.ts';
-import { VERBS, type Verb } from './verbs.ts';
+import { VERBS, type Verb } from './verb-table.ts';
 
 export interface Route {
   verb: Verb;

@@ -1,13 +1,13 @@
 import { loadSettings, type SettingFlags, unknownKeyNotices } from '../../config/settings.ts';
 import { usageError } from '../../core/errors.ts';
-import { commandLine } from '../../effects/quote.ts';
+import { commandLine } from '../../effects/shell/quote.ts';
 import { currentWorld } from '../../effects/world.ts';
 import type { Session } from '../../workflow/front.ts';
 import { byConsent } from '../../workflow/policy.ts';
 import type { Task } from '../../workflow/prepare.ts';
 import { terminalFront } from '../terminal/terminal-front.ts';
 import { takeTerminal } from '../widget/recent.ts';
-import type { Flags } from './verbs.ts';
+import type { Flags } from './verb-table.ts';
 
 export function settingFlags(flags: Flags): SettingFlags {
   const text = (name: string): string | undefined => (typeof flags[name] === 'string' ? flags[name] : undefined);
@@ -61,5 +61,5 @@ export async function carryOut(
 ): Promise<number> {
   const { prepare } = await import('../../workflow/prepare.ts');
   const approval = await prepare(task, session, byConsent(session, searchOnly));
-  return approval ? (await import('../../workflow/run.ts')).execute(approval, session, stdinIsSpent) : 0;
+  return approval ? (await import('../../workflow/run/execute.ts')).execute(approval, session, stdinIsSpent) : 0;
 }

@@ -3,7 +3,7 @@ import { readdirSync, rmSync, statSync } from 'node:fs';
 import { driftPath } from '../../config/home.ts';
 import { orUndefined } from '../../core/errors.ts';
 import { readText, replaceFile } from '../../core/files.ts';
-import type { HistoryRow } from '../../store/history.ts';
+import type { HistoryRow } from '../../store/history/history.ts';
 import type { HookEvent } from './event.ts';
 
 export interface Call extends Pick<HookEvent, 'name' | 'callId' | 'input' | 'cwd'> {

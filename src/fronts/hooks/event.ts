@@ -1,7 +1,7 @@
 // What an agent's hook is told, in one form for all clients. The plugins for OpenCode and pi speak as Claude Code does.
 import { resolve } from 'node:path';
 import { expandHome } from '../../config/home.ts';
-import type { AgentName } from '../../core/runners.ts';
+import type { AgentName } from '../../core/authors.ts';
 import { names } from '../../core/words.ts';
 import type { EditedFile } from '../../workflow/proposal.ts';
 import { folderInTranscript } from './transcript.ts';

@@ -2,7 +2,7 @@
 import { DriftError, EXIT, errorSentence } from '../../core/errors.ts';
 import { isChange } from '../../effects/effects.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
-import type { End } from '../../workflow/guarded.ts';
+import type { End } from '../../workflow/run/observed.ts';
 import type { Objection } from './answer.ts';
 import { type Call, Calls, forgetOldCalls } from './calls.ts';
 import type { HookEvent } from './event.ts';
@@ -11,7 +11,8 @@ import { proposalOf, worldOf } from './proposal.ts';
 /** Cursor can announce one command in two ways. */
 const ECHO_MS = 10_000;
 
-const guarded = (): Promise<typeof import('../../workflow/guarded.ts')> => import('../../workflow/guarded.ts');
+const guarded = (): Promise<typeof import('../../workflow/run/observed.ts')> =>
+  import('../../workflow/run/observed.ts');
 
 async function conclude({ row }: Call, end: End, session: Session): Promise<void> {
   await (await guarded()).conclude(row, { exitCode: row.exit_code, end }, session);
@@ -74,7 +75,7 @@ async function before(event: HookEvent, calls: Calls, opened: Session): Promise<
       session,
     );
     if (approval && !earlier.some((call) => isEcho(event, call))) {
-      const row = await (await import('../../workflow/begin.ts')).begin(approval, session);
+      const row = await (await import('../../workflow/run/begin.ts')).begin(approval, session);
       const lingers = proposal.effects.leavesJobs || ('command' in work && work.isBackground);
       const { name, callId, input, cwd } = event;
       calls.save({ name, callId, input, cwd, row, lingers, state: 'waiting' });

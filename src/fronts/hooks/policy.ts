@@ -6,7 +6,7 @@ import type { Policy } from '../../workflow/policy.ts';
 
 export async function lossWarning(offer: Offer, { world }: Session): Promise<string | undefined> {
   const losses = lossesOf(offer);
-  return losses && (await import('../terminal/outlook-view.ts')).lossesText(losses, world);
+  return losses && (await import('../terminal/views/impact.ts')).lossesText(losses, world);
 }
 
 export function forAgent(session: Session, canAsk: boolean): Policy {

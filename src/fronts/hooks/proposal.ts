@@ -1,10 +1,10 @@
 // An agent's tool call as a proposal.
 import { basename } from 'node:path';
+import { AGENT_TITLES } from '../../core/authors.ts';
 import { isWithin } from '../../core/paths.ts';
 import { planOf } from '../../core/plan.ts';
-import { AGENT_TITLES } from '../../core/runners.ts';
 import { isChange, isRelative } from '../../effects/effects.ts';
-import { physicalPath } from '../../effects/locate.ts';
+import { physicalPath } from '../../effects/files/locate.ts';
 import { mayBeProject, projectRoot, type World } from '../../effects/world.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import { assess, assessEdit } from '../../workflow/proposal.ts';

@@ -5,7 +5,7 @@ import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { expandHome } from '../../config/home.ts';
 import { DriftError, orUndefined } from '../../core/errors.ts';
 import { isWithin } from '../../core/paths.ts';
-import { isDirectory, physicalPath } from '../../effects/locate.ts';
+import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
 
 const ROOTS_WAIT_MS = 5000;
 

@@ -1,12 +1,12 @@
 // What another agent may have done. Nobody is asked, so the user's settings alone decide.
-import { leakConcern } from '../../agent/confinement.ts';
+import { leakConcern } from '../../agent/permissions/confinement.ts';
 import { DriftError } from '../../core/errors.ts';
 import { isWithin } from '../../core/paths.ts';
 import { rank } from '../../core/verdict.ts';
 import { isChange } from '../../effects/effects.ts';
 import type { Offer, Proposal, Session } from '../../workflow/front.ts';
 import type { Policy } from '../../workflow/policy.ts';
-import { coverageText } from '../terminal/outlook-view.ts';
+import { coverageText } from '../terminal/views/impact.ts';
 
 function riskObjection({ verdict }: Proposal, { settings }: Session): string | undefined {
   if (verdict.risk === 'blocked') return `It is blocked. ${verdict.reasons[0]?.message}`;

@@ -8,8 +8,8 @@ import * as z from 'zod';
 import { version } from '../../../package.json';
 import { errorSentence } from '../../core/errors.ts';
 import type { Session } from '../../workflow/front.ts';
-import { Desk } from './desk.ts';
 import { folderFor } from './folder.ts';
+import { Desk } from './tools.ts';
 
 const INSTRUCTIONS =
   'Drift runs shell commands so that their changes to files can be undone. Prefer `run` to another shell for commands that change files.';

@@ -2,20 +2,20 @@
 import { Cancelled, DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { commandsOf } from '../../core/plan.ts';
-import { joinSteps } from '../../effects/syntax.ts';
+import { joinSteps } from '../../effects/shell/syntax.ts';
 import type { World } from '../../effects/world.ts';
 import { type Item, isInGit } from '../../preview/preview.ts';
-import { explainCommand } from '../../workflow/explain.ts';
+import { explainCommand } from '../../workflow/explain/explain.ts';
 import { type Decision, type Offer, WORD } from '../../workflow/front.ts';
 import { copy } from './clipboard.ts';
-import { diffRows } from './diff-view.ts';
-import { explanationRows } from './explain-view.ts';
 import { readKeys, withKeyboard } from './keyboard.ts';
 import { LiveRows } from './live.ts';
-import { itemRows, NAMES_SHOWN } from './outlook-view.ts';
-import type { Page } from './page.ts';
+import type { Page } from './output.ts';
 import { askWords, chooseSteps, editCommand } from './questions.ts';
 import { oneLine } from './text.ts';
+import { diffRows } from './views/diff.ts';
+import { explanationRows } from './views/explain.ts';
+import { itemRows, NAMES_SHOWN } from './views/impact.ts';
 
 type Choice =
   | 'run'

@@ -1,6 +1,6 @@
 import { DriftError, EXIT, errorCode, errorMessage } from '../../core/errors.ts';
 import { capitalised } from '../../core/words.ts';
-import { Page } from './page.ts';
+import { Page } from './output.ts';
 import { oneLine } from './text.ts';
 
 const SYSTEM_HINTS: Record<string, string> = {

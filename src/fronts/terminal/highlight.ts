@@ -1,6 +1,6 @@
 import type { ChalkInstance } from 'chalk';
 import { parse } from 'unbash';
-import { eachNode } from '../../effects/syntax.ts';
+import { eachNode } from '../../effects/shell/syntax.ts';
 import { visible } from './text.ts';
 
 type Style = (text: string) => string;

@@ -1,6 +1,6 @@
 import type { Progress } from '../../core/reporter.ts';
 import { byteSize } from '../../core/words.ts';
-import type { Page } from './page.ts';
+import type { Page } from './output.ts';
 
 const SHOW_AFTER_MS = 500;
 const REDRAW_MS = 80;

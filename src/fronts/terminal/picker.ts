@@ -3,10 +3,10 @@ import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { commandsOf } from '../../core/plan.ts';
 import { age } from '../../core/words.ts';
-import type { ListedRow } from './history-view.ts';
 import { readKeys, withKeyboard } from './keyboard.ts';
-import type { Page } from './page.ts';
+import type { Page } from './output.ts';
 import { oneLine } from './text.ts';
+import type { ListedRow } from './views/history.ts';
 
 export interface Pick {
   action: 'line' | 'again' | 'undo';

@@ -11,7 +11,7 @@ import { readText } from '../../core/files.ts';
 import type { Question } from '../../core/plan.ts';
 import { readKeys, readLine, withKeyboard } from './keyboard.ts';
 import { LiveRows } from './live.ts';
-import type { Page } from './page.ts';
+import type { Page } from './output.ts';
 import { oneLine } from './text.ts';
 
 const KEY_WAIT_MS = 5000;

@@ -5,8 +5,8 @@ import type { Progress } from '../../core/reporter.ts';
 import { hasTerminal } from '../../runner/terminal.ts';
 import { watchForCancel } from './keyboard.ts';
 import { LiveRows, progressBar } from './live.ts';
-import { Page } from './page.ts';
-import { commandRows } from './plan-view.ts';
+import { Page } from './output.ts';
+import { commandRows } from './views/plan.ts';
 
 export const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const SPIN_MS = 80;

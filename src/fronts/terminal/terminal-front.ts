@@ -2,7 +2,7 @@ import { DriftError, EXIT } from '../../core/errors.ts';
 import type { Progress } from '../../core/reporter.ts';
 import { hasTerminal } from '../../runner/terminal.ts';
 import type { Front } from '../../workflow/front.ts';
-import type { Page } from './page.ts';
+import type { Page } from './output.ts';
 import type { Screen } from './screen.ts';
 import { oneLine } from './text.ts';
 
@@ -38,7 +38,7 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
   const screen: Screen | undefined = process.stderr.isTTY ? new (await import('./screen.ts')).Screen() : undefined;
   const notice = (text: string): void =>
     screen ? screen.notice(oneLine(text)) : void process.stderr.write(`${oneLine(text)}\n`);
-  const pageOn = async (stream: NodeJS.WriteStream): Promise<Page> => new (await import('./page.ts')).Page(stream);
+  const pageOn = async (stream: NodeJS.WriteStream): Promise<Page> => new (await import('./output.ts')).Page(stream);
   const planPage = (): Promise<Page> => pageOn(planToStdout ? process.stdout : process.stderr);
   const confirm = async (question: string): Promise<boolean> =>
     (await import('./questions.ts')).confirm(await pageOn(process.stderr), question);
@@ -63,7 +63,7 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
     },
     async showPlan(proposal) {
       const { plan, verdict } = proposal;
-      const [page, { noteRows, stepRows, verdictRows }] = [await planPage(), await import('./plan-view.ts')];
+      const [page, { noteRows, stepRows, verdictRows }] = [await planPage(), await import('./views/plan.ts')];
       const gap = page.stream.isTTY ? [''] : [];
       // The error that follows a blocked plan says what can be done about it.
       const told = { ...verdict, reasons: verdict.reasons.filter(({ rule }) => rule !== 'blocked') };
@@ -71,7 +71,7 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
     },
     async showOutlook(outlook, world) {
       const page = await planPage();
-      page.print((await import('./outlook-view.ts')).outlookRows(page, outlook, world, planToStdout ? 50 : undefined));
+      page.print((await import('./views/impact.ts')).outlookRows(page, outlook, world, planToStdout ? 50 : undefined));
     },
     answer: async (question) => (await import('./questions.ts')).answer(await pageOn(process.stderr), question),
     async decide(offer, world) {

@@ -2,15 +2,15 @@
 
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
-import { inFormOf, plainLines } from '../../agent/line-ends.ts';
 import { textIn } from '../../agent/project.ts';
+import { inFormOf, plainLines } from '../../agent/tools/line-ends.ts';
 import { DriftError } from '../../core/errors.ts';
 import type { World } from '../../effects/world.ts';
 import type { Session } from '../../workflow/front.ts';
 import type { Policy } from '../../workflow/policy.ts';
 import { prepare } from '../../workflow/prepare.ts';
 import { assessEdit } from '../../workflow/proposal.ts';
-import { guarded } from '../../workflow/run.ts';
+import { guarded } from '../../workflow/run/execute.ts';
 import { inProject } from './files.ts';
 import type { Source } from './protocol.ts';
 

@@ -3,10 +3,10 @@ import { readdirSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { common, createLowlight } from 'lowlight';
 import { absolute, concernAbout, textIn } from '../../agent/project.ts';
-import { isDirectory, physicalPath } from '../../effects/locate.ts';
+import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
 import { projectRoot, type World } from '../../effects/world.ts';
 import { readable } from '../terminal/text.ts';
-import { Refusal } from './gate.ts';
+import { Refusal } from './auth.ts';
 import type { FolderEntry, Highlighted } from './protocol.ts';
 
 type Node = ReturnType<typeof highlighter.highlight>['children'][number];

@@ -9,9 +9,9 @@ import type { SettingFlags } from '../../config/settings.ts';
 import { DriftError, errorCode, errorMessage, errorSentence } from '../../core/errors.ts';
 import type { Session } from '../../workflow/front.ts';
 import { type Route, routesOf } from './api.ts';
-import { Gate, Refusal } from './gate.ts';
+import { Gate, Refusal } from './auth.ts';
+import { Talk } from './conversation.ts';
 import { LiveSettings } from './settings.ts';
-import { Talk } from './talk.ts';
 
 const LARGEST_MESSAGE_BYTES = 1_000_000;
 const ASSETS: Record<string, [file: string, type: string]> = {

@@ -5,8 +5,8 @@ import { loadSettings, resolveSettings, type SettingFlags } from '../../config/s
 import { DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { projectRoot } from '../../effects/world.ts';
-import { shelf } from '../../model/library.ts';
-import { useModel } from '../../model/use.ts';
+import { shelf } from '../../model/selection/library.ts';
+import { useModel } from '../../model/selection/use.ts';
 import type { Session } from '../../workflow/front.ts';
 import type { PanelSettings } from './protocol.ts';
 

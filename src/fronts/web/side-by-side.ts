@@ -1,11 +1,11 @@
 import type { StructuredPatchHunk } from 'diff';
 import { shortPath } from '../../core/paths.ts';
 import { clipped } from '../../core/words.ts';
-import { isSecretPath } from '../../effects/secrets.ts';
+import { isSecretPath } from '../../effects/files/secrets.ts';
 import type { World } from '../../effects/world.ts';
 import type { Item } from '../../preview/preview.ts';
-import { hunksOf } from '../terminal/diff-view.ts';
 import { oneLine, readable } from '../terminal/text.ts';
+import { hunksOf } from '../terminal/views/diff.ts';
 import type { Cell, FileChange } from './protocol.ts';
 
 type Rows = FileChange['hunks'][number];

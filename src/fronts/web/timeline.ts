@@ -1,14 +1,14 @@
+import { byWhom } from '../../core/authors.ts';
 import { DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { commandsOf } from '../../core/plan.ts';
-import { byWhom } from '../../core/runners.ts';
 import type { World } from '../../effects/world.ts';
-import { combined } from '../../store/combined.ts';
-import { idOf, recentRows } from '../../store/history.ts';
-import { upgraded } from '../../store/legacy.ts';
-import type { Direction } from '../../store/record.ts';
-import { searchFor } from '../../store/search.ts';
-import { usingStore } from '../../store/store.ts';
+import { idOf, recentRows } from '../../store/history/history.ts';
+import { searchFor } from '../../store/history/search.ts';
+import { combined } from '../../store/restore/combined.ts';
+import type { Direction } from '../../store/runs/record.ts';
+import { upgraded } from '../../store/runs/upgrade.ts';
+import { usingStore } from '../../store/storage/objects.ts';
 import type { Session } from '../../workflow/front.ts';
 import {
   type Passed,
@@ -18,10 +18,10 @@ import {
   runsBackTo,
   turnAround,
   undoOf,
-} from '../../workflow/timeline.ts';
-import { travel, type UndoView } from '../../workflow/undo.ts';
-import { cautionAbout, detailOf, leftOutOf, overviewOf, restorationOverview } from '../terminal/changes.ts';
+} from '../../workflow/undo/timeline.ts';
+import { travel, type UndoView } from '../../workflow/undo/undo.ts';
 import { oneLine, visible } from '../terminal/text.ts';
+import { cautionAbout, detailOf, leftOutOf, overviewOf, restorationOverview } from '../terminal/views/changes.ts';
 import type { Reach, Restored, RunChanges, RunSummary, UndoPlan } from './protocol.ts';
 import { fileChange } from './side-by-side.ts';
 

@@ -3,8 +3,8 @@ import { stripVTControlCharacters } from 'node:util';
 import { type AgentEvent, type Edit, type Request, type Step, toolTitle } from '../../agent/events.ts';
 import type { World } from '../../effects/world.ts';
 import { isInGit } from '../../preview/preview.ts';
-import { coverageText, previewHeadline } from '../terminal/outlook-view.ts';
 import { readable, visible } from '../terminal/text.ts';
+import { coverageText, previewHeadline } from '../terminal/views/impact.ts';
 import type { FileChange, RequestView, StepView, ToPage } from './protocol.ts';
 import { fileChange } from './side-by-side.ts';
 

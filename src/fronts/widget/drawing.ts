@@ -1,6 +1,6 @@
 // Drawing below a line that the shell's editor still holds.
 import { oneLine } from '../terminal/text.ts';
-import type { ShellReport } from './habits.ts';
+import type { ShellReport } from './shell-report.ts';
 
 /** What gets from the line being edited to a free row. bash has erased its line, and zsh and fish have not. */
 export function stepOffLine(shell: string, { line, cursor = line.length }: ShellReport): string {

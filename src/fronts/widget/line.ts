@@ -1,4 +1,4 @@
-import { syntaxFault } from '../../effects/syntax.ts';
+import { syntaxFault } from '../../effects/shell/syntax.ts';
 import type { World } from '../../effects/world.ts';
 import { isKnownProgram, subcommandsOf } from '../../programs/facts.ts';
 import { findProgram } from '../../runner/probe.ts';

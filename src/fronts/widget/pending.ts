@@ -5,7 +5,7 @@ import { driftPath, ensureDriftHome } from '../../config/home.ts';
 import { orUndefined } from '../../core/errors.ts';
 import { readText, replaceFile } from '../../core/files.ts';
 import type { Plan } from '../../core/plan.ts';
-import type { HistoryRow } from '../../store/history.ts';
+import type { HistoryRow } from '../../store/history/history.ts';
 
 export interface Pending {
   query: string;

@@ -2,19 +2,19 @@
 import type { PastCommand } from '../../context/terminal.ts';
 import { Cancelled, DriftError } from '../../core/errors.ts';
 import { commandsOf, type Plan, planOf } from '../../core/plan.ts';
-import { forShell } from '../../effects/dialect.ts';
-import { joinSteps } from '../../effects/syntax.ts';
+import { forShell } from '../../effects/shell/dialect.ts';
+import { joinSteps } from '../../effects/shell/syntax.ts';
 import type { Front, Session } from '../../workflow/front.ts';
 import { byConsent } from '../../workflow/policy.ts';
 import { type Approval, prepare, type Task } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/proposal.ts';
 import { answer, conversation } from '../../workflow/propose.ts';
-import { asksForUndo } from '../../workflow/undo-words.ts';
-import { Page } from '../terminal/page.ts';
+import { asksForUndo } from '../../workflow/undo/undo-words.ts';
+import { Page } from '../terminal/output.ts';
 import { holdsCommand } from './line.ts';
 import { dropPending, loadPending, type Pending, savePending } from './pending.ts';
 import { SEPARATOR, SUSPENDED } from './protocol.ts';
-import { offerUndo, undo } from './undoing.ts';
+import { offerUndo, undo } from './undo.ts';
 
 export interface WidgetCall {
   session: Session;
@@ -36,7 +36,7 @@ const lineOf = (plan: Plan): string => joinSteps(commandsOf(plan));
 
 async function start(approval: Approval, { session, shellPid }: WidgetCall): Promise<WidgetAnswer> {
   const { query, plan, effects } = approval.proposal;
-  const row = await (await import('../../workflow/begin.ts')).begin(approval, session, shellPid);
+  const row = await (await import('../../workflow/run/begin.ts')).begin(approval, session, shellPid);
   savePending(shellPid, { query, plan, row, leavesJobs: effects.leavesJobs });
   return { action: 'run', command: lineOf(plan) };
 }
@@ -149,7 +149,7 @@ export async function finish({ session: { settings, front }, shellPid, detail }:
   dropPending(shellPid);
   if (!row) return { action: 'keep' };
   const exitCode = detail === '' ? null : Number(detail);
-  await (await import('../../workflow/finish.ts')).finish(row, exitCode, settings, front);
+  await (await import('../../workflow/run/finish.ts')).finish(row, exitCode, settings, front);
   if (row.snapshot_id && (SUSPENDED.includes(exitCode ?? 0) || leavesJobs)) {
     front.notice('Undo covers what this job has changed so far, and nothing that it does from now on.');
   }

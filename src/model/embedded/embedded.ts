@@ -2,12 +2,12 @@ import { existsSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expandHome } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
-import { CATALOG, catalogModel, DEFAULT_MODEL, TAUGHT_MODEL } from '../catalog.ts';
-import { ModelError, type Server } from '../failures.ts';
 import { billionsIn, type ChatRequest, CONTEXT_TOKENS, type Model, type Reply, type SetupDialog } from '../model.ts';
-import { streamChat } from '../openai.ts';
+import { streamChat } from '../providers/openai.ts';
+import { CATALOG, catalogModel, DEFAULT_MODEL, TAUGHT_MODEL } from '../selection/catalog.ts';
+import { ModelError, type Server } from '../transport/failures.ts';
+import { helperLog, helperSocket } from './helper-process.ts';
 import { engineFolder, modelPath } from './layout.ts';
-import { helperLog, helperSocket } from './resident.ts';
 
 /** At the usual four-bit quantisation. */
 const BYTES_PER_BILLION = 600_000_000;

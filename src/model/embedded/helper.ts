@@ -4,8 +4,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { errorMessage } from '../../core/errors.ts';
-import { followShells } from './ahead.ts';
 import { type Completion, type Generate, loadModel, type ModelFiles, PromptTooLong } from './llama.ts';
+import { followShells } from './prefetch.ts';
 
 export interface HelperOptions extends ModelFiles {
   socketPath: string;

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream, renameSync, rmSync, statSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { DriftError } from '../../core/errors.ts';
-import type { HubFile } from '../catalog.ts';
-import { networkCause } from '../failures.ts';
-import { getFollowingRedirects, statusOf } from '../http.ts';
+import type { HubFile } from '../selection/catalog.ts';
+import { networkCause } from '../transport/failures.ts';
+import { getFollowingRedirects, statusOf } from '../transport/http.ts';
 
 /** The hub, or a mirror of it, answered and said no. */
 export class HubRefusal extends DriftError {}

@@ -1,7 +1,7 @@
 // Where the embedded engine's parts live.
 import { join } from 'node:path';
 import { driftPath } from '../../config/home.ts';
-import type { CatalogModel } from '../catalog.ts';
+import type { CatalogModel } from '../selection/catalog.ts';
 
 /** The newest release with prebuilt binaries for all four platforms. */
 export const ENGINE_VERSION = '3.21.1';

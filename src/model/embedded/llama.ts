@@ -2,10 +2,10 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { pathToFileURL } from 'node:url';
-import type { Logprob } from '../chances.ts';
 import { CONTEXT_TOKENS, type Message } from '../model.ts';
+import type { Logprob } from '../providers/logprobs.ts';
 import { startWith } from './prefix.ts';
-import { weighedTokens } from './weighed.ts';
+import { weighedTokens } from './token-probabilities.ts';
 
 export interface Completion {
   model: string;

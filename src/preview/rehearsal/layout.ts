@@ -2,9 +2,9 @@
 // let the command reach the sockets and FIFOs in it.
 import { readFileSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { childPath, childrenOf, hasRawBytes, statOf } from '../../core/names.ts';
+import { childPath, childrenOf, hasRawBytes, statOf } from '../../core/file-names.ts';
 import { ancestors, isWithin } from '../../core/paths.ts';
-import { isDirectory } from '../../effects/locate.ts';
+import { isDirectory } from '../../effects/files/locate.ts';
 
 export interface Overlay {
   path: string;

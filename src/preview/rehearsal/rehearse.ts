@@ -1,12 +1,12 @@
 import { isWithin } from '../../core/paths.ts';
 import { clipped } from '../../core/words.ts';
-import { asShellReads, dependsOnHabits } from '../../effects/dialect.ts';
 import { type Effects, isChange } from '../../effects/effects.ts';
-import { scriptOf } from '../../effects/quote.ts';
+import { asShellReads, dependsOnHabits } from '../../effects/shell/dialect.ts';
+import { scriptOf } from '../../effects/shell/quote.ts';
 import type { World } from '../../effects/world.ts';
-import { mayBeReference, type Rewritten } from '../../store/references.ts';
-import type { Touched } from '../../store/scope.ts';
-import { gitNewsIn } from '../git-words.ts';
+import { mayBeReference, type Rewritten } from '../../store/git/references.ts';
+import type { Touched } from '../../store/snapshot/scope.ts';
+import { gitNewsIn } from '../git-summary.ts';
 import { type Item, type Preview, smallContent } from '../preview.ts';
 import { layoutFor } from './layout.ts';
 import { inSandbox, maskedPaths, type Trial } from './sandbox.ts';

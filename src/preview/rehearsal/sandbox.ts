@@ -7,10 +7,10 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync,
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { orUndefined } from '../../core/errors.ts';
-import { statOf } from '../../core/names.ts';
-import { physicalPath } from '../../effects/locate.ts';
-import { commandLine } from '../../effects/quote.ts';
-import { CREDENTIAL_STORES, isSecretVariable } from '../../effects/secrets.ts';
+import { statOf } from '../../core/file-names.ts';
+import { physicalPath } from '../../effects/files/locate.ts';
+import { CREDENTIAL_STORES, isSecretVariable } from '../../effects/files/secrets.ts';
+import { commandLine } from '../../effects/shell/quote.ts';
 import { logicalFolder, type World } from '../../effects/world.ts';
 import { findProgram } from '../../runner/probe.ts';
 

@@ -1,8 +1,8 @@
 // Reads what a trial changed from the upper layers of its overlays.
-import { childPath, childrenOf, linkTarget, statOf } from '../../core/names.ts';
-import { mayBeReference } from '../../store/references.ts';
-import type { Touched } from '../../store/scope.ts';
-import { hashFile } from '../../store/store.ts';
+import { childPath, childrenOf, linkTarget, statOf } from '../../core/file-names.ts';
+import { mayBeReference } from '../../store/git/references.ts';
+import type { Touched } from '../../store/snapshot/scope.ts';
+import { hashFile } from '../../store/storage/objects.ts';
 import { withMoves } from '../moves.ts';
 import { type Fate, type Item, MOST_ITEMS, smallContent, treeOf } from '../preview.ts';
 import type { Layer } from './sandbox.ts';

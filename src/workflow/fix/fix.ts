@@ -1,13 +1,13 @@
 // A plan that corrects a failed command. The command is never run again to learn its error.
 import { DriftError } from '../../core/errors.ts';
 import { commandsOf, planOf } from '../../core/plan.ts';
-import { joinSteps } from '../../effects/syntax.ts';
+import { joinSteps } from '../../effects/shell/syntax.ts';
 import { terminalId } from '../../runner/terminal.ts';
-import { recentRows } from '../../store/history.ts';
+import { recentRows } from '../../store/history/history.ts';
 import type { Session } from '../front.ts';
 import type { Task } from '../prepare.ts';
 import { conversation, type Request, shortcut } from '../propose.ts';
-import { type Failure, mendAtOnce } from './at-once.ts';
+import { type Failure, mendAtOnce } from './rules.ts';
 
 export function lastFailedRun(): Omit<Failure, 'output'> {
   const runs = recentRows(50).filter(({ executed, by }) => executed && !by);

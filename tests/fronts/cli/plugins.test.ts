@@ -1,4 +1,4 @@
-import { VERBS } from '../../../src/fronts/cli/verbs.ts';
+import { VERBS } from '../../../src/fronts/cli/verb-table.ts';
 import { plan } from '../../support/fake-server.ts';
 import { homeWithModel } from '../../support/fixtures.ts';
 

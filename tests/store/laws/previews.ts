@@ -1,5 +1,5 @@
 // Holds a preview against what then happened.
-import { native } from '../../../src/core/names.ts';
+import { native } from '../../../src/core/file-names.ts';
 import { ancestors } from '../../../src/core/paths.ts';
 import type { Item } from '../../../src/preview/preview.ts';
 import { type Disk, looksAlike } from './disk.ts';

@@ -1,0 +1,50 @@
+// What the chat's tools may do unasked.
+import type { Settings, ToolPolicy } from '../../config/schema.ts';
+import { DriftError } from '../../core/errors.ts';
+import type { Proposal } from '../../workflow/front.ts';
+import type { Policy } from '../../workflow/policy.ts';
+import type { Action, Result, Tool, Workplace } from '../tools/tool.ts';
+import { hasLeave } from './permissions.ts';
+
+/** A call that is not done, with what the model and the user are told. */
+export class Refused extends DriftError {
+  readonly result: Result;
+
+  constructor(result: Result) {
+    super(result.text);
+    this.result = result;
+  }
+}
+
+export const declined = (): Refused =>
+  new Refused({ text: 'The user declined this. Do not try it in another way.', status: 'declined' });
+
+function blocked({ verdict }: Proposal): Refused | undefined {
+  if (verdict.risk !== 'blocked') return undefined;
+  const reason = verdict.reasons[0]?.message;
+  return new Refused({ text: `This is blocked, and was not run. ${reason}`, status: 'blocked', outcome: reason });
+}
+
+export function policyOf({ name, family }: Tool, { tools }: Settings): ToolPolicy {
+  return tools[name] ?? tools[family ?? name] ?? 'safe';
+}
+
+/** `wasShown`: the user has seen this call's preview already. */
+export function toolPolicy(place: Workplace, tool: Tool, action: () => Action, wasShown: boolean): Policy {
+  const { settings } = place.session;
+  const { yes, force } = place.turn.leave;
+  // `auto` is what --yes is: high risk is still asked about.
+  const chosen = yes ? 'auto' : policyOf(tool, settings);
+  const isSafe = ({ verdict }: Proposal): boolean => verdict.readOnly && !action().concern;
+  const needsYes = (proposal: Proposal): boolean =>
+    chosen === 'auto' ? proposal.verdict.risk === 'high' && !(yes && force) : chosen === 'ask' || !isSafe(proposal);
+  return {
+    forbids: blocked,
+    isWatched: (proposal) => !wasShown && needsYes(proposal),
+    async rule(offer) {
+      if (settings.dry_run && !action().onlyLooks && !isSafe(offer.proposal)) return 'show';
+      if (!needsYes(offer.proposal)) return 'run';
+      return chosen === 'safe' && (await hasLeave(offer, place)) ? 'run' : 'ask';
+    },
+  };
+}

@@ -1,0 +1,39 @@
+// facts.md: what every chat is told about the user. They can read and edit it.
+import { appendFileSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { driftPath, ensureDriftHome } from '../../config/home.ts';
+import { orUndefined } from '../../core/errors.ts';
+import { readText } from '../../core/files.ts';
+import { shortPath } from '../../core/paths.ts';
+import { defineTool, looking, type Tool } from './tool.ts';
+
+export const factsPath = (): string => driftPath('facts.md');
+
+export function factsAboutUser(): string[] {
+  const lines = (orUndefined(() => readText(factsPath())) ?? '').split(/[\r\n]+/);
+  return lines.map((line) => line.replace(/^\s*[-*]\s/, '').trim()).filter((line) => line && !line.includes('\0'));
+}
+
+export const REMEMBERING_TOOL: Tool = defineTool(
+  {
+    name: 'remember',
+    about: 'Keep a lasting fact about the user, such as a preference, for all later conversations.',
+    shape: { fact: z.string().check(z.regex(/\S/), z.maxLength(400)) },
+  },
+  (input, place) => {
+    const fact = input.fact.replace(/\s+/g, ' ').trim();
+    const file = shortPath(factsPath(), place.session.world);
+    return {
+      subject: fact,
+      proposal: looking(place).proposal,
+      // A file or a page that the model has read may have put it up to this.
+      concern: `It would be added to ${file}, which every later chat is told. You can edit that file.`,
+      async perform() {
+        ensureDriftHome();
+        const gap = /[^\n]$/.test(readText(factsPath()) ?? '') ? '\n' : '';
+        if (!factsAboutUser().includes(fact)) appendFileSync(factsPath(), `${gap}- ${fact}\n`, { mode: 0o600 });
+        return { text: 'It is kept.', outcome: `added to ${file}` };
+      },
+    };
+  },
+);

@@ -1,0 +1,50 @@
+// What a turn changed, by the snapshots and not by the model's word.
+import { shortPath } from '../core/paths.ts';
+import { clipped, count, listed } from '../core/words.ts';
+import type { World } from '../effects/world.ts';
+import { type Difference, differencesOf, withBackupsAsEdits } from '../preview/differences.ts';
+import { isInGit } from '../preview/preview.ts';
+import { type Change, isQuiet, loadSnapshot, type Snapshot } from '../store/runs/record.ts';
+import { sameContent } from '../store/snapshot/file-state.ts';
+import type { Remark } from './events.ts';
+import type { Turn } from './turn.ts';
+
+function differs({ before, after }: Change): boolean {
+  return before && after ? !sameContent(before, after) || before.mode !== after.mode : Boolean(before ?? after);
+}
+
+/** How the files differ after all of these runs. One that was made and removed again is left out. */
+export function netChanges(runs: readonly Snapshot[]): Difference[] {
+  const moves: Change[] = [];
+  const inPlace = new Map<string, Change>();
+  for (const change of runs.flatMap(({ files }) => withBackupsAsEdits(files.filter((one) => !isQuiet(one))))) {
+    const { before } = inPlace.get(change.original) ?? change;
+    if (change.to) moves.push(change);
+    else inPlace.set(change.original, { ...change, before });
+  }
+  return differencesOf([...[...inPlace.values()].filter(differs), ...moves]);
+}
+
+export function tallyOf({ runs, unseen, hasUsedTools }: Turn, world: World): Remark {
+  const all = netChanges(runs.flatMap((id) => loadSnapshot(id) ?? []));
+  const own = all.filter((item) => !isInGit(item));
+  const parts = ['changed', 'created', 'moved', 'deleted'].flatMap((fate) => {
+    const items = own.filter((item) => item.fate === fate);
+    const files = items.filter(({ folder }) => !folder);
+    const names = (files.length > 0 ? files : items).map(({ path }) => shortPath(path, world));
+    return names.length > 0
+      ? `${fate} ${count(names.length, files.length > 0 ? 'file' : 'folder')} (${listed(names)})`
+      : [];
+  });
+  if (own.length < all.length) parts.push("changed git's own data");
+  // A small model may make up what a file or a command says.
+  const nothing = hasUsedTools ? 'changed no file' : 'ran nothing, opened nothing and changed no file';
+  const blind = [...unseen].map((subject) => `\`${clipped(subject.replace(/\s+/g, ' '), 40)}\``);
+  const limit = blind.length > 0 ? ` Drift cannot see all that ${listed(blind)} did.` : '';
+  return {
+    type: 'tally',
+    text: `By Drift's own count, this turn ${listed(parts, 5) || nothing}.${limit}`,
+    paths: own.map(({ path }) => path).slice(0, 1000),
+    runs,
+  };
+}

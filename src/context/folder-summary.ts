@@ -1,0 +1,79 @@
+// A short account of a folder: names, headings and keys, and no values. It does not depend on the request, so an
+// engine can keep it between requests, or read it ahead.
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { shortPath } from '../core/paths.ts';
+import { redact } from '../core/redact.ts';
+import { clipped } from '../core/words.ts';
+import { isTable, shapeOf } from './data-schema.ts';
+import { nearbyPaths } from './folder.ts';
+import { type GitFacts, gitFacts } from './git.ts';
+import { isTellable, type Listing, listingOf, shownName } from './listing.ts';
+import { type MachineFacts, machineFacts } from './machine.ts';
+import { projectScripts } from './scripts.ts';
+
+export interface Card extends MachineFacts {
+  cwd: string;
+  /** All that was seen near the folder. The listing names a part of it. */
+  paths: string[];
+  listing: Listing;
+  git: GitFacts | undefined;
+  /** The commands that run the project's scripts. */
+  scripts: string[];
+  /** Columns or keys, by path. */
+  shapes: Map<string, string>;
+}
+
+const [MOST_BRANCHES, MOST_TAGS, MOST_SCRIPTS] = [8, 3, 12];
+const [MOST_SHAPES, MOST_FILES_READ] = [5, 12];
+const LONGEST_LINE = 320;
+/** Tools write these, and people seldom ask what is in them. */
+const GENERATED = /(^|\/)(\.|.*-lock\.json$|[jt]sconfig)/;
+
+function shapesAmong(paths: string[], cwd: string): Map<string, string> {
+  const tables = paths.filter((path) => isTable(path) && !GENERATED.test(path)).slice(0, MOST_FILES_READ);
+  const shapes = new Map<string, string>();
+  for (const path of tables) {
+    const shape = shapes.size < MOST_SHAPES ? shapeOf(join(cwd, path)) : undefined;
+    if (shape && ![...shapes.values()].includes(shape)) shapes.set(path, shape);
+  }
+  return shapes;
+}
+
+export async function readCard(cwd: string): Promise<Card> {
+  // git works while the folder is read.
+  const git = gitFacts(cwd);
+  const paths = nearbyPaths(cwd);
+  const listing = listingOf(paths);
+  const scripts = projectScripts(cwd, paths).map(({ command }) => command);
+  return { ...machineFacts(), cwd, paths, listing, scripts, shapes: shapesAmong(listing.shown, cwd), git: await git };
+}
+
+function gitLine({ branch, state, branches, tags }: GitFacts): string {
+  const named = (label: string, names: string[]): string[] =>
+    names.length > 0 ? [`${label}: ${names.join(', ')}`] : [];
+  return [
+    `Git: ${[branch ? `on branch ${branch}` : 'detached HEAD', ...state].join(', ')}`,
+    ...named(
+      'branches',
+      branches
+        .filter((other) => other !== branch)
+        .slice(0, MOST_BRANCHES)
+        .sort(),
+    ),
+    ...named('tags', tags.slice(0, MOST_TAGS).sort()),
+  ].join('; ');
+}
+
+/** In the form of the scenes in tuning/. Without `withShapes` it holds nothing that was read from a table. */
+export function cardText({ cwd, tools, system, listing, git, scripts, shapes }: Card, withShapes: boolean): string {
+  const lines = [
+    `@ ${shortPath(cwd, { cwd: '/', home: homedir() })}`,
+    ...(tools === 'GNU' ? [] : [`Tools: ${tools} (${system})`]),
+    `Files: ${listing.text}`,
+    ...(git ? [clipped(gitLine(git), LONGEST_LINE)] : []),
+    ...(scripts.length > 0 ? [clipped(`Scripts: ${scripts.slice(0, MOST_SCRIPTS).join(', ')}`, LONGEST_LINE)] : []),
+    ...[...(withShapes ? shapes : [])].map(([path, shape]) => `${shownName(path)} has ${shape}`),
+  ];
+  return redact(lines.filter(isTellable).join('\n'));
+}

@@ -1,0 +1,222 @@
+// One run of one program, and the ways in which its entry's actions are recorded.
+
+import type { FileOptions, Ledger } from '../collector.ts';
+import type { Consequence, FileAction, FileEffect, Realm } from '../effects.ts';
+import { followable, fork, type ShellState } from '../shell/state.ts';
+import { textOf } from '../shell/streams.ts';
+import { concat, literal, type Stream, type Taint, taintOf, unknown, type Value } from '../shell/value.ts';
+
+/** How a wrapper hands its inner command back to the walker. */
+export interface Interpreter {
+  invoke(args: readonly Value[], shell: ShellState, stdin: Stream): Stream;
+  source(text: Value, shell: ShellState, stdin: Stream): Stream;
+}
+
+export interface Inner {
+  shell?: ShellState;
+  stdin?: Stream;
+}
+
+type Paths = Value | undefined | readonly (Value | undefined)[];
+
+export class Call {
+  readonly program: string;
+  readonly args: readonly Value[];
+  readonly words: readonly string[];
+  readonly stdin: Stream;
+  readonly shell: ShellState;
+  readonly ledger: Ledger;
+  /** What the program prints. Unless its entry says more, that is whatever its input carried. */
+  output: Stream;
+  /** Arguments that may be unknown without making the program's behaviour unknown. */
+  settled = new Set<Value>();
+  private readonly interpreter: Interpreter;
+  private hasRun = false;
+
+  constructor(
+    command: { program: string; args: readonly Value[]; stdin: Stream },
+    shell: ShellState,
+    ledger: Ledger,
+    interpreter: Interpreter,
+  ) {
+    this.program = command.program;
+    this.args = command.args;
+    this.words = command.args.map((arg) => arg.text);
+    this.stdin = command.stdin;
+    this.shell = shell;
+    this.ledger = ledger;
+    this.interpreter = interpreter;
+    this.output = taintOf([command.stdin, ...command.args]);
+  }
+
+  /** The text on standard input, where it is known. */
+  get input(): Value | undefined {
+    return textOf(this.stdin, this.ledger);
+  }
+
+  /** No flag can make this program do more than its entry says. */
+  settle(values: readonly Value[] = this.args): void {
+    for (const value of values) this.settled.add(value);
+  }
+
+  pathOf(value: Value | undefined): string | undefined {
+    return value && this.ledger.pathOf(value, this.shell);
+  }
+
+  isFolder(value: Value): boolean {
+    const path = this.pathOf(value);
+    return /(^|\/)\.{0,2}$/.test(value.text) || (path !== undefined && this.ledger.isFolder(path));
+  }
+
+  /** An undefined path is one that could not be made out. */
+  files(action: FileAction, paths: Paths, options?: FileOptions): FileEffect[] {
+    const values: readonly (Value | undefined)[] = Array.isArray(paths) ? paths : [paths];
+    return values.flatMap((given) => {
+      const value = given ?? unknown(`an argument of ${this.program}`);
+      const effect = this.ledger.file(action, value, this, options);
+      if (!effect) return [];
+      if (action === 'read')
+        this.carry({
+          secret: this.ledger.isSecret(effect, value),
+          download: this.ledger.downloads.has(effect.path ?? ''),
+        });
+      if ((action === 'write' || action === 'edit') && effect.path) {
+        if (this.output.download) this.ledger.downloads.add(effect.path);
+        if (this.output.secret) this.ledger.holdsSecrets.add(effect.path);
+      }
+      return [effect];
+    });
+  }
+
+  /** Changes that fall somewhere in a folder. */
+  writesInside(folder: Value | undefined = literal('.'), options?: FileOptions): void {
+    this.files('edit', folder, { tree: true, partial: true, throughLinks: true, ...options });
+  }
+
+  /** A path below the home folder. */
+  inHome(path: string): Value {
+    return { ...concat([literal(this.ledger.world.home), literal(`/${path}`)]), shown: `~/${path}` };
+  }
+
+  carry(taint: Taint): void {
+    Object.assign(this.output, taintOf([this.output, taint]));
+  }
+
+  private note(severity: Consequence['severity'], realm: Realm, message: string, rule: string = this.program): void {
+    const place = this.shell.elsewhere && realm === 'files' ? 'network' : realm;
+    this.ledger.consequence({ rule, severity, realm: place, message });
+  }
+
+  /** `what` follows the program's name: "restarts a service". */
+  changes(realm: Realm, what: string): void {
+    this.note('changes', realm, `${this.program} ${what}.`);
+  }
+
+  destroys(realm: Realm, what: string, safer?: string): void {
+    this.note('destroys', realm, `${this.program} ${what}.${safer ? ` Safer: ${safer}.` : ''}`);
+  }
+
+  /** A danger with a name and a whole sentence of its own. */
+  hazard(rule: string, realm: Realm, message: string): void {
+    this.note('destroys', realm, message, rule);
+  }
+
+  wipesDisk(device: string): void {
+    this.note('catastrophic', 'system', `${this.program} erases the disk ${device}.`, 'wipe-disk');
+  }
+
+  opaque(why: string = 'runs code that Drift cannot see into'): void {
+    const { program, shell, ledger } = this;
+    ledger.effects.opaque.push({ program, folder: shell.elsewhere ? undefined : shell.cwd });
+    ledger.unknown(`${program} ${why}.`);
+  }
+
+  asksIf(condition: boolean): void {
+    this.ledger.effects.asks ||= condition;
+  }
+
+  usesNetwork(): void {
+    this.ledger.effects.network = true;
+  }
+
+  /** Prints data from another machine. */
+  fetches(): void {
+    this.usesNetwork();
+    this.carry({ download: true });
+  }
+
+  /** Sends these files, its input and `data` to another machine. */
+  sends(paths: readonly Value[], data: readonly Taint[] = []): void {
+    this.usesNetwork();
+    this.output.secret = taintOf([this.stdin, ...data]).secret;
+    this.files('read', paths, { tree: true });
+    if (this.output.secret) this.hazard('secret-sent', 'network', `${this.program} sends secrets off this machine.`);
+  }
+
+  /** Runs code from a file, from an argument or from its input. */
+  runsCode(code: Taint): void {
+    if (!code.download) return;
+    const message = `${this.program} runs code straight from the network. Safer: save it to a file, read it, then run it.`;
+    this.hazard('download-run', 'network', message);
+  }
+
+  runsFile(script: Value): void {
+    const path = this.pathOf(script);
+    this.files('read', script);
+    this.runsCode({ download: script.download || this.ledger.downloads.has(path ?? '') });
+    if (path && !this.shell.elsewhere) this.ledger.effects.scripts.push(path);
+  }
+
+  /** A copy of the shell's state for a child process, in another folder if one is given. */
+  child(folder?: Value): ShellState {
+    return fork(
+      this.shell,
+      folder && {
+        cwd: followable(this.pathOf(folder)),
+        logical: undefined,
+        cwdDoubtful: folder.open || this.shell.cwdDoubtful,
+      },
+    );
+  }
+
+  /** The shell of another machine or a container. */
+  remote(place: string, cwd?: string): ShellState {
+    return { dialect: 'bash', cwd, variables: new Map(), functions: new Map(), aliases: new Map(), elsewhere: place };
+  }
+
+  /** The same call, as if made from another shell. */
+  in(shell: ShellState): Call {
+    const moved = new Call(this, shell, this.ledger, this.interpreter);
+    moved.output = this.output;
+    moved.settled = this.settled;
+    return moved;
+  }
+
+  /** The same call, as if made from another folder. */
+  within(folder: Value | undefined): Call {
+    if (!folder) return this;
+    this.ledger.spend(this.args.length / 10);
+    return this.in(this.child(folder));
+  }
+
+  /** Runs another program. Functions and aliases do not apply to it. */
+  run(args: readonly Value[], { shell = this.child(), stdin = this.stdin }: Inner = {}): void {
+    this.settle(args);
+    if (args.length > 0) this.adopt(this.interpreter.invoke(args, shell, stdin));
+  }
+
+  /** Runs text as shell code. */
+  script(
+    text: Value,
+    { shell = fork(this.shell, { dialect: 'bash', aliases: new Map() }), stdin = this.stdin }: Inner = {},
+  ): void {
+    this.runsCode(text);
+    this.adopt(this.interpreter.source(text, shell, stdin));
+  }
+
+  private adopt(output: Stream): void {
+    const alreadyPrinted = this.hasRun;
+    this.hasRun = true;
+    this.output = { ...(alreadyPrinted ? {} : output), ...taintOf([output, this.output]) };
+  }
+}

@@ -1,0 +1,156 @@
+// From a command's expanded words to its effects, by way of its program's entry.
+import { basename } from 'node:path';
+import { clipped, listed } from '../../core/words.ts';
+import { readingsOf } from '../../programs/arguments.ts';
+import type { Entry } from '../../programs/entry.ts';
+import type { Flag, Reading } from '../../programs/reading.ts';
+import type { Ledger } from '../collector.ts';
+import { isRereadable } from '../files/locate.ts';
+import { commandLine, quote } from '../shell/quote.ts';
+import type { ShellState } from '../shell/state.ts';
+import { isExact, readable, type Stream, UNKNOWN, type Value } from '../shell/value.ts';
+import { perform } from './actions.ts';
+import { Given } from './arguments.ts';
+import { Call, type Interpreter } from './call.ts';
+import { judgeByVerb, mayLaunch } from './guess.ts';
+
+const SYSTEM_PROGRAM = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
+
+function entryOf(call: Call): Entry | undefined {
+  const { program, ledger } = call;
+  const fault = ledger.catalog.faultIn(program);
+  if (fault) ledger.unknown(`An entry of yours is not used. ${fault}`);
+  const entry = ledger.catalog.entryFor(program);
+  // Such an entry says only that the program is no launcher, so the user's word on it still counts.
+  if (entry?.traits.has('only-named') && ledger.world.trusted?.includes(program)) return undefined;
+  if (entry || program === program.toLowerCase()) return entry;
+  // On macOS's usual file system, RM is rm.
+  const folded = ledger.catalog.entryFor(program.toLowerCase());
+  if (folded) call.opaque('may be another program than its lower-case namesake');
+  return folded;
+}
+
+function unknownProgram(call: Call, name: Value): void {
+  if (call.ledger.world.trusted?.includes(name.text)) return;
+  call.files(
+    'read',
+    call.args.filter((arg) => isExact(arg) && !arg.text.startsWith('-')),
+  );
+  judgeByVerb(call, call.args);
+  mayLaunch(call, call.args);
+  if (isExact(name) && !name.text.includes('/')) call.opaque('is a program that Drift does not know');
+}
+
+/** What the entry does not know is not safe. */
+function reportUnknown(call: Call, { flags, stray, subcommand, subcommandAt, operands }: Reading): void {
+  const shown = (index: number): string => clipped(call.args[index]?.shown ?? '', 60);
+  const named = ({ spelling, index }: Flag): string =>
+    call.words[index]?.split('=', 1)[0] === spelling ? shown(index) : `${spelling} (in ${shown(index)})`;
+  const strangers = [...new Set(flags.filter(({ known }) => !known).map(named))];
+  const given = `${clipped(subcommand.join(' '), 60)} is given`.trim();
+  if (strangers.length > 0)
+    call.opaque(
+      `${given} ${listed(strangers, 6)}, ${strangers.length > 1 ? 'options' : 'an option'} that Drift does not know`,
+    );
+  if (stray?.kind === 'operand') call.opaque(`${given} ${shown(stray.index)}, an argument that Drift does not expect`);
+  if (stray?.kind !== 'subcommand') return;
+  call.opaque(
+    `${clipped([...new Set([...subcommandAt, stray.index])].map(shown).join(' '), 120)} is not a subcommand that Drift knows`,
+  );
+  const words = [...new Set([...subcommandAt.slice(-1), ...operands, ...flags.map(({ index }) => index)])];
+  judgeByVerb(
+    call,
+    words.map((index) => call.args[index] as Value),
+  );
+  mayLaunch(call, call.args.slice(stray.index + 1));
+}
+
+/** An unknown word is safe as the value of an option, unless it may split or the entry asks what that value is. */
+function settleValues(call: Call, { flags, forms }: Reading): void {
+  const isTested = (name: string): boolean =>
+    forms.some(({ rules }) =>
+      rules.some(({ terms }) => terms.some(({ subjects, pattern }) => pattern && subjects.includes(name))),
+    );
+  for (const { values, option } of flags) {
+    const open = values
+      .flatMap(({ index, from }) => (from === 0 ? (call.args[index] ?? []) : []))
+      .filter((arg) => arg.open && !arg.splits);
+    if (open.length > 0 && option?.takes === 'next' && !option.values.some(isTested)) call.settle(open);
+  }
+}
+
+function knownProgram(call: Call, entry: Entry): Reading {
+  const { ledger, args } = call;
+  const marks = ledger.marks;
+  const [reading, other] = readingsOf(entry, call.words, ledger.world.flavour);
+  perform(call, new Given(reading, args));
+  reportUnknown(call, reading);
+  if (other && !entry.traits.has('harmless')) {
+    const aside = call.in(call.shell);
+    aside.output = { ...call.output };
+    const supposition = ledger.supposition ?? { clause: `With ${other.flavour}'s tools` };
+    ledger.supposing(supposition, () => perform(aside, new Given(other, args)));
+  }
+  if (entry.traits.has('harmless') || ledger.marks > marks) return reading;
+  settleValues(call, reading);
+  // After `--` a word is no option, but the entry may still ask what it is.
+  const asksOfOperands =
+    reading.form.rules.some(({ terms }) => terms.some(({ pattern }) => pattern)) && !reading.does('code');
+  const open = args
+    .slice(0, asksOfOperands ? undefined : reading.separator)
+    .find((arg) => arg.open && !call.settled.has(arg));
+  if (open) call.opaque(`is given ${clipped(open.shown, 60)}, which could be any flag`);
+  return reading;
+}
+
+/** Notes how to print the same again, for a program whose output depends only on its arguments, input and files. */
+function noteRerun(call: Call, reading: Reading, filesBefore: number): void {
+  const { stdin, shell, args, ledger, program } = call;
+  const readsUnknownInput = !stdin.rerun && Object.keys(stdin).length > 0;
+  const isRepeatable = (reading.entry.traits.has('repeatable') || reading.does('repeats')) && !reading.does('varies');
+  if (!isRepeatable || readsUnknownInput || !args.every(isExact) || ledger.effects.network) return;
+  if (!shell.cwd || shell.elsewhere || shell.cwdDoubtful || ledger.supposition) return;
+  const own = `(cd ${quote(shell.cwd)} && ${commandLine([program, ...call.words])})`;
+  const looksAt = ledger.effects.files.slice(filesBefore).map((file) => file.path ?? '/');
+  if (!looksAt.every(isRereadable)) return;
+  call.output.rerun = {
+    command: stdin.rerun ? `${stdin.rerun.command} | ${own}` : own,
+    sources: [...(stdin.rerun?.sources ?? []), ...looksAt],
+  };
+}
+
+export function dispatch(
+  words: readonly Value[],
+  at: { shell: ShellState; stdin: Stream; ledger: Ledger },
+  interpreter: Interpreter,
+): Stream {
+  const { shell, stdin, ledger } = at;
+  const [name, ...args] = words as [Value, ...Value[]];
+  const program = clipped(
+    basename(name.text.replace(/^=(?=\w)/, '')).replaceAll(UNKNOWN, '') || readable(name.shown),
+    60,
+  );
+  const call = new Call({ program, args, stdin }, shell, ledger, interpreter);
+  const [marksBefore, filesBefore] = [ledger.marks, ledger.effects.files.length];
+  ledger.spend(1 + args.length / 10);
+  ledger.effects[ledger.supposition ? 'supposedPrograms' : 'programs'].push({
+    program,
+    args: call.words,
+    elsewhere: shell.elsewhere,
+  });
+
+  if (!isExact(name) || name.text.startsWith('=')) {
+    call.runsCode(name);
+    ledger.unknown(`Which program ${clipped(name.shown, 60)} runs is known only when the command runs.`);
+  } else if (name.text.includes('/') && !SYSTEM_PROGRAM.test(name.text)) {
+    // It may be anything, but if it has a dangerous program's name, that entry applies as well.
+    call.runsFile(name);
+    call.opaque('is a local program that Drift cannot see into');
+  }
+
+  const entry = entryOf(call);
+  if (!entry) unknownProgram(call, name);
+  const reading = entry && knownProgram(call, entry);
+  if (reading && ledger.marks === marksBefore && ledger.world.replay) noteRerun(call, reading, filesBefore);
+  return call.output;
+}

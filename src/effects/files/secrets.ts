@@ -1,0 +1,25 @@
+import { SECRET_WORDS } from '../../core/redact.ts';
+import { names } from '../../core/words.ts';
+
+/** Where tools keep credentials, relative to the home folder. */
+export const CREDENTIAL_STORES: readonly string[] = names(`
+  .ssh .aws .azure .gnupg .kube .netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .vault-token .password-store
+  .docker/config.json .config/gh .config/gcloud .config/rclone .config/op .cargo/credentials.toml .gem/credentials
+  .terraform.d/credentials.tfrc.json .cache/huggingface/token .local/share/keyrings .mozilla .config/google-chrome
+  .config/chromium Library/Keychains .bash_history .zsh_history .drift/config.json`);
+
+const SECRET_FILE =
+  /(^|\/)(\.env(\.[\w.*-]+)?|\.envrc|id_(rsa|dsa|ecdsa|ed25519|\*)\w*|credentials(\.\w+)?|secrets?\.(json|ya?ml|toml|txt|env)|[^/]*\.(pem|key|p12|pfx|kdbx|keystore|tfstate|tfvars))$|\/etc\/(g?shadow|passwd|master\.passwd)$|^\/proc\/[^/]+\/environ$/;
+const PUBLIC_FILE = /\.(pub|example|sample|template)$|\/known_hosts$/;
+
+export function isSecretPath(path: string): boolean {
+  if (PUBLIC_FILE.test(path)) return false;
+  return (
+    SECRET_FILE.test(path) ||
+    (/\/[.L]/.test(path) && CREDENTIAL_STORES.some((store) => `${path}/`.includes(`/${store}/`)))
+  );
+}
+
+export function isSecretVariable(name: string): boolean {
+  return new RegExp(SECRET_WORDS, 'i').test(name);
+}

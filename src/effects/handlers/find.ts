@@ -1,0 +1,140 @@
+// Searches that act on what they find.
+import { names } from '../../core/words.ts';
+import type { Given } from '../calls/arguments.ts';
+import type { Call } from '../calls/call.ts';
+import { warnOfSlips } from '../calls/path-mistakes.ts';
+import { commandLine, quote } from '../shell/quote.ts';
+import { itemsOf, RECORD_END } from '../shell/streams.ts';
+import { foundBelow, isExact, literal, substitute, unknown, type Value } from '../shell/value.ts';
+
+/** Parts of an expression that leave nearly everything selected. */
+const NO_REAL_FILTER = new Set(
+  names(`-type -mindepth -depth -d -xdev -mount -x -s -X -print -print0 -printf -ls -follow -noleaf -a -and -true ( ) -H -L -P -E -f
+    -daystart -regextype -warn -nowarn -ignore_readdir_race -noignore_readdir_race -D`),
+);
+const PRINTS = /^-(print0?|ls|printf)$/;
+const BEFORE_ROOTS = /^-([HLPEXdsx]+|O\d|[Df])$/;
+const MOST_TESTS_REPEATED = 200;
+
+const strays = (given: Given): boolean => given.has('-L', '-follow', '-files0-from');
+
+interface Action {
+  name: string;
+  command: Value[];
+  /** For -exec: `+` passes all the matches to one run. */
+  batched: boolean;
+  /** The tests that stand before it. */
+  tests: Value[];
+  filtered: boolean;
+}
+
+function readExpression(call: Call, given: Given): { actions: Action[]; filtered: boolean } {
+  const actions: Action[] = [];
+  const tests: Value[] = [];
+  const firstRoot = given.reading.operands[0] ?? 0;
+  let filtered = false;
+  for (const { spelling: name, index, values, option, ending } of given.reading.flags) {
+    const taken = values.map((span) => given.at(span));
+    const runs = option?.takes === 'command';
+    if (runs || name === '-delete') {
+      actions.push({
+        name,
+        command: taken,
+        batched: ending === '+',
+        tests: tests.slice(0, MOST_TESTS_REPEATED),
+        filtered,
+      });
+      filtered ||= runs;
+    } else if (!option?.values.includes('OUTPUT') && !(index <= firstRoot && BEFORE_ROOTS.test(name))) {
+      if (!PRINTS.test(name)) tests.push(call.args[index] as Value, ...taken);
+      const value = taken[0]?.text ?? '';
+      const keepsAll = NO_REAL_FILTER.has(name) && !(name === '-type' && /[lpsbc]/.test(value));
+      if (!keepsAll && !(/(name|path)$/.test(name) && value === '*')) filtered = true;
+    }
+  }
+  return { actions, filtered };
+}
+
+/** What an action is applied to: for the preview the real matches, and otherwise "somewhere below the roots". */
+function matchesFor(call: Call, given: Given, roots: Value[], action: Action, alone: boolean): readonly Value[] {
+  const paths = roots.map((root) => foundBelow(root, action.filtered, strays(given)));
+  if (!alone || given.has('-quit') || given.reading.flags.some(({ known }) => !known)) return paths;
+  const words = [...call.args.filter(({ text }) => /^-[HLPEx]+$/.test(text)), ...roots, ...action.tests];
+  const { cwd, elsewhere } = call.shell;
+  // Deleting empty folders empties their parents, so a listing made beforehand would fall short.
+  const fallsShort = given.has('-empty') && !given.reading.texts('TYPE').includes('f');
+  if (!words.every(isExact) || action.tests.length >= MOST_TESTS_REPEATED || !cwd || elsewhere || fallsShort)
+    return paths;
+  const command = `cd ${quote(cwd)} && ${commandLine([call.program, ...words.map(({ text }) => text), '-print0'])}`;
+  const rerun = { command, sources: strays(given) ? ['/'] : roots.map((root) => call.pathOf(root) ?? '/') };
+  return itemsOf({ paths, rerun }, new RegExp(RECORD_END), call.ledger);
+}
+
+/** Runs `template` for the items, with `{}` standing for each. */
+function runOn(call: Call, template: Value[], items: readonly Value[], batched: boolean): void {
+  call.settle(template);
+  if (batched && items.length > 0)
+    call.run(
+      template.flatMap((arg) => (arg.text === '{}' ? items : [arg])),
+      { stdin: {} },
+    );
+  else
+    for (const item of items)
+      call.run(
+        template.map((arg) => substitute(arg, '{}', item)),
+        { stdin: {} },
+      );
+  call.output = { download: call.output.download, secret: call.output.secret };
+}
+
+function lists(call: Call, given: Given, roots: Value[]): void {
+  call.files('list', roots, { tree: true });
+  if (strays(given)) call.files('list', undefined);
+}
+
+export function find(call: Call, given: Given): void {
+  const named = given.values('ROOT');
+  const roots = named.length > 0 ? named : [literal('.')];
+  const { actions, filtered } = readExpression(call, given);
+  const changesBefore = call.ledger.marks;
+  const typesOnly = (type: string): boolean => given.reading.texts('TYPE').includes(type) && !given.has('-o', '!');
+  for (const action of actions) {
+    call.ledger.spend(roots.length);
+    // With -execdir the command runs in each match's own folder.
+    const inFolders = action.name.endsWith('dir');
+    const matches = matchesFor(call, given, roots, action, actions.length === 1 && !inFolders);
+    if (action.name === '-delete') {
+      call.files('delete', matches, { lossless: action.tests.some(({ text }) => text === '-empty') && typesOnly('d') });
+      if (!action.filtered && filtered)
+        call.hazard(
+          'delete-before-filter',
+          'files',
+          '-delete stands before the tests, so it deletes everything. Safer: put it last.',
+        );
+    } else runOn(call, action.command, matches, action.batched);
+    if (inFolders && call.ledger.marks > changesBefore)
+      for (const root of roots) call.writesInside({ ...root, strays: strays(given) });
+  }
+  lists(call, given, roots);
+  if (call.ledger.marks > changesBefore) warnOfSlips(call, roots);
+  if (actions.length === 0 && !given.has('-printf', '-ls'))
+    call.output.paths = roots.map((root) => foundBelow(root, filtered, strays(given)));
+}
+
+export function fd(call: Call, given: Given): void {
+  const named = given.values('ROOT');
+  const roots = named.length > 0 ? named : [literal('.')];
+  const filtered =
+    given.has('-e', '-S', '--changed-within', '--changed-before') || !/^\.?$/.test(given.value('PATTERN')?.text ?? '');
+  const paths = roots.map((root) => foundBelow(root, filtered, strays(given)));
+  lists(call, given, roots);
+  const commands = given.reading.flags.filter(({ option }) => option?.takes === 'command');
+  if (commands.length === 0) call.output.paths = paths;
+  for (const { values, spelling } of commands) {
+    const template = values
+      .map((span) => given.at(span))
+      .map((arg) => (/\{[./]+\}/.test(arg.text) ? unknown(arg.shown) : arg));
+    const hasPlace = template.some(({ text, open }) => open || text.includes('{}'));
+    runOn(call, hasPlace ? template : [...template, literal('{}')], paths, /X|batch/.test(spelling));
+  }
+}

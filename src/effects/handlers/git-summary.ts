@@ -1,0 +1,135 @@
+// What a git command would do to commits, branches, stashes and uncommitted changes, in words for the preview.
+import { count, inQuotes, listed } from '../../core/words.ts';
+import type { Given } from '../calls/arguments.ts';
+import type { Call } from '../calls/call.ts';
+import { askGit, earlierGitWords } from './git-queries.ts';
+
+type Ask = (...args: string[]) => string[] | undefined;
+type Teller = (ask: Ask, given: Given, operands: string[]) => (string | false | undefined)[];
+
+/** Earlier steps after which the uncommitted changes are still as they are now. */
+const KEEPS_CHANGES = /^(fetch|branch|tag|status|log|diff|origin|-.*)$/;
+const MOST_NAMED = 5;
+
+const branchOf = (ask: Ask): string => ask('symbolic-ref', '--short', 'HEAD')?.[0] ?? 'HEAD';
+const isCommit = (ask: Ask, name: string): boolean =>
+  ask('rev-parse', '--verify', '--end-of-options', `${name}^{commit}`) !== undefined;
+
+function commits(ask: Ask, range: string[], say: (amount: string) => string): string | undefined {
+  const found = ask('log', '--no-show-signature', '--format=%s', ...range, '--');
+  return found?.length ? `${say(count(found.length, 'commit'))}: ${inQuotes(found)}.` : undefined;
+}
+
+function changedFiles(ask: Ask, which: string[], say: (files: string) => string): string | undefined {
+  // Left to itself, `git diff` writes a fresh index. Without one, only the counts tell a change from a new time.
+  const counts = ['--numstat', '--no-renames', '--no-ext-diff', '--no-textconv', '-z'];
+  const found = ask('-c', 'diff.autoRefreshIndex=false', 'diff', ...counts, ...which)?.flatMap(
+    (line) => /^(?!0\t0\t)\S+\t\S+\t(.*)/s.exec(line)?.[1] ?? [],
+  );
+  return found?.length ? say(listed(found)) : undefined;
+}
+
+const LOST = 'The uncommitted changes to';
+const lost = (ask: Ask, which: string[]): string | undefined =>
+  changedFiles(ask, which, (files) => `${LOST} ${files} are lost.`);
+
+function moved(ask: Ask, branch: string, to: string): string | undefined {
+  return commits(ask, [`${to}..${branch}`], (amount) => `The branch ${branch} loses ${amount}`);
+}
+
+const switches: Teller = (ask, given, operands) => {
+  const [first = 'HEAD', ...paths] = operands;
+  const made = given.value('BRANCH')?.text;
+  if (!made && operands.length > 0 && (paths.length > 0 || !isCommit(ask, first)))
+    return [lost(ask, isCommit(ask, first) ? ['HEAD', '--', ...paths] : ['--', ...operands])];
+  return [
+    made && (isCommit(ask, made) ? given.has('-B', '-C') && moved(ask, made, first) : `The branch ${made} is made.`),
+    !made && operands.length > 0 && `It switches from ${branchOf(ask)} to ${first}.`,
+    given.has('-f') && lost(ask, ['HEAD']),
+  ];
+};
+
+const dropsStashes: Teller = (ask, given, [which = '0']) => {
+  const all = ask('stash', 'list', '--format=%gs') ?? [];
+  const index = Number(/^(?:stash@\{)?(\d+)\}?$/.exec(which)?.[1]);
+  const dropped = given.values('SUBCOMMAND').at(-1)?.text.endsWith('clear') ? all : all.slice(index, index + 1);
+  return [dropped.length > 0 && `It drops ${count(dropped.length, 'stash', 'stashes')}: ${inQuotes(dropped)}.`];
+};
+
+const stashes: Teller = (ask, given, operands) => [
+  changedFiles(
+    ask,
+    ['HEAD', '--', ...(given.reading.texts('SUBCOMMAND').join(' ').endsWith('save') ? [] : operands)],
+    (files) => `The uncommitted changes to ${files} go into a new stash.`,
+  ),
+];
+
+const TELLERS: Record<string, Teller> = {
+  reset: (ask, given, [target = 'HEAD', ...paths]) => [
+    paths.length === 0 && isCommit(ask, target) && moved(ask, branchOf(ask), target),
+    given.has('--hard') && lost(ask, ['HEAD']),
+  ],
+  checkout: switches,
+  switch: switches,
+  restore: (ask, given, paths) => [
+    (given.has('-W') || !given.has('-S')) && lost(ask, [...(given.has('-S') ? ['HEAD'] : []), '--', ...paths]),
+  ],
+  rm: (ask, given, paths) => [given.has('-f') && !given.has('--cached') && lost(ask, ['HEAD', '--', ...paths])],
+  branch: (ask, given, names) => {
+    const [name = '', start = 'HEAD'] = names;
+    if (!given.has('-d', '-D')) return [given.has('-f') && !given.has('-m', '-c') && moved(ask, name, start)];
+    const others = [...names.map((gone) => `--exclude=${gone}`), '--branches', '--remotes', '--tags'];
+    return names
+      .slice(0, MOST_NAMED)
+      .filter((gone) => isCommit(ask, gone))
+      .map((gone) => {
+        const alone = commits(
+          ask,
+          [gone, '--not', ...others],
+          (amount) => `The branch ${gone} is deleted, with ${amount} that no other branch has`,
+        );
+        return alone
+          ? given.has('-D', '-f') && alone
+          : `The branch ${gone} is deleted. Its commits are on other branches.`;
+      });
+  },
+  tag: (ask, given, names) =>
+    names.slice(0, MOST_NAMED).map((name) => given.has('-d') && isCommit(ask, name) && `The tag ${name} is deleted.`),
+  commit: (ask, given, paths) => [
+    given.has('--amend') && commits(ask, ['-1'], (amount) => `It replaces ${amount} on ${branchOf(ask)}`),
+    !given.has('--dry-run') &&
+      changedFiles(
+        ask,
+        [given.has('-a') || paths.length > 0 ? 'HEAD' : '--cached', '--', ...paths],
+        (files) => `It commits ${files} to ${branchOf(ask)}.`,
+      ),
+  ],
+  merge: (ask, _, [other]) => [
+    other && commits(ask, [`HEAD..${other}`], (amount) => `It brings ${amount} into ${branchOf(ask)}`),
+  ],
+  rebase: (ask, given, [upstream, branch = branchOf(ask)]) => [
+    upstream &&
+      ask('rev-list', '-1', `${branch}..${upstream}`)?.length !== 0 &&
+      commits(ask, [`${upstream}..${branch}`], (amount) => `It rewrites ${amount} of ${branch}`),
+    given.has('--abort') && lost(ask, ['HEAD']),
+  ],
+  stash: stashes,
+  'stash push': stashes,
+  'stash save': stashes,
+  'stash drop': dropsStashes,
+  'stash clear': dropsStashes,
+};
+
+/** git is asked as things are now, so nothing is said after a step that may have changed the answer. */
+export function tellGitNews(call: Call, given: Given, root: string): void {
+  const teller = TELLERS[given.reading.texts('SUBCOMMAND').join(' ')];
+  const earlier = call.ledger.world.replay && !call.ledger.supposition ? earlierGitWords(call, root) : undefined;
+  if (!teller || !earlier?.every((word) => KEEPS_CHANGES.test(word))) return;
+  const news = teller(
+    (...args) => askGit(call, ...args),
+    given,
+    given.operands.map(({ text }) => text),
+  );
+  for (const sentence of news)
+    if (sentence && (earlier.length === 0 || sentence.startsWith(LOST))) call.ledger.effects.gitNews.push(sentence);
+}

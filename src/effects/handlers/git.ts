@@ -1,0 +1,175 @@
+// Where git's changes fall, which depends on the repository that it finds.
+import { basename, dirname, join, resolve } from 'node:path';
+import { orUndefined } from '../../core/errors.ts';
+import { childrenOf } from '../../core/file-names.ts';
+import { readText } from '../../core/files.ts';
+import { ancestors } from '../../core/paths.ts';
+import { listed } from '../../core/words.ts';
+import type { Given } from '../calls/arguments.ts';
+import type { Call } from '../calls/call.ts';
+import type { FileOptions } from '../collector.ts';
+import { exists, isDirectory } from '../files/locate.ts';
+import { type Repository, repositoryAt } from '../files/repository.ts';
+import { after, foundBelow, isExact, literal, type Value } from '../shell/value.ts';
+import { askGit, cleanedPaths, sparedFolders } from './git-queries.ts';
+import { tellGitNews } from './git-summary.ts';
+
+const HARMLESS_SETTING =
+  /^(color\.|user\.|advice\.|column\.|log\.(date|decorate)|status\.|core\.(quotepath|abbrev)|core\.pager=(cat)?$|pager\.\w+=false$|diff\.(renames|algorithm|context|noprefix))/i;
+
+const POINTERS = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_OBJECT_DIRECTORY', 'GIT_COMMON_DIR'];
+/** Those that a command on the user's own machine can set off. */
+const HOOKS: [subcommands: RegExp, hooks: RegExp][] = [
+  [/^(commit|merge|pull|rebase|cherry-pick|revert|am)\b/, /commit|merge|rewrite|rebase|applypatch/],
+  [/^(checkout|switch|restore|rebase|pull|worktree|bisect)\b/, /^post-checkout/],
+  [/^push/, /^pre-push/],
+  [/^/, /^(reference-transaction|post-index-change)/],
+];
+
+/** Outside any repository, it is the one that `git init` would make there. */
+function repositoryOf({ shell: { cwd, elsewhere }, ledger }: Call): Repository | undefined {
+  if (cwd === undefined) return undefined;
+  const isMade = (path: string): boolean => ledger.foresight.hasChanges && ledger.isFolder(path);
+  const own = join(cwd, '.git');
+  return (elsewhere ? undefined : repositoryAt(cwd, isMade)) ?? { tree: cwd, own, data: own };
+}
+
+const rootOf = (repository: Repository | undefined): string | undefined => repository?.tree ?? repository?.data;
+
+export function gitSettings(call: Call, given: Given): void {
+  for (const setting of given.values('SETTING').filter(({ text }) => !HARMLESS_SETTING.test(text))) {
+    call.opaque('is given a setting that can run other programs');
+    const [prefix] = /^(alias\.[\w-]+=!|core\.(pager|editor|sshCommand|fsmonitor)=)/i.exec(setting.text) ?? [];
+    if (prefix) call.script(after(setting, prefix.length));
+  }
+}
+
+export function gitLooks(call: Call): void {
+  const root = rootOf(repositoryOf(call));
+  call.files('list', root === undefined ? [] : literal(root), { tree: true });
+}
+
+export function gitLists(call: Call): void {
+  call.output.paths = [foundBelow(literal('.'), true)];
+}
+
+export function gitTop(call: Call): void {
+  const root = repositoryOf(call)?.tree;
+  if (root && !call.shell.elsewhere) call.output.text = literal(root);
+}
+
+function hooksOf(call: Call, subcommand: string, { data, tree = data }: Repository): string[] {
+  const [configured] = askGit(call, 'config', '--type=path', 'core.hooksPath') ?? [];
+  const folder = configured ? resolve(tree, configured) : `${data}/hooks`;
+  return childrenOf(folder).filter(
+    (name) => !name.includes('.') && HOOKS.some(([commands, hooks]) => commands.test(subcommand) && hooks.test(name)),
+  );
+}
+
+/** git writes through no link, and into no file of the user's. */
+function edits(call: Call, path: string | undefined, options: FileOptions): void {
+  const place =
+    path === undefined ? undefined : { ...literal(path), shown: 'the repository', open: call.shell.cwdDoubtful };
+  for (const effect of call.files('edit', place, {
+    tree: true,
+    partial: true,
+    noFollow: true,
+    manner: 'replaces',
+    ...options,
+  }))
+    effect.divertible = false;
+}
+
+/** Changes the repository's own data, and leaves the working tree alone. */
+export function gitData(call: Call, given: Given): void {
+  const repository = repositoryOf(call);
+  const { world, foresight } = call.ledger;
+  if (
+    given.has('--git-dir', '--work-tree') ||
+    POINTERS.some((name) => world.env[name] || call.shell.variables.has(name))
+  )
+    call.opaque('is pointed at another repository');
+  if (repository && world.replay && !call.shell.elsewhere) {
+    const { data, tree } = repository;
+    tellGitNews(call, given, tree ?? data);
+    const hooks = hooksOf(call, given.reading.texts('SUBCOMMAND').join(' '), repository);
+    if (hooks.length > 0) call.opaque(`runs the hook ${listed(hooks)}`);
+    const isAsToday = ancestors(`${call.shell.cwd}/.git`).every(
+      (folder) =>
+        !foresight.hasChanges ||
+        (foresight.kindOf(`${folder}/.git`) === 'file') ===
+          (exists(`${folder}/.git`) && !isDirectory(`${folder}/.git`)),
+    );
+    if (!isAsToday) call.opaque('works in a repository that an earlier step has moved');
+    edits(call, `${data}/objects`, { linkless: true, manner: 'unlinks' });
+  }
+  edits(call, repository?.data, { linkless: true });
+}
+
+/** The entry says `tracked` if it changes only tracked files, and `unignored` if it also takes untracked ones. */
+export function gitTree(call: Call, given: Given, [reach]: string[]): void {
+  const repository = repositoryOf(call);
+  const { tree } = repository ?? {};
+  const asks = reach && tree && call.ledger.world.replay;
+  const spares = asks ? sparedFolders(call, given, tree, reach === 'unignored') : [];
+  gitData(call, given);
+  if (tree || !repository) edits(call, tree, { spares });
+}
+
+/** `git checkout NAME` switches to a branch, or overwrites a file's changes. */
+export function gitCheckout(call: Call, given: Given): void {
+  const { operands, reading } = given;
+  const isBranch = (name: string): boolean => exists(join(repositoryOf(call)?.data ?? '', 'refs/heads', name));
+  // A version such as 1.x has no file type.
+  const isPath = (operand: Value): boolean =>
+    /^\.|\*|\/$/.test(operand.text) ||
+    (!isBranch(operand.text) &&
+      (exists(call.pathOf(operand) ?? '') || /(?<!\d(?=\.x$))\.[a-z]{1,5}$/i.test(operand.text)));
+  const afterSeparator = reading.separator !== undefined && reading.separator < call.args.length - 1;
+  if (afterSeparator || (!given.has('-b', '-B', '--orphan', '-t') && (operands.length > 1 || operands.some(isPath))))
+    call.destroys('files', 'checkout throws away uncommitted changes', '`git stash` keeps them');
+}
+
+export function gitClean(call: Call, given: Given): void {
+  const { tree } = repositoryOf(call) ?? {};
+  if (tree === call.ledger.world.home) call.destroys('system', 'clean works on your whole home folder here');
+  if (!tree || !call.ledger.world.replay || given.has('--git-dir', '--work-tree')) return void gitTree(call, given, []);
+  const paths = cleanedPaths(call, given, tree);
+  if (paths) call.files('delete', paths.map(literal), { tree: true });
+  else call.files('delete', { ...literal(tree), shown: 'the repository' }, { tree: true, partial: true });
+}
+
+export function gitGlobalConfig(call: Call): void {
+  call.files('edit', [
+    call.inHome('.gitconfig'),
+    ...[call.inHome('.config/git/config')].filter(({ text }) => exists(text)),
+  ]);
+}
+
+export function gitInit(call: Call, given: Given): void {
+  const folder = given.value('FOLDER') ?? literal('.');
+  const data = isExact(folder) && !given.has('--bare') ? literal(`${folder.text}/.git`) : folder;
+  const isNew = isExact(data) && call.ledger.world.replay && !call.isFolder(data);
+  if (isNew) call.files('create', data, { folder: true });
+  call.writesInside(data, { linkless: true });
+}
+
+export function gitClone(call: Call, given: Given): void {
+  const source = given.value('REPOSITORY') ?? literal('');
+  const name =
+    source.text
+      .split(/[/:]/)
+      .findLast((part) => part !== '' && part !== '.git')
+      ?.replace(/\.git$/, '') ?? '.';
+  call.writesInside(
+    given.value('FOLDER') ?? { ...literal(given.has('--bare', '--mirror') ? `${name}.git` : name), open: source.open },
+  );
+}
+
+export function gitWorktree(call: Call, given: Given): void {
+  for (const folder of given.values('FOLDER')) {
+    // A working tree can be named by its last component, and the repository knows where that is.
+    const known = orUndefined(() => readText(`${repositoryOf(call)?.data}/worktrees/${basename(folder.text)}/gitdir`));
+    for (const place of [folder, ...(known ? [literal(dirname(known))] : [])]) call.writesInside(place);
+  }
+}

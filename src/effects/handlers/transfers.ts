@@ -1,0 +1,147 @@
+// Where copies, moves and links end up.
+import { basename, dirname } from 'node:path';
+import { isWithin } from '../../core/paths.ts';
+import type { Given } from '../calls/arguments.ts';
+import type { Call } from '../calls/call.ts';
+import { warnOfGlobDestination, warnOfSlips } from '../calls/path-mistakes.ts';
+import type { FileEffect } from '../effects.ts';
+import { concat, isExact, isKnown, literal, someName, type Value } from '../shell/value.ts';
+
+interface Transfer {
+  source: Value;
+  target: Value;
+  intoFolder: boolean;
+}
+
+/** The path that `source` gets when it is put into `folder`. */
+export function placedIn(folder: Value, source: Value): Value {
+  const name = isExact(source) ? literal(basename(source.text)) : someName(source.shown);
+  const pattern = source.glob !== undefined && !source.deep ? { ...name, glob: basename(source.glob) } : name;
+  return concat([folder, literal(folder.text.endsWith('/') ? '' : '/'), pattern]);
+}
+
+const folderAround = (path: Value): Value =>
+  isExact(path) ? literal(dirname(path.text)) : concat([path, literal('/..')]);
+
+/** Pairs each source with the path that it ends up at. */
+function transfers(
+  call: Call,
+  given: Given,
+  overwrites: boolean,
+  { operands = given.operands, entersLink = true } = {},
+): Transfer[] {
+  const folder = given.value('FOLDER');
+  const sources = folder ? operands : operands.slice(0, -1);
+  const destination = folder ?? operands.at(-1);
+  if (!destination) return [];
+  const replacesLink = !entersLink && call.ledger.isLink(destination, call.shell);
+  const intoFolder =
+    !given.has('-T') && !replacesLink && (folder !== undefined || sources.length > 1 || call.isFolder(destination));
+  if (overwrites && !folder) warnOfGlobDestination(call, destination, sources.length > 0);
+  if (given.has('-b', '--backup', '--suffix', '--parents'))
+    call.writesInside(intoFolder ? destination : folderAround(destination));
+  // `cp -r a b/` with no b makes b itself the copy.
+  const path = call.pathOf(destination);
+  const missing = call.ledger.world.replay && sources.length === 1 && path !== undefined && !call.ledger.isFolder(path);
+  if (sources.length === 0 && !folder && (destination.glob !== undefined || !isKnown(destination)))
+    return [{ source: destination, target: destination, intoFolder: false }];
+  return sources.map((source) => ({
+    source,
+    target: intoFolder && !missing ? placedIn(destination, source) : destination,
+    intoFolder,
+  }));
+}
+
+/** Lets later steps see a move or a copy, where both of its ends are known. */
+function foresee(
+  call: Call,
+  how: 'move' | 'copy',
+  origin: FileEffect | undefined,
+  placed: FileEffect | undefined,
+): void {
+  const { foresight, detours, supposition } = call.ledger;
+  const isExactly = (end: FileEffect | undefined): end is FileEffect & { path: string } =>
+    end?.path !== undefined && end.glob === undefined && !end.partial && !end.elsewhere;
+  if (!isExactly(placed) || supposition) return;
+  if (!isExactly(origin) || isWithin(placed.path, origin.path)) return void detours.mayGainLinks(placed.path, call);
+  if (placed.action === 'create' && foresight.kindOf(placed.path) !== 'missing') return;
+  foresight[how](origin.path, placed.path);
+  const kind = foresight.kindOf(placed.path);
+  if (kind === 'link' || kind === 'folder') detours.arrives(placed.path, kind, call);
+  if (how === 'move' && isWithin(call.shell.cwd ?? '', origin.path)) call.shell.cwdDoubtful = true;
+}
+
+/** The entry says `tree` if folders are copied too. */
+export function copy(call: Call, given: Given, words: string[]): void {
+  const tree = words.includes('tree');
+  const keeps = given.surelyHas('-n');
+  const pairs = transfers(call, given, !keeps && !given.has('-i'));
+  for (const { source, target } of pairs) {
+    const copiesLinks = (tree || given.has('-P', '-d')) && !given.has('-L', '-H');
+    const [origin] = call.files('read', source, { tree, noFollow: copiesLinks });
+    const throughLinks = tree && (!isExact(source) || call.isFolder(target));
+    const [placed] = call.files(keeps ? 'create' : 'write', target, {
+      tree,
+      from: origin?.path,
+      throughLinks,
+      dereferences: tree && !copiesLinks,
+    });
+    if (given.has('-l', '-s') && placed?.path) call.ledger.detours.mayGainLinks(dirname(placed.path), call);
+    if (copiesLinks) foresee(call, 'copy', origin, placed);
+    if (/^\/dev\/(null|zero)$/.test(source.text))
+      call.hazard('empties-file', 'files', `${call.program} wipes the content of ${target.shown}.`);
+  }
+  if (pairs.length === 0) call.changes('files', 'copies what it is given');
+}
+
+export function move(call: Call, given: Given): void {
+  const { operands } = given;
+  const keeps = given.surelyHas('-n', '-i', '-b', '--backup') && !given.has('-f');
+  const pairs = transfers(call, given, !keeps);
+  const { ledger } = call;
+  warnOfSlips(
+    call,
+    pairs.map(({ source }) => source),
+  );
+  if (operands.at(-1)?.text === '/dev/null') return void call.files('delete', operands.slice(0, -1), { tree: true });
+  for (const { source, target, intoFolder } of pairs) {
+    const [origin] = call.files('move', source, { tree: true });
+    const [placed] = call.files(keeps ? 'create' : 'write', target, {
+      tree: true,
+      noFollow: true,
+      from: origin?.path,
+      manner: 'unlinks',
+    });
+    foresee(call, 'move', origin, placed);
+    if (origin?.path) ledger.moveTargets.delete(origin.path);
+    if (!placed?.path || keeps || !isExact(target)) continue;
+    const several = !intoFolder && (source.glob !== undefined || (!isKnown(source) && source.ifEmpty === undefined));
+    if (several || ledger.moveTargets.has(placed.path)) {
+      const message = `Several files are moved onto the one name ${target.shown}, and only the last survives. Safer: make the folder first and end its name with a slash, or use mv -n.`;
+      call.hazard('many-onto-one', 'files', message);
+    }
+    if (!ledger.supposition) ledger.moveTargets.add(placed.path);
+  }
+  if (pairs.length === 0) call.files('move', operands);
+}
+
+export function link(call: Call, given: Given): void {
+  const operands = given.operands;
+  if (operands.length === 1 && !given.has('-t') && isExact(operands[0] as Value)) operands.push(literal('.'));
+  // With -n, a link to a folder is replaced and not entered.
+  if (given.has('-n')) call.files('write', operands.at(-1), { noFollow: true });
+  for (const { source, target } of transfers(call, given, given.has('-f'), {
+    operands,
+    entersLink: !given.has('-n'),
+  })) {
+    const [made] = call.files(given.has('-f', '-i') ? 'write' : 'create', target, { noFollow: true });
+    if (!made?.path) continue;
+    const { foresight, detours } = call.ledger;
+    const pointsAt = given.has('-s') && !given.has('-r') ? source.text : call.pathOf(source);
+    if (!isExact(source) || !pointsAt) detours.mayGainLinks(dirname(made.path), call);
+    else if (made.action === 'write' || foresight.kindOf(made.path) === 'missing') {
+      foresight.makeLink(made.path, pointsAt);
+      detours.arrives(made.path, 'link', call);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+// Where the user's own shell differs from bash.
+import { type Command, parse, type SyntaxNode, type Word } from 'unbash';
+import type { World } from '../world.ts';
+import { expandGlob } from './glob.ts';
+import { quote } from './quote.ts';
+import { eachNode } from './syntax.ts';
+
+export const QUOTED = String.raw`\\.|'[^']*'|"(?:\\.|[^"\\])*"`;
+/** Builtins that zsh and fish lack, or that take other flags there. */
+const BASH_ONLY = /^(shopt|mapfile|readarray|compgen|declare|read|help|let)$/;
+const NOT_IN_FISH = /^(set|unset|local|typeset|source|\.|eval|trap|alias|history|hash|type|shift|jobs|umask|ulimit)$/;
+const FISH_READS =
+  /^(Script|Statement|AndOr|Pipeline|Command|Word|Literal|SingleQuoted|DoubleQuoted|SimpleExpansion|Glob|Redirect|FileDescriptor|Assignment)$/;
+
+/** The line as bash would have to be given it to do what the user's shell will do. */
+export function asShellReads(line: string, { habits }: World): string {
+  if (!habits) return line;
+  return line.replace(new RegExp(String.raw`${QUOTED}|(?<=^|\s)[^\s'"\\;|&]+`, 'gs'), (word) => {
+    if (Object.hasOwn(habits.globalAliases, word)) return habits.globalAliases[word] ?? word;
+    return habits.literalHash && word.startsWith('#') ? `\\${word}` : word;
+  });
+}
+
+export function hasFishEscape(line: string): boolean {
+  return [...line.matchAll(new RegExp(QUOTED, 'gs'))].some(([text]) => text.startsWith("'") && /\\[\\']/.test(text));
+}
+
+/** Whether a sandbox, which has none of the user's aliases, functions or options, would run something else. */
+export function dependsOnHabits(steps: readonly string[], { habits }: World): boolean {
+  if (!habits) return false;
+  // `rm -i` and `ls --color` come to the same changes as without the alias.
+  const differs = (word: string): boolean => habits.aliases[word]?.replace(/ (-[iIvh]+|--colou?r\S*)/g, '') !== word;
+  const redefined = (word: string): boolean =>
+    habits.functions.includes(word) || (Object.hasOwn(habits.aliases, word) && differs(word));
+  return steps.some((step) => (habits.unusualGlobs && /[*?]/.test(step)) || step.split(/[\s;|&()]+/).some(redefined));
+}
+
+function needsBash(node: SyntaxNode, shell: World['shell']): boolean {
+  const program = node.type === 'Command' ? (node.name?.value ?? '') : undefined;
+  if (shell === 'zsh') {
+    if (node.type === 'ParameterExpansion')
+      return node.prefix === '!' || node.index !== undefined || /Case|Transform/.test(node.operation?.type ?? '');
+    if (node.type === 'Command' && program === 'read') return node.args.some(({ text }) => /^-\w*[apn]/.test(text));
+    // zsh does not split a variable's value into words.
+    if (node.type === 'For') return node.wordlist?.some(({ text }) => /^\$\{?\w+\}?$/.test(text)) ?? false;
+    return node.type === 'ExtendedGlob' || BASH_ONLY.test(program ?? '');
+  }
+  if (program !== undefined) return program === '' || BASH_ONLY.test(program) || NOT_IN_FISH.test(program);
+  if (node.type === 'Glob') return node.kind !== 'star';
+  if (node.type === 'SimpleExpansion') return !/^\$[A-Za-z_]\w*$/.test(node.text);
+  if (node.type === 'Pipeline') return node.operators.includes('|&');
+  // Outside quotes, fish gives braces, brackets and a backslash before a letter meanings of their own.
+  if (node.type === 'Word')
+    return /\\\w|\$\w+\[|\{[^}]|(?<!\{)\}|^\[./.test(node.text.replace(/'[^']*'|"[^"$]*"/g, ''));
+  return !FISH_READS.test(node.type);
+}
+
+/** bash passes a glob that matches nothing on as it is, where zsh and fish give up. */
+function unmatchedGlobs(command: Command, alone: boolean, cwd: string): Word[] {
+  return command.args.filter((word): word is Word => {
+    if (
+      word.type !== 'Word' ||
+      !word.parts?.some(({ type }) => type === 'Glob') ||
+      !word.parts.every(({ type }) => /Glob|Literal|SingleQuoted/.test(type))
+    )
+      return false;
+    const isNoPath = /^-|:\/\//.test(word.text);
+    return isNoPath || (alone && !/^~|\*\*/.test(word.text) && expandGlob(word.value, cwd, 1000)?.length === 0);
+  });
+}
+
+/** Quotes that bash and fish read alike. */
+function portablyQuoted(text: string): string {
+  return `'${text.replace(/['\\]/g, (char) => (char === "'" ? `'"'"'` : `'"\\\\"'`))}'`;
+}
+
+/** A bash command as a line that does the same in the user's shell. Unless `isFirst`, files may be made before it runs. */
+export function forShell(command: string, { shell, cwd }: World, isFirst: boolean = true): string {
+  if (shell === 'bash') return command;
+  const script = parse(command);
+  const alone = isFirst && script.commands.length === 1 && script.commands[0]?.command.type !== 'AndOr';
+  const globs: Word[] = [];
+  let foreign = shell === 'fish' && hasFishEscape(command);
+  eachNode(script, (node) => {
+    foreign ||= needsBash(node, shell);
+    if (node.type === 'Command') globs.push(...unmatchedGlobs(node, alone, cwd));
+  });
+  if (foreign) return `bash -c ${shell === 'fish' ? portablyQuoted(command) : quote(command)}`;
+  const quoted = globs
+    .sort((a, b) => b.pos - a.pos)
+    .reduce((line, { pos, end, value }) => line.slice(0, pos) + portablyQuoted(value) + line.slice(end), command);
+  // zsh would take a comment as more arguments.
+  return quoted.includes('<<')
+    ? quoted
+    : quoted.replace(new RegExp(String.raw`(${QUOTED})|(?:^|[ \t]+)#[^\n]*`, 'gms'), '$1').trim();
+}

@@ -1,0 +1,26 @@
+import { DriftError } from '../../../core/errors.ts';
+import { commandsOf, PlanSchema } from '../../../core/plan.ts';
+import { REDACTED } from '../../../core/redact.ts';
+import { findRow, idOf } from '../../../store/history/history.ts';
+import { assess } from '../../../workflow/proposal.ts';
+import { carryOut, openSession } from '../session.ts';
+import type { Action } from '../verb-table.ts';
+
+export const again: Action = async ([id], flags) => {
+  const session = await openSession(flags);
+  const row = findRow(
+    (candidate) =>
+      candidate.plan.commands.length > 0 && (id ? idOf(candidate).startsWith(id) : candidate.executed && !candidate.by),
+  );
+  if (!row)
+    throw new DriftError(
+      id ? `There is no run ${id}.` : 'Nothing has been run yet.',
+      '`drift history` lists the runs.',
+    );
+  if (row.by && commandsOf(row.plan).some((command) => command.includes(REDACTED)))
+    throw new DriftError('A secret was left out of that command when it was recorded.', 'Type the command yourself.');
+  if (row.cwd && row.cwd !== session.world.cwd)
+    session.front.notice(`It first ran in ${row.cwd}, and would now run in ${session.world.cwd}.`);
+  const plan = { ...PlanSchema.parse(row.plan), clarification_needed: undefined };
+  return carryOut({ proposal: assess(row.by ? commandsOf(plan).join('\n') : row.query, plan, session) }, session);
+};

@@ -1,0 +1,53 @@
+import { homedir } from 'node:os';
+import { version } from '../../../../package.json';
+import { defaultSettings, loadSettings } from '../../../config/settings.ts';
+import { EXIT, orUndefined } from '../../../core/errors.ts';
+import { redact } from '../../../core/redact.ts';
+import { checksFor, diagnose, type Patient } from '../../../setup/doctor.ts';
+import { Page } from '../../terminal/output.ts';
+import { awaitKey } from '../../terminal/questions.ts';
+import { terminalFront } from '../../terminal/terminal-front.ts';
+import { jsonText, oneLine } from '../../terminal/text.ts';
+import { type Action, VERBS } from '../verb-table.ts';
+
+export const doctor: Action = async (_operands, flags) => {
+  const front = await terminalFront({ yes: false, verbose: false, planToStdout: false });
+  const settings = orUndefined(loadSettings) ?? defaultSettings();
+  const asks = front.interactive && !flags.json;
+  const patient: Patient = {
+    settings,
+    verbs: VERBS,
+    reporter: { ...front, notice: () => {} },
+    awaitKey: asks ? (key) => awaitKey(new Page(process.stderr), key) : undefined,
+  };
+  const shareable = (text: string): string => redact(text, [settings.api_key]).replaceAll(`${homedir()}/`, '~/');
+  const page = new Page(process.stdout);
+  const marks = { ok: page.paint.green('ok  '), warn: page.paint.yellow('warn'), fail: page.paint.red('FAIL') };
+  if (!flags.json) page.print([`  Drift ${version}`]);
+
+  const checks = [];
+  for (const [name, examine] of Object.entries(checksFor(settings))) {
+    let found = await diagnose(examine, patient);
+    const fixed = Boolean(flags.fix && found.fix);
+    if (fixed) {
+      found.fix?.();
+      found = await diagnose(examine, patient);
+    }
+    const check = {
+      name,
+      status: found.status,
+      detail: shareable(found.detail),
+      mend: found.mend && shareable(found.mend),
+      fixed,
+    };
+    checks.push(check);
+    const text = [check.detail, fixed && '(fixed)', check.mend, found.fix && '`drift doctor --fix` does that.']
+      .filter(Boolean)
+      .join(' ');
+    if (!flags.json)
+      page.print(page.rows(oneLine(text), { label: `  ${marks[check.status]} ${name.padEnd(15)}`, indent: 22 }));
+  }
+  const works = checks.every(({ status }) => status !== 'fail');
+  if (flags.json) process.stdout.write(jsonText({ version, ok: works, checks }));
+  return works ? 0 : EXIT.failure;
+};

@@ -1,0 +1,73 @@
+import { writeSetting } from '../../../config/edit.ts';
+import { loadSettings } from '../../../config/settings.ts';
+import { AGENT_NAMES, AGENT_TITLES, type AgentName, isAgent } from '../../../core/authors.ts';
+import { usageError } from '../../../core/errors.ts';
+import { shortPath } from '../../../core/paths.ts';
+import { currentWorld } from '../../../effects/world.ts';
+import { guardOf } from '../../../setup/agents/hooks.ts';
+import { guardStates, hasOldBash } from '../../../setup/guard-status.ts';
+import { forgetFiring } from '../../../setup/heartbeat.ts';
+import { isInstalled, refreshShellFiles } from '../../../setup/installation.ts';
+import { NO_GUARD_IN_OLD_BASH } from '../../../setup/shell/widget-script.ts';
+import { say } from '../../terminal/output.ts';
+import { jsonText, oneLine } from '../../terminal/text.ts';
+import { type Action, VERBS } from '../verb-table.ts';
+
+async function switchShell(on: boolean): Promise<string[]> {
+  writeSetting('guard', on);
+  refreshShellFiles(loadSettings(), VERBS);
+  if (!on) return ['The guard is off for the lines that you type.'];
+  return [
+    'The guard is on. In each new terminal, a line that can lose files is saved first, and `drift undo` takes it back.',
+    ...(isInstalled() || process.env.DRIFT_HOOK
+      ? []
+      : ['Your shell does not load Drift yet. Run `drift setup` for that.']),
+    ...((await hasOldBash()) ? [NO_GUARD_IN_OLD_BASH] : []),
+  ];
+}
+
+function switchAgent(agent: AgentName, on: boolean): string[] {
+  const [guard, title] = [guardOf(agent), AGENT_TITLES[agent]];
+  const file = shortPath(guard.file, { ...currentWorld(), cwd: '/' });
+  if (!on) {
+    guard.turnOff();
+    return [`The guard is off for ${title}.`];
+  }
+  refreshShellFiles(loadSettings(), VERBS);
+  guard.turnOn();
+  return [
+    `The guard is on for ${title}, through ${file}.`,
+    agent === 'codex'
+      ? "Start Codex anew, and trust Drift's hooks under /hooks. `drift undo` then takes back its last turn."
+      : `Start ${title} anew. \`drift undo\` then takes back its last turn.`,
+  ];
+}
+
+function list(asJson: boolean): string {
+  const states = guardStates(loadSettings());
+  if (asJson)
+    return jsonText(
+      Object.fromEntries(states.map(({ runner, state }) => [runner, state === 'on' || state === 'stale'])),
+    );
+  const rows = states
+    .filter(({ state }) => state !== 'off')
+    .map(
+      ({ runner, state, fault }) =>
+        `${runner.padEnd(10)}${oneLine(fault ?? (state === 'on' ? 'on' : `on, but out of date: run \`drift guard on ${runner}\``))}\n`,
+    );
+  return rows.join('') || 'No guard is on. `drift guard --help` says how to turn one on.\n';
+}
+
+export const guard: Action = async ([action, target = 'shell'], flags) => {
+  if (action === undefined) {
+    process.stdout.write(list(flags.json === true));
+    return 0;
+  }
+  if (target !== 'shell' && !isAgent(target))
+    throw usageError(`There is no guard for "${target}".`, `Choose from shell, ${AGENT_NAMES.join(', ')}.`);
+  const on = action === 'on';
+  const lines = target === 'shell' ? await switchShell(on) : switchAgent(target, on);
+  if (!on) forgetFiring(target);
+  for (const line of lines) say(line);
+  return 0;
+};

@@ -1,0 +1,40 @@
+import { readFileSync, writeSync } from 'node:fs';
+import { loadSettings } from '../../../config/settings.ts';
+import { AGENT_NAMES, isAgent } from '../../../core/authors.ts';
+import { errorSentence, orUndefined } from '../../../core/errors.ts';
+import { currentWorld } from '../../../effects/world.ts';
+import { noteFiring } from '../../../setup/heartbeat.ts';
+import { forGuarding } from '../../../workflow/guard-settings.ts';
+import { unattended } from '../../../workflow/unattended.ts';
+import { answerTo } from '../../hooks/answer.ts';
+import { readEvent } from '../../hooks/event.ts';
+import { handle } from '../../hooks/phases.ts';
+import type { Action } from '../verb-table.ts';
+
+async function answer(client: string): Promise<object> {
+  if (!isAgent(client)) throw new Error(`\`drift hook\` takes one of ${AGENT_NAMES.join(', ')}.`);
+  const event = readEvent(client, new TextDecoder().decode(readFileSync(0)));
+  if (!event) return {};
+  const notices: string[] = [];
+  try {
+    const session = unattended({ settings: forGuarding(loadSettings()), world: currentWorld() }, (text) =>
+      notices.push(text),
+    );
+    const objection = await handle(event, session);
+    if (event.moment === 'before') noteFiring(event.agent);
+    return answerTo(event, objection, notices);
+  } catch (error) {
+    const outcome = event.moment === 'before' ? 'This was not saved for undo.' : 'This could not be recorded yet.';
+    return answerTo(event, undefined, [`${outcome} ${errorSentence(error)}`]);
+  }
+}
+
+/** Whatever goes wrong, it answers in JSON and exits with 0: any other code can stop the agent. */
+export const hook: Action = async ([client = '']) => {
+  const reply = await answer(client).catch((error: unknown) => {
+    orUndefined(() => writeSync(2, `drift: The event was ignored. ${errorSentence(error)}\n`));
+    return {};
+  });
+  orUndefined(() => writeSync(1, `${JSON.stringify(reply)}\n`));
+  return 0;
+};

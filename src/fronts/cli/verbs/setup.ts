@@ -1,0 +1,38 @@
+import { writeSetting } from '../../../config/edit.ts';
+import { isAgent } from '../../../core/authors.ts';
+import { DriftError, orUndefined } from '../../../core/errors.ts';
+import { capitalised } from '../../../core/words.ts';
+import { connect } from '../../../model/selection/connect.ts';
+import { guardOf } from '../../../setup/agents/hooks.ts';
+import { guardStates } from '../../../setup/guard-status.ts';
+import { install, scriptPath } from '../../../setup/installation.ts';
+import { addBlock, rcFiles, sourcingLine } from '../../../setup/shell/rc-file.ts';
+import { usersShell } from '../../../setup/shell/widget-script.ts';
+import { say } from '../../terminal/output.ts';
+import { openSession } from '../session.ts';
+import { type Action, VERBS } from '../verb-table.ts';
+
+export const setup: Action = async ([named], flags) => {
+  const { front, settings } = await openSession({ ...flags, model: undefined });
+  if (flags.key) writeSetting('key', settings.key);
+  install(settings, VERBS);
+  for (const { runner, state } of guardStates(settings))
+    if (isAgent(runner) && state === 'stale') orUndefined(guardOf(runner).turnOn);
+  const shell = usersShell(named);
+  const [rcFile = ''] = await rcFiles(shell);
+  addBlock(rcFile, sourcingLine(shell, scriptPath(shell)));
+  say(`Drift is installed for ${shell}, through ${rcFile}.`);
+  try {
+    if (flags.model !== false) await connect(settings, front);
+  } catch (error) {
+    if (!(error instanceof DriftError)) throw error;
+    front.notice(`No model is set up yet; your first request will offer one. (${error.message})`);
+  }
+  const keys = [settings.key, settings.second_key]
+    .filter((key) => key !== 'none')
+    .map((key) => key.replace(/\w+/g, capitalised).replaceAll('-', '+'))
+    .join(' or ');
+  if (!settings.guard) say('`drift guard on` gives undo to the commands that you type yourself, such as rm.');
+  say(`Open a new terminal, type what you want, and press ${keys}.`);
+  return 0;
+};

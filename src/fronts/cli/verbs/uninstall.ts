@@ -1,0 +1,38 @@
+import { driftPath } from '../../../config/home.ts';
+import { AGENT_NAMES } from '../../../core/authors.ts';
+import { errorCode, errorMessage } from '../../../core/errors.ts';
+import { guardOf } from '../../../setup/agents/hooks.ts';
+import { removeData, removeProgram } from '../../../setup/installation.ts';
+import { rcFiles, removeBlock } from '../../../setup/shell/rc-file.ts';
+import { SHELL_NAMES } from '../../../setup/shell/widget-script.ts';
+import { say } from '../../terminal/output.ts';
+import { terminalFront } from '../../terminal/terminal-front.ts';
+import type { Action } from '../verb-table.ts';
+
+export const uninstall: Action = async (_operands, flags) => {
+  // No settings are read: a broken config must not stand in the way of leaving.
+  const front = await terminalFront({ yes: false, verbose: false, planToStdout: false });
+  const question = `${driftPath()} holds the history, chats, undo copies, settings and models, and your own recipes, program entries, skills and agents. Press y to uninstall Drift and delete those, n to uninstall it and keep them, or Esc to do nothing. Delete them?`;
+  const deletesData = !flags.keepData && (flags.yes === true || (front.interactive && (await front.confirm(question))));
+  for (const file of (await Promise.all(SHELL_NAMES.map((shell) => rcFiles(shell)))).flat()) {
+    try {
+      removeBlock(file);
+    } catch (error) {
+      front.notice(
+        `${file} cannot be changed (${errorCode(error)}). If it has Drift's block, that is harmless, and yours to remove.`,
+      );
+    }
+  }
+  for (const agent of AGENT_NAMES) {
+    try {
+      guardOf(agent).turnOff();
+    } catch (error) {
+      front.notice(`${errorMessage(error)} If it has Drift's hooks, those are harmless, and yours to remove.`);
+    }
+  }
+  removeProgram();
+  if (deletesData) removeData();
+  say(`Drift is uninstalled. ${deletesData ? 'Its data is deleted.' : `Its data stays in ${driftPath()}.`}`);
+  if (__dirname.includes('/node_modules/')) front.notice("npm's copy goes with `npm uninstall -g drift-cli`.");
+  return 0;
+};

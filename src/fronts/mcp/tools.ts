@@ -1,0 +1,111 @@
+// The four things that another agent can ask for.
+import { Cancelled, DriftError } from '../../core/errors.ts';
+import { Excerpt } from '../../core/excerpt.ts';
+import { shortPath } from '../../core/paths.ts';
+import { planOf } from '../../core/plan.ts';
+import { redact } from '../../core/redact.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { runScript } from '../../runner/run.ts';
+import { endsOf, isQuiet, loadSnapshot, undoState } from '../../store/runs/record.ts';
+import type { Proposal, Session } from '../../workflow/front.ts';
+import { prepare, previewed } from '../../workflow/prepare.ts';
+import { assess } from '../../workflow/proposal.ts';
+import { guarded } from '../../workflow/run/execute.ts';
+import { incompleteness, travel } from '../../workflow/undo/undo.ts';
+import { coverageText } from '../terminal/views/impact.ts';
+import { bySettings, objectionTo } from './policy.ts';
+
+const MOST_OUTPUT = 30_000;
+const MOST_PATHS = 200;
+
+function propose(command: string, session: Session): Proposal {
+  return { ...assess('through drift mcp', planOf(command), session), unrepeatable: true };
+}
+
+export class Desk {
+  /** The runs that this server made, oldest first. */
+  private readonly runs: string[] = [];
+
+  check(command: string, session: Session): Verdict {
+    return propose(command, session).verdict;
+  }
+
+  async preview(command: string, session: Session): Promise<object> {
+    const { world } = session;
+    const proposal = propose(command, session);
+    const offer = await previewed(proposal, session, true);
+    const { outlook } = offer;
+    const { items = [], incomplete = [] } = outlook?.preview ?? {};
+    const refusal = await objectionTo(offer, session);
+    return {
+      verdict: proposal.verdict,
+      changes: items
+        .slice(0, MOST_PATHS)
+        .map(({ fate, path, to }) => ({ fate, path: shortPath(path, world), to: to && shortPath(to, world) })),
+      changes_in_all: items.length,
+      incomplete:
+        proposal.verdict.risk === 'blocked'
+          ? ['A blocked command gets no preview.']
+          : incomplete.map((cause) => redact(cause)),
+      undo: outlook && `Undo ${coverageText(outlook.coverage, world)}`,
+      would_run: refusal === undefined,
+      refusal,
+    };
+  }
+
+  async run(command: string, session: Session, signal: AbortSignal): Promise<object> {
+    const { settings, world } = session;
+    const approval = await prepare({ proposal: propose(command, session) }, session, bySettings(session));
+    if (!approval || signal.aborted) throw new Cancelled();
+    const output = new Excerpt(MOST_OUTPUT);
+    const { exitCode, timedOutAfter, undoable } = await guarded(approval, session, (onStart) =>
+      runScript(command, {
+        cwd: world.cwd,
+        timeoutSeconds: settings.timeout,
+        onStart,
+        onOutput: (text) => output.add(text),
+        signal,
+      }),
+    );
+    if (undoable) this.runs.push(undoable.id);
+    const changed = undoable?.files.filter((change) => !isQuiet(change)) ?? [];
+    return {
+      exit_code: exitCode,
+      timed_out_after_seconds: timedOutAfter,
+      output: output.text,
+      id: undoable?.id,
+      changed: [...new Set(changed.flatMap(endsOf))].slice(0, MOST_PATHS).map((path) => shortPath(path, world)),
+    };
+  }
+
+  async undo(prefix: string | undefined, session: Session): Promise<object> {
+    const stands = (id: string): boolean => {
+      const snapshot = loadSnapshot(id);
+      return snapshot !== undefined && undoState(snapshot) !== 'undone';
+    };
+    const id = this.runs.findLast((own) => (prefix ? own.startsWith(prefix) : stands(own)));
+    if (!id)
+      throw new DriftError(
+        prefix ? `${prefix} is not a run of this server's.` : 'This server has no run to undo.',
+        'The user can undo any run with `drift undo`.',
+      );
+    const [done] = await travel({ direction: 'undo', id, only: [] }, session, () => {});
+    if (!done) throw new DriftError('Drift is set to a dry run, so nothing was undone.');
+    const name = (path: string): string => shortPath(path, session.world);
+    const { steps, held } = done.restoration;
+    const failure = incompleteness([done]);
+    if (failure)
+      throw new DriftError(
+        `${failure.message} ${held
+          .slice(0, 20)
+          .map(({ path, why }) => `${name(path)}: ${why}.`)
+          .join(' ')}`,
+        'Only the user can overrule a conflict.',
+      );
+    const restored = steps
+      .filter(({ change }) => !isQuiet(change))
+      .slice(0, MOST_PATHS)
+      .map(({ path }) => name(path));
+    return { id, undone: done.run.command, restored };
+  }
+}

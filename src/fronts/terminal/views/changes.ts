@@ -1,0 +1,107 @@
+// A run's changes in words, for the terminal and for the page alike.
+import { shortPath } from '../../../core/paths.ts';
+import { byteSize, listed } from '../../../core/words.ts';
+import type { World } from '../../../effects/world.ts';
+import { type Difference, differencesOf, withBackupsAsEdits } from '../../../preview/differences.ts';
+import { gitNewsIn } from '../../../preview/git-summary.ts';
+import { type Item, isInGit } from '../../../preview/preview.ts';
+import { rewrittenIn } from '../../../store/git/references.ts';
+import type { Restoration } from '../../../store/restore/plan.ts';
+import { type Change, type Direction, isQuiet, type Snapshot } from '../../../store/runs/record.ts';
+import { type Entry, isUnsaved, kindOf, sameContent, sameEntry } from '../../../store/snapshot/file-state.ts';
+import { savedBytes } from '../../../store/storage/objects.ts';
+import { hasWork, type UndoView } from '../../../workflow/undo/undo.ts';
+import { gapsText, tally } from './impact.ts';
+
+const LARGEST_DIFFED_BYTES = 1_000_000;
+
+const UNDOING = { deleted: 'removes', changed: 'reverts', moved: 'moves back', created: 'brings back' };
+
+const gitNewsOf = (differences: readonly Difference[]): string[] =>
+  gitNewsIn(
+    rewrittenIn(differences.flatMap(({ path, before, after, to }) => (to ? [] : [{ path, sides: [before, after] }]))),
+  );
+
+export function overviewOf(changes: readonly Change[]): { own: Difference[]; gitNews: string[]; summary: string } {
+  const shown = differencesOf(withBackupsAsEdits(changes.filter((change) => !isQuiet(change))));
+  const own = shown.filter((item) => !isInGit(item));
+  return { own, gitNews: gitNewsOf(shown), summary: tally(shown) || 'no file changed' };
+}
+
+export function restorationOverview(
+  { steps }: Restoration,
+  direction: Direction,
+): { items: Item[]; gitNews: string[]; summary: string } {
+  const items = differencesOf(
+    steps
+      .filter(({ change }) => !isQuiet(change))
+      .map(({ from, path, current, expected, wanted, renames, change: { rides } }) => ({
+        original: current ? from : path,
+        to: renames ? path : undefined,
+        rides,
+        before: current && expected && sameContent(current, expected) ? { ...current, saved: expected.saved } : current,
+        after: wanted,
+      })),
+  );
+  const summary = tally(items, direction === 'undo' ? UNDOING : undefined);
+  return { items, gitNews: gitNewsOf(items), summary: summary || 'has nothing that it can restore' };
+}
+
+/** A snapshot cannot tell who changed a file while a script ran. */
+export function cautionAbout({ steps }: Restoration, direction: Direction, world: World): string | undefined {
+  const paths = steps
+    .filter(({ change }) => change.unexplained && !isQuiet(change))
+    .map(({ path }) => shortPath(path, world));
+  return direction === 'undo' && paths.length > 0
+    ? `Drift cannot tell whether the command or you changed ${listed(paths)} while it ran. \`drift redo\` brings back all that undo takes.`
+    : undefined;
+}
+
+/** What the run did that undo does not reach. */
+export function leftOutOf({ gaps = [], beyond = [], others = [] }: Snapshot, world: World): string[] {
+  const byOthers = [...new Set(others.map(({ why }) => why))].map((cause) => {
+    const paths = others.filter(({ why }) => why === cause).map(({ path }) => shortPath(path, world));
+    return `${listed(paths, 4)} (${cause})`;
+  });
+  return [...gapsText(gaps, world), ...byOthers, ...(beyond.length > 0 ? [`changes to ${listed(beyond, 6)}`] : [])];
+}
+
+/** The content before and after, where there is a difference to show, and in words what that would not show. */
+export function detailOf({ before, after, to }: Difference): { note?: string | undefined; sides?: [Buffer, Buffer] } {
+  if (to && (!before || !after || sameEntry(before, after) || isUnsaved(before))) return {};
+  const mode = (entry: Entry): string => (entry.mode & 0o7777).toString(8);
+  const describe = (entry: Entry | undefined): string =>
+    kindOf(entry) === 'link'
+      ? `a link to ${entry?.content}`
+      : `a ${kindOf(entry)}${kindOf(entry) === 'file' ? ` of ${byteSize(entry?.size ?? 0)}` : ''}`;
+  const content = (entry: Entry | undefined): Buffer | undefined =>
+    !entry ? Buffer.alloc(0) : entry.size <= LARGEST_DIFFED_BYTES ? savedBytes(entry) : undefined;
+  const isNewMode = before && after && kindOf(before) === kindOf(after) && before.mode !== after.mode;
+  const note = isNewMode ? `mode ${mode(before)} → ${mode(after)}` : undefined;
+  if (before && after && sameContent(before, after)) return { note: note ?? 'only its time or owner changed' };
+  const areFiles = [before, after].every((entry) => !entry || kindOf(entry) === 'file');
+  const [old, now] = areFiles ? [content(before), content(after)] : [];
+  if (old && now && !old.equals(now) && ![old, now].some((bytes) => bytes.includes(0)))
+    return { note, sides: [old, now] };
+  if (!before || !after) return { note: `${before ? 'deleted' : 'created'} ${describe(before ?? after)}` };
+  return {
+    note: areFiles
+      ? `changed, ${byteSize(before.size)} → ${byteSize(after.size)}`
+      : `was ${describe(before)}, is ${describe(after)}`,
+  };
+}
+
+/** "Undone" stands alone only when all of the run came back. */
+export function outcomeOf(done: readonly UndoView[], direction: Direction, isPartial: boolean): string {
+  if (!done.some(hasWork)) return 'Nothing was touched: those files are as they should be already.';
+  if (direction === 'redo') return 'Redone.';
+  const snapshots = done.map(({ run }) => run.snapshot);
+  const limit = isPartial
+    ? ' at those paths'
+    : snapshots.some(({ gaps, beyond, others }) => [gaps, beyond, others].some((list) => list?.length))
+      ? ', except for what is left out'
+      : snapshots.some(({ blind }) => blind)
+        ? ' in this folder. Drift could not see whether the command wrote anywhere else'
+        : '';
+  return `Undone${limit}. \`drift redo\` makes the change again.`;
+}

@@ -1,0 +1,137 @@
+// The preview, and the line about undo.
+import { shortPath } from '../../../core/paths.ts';
+import { byteSize, count, listed } from '../../../core/words.ts';
+import type { World } from '../../../effects/world.ts';
+import { type Fate, type Item, isInGit, type Preview } from '../../../preview/preview.ts';
+import type { Gap } from '../../../store/snapshot/survey.ts';
+import type { Coverage, Outlook } from '../../../workflow/impact.ts';
+import type { Losses } from '../../../workflow/losses.ts';
+import type { Page } from '../output.ts';
+import { oneLine } from '../text.ts';
+
+const FATES: Record<Fate, { sign: string; colour: 'red' | 'yellow' | 'blue' | 'green' }> = {
+  deleted: { sign: '-', colour: 'red' },
+  changed: { sign: '~', colour: 'yellow' },
+  moved: { sign: '>', colour: 'blue' },
+  created: { sign: '+', colour: 'green' },
+};
+const DOING: Record<Fate, string> = { deleted: 'deletes', changed: 'changes', moved: 'moves', created: 'creates' };
+const GAP_CAUSES: Record<Gap['why'], string> = {
+  dependencies: 'dependencies or caches',
+  cloud: 'cloud storage',
+  'too-many': 'too many files to save',
+  'too-large': 'too large to save',
+  unreadable: 'unreadable',
+  special: 'a socket or device',
+  'other-names': 'its other hard links change too',
+  diverted: 'an earlier step may make this a link to another place',
+};
+export const NAMES_SHOWN = 6;
+
+/** "deletes 14 files (3.2 MB), changes 2, creates 1" */
+export function tally(everything: readonly Item[], verbs: Record<Fate, string> = DOING): string {
+  const items = everything.filter((item) => !isInGit(item));
+  let saidFiles = false;
+  const parts = Object.entries(verbs).flatMap(([fate, verb]) => {
+    const all = items.filter((item) => item.fate === fate);
+    const files = all.filter((item) => !item.folder);
+    if (all.length === 0) return [];
+    if (files.length === 0) return [`${verb} ${count(all.length, 'folder')}`];
+    const size = fate === 'deleted' ? ` (${byteSize(files.reduce((sum, { bytes }) => sum + bytes, 0))})` : '';
+    const amount = saidFiles ? count(files.length, '', '').trim() : count(files.length, 'file');
+    saidFiles = true;
+    return [`${verb} ${amount}${size}`];
+  });
+  const inGit = items.length < everything.length ? [`${verbs.changed} git's own data`] : [];
+  return [...parts, ...inGit].join(', ');
+}
+
+/** The most telling first: losses before additions, and files before folders. git's own are told in its terms. */
+export function itemRows(page: Page, all: readonly Item[], world: World, most: number = NAMES_SHOWN): string[] {
+  const items = all.filter((item) => !isInGit(item));
+  const targets = new Set(items.map(({ to }) => to));
+  const order = Object.keys(FATES);
+  const weight = ({ fate, folder }: Item): number => order.indexOf(fate) + (folder && fate !== 'moved' ? 4 : 0);
+  const weighed = items
+    .map((item) => ({ item, weight: weight(item) }))
+    .sort((a, b) => a.weight - b.weight || (a.item.path < b.item.path ? -1 : 1));
+  const shown = weighed
+    .slice(0, items.length > most + 1 ? most : undefined)
+    .flatMap(({ item: { fate, path, folder, to } }) => {
+      const { sign, colour } = FATES[fate];
+      const sequel = to
+        ? ` → ${shortPath(to, world)}`
+        : fate === 'deleted' && targets.has(path)
+          ? ' (overwritten)'
+          : '';
+      const name = `${shortPath(path, world)}${folder ? '/' : ''}${sequel}`;
+      return page.rows(oneLine(name), {
+        label: `${' '.repeat(11)}${page.paint[colour](sign)} `,
+        indent: 13,
+        code: true,
+      });
+    });
+  const rest = items.length > most + 1 ? [`and ${count(items.length - most, 'more path')}`] : [];
+  return [...shown, ...rest.flatMap((text) => page.rows(page.paint.dim(text), { indent: 13 }))];
+}
+
+export function previewHeadline({ kind, items, incomplete }: Preview): { headline: string; source: string } {
+  return {
+    headline: tally(items) || (incomplete.length > 0 ? 'incomplete' : 'no file changes'),
+    source: kind === 'rehearsal' ? '(rehearsed on a throw-away copy)' : '(from reading the command)',
+  };
+}
+
+export function previewRows(page: Page, preview: Preview, world: World, most?: number): string[] {
+  const { items, incomplete } = preview;
+  const { headline, source } = previewHeadline(preview);
+  const caveats = incomplete.map(
+    (cause) => `${items.length > 0 ? `${page.paint.yellow('incomplete')}: ` : ''}${oneLine(cause)}`,
+  );
+  return [
+    ...page.field('Preview', [
+      `${headline === 'incomplete' ? page.paint.yellow(headline) : headline} ${page.paint.dim(source)}`,
+    ]),
+    ...itemRows(page, items, world, most),
+    ...page.field('', caveats),
+    ...page.field('Git', (preview.gitNews ?? []).map(oneLine)),
+  ];
+}
+
+export function gapsText(gaps: readonly Gap[], world: World): string[] {
+  return Object.entries(GAP_CAUSES).flatMap(([why, cause]) => {
+    const paths = gaps.filter((gap) => gap.why === why).map(({ path }) => shortPath(path, world));
+    return paths.length > 0 ? [`${listed(paths, paths.slice(0, 4).join().length > 80 ? 1 : 4)} (${cause})`] : [];
+  });
+}
+
+export function lossesText({ gaps, hitsStore }: Losses, world: World): string {
+  const lost = [...gapsText(gaps, world), ...(hitsStore ? ["Drift's own settings or saved copies"] : [])];
+  return `It would destroy what undo cannot bring back: ${lost.join('; ')}.`;
+}
+
+export function coverageText({ roots, survey, beyond, certainty, full }: Coverage, world: World): string {
+  if (full) return survey ? 'covers all of it.' : 'is not needed.';
+  const outside = { known: [], rehearsed: [], blind: ['what it may write outside this folder'] }[certainty];
+  const missing = [
+    ...gapsText(survey?.gaps ?? [], world),
+    ...(beyond.length > 0 ? [`changes to ${listed(beyond, 6)}`] : []),
+    ...outside,
+  ];
+  if (!survey)
+    return roots.length > 0 ? 'is off, so this cannot be undone.' : `cannot take back ${missing.join('; ')}.`;
+  if (certainty === 'known') return `cannot take back ${missing.join('; ')}. It covers the rest.`;
+  const limit = missing.length > 0 ? ` It cannot take back ${missing.join('; ')}.` : '';
+  return certainty === 'blind'
+    ? `covers this folder.${limit}`
+    : `covers this folder, and all that changed in the rehearsal. The real run could change more.${limit}`;
+}
+
+export function outlookRows(page: Page, { preview, coverage, dryRun }: Outlook, world: World, most?: number): string[] {
+  const undo = oneLine(coverageText(coverage, world));
+  return [
+    ...(preview ? previewRows(page, preview, world, most) : []),
+    ...page.field('Dry run', (dryRun ?? '').split('\n').filter(Boolean).slice(0, NAMES_SHOWN).map(oneLine)),
+    ...page.field('Undo', [coverage.full || undo.startsWith('covers') ? undo : page.paint.yellow(undo)]),
+  ];
+}

@@ -1,0 +1,168 @@
+// The page's conversation. It is the server's: tabs come and go, and a turn goes on without them.
+import { v4 as uuid } from 'uuid';
+import type { WebSocket } from 'ws';
+import * as z from 'zod/mini';
+import { Agent } from '../../agent/agent.ts';
+import { type Chat, chatById, newChat, replay } from '../../agent/chats.ts';
+import { attend, commandsWith } from '../../agent/commands.ts';
+import {
+  type AgentEvent,
+  type AgentFront,
+  answerUnless,
+  type Inquiry,
+  type Request,
+  type Verdicts,
+} from '../../agent/events.ts';
+import { Equipment } from '../../agent/extensions/extensions.ts';
+import { undoTurn } from '../../agent/undo.ts';
+import { Cancelled, errorSentence, orUndefined } from '../../core/errors.ts';
+import { connect } from '../../model/selection/connect.ts';
+import type { Session } from '../../workflow/front.ts';
+import { visible } from '../terminal/text.ts';
+import type { FromPage, ToPage } from './protocol.ts';
+import type { LiveSettings } from './settings.ts';
+import { Audience, sendTo } from './tabs.ts';
+import { eventView, requestView } from './views.ts';
+
+type Answer = Extract<FromPage, { type: 'answer' }>;
+
+const maybe = z.optional(z.string());
+const MessageSchema = z.union([
+  z.object({ type: z.literal('open'), id: maybe }),
+  z.object({ type: z.literal('say'), text: z.string().check(z.regex(/\S/)) }),
+  z.object({
+    type: z.literal('answer'),
+    values: z.array(z.string()),
+    always: z.optional(z.array(z.string())),
+    question: maybe,
+  }),
+  z.object({ type: z.literal('undo'), run: maybe }),
+  z.object({ type: z.enum(['cancel', 'join']) }),
+]);
+const COMMANDS = commandsWith();
+
+export class Talk implements AgentFront {
+  private readonly session: Session;
+  private readonly live: LiveSettings;
+  private readonly audience = new Audience();
+  private readonly equipment: Equipment;
+  private agent: Agent;
+  /** The settings that the agent's model was connected with. */
+  private connectedWith = '';
+  private current: { stopper: AbortController; done: Promise<void> } | undefined;
+  private question: { id: string; onAnswer: (answer: Answer) => void } | undefined;
+
+  constructor(session: Session, live: LiveSettings) {
+    this.session = session;
+    this.live = live;
+    this.equipment = new Equipment(session, this);
+    this.agent = new Agent(newChat(session.world.cwd), session, this, this.equipment);
+    this.tellState();
+  }
+
+  get chat(): Chat {
+    return this.agent.chat;
+  }
+
+  /** A question that nobody answers is no work. */
+  get isWorking(): boolean {
+    return this.current !== undefined && !this.question;
+  }
+
+  admit(socket: WebSocket, onUse: () => void): void {
+    this.audience.sockets.add(socket);
+    socket.on('error', () => {}).on('close', () => this.audience.sockets.delete(socket));
+    socket.on('message', (data) => {
+      onUse();
+      const parsed = MessageSchema.safeParse(orUndefined(() => JSON.parse(String(data))));
+      if (parsed.success) this.take(parsed.data, socket);
+      else sendTo(socket, { type: 'error', text: 'That message was not understood.' });
+    });
+  }
+
+  async stop(): Promise<void> {
+    this.current?.stopper.abort();
+    await this.current?.done;
+  }
+
+  emit(event: AgentEvent): void {
+    this.audience.tell(eventView(event, this.session.world));
+  }
+
+  async approve(requests: Request[], signal: AbortSignal): Promise<Verdicts> {
+    const views = requests.map((request) => requestView(request, this.session.world));
+    const { values, always = [] } = await this.ask({ type: 'approve', requests: views }, signal);
+    return { approved: values, always: always.filter((id) => values.includes(id)) };
+  }
+
+  async inquire(inquiries: Inquiry[], signal: AbortSignal): Promise<string[]> {
+    const shown = inquiries.map(({ question, kind, options }) => ({
+      question: visible(question),
+      kind,
+      options: options.map(visible),
+    }));
+    return (await this.ask({ type: 'inquire', inquiries: shown }, signal)).values;
+  }
+
+  private tellState(): void {
+    this.audience.tell({ type: 'state', chat: this.chat.id, busy: this.current !== undefined });
+  }
+
+  private ask(question: Extract<ToPage, { type: 'approve' | 'inquire' }>, signal: AbortSignal): Promise<Answer> {
+    return answerUnless<Answer>(signal, (onAnswer) => {
+      this.question = { id: uuid(), onAnswer };
+      this.audience.tell({ ...question, id: this.question.id });
+    }).finally(() => {
+      this.question = undefined;
+      this.audience.tell({ type: 'answered' });
+    });
+  }
+
+  private take(message: FromPage, from: WebSocket): void {
+    const { question } = this;
+    if (message.type === 'join') this.audience.catchUp(from);
+    else if (message.type === 'cancel') void this.stop();
+    else if (message.type === 'answer') {
+      if (question && (message.question ?? question.id) === question.id) question.onAnswer(message);
+    } else if (this.current)
+      sendTo(from, { type: 'error', text: 'A turn is under way. Wait for it, or stop it first.' });
+    else {
+      const stopper = new AbortController();
+      const done = this.attend(message, stopper.signal)
+        .catch(
+          (error: unknown) => error instanceof Cancelled || this.emit({ type: 'error', text: errorSentence(error) }),
+        )
+        .then(() => {
+          this.current = undefined;
+          this.tellState();
+        });
+      this.current = { stopper, done };
+      this.tellState();
+    }
+  }
+
+  private async attend(message: FromPage, signal: AbortSignal): Promise<void> {
+    const { settings, world } = this.session;
+    this.live.refresh();
+    if (message.type === 'open') {
+      this.agent = new Agent(
+        message.id ? chatById(message.id) : newChat(world.cwd),
+        this.session,
+        this,
+        this.equipment,
+      );
+      this.connectedWith = '';
+      this.audience.tell({ type: 'opened' });
+      for (const event of replay(this.chat, world.cwd)) this.emit(event);
+    } else if (message.type === 'say') {
+      const { provider, endpoint, model, profile, profiles, local_only: isLocalOnly } = settings;
+      const wanted = JSON.stringify([provider, endpoint, model, profile, profiles, isLocalOnly]);
+      if (this.connectedWith !== wanted) {
+        await this.equipment.refresh(signal);
+        await this.agent.use(await connect(settings, this.agent.session.front));
+      }
+      this.connectedWith = wanted;
+      await attend(this.agent, message.text, signal, COMMANDS);
+    } else if (message.type === 'undo') await undoTurn(this.agent, () => {}, message.run);
+  }
+}

@@ -1,0 +1,118 @@
+// The files as a command would leave them, kept in memory on top of those that are really there.
+import { basename, dirname } from 'node:path';
+import { childPath, childrenOf, statOf } from '../core/file-names.ts';
+import { type Item, MOST_ITEMS, smallContent } from './preview.ts';
+
+const TIME_MS = 1500;
+
+export interface Thing {
+  kind: 'folder' | 'link' | 'file';
+  bytes: number;
+  /** Where it is today. A thing that the command makes has none. */
+  origin?: string | undefined;
+  /** Its content has been written to. */
+  isWritten?: boolean;
+  /** Its mode, owner or times have been set. */
+  isAltered?: boolean;
+  /** What it has been given to hold, where that is small and known. */
+  content?: Buffer | undefined;
+  /** The names that have been looked at or changed. Undefined stands for one that is not there. */
+  children?: Map<string, Thing | undefined>;
+}
+
+function fromDisk(origin: string): Thing | undefined {
+  const stats = statOf(origin);
+  const kind = stats?.isDirectory() ? 'folder' : stats?.isSymbolicLink() ? 'link' : 'file';
+  return stats && { kind, bytes: stats.isFile() ? stats.size : 0, origin };
+}
+
+const itemOf = (fate: Item['fate'], path: string, { kind, bytes }: Thing): Item => ({
+  fate,
+  path,
+  folder: kind === 'folder',
+  bytes,
+});
+
+/** All paths are physical. */
+export class DraftTree {
+  cutShort = false;
+  private readonly root: Thing = { kind: 'folder', bytes: 0, origin: '/' };
+  private readonly deleted = new Map<string, Item>();
+  private readonly deadline = Date.now() + TIME_MS;
+  private visited = 0;
+
+  private child(folder: Thing | undefined, name: string): Thing | undefined {
+    if (folder?.kind !== 'folder') return undefined;
+    folder.children ??= new Map();
+    if (!folder.children.has(name))
+      folder.children.set(name, folder.origin === undefined ? undefined : fromDisk(childPath(folder.origin, name)));
+    return folder.children.get(name);
+  }
+
+  at(path: string): Thing | undefined {
+    const names = path.split('/').filter(Boolean);
+    return names.reduce((folder: Thing | undefined, name) => this.child(folder, name), this.root);
+  }
+
+  *inside(folder: Thing): Generator<[name: string, thing: Thing]> {
+    const onDisk = folder.kind === 'folder' && folder.origin ? childrenOf(folder.origin) : [];
+    for (const name of new Set([...onDisk, ...(folder.children?.keys() ?? [])])) {
+      this.cutShort ||= ++this.visited > MOST_ITEMS * 2 || Date.now() > this.deadline;
+      if (this.cutShort) return;
+      const thing = this.child(folder, name);
+      if (thing) yield [name, thing];
+    }
+  }
+
+  isEmpty(folder: Thing): boolean {
+    return this.inside(folder).next().done === true;
+  }
+
+  /** The thing and all below it, parents first. */
+  *below(thing: Thing, path: string): Generator<[path: string, thing: Thing]> {
+    yield [path, thing];
+    for (const [name, inner] of this.inside(thing)) yield* this.below(inner, childPath(path, name));
+  }
+
+  /** Takes the thing out, to be put somewhere else. */
+  take(path: string): Thing | undefined {
+    const thing = this.at(path);
+    this.at(dirname(path))?.children?.set(basename(path), undefined);
+    return thing;
+  }
+
+  /** Whatever was there is lost. */
+  put(path: string, thing: Thing | undefined): void {
+    const old = this.take(path);
+    for (const [, lost] of old ? this.below(old, path) : [])
+      if (lost.origin) this.deleted.set(lost.origin, itemOf('deleted', lost.origin, fromDisk(lost.origin) ?? lost));
+    this.at(dirname(path))?.children?.set(basename(path), thing);
+  }
+
+  /** How all this differs from the disk. */
+  items(): Item[] {
+    const items: Item[] = [];
+    const deleted = new Map(this.deleted);
+    const withContents = (item: Item, { content }: Thing): Item => {
+      const old = content && (item.fate === 'created' ? Buffer.alloc(0) : smallContent(item.path));
+      return { ...item, contents: old && content && [old, content] };
+    };
+    const visit = (folder: Thing, place: string): void => {
+      for (const [name, thing] of folder.children ?? []) {
+        if (!thing) continue;
+        const [path, { origin }] = [childPath(place, name), thing];
+        if (origin === undefined) {
+          const isRemade = thing.kind !== 'folder' && deleted.get(path)?.folder === false && deleted.delete(path);
+          items.push(withContents(itemOf(isRemade ? 'changed' : 'created', path, thing), thing));
+        } else {
+          if (folder.origin === undefined || origin !== childPath(folder.origin, name))
+            items.push({ ...itemOf('moved', origin, thing), to: path });
+          if (thing.isWritten || thing.isAltered) items.push(withContents(itemOf('changed', origin, thing), thing));
+        }
+        visit(thing, path);
+      }
+    };
+    visit(this.root, '/');
+    return [...deleted.values(), ...items];
+  }
+}

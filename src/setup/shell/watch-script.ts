@@ -1,0 +1,59 @@
+// The guard's part of a shell's script: its watch list, and the file from shell/.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { driftPath } from '../../config/home.ts';
+import type { Settings } from '../../config/schema.ts';
+import { names } from '../../core/words.ts';
+import { commandLine, quote } from '../../effects/shell/quote.ts';
+import type { ShellName } from '../../effects/world.ts';
+import { readUserEntries } from '../../programs/user-entries.ts';
+import { ALWAYS, addSigns, BY_SUBCOMMAND, type WatchList } from '../../programs/watch-list.ts';
+import { signAsPattern, type Watched, watchedAmong } from '../../programs/watched.ts';
+import { findProgram } from '../../runner/probe.ts';
+
+const isPlainWord = (word: string): boolean => /^\w[\w.+-]*$/.test(word);
+
+function watchedUnder({ rules }: Settings): Watched {
+  const { list, quiet }: Watched = JSON.parse(readFileSync(join(__dirname, 'watched.json'), 'utf8'));
+  Object.assign(list, watchedAmong([...readUserEntries(driftPath()).programs.keys()]).list);
+  for (const [program = '', word = ''] of (rules.block ?? []).map(names))
+    addSigns(list, program, [/^[\w.-]+$/.test(word) ? word : ALWAYS]);
+  // So that doctor can tell whether the guard saw the line that started it.
+  addSigns(list, 'drift', ['doctor']);
+  // `mkfs.*` is looked up as `mkfs.`.
+  const rows = Object.entries(list).map(([key, signs]) => [key.replace(/\.\*$/, '.'), signs] as const);
+  return {
+    list: Object.fromEntries(rows.filter(([key]) => names(key).every(isPlainWord))),
+    quiet: quiet.filter(isPlainWord),
+  };
+}
+
+/** fish is slow at loops and quick at patterns, so it gets the list as one. */
+function asPattern(list: WatchList): string {
+  const bySigns = new Map<string, string[]>();
+  for (const [key, all] of Object.entries(list)) {
+    const signs = all.filter((sign) => sign !== BY_SUBCOMMAND).map(signAsPattern);
+    const sequel = all.includes(ALWAYS) ? '' : ` (?:.* )?(?:${signs.join('|')})`;
+    const words = signAsPattern(key.replace(/\.$/, '.*')).replace(' ', ' (?:.* )?');
+    if (signs.length > 0) bySigns.set(sequel, [...(bySigns.get(sequel) ?? []), words]);
+  }
+  return ` (?:${[...bySigns].map(([sequel, keys]) => `(?:${keys.join('|')})${sequel}`).join('|')}) `;
+}
+
+/** `app` is the folder of the Drift that the script starts. */
+export function guardSettings(shell: ShellName, app: string, settings: Settings): string {
+  const { list, quiet } = watchedUnder(settings);
+  const within = commandLine([findProgram('bash') ?? 'bash', '-p', join(app, 'shell/within.bash')]);
+  const onlyQuiet = quote(settings.guard_unknown ? ` ${quiet.join(' ')} ` : '');
+  if (shell === 'fish')
+    return `set -g __drift_within ${within}
+set -g __drift_quiet ${onlyQuiet}
+set -g __drift_watched '${asPattern(list).replaceAll('\\', '\\\\')}'`;
+  const pairs = Object.entries(list).map(([key, signs]) =>
+    shell === 'zsh' ? commandLine([key, signs.join(' ')]) : `[${quote(key)}]=${quote(signs.join(' '))}`,
+  );
+  return `__drift_within=(${within})
+__drift_quiet=${onlyQuiet}
+${shell === 'zsh' ? 'typeset' : 'builtin declare'} -gA __drift_watched
+__drift_watched=(${pairs.join(' ')})`;
+}

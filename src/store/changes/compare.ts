@@ -1,0 +1,102 @@
+// What a run changed: the difference between two manifests.
+import { childPath } from '../../core/file-names.ts';
+import { ancestors } from '../../core/paths.ts';
+import type { Change } from '../runs/record.ts';
+import { type Entry, isFolder, isSameThing, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
+import { entriesIn, type Manifest } from '../snapshot/manifest.ts';
+import type { Root } from '../snapshot/scope.ts';
+import { objectPath } from '../storage/objects.ts';
+import { type Entries, Renames } from './renames.ts';
+
+/** How far the two surveys saw. */
+export interface Sight {
+  roots: readonly Root[];
+  /** Folders and files whose content the first one had to leave out. */
+  unsaved: Set<string>;
+  /** Folders that one of the two did not enter. Nothing is concluded about what is in them, unless both list it. */
+  unseen: Set<string>;
+  /** The modes of what had to be unlocked for the second one. */
+  realModes: ReadonlyMap<string, number>;
+}
+
+const isAlike = (a: Entry | undefined, b: Entry | undefined): boolean => sameEntry(a, b) && a?.mtime === b?.mtime;
+
+export const byPath = (a: Change, b: Change): number =>
+  a.original < b.original ? -1 : Number(a.original > b.original);
+
+export function changeOf(original: string, before: Entry | undefined, after: Entry | undefined): Change {
+  return { original, snapshot: before?.saved ? objectPath(before.saved.object) : null, before, after };
+}
+
+/** The entries of the folders whose lines differ. */
+function differingEntries(before: Manifest, after: Manifest, unseen: Set<string>): [Entries, Entries] {
+  const sides: [Entries, Entries] = [new Map(), new Map()];
+  for (const folder of new Set([...before.keys(), ...after.keys()])) {
+    const lines = [before.get(folder), after.get(folder)];
+    if (
+      lines[0] && lines[1] ? lines[0].equals(lines[1]) : [folder, ...ancestors(folder)].some((path) => unseen.has(path))
+    )
+      continue;
+    for (const [index, side] of sides.entries())
+      for (const [name, entry] of entriesIn(lines[index])) side.set(childPath(folder, name), entry);
+  }
+  return sides;
+}
+
+/** The ends of each moved folder that one survey saw less of than the other. What is in it just went along. */
+function unevenlySeen(
+  renames: Renames,
+  olds: Entries,
+  manifests: [Manifest, Manifest],
+  roots: readonly Root[],
+): [Set<string>, Set<string>] {
+  const walked = roots.filter(({ reach }) => reach !== 'entry');
+  const [trees, whole] = [walked, walked.filter(({ pattern }) => pattern === undefined)].map(
+    (some) => new Set(some.map(({ path }) => path)),
+  ) as [Set<string>, Set<string>];
+  const isListed = (manifest: Manifest, folder: string): boolean =>
+    manifest.has(folder) && (whole.has(folder) || ancestors(folder).some((above) => trees.has(above)));
+  const uneven = [...renames.to].filter(
+    ([from, to]) => isFolder(olds.get(from)) && !(isListed(manifests[0], from) && isListed(manifests[1], to)),
+  );
+  return [new Set(uneven.map(([from]) => from)), new Set(uneven.map(([, to]) => to))];
+}
+
+/** Parents first. */
+export function changesBetween(
+  before: Manifest,
+  after: Manifest,
+  { roots, unsaved, unseen, realModes }: Sight,
+): Change[] {
+  const [olds, news] = differingEntries(before, after, unseen);
+  for (const [path, mode] of realModes) if (news.has(path)) news.set(path, { ...(news.get(path) as Entry), mode });
+  const carried = new Map(roots.flatMap(({ path, carriedTo }) => (carriedTo ? [[path, carriedTo] as const] : [])));
+  const renames = new Renames(olds, news, carried);
+  const [unevenOld, unevenNew] = unevenlySeen(renames, olds, [before, after], roots);
+  const isIn = (folders: Set<string>, path: string): boolean =>
+    folders.size > 0 && ancestors(path).some((folder) => folders.has(folder));
+  const changes: Change[] = [];
+  const add = (path: string, was: Entry | undefined, is: Entry | undefined, more?: Partial<Change>): void => {
+    const change = { ...changeOf(path, was, is), ...more };
+    const isKept = isSameThing(was, is) || change.to !== undefined;
+    if (was && isFolder(was) && !isKept && (unsaved.has(path) || carried.has(path))) was.unentered = true;
+    else if (was && isKept && isUnsaved(was) && was.size === is?.size && (was.mtime === is.mtime || !unsaved.has(path)))
+      change.intact = true;
+    if (change.to !== undefined || (kindOf(was) !== 'special' && kindOf(is) !== 'special')) changes.push(change);
+  };
+
+  for (const [from, to] of renames.to) {
+    const rides = renames.alongWithFolder(from) === to;
+    if (!rides || !isAlike(olds.get(from), news.get(to)))
+      add(from, olds.get(from), news.get(to), rides ? { to, rides } : { to });
+  }
+  for (const path of new Set([...olds.keys(), ...news.keys()])) {
+    const was = renames.to.has(path) || isIn(unevenOld, path) ? undefined : olds.get(path);
+    const is = renames.from.has(path) || isIn(unevenNew, path) ? undefined : news.get(path);
+    if (was && is && renames.isDisplaced(path)) {
+      add(path, was, undefined);
+      add(path, undefined, is);
+    } else if (!isAlike(was, is)) add(path, was, is);
+  }
+  return changes.sort(byPath);
+}

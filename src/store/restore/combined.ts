@@ -1,0 +1,28 @@
+import { isQuiet } from '../runs/record.ts';
+import { distinct, type Restoration } from './plan.ts';
+import type { Step } from './steps.ts';
+
+/** Restorations that follow one another as one, to be shown. A path that several change in place gets one step. */
+export function combined(all: readonly Restoration[]): Restoration {
+  const steps: Step[] = [];
+  const lastAt = new Map<string, Step>();
+  for (const restoration of all) {
+    const added = restoration.steps.flatMap((step) => {
+      const earlier = step.renames || isQuiet(step.change) ? undefined : lastAt.get(step.from);
+      if (earlier) earlier.wanted = step.wanted;
+      return earlier ? [] : [{ ...step }];
+    });
+    for (const step of added) {
+      steps.push(step);
+      if (step.renames) lastAt.delete(step.path);
+      else if (!isQuiet(step.change)) lastAt.set(step.path, step);
+    }
+  }
+  return {
+    steps: steps.filter(({ current, wanted }) => current ?? wanted),
+    settled: all.flatMap(({ settled }) => settled),
+    held: distinct(all.flatMap(({ held }) => held)),
+    overruled: distinct(all.flatMap(({ overruled }) => overruled)),
+    keptFolders: all.at(-1)?.keptFolders ?? [],
+  };
+}

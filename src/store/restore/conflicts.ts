@@ -1,0 +1,72 @@
+// Why one step of a restore should not simply be done.
+
+import { isRefresh } from '../git/data.ts';
+import { isIndex } from '../git/repositories.ts';
+import { shortId } from '../history/history.ts';
+import type { Direction, Snapshot } from '../runs/record.ts';
+import { isFolder, isUnsaved, kindOf, sameContent, sameEntry } from '../snapshot/file-state.ts';
+import { isStartOf } from '../storage/objects.ts';
+import type { Overlap } from './overlap.ts';
+import type { Step } from './steps.ts';
+
+export interface Objection {
+  why: string;
+  /** Whether --force would overrule it. */
+  forcible: boolean;
+  /** Something that the run destroyed cannot come back. */
+  lost?: boolean;
+}
+
+/** Whether the step only renames what is there, or sets its mode and time. */
+export function keepsContent({ change, current, wanted, renames }: Step): boolean {
+  if (!current || !wanted || kindOf(current) !== kindOf(wanted)) return false;
+  if (change.intact || isFolder(current)) return true;
+  // Another file with the same bytes would pass the new mode and time on to its other names.
+  return sameContent(current, wanted) && (renames || current.links === 1 || current.inode === wanted.inode);
+}
+
+/** A restore that was cut short leaves paths between the two states. */
+export function isHalfRestored({ current, expected, wanted }: Step): boolean {
+  if (!current || isFolder(current)) return true;
+  return [expected, wanted].some(
+    (side) => side && kindOf(side) === kindOf(current) && (sameContent(current, side) || isStartOf(current, side)),
+  );
+}
+
+export function conflictOf(
+  step: Step,
+  { restoring }: Snapshot,
+  direction: Direction,
+  writer: string | undefined,
+  overlap: Overlap,
+): Objection | undefined {
+  const { change, from, current, expected, wanted, renames } = step;
+  const forcible = (why: string): Objection => ({ why, forcible: true });
+  const isMove = change.to !== undefined;
+  if (isMove && isFolder(wanted) && !isFolder(current))
+    return { why: 'it has been moved or deleted since', forcible: false };
+  if (wanted && isUnsaved(wanted) && (wanted.unentered || !keepsContent(step)))
+    return {
+      why: isMove && !current ? 'it has been moved or deleted since' : 'its content was not saved',
+      forcible: false,
+      lost: !isMove,
+    };
+  if (writer) return { why: `${writer} has it open for writing`, forcible: false };
+  if (direction === 'undo' && change.disputed && !overlap.settles(change))
+    return forcible(`the run ${shortId(change.disputed)} may have changed it at the same time`);
+  if (direction === 'undo' && change.maybeYours)
+    return forcible('you may have changed it yourself, while the command ran');
+  // A later run and its undo may have given it another inode.
+  if (sameEntry(current, change.intact && expected && current ? { ...expected, inode: current.inode } : expected))
+    return undefined;
+  if ((isMove && !renames && !current) || (expected && isIndex(from) && isRefresh(expected, from))) return undefined;
+  if ((restoring && isHalfRestored(step)) || overlap.explains(from, current)) return undefined;
+  return forcible(!current ? 'deleted since' : expected ? 'changed since' : 'created since');
+}
+
+/** A moved thing that has been worked on since, and whose content stays, keeps the time of that work. */
+export function withUntouchedTime(step: Step, { restoring }: Snapshot): Step {
+  const { change, current, expected, wanted, renames } = step;
+  const keepsTime = renames && !restoring && (isFolder(current) || change.intact) && current?.mtime !== expected?.mtime;
+  return keepsTime && current && wanted ? { ...step, wanted: { ...wanted, mtime: current.mtime } } : step;
+}

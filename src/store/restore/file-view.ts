@@ -1,0 +1,74 @@
+// The files as a restore finds them: on the disk, or as other restores would leave them.
+
+import { basename, dirname } from 'node:path';
+import { orUndefined } from '../../core/errors.ts';
+import { childPath, namesIn } from '../../core/file-names.ts';
+import { append } from '../../core/lists.ts';
+import type { Access } from '../snapshot/access.ts';
+import { describe, type Entry, isFolder, kindOf } from '../snapshot/file-state.ts';
+import { hashFile } from '../storage/objects.ts';
+import { Relocation, type Step } from './steps.ts';
+
+/** A larger file is read only where its hash could decide something. */
+const LARGEST_READ_BYTES = 1 << 20;
+
+export interface Looker {
+  /** It never passes through a link. */
+  at(path: string): Entry | undefined;
+  /** With a file's hash, if there is one among `likely` to compare it to. */
+  withContent(path: string, ...likely: (Entry | undefined)[]): Entry | undefined;
+  namesIn(folder: string): string[] | undefined;
+}
+
+export function onDisk(access: Access): Looker {
+  const seen = new Map<string, Entry | undefined>();
+  const entered = new Set<string>();
+  const hashes = new Map<string, string | undefined>();
+  const enters = (folder: string): boolean => {
+    if (!isFolder(at(folder))) return false;
+    if (entered.size < entered.add(folder).size) access.open(folder, at(folder));
+    return true;
+  };
+  const at = (path: string): Entry | undefined => {
+    if (!seen.has(path))
+      seen.set(path, path === '/' || enters(dirname(path)) ? orUndefined(() => describe(path)) : undefined);
+    return seen.get(path);
+  };
+  return {
+    at,
+    namesIn: (folder) => (enters(folder) ? orUndefined(() => namesIn(folder)) : undefined),
+    withContent(path, ...likely) {
+      const entry = at(path);
+      const comparable = likely.filter((other) => other?.content && other.size === entry?.size);
+      if (!entry || kindOf(entry) !== 'file' || (comparable.length === 0 && entry.size > LARGEST_READ_BYTES))
+        return entry;
+      const untouched = comparable.find((other) => other?.ctime === entry.ctime && other.inode === entry.inode);
+      if (!untouched && !hashes.has(path)) {
+        access.open(path, entry);
+        hashes.set(path, hashFile(path));
+      }
+      return { ...entry, content: untouched?.content ?? hashes.get(path) };
+    },
+  };
+}
+
+export function afterSteps(earlier: Looker, steps: readonly Step[]): Looker {
+  const relocation = new Relocation(steps);
+  const placed = new Map(steps.flatMap(({ path, wanted }) => (wanted ? [[path, wanted] as const] : [])));
+  const placedNames = new Map<string, string[]>();
+  for (const path of placed.keys()) append(placedNames, dirname(path), basename(path));
+  const looking = (path: string, look: (place: string) => Entry | undefined): Entry | undefined => {
+    const place = relocation.whereNow(path);
+    return placed.get(path) ?? (place === undefined ? undefined : look(place));
+  };
+  const at = (path: string): Entry | undefined => looking(path, earlier.at);
+  return {
+    at,
+    withContent: (path, ...likely) => looking(path, (place) => earlier.withContent(place, ...likely)),
+    namesIn(folder) {
+      const place = relocation.whereNow(folder);
+      const names = new Set([...((place && earlier.namesIn(place)) || []), ...(placedNames.get(folder) ?? [])]);
+      return [...names].filter((name) => at(childPath(folder, name)));
+    },
+  };
+}

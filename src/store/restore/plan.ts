@@ -1,0 +1,274 @@
+// Works out what an undo or a redo would do now. It changes nothing.
+import { dirname } from 'node:path';
+import { childPath } from '../../core/file-names.ts';
+import { ancestors, isWithin } from '../../core/paths.ts';
+import { writersOf } from '../../core/processes.ts';
+import { changeOf } from '../changes/compare.ts';
+import { changedInsideGaps } from '../changes/unsaved.ts';
+import { repositoriesIn } from '../git/repositories.ts';
+import { type Change, type Direction, endsOf, isFolderTime, isQuiet, type Snapshot } from '../runs/record.ts';
+import { isFolder, kindOf, sameEntry } from '../snapshot/file-state.ts';
+import { conflictOf, type Objection, withUntouchedTime } from './conflicts.ts';
+import type { Looker } from './file-view.ts';
+import { Overlap } from './overlap.ts';
+import { chosenChanges, isFolderMove, withTheirMoves } from './selection.ts';
+import { located, Relocation, removes, type Step, startingSide, stepOf } from './steps.ts';
+
+export interface RestoreOptions {
+  direction: Direction;
+  force: boolean;
+  /** Only these paths and what is below them. */
+  only: readonly string[];
+  /** The runs of the same undo or redo, as they were before it. */
+  together?: readonly Snapshot[];
+}
+
+export interface Held extends Objection {
+  path: string;
+}
+
+export interface Restoration {
+  steps: Step[];
+  /** Changes that are as they should be already. */
+  settled: Change[];
+  held: Held[];
+  /** Conflicts that --force has set aside. */
+  overruled: Held[];
+  /** Folders that would go, but hold files which the run did not make. */
+  keptFolders: string[];
+}
+
+/** Each thing that stays may keep another in its place. Past this, nothing is restored. */
+const MOST_ROUNDS = 30;
+
+export const draftName = (id: string): string => `.drift-${id.slice(0, 8)}.tmp`;
+
+class Planner {
+  readonly plan: Restoration = { steps: [], settled: [], held: [], overruled: [], keptFolders: [] };
+  private changes: Change[];
+  private readonly dropped = new Set<Change>();
+  /** Dropped, but with nothing left to do. */
+  private readonly excused = new Set<Change>();
+  private readonly conflicts = new Set<Change>();
+  private readonly snapshot: Snapshot;
+  private readonly options: RestoreOptions;
+  private readonly looker: Looker;
+  private readonly overlap: Overlap;
+
+  constructor(snapshot: Snapshot, options: RestoreOptions, looker: Looker) {
+    this.snapshot = snapshot;
+    this.options = options;
+    this.looker = looker;
+    this.overlap = new Overlap(snapshot, options.together ?? []);
+    const chosen = chosenChanges(snapshot, options);
+    const isLeftOut = ({ superseded }: Change): boolean => options.direction === 'redo' && superseded === true;
+    this.changes = chosen.filter((change) => !isLeftOut(change));
+    for (const change of chosen.filter(isLeftOut)) this.excused.add(change);
+  }
+
+  private object(changes: Iterable<Change>, path: string, objection: Objection): boolean {
+    const holds = !(objection.forcible && this.options.force);
+    const said = holds ? this.plan.held : this.plan.overruled;
+    said.push({ path, ...objection });
+    for (const change of changes) (holds ? this.dropped : this.conflicts).add(change);
+    return holds;
+  }
+
+  /** What stands where a moved thing belongs, or in a moved folder, gets a change of its own if it has to go. */
+  private makeRoom(step: Step, relocation: Relocation): Step[] {
+    const { change, renames, current, from, path, wanted } = step;
+    const isStranger = !renames && current && wanted && (from !== path || change.to !== undefined) && !step.expected;
+    const place = renames
+      ? relocation.occupant(path)
+      : isStranger && !(isFolder(current) && isFolder(wanted))
+        ? from
+        : undefined;
+    const occupant = place === undefined ? undefined : this.looker.withContent(place);
+    if (place === undefined || !occupant || relocation.leaves(place, occupant)) return [step];
+    const objection = { why: 'something else is in its place', forcible: true };
+    if (!this.overlap.explains(place, occupant) && this.object([change], path, objection)) return [];
+    const extra = { ...changeOf(place, undefined, undefined), [startingSide(this.options.direction)]: occupant };
+    const removal = { ...stepOf(extra, this.options.direction), current: occupant };
+    return [removal, renames ? step : { ...step, current: undefined }];
+  }
+
+  private checkEach(steps: Step[], relocation: Relocation): Step[] {
+    const { snapshot, options, looker } = this;
+    const inUse = steps.filter((step) => kindOf(step.current) === 'file' && !sameEntry(step.current, step.wanted));
+    const writers = writersOf(inUse.map(({ from }) => from));
+    const leaving = new Set(steps.filter(({ wanted }) => !isFolder(wanted)).map(({ from }) => from));
+    return steps.flatMap((step) => {
+      const { change, current, wanted, renames, from } = step;
+      if (options.direction === 'undo') change.superseded = undefined;
+      const isHalfDone = snapshot.restoring !== undefined && isFolder(current);
+      if (isFolderTime(change) && !renames) {
+        const isAsLeft = current?.mtime === step.expected?.mtime || this.overlap.explains(from, current);
+        if (isFolder(current) && (isHalfDone || isAsLeft))
+          return [isHalfDone ? step : { ...step, wanted: current && wanted && { ...current, mtime: wanted.mtime } }];
+      } else if (
+        !current &&
+        !wanted &&
+        !snapshot.restoring &&
+        !leaving.has(dirname(from)) &&
+        !looker.at(dirname(from))
+      ) {
+        if (this.object([change], from, { why: 'its folder has been moved or deleted since', forcible: true }))
+          return [];
+      } else if (renames || isHalfDone || !sameEntry(current, wanted)) {
+        const objection = conflictOf(step, snapshot, options.direction, writers.get(from), this.overlap);
+        if (objection && this.object([change], current ? from : step.path, objection)) return [];
+        return this.makeRoom(withUntouchedTime(step, snapshot), relocation);
+      }
+      if (options.direction === 'undo') change.superseded = this.overlap.isShared || undefined;
+      this.plan.settled.push(change);
+      return [];
+    });
+  }
+
+  /** With an original lost, a file that the run made may be all that is left of it. */
+  private keepSubstitutes(steps: readonly Step[]): void {
+    if (!this.plan.held.some(({ lost }) => lost)) return;
+    for (const { change, from, current, wanted } of steps)
+      if (!wanted && kindOf(current) === 'file' && !this.options.force)
+        this.object([change], from, {
+          why: 'it may be all that is left of a file that cannot be restored',
+          forcible: true,
+        });
+  }
+
+  /** `steps` are all that were found, with those that are held. */
+  holdRepositories(steps: readonly Step[], ownPaths: ReadonlySet<string>): void {
+    const { plan, dropped, snapshot, options } = this;
+    const conflicts = new Set([...dropped, ...this.conflicts]);
+    const everything = snapshot.files.map((change) => stepOf(change, options.direction));
+    for (const repository of repositoriesIn(steps, snapshot.ended ?? snapshot.timestamp, ownPaths)) {
+      const { data, shown, inData, hasMovedOn } = repository;
+      const changes = repository.steps.map(({ change }) => change);
+      const chosen = new Set(changes);
+      const isPartial =
+        options.only.length > 0 &&
+        everything.some(
+          ({ change, from }) =>
+            isWithin(from, data) &&
+            !chosen.has(change) &&
+            !isFolderTime(change) &&
+            Boolean(change.undone) === (options.direction === 'redo'),
+        );
+      // A folder that merely stays, for somebody else's files in it, leaves the repository whole.
+      const isHeld = changes.some((change) => dropped.has(change) && !this.excused.has(change));
+      const isPastReturn = !snapshot.restoring && repository.isPastReturn(conflicts);
+      if (!isPastReturn && !isPartial && !isHeld && !hasMovedOn) continue;
+      const inner = plan.held.filter(({ path }) => isWithin(path, data));
+      const isForcible = !isPastReturn && !isPartial && inner.every(({ forcible }) => forcible);
+      if (isPastReturn || hasMovedOn)
+        for (const list of ['held', 'overruled'] as const)
+          plan[list] = plan[list].filter(
+            ({ path }) => !isWithin(path, isPastReturn ? shown : data) && !isWithin(path, data),
+          );
+      const advice = isPastReturn ? repository.advice().slice(0, 3).join(' && ') : '';
+      const why =
+        isPastReturn || hasMovedOn
+          ? `the repository has moved on${advice ? `. To go back all the same, run \`${advice}\`` : ''}`
+          : 'a repository goes back whole or not at all';
+      if (this.object(changes, shown, { why, forcible: isForcible && !(isHeld && options.force) })) continue;
+      // Objects harm nothing, and later commits may need them.
+      for (const { change, from, wanted } of inData)
+        if (!wanted && isWithin(from, `${data}/objects`)) for (const set of [dropped, this.excused]) set.add(change);
+    }
+  }
+
+  /** A folder can go only if all that is in it goes, and a path can come back only into a real folder. */
+  private holdUnreachable(steps: readonly Step[]): void {
+    const { plan, looker } = this;
+    const relocation = new Relocation(steps);
+    const staying = new Set<string>();
+    for (const { change, from, path, current, wanted } of steps
+      .filter(removes)
+      .sort((a, b) => b.from.length - a.from.length)) {
+      const goes = (name: string): boolean =>
+        name === draftName(this.snapshot.id) ||
+        (relocation.leaves(childPath(from, name)) && !staying.has(childPath(from, name)));
+      if (!isFolder(current) || looker.namesIn(from)?.every(goes)) continue;
+      staying.add(from);
+      if (wanted || !this.changes.includes(change)) {
+        const waiting = steps.filter((step) => step.path === path).map((step) => step.change);
+        this.object([change, ...waiting], path, { why: 'a folder with other files is in its place', forcible: false });
+      } else {
+        plan.keptFolders.push(from);
+        this.dropped.add(change);
+        // Once a conflict in it is overruled, it can still go.
+        if (!plan.held.some((held) => isWithin(held.path, from))) this.excused.add(change);
+      }
+    }
+    const placed = new Map(steps.flatMap(({ path, wanted }) => (wanted ? [[path, wanted] as const] : [])));
+    const isOpen = (folder: string): boolean => {
+      const place = relocation.whereNow(folder);
+      return (
+        (kindOf(placed.get(folder) ?? (place === undefined ? undefined : looker.at(place))) ?? 'folder') === 'folder'
+      );
+    };
+    for (const { change, path, wanted } of staying.size === 0 ? steps : []) {
+      const obstacle = wanted && ancestors(path).find((folder) => !isOpen(folder));
+      if (obstacle) this.object([change], path, { why: `${obstacle} is no longer a folder`, forcible: false });
+    }
+  }
+
+  private result(): Restoration {
+    const { plan, dropped, excused } = this;
+    // A folder keeps its time while a change in it stands.
+    const busy = new Set([...dropped].flatMap((change) => (excused.has(change) ? [] : endsOf(change).map(dirname))));
+    return {
+      ...plan,
+      steps: plan.steps.filter(({ change }) => !(isQuiet(change) && busy.has(change.original))),
+      settled: [...plan.settled, ...excused],
+      overruled: distinct(plan.overruled),
+      held: distinct(plan.held),
+    };
+  }
+
+  /** Each round drops what cannot be done, and looks again at the rest, until all of it can. */
+  work(ownPaths: ReadonlySet<string>): Restoration {
+    const { plan, dropped, excused, options, snapshot } = this;
+    if (options.direction === 'undo' && options.only.length === 0 && !snapshot.files.every(({ undone }) => undone))
+      for (const path of changedInsideGaps(snapshot))
+        plan.held.push({ path, why: 'something in it changed, and it was not saved', forcible: false, lost: true });
+    for (let round = 0; round < MOST_ROUNDS; round++) {
+      const count = dropped.size;
+      const overruled = plan.overruled.filter(({ why }) => why.startsWith('the repository'));
+      Object.assign(plan, { settled: [], overruled });
+      const { steps, relocation } = located(this.changes, options.direction, this.looker);
+      plan.steps = this.checkEach(steps, relocation);
+      this.keepSubstitutes(plan.steps);
+      if (dropped.size === count) this.holdUnreachable(plan.steps);
+      if (round === 0 || dropped.size > count) this.holdRepositories(steps, ownPaths);
+      if (dropped.size === count) return this.result();
+      const held = [...dropped].filter(
+        (change) => !excused.has(change) && !plan.keptFolders.includes(stepOf(change, options.direction).from),
+      );
+      for (const change of withTheirMoves(held, chosenChanges(snapshot, options))) {
+        if (!dropped.has(change) && isFolderMove(change) && !change.rides)
+          plan.held.push({
+            path: stepOf(change, options.direction).from,
+            why: 'it goes back together with what is in it',
+            forcible: true,
+          });
+        dropped.add(change);
+      }
+      this.changes = this.changes.filter((change) => !dropped.has(change));
+    }
+    return { ...plan, steps: [], settled: [], held: distinct(plan.held) };
+  }
+}
+
+export const distinct = (said: readonly Held[]): Held[] =>
+  [...new Map(said.toReversed().map((held) => [held.path, held])).values()].reverse();
+
+/** `alsoOwn` are the paths of the runs that the same journey restores first. */
+export function planRestoration(
+  snapshot: Snapshot,
+  options: RestoreOptions,
+  looker: Looker,
+  alsoOwn: readonly string[] = [],
+): Restoration {
+  return new Planner(snapshot, options, looker).work(new Set([...snapshot.files.flatMap(endsOf), ...alsoOwn]));
+}

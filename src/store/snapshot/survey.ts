@@ -1,0 +1,255 @@
+// A stat walk over a scope, within a budget. It reads no content.
+import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { errorCode, orUndefined } from '../../core/errors.ts';
+import { childPath, namesIn, native } from '../../core/file-names.ts';
+import { isCloudFolder, isWithin } from '../../core/paths.ts';
+import { physicalPath } from '../../effects/files/locate.ts';
+import { globMatcher } from '../../effects/shell/glob.ts';
+import { type Kind, kindOfMode } from './file-state.ts';
+import type { Root } from './scope.ts';
+import { speller } from './spelling.ts';
+
+/** The numbers kept for each name. Whole Stats objects would take ten times the memory. */
+export const FIELD = { mode: 0, size: 1, mtime: 2, ctime: 3, inode: 4, links: 5 } as const;
+export const FIELDS = 6;
+
+export interface Listing {
+  names: string[];
+  stats: Float64Array;
+  /** The root that led here. Each has its own stat cache. */
+  origin: string;
+  bytes: number;
+}
+
+export interface Gap {
+  path: string;
+  why: 'dependencies' | 'cloud' | 'too-many' | 'too-large' | 'unreadable' | 'special' | 'other-names' | 'diverted';
+}
+
+export interface Survey {
+  listings: Map<string, Listing>;
+  gaps: Gap[];
+  files: number;
+  /** Of the files that will be saved. */
+  bytes: number;
+  /** Files that are only described. */
+  uncopied: Set<string>;
+  /** Those of them that a hard link keeps. */
+  linked: string[];
+  startedAt: number;
+}
+
+export interface Budget {
+  files: number;
+  bytes: number;
+}
+
+interface Visit {
+  path: string;
+  origin: string;
+  reach: Root['reach'];
+}
+
+const DEPENDENCIES =
+  /^(node_modules|\.?venv|site-packages|__pycache__|Pods|Caches|\.(cache|npm|pnpm-store|yarn|nvm|pyenv|cargo|rustup|gradle|m2|tox|next|nuxt|turbo|terraform|ollama|conda|vscode-server|Trash|mypy_cache))$/;
+/** Reading a file here can start a download. */
+const VIRTUAL = /^\/(proc|sys|dev|run)$/;
+/** What dependency folders may add, in all, when only some part of their area will change. */
+const SPARE: Budget = { files: 10_000, bytes: 100_000_000 };
+
+class Surveyor {
+  readonly result: Survey = {
+    listings: new Map(),
+    gaps: [],
+    files: 0,
+    bytes: 0,
+    uncopied: new Set(),
+    linked: [],
+    startedAt: Date.now(),
+  };
+  readonly deferred: Visit[] = [];
+  private readonly walked = new Set<string>();
+  private readonly uid = process.getuid?.();
+  private readonly excluded: Set<string>;
+  private readonly spared: Set<string>;
+  /** Set for the survey after a run, which must leave out just what the first one did. */
+  private readonly leftOut: Set<string> | undefined;
+
+  constructor(excluded: Set<string>, spared: Set<string>, leftOut: Set<string> | undefined) {
+    this.spared = spared;
+    this.excluded = excluded;
+    this.leftOut = leftOut;
+  }
+
+  /** Lists `names` in a folder, and returns those that are folders themselves. */
+  list(folder: string, names: string[], origin: string): string[] {
+    const listing: Listing = { names: [], stats: new Float64Array(names.length * FIELDS), origin, bytes: 0 };
+    const folders: string[] = [];
+    for (const name of names) {
+      const path = childPath(folder, name);
+      const stats = this.excluded.has(path) ? undefined : lstatSync(native(path), { throwIfNoEntry: false });
+      if (!stats) continue;
+      const at = (listing.names.push(name) - 1) * FIELDS;
+      listing.stats[at + FIELD.mode] = stats.mode;
+      listing.stats[at + FIELD.size] = stats.size;
+      listing.stats[at + FIELD.mtime] = stats.mtimeMs;
+      listing.stats[at + FIELD.ctime] = stats.ctimeMs;
+      listing.stats[at + FIELD.inode] = stats.ino;
+      listing.stats[at + FIELD.links] = stats.nlink;
+      if (stats.isDirectory()) folders.push(name);
+      else if (stats.isFile()) listing.bytes += this.readableSize(path, stats);
+      else if (!stats.isSymbolicLink() && !stats.isFIFO()) this.result.gaps.push({ path, why: 'special' });
+    }
+    this.drop(folder);
+    this.result.listings.set(folder, listing);
+    this.result.files += listing.names.length;
+    this.result.bytes += listing.bytes;
+    return folders;
+  }
+
+  private readableSize(path: string, { uid, mode, size }: Stats): number {
+    const readable =
+      this.uid === 0 ||
+      (uid === this.uid && mode & 0o400) ||
+      orUndefined(() => accessSync(native(path), constants.R_OK) ?? true);
+    if (!readable) this.result.gaps.push({ path, why: 'unreadable' });
+    return readable ? size : 0;
+  }
+
+  private drop(folder: string): void {
+    const listing = this.result.listings.get(folder);
+    this.result.files -= listing?.names.length ?? 0;
+    this.result.bytes -= listing?.bytes ?? 0;
+    this.result.listings.delete(folder);
+  }
+
+  guarded(folder: string, work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      if (errorCode(error) !== 'ENOENT' && errorCode(error) !== 'ENOTDIR')
+        this.result.gaps.push({ path: folder, why: 'unreadable' });
+    }
+  }
+
+  /** Breadth first, so that what is near the top is saved when the budget runs out. */
+  walk(queue: Visit[], mostFiles: number, defers: boolean): void {
+    for (const { path, origin, reach } of queue) {
+      if (this.walked.has(path) || VIRTUAL.test(path) || this.leftOut?.has(path)) continue;
+      this.walked.add(path);
+      this.guarded(path, () => {
+        const names = this.result.files < mostFiles ? namesIn(path) : undefined;
+        if (!names || this.result.files + names.length > mostFiles)
+          return void this.result.gaps.push({ path, why: 'too-many' });
+        for (const name of this.list(path, names, origin)) {
+          const visit = { path: childPath(path, name), origin, reach };
+          if (this.spared.has(visit.path)) continue;
+          if (!this.leftOut && isCloudFolder(visit.path)) this.result.gaps.push({ path: visit.path, why: 'cloud' });
+          else (defers && DEPENDENCIES.test(name) ? this.deferred : queue).push(visit);
+        }
+      });
+    }
+  }
+
+  /** A dependency folder is saved whole or not at all. */
+  walkIfItFits(visit: Visit, limit: Budget): void {
+    const { gaps, listings } = this.result;
+    const gapsBefore = gaps.length;
+    const named = new Map([...listings].filter(([folder]) => `${folder}/`.startsWith(`${visit.path}/`)));
+    const queue = [visit];
+    if (this.walked.has(visit.path)) return;
+    this.walk(queue, limit.files, false);
+    if (this.result.bytes <= limit.bytes && !gaps.slice(gapsBefore).some(({ why }) => why === 'too-many')) return;
+    // What the command names inside it stays.
+    for (const { path } of queue) if (!named.has(path)) this.drop(path);
+    gaps.splice(gapsBefore, gaps.length, { path: visit.path, why: 'dependencies' });
+    for (const [folder, { names, origin }] of named) this.guarded(folder, () => this.list(folder, names, origin));
+  }
+}
+
+/** Lists the roots themselves, and returns the folders to walk. */
+function listRoots(surveyor: Surveyor, roots: readonly Root[]): Visit[] {
+  const wanted = new Map<string, Map<string, Root['reach']>>();
+  const want = (folder: string, name: string, reach: Root['reach']): void => {
+    const names = wanted.get(folder) ?? new Map();
+    wanted.set(folder, names);
+    if (name && (reach !== 'entry' || !names.has(name)) && names.get(name) !== 'tree') names.set(name, reach);
+  };
+  const spelled = speller();
+  for (const { path, pattern, thorough, reach: given } of roots) {
+    const reach = thorough ? 'tree' : given;
+    want(dirname(path), spelled(dirname(path), basename(path)), pattern === undefined ? reach : 'entry');
+    // In either case, as a shell option or the file system may have it.
+    const matcher = pattern === undefined ? undefined : new RegExp(globMatcher(pattern), 'iu');
+    if (matcher)
+      surveyor.guarded(path, () =>
+        namesIn(path).map((name) => (matcher.test(name) || matcher.test(name.normalize())) && want(path, name, reach)),
+      );
+  }
+  const visits: Visit[] = roots
+    .filter(({ path, reach, pattern }) => path === '/' && reach !== 'entry' && !pattern)
+    .map(({ path, reach }) => ({ path, origin: path, reach }));
+  for (const [folder, names] of wanted) {
+    // After the run, a link may stand where a folder was.
+    if (physicalPath(folder) !== folder) continue;
+    surveyor.guarded(folder, () => {
+      for (const name of surveyor.list(folder, [...names.keys()].sort(), `${folder}/.`)) {
+        const [path, reach = 'entry'] = [childPath(folder, name), names.get(name)];
+        if (reach !== 'entry') visits.push({ path, origin: path, reach });
+      }
+    });
+  }
+  return visits;
+}
+
+/** A folder is spared only if every root above it spares it. */
+function sparedBy(roots: readonly Root[]): Set<string> {
+  const isSpared = (folder: string): boolean =>
+    roots.every(({ path, reach, spares }) => reach === 'entry' || !isWithin(folder, path) || spares?.includes(folder));
+  return new Set(roots.flatMap(({ spares = [] }) => spares).filter(isSpared));
+}
+
+export interface Surveyed {
+  path: string;
+  kind: Kind;
+  size: number;
+  inode: number;
+  links: number;
+}
+
+export function* surveyed({ listings }: Survey): Generator<Surveyed> {
+  for (const [folder, { names, stats }] of listings)
+    for (const [index, name] of names.entries()) {
+      const field = (offset: number): number => stats[index * FIELDS + offset] as number;
+      const kind = kindOfMode(field(FIELD.mode));
+      yield {
+        path: childPath(folder, name),
+        kind,
+        size: field(FIELD.size),
+        inode: field(FIELD.inode),
+        links: field(FIELD.links),
+      };
+    }
+}
+
+/** `excluded` is Drift's own folder. `leftOut` is given after a run: the folders that the first survey did not enter. */
+export function survey(roots: readonly Root[], budget: Budget, excluded: string, leftOut?: Set<string>): Survey {
+  const omitted = roots.filter((root) => root.omitted).map(({ path }) => path);
+  const surveyor = new Surveyor(new Set([excluded, ...omitted]), sparedBy(roots), leftOut);
+  const { result } = surveyor;
+  const visits = listRoots(surveyor, roots);
+  for (const reach of ['tree', 'area'])
+    surveyor.walk(
+      visits.filter((visit) => visit.reach === reach),
+      budget.files,
+      !leftOut,
+    );
+  const spare = {
+    files: Math.min(budget.files, result.files + SPARE.files),
+    bytes: Math.min(budget.bytes, result.bytes + SPARE.bytes),
+  };
+  const whole = { files: budget.files, bytes: Number.POSITIVE_INFINITY };
+  for (const visit of surveyor.deferred) surveyor.walkIfItFits(visit, visit.reach === 'tree' ? whole : spare);
+  return result;
+}

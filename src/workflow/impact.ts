@@ -1,0 +1,182 @@
+// Before a run: what it would change, and how much of that undo could take back.
+import { isWithin } from '../core/paths.ts';
+import { commandsOf } from '../core/plan.ts';
+import { analyse } from '../effects/analyse.ts';
+import { type Effects, type FileEffect, isChange, isReadOnly, type Realm } from '../effects/effects.ts';
+import { isDirectory } from '../effects/files/locate.ts';
+import type { World } from '../effects/world.ts';
+import { previewFromEffects } from '../preview/from-effects.ts';
+import type { Preview } from '../preview/preview.ts';
+import type { Rehearsal } from '../preview/rehearsal/rehearse.ts';
+import { replayer } from '../preview/replay.ts';
+import { isPredictable } from '../programs/facts.ts';
+import { Fates } from '../store/snapshot/file-operations.ts';
+import { surveyScope } from '../store/snapshot/save-methods.ts';
+import { type Additions, type Root, scopeOf, type Touched } from '../store/snapshot/scope.ts';
+import type { Survey } from '../store/snapshot/survey.ts';
+import type { Proposal, Session } from './front.ts';
+
+export interface Coverage {
+  roots: Root[];
+  /** Undefined where snapshots are turned off, or there is no file to save. */
+  survey: Survey | undefined;
+  /** Effects that are not on this machine's files, such as "packages". */
+  beyond: string[];
+  /** `blind`: the command may write to paths outside the scope. `rehearsed`: so it may, but did not in a trial. */
+  certainty: 'known' | 'rehearsed' | 'blind';
+  /** Undo would take back all that the command does. */
+  full: boolean;
+}
+
+/** The effects with globs and searches turned into the names that they match now. */
+interface Concrete {
+  effects: Effects;
+  fates: Fates;
+  world: World;
+}
+
+export interface Outlook {
+  concrete: Concrete;
+  preview: Preview | undefined;
+  coverage: Coverage;
+  /** What the rehearsal wrote to. */
+  touched: Touched[];
+  /** A rehearsal ran to its end. */
+  wasRehearsed: boolean;
+  /** What a step's own read-only dry run printed. */
+  dryRun?: string | undefined;
+}
+
+const MOST_COMPARED = 50;
+const BEYOND: Record<Realm, string | undefined> = {
+  files: undefined,
+  shell: "the shell's state",
+  network: 'other machines',
+  processes: 'processes',
+  packages: 'installed packages',
+  database: 'databases',
+  containers: 'containers',
+  cloud: 'remote resources',
+  system: "the system's state",
+};
+
+function concrete({ plan, origin }: Proposal, { world, settings }: Session): Concrete {
+  const looking = { ...world, trusted: settings.rules.trust, replay: replayer(world.cwd) };
+  const effects = analyse(commandsOf(plan), looking);
+  if (origin?.isFolderUnsure || origin?.isUnread) effects.complete = false;
+  return { effects, fates: new Fates(effects), world: looking };
+}
+
+function areasOf({ origin, effects: named }: Proposal, { complete }: Effects, world: World): Additions['areas'] {
+  const mayDeleteAnywhere = origin?.isFolderUnsure && named.files.some(({ action }) => action === 'delete');
+  return (complete ? [] : (origin?.areas ?? [world.cwd])).map((path) => ({ path, thorough: mayDeleteAnywhere }));
+}
+
+function coverageOf(
+  proposal: Proposal,
+  { effects, fates }: Concrete,
+  trial: { touched: Touched[]; whole: boolean },
+  session: Session,
+): Coverage {
+  const more: Additions = {
+    touched: trial.touched,
+    listed: proposal.plan.affected_files ?? [],
+    carried: fates.carried,
+    areas: areasOf(proposal, effects, session.world),
+    omitted: effects.files.flatMap((file) => (proposal.origin?.omits?.(file) && !file.glob && file.path) || []),
+  };
+  const named = scopeOf(effects, more, session.world);
+  const { roots = named, survey } =
+    session.settings.auto_snapshot && named.length > 0 ? surveyScope(named, fates, session) : {};
+  // A whole trial has shown where such an effect really falls.
+  for (const { path, divertible } of trial.whole ? [] : effects.files)
+    if (divertible && path) survey?.gaps.push({ path, why: 'diverted' });
+  const realms = [
+    ...effects.consequences.map(({ realm }) => realm),
+    ...(effects.files.some((file) => file.elsewhere && isChange(file)) ? ['network' as const] : []),
+  ];
+  // Undo knows the files as they are when the command returns.
+  const later = roots.length > 0 && effects.leavesJobs ? ['files that its background jobs write later'] : [];
+  const unnamed = effects.complete || more.areas.length > 0 ? [] : ['files that the command does not name'];
+  const beyond = [...new Set(realms.flatMap((realm) => BEYOND[realm] ?? [])), ...later, ...unnamed];
+  const certainty = more.areas.length === 0 ? 'known' : trial.whole ? 'rehearsed' : 'blind';
+  const allSaved = survey ? survey.gaps.length === 0 : roots.length === 0;
+  return { roots, survey, beyond, certainty, full: allSaved && certainty === 'known' && beyond.length === 0 };
+}
+
+/** The outlook as the files are now, which may not be as they were when `shown` was made. It has no preview. */
+export function outlookNow(proposal: Proposal, shown: Outlook | undefined, session: Session): Outlook {
+  const [now, touched] = [concrete(proposal, session), shown?.touched ?? []];
+  const coverage = coverageOf(proposal, now, { touched, whole: shown?.wasRehearsed ?? false }, session);
+  return { concrete: now, preview: undefined, coverage, touched, wasRehearsed: shown?.wasRehearsed ?? false };
+}
+
+function worthRehearsing({ effects, fates }: Concrete, watched: boolean): boolean {
+  // The sandbox has no network, other processes or other users, so such a trial would only mislead.
+  const reachesOut = effects.consequences.some(({ realm }) => realm !== 'files' && realm !== 'shell');
+  const changes = effects.files.filter(isChange);
+  if (effects.network || (reachesOut && effects.complete) || effects.programs.some(({ program }) => program === 'sudo'))
+    return false;
+  // A question would get no answer there, and the trial would show less than a yes will do.
+  if (effects.asks) return false;
+  // How far a copy of a folder into itself gets depends on the order of its names, which an overlay changes.
+  const isInSource = ({ program, path = '', tree, manner }: FileEffect): boolean =>
+    Boolean(tree && !manner) &&
+    effects.files.some(
+      (read) =>
+        read.action === 'read' &&
+        read.tree &&
+        read.program === program &&
+        read.path &&
+        path !== read.path &&
+        isWithin(path, read.path),
+    );
+  if (changes.slice(0, MOST_COMPARED).some(isInSource)) return false;
+  // An overlay can rename a folder only by copying all of it.
+  if (changes.length === fates.carried.size * 2 && [...fates.carried.keys()].some(isDirectory)) return false;
+  // With nobody to read the preview, a trial is worth its time only where it could add to the scope.
+  return (
+    !effects.complete || changes.some(({ program, divertible }) => watched || divertible || !isPredictable(program))
+  );
+}
+
+function dryRunOutput({ plan }: Proposal, world: World): string | undefined {
+  const dryRun = plan.commands[0]?.dry_run;
+  const effects = dryRun && analyse([dryRun], { ...world, shell: 'bash', replay: undefined });
+  return effects && isReadOnly(effects) && !effects.network && !effects.readsSecrets
+    ? world.replay?.(dryRun)
+    : undefined;
+}
+
+function previewOf(proposal: Proposal, { effects, world }: Concrete): Preview | undefined {
+  const changesFiles = !effects.complete || proposal.effects.files.some((file) => isChange(file) && !file.elsewhere);
+  return changesFiles ? previewFromEffects(effects, world) : undefined;
+}
+
+/** The preview from reading the command, if it changes any file. */
+export function readingOf(proposal: Proposal, session: Session): Preview | undefined {
+  return previewOf(proposal, concrete(proposal, session));
+}
+
+/** The existing files that it would change without naming them. Always by reading, so that two counts compare. */
+export function reachOf(proposal: Proposal, { preview, concrete: known }: Outlook): string[] {
+  const named = new Set(proposal.effects.files.flatMap(({ path, glob }) => (glob ? [] : [path])));
+  const { items = [] } = (preview?.kind === 'effects' ? preview : previewOf(proposal, known)) ?? {};
+  return items.filter(({ fate, path }) => fate !== 'created' && !named.has(path)).map(({ path }) => path);
+}
+
+/** `watched` says that someone will read the preview before the command runs. It must not be blocked. */
+export async function outlookOf(proposal: Proposal, session: Session, watched: boolean): Promise<Outlook> {
+  const known = concrete(proposal, session);
+  const { effects, world } = known;
+  const tries = session.settings.rehearse && !proposal.isStandIn && worthRehearsing(known, watched);
+  const rehearsal: Rehearsal | undefined = tries
+    ? await (await import('../preview/rehearsal/rehearse.ts')).rehearse(commandsOf(proposal.plan), effects, world)
+    : undefined;
+  const touched = rehearsal?.touched ?? [];
+  const wasRehearsed = rehearsal?.incomplete.length === 0;
+  const coverage = coverageOf(proposal, known, { touched, whole: wasRehearsed }, session);
+  const outlook = { concrete: known, coverage, touched, wasRehearsed };
+  if (rehearsal && !(rehearsal.hindered && effects.complete)) return { ...outlook, preview: rehearsal };
+  return { ...outlook, preview: previewOf(proposal, known), dryRun: dryRunOutput(proposal, world) };
+}

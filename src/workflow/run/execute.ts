@@ -1,0 +1,48 @@
+// A command that Drift runs itself, between its snapshot and its record.
+import { EXIT, orUndefined } from '../../core/errors.ts';
+import { commandsOf } from '../../core/plan.ts';
+import { scriptOf } from '../../effects/shell/quote.ts';
+import { hasTrait } from '../../programs/facts.ts';
+import { runScript } from '../../runner/run.ts';
+import { type Snapshot, undoState } from '../../store/runs/record.ts';
+import { noteCommand } from '../../store/snapshot/snapshot.ts';
+import type { Session } from '../front.ts';
+import type { Approval } from '../prepare.ts';
+import { begin } from './begin.ts';
+import { finish } from './finish.ts';
+
+/** Does the approved work between its snapshot and its record. Returns the snapshot too, if it can be undone. */
+export async function guarded<Result extends { exitCode: number }>(
+  approval: Approval,
+  session: Session,
+  work: (onStart: (pid: number) => void) => Promise<Result>,
+): Promise<Result & { undoable: Snapshot | undefined }> {
+  const { settings, front } = session;
+  const row = await begin(approval, session);
+  const onStart = (pid: number): void =>
+    orUndefined(() => (row.snapshot_id ? noteCommand(row.snapshot_id, pid) : undefined));
+  const result = await work(onStart).catch(async (error: unknown) => {
+    await finish(row, EXIT.failure, settings, front);
+    throw error;
+  });
+  const snapshot = await finish(row, result.exitCode, settings, front);
+  return { ...result, undoable: snapshot && undoState(snapshot) === 'undoable' ? snapshot : undefined };
+}
+
+/** Runs an approved plan in bash, and returns its exit code. */
+export async function execute(approval: Approval, session: Session, stdinIsSpent: boolean): Promise<number> {
+  const { front, settings } = session;
+  const script = scriptOf(commandsOf(approval.proposal.plan));
+  const { exitCode, timedOutAfter, undoable } = await guarded(approval, session, (onStart) =>
+    runScript(script, { timeoutSeconds: settings.timeout, stdinIsSpent, onStart }),
+  );
+  if (timedOutAfter !== undefined)
+    front.notice(`It was stopped at its timeout of ${timedOutAfter} s. --timeout sets another, and 0 is none.`);
+  const last = approval.proposal.effects.programs.at(-1);
+  if (exitCode === 0 && last && !last.elsewhere && hasTrait(last.program, 'sets-state'))
+    front.notice(
+      `${last.program} ran in a shell of its own, so yours is as it was. Ask with Drift's key, and it runs in yours.`,
+    );
+  if (undoable && front.interactive) front.notice('`drift undo` takes this back.');
+  return exitCode;
+}

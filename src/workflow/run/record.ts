@@ -1,0 +1,54 @@
+import { v4 as uuid } from 'uuid';
+import { errorMessage } from '../../core/errors.ts';
+import { commandsOf, planOf } from '../../core/plan.ts';
+import { redact } from '../../core/redact.ts';
+import type { Reporter } from '../../core/reporter.ts';
+import { terminalId } from '../../runner/terminal.ts';
+import { keepCorrection } from '../../store/history/corrections.ts';
+import { appendRow, type HistoryRow } from '../../store/history/history.ts';
+import type { Proposal, Session } from '../front.ts';
+
+/** Nobody has looked at a guarded command with the history in mind, so its secrets are kept out. */
+function recordedText({ query, plan, origin, recordedAs }: Proposal): Pick<HistoryRow, 'query' | 'plan'> {
+  if (!origin && recordedAs === undefined) return { query, plan };
+  const command = redact(recordedAs ?? commandsOf(plan).join('\n'));
+  return { query: origin ? redact(query) : query, plan: { ...planOf(command), risk: plan.risk } };
+}
+
+export function newRow(proposal: Proposal, { world, turn }: Session): HistoryRow & { id: string } {
+  const { verdict, origin, corrects, isLearned } = proposal;
+  // A correction is recalled from one row alone, so that forgetting that row is enough.
+  const unrepeatable = proposal.unrepeatable || isLearned;
+  const where = { cwd: world.cwd, terminal: terminalId() };
+  return {
+    id: uuid(),
+    timestamp: new Date().toISOString(),
+    ...recordedText(proposal),
+    executed: false,
+    exit_code: null,
+    snapshot_id: null,
+    ...where,
+    read_only: verdict.readOnly,
+    unrepeatable: unrepeatable || origin !== undefined || undefined,
+    corrected: unrepeatable ? undefined : corrects,
+    by: origin?.by,
+    turn: origin?.turn ?? turn,
+  };
+}
+
+/** A history that cannot be written must not hide how the command ended. Returns whether it was written. */
+export function record(row: HistoryRow, reporter: Reporter): boolean {
+  try {
+    appendRow(row);
+    if (row.corrected !== undefined && row.exit_code === 0) keepCorrection(row);
+    return true;
+  } catch (error) {
+    reporter.notice(`This could not be added to the history (${errorMessage(error)}).`);
+    return false;
+  }
+}
+
+/** A plan that was refused or cancelled is kept too, so that the request is not lost. */
+export function recordUnrun(proposal: Proposal, session: Session): void {
+  if (!session.settings.dry_run && !proposal.isStandIn) record(newRow(proposal, session), session.front);
+}
