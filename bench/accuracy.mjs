@@ -85,7 +85,7 @@ async function answerOf(asker, task) {
   });
   const command = run.rc === 0 ? run.stdout.trim() : '';
   const notes = run.stderr.replace(/took \d+\n$/, '').trim();
-  const [, second] = /^Runner-up: (.*)/m.exec(notes) ?? [];
+  const [, second] = /^Author-up: (.*)/m.exec(notes) ?? [];
   return {
     id: task.id,
     group: task.group ?? task.id.split('-')[0],
@@ -94,7 +94,7 @@ async function answerOf(asker, task) {
     gold: task.gold,
     command,
     notes,
-    sureness: Number(/^Sureness ([\d.]+)/m.exec(notes)?.[1]),
+    sureness: Number(/^Confidence ([\d.]+)/m.exec(notes)?.[1]),
     runnerUp: second && { command: second, ...(await judge(task, second)) },
     ms: Number(/took (\d+)\n$/.exec(run.stderr)?.[1]),
     ...(await judge(task, command)),

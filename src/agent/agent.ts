@@ -10,13 +10,13 @@ import { isProfile } from '../model/selection/profiles.ts';
 import type { CarriedState } from '../runner/shell.ts';
 import type { Consent, Session } from '../workflow/front.ts';
 import { unattended } from '../workflow/unattended.ts';
-import { type Chat, type Entry, saveChat } from './chats.ts';
+import { type Chat, type ChatRecord, saveChat } from './chats.ts';
 import type { AgentEvent, AgentFront } from './events.ts';
-import type { Equipment } from './extensions/extensions.ts';
+import type { Extensions } from './extensions/extensions.ts';
 import { named, skillStartedBy, skillTool } from './extensions/skills.ts';
 import { GENERAL, type Role, toolsOf } from './extensions/sub-agents.ts';
 import { work } from './loop.ts';
-import { Engine } from './model/model-session.ts';
+import { ModelSession } from './model/model-session.ts';
 import { catalogue, situation, withAttachments } from './model/prompt.ts';
 import { policyOf } from './permissions/policy.ts';
 import { ASKING_TOOL } from './tools/asking.ts';
@@ -28,9 +28,9 @@ import { SHELL_TOOL } from './tools/shell.ts';
 import { BOARD_TOOL } from './tools/task-board.ts';
 import type { Tool } from './tools/tool.ts';
 import { Turn } from './turn.ts';
-import { tallyOf } from './turn-changes.ts';
-import { newsOfUndos } from './undo.ts';
-import { workplace } from './workspace.ts';
+import { changeSummaryOf } from './turn-changes.ts';
+import { noticesOfUndos } from './undo.ts';
+import { workspace } from './workspace.ts';
 
 export type Outcome = 'answered' | 'failed' | 'cancelled';
 
@@ -38,21 +38,21 @@ export class Agent implements Parent {
   readonly chat: Chat;
   readonly root: string;
   readonly session: Session;
-  readonly equipment: Equipment;
+  readonly extensions: Extensions;
   readonly front: AgentFront;
   /** What flags have approved beforehand. */
   consent: Consent = { yes: false, force: false };
   /** Set by /auto, for this conversation alone. */
   chosenAuto: boolean | undefined;
   private model: Model | undefined;
-  private engine: Engine | undefined;
+  private engine: ModelSession | undefined;
   private readonly situations = new Map<number, string>();
   private shell: CarriedState;
   private usage = { tokens: 0, window: 0, total: 0 };
 
-  constructor(chat: Chat, session: Session, front: AgentFront, equipment: Equipment) {
+  constructor(chat: Chat, session: Session, front: AgentFront, extensions: Extensions) {
     this.chat = chat;
-    this.equipment = equipment;
+    this.extensions = extensions;
     this.front = {
       emit: (event) => front.emit(this.noted(event)),
       approve: front.approve.bind(front),
@@ -66,7 +66,7 @@ export class Agent implements Parent {
 
   /** The named agent that the conversation was started as. If its file has gone, so have its limits, and it cannot go on. */
   get role(): Role {
-    const { roles } = this.equipment;
+    const { roles } = this.extensions;
     const role = this.chat.agent ? named(this.chat.agent, roles) : GENERAL;
     if (role) return role;
     const others =
@@ -93,7 +93,7 @@ export class Agent implements Parent {
     const { role } = this;
     this.model = usual;
     const model = isChosen ? usual : await this.modelFor(role);
-    this.engine = new Engine(model, await model.abilities(), this.session.settings, this.front);
+    this.engine = new ModelSession(model, await model.abilities(), this.session.settings, this.front);
     this.model = model;
     advise(model, 'chat', this.session.settings, this.session.front);
     return model;
@@ -105,7 +105,7 @@ export class Agent implements Parent {
   }
 
   briefing({ body }: Role, tools: readonly Tool[], room: number): string {
-    const { skills, roles } = this.equipment;
+    const { skills, roles } = this.extensions;
     const has = (tool: string): boolean => tools.some(({ name }) => name === tool);
     const about = this.situations.get(room) ?? situation(this.root, this.session.world, this.session.settings, room);
     this.situations.set(room, about);
@@ -135,7 +135,7 @@ export class Agent implements Parent {
     if (!chat.board || chat.board.tasks.every(({ status }) => status === 'done'))
       chat.board = { notes: [], ...chat.board, tasks: [] };
     const turn = new Turn(chat.board, { ...this.consent, isAuto: this.isAuto }, () => this.save());
-    const news = newsOfUndos(chat);
+    const news = noticesOfUndos(chat);
     if (news) chat.entries.push({ role: 'user', content: `(${news})`, typed: '' });
     const before = chat.entries.length;
     try {
@@ -143,9 +143,9 @@ export class Agent implements Parent {
       if (!engine) throw new DriftError('No model is connected.');
       const { room } = engine;
       const tools = await this.tools(engine, typed, signal);
-      const place = workplace({ root, front, query: typed, room, signal, tools, turn, shell: this.shell }, session);
+      const place = workspace({ root, front, query: typed, room, signal, tools, turn, shell: this.shell }, session);
       const message = withAttachments(typed, place.session.world, room, (text) => this.say(text));
-      const entry: Entry = {
+      const entry: ChatRecord = {
         role: 'user',
         content: preface ? `${preface}\n\n${message}` : message,
         typed,
@@ -175,26 +175,26 @@ export class Agent implements Parent {
       front.emit(isCancelled ? { type: 'notice', text: 'Cancelled.' } : { type: 'error', text: errorSentence(error) });
       return isCancelled ? 'cancelled' : 'failed';
     } finally {
-      if (chat.entries.length > before + 1) front.emit(tallyOf(turn, session.world));
+      if (chat.entries.length > before + 1) front.emit(changeSummaryOf(turn, session.world));
     }
   }
 
-  private async tools({ model, roomForTools }: Engine, typed: string, signal: AbortSignal): Promise<Tool[]> {
-    const { equipment } = this;
+  private async tools({ model, roomForTools }: ModelSession, typed: string, signal: AbortSignal): Promise<Tool[]> {
+    const { extensions } = this;
     const started = [typed, ...this.chat.entries.map((entry) => entry.typed ?? '')].map((line) =>
-      skillStartedBy(line, equipment.skills),
+      skillStartedBy(line, extensions.skills),
     );
-    const loadable = equipment.skills.filter((skill) => !skill.isOnlyForUser || started.includes(skill));
+    const loadable = extensions.skills.filter((skill) => !skill.isOnlyForUser || started.includes(skill));
     const usable = (tools: Tool[]): Tool[] =>
       toolsOf(this.role, tools).filter((tool) => policyOf(tool, this.session.settings) !== 'disabled');
-    const served = usable(await equipment.serverTools(signal));
+    const served = usable(await extensions.serverTools(signal));
     let left = roomForTools;
     const fitting = served.filter(({ spec }) => {
       left -= JSON.stringify(spec).length;
       return left >= 0;
     });
     if (fitting.length < served.length)
-      equipment.tellOnce(
+      extensions.tellOnce(
         `${model.name} has no room for ${count(served.length - fitting.length, 'MCP tool')}. Disable those that you do not need in the setting "tools", or raise context_tokens.`,
       );
     const own = [
@@ -204,7 +204,7 @@ export class Agent implements Parent {
       ASKING_TOOL,
       BOARD_TOOL,
       REMEMBERING_TOOL,
-      delegateTool(equipment.roles, this),
+      delegateTool(extensions.roles, this),
     ];
     return [...usable([...own, ...(loadable.length > 0 ? [skillTool(loadable)] : [])]), ...fitting];
   }
@@ -227,7 +227,7 @@ export class Agent implements Parent {
     try {
       saveChat(this.chat);
     } catch (error) {
-      this.equipment.tellOnce(`The conversation could not be saved (${errorSentence(error)}).`);
+      this.extensions.tellOnce(`The conversation could not be saved (${errorSentence(error)}).`);
     }
   }
 }

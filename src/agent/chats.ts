@@ -7,12 +7,12 @@ import { DriftError, orUndefined } from '../core/errors.ts';
 import { readText, replaceFile } from '../core/files.ts';
 import { clipped } from '../core/words.ts';
 import type { Message } from '../model/model.ts';
-import type { AgentEvent, Board, Remark, Step } from './events.ts';
+import type { AgentEvent, Board, Remark, ToolStep } from './events.ts';
 
-export interface Entry extends Message {
+export interface ChatRecord extends Message {
   /** What the user typed, where the content has attachments too. Empty for a note of Drift's. */
   typed?: string;
-  step?: Step;
+  step?: ToolStep;
   /** With what the user typed: the runs that this turn left to undo, oldest first. */
   runs?: string[];
   /** Only in older files: this step's run. */
@@ -23,7 +23,7 @@ export interface Entry extends Message {
 
 /** What one model is told, be it the user's agent or a sub-agent. */
 export interface Thread {
-  entries: Entry[];
+  entries: ChatRecord[];
   /** What the model is told in place of the entries before `upTo`. */
   summary?: { text: string; upTo: number };
   board?: Board;
@@ -118,12 +118,16 @@ export function runsByTurn({ entries }: Chat): string[][] {
   return turns;
 }
 
-function outputOf({ step, content }: Entry): AgentEvent[] {
+function outputOf({ step, content }: ChatRecord): AgentEvent[] {
   const [, text] = /^(?!\(no output\)\n)(.*)\n\[(exit code|timed out|stopped)/s.exec(content) ?? [];
   return step?.tool === 'shell' && text ? [{ type: 'output', id: step.id, text }] : [];
 }
 
-function eventsOf({ role, content, typed, calls, remarks = [] }: Entry, index: number, entries: Entry[]): AgentEvent[] {
+function eventsOf(
+  { role, content, typed, calls, remarks = [] }: ChatRecord,
+  index: number,
+  entries: ChatRecord[],
+): AgentEvent[] {
   if (role !== 'assistant') return typed ? [{ type: 'user', text: typed }, ...remarks] : remarks;
   const results = entries.slice(index + 1, index + 1 + (calls?.length ?? 0));
   const steps = results.flatMap(({ step }) => step ?? []);

@@ -30,12 +30,12 @@ function list({ front }: Agent, rows: Row[], title: string, otherwise: string): 
 }
 
 async function listServers(agent: Agent, given: string, signal: AbortSignal): Promise<void> {
-  const { equipment, session } = agent;
+  const { extensions, session } = agent;
   if (given && given !== 'restart') throw new DriftError('/mcp takes only the word restart after it.');
-  if (given) equipment.stopServers();
-  await equipment.refresh(signal);
-  const tools = await equipment.serverTools(signal);
-  const rows = equipment.servers.flatMap(({ name, state, cause }): Row[] => {
+  if (given) extensions.stopServers();
+  await extensions.refresh(signal);
+  const tools = await extensions.serverTools(signal);
+  const rows = extensions.servers.flatMap(({ name, state, cause }): Row[] => {
     const own = tools.filter(({ server }) => server === name);
     const states = {
       starting: 'It is still starting.',
@@ -113,7 +113,7 @@ const SHARED: Record<string, Command> = {
     run: (agent) =>
       list(
         agent,
-        agent.equipment.skills.map(brief),
+        agent.extensions.skills.map(brief),
         'These are your skills. /NAME starts one, and /skill:NAME does if a command has the same name.',
         'You have no skill yet. One is a folder with a SKILL.md in ~/.drift/skills.',
       ),
@@ -121,7 +121,7 @@ const SHARED: Record<string, Command> = {
   agents: {
     about: 'list the sub-agents',
     run: (agent) =>
-      list(agent, [...agent.equipment.roles, GENERAL].map(brief), 'The model can give tasks to these sub-agents.', ''),
+      list(agent, [...agent.extensions.roles, GENERAL].map(brief), 'The model can give tasks to these sub-agents.', ''),
   },
   mcp: { about: 'list the MCP servers and their tools', takes: '[restart]', run: listServers },
   facts: {
@@ -139,8 +139,8 @@ const SHARED: Record<string, Command> = {
   trust: {
     about: "decide again whether to use this project's skills, sub-agents and servers",
     async run(agent, _given, signal) {
-      await agent.equipment.refresh(signal, true);
-      const { skills, roles, servers } = agent.equipment;
+      await agent.extensions.refresh(signal, true);
+      const { skills, roles, servers } = agent.extensions;
       agent.say(
         `This chat has ${count(skills.length, 'skill')}, ${count(roles.length, 'named sub-agent')} and ${count(servers.length, 'MCP server')}.`,
       );
@@ -181,8 +181,8 @@ export async function attend(
     await command.run(agent, given, signal);
     return 'answered';
   }
-  await agent.equipment.refresh(signal);
-  const skill = skillStartedBy(line, agent.equipment.skills);
+  await agent.extensions.refresh(signal);
+  const skill = skillStartedBy(line, agent.extensions.skills);
   // A message can start with a path.
   if (name && !skill && !exists(`/${name}`))
     throw new DriftError(`There is no command or skill /${name}.`, '/help and /skills list them.');

@@ -1,12 +1,12 @@
 // All that the agent says to a front end, and asks of it.
 import { Cancelled } from '../core/errors.ts';
 import type { Confirmation, Proposal } from '../workflow/front.ts';
-import type { Outlook } from '../workflow/impact.ts';
+import type { Impact } from '../workflow/impact.ts';
 
 export type Status = 'waiting' | 'running' | 'done' | 'failed' | 'declined' | 'blocked';
 
 /** One use of a tool. */
-export interface Step {
+export interface ToolStep {
   id: string;
   tool: string;
   /** The command, path or pattern. */
@@ -15,7 +15,7 @@ export interface Step {
   /** A few words on how it ended. */
   outcome?: string | undefined;
   /** While a sub-agent works: its last few steps. */
-  inner?: Step[] | undefined;
+  inner?: ToolStep[] | undefined;
 }
 
 export interface Edit {
@@ -27,12 +27,12 @@ export interface Edit {
 
 /** A step that needs the user's word, with all that they need to give it. */
 export interface Request {
-  step: Step;
+  step: ToolStep;
   confirmation: Confirmation;
   /** Why work that only reads is asked about. */
   concern?: string | undefined;
   proposal?: Proposal | undefined;
-  outlook?: Outlook | undefined;
+  impact?: Impact | undefined;
   edit?: Edit | undefined;
   /** The sub-agent that asks. */
   agent?: string | undefined;
@@ -69,9 +69,9 @@ export type AgentEvent =
   | { type: 'thinking' | 'text'; text: string }
   | { type: 'replied' }
   /** The steps of one reply, whenever one of them changes. `ended` comes once, with the last change. */
-  | { type: 'steps'; steps: Step[]; ended: boolean }
+  | { type: 'steps'; steps: ToolStep[]; ended: boolean }
   /** The steps of one reply of a sub-agent, once they have ended. */
-  | { type: 'delegated'; agent: string; steps: Step[] }
+  | { type: 'delegated'; agent: string; steps: ToolStep[] }
   | { type: 'output'; id: string; text: string }
   /** An edit that was made without being shown for approval. */
   | { type: 'edited'; edit: Edit }

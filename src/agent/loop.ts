@@ -2,16 +2,16 @@
 import { Cancelled } from '../core/errors.ts';
 import { count } from '../core/words.ts';
 import type { ToolCall } from '../model/model.ts';
-import type { Entry, Thread } from './chats.ts';
-import type { Engine } from './model/model-session.ts';
+import type { ChatRecord, Thread } from './chats.ts';
+import type { ModelSession } from './model/model-session.ts';
 import { Batch } from './tool-calls.ts';
-import type { Workplace } from './tools/tool.ts';
+import type { Workspace } from './tools/tool.ts';
 
 export interface Worker {
   thread: Thread;
-  engine: Engine;
+  engine: ModelSession;
   about: string;
-  place: Workplace;
+  place: Workspace;
   mostSteps: number;
 }
 
@@ -27,7 +27,7 @@ const MOST_CALLS = 30;
 const keyOf = ({ name, arguments: given }: ToolCall): string => `${name} ${given}`;
 
 export async function work({ thread, engine, about, place, mostSteps }: Worker): Promise<Ending> {
-  const add = (entry: Entry): void => {
+  const add = (entry: ChatRecord): void => {
     thread.entries.push(entry);
     place.turn.save();
   };

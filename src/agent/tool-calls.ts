@@ -7,22 +7,22 @@ import { type Decision, type Offer, type Proposal, WORD } from '../workflow/fron
 import type { Policy } from '../workflow/policy.ts';
 import { type Approval, consider, prepare } from '../workflow/prepare.ts';
 import { recordUnrun } from '../workflow/run/record.ts';
-import type { Request, Step } from './events.ts';
+import type { Request, ToolStep } from './events.ts';
 import { allowableKinds } from './permissions/permissions.ts';
 import { declined, policyOf, Refused, toolPolicy } from './permissions/policy.ts';
 import { changeProject, projectAt } from './permissions/project-settings.ts';
-import type { Action, Result, Tool, Workplace } from './tools/tool.ts';
+import type { Result, Tool, ToolAction, Workspace } from './tools/tool.ts';
 
 interface Job {
   call: ToolCall;
-  step: Step;
+  step: ToolStep;
   /** What the user was shown, and their word on it. */
   answer?: { shown: Offer; approved: boolean };
 }
 
 interface Question {
   job: Job;
-  action: Action;
+  action: ToolAction;
   offer: Offer;
 }
 
@@ -45,10 +45,10 @@ function inGroups(jobs: Job[]): Job[][] {
 
 export class Batch {
   private readonly jobs: Job[];
-  private readonly place: Workplace;
-  private readonly onResult: (call: ToolCall, step: Step, result: Result) => void;
+  private readonly place: Workspace;
+  private readonly onResult: (call: ToolCall, step: ToolStep, result: Result) => void;
 
-  constructor(calls: ToolCall[], place: Workplace, onResult: Batch['onResult']) {
+  constructor(calls: ToolCall[], place: Workspace, onResult: Batch['onResult']) {
     this.place = place;
     this.onResult = onResult;
     this.jobs = calls.map((call) => ({ call, step: { id: call.id, tool: call.name, subject: '', status: 'waiting' } }));
@@ -87,13 +87,13 @@ export class Batch {
   }
 
   /** What the call would do as things stand now. An earlier step, or the user, may have changed that. */
-  private async actionOf(job: Job): Promise<Action> {
+  private async actionOf(job: Job): Promise<ToolAction> {
     const action = await this.toolOf(job).prepare(job.call.arguments, this.place);
     job.step.subject = action.subject;
     return action;
   }
 
-  private policyFor(job: Job, action: () => Action): Policy {
+  private policyFor(job: Job, action: () => ToolAction): Policy {
     return toolPolicy(this.place, this.toolOf(job), action, job.answer !== undefined);
   }
 
@@ -114,16 +114,16 @@ export class Batch {
   }
 
   private async requestFor({ job, action, offer }: Question): Promise<Request> {
-    const { proposal, outlook, confirmation } = offer;
+    const { proposal, impact, confirmation } = offer;
     const about = { step: job.step, concern: action.concern, edit: action.edit };
-    if (proposal.isStandIn && !outlook) return { ...about, confirmation: 'key' };
+    if (proposal.isStandIn && !impact) return { ...about, confirmation: 'key' };
     const mayAllow = policyOf(this.toolOf(job), this.place.session.settings) === 'safe';
     return {
       ...about,
       confirmation,
       proposal,
       // The preview of a stand-in says nothing about the work itself.
-      outlook: outlook && proposal.isStandIn ? { ...outlook, preview: undefined } : outlook,
+      impact: impact && proposal.isStandIn ? { ...impact, preview: undefined } : impact,
       always: mayAllow ? await allowableKinds(offer, this.place) : undefined,
     };
   }
@@ -148,7 +148,7 @@ export class Batch {
     return { action: 'run' };
   }
 
-  private async approved(job: Job): Promise<[Action, Approval | undefined]> {
+  private async approved(job: Job): Promise<[ToolAction, Approval | undefined]> {
     const { session, signal } = this.place;
     if (signal.aborted) throw new Cancelled();
     if (job.answer?.approved === false) {
@@ -176,8 +176,7 @@ export class Batch {
       const [action, approval] = await this.approved(job);
       if (!approval) return { text: 'This is a dry run, so it was not done.', status: 'declined', outcome: 'dry run' };
       if (approval.proposal.verdict.readOnly) release();
-      else if (!approval.outlook?.coverage.full)
-        turn.unseen.add(action.proposal.recordedAs?.slice(2) ?? action.subject);
+      else if (!approval.impact?.coverage.full) turn.unseen.add(action.proposal.recordedAs?.slice(2) ?? action.subject);
       turn.hasUsedTools = true;
       job.step.status = 'running';
       this.report();

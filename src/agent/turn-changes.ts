@@ -25,15 +25,15 @@ export function netChanges(runs: readonly Snapshot[]): Difference[] {
   return differencesOf([...[...inPlace.values()].filter(differs), ...moves]);
 }
 
-export function tallyOf({ runs, unseen, hasUsedTools }: Turn, world: World): Remark {
+export function changeSummaryOf({ runs, unseen, hasUsedTools }: Turn, world: World): Remark {
   const all = netChanges(runs.flatMap((id) => loadSnapshot(id) ?? []));
   const own = all.filter((item) => !isInGit(item));
-  const parts = ['changed', 'created', 'moved', 'deleted'].flatMap((fate) => {
-    const items = own.filter((item) => item.fate === fate);
+  const parts = ['changed', 'created', 'moved', 'deleted'].flatMap((status) => {
+    const items = own.filter((item) => item.status === status);
     const files = items.filter(({ folder }) => !folder);
     const names = (files.length > 0 ? files : items).map(({ path }) => shortPath(path, world));
     return names.length > 0
-      ? `${fate} ${count(names.length, files.length > 0 ? 'file' : 'folder')} (${listed(names)})`
+      ? `${status} ${count(names.length, files.length > 0 ? 'file' : 'folder')} (${listed(names)})`
       : [];
   });
   if (own.length < all.length) parts.push("changed git's own data");

@@ -5,7 +5,7 @@ import type { Consent } from '../workflow/front.ts';
 import type { Board } from './events.ts';
 
 /** What the user has approved beforehand, with flags or with auto mode. */
-export interface Leave extends Consent {
+export interface Permissions extends Consent {
   isAuto: boolean;
 }
 
@@ -22,13 +22,13 @@ export class Turn {
   readonly unseen = new Set<string>();
   hasUsedTools = false;
   readonly board: Board;
-  readonly leave: Leave;
+  readonly permissions: Permissions;
   /** Saves the conversation. */
   readonly save: () => void;
 
-  constructor(board: Board, leave: Leave, save: () => void) {
+  constructor(board: Board, permissions: Permissions, save: () => void) {
     this.board = board;
-    this.leave = leave;
+    this.permissions = permissions;
     this.save = save;
   }
 }

@@ -4,7 +4,7 @@ import { DriftError } from '../core/errors.ts';
 import { clipped } from '../core/words.ts';
 import { canUndo, loadSnapshot, type Snapshot, undoState } from '../store/runs/record.ts';
 import { commandOf } from '../workflow/undo/timeline.ts';
-import { incompleteness, travel, type UndoView } from '../workflow/undo/undo.ts';
+import { incompleteness, type UndoView, undoOrRedo } from '../workflow/undo/undo.ts';
 import type { Agent } from './agent.ts';
 import { type Chat, runsByTurn } from './chats.ts';
 
@@ -20,7 +20,7 @@ export function standingRuns(chat: Chat, named?: string): Snapshot[] {
 }
 
 /** What has been undone or redone since the model was last told, wherever the user did that. */
-export function newsOfUndos(chat: Chat): string {
+export function noticesOfUndos(chat: Chat): string {
   const told = chat.undone ?? {};
   const runs = runsByTurn(chat)
     .flat()
@@ -49,7 +49,7 @@ export async function undoTurn(
   const runs = standingRuns(agent.chat, named)
     .map(({ id }) => id)
     .reverse();
-  const done = await travel({ direction: 'undo', id: undefined, only: [], runs }, agent.session, show);
+  const done = await undoOrRedo({ direction: 'undo', id: undefined, only: [], runs }, agent.session, show);
   if (done.length === 0) throw new DriftError('This is a dry run, so nothing was undone.');
   const failure = incompleteness(done);
   if (failure) throw failure;

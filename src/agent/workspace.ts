@@ -1,9 +1,9 @@
 import { isDirectory } from '../effects/files/locate.ts';
 import type { Session } from '../workflow/front.ts';
-import type { Workplace } from './tools/tool.ts';
+import type { Workspace } from './tools/tool.ts';
 
-/** A workplace whose session follows its shell. */
-export function workplace(parts: Omit<Workplace, 'session'>, session: Session): Workplace {
+/** A workspace whose session follows its shell. */
+export function workspace(parts: Omit<Workspace, 'session'>, session: Session): Workspace {
   let { shell } = parts;
   return {
     ...parts,
@@ -16,8 +16,8 @@ export function workplace(parts: Omit<Workplace, 'session'>, session: Session): 
     },
     get session() {
       const { cwd, env, functions } = this.shell;
-      const habits = { aliases: {}, globalAliases: {}, functions, literalHash: false, unusualGlobs: false };
-      const world = { ...session.world, cwd, env, habits: functions.length > 0 ? habits : undefined };
+      const shellOptions = { aliases: {}, globalAliases: {}, functions, literalHash: false, unusualGlobs: false };
+      const world = { ...session.world, cwd, env, shellOptions: functions.length > 0 ? shellOptions : undefined };
       return { ...session, world, turn: parts.turn.id };
     },
   };

@@ -7,7 +7,7 @@ const KEYS = ['provider', 'endpoint', 'model', 'api_key', 'profile'] as const;
 
 const originOf = (address: unknown): string => String(address).replace(/^(\w+:\/\/[^/]*).*/, '$1');
 
-export function withoutStrays(settings: Settings, flags: Layer, config: Layer): Settings {
+export function withoutOverridden(settings: Settings, flags: Layer, config: Layer): Settings {
   const variables: Layer = Object.fromEntries(KEYS.map((key) => [key, process.env[SETTINGS[key].env ?? '']]));
   const layers = [flags, variables, config];
   const levelOf = (key: SettingKey): number => [...layers, { [key]: true }].findIndex((layer) => layer[key]);

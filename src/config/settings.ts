@@ -3,7 +3,7 @@ import { DriftError, EXIT, orUndefined, usageError } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { driftPath } from './home.ts';
 import { parseJsonObject } from './json.ts';
-import { withoutStrays } from './overrides.ts';
+import { withoutOverridden } from './overrides.ts';
 import { SETTINGS, type Setting, type SettingKey, type Settings } from './schema.ts';
 
 export type SettingFlags = Partial<Record<SettingKey, string>>;
@@ -65,7 +65,7 @@ export function statedSettings(flags: SettingFlags = {}): Settings {
 
 /** As they apply. */
 export function loadSettings(flags: SettingFlags = {}): Settings {
-  return withoutStrays(statedSettings(flags), flags, readConfig());
+  return withoutOverridden(statedSettings(flags), flags, readConfig());
 }
 
 export function defaultSettings(): Settings {

@@ -5,14 +5,14 @@ import { expandHome } from '../config/home.ts';
 import { orUndefined } from '../core/errors.ts';
 import { redact } from '../core/redact.ts';
 import { shapeOf } from './data-schema.ts';
-import { type Card, cardText } from './folder-summary.ts';
+import { type FolderSummary, folderSummaryText } from './folder-summary.ts';
 import { isTellable, shownName } from './listing.ts';
 import { isAkin, mostAlike, wordsOf } from './similarity.ts';
 
 export interface Context {
-  card: Card;
+  card: FolderSummary;
   /** The card as this model may see it. */
-  cardText: string;
+  folderSummaryText: string;
   /** Lines that follow the request. */
   facts: string[];
   piped: string;
@@ -26,7 +26,7 @@ const named = (label: string, names: string[]): string[] =>
   names.length > 0 ? [`(${label}: ${names.join(', ')})`] : [];
 
 /** The real paths that the request spells out, whole or by their last part. Folders end in a slash. */
-function spelledPaths(request: string, { cwd, paths }: Card): string[] {
+function spelledPaths(request: string, { cwd, paths }: FolderSummary): string[] {
   const words = request.split(/[\s"'`,;()]+/).map((word) => word.replace(/[.?!:]$/, ''));
   const whole = words
     .filter((word) => /\w[./]\w|^[~.]*\/\w/.test(word))
@@ -43,8 +43,8 @@ function spelledPaths(request: string, { cwd, paths }: Card): string[] {
 }
 
 /** A remote model is told the columns or keys only of files that the request spells out. */
-export function contextFor(request: string, card: Card, piped: string, isRemote: boolean): Context {
-  const text = cardText(card, !isRemote);
+export function contextFor(request: string, card: FolderSummary, piped: string, isRemote: boolean): Context {
+  const text = folderSummaryText(card, !isRemote);
   const [shown, onCard] = [new Set(card.listing.shown), [...new Set(wordsOf(text))]];
   const spelled = spelledPaths(request, card);
   const answered = [...onCard, ...spelled.flatMap(wordsOf)];
@@ -66,5 +66,5 @@ export function contextFor(request: string, card: Card, piped: string, isRemote:
     ...named('branches', guessed(card.git?.branches ?? [])),
     ...named('project scripts', guessed(card.scripts)),
   ];
-  return { card, cardText: text, facts: facts.map((fact) => redact(fact)), piped };
+  return { card, folderSummaryText: text, facts: facts.map((fact) => redact(fact)), piped };
 }

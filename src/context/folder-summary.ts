@@ -12,7 +12,7 @@ import { isTellable, type Listing, listingOf, shownName } from './listing.ts';
 import { type MachineFacts, machineFacts } from './machine.ts';
 import { projectScripts } from './scripts.ts';
 
-export interface Card extends MachineFacts {
+export interface FolderSummary extends MachineFacts {
   cwd: string;
   /** All that was seen near the folder. The listing names a part of it. */
   paths: string[];
@@ -40,7 +40,7 @@ function shapesAmong(paths: string[], cwd: string): Map<string, string> {
   return shapes;
 }
 
-export async function readCard(cwd: string): Promise<Card> {
+export async function readFolderSummary(cwd: string): Promise<FolderSummary> {
   // git works while the folder is read.
   const git = gitFacts(cwd);
   const paths = nearbyPaths(cwd);
@@ -66,7 +66,10 @@ function gitLine({ branch, state, branches, tags }: GitFacts): string {
 }
 
 /** In the form of the scenes in tuning/. Without `withShapes` it holds nothing that was read from a table. */
-export function cardText({ cwd, tools, system, listing, git, scripts, shapes }: Card, withShapes: boolean): string {
+export function folderSummaryText(
+  { cwd, tools, system, listing, git, scripts, shapes }: FolderSummary,
+  withShapes: boolean,
+): string {
   const lines = [
     `@ ${shortPath(cwd, { cwd: '/', home: homedir() })}`,
     ...(tools === 'GNU' ? [] : [`Tools: ${tools} (${system})`]),

@@ -10,11 +10,11 @@ export const AGENT_TITLES = {
 } as const;
 
 export type AgentName = keyof typeof AGENT_TITLES;
-export type Runner = AgentName | 'shell';
+export type Author = AgentName | 'shell';
 
 export const AGENT_NAMES = Object.keys(AGENT_TITLES) as AgentName[];
 
 export const isAgent = (name: string | undefined): name is AgentName => Object.hasOwn(AGENT_TITLES, name ?? '');
 
 /** Such as "by Codex". */
-export const byWhom = (runner: Runner): string => (isAgent(runner) ? `by ${AGENT_TITLES[runner]}` : 'typed by you');
+export const byWhom = (runner: Author): string => (isAgent(runner) ? `by ${AGENT_TITLES[runner]}` : 'typed by you');

@@ -1,5 +1,5 @@
 import { count } from '../core/words.ts';
-import { Ledger, LimitReached } from './collector.ts';
+import { EffectCollector, LimitReached } from './collector.ts';
 import type { Effects } from './effects.ts';
 import { asShellReads, hasFishEscape } from './shell/dialect.ts';
 import type { ShellState } from './shell/state.ts';
@@ -15,27 +15,29 @@ const PREVIEW_ALLOWANCE = 200_000;
 /** The effects of steps that run one after another in one shell. It never throws for any text. */
 export function analyse(steps: readonly string[], world: World): Effects {
   const length = steps.reduce((sum, step) => sum + step.length, 0);
-  const ledger = new Ledger(world, (world.replay ? PREVIEW_ALLOWANCE : BASE_ALLOWANCE) + length * 2);
+  const collector = new EffectCollector(world, (world.replay ? PREVIEW_ALLOWANCE : BASE_ALLOWANCE) + length * 2);
   const shell: ShellState = {
     dialect: world.shell,
     cwd: world.cwd,
     logical: logicalFolder(world),
-    variables: new Map(Object.entries(world.habits?.variables ?? {}).map(([name, text]) => [name, [literal(text)]])),
+    variables: new Map(
+      Object.entries(world.shellOptions?.variables ?? {}).map(([name, text]) => [name, [literal(text)]]),
+    ),
     functions: new Map(),
-    aliases: new Map(Object.entries(world.habits?.aliases ?? {})),
-    unusualExpansion: world.habits?.unusualGlobs,
+    aliases: new Map(Object.entries(world.shellOptions?.aliases ?? {})),
+    unusualExpansion: world.shellOptions?.unusualGlobs,
   };
   try {
     if (length > LONGEST_COMMAND) throw new LimitReached(`It is longer than ${count(LONGEST_COMMAND, 'character')}`);
-    const walker = new Walker(ledger);
+    const walker = new Walker(collector);
     for (const step of steps) walker.source(literal(asShellReads(step, world)), shell, {});
     if (world.shell === 'fish' && steps.some(hasFishEscape))
-      ledger.unknown('fish reads a backslash in single quotes otherwise than bash does.');
+      collector.unknown('fish reads a backslash in single quotes otherwise than bash does.');
   } catch (error) {
     if (!(error instanceof LimitReached || error instanceof RangeError)) throw error;
-    ledger.effects.refused = error instanceof LimitReached ? error.message : 'It is nested too deeply';
-    ledger.unknown(`${ledger.effects.refused}.`);
+    collector.effects.refused = error instanceof LimitReached ? error.message : 'It is nested too deeply';
+    collector.unknown(`${collector.effects.refused}.`);
   }
-  ledger.effects.leavesJobs = ledger.jobs.some(({ elsewhere }) => !elsewhere);
-  return ledger.effects;
+  collector.effects.leavesJobs = collector.jobs.some(({ elsewhere }) => !elsewhere);
+  return collector.effects;
 }

@@ -5,9 +5,9 @@ import { ancestors, isWithin } from '../core/paths.ts';
 import { clipped } from '../core/words.ts';
 import { Catalog } from '../programs/catalog.ts';
 import { type Consequence, type Effects, type FileAction, type FileEffect, isChange } from './effects.ts';
-import { Detours } from './files/link-hazards.ts';
+import { LinkHazards } from './files/link-hazards.ts';
 import { entryPath, isDirectory, physicalPath } from './files/locate.ts';
-import { Foresight } from './files/predicted-files.ts';
+import { PredictedFiles } from './files/predicted-files.ts';
 import { isSecretPath } from './files/secrets.ts';
 import { splitGlob } from './shell/glob.ts';
 import type { ShellState } from './shell/state.ts';
@@ -54,7 +54,7 @@ const absolute = (text: string, { cwd }: ShellState): string | undefined =>
   text.startsWith('/') ? text : cwd && `${cwd}/${text}`;
 
 /** Collects a command's effects, and remembers how its earlier parts changed the files that later parts see. */
-export class Ledger {
+export class EffectCollector {
   readonly world: World;
   readonly catalog: Catalog;
   supposition: Supposition | undefined;
@@ -66,7 +66,7 @@ export class Ledger {
     unknowns: [],
     opaque: [],
     scripts: [],
-    gitNews: [],
+    gitSummary: [],
     targets: [],
     complete: true,
     network: false,
@@ -77,8 +77,8 @@ export class Ledger {
   };
   /** Counts every change and unknown, so that a caller can tell whether some stretch of the command was harmless. */
   marks = 0;
-  readonly foresight = new Foresight((work) => this.spend(work));
-  readonly detours = new Detours();
+  readonly predicted = new PredictedFiles((work) => this.spend(work));
+  readonly linkHazards = new LinkHazards();
   readonly downloads = new Set<string>();
   readonly holdsSecrets = new Set<string>();
   readonly moveTargets = new Set<string>();
@@ -143,7 +143,7 @@ export class Ledger {
   }
 
   isFolder(path: string): boolean {
-    return this.foresight.hasChanges ? this.foresight.kindOf(path) === 'folder' : isDirectory(path);
+    return this.predicted.hasChanges ? this.predicted.kindOf(path) === 'folder' : isDirectory(path);
   }
 
   private onDisk(path: string, follows: boolean): string {
@@ -151,12 +151,12 @@ export class Ledger {
   }
 
   private foreseen(path: string, follows: boolean): string {
-    return this.foresight.hasChanges ? this.foresight.resolve(path, follows) : this.onDisk(path, follows);
+    return this.predicted.hasChanges ? this.predicted.resolve(path, follows) : this.onDisk(path, follows);
   }
 
   isLink(value: Value, shell: ShellState): boolean {
     const path = isKnown(value) && value.glob === undefined ? absolute(value.text, shell) : undefined;
-    return path !== undefined && this.foresight.kindOf(this.foreseen(path, false)) === 'link';
+    return path !== undefined && this.predicted.kindOf(this.foreseen(path, false)) === 'link';
   }
 
   /** Whether an earlier part of the command may have taken any of these names away. */
@@ -177,7 +177,7 @@ export class Ledger {
   private place(value: Value, shell: ShellState, follows: boolean): Place {
     const leadingTo = (given: string, followsLast: boolean): Place => {
       const path = this.foreseen(given, followsLast);
-      const today = this.foresight.hasChanges ? this.onDisk(given, followsLast) : path;
+      const today = this.predicted.hasChanges ? this.onDisk(given, followsLast) : path;
       return today === path ? { path } : { path, otherwise: today };
     };
     if (value.glob === undefined && !isKnown(value)) {
@@ -201,11 +201,11 @@ export class Ledger {
     if (path === undefined || effect.elsewhere || action === 'alter' || action === 'move') return;
     const isSure = glob === undefined && !partial && !this.supposition;
     if (action === 'delete') {
-      if (isSure && (tree || lossless || !this.isFolder(path))) this.foresight.remove(path);
+      if (isSure && (tree || lossless || !this.isFolder(path))) this.predicted.remove(path);
     } else if (!isSure || (tree && from === undefined)) {
-      if ((tree || noFollow) && !linkless) this.detours.mayGainLinks(path, by);
-    } else if (folder) for (const made of [...ancestors(path).reverse(), path]) this.foresight.make(made, 'folder');
-    else if (!tree && !noFollow && !existing && this.world.replay) this.foresight.make(path, 'file');
+      if ((tree || noFollow) && !linkless) this.linkHazards.mayGainLinks(path, by);
+    } else if (folder) for (const made of [...ancestors(path).reverse(), path]) this.predicted.make(made, 'folder');
+    else if (!tree && !noFollow && !existing && this.world.replay) this.predicted.make(path, 'file');
   }
 
   file(
@@ -236,7 +236,7 @@ export class Ledger {
     if (!isChange(effect)) return effect;
 
     this.marks++;
-    if (this.detours.mayDivert(effect, follows, by)) effect.divertible = true;
+    if (this.linkHazards.mayDivert(effect, follows, by)) effect.divertible = true;
     this.foresee(effect, options, by);
     // U+FFFD is what is left of a byte that was lost on the way here.
     const doubtful =

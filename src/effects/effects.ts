@@ -85,7 +85,7 @@ export interface Effects {
   /** Local scripts and task files whose content runs. */
   scripts: string[];
   /** For the preview: what it does to commits, branches and stashes, in sentences. */
-  gitNews: string[];
+  gitSummary: string[];
   /** The Kubernetes contexts and cloud profiles that would be used. */
   targets: string[];
   /** True when `unknowns` is empty: the command does nothing but what is listed. */

@@ -10,7 +10,7 @@ import { physicalPath, repositoryRoot } from './files/locate.ts';
 export type ShellName = 'bash' | 'zsh' | 'fish';
 
 /** What makes an interactive shell read a line otherwise than a script would. */
-export interface ShellHabits {
+export interface ShellOptions {
   aliases: Record<string, string>;
   /** zsh's aliases that expand anywhere in a line. */
   globalAliases: Record<string, string>;
@@ -31,7 +31,7 @@ export interface World {
   env: NodeJS.ProcessEnv;
   shell: ShellName;
   /** Present when the command will run in the user's own interactive shell. */
-  habits?: ShellHabits;
+  shellOptions?: ShellOptions;
   /** Whose tools it has. By default those of this operating system. */
   flavour?: Flavour;
   /** Programs that the user has declared read-only. */

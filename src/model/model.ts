@@ -33,7 +33,7 @@ export interface ChatRequest {
   /** Use what the model was taught for commands. Chat and questions do better without. */
   asTaught?: boolean;
   /** Tell how likely each token was, if the engine can. */
-  withChances?: boolean;
+  withLogprobs?: boolean;
   /** A JSON Schema that the reply must follow. Without one the reply is free text. */
   schema?: Record<string, unknown>;
   tools?: ToolSpec[] | undefined;

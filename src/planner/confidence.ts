@@ -10,10 +10,10 @@ const LEAST_FORK = 0.05;
 const textOf = (tokens: Token[]): string => tokens.map(({ text }) => text).join('');
 
 /** The chance of its least likely token. */
-export const surenessOf = (tokens: Token[]): number => Math.min(1, ...tokens.map(({ chance }) => chance));
+export const confidenceOf = (tokens: Token[]): number => Math.min(1, ...tokens.map(({ chance }) => chance));
 
 export function unsureDoubts(tokens: Token[]): Doubt[] {
-  const least = surenessOf(tokens);
+  const least = confidenceOf(tokens);
   if (least >= SURE) return [];
   const at = tokens.findIndex(({ chance }) => chance === least);
   const offset = textOf(tokens.slice(0, at + 1)).trimEnd().length;

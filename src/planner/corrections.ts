@@ -1,4 +1,4 @@
-// Mends that are certain enough to make in code.
+// Corrections that are certain enough to make in code.
 import { basename } from 'node:path';
 import { parse, type Word } from 'unbash';
 import { editDistance } from '../core/distance.ts';
@@ -8,42 +8,42 @@ import { expandGlob } from '../effects/shell/glob.ts';
 import { quote } from '../effects/shell/quote.ts';
 import { eachNode } from '../effects/shell/syntax.ts';
 
-export interface Mended {
+export interface Corrected {
   command: string;
   /** Each mend, in words for the user. */
-  mends: string[];
+  corrections: string[];
 }
 
 const withoutSlash = (path: string): string => path.replace(/^\.\/|\/$/g, '');
 
 /** A real name with blanks or quotes in it, written bare. `paths` are the real paths near the working directory. */
-export function quoteRealNames(command: string, paths: readonly string[]): Mended {
-  const mended: Mended = { command, mends: [] };
+export function quoteRealNames(command: string, paths: readonly string[]): Corrected {
+  const corrected: Corrected = { command, corrections: [] };
   const awkward = paths
     .map(withoutSlash)
     .filter((path) => command.includes(path) && quote(path) !== path && /[ '()&]/.test(path));
   for (const path of awkward.sort((a, b) => b.length - a.length)) {
-    const at = mended.command.indexOf(path);
-    const [before, after] = [mended.command.slice(0, Math.max(at, 0)), mended.command.slice(at + path.length)];
+    const at = corrected.command.indexOf(path);
+    const [before, after] = [corrected.command.slice(0, Math.max(at, 0)), corrected.command.slice(at + path.length)];
     const inQuotes = /['"]/.test(before.replace(new RegExp(QUOTED, 'gs'), ''));
     if (at < 0 || inQuotes || !/[\s<>](\.\/)?$/.test(before) || !/^($|[\s;|/)])/.test(after)) continue;
-    mended.command = before + quote(path) + after;
-    mended.mends.push(`Put quotes around ${path}.`);
+    corrected.command = before + quote(path) + after;
+    corrected.corrections.push(`Put quotes around ${path}.`);
   }
-  return mended;
+  return corrected;
 }
 
 /** The user's own sentence, in double quotes where the shell would run or replace a part of it. */
-export function keepWordsAsText(command: string, said: string): Mended {
-  const mends: string[] = [];
-  const mended = replaceWords(command, ({ text }) => {
+export function keepWordsAsText(command: string, said: string): Corrected {
+  const corrections: string[] = [];
+  const corrected = replaceWords(command, ({ text }) => {
     const [, words = ''] = /^"([^"\\]*)"$/.exec(text) ?? [];
     const isSentence = /\w\s|\s\w/.test(words.replace(/`[^`]*`|\$\([^)]*\)/g, '$'));
     if (!/`|\$[\w({]/.test(words) || !isSentence || !said.includes(words)) return undefined;
-    mends.push(`Put single quotes around ${words}, so that it stays text.`);
+    corrections.push(`Put single quotes around ${words}, so that it stays text.`);
     return quote(words);
   });
-  return { command: mended, mends };
+  return { command: corrected, corrections };
 }
 
 /** Names that look the same on a screen, such as a screenshot's with its narrow blank. */
@@ -93,16 +93,16 @@ export function replaceWords(command: string, replacement: (word: Word) => strin
 }
 
 /** `missing` are paths that the command needs and that are not there. One that the user typed is theirs to correct. */
-export function mendPaths(
+export function correctPaths(
   command: string,
   missing: readonly string[],
   where: { said: string; paths: readonly string[]; cwd: string },
-): Mended {
-  const mends = new Set<string>();
+): Corrected {
+  const corrections = new Set<string>();
   const typed = new Set(where.said.split(/[\s"'`,]+/).map((word) => withoutSlash(word.replace(/[.?!]$/, ''))));
-  const mended = replaceWords(command, ({ value }) => {
+  const corrected = replaceWords(command, ({ value }) => {
     if (missing.includes(value) && value.includes('*') && expandGlob(value, where.cwd, 1000)?.length) {
-      mends.add(`Took the quotes off the wildcard in ${value}.`);
+      corrections.add(`Took the quotes off the wildcard in ${value}.`);
       return value
         .split('*')
         .map((part) => part && quote(part))
@@ -112,7 +112,7 @@ export function mendPaths(
       ? where.paths.map(withoutSlash).filter((path) => asSeen(path) === asSeen(withoutSlash(value)))
       : [];
     if (twin && !another) {
-      mends.add(unseenDifference(value, twin));
+      corrections.add(unseenDifference(value, twin));
       return quote(twin);
     }
     const isTyped = typed.has(withoutSlash(value)) || (/[ /]/.test(value) && where.said.includes(value));
@@ -126,8 +126,8 @@ export function mendPaths(
           .toLowerCase() !== value.toLowerCase())
     )
       return undefined;
-    mends.add(`There is no ${value}, so it uses ${real}.`);
+    corrections.add(`There is no ${value}, so it uses ${real}.`);
     return quote(real);
   });
-  return { command: mended, mends: [...mends] };
+  return { command: corrected, corrections: [...corrections] };
 }

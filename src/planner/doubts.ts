@@ -6,7 +6,7 @@ import { exists } from '../effects/files/locate.ts';
 import { UNKNOWN } from '../effects/shell/value.ts';
 import type { World } from '../effects/world.ts';
 import { manualFor } from '../manual/manual.ts';
-import { dissect } from '../programs/annotate.ts';
+import { annotate } from '../programs/annotate.ts';
 import { does, hasTrait, isBuiltin, isKnownProgram, packageOf, readingOf, SHELL } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
@@ -51,7 +51,7 @@ function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
         /^[\w.+-]+$/.test(program) &&
         !command.includes(`/${program}`) &&
         !isBuiltin(program) &&
-        !world.habits?.functions.includes(program) &&
+        !world.shellOptions?.functions.includes(program) &&
         !findProgram(program),
     );
   const [, installer] =
@@ -82,7 +82,7 @@ function unlistedFlags({ effects, context }: Suspect): Doubt[] {
         /^-[a-z]+$/i.test(flag) &&
         [...flag.slice(1)].every((letter) => manual?.plainlyHas(`-${letter}`)));
     if (!manual || (program !== 'git' && flags.every(isThere))) return [];
-    return dissect(program, args)
+    return annotate(program, args)
       .pieces.filter(({ unlisted }) => unlisted)
       .map(({ text }) => ({
         text: `${text.replaceAll(UNKNOWN, '…')} is not in this machine's manual for ${program}.`,

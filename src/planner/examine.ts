@@ -1,11 +1,11 @@
-// From a model's plan to a candidate: mended where that is certain, and with the faults that can be found in it.
+// From a model's plan to a candidate: corrected where that is certain, and with the faults that can be found in it.
 import type { Settings } from '../config/schema.ts';
 import type { Context } from '../context/context.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
 import type { World } from '../effects/world.ts';
 import { isPlain } from '../programs/facts.ts';
 import type { Checked } from '../safety/check.ts';
-import { keepWordsAsText, type Mended, mendPaths, quoteRealNames } from './corrections.ts';
+import { type Corrected, correctPaths, keepWordsAsText, quoteRealNames } from './corrections.ts';
 import { type Doubt, doubtsAbout, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
 import { Unreadable } from './reply.ts';
@@ -17,7 +17,7 @@ export interface CheckedPlan extends Checked {
 
 export interface Candidate<Reading extends CheckedPlan = CheckedPlan> {
   checked: Reading;
-  mends: string[];
+  corrections: string[];
   doubts: Doubt[];
   /** What it printed in its trial. */
   printed?: string | undefined;
@@ -36,11 +36,11 @@ export interface Circumstances<Reading extends CheckedPlan> {
   check(plan: Plan): Reading;
 }
 
-function mendedPlan(plan: Plan, mends: string[], mend: (command: string) => Mended): Plan {
+function correctedPlan(plan: Plan, corrections: string[], mend: (command: string) => Corrected): Plan {
   const commands = plan.commands.map((step) => {
-    const mended = mend(step.command);
-    mends.push(...mended.mends);
-    return { ...step, command: mended.command };
+    const corrected = mend(step.command);
+    corrections.push(...corrected.corrections);
+    return { ...step, command: corrected.command };
   });
   return { ...plan, commands };
 }
@@ -52,23 +52,25 @@ export async function examine<Reading extends CheckedPlan>(
 ): Promise<Candidate<Reading>> {
   const uses = (mechanism: string): boolean => !settings.skip.includes(mechanism);
   const { paths } = context.card;
-  const mends: string[] = [];
-  let plan = uses('mends') ? mendedPlan(given, mends, (command) => quoteRealNames(command, paths)) : given;
-  plan = mendedPlan(plan, mends, (command) => keepWordsAsText(command, said));
+  const corrections: string[] = [];
+  let plan = uses('mends') ? correctedPlan(given, corrections, (command) => quoteRealNames(command, paths)) : given;
+  plan = correctedPlan(plan, corrections, (command) => keepWordsAsText(command, said));
   const fault = commandsOf(plan)
     .map((command) => fatalFault(command, `${said}\n${context.piped}\n${context.terminal}`))
     .find(Boolean);
   if (fault && !given.clarification_needed) throw new Unreadable(fault);
   if (fault || given.commands.length === 0)
-    return { checked: check({ ...given, commands: [] }), mends: [], doubts: [] };
+    return { checked: check({ ...given, commands: [] }), corrections: [], doubts: [] };
 
   let checked = check(plan);
-  const [missing, mendsBefore] = [uses('mends') ? missingPaths(checked.effects) : [], mends.length];
+  const [missing, correctionsBefore] = [uses('mends') ? missingPaths(checked.effects) : [], corrections.length];
   if (missing.length > 0)
-    plan = mendedPlan(plan, mends, (command) => mendPaths(command, missing, { said, paths, cwd: world.cwd }));
-  if (mends.length > mendsBefore) checked = check(plan);
+    plan = correctedPlan(plan, corrections, (command) =>
+      correctPaths(command, missing, { said, paths, cwd: world.cwd }),
+    );
+  if (corrections.length > correctionsBefore) checked = check(plan);
   const doubts: Doubt[] = [];
-  if (checked.verdict.risk === 'blocked') return { checked, mends, doubts };
+  if (checked.verdict.risk === 'blocked') return { checked, corrections, doubts };
 
   const suspect = { ...checked, command: commandsOf(plan).join('\n'), said, context, world };
   if (searchOnly && !checked.verdict.readOnly)
@@ -77,7 +79,7 @@ export async function examine<Reading extends CheckedPlan>(
   if (uses('checks')) doubts.push(...doubtsAbout(suspect));
   // One plain program that only reads has little to fail on, once its flags and paths are checked.
   const isSettled = doubts.some(({ weight }) => weight > 2) || isPlain(suspect.command);
-  if (!tries || !settings.rehearse || isSettled) return { checked, mends, doubts };
+  if (!tries || !settings.rehearse || isSettled) return { checked, corrections, doubts };
   const trial = await (await import('./trial.ts')).tryOut(commandsOf(checked.plan), suspect);
-  return { checked, mends, doubts: [...doubts, ...trial.doubts], printed: trial.printed };
+  return { checked, corrections, doubts: [...doubts, ...trial.doubts], printed: trial.printed };
 }

@@ -5,10 +5,10 @@ import { commandsOf, type Plan } from '../core/plan.ts';
 import type { Reporter } from '../core/reporter.ts';
 import { clipped } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
-import { chatUntilCircles } from '../model/middleware/repetition.ts';
+import { chatUntilRepetition } from '../model/middleware/repetition.ts';
 import { isSmall, type Message, type Model, type Reply, type Token } from '../model/model.ts';
 import { type Choice, choose, isSettled } from './choose.ts';
-import { forksOf, surenessOf } from './confidence.ts';
+import { confidenceOf, forksOf } from './confidence.ts';
 import { type Candidate, type CheckedPlan, examine } from './examine.ts';
 import {
   answerMessages,
@@ -146,7 +146,7 @@ export class Planner<Reading extends CheckedPlan> {
     const begun = start.map(({ text }) => text).join('');
     // A token without text ends a reply.
     if (start.at(-1)?.text === '') return { text: begun, tokens: start, finished: true };
-    const reply = await chatUntilCircles(model, {
+    const reply = await chatUntilRepetition(model, {
       messages: [
         ...this.standing,
         ...this.turns,
@@ -155,7 +155,7 @@ export class Planner<Reading extends CheckedPlan> {
       ],
       stableMessages: this.standing.length,
       asTaught: manner.isTaught,
-      withChances: isSmall(model) && manner.format === 'text' && !settings.skip.includes('chances'),
+      withLogprobs: isSmall(model) && manner.format === 'text' && !settings.skip.includes('chances'),
       schema: manner.format === 'json' ? REPLY_SCHEMA : undefined,
       maxTokens: MOST_TOKENS[manner.format],
       temperature: temperature ?? settings.temperature,
@@ -168,7 +168,7 @@ export class Planner<Reading extends CheckedPlan> {
   private async attempt(approach: Approach): Promise<Attempt<Reading>> {
     const { settings, task } = this;
     const { text, tokens, finished } = await this.ask(approach);
-    if (tokens) task.reporter.detail(`Sureness ${surenessOf(tokens).toFixed(3)}: ${clipped(text, 300)}`);
+    if (tokens) task.reporter.detail(`Confidence ${confidenceOf(tokens).toFixed(3)}: ${clipped(text, 300)}`);
     if (!finished) return { text: clipped(text, 300), tokens, fault: 'was cut off before its end' };
     try {
       const tries = settings.trial === 'always' || (settings.trial === 'auto' && isSmall(this.model));

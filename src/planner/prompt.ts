@@ -79,14 +79,14 @@ function exchanges(examples: readonly Example[], format: ReplyFormat): Message[]
 /** The start of every conversation in one folder. */
 export function standingMessages(
   { format, isTaught }: Manner,
-  { card: machine, cardText }: Context,
+  { card: machine, folderSummaryText }: Context,
   shell: ShellName,
   { instructions }: Settings,
 ): Message[] {
   const job = isTaught
     ? AS_TAUGHT
     : `You turn a request into a ${shell === 'zsh' ? 'zsh' : 'bash'} command for the user ${machine.user}, on ${machine.system} with ${machine.tools} tools. ${FORMAT_RULES[format]}`;
-  const system = [job, instructions && `The user's standing instructions: ${instructions}`, cardText];
+  const system = [job, instructions && `The user's standing instructions: ${instructions}`, folderSummaryText];
   return [
     { role: 'system', content: system.filter(Boolean).join('\n') },
     ...exchanges(isTaught ? [] : EXAMPLES, format),

@@ -1,14 +1,14 @@
 // A past run's changes, in the terms of a preview.
 
 import type { Change } from '../store/runs/record.ts';
-import { type Entry, kindOf } from '../store/snapshot/file-state.ts';
+import { type FileState, kindOf } from '../store/snapshot/file-state.ts';
 import { withMoves } from './moves.ts';
 import type { Item } from './preview.ts';
 
 /** What became of a path, or of a file that was moved. */
 export interface Difference extends Item {
-  before?: Entry | undefined;
-  after?: Entry | undefined;
+  before?: FileState | undefined;
+  after?: FileState | undefined;
 }
 
 /** A file that is renamed to a backup and written anew, as by `sed -i.bak`, is to a reader an edit and a new file. */
@@ -35,8 +35,8 @@ export function differencesOf(
     const entry = after ?? before;
     const bytes = kindOf(entry) === 'file' ? (entry?.size ?? 0) : 0;
     const known = { path, folder: kindOf(entry) === 'folder', bytes, before, after };
-    if (to !== undefined && !rides) return { ...known, fate: 'moved', to };
-    return { ...known, fate: !after ? 'deleted' : before ? 'changed' : 'created' };
+    if (to !== undefined && !rides) return { ...known, status: 'moved', to };
+    return { ...known, status: !after ? 'deleted' : before ? 'changed' : 'created' };
   });
   // A file that was moved to another disk is known only by what it is like.
   return withMoves(differences, ({ before, after: entry = before }) =>

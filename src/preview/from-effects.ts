@@ -180,7 +180,7 @@ export function previewFromEffects(effects: Effects, world: World): Preview {
   if (simulation.tree.cutShort) incomplete.add('There are more files than could be counted in time.');
   return {
     kind: 'effects',
-    gitNews: effects.gitNews,
+    gitSummary: effects.gitSummary,
     items: simulation.tree.items(),
     incomplete: [...incomplete, ...simulation.doubts].slice(0, MOST_DOUBTS),
   };

@@ -10,7 +10,7 @@ const KINDS: Record<string, string> = { heads: 'The branch', tags: 'The tag', re
 const short = (value: string): string =>
   value.startsWith('ref: ') ? value.replace('ref: refs/heads/', '') : value.slice(0, 7);
 
-function stashNews([was, is]: [string, string]): string[] {
+function stashSummary([was, is]: [string, string]): string[] {
   const [old, now] = [was, is].map((log) =>
     log
       .split('\n')
@@ -28,7 +28,7 @@ function stashNews([was, is]: [string, string]): string[] {
 
 function newsOf({ data, name, sides }: ReferenceChange, replay: ReturnType<typeof replayer>): string[] {
   const [was, is] = sides;
-  if (name === 'stash') return stashNews(sides);
+  if (name === 'stash') return stashSummary(sides);
   if (name === 'HEAD') return was && is ? [`HEAD goes from ${short(was)} to ${short(is)}.`] : [];
   const subject = name.replace(/^(\w+)\//, (_, kind) => `${KINDS[kind]} `);
   if (!was || !is)
@@ -47,7 +47,7 @@ function newsOf({ data, name, sides }: ReferenceChange, replay: ReturnType<typeo
   return told.length > 0 ? told : [`${subject} goes from ${short(was)} to ${short(is)}.`];
 }
 
-export function gitNewsIn(files: readonly Rewritten[]): string[] {
+export function gitSummaryIn(files: readonly Rewritten[]): string[] {
   const changes = referenceChanges(files);
   const replay = replayer('/');
   const rest =

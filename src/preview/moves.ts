@@ -12,20 +12,20 @@ export function withMoves<Found extends Item>(
 ): Found[] {
   const arrivals = new Map<string, Found[]>();
   // Last first, because taking from the end of a list costs nothing.
-  for (const file of items.filter(({ fate, folder }) => fate === 'created' && !folder).reverse()) {
+  for (const file of items.filter(({ status, folder }) => status === 'created' && !folder).reverse()) {
     const key = likeness(file);
     append(arrivals, key, file);
   }
   const arrived = new Set<Found>();
   const paired = items.map((item): Found => {
-    const isGone = item.fate === 'deleted' && !item.folder && arrivals.size > 0;
+    const isGone = item.status === 'deleted' && !item.folder && arrivals.size > 0;
     const alike = (isGone && arrivals.get(likeness(item))) || [];
     const tried = alike.slice(-MOST_TRIED);
     const index = tried.findLastIndex((other) => areSame(item, other));
     const [arrival] = index < 0 ? [] : alike.splice(index - tried.length, 1);
     if (!arrival) return item;
     arrived.add(arrival);
-    return { ...item, fate: 'moved', to: arrival.path };
+    return { ...item, status: 'moved', to: arrival.path };
   });
   return paired.filter((item) => !arrived.has(item));
 }

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { orUndefined } from '../core/errors.ts';
 import { childPath, childrenOf, native, statOf } from '../core/file-names.ts';
 
-export type Fate = 'deleted' | 'changed' | 'moved' | 'created';
+export type ItemStatus = 'deleted' | 'changed' | 'moved' | 'created';
 
 export interface Item {
-  fate: Fate;
+  status: ItemStatus;
   path: string;
   folder: boolean;
   bytes: number;
@@ -23,7 +23,7 @@ export interface Preview {
   /** Why the list may not be the whole story. With none, an empty list means no changes. */
   incomplete: string[];
   /** What it does to commits, branches and stashes, in sentences. */
-  gitNews?: string[];
+  gitSummary?: string[];
   /** How the trial ended, if there was one that ran to its end. */
   trial?: { exitCode: number; stderr: string; stdout: string };
 }

@@ -26,8 +26,8 @@ function fromDisk(origin: string): Thing | undefined {
   return stats && { kind, bytes: stats.isFile() ? stats.size : 0, origin };
 }
 
-const itemOf = (fate: Item['fate'], path: string, { kind, bytes }: Thing): Item => ({
-  fate,
+const itemOf = (status: Item['status'], path: string, { kind, bytes }: Thing): Item => ({
+  status,
   path,
   folder: kind === 'folder',
   bytes,
@@ -94,7 +94,7 @@ export class DraftTree {
     const items: Item[] = [];
     const deleted = new Map(this.deleted);
     const withContents = (item: Item, { content }: Thing): Item => {
-      const old = content && (item.fate === 'created' ? Buffer.alloc(0) : smallContent(item.path));
+      const old = content && (item.status === 'created' ? Buffer.alloc(0) : smallContent(item.path));
       return { ...item, contents: old && content && [old, content] };
     };
     const visit = (folder: Thing, place: string): void => {

@@ -20,7 +20,7 @@ export interface Piece {
 /** What a command hands on: another command's words, or code in a language that Drift can take apart. */
 export type Inner = { language: 'words'; words: string[] } | { language: 'shell' | 'sed' | 'awk'; code: string };
 
-export interface Dissection {
+export interface Annotation {
   manual: Manual | undefined;
   pieces: Piece[];
   inner: Inner[];
@@ -48,7 +48,7 @@ function optionFrom(spelling: string, { term }: Paragraph): Option {
   return { spellings: [spelling], values: takes === 'nothing' ? [] : ['VALUE'], takes };
 }
 
-class Dissector {
+class Annotator {
   private readonly program: string;
   private readonly own: Manual | undefined;
   private readonly isStandIn: boolean;
@@ -214,9 +214,9 @@ function innerOf(reading: Reading): { inner: Inner[]; taken: Set<number> } {
 }
 
 /** `standIn` is used where there is no man page. */
-export function dissect(program: string, args: readonly string[], standIn?: Manual): Dissection {
+export function annotate(program: string, args: readonly string[], standIn?: Manual): Annotation {
   const manual = standIn ?? ownManual(program);
-  const dissector = new Dissector(program, entryFor(program) ?? NO_ENTRY, args, manual, standIn !== undefined);
-  const { inner, taken } = innerOf(dissector.reading);
-  return { manual, pieces: dissector.pieces(taken), inner };
+  const annotator = new Annotator(program, entryFor(program) ?? NO_ENTRY, args, manual, standIn !== undefined);
+  const { inner, taken } = innerOf(annotator.reading);
+  return { manual, pieces: annotator.pieces(taken), inner };
 }

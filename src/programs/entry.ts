@@ -110,7 +110,7 @@ export const VERBS = {
 } as const;
 export type Verb = keyof typeof VERBS;
 
-export const MEND_CAUSES = ['is-folder', 'has-no-folder'] as const;
+export const FIX_CAUSES = ['is-folder', 'has-no-folder'] as const;
 export const PATH_MODIFIERS: readonly string[] = names('recursively partly losslessly through-links');
 /** Names that every entry has: all the arguments, and the words of the subcommand as one value. */
 export const GIVEN_NAMES: readonly string[] = names('ARGUMENTS SUBCOMMAND');
@@ -181,7 +181,7 @@ export interface Entry {
   subcommands: Subcommand[];
   examples: string[];
   /** The option that the program lacked, if it failed on a file for that cause. */
-  mends: { option: string; cause: (typeof MEND_CAUSES)[number] }[];
+  mends: { option: string; cause: (typeof FIX_CAUSES)[number] }[];
   hasFlavours: boolean;
   form(flavour: Flavour): Form;
 }

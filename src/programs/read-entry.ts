@@ -1,6 +1,6 @@
 // From the text of an entry to an Entry. A subcommand's lines are read only when a command names it.
 import { names } from '../core/words.ts';
-import { type Entry, EntryFault, type Flavour, type Form, type Line, MEND_CAUSES, TRAITS } from './entry.ts';
+import { type Entry, EntryFault, FIX_CAUSES, type Flavour, type Form, type Line, TRAITS } from './entry.ts';
 import { flavourOf, halves, oneOf, readForm } from './read-form.ts';
 
 const DEEPEST_LIKENESS = 8;
@@ -70,7 +70,7 @@ export function readEntry(name: string, parts: readonly (readonly Line[])[], lib
         for (const word of names(rest)) entry.traits.add(oneOf(word, TRAITS, 'a trait', line));
       else if (keyword === 'mend') {
         const [option, cause = ''] = halves(rest);
-        entry.mends.push({ option, cause: oneOf(cause, MEND_CAUSES, 'a cause', line) });
+        entry.mends.push({ option, cause: oneOf(cause, FIX_CAUSES, 'a cause', line) });
       } else if (keyword === 'like') {
         const other = library(rest);
         if (!other) throw new EntryFault(line, `There is no entry for "${rest}"`);

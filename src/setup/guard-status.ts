@@ -2,17 +2,17 @@
 import { spawnSync } from 'node:child_process';
 import { basename } from 'node:path';
 import type { Settings } from '../config/schema.ts';
-import { AGENT_NAMES, AGENT_TITLES, type AgentName, type Runner } from '../core/authors.ts';
+import { AGENT_NAMES, AGENT_TITLES, type AgentName, type Author } from '../core/authors.ts';
 import { errorSentence } from '../core/errors.ts';
 import { age } from '../core/words.ts';
 import { probe } from '../runner/probe.ts';
 import { guardOf, hookWords } from './agents/hooks.ts';
 import { type Diagnosis, ok, warn } from './diagnosis.ts';
-import { lastFiring } from './heartbeat.ts';
+import { lastHeartbeat } from './heartbeat.ts';
 import { NO_GUARD_IN_OLD_BASH } from './shell/widget-script.ts';
 
 export interface GuardState {
-  runner: Runner;
+  runner: Author;
   state: 'on' | 'stale' | 'off' | 'unknown';
   /** Why its state is not known. */
   fault?: string;
@@ -42,7 +42,7 @@ async function diagnoseShell(): Promise<Diagnosis> {
     return (await hasOldBash())
       ? warn(NO_GUARD_IN_OLD_BASH, 'Use zsh, fish or a newer bash.')
       : warn('It is on, but not loaded in this shell.', 'Open a new terminal.');
-  if (Date.now() - (lastFiring('shell')?.getTime() ?? 0) < process.uptime() * 1000 + 5000)
+  if (Date.now() - (lastHeartbeat('shell')?.getTime() ?? 0) < process.uptime() * 1000 + 5000)
     return ok(`it saw this very line in ${process.env.DRIFT_GUARD_IN}`);
   return warn(
     'It is loaded, but did not see this line. If you typed it, another plugin has taken the Enter key or the hooks.',
@@ -56,7 +56,7 @@ function answersHook(agent: AgentName): boolean {
 }
 
 function diagnoseAgent(agent: AgentName): Diagnosis {
-  const [title, last] = [AGENT_TITLES[agent], lastFiring(agent)];
+  const [title, last] = [AGENT_TITLES[agent], lastHeartbeat(agent)];
   if (!answersHook(agent)) return warn('Its hook cannot start Drift.', 'Run `drift setup`.');
   if (last) return ok(`${title} last called it ${age(last.toISOString())}`);
   const trust = agent === 'codex' ? ", trust Drift's hooks under /hooks," : '';

@@ -1,13 +1,13 @@
 // When each guard last reached Drift, which is how doctor knows that it really fires.
 import { rmSync, statSync } from 'node:fs';
 import { driftPath, ensureDriftHome } from '../config/home.ts';
-import type { Runner } from '../core/authors.ts';
+import type { Author } from '../core/authors.ts';
 import { orUndefined } from '../core/errors.ts';
 import { makePrivateFolder, withFile } from '../core/files.ts';
 
-const stampPath = (runner: Runner | ''): string => driftPath('cache', 'guards', runner);
+const stampPath = (runner: Author | ''): string => driftPath('cache', 'guards', runner);
 
-export function noteFiring(runner: Runner): void {
+export function noteHeartbeat(runner: Author): void {
   orUndefined(() => {
     ensureDriftHome();
     makePrivateFolder(stampPath(''));
@@ -15,10 +15,10 @@ export function noteFiring(runner: Runner): void {
   });
 }
 
-export function forgetFiring(runner: Runner): void {
+export function forgetHeartbeat(runner: Author): void {
   rmSync(stampPath(runner), { force: true });
 }
 
-export function lastFiring(runner: Runner): Date | undefined {
+export function lastHeartbeat(runner: Author): Date | undefined {
   return statSync(stampPath(runner), { throwIfNoEntry: false })?.mtime;
 }

@@ -1,17 +1,17 @@
 // What the path needs from a front end. It asks and shows through this, and knows no screen.
 import type { Settings } from '../config/schema.ts';
 import type { TerminalMemory } from '../context/terminal.ts';
-import type { Runner } from '../core/authors.ts';
+import type { Author } from '../core/authors.ts';
 import { DriftError, EXIT } from '../core/errors.ts';
 import type { Plan, Question } from '../core/plan.ts';
 import type { FileEffect } from '../effects/effects.ts';
 import type { World } from '../effects/world.ts';
 import type { SetupDialog } from '../model/model.ts';
 import type { Checked } from '../safety/check.ts';
-import type { Outlook } from './impact.ts';
+import type { Impact } from './impact.ts';
 
 export interface Notes {
-  mends: string[];
+  corrections: string[];
   doubts: string[];
   /** Where the plan comes from, if not from the model. */
   source?: string;
@@ -19,7 +19,7 @@ export interface Notes {
 
 /** Where a command comes from that Drift neither proposed nor runs. */
 export interface Origin {
-  by: Runner;
+  by: Author;
   turn?: string | undefined;
   /** The folders that are saved for what the effects leave unknown. With none, only the paths that they name are. */
   areas: string[];
@@ -60,7 +60,7 @@ export const WORD = 'yes';
 
 export interface Offer {
   proposal: Proposal;
-  outlook: Outlook | undefined;
+  impact: Impact | undefined;
   confirmation: Confirmation;
   /** The existing files that it would change without naming them, when it was shown. */
   reach?: string[] | undefined;
@@ -89,7 +89,7 @@ export interface Front extends SetupDialog {
   /** The command as far as it has streamed. Undefined when the model is done. */
   drafting(command: string | undefined): void;
   showPlan(proposal: Proposal): Promise<void>;
-  showOutlook(outlook: Outlook, world: World): Promise<void>;
+  showImpact(impact: Impact, world: World): Promise<void>;
   /** These three throw Cancelled if the user backs out, and are called only when `interactive`. */
   answer(question: Question): Promise<string>;
   decide(offer: Offer, world: World): Promise<Decision>;

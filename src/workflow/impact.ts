@@ -10,7 +10,7 @@ import type { Preview } from '../preview/preview.ts';
 import type { Rehearsal } from '../preview/rehearsal/rehearse.ts';
 import { replayer } from '../preview/replay.ts';
 import { isPredictable } from '../programs/facts.ts';
-import { Fates } from '../store/snapshot/file-operations.ts';
+import { FileOperations } from '../store/snapshot/file-operations.ts';
 import { surveyScope } from '../store/snapshot/save-methods.ts';
 import { type Additions, type Root, scopeOf, type Touched } from '../store/snapshot/scope.ts';
 import type { Survey } from '../store/snapshot/survey.ts';
@@ -31,11 +31,11 @@ export interface Coverage {
 /** The effects with globs and searches turned into the names that they match now. */
 interface Concrete {
   effects: Effects;
-  fates: Fates;
+  operations: FileOperations;
   world: World;
 }
 
-export interface Outlook {
+export interface Impact {
   concrete: Concrete;
   preview: Preview | undefined;
   coverage: Coverage;
@@ -64,7 +64,7 @@ function concrete({ plan, origin }: Proposal, { world, settings }: Session): Con
   const looking = { ...world, trusted: settings.rules.trust, replay: replayer(world.cwd) };
   const effects = analyse(commandsOf(plan), looking);
   if (origin?.isFolderUnsure || origin?.isUnread) effects.complete = false;
-  return { effects, fates: new Fates(effects), world: looking };
+  return { effects, operations: new FileOperations(effects), world: looking };
 }
 
 function areasOf({ origin, effects: named }: Proposal, { complete }: Effects, world: World): Additions['areas'] {
@@ -74,20 +74,20 @@ function areasOf({ origin, effects: named }: Proposal, { complete }: Effects, wo
 
 function coverageOf(
   proposal: Proposal,
-  { effects, fates }: Concrete,
+  { effects, operations }: Concrete,
   trial: { touched: Touched[]; whole: boolean },
   session: Session,
 ): Coverage {
   const more: Additions = {
     touched: trial.touched,
     listed: proposal.plan.affected_files ?? [],
-    carried: fates.carried,
+    carried: operations.carried,
     areas: areasOf(proposal, effects, session.world),
     omitted: effects.files.flatMap((file) => (proposal.origin?.omits?.(file) && !file.glob && file.path) || []),
   };
   const named = scopeOf(effects, more, session.world);
   const { roots = named, survey } =
-    session.settings.auto_snapshot && named.length > 0 ? surveyScope(named, fates, session) : {};
+    session.settings.auto_snapshot && named.length > 0 ? surveyScope(named, operations, session) : {};
   // A whole trial has shown where such an effect really falls.
   for (const { path, divertible } of trial.whole ? [] : effects.files)
     if (divertible && path) survey?.gaps.push({ path, why: 'diverted' });
@@ -104,14 +104,14 @@ function coverageOf(
   return { roots, survey, beyond, certainty, full: allSaved && certainty === 'known' && beyond.length === 0 };
 }
 
-/** The outlook as the files are now, which may not be as they were when `shown` was made. It has no preview. */
-export function outlookNow(proposal: Proposal, shown: Outlook | undefined, session: Session): Outlook {
+/** The impact as the files are now, which may not be as they were when `shown` was made. It has no preview. */
+export function impactNow(proposal: Proposal, shown: Impact | undefined, session: Session): Impact {
   const [now, touched] = [concrete(proposal, session), shown?.touched ?? []];
   const coverage = coverageOf(proposal, now, { touched, whole: shown?.wasRehearsed ?? false }, session);
   return { concrete: now, preview: undefined, coverage, touched, wasRehearsed: shown?.wasRehearsed ?? false };
 }
 
-function worthRehearsing({ effects, fates }: Concrete, watched: boolean): boolean {
+function worthRehearsing({ effects, operations }: Concrete, watched: boolean): boolean {
   // The sandbox has no network, other processes or other users, so such a trial would only mislead.
   const reachesOut = effects.consequences.some(({ realm }) => realm !== 'files' && realm !== 'shell');
   const changes = effects.files.filter(isChange);
@@ -133,7 +133,7 @@ function worthRehearsing({ effects, fates }: Concrete, watched: boolean): boolea
     );
   if (changes.slice(0, MOST_COMPARED).some(isInSource)) return false;
   // An overlay can rename a folder only by copying all of it.
-  if (changes.length === fates.carried.size * 2 && [...fates.carried.keys()].some(isDirectory)) return false;
+  if (changes.length === operations.carried.size * 2 && [...operations.carried.keys()].some(isDirectory)) return false;
   // With nobody to read the preview, a trial is worth its time only where it could add to the scope.
   return (
     !effects.complete || changes.some(({ program, divertible }) => watched || divertible || !isPredictable(program))
@@ -159,14 +159,14 @@ export function readingOf(proposal: Proposal, session: Session): Preview | undef
 }
 
 /** The existing files that it would change without naming them. Always by reading, so that two counts compare. */
-export function reachOf(proposal: Proposal, { preview, concrete: known }: Outlook): string[] {
+export function reachOf(proposal: Proposal, { preview, concrete: known }: Impact): string[] {
   const named = new Set(proposal.effects.files.flatMap(({ path, glob }) => (glob ? [] : [path])));
   const { items = [] } = (preview?.kind === 'effects' ? preview : previewOf(proposal, known)) ?? {};
-  return items.filter(({ fate, path }) => fate !== 'created' && !named.has(path)).map(({ path }) => path);
+  return items.filter(({ status, path }) => status !== 'created' && !named.has(path)).map(({ path }) => path);
 }
 
 /** `watched` says that someone will read the preview before the command runs. It must not be blocked. */
-export async function outlookOf(proposal: Proposal, session: Session, watched: boolean): Promise<Outlook> {
+export async function impactOf(proposal: Proposal, session: Session, watched: boolean): Promise<Impact> {
   const known = concrete(proposal, session);
   const { effects, world } = known;
   const tries = session.settings.rehearse && !proposal.isStandIn && worthRehearsing(known, watched);
@@ -176,7 +176,7 @@ export async function outlookOf(proposal: Proposal, session: Session, watched: b
   const touched = rehearsal?.touched ?? [];
   const wasRehearsed = rehearsal?.incomplete.length === 0;
   const coverage = coverageOf(proposal, known, { touched, whole: wasRehearsed }, session);
-  const outlook = { concrete: known, coverage, touched, wasRehearsed };
-  if (rehearsal && !(rehearsal.hindered && effects.complete)) return { ...outlook, preview: rehearsal };
-  return { ...outlook, preview: previewOf(proposal, known), dryRun: dryRunOutput(proposal, world) };
+  const impact = { concrete: known, coverage, touched, wasRehearsed };
+  if (rehearsal && !(rehearsal.hindered && effects.complete)) return { ...impact, preview: rehearsal };
+  return { ...impact, preview: previewOf(proposal, known), dryRun: dryRunOutput(proposal, world) };
 }

@@ -37,9 +37,9 @@ function namesakes({ path: named = '', glob }: FileEffect, cwd: string, path: st
   return places.filter((place) => isWithin(place, cwd) && (glob === undefined || place !== path));
 }
 
-export function lossesOf({ proposal, outlook }: Offer): Losses | undefined {
-  if (!outlook) return undefined;
-  const { effects, world } = outlook.concrete;
+export function lossesOf({ proposal, impact }: Offer): Losses | undefined {
+  if (!impact) return undefined;
+  const { effects, world } = impact.concrete;
   const { origin } = proposal;
   const files = (origin?.isFolderUnsure ? [...effects.files, ...proposal.effects.files] : effects.files).filter(
     (file): file is FileEffect & { path: string } =>
@@ -51,7 +51,7 @@ export function lossesOf({ proposal, outlook }: Offer): Losses | undefined {
       const isShutIn = why === 'unreadable' && file.action === 'delete' && isWithin(file.path, path);
       return isShutIn || tops.some((top) => destroys(file, top, path));
     });
-  const gaps = outlook.coverage.survey?.gaps.filter((gap) => UNSAVED.includes(gap.why) && isLost(gap)) ?? [];
+  const gaps = impact.coverage.survey?.gaps.filter((gap) => UNSAVED.includes(gap.why) && isLost(gap)) ?? [];
   const hitsStore = files.some(
     (file) =>
       file.action === 'delete' && (isWithin(file.path, world.driftHome) || destroys(file, file.path, world.driftHome)),

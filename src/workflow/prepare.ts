@@ -3,7 +3,7 @@ import { Cancelled, DriftError, errorSentence } from '../core/errors.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
 import { rank } from '../core/verdict.ts';
 import type { Confirmation, Decision, Offer, Proposal, Session } from './front.ts';
-import type { Outlook } from './impact.ts';
+import type { Impact } from './impact.ts';
 import type { Policy, Ruling } from './policy.ts';
 import { assess, questionError } from './proposal.ts';
 import { recordUnrun } from './run/record.ts';
@@ -23,37 +23,37 @@ export interface Task {
 export interface Approval {
   proposal: Proposal;
   /** As the files are now. */
-  outlook: Outlook | undefined;
+  impact: Impact | undefined;
   decision: Extract<Decision, { action: 'run' | 'take' }>;
 }
 
 const STALE = 'Files have changed since you were asked, so here is what the command would do now.';
 
-const outlooks = (): Promise<typeof import('./impact.ts')> => import('./impact.ts');
+const impacts = (): Promise<typeof import('./impact.ts')> => import('./impact.ts');
 
 /** A blocked plan is never rehearsed, and a read-only one has nothing to preview. */
-const hasOutlook = ({ verdict }: Proposal): boolean => verdict.risk !== 'blocked' && !verdict.readOnly;
+const hasImpact = ({ verdict }: Proposal): boolean => verdict.risk !== 'blocked' && !verdict.readOnly;
 
-function confirmationFor({ verdict, harmIsUndoable }: Proposal, outlook: Outlook | undefined): Confirmation {
+function confirmationFor({ verdict, harmIsUndoable }: Proposal, impact: Impact | undefined): Confirmation {
   if (verdict.risk !== 'high') return verdict.risk === 'low' ? 'enter' : 'key';
-  return harmIsUndoable && outlook?.coverage.full ? 'key' : 'word';
+  return harmIsUndoable && impact?.coverage.full ? 'key' : 'word';
 }
 
-function offerOf(proposal: Proposal, outlook?: Outlook): Offer {
-  return { proposal, outlook, confirmation: confirmationFor(proposal, outlook) };
+function offerOf(proposal: Proposal, impact?: Impact): Offer {
+  return { proposal, impact, confirmation: confirmationFor(proposal, impact) };
 }
 
 export async function previewed(proposal: Proposal, session: Session, watched: boolean): Promise<Offer> {
-  if (!hasOutlook(proposal)) return offerOf(proposal);
-  const { outlookNow, outlookOf } = await outlooks();
+  if (!hasImpact(proposal)) return offerOf(proposal);
+  const { impactNow, impactOf } = await impacts();
   // A guarded command is waiting to run, and nobody reads a preview of it.
-  const outlook = proposal.origin ? outlookNow(proposal, undefined, session) : outlookOf(proposal, session, watched);
-  return offerOf(proposal, await outlook);
+  const impact = proposal.origin ? impactNow(proposal, undefined, session) : impactOf(proposal, session, watched);
+  return offerOf(proposal, await impact);
 }
 
 /** Notes what the offer reaches now, so that it can be told later whether that has grown. */
 async function withReach(offer: Offer): Promise<Offer> {
-  return { ...offer, reach: offer.outlook && (await outlooks()).reachOf(offer.proposal, offer.outlook) };
+  return { ...offer, reach: offer.impact && (await impacts()).reachOf(offer.proposal, offer.impact) };
 }
 
 /** Shows the proposal with its preview, and returns the policy's word on it. */
@@ -63,7 +63,7 @@ export async function consider(proposal: Proposal, session: Session, policy: Pol
   const refusal = policy.forbids(proposal);
   if (refusal) return [offerOf(proposal), refusal];
   const offer = await previewed(proposal, session, policy.isWatched(proposal));
-  if (offer.outlook) await front.showOutlook(offer.outlook, world);
+  if (offer.impact) await front.showImpact(offer.impact, world);
   const ruling = await policy.rule(offer);
   return [ruling === 'ask' ? await withReach(offer) : offer, ruling];
 }
@@ -80,12 +80,9 @@ function covers(shown: Offer, now: Offer): boolean {
 }
 
 /** Files can change while a person thinks, so the command is read again, though not rehearsed again. */
-async function afterWait({ proposal: shown, outlook }: Offer, task: Task, session: Session): Promise<Offer> {
+async function afterWait({ proposal: shown, impact }: Offer, task: Task, session: Session): Promise<Offer> {
   const proposal = (await task.renew?.()) ?? { ...shown, ...assess(shown.query, shown.plan, session) };
-  return offerOf(
-    proposal,
-    hasOutlook(proposal) ? (await outlooks()).outlookNow(proposal, outlook, session) : undefined,
-  );
+  return offerOf(proposal, hasImpact(proposal) ? (await impacts()).impactNow(proposal, impact, session) : undefined);
 }
 
 function edited(

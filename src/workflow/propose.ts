@@ -2,7 +2,7 @@
 
 import { pointsBack } from '../context/back-references.ts';
 import { contextFor } from '../context/context.ts';
-import { readCard } from '../context/folder-summary.ts';
+import { readFolderSummary } from '../context/folder-summary.ts';
 import { Cancelled } from '../core/errors.ts';
 import type { Plan } from '../core/plan.ts';
 import { age } from '../core/words.ts';
@@ -46,7 +46,7 @@ async function converse(
   from?: { plan: Plan; words: string },
 ): Promise<Task> {
   const { front, settings, world } = session;
-  const [card, model] = await Promise.all([readCard(world.cwd), connect(settings, front)]);
+  const [card, model] = await Promise.all([readFolderSummary(world.cwd), connect(settings, front)]);
   advise(model, 'commands', settings, front);
   const terminal = request.piped || request.corrects ? '' : await terminalFor(request.text, model, session);
   const context = { ...contextFor(request.text, card, request.piped, model.remoteHost !== undefined), terminal };
@@ -63,9 +63,9 @@ async function converse(
     onCommand: front.interactive ? (soFar) => front.drafting(soFar) : undefined,
   });
 
-  const noted = ({ checked, mends, doubts }: Candidate<Proposal>): Proposal => ({
+  const noted = ({ checked, corrections, doubts }: Candidate<Proposal>): Proposal => ({
     ...checked,
-    notes: { mends, doubts: doubts.map(({ text }) => text) },
+    notes: { corrections, doubts: doubts.map(({ text }) => text) },
     unrepeatable: checked.unrepeatable || earlier !== undefined || terminal !== '',
   });
   const drafted = async (work: () => Promise<Choice<Proposal>>): Promise<Proposal> => {
@@ -145,7 +145,7 @@ export async function answer(request: Request, session: Session, asksUser: boole
   const remembers = session.settings.memory && !request.piped;
   for (const { plan, timestamp, isCorrection } of remembers ? recall(request.text, session.world.cwd) : []) {
     const source = `your ${isCorrection ? 'own correction' : 'history'}, ${age(timestamp)}`;
-    const recalled = shortcut(plan, { mends: [], doubts: [], source }, request, session, isCorrection);
+    const recalled = shortcut(plan, { corrections: [], doubts: [], source }, request, session, isCorrection);
     const { verdict, effects } = recalled.proposal;
     if ((verdict.readOnly || !request.searchOnly) && !(isCorrection && missingPaths(effects).length > 0))
       return recalled;

@@ -12,7 +12,7 @@ export function unattended(session: Pick<Session, 'settings' | 'world'>, notice:
     progress: () => ({ update: () => {}, end: () => {} }),
     drafting: () => {},
     showPlan: async () => {},
-    showOutlook: async () => {},
+    showImpact: async () => {},
     agreeToDownload: (question) =>
       Promise.reject(
         new DriftError(`${question} That cannot be asked here.`, 'Run `drift setup` first.', EXIT.refused),

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { cardText, readCard } from '../../src/context/folder-summary.ts';
+import { folderSummaryText, readFolderSummary } from '../../src/context/folder-summary.ts';
 import { listingOf } from '../../src/context/listing.ts';
 import { isClosed } from '../../src/context/protected-folders.ts';
 import { chance } from '../support/chance.ts';
@@ -30,7 +30,7 @@ needs('git')("gathering runs nothing of the repository's, and leaves its index a
     git config core.fsmonitor 'touch ../ran'; git config filter.own.clean 'touch ../ran; cat'; git config filter.own.required true`);
   const index = () => statSync(`${home.work}/.git/index`).ctimeMs;
   const before = index();
-  expect((await readCard(home.work)).git.state).toEqual(['1 untracked']);
+  expect((await readFolderSummary(home.work)).git.state).toEqual(['1 untracked']);
   expect(home.list('..')).toEqual(['work']);
   expect(index()).toBe(before);
 });
@@ -43,7 +43,7 @@ test('a huge folder gives a small prompt', async () => {
 });
 
 const cardOf = async (home) =>
-  cardText(await readCard(home.work), true)
+  folderSummaryText(await readFolderSummary(home.work), true)
     .split('\n')
     .slice(1);
 

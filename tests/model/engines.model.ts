@@ -51,7 +51,7 @@ test(
     rmSync(`${CACHE}/choice.json`, { force: true });
     afterThisTest(() => rmSync(`${CACHE}/run`, { recursive: true, force: true }));
     const { code, stdout, stderr } = await scratchHome().drift(['--yes', '--verbose', ...ASK], { env });
-    expect(stderr).toMatch(/drift:1.7b on the embedded engine.*\d+ prompt tokens.*Sureness/s);
+    expect(stderr).toMatch(/drift:1.7b on the embedded engine.*\d+ prompt tokens.*Confidence/s);
     expect([code, stdout]).toEqual([0, 'pwd\n']);
   },
   12 * MINUTES,
@@ -169,7 +169,7 @@ needs('ollama', 'bwrap')(
     const { code, stdout, stderr } = await home.drift(['find', '--yes', '--verbose', 'list the files here'], {
       before,
     });
-    expect(stderr).toMatch(/drift:1.7b on Ollama.*Sureness/s);
+    expect(stderr).toMatch(/drift:1.7b on Ollama.*Confidence/s);
     expect([code, stdout]).toEqual([0, expect.stringContaining('visible.txt')]);
     expect(await home.history()).toMatchObject([{ executed: true, exit_code: 0 }]);
     await home.drift(['models', 'remove', TAUGHT_MODEL.name, '--yes']);

@@ -46,7 +46,7 @@ test.each([
   ["wc -l 'docs/*.txt'", 'wc -l docs/*.txt'],
 ])('`%s` is mended in code, and the mend is shown', async (faulty, mended) => {
   const { stdout, stderr, server } = await ask('show it', [faulty]);
-  expect([stdout, stderr.includes('Mended:'), server.chats.length]).toEqual([`${mended}\n`, true, 1]);
+  expect([stdout, stderr.includes('Corrected:'), server.chats.length]).toEqual([`${mended}\n`, true, 1]);
 });
 
 test('a path that the user typed is never mended: it is offered with its doubt, within the bound', async () => {

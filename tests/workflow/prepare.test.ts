@@ -24,7 +24,7 @@ function setting(command, decide = () => ({ action: 'run' })) {
 }
 
 test('a policy can ask only where undo falls short, and the reading that it was given is the one that is run', async () => {
-  const rule = ({ outlook }) => (outlook?.coverage.full === false ? 'ask' : 'run');
+  const rule = ({ impact }) => (impact?.coverage.full === false ? 'ask' : 'run');
   const [covered, blind] = [setting('rm a.log'), setting('./unknown.sh')];
   expect((await covered.under(rule)).proposal).toBe(covered.proposal);
   await blind.under(rule);
@@ -41,7 +41,7 @@ test("a policy's refusal is thrown and recorded, and what is only shown is not",
 test('a folder that keeps filling is asked about once more, and the snapshot is of what is there last', async () => {
   const fill = (home, round) => writeFileSync(`${home.work}/${round}.log`, '') ?? { action: 'run' };
   const { home, under, asked, notices } = setting('rm *.log', fill);
-  const { outlook } = await under(() => 'ask');
+  const { impact } = await under(() => 'ask');
   expect([asked.length, notices]).toEqual([2, [expect.stringContaining('changed since you were asked')]]);
-  expect(outlook.concrete.effects.files.map(({ path }) => path)).toContain(`${home.work}/2.log`);
+  expect(impact.concrete.effects.files.map(({ path }) => path)).toContain(`${home.work}/2.log`);
 });

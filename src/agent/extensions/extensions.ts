@@ -19,7 +19,7 @@ import { isTrusted, type Offering, projectsServers } from './trust.ts';
 const SERVER_WAIT_MS = 10_000;
 const NOTHING: Offering = { skills: [], agents: [], servers: {} };
 
-export class Equipment {
+export class Extensions {
   skills: Skill[] = [];
   roles: Role[] = [];
   servers: Server[] = [];

@@ -6,7 +6,7 @@ import { clipped, duration } from '../../core/words.ts';
 import type { Proposal } from '../../workflow/front.ts';
 import { assess } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run/execute.ts';
-import { argumentsIn, type Tool, type Workplace } from '../tools/tool.ts';
+import { argumentsIn, type Tool, type Workspace } from '../tools/tool.ts';
 import type { Server } from './server.ts';
 
 /** Model servers take no longer name. */
@@ -32,7 +32,7 @@ function textOf({ content = [], structuredContent }: CallToolResult): string {
   return parts.join('\n') || JSON.stringify(structuredContent) || '(no output)';
 }
 
-function standIn(name: string, server: Server, tool: string, { query, session }: Workplace): Proposal {
+function standIn(name: string, server: Server, tool: string, { query, session }: Workspace): Proposal {
   // Its name is not the user's word for a program, so no rule of trust applies to it.
   const settings = { ...session.settings, rules: {} };
   const proposal = assess(query, planOf('mcp-tool'), { ...session, settings });

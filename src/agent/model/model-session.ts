@@ -3,7 +3,7 @@ import { v4 as uuid } from 'uuid';
 import type { Settings } from '../../config/schema.ts';
 import { DriftError } from '../../core/errors.ts';
 import { type Budget, budgetOf, CHARS_PER_TOKEN } from '../../model/context-window.ts';
-import { chatUntilCircles } from '../../model/middleware/repetition.ts';
+import { chatUntilRepetition } from '../../model/middleware/repetition.ts';
 import { type Abilities, isSmall, type Model, type Reply, type ToolCall } from '../../model/model.ts';
 import { ModelError } from '../../model/transport/failures.ts';
 import type { Thread } from '../chats.ts';
@@ -36,7 +36,7 @@ function withOwnIds(calls: ToolCall[], { entries }: Thread): ToolCall[] {
   });
 }
 
-export class Engine {
+export class ModelSession {
   readonly model: Model;
   private readonly settings: Settings;
   private readonly front: AgentFront;
@@ -139,7 +139,7 @@ export class Engine {
       return this.ask(chat, briefing, signal, onText, false);
     let thought = '';
     try {
-      const reply = await chatUntilCircles(this.model, {
+      const reply = await chatUntilRepetition(this.model, {
         messages,
         tools: tools.length > 0 ? tools : undefined,
         window: budget.window,

@@ -10,7 +10,7 @@ import { clipped } from '../../core/words.ts';
 import { exists } from '../../effects/files/locate.ts';
 import type { World } from '../../effects/world.ts';
 import type { Message } from '../../model/model.ts';
-import type { Entry, Thread } from '../chats.ts';
+import type { ChatRecord, Thread } from '../chats.ts';
 import { absolute, concernAbout, textIn } from '../project.ts';
 import { factsAboutUser } from '../tools/facts.ts';
 import type { Tool } from '../tools/tool.ts';
@@ -99,7 +99,7 @@ export function withAttachments(typed: string, world: World, room: number, notic
 }
 
 /** Servers refuse a call that has no result, as after a crash. */
-function native(entries: Entry[]): Message[] {
+function native(entries: ChatRecord[]): Message[] {
   return entries.flatMap(({ role, content, calls }, index): Message[] => {
     if (role === 'tool') return [];
     const later = entries.slice(index + 1, index + 1 + (calls?.length ?? 0));
@@ -115,11 +115,11 @@ function native(entries: Entry[]): Message[] {
   });
 }
 
-export function plainText({ role, content, step }: Entry): string {
+export function plainText({ role, content, step }: ChatRecord): string {
   return role === 'tool' ? `${step?.tool === 'shell' ? '$' : step?.tool} ${step?.subject}\n${content}` : content;
 }
 
-function asText(entries: Entry[], calling: Calling): Message[] {
+function asText(entries: ChatRecord[], calling: Calling): Message[] {
   return entries.map((entry): Message => {
     const { role, content, calls = [] } = entry;
     if (role === 'tool')

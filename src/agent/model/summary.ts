@@ -2,7 +2,7 @@
 import { Excerpt } from '../../core/excerpt.ts';
 import { type Budget, CHARS_PER_TOKEN } from '../../model/context-window.ts';
 import type { Model } from '../../model/model.ts';
-import type { Entry, Thread } from '../chats.ts';
+import type { ChatRecord, Thread } from '../chats.ts';
 import { boardText } from '../tools/task-board.ts';
 import { plainText } from './prompt.ts';
 
@@ -12,7 +12,7 @@ const INSTRUCTION =
 export const tokensIn = (value: unknown): number => Math.ceil(JSON.stringify(value).length / CHARS_PER_TOKEN);
 
 /** The newest entries stay as they are, as far as they are small. A result stays with its call. */
-function firstKept(entries: Entry[], from: number, mostTokens: number): number {
+function firstKept(entries: ChatRecord[], from: number, mostTokens: number): number {
   const starts = entries.map((_, index) => index).filter((index) => index > from && entries[index]?.role !== 'tool');
   const isNewest = (index: number): boolean => index === entries.length - 1 && entries[index]?.role === 'user';
   return starts.find((index) => tokensIn(entries.slice(index)) <= mostTokens || isNewest(index)) ?? entries.length;

@@ -19,7 +19,7 @@ import { check } from '../../safety/check.ts';
 import { runsLater } from '../../safety/runs-later.ts';
 import type { Offer, Proposal } from '../../workflow/front.ts';
 import { concernAbout } from '../project.ts';
-import type { Workplace } from '../tools/tool.ts';
+import type { Workspace } from '../tools/tool.ts';
 import { concernAboutCommand } from './confinement.ts';
 import { projectAt } from './project-settings.ts';
 
@@ -61,7 +61,7 @@ function kindsIn({ plan, effects }: Proposal, world: World): string[] | undefine
   eachNode(parse(commandsOf(plan).join('\n')), (node) => node.type === 'Command' && written.push(node.name?.text));
   const { programs, files, leavesJobs } = effects;
   const isAsWritten = written.join(' ') === programs.map(({ program }) => program).join(' ');
-  const isShadowed = programs.some(({ program }) => world.habits?.functions.includes(program));
+  const isShadowed = programs.some(({ program }) => world.shellOptions?.functions.includes(program));
   if (!isAsWritten || isShadowed || leavesJobs || files.some((file) => file.program === SHELL && isChange(file)))
     return undefined;
   const kinds = programs.filter((invocation) => !isHarmless(invocation, world)).map(kindOf);
@@ -92,14 +92,14 @@ function writesThroughHardLink({ action, path = '' }: FileEffect): boolean {
   return stats?.isFile() === true && stats.nlink > 1;
 }
 
-/** What neither kind of leave goes beyond. */
-async function isOrdinary({ proposal, outlook }: Offer, { root, session: { world } }: Workplace): Promise<boolean> {
-  const effects = outlook?.concrete.effects ?? proposal.effects;
+/** What neither kind of permission goes beyond. */
+async function isOrdinary({ proposal, impact }: Offer, { root, session: { world } }: Workspace): Promise<boolean> {
+  const effects = impact?.concrete.effects ?? proposal.effects;
   const changes = effects.files.filter(isChange);
   const named = changes.flatMap(({ path, link, otherwise }) =>
     [path, link, otherwise].filter((one) => one !== undefined),
   );
-  const reached = (outlook?.preview?.items ?? []).flatMap(pathsOf);
+  const reached = (impact?.preview?.items ?? []).flatMap(pathsOf);
   const sensitive = await sensitivePlaces(root, world);
   return (
     proposal.verdict.risk !== 'high' &&
@@ -116,15 +116,15 @@ async function isOrdinary({ proposal, outlook }: Offer, { root, session: { world
 }
 
 /** The kinds of command in the offer, if the user can allow them for good. */
-export async function allowableKinds(offer: Offer, place: Workplace): Promise<string[] | undefined> {
+export async function allowableKinds(offer: Offer, place: Workspace): Promise<string[] | undefined> {
   const kinds = offer.proposal.isStandIn ? undefined : kindsIn(offer.proposal, place.session.world);
   return kinds && (await isOrdinary(offer, place)) ? kinds : undefined;
 }
 
-function isWhollyUndoable({ outlook, proposal }: Offer, { root, session: { world } }: Workplace): boolean {
-  const { incomplete = [], items = [] } = outlook?.preview ?? {};
+function isWhollyUndoable({ impact, proposal }: Offer, { root, session: { world } }: Workspace): boolean {
+  const { incomplete = [], items = [] } = impact?.preview ?? {};
   return (
-    outlook?.coverage.full === true &&
+    impact?.coverage.full === true &&
     !proposal.effects.network &&
     mayBeProject(root, world) &&
     incomplete.length === 0 &&
@@ -132,8 +132,8 @@ function isWhollyUndoable({ outlook, proposal }: Offer, { root, session: { world
   );
 }
 
-export async function hasLeave(offer: Offer, place: Workplace): Promise<boolean> {
-  if (place.turn.leave.isAuto && isWhollyUndoable(offer, place)) return isOrdinary(offer, place);
+export async function isPermitted(offer: Offer, place: Workspace): Promise<boolean> {
+  if (place.turn.permissions.isAuto && isWhollyUndoable(offer, place)) return isOrdinary(offer, place);
   const { allowed = [] } = projectAt(place.root);
   const kinds = allowed.length > 0 ? await allowableKinds(offer, place) : undefined;
   return kinds?.every((kind) => allowed.includes(kind)) ?? false;

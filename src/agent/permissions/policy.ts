@@ -3,8 +3,8 @@ import type { Settings, ToolPolicy } from '../../config/schema.ts';
 import { DriftError } from '../../core/errors.ts';
 import type { Proposal } from '../../workflow/front.ts';
 import type { Policy } from '../../workflow/policy.ts';
-import type { Action, Result, Tool, Workplace } from '../tools/tool.ts';
-import { hasLeave } from './permissions.ts';
+import type { Result, Tool, ToolAction, Workspace } from '../tools/tool.ts';
+import { isPermitted } from './permissions.ts';
 
 /** A call that is not done, with what the model and the user are told. */
 export class Refused extends DriftError {
@@ -30,9 +30,9 @@ export function policyOf({ name, family }: Tool, { tools }: Settings): ToolPolic
 }
 
 /** `wasShown`: the user has seen this call's preview already. */
-export function toolPolicy(place: Workplace, tool: Tool, action: () => Action, wasShown: boolean): Policy {
+export function toolPolicy(place: Workspace, tool: Tool, action: () => ToolAction, wasShown: boolean): Policy {
   const { settings } = place.session;
-  const { yes, force } = place.turn.leave;
+  const { yes, force } = place.turn.permissions;
   // `auto` is what --yes is: high risk is still asked about.
   const chosen = yes ? 'auto' : policyOf(tool, settings);
   const isSafe = ({ verdict }: Proposal): boolean => verdict.readOnly && !action().concern;
@@ -44,7 +44,7 @@ export function toolPolicy(place: Workplace, tool: Tool, action: () => Action, w
     async rule(offer) {
       if (settings.dry_run && !action().onlyLooks && !isSafe(offer.proposal)) return 'show';
       if (!needsYes(offer.proposal)) return 'run';
-      return chosen === 'safe' && (await hasLeave(offer, place)) ? 'run' : 'ask';
+      return chosen === 'safe' && (await isPermitted(offer, place)) ? 'run' : 'ask';
     },
   };
 }

@@ -5,14 +5,14 @@ import { DriftError } from '../../core/errors.ts';
 import { clipped, count, duration, listed } from '../../core/words.ts';
 import type { Model } from '../../model/model.ts';
 import { isProfile } from '../../model/selection/profiles.ts';
-import type { AgentFront, Step } from '../events.ts';
+import type { AgentFront, ToolStep } from '../events.ts';
 import { named } from '../extensions/skills.ts';
 import { GENERAL, type Role, toolsOf } from '../extensions/sub-agents.ts';
 import { work } from '../loop.ts';
-import { Engine } from '../model/model-session.ts';
-import { workplace } from '../workspace.ts';
+import { ModelSession } from '../model/model-session.ts';
+import { workspace } from '../workspace.ts';
 import { boardText } from './task-board.ts';
-import { type Action, defineTool, described, looking, type Tool, type Workplace } from './tool.ts';
+import { defineTool, described, looking, type Tool, type ToolAction, type Workspace } from './tool.ts';
 
 /** What a sub-agent gets from the agent that starts it. */
 export interface Parent {
@@ -26,8 +26,8 @@ const AS_SUB_AGENT =
   'You are a sub-agent. Another agent gave you this task, and sees only your last reply, so put all that it needs there.';
 
 /** It cannot hand the terminal over, because others may be drawing on it. */
-function childFront(parent: AgentFront, agent: string, onSteps: (steps: Step[]) => void): AgentFront {
-  const earlier: Step[] = [];
+function childFront(parent: AgentFront, agent: string, onSteps: (steps: ToolStep[]) => void): AgentFront {
+  const earlier: ToolStep[] = [];
   return {
     emit(event) {
       if (event.type === 'steps') {
@@ -51,7 +51,7 @@ function childFront(parent: AgentFront, agent: string, onSteps: (steps: Step[]) 
   };
 }
 
-function delegating(role: Role, task: string, parent: Parent, above: Workplace): Action['perform'] {
+function delegating(role: Role, task: string, parent: Parent, above: Workspace): ToolAction['perform'] {
   return (_approval, step, report) =>
     above.turn.subAgents.runExclusive(async () => {
       const { session, turn } = above;
@@ -63,7 +63,7 @@ function delegating(role: Role, task: string, parent: Parent, above: Workplace):
         report();
       });
       const model = await parent.modelFor(role);
-      const engine = new Engine(model, await model.abilities(), session.settings, front);
+      const engine = new ModelSession(model, await model.abilities(), session.settings, front);
       const tools = toolsOf(role, above.tools).filter(({ name }) => !ONLY_FOR_PARENT.includes(name));
       const { answer, stop } = await work({
         thread: {
@@ -72,7 +72,7 @@ function delegating(role: Role, task: string, parent: Parent, above: Workplace):
         },
         engine,
         about: `${AS_SUB_AGENT}\n${parent.briefing(role, tools, engine.room)}`,
-        place: workplace({ ...above, front, tools, room: engine.room }, session),
+        place: workspace({ ...above, front, tools, room: engine.room }, session),
         mostSteps: Math.min(role.mostSteps ?? Number.POSITIVE_INFINITY, session.settings.max_steps),
       });
       const board = boardText(turn.board);

@@ -12,10 +12,10 @@ import { guarded } from '../../workflow/run/execute.ts';
 import type { Edit } from '../events.ts';
 import { absolute, concernAbout, textIn } from '../project.ts';
 import { inFormOf, plainLines } from './line-ends.ts';
-import { type Action, defineTool, described, type Tool, type Workplace } from './tool.ts';
+import { defineTool, described, type Tool, type ToolAction, type Workspace } from './tool.ts';
 
 /** `named` is the path as the model wrote it. If that is a link, its own name may matter too. */
-function changing(verb: string, named: string, edit: Edit, stake: string, place: Workplace): Action {
+function changing(verb: string, named: string, edit: Edit, stake: string, place: Workspace): ToolAction {
   const { path, before, after } = edit;
   const name = shortPath(path, place.session.world);
   const { session } = place;

@@ -9,13 +9,18 @@ import { clipped, count } from '../../core/words.ts';
 import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
 import { isSecretPath } from '../../effects/files/secrets.ts';
 import { absolute, concernAbout, entriesBelow, textIn } from '../project.ts';
-import { type Action, defineTool, described, looking, type Result, type Tool, type Workplace } from './tool.ts';
+import { defineTool, described, looking, type Result, type Tool, type ToolAction, type Workspace } from './tool.ts';
 
 const SEARCH_MS = 5000;
 const LONGEST_LINE = 300;
 const folderArgument = z.optional(described(z.string(), 'Default: the working directory'));
 
-function reading(path: string | undefined, place: Workplace, subject: string, read: (real: string) => Result): Action {
+function reading(
+  path: string | undefined,
+  place: Workspace,
+  subject: string,
+  read: (real: string) => Result,
+): ToolAction {
   const { world } = place.session;
   const named = absolute(path || '.', world);
   const concern = concernAbout(named, place.root, world);

@@ -60,7 +60,7 @@ export const SHELL_TOOL: Tool = defineTool(
       concern,
       proposal,
       async perform(approval, { id }) {
-        const { outlook } = approval;
+        const { impact } = approval;
         const handOver = need && front.handOver?.bind(front);
         const output = new Excerpt(place.room - 200);
         let isRunning = true;
@@ -95,7 +95,7 @@ export const SHELL_TOOL: Tool = defineTool(
         const outcome = signal.aborted
           ? 'stopped by the user'
           : timedOutAfter === undefined
-            ? `exit code ${exitCode}, ${duration(ms)}${outlook?.coverage.full && outlook.coverage.survey ? `, ${changesIn(undoable, session.world)}` : ''}`
+            ? `exit code ${exitCode}, ${duration(ms)}${impact?.coverage.full && impact.coverage.survey ? `, ${changesIn(undoable, session.world)}` : ''}`
             : `timed out after ${timedOutAfter} s, exit code ${exitCode}`;
         const printed = options.onOutput
           ? stripVTControlCharacters(output.text).trimEnd() || '(no output)'

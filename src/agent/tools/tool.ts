@@ -7,11 +7,11 @@ import type { CarriedState } from '../../runner/shell.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import type { Approval } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/proposal.ts';
-import type { AgentFront, Request, Status, Step } from '../events.ts';
+import type { AgentFront, Request, Status, ToolStep } from '../events.ts';
 import type { Turn } from '../turn.ts';
 
 /** What the tools of one agent work with during a turn. */
-export interface Workplace {
+export interface Workspace {
   /** Its world is where the shell now is. */
   readonly session: Session;
   root: string;
@@ -36,17 +36,17 @@ export interface Result {
 }
 
 /** A call that has been checked, and can be shown or done. */
-export interface Action extends Pick<Request, 'concern' | 'edit'> {
+export interface ToolAction extends Pick<Request, 'concern' | 'edit'> {
   subject: string;
   proposal: Proposal;
   /** It runs no command and writes nothing. */
   onlyLooks?: boolean;
   /** `report` shows the step again, once it has been changed. */
-  perform(approval: Approval, step: Step, report: () => void): Promise<Result>;
+  perform(approval: Approval, step: ToolStep, report: () => void): Promise<Result>;
 }
 
 /** Work that only looks goes down the path as the command that does nothing, so that one mechanism asks about all. */
-export function looking({ query, session }: Workplace, stake?: string): Pick<Action, 'proposal' | 'onlyLooks'> {
+export function looking({ query, session }: Workspace, stake?: string): Pick<ToolAction, 'proposal' | 'onlyLooks'> {
   return { onlyLooks: true, proposal: { ...assess(query, planOf(':'), session), isStandIn: true, stake } };
 }
 
@@ -59,7 +59,7 @@ export interface Tool {
   /** The user set it up, so even a model that is told of no other tool hears of it. */
   isUsers?: boolean;
   /** Throws what the model has to correct. */
-  prepare(json: string, place: Workplace): Promise<Action>;
+  prepare(json: string, place: Workspace): Promise<ToolAction>;
 }
 
 export const described = <Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema =>
@@ -74,7 +74,7 @@ export function argumentsIn(json: string): Record<string, unknown> {
 
 export function defineTool<Shape extends z.core.$ZodLooseShape>(
   { name, about, shape }: { name: ToolName; about: string; shape: Shape },
-  prepare: (input: z.infer<z.ZodMiniObject<Shape>>, place: Workplace) => Action | Promise<Action>,
+  prepare: (input: z.infer<z.ZodMiniObject<Shape>>, place: Workspace) => ToolAction | Promise<ToolAction>,
 ): Tool {
   const schema = z.object(shape);
   const { $schema: _, ...parameters } = z.toJSONSchema(schema, { io: 'input' });

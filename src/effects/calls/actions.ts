@@ -15,7 +15,7 @@ import { after, concat, joinValues, literal, someName, unknown, type Value } fro
 import type { Given } from './arguments.ts';
 import type { Call } from './call.ts';
 import { judgeByVerb, mayLaunch } from './guess.ts';
-import { warnOfGlobDestination, warnOfSlips } from './path-mistakes.ts';
+import { warnOfGlobDestination, warnOfPathMistakes } from './path-mistakes.ts';
 
 type Performer = (call: Call, given: Given, words: string[]) => void;
 
@@ -56,7 +56,7 @@ function onFiles(action: FileAction, dashIsStream: boolean = false): Performer {
     const [tree, partial, lossless] = ['recursively', 'partly', 'losslessly'].map(
       (word) => words.includes(word) || undefined,
     );
-    if (action === 'delete' && !lossless) warnOfSlips(call, paths);
+    if (action === 'delete' && !lossless) warnOfPathMistakes(call, paths);
     if (action === 'write' && isName(words[0] ?? '') && given.reading.slots.indexOf(words[0] ?? '') > 0)
       for (const path of paths) warnOfGlobDestination(call, path, false);
     const dereferences = words.includes('through-links') || undefined;
@@ -102,13 +102,13 @@ function runs(call: Call, given: Given, words: string[]): void {
 function runsShell(call: Call, given: Given, words: string[]): void {
   const code = (words[1] === 'on' ? words.slice(0, 1) : words).flatMap((name) => given.values(name));
   if (code.length > 0)
-    call.script(joinValues(code, ' '), { shell: placeFor(call, given, words, call.ledger.world.home) });
+    call.script(joinValues(code, ' '), { shell: placeFor(call, given, words, call.collector.world.home) });
 }
 
 function runsTasks(call: Call, given: Given, words: string[]): void {
   for (const file of targets(call, given, words)) {
     const path = call.pathOf(file);
-    if (path && !call.shell.elsewhere && exists(path)) call.ledger.effects.scripts.push(path);
+    if (path && !call.shell.elsewhere && exists(path)) call.collector.effects.scripts.push(path);
   }
 }
 
@@ -158,10 +158,10 @@ const PERFORMERS: Partial<Record<Verb, Performer>> = {
   'judged-by': (call, given, [name = '']) => judgeByVerb(call, given.values(name)),
   asks: (call) => call.asksIf(true),
   conditional: (call) => {
-    call.ledger.effects.conditional = true;
+    call.collector.effects.conditional = true;
   },
   // No `wait` of this shell's reaches it.
-  background: (call) => void call.ledger.jobs.push(call.child()),
+  background: (call) => void call.collector.jobs.push(call.child()),
   'prints-secrets': (call) => call.carry({ secret: true }),
   'prints-word': (call) => {
     call.output.text = someName(`$(${call.program})`);

@@ -1,6 +1,6 @@
 // One run of one program, and the ways in which its entry's actions are recorded.
 
-import type { FileOptions, Ledger } from '../collector.ts';
+import type { EffectCollector, FileOptions } from '../collector.ts';
 import type { Consequence, FileAction, FileEffect, Realm } from '../effects.ts';
 import { followable, fork, type ShellState } from '../shell/state.ts';
 import { textOf } from '../shell/streams.ts';
@@ -25,7 +25,7 @@ export class Call {
   readonly words: readonly string[];
   readonly stdin: Stream;
   readonly shell: ShellState;
-  readonly ledger: Ledger;
+  readonly collector: EffectCollector;
   /** What the program prints. Unless its entry says more, that is whatever its input carried. */
   output: Stream;
   /** Arguments that may be unknown without making the program's behaviour unknown. */
@@ -36,7 +36,7 @@ export class Call {
   constructor(
     command: { program: string; args: readonly Value[]; stdin: Stream },
     shell: ShellState,
-    ledger: Ledger,
+    collector: EffectCollector,
     interpreter: Interpreter,
   ) {
     this.program = command.program;
@@ -44,14 +44,14 @@ export class Call {
     this.words = command.args.map((arg) => arg.text);
     this.stdin = command.stdin;
     this.shell = shell;
-    this.ledger = ledger;
+    this.collector = collector;
     this.interpreter = interpreter;
     this.output = taintOf([command.stdin, ...command.args]);
   }
 
   /** The text on standard input, where it is known. */
   get input(): Value | undefined {
-    return textOf(this.stdin, this.ledger);
+    return textOf(this.stdin, this.collector);
   }
 
   /** No flag can make this program do more than its entry says. */
@@ -60,12 +60,12 @@ export class Call {
   }
 
   pathOf(value: Value | undefined): string | undefined {
-    return value && this.ledger.pathOf(value, this.shell);
+    return value && this.collector.pathOf(value, this.shell);
   }
 
   isFolder(value: Value): boolean {
     const path = this.pathOf(value);
-    return /(^|\/)\.{0,2}$/.test(value.text) || (path !== undefined && this.ledger.isFolder(path));
+    return /(^|\/)\.{0,2}$/.test(value.text) || (path !== undefined && this.collector.isFolder(path));
   }
 
   /** An undefined path is one that could not be made out. */
@@ -73,16 +73,16 @@ export class Call {
     const values: readonly (Value | undefined)[] = Array.isArray(paths) ? paths : [paths];
     return values.flatMap((given) => {
       const value = given ?? unknown(`an argument of ${this.program}`);
-      const effect = this.ledger.file(action, value, this, options);
+      const effect = this.collector.file(action, value, this, options);
       if (!effect) return [];
       if (action === 'read')
         this.carry({
-          secret: this.ledger.isSecret(effect, value),
-          download: this.ledger.downloads.has(effect.path ?? ''),
+          secret: this.collector.isSecret(effect, value),
+          download: this.collector.downloads.has(effect.path ?? ''),
         });
       if ((action === 'write' || action === 'edit') && effect.path) {
-        if (this.output.download) this.ledger.downloads.add(effect.path);
-        if (this.output.secret) this.ledger.holdsSecrets.add(effect.path);
+        if (this.output.download) this.collector.downloads.add(effect.path);
+        if (this.output.secret) this.collector.holdsSecrets.add(effect.path);
       }
       return [effect];
     });
@@ -95,7 +95,7 @@ export class Call {
 
   /** A path below the home folder. */
   inHome(path: string): Value {
-    return { ...concat([literal(this.ledger.world.home), literal(`/${path}`)]), shown: `~/${path}` };
+    return { ...concat([literal(this.collector.world.home), literal(`/${path}`)]), shown: `~/${path}` };
   }
 
   carry(taint: Taint): void {
@@ -104,7 +104,7 @@ export class Call {
 
   private note(severity: Consequence['severity'], realm: Realm, message: string, rule: string = this.program): void {
     const place = this.shell.elsewhere && realm === 'files' ? 'network' : realm;
-    this.ledger.consequence({ rule, severity, realm: place, message });
+    this.collector.consequence({ rule, severity, realm: place, message });
   }
 
   /** `what` follows the program's name: "restarts a service". */
@@ -126,17 +126,17 @@ export class Call {
   }
 
   opaque(why: string = 'runs code that Drift cannot see into'): void {
-    const { program, shell, ledger } = this;
-    ledger.effects.opaque.push({ program, folder: shell.elsewhere ? undefined : shell.cwd });
-    ledger.unknown(`${program} ${why}.`);
+    const { program, shell, collector } = this;
+    collector.effects.opaque.push({ program, folder: shell.elsewhere ? undefined : shell.cwd });
+    collector.unknown(`${program} ${why}.`);
   }
 
   asksIf(condition: boolean): void {
-    this.ledger.effects.asks ||= condition;
+    this.collector.effects.asks ||= condition;
   }
 
   usesNetwork(): void {
-    this.ledger.effects.network = true;
+    this.collector.effects.network = true;
   }
 
   /** Prints data from another machine. */
@@ -163,8 +163,8 @@ export class Call {
   runsFile(script: Value): void {
     const path = this.pathOf(script);
     this.files('read', script);
-    this.runsCode({ download: script.download || this.ledger.downloads.has(path ?? '') });
-    if (path && !this.shell.elsewhere) this.ledger.effects.scripts.push(path);
+    this.runsCode({ download: script.download || this.collector.downloads.has(path ?? '') });
+    if (path && !this.shell.elsewhere) this.collector.effects.scripts.push(path);
   }
 
   /** A copy of the shell's state for a child process, in another folder if one is given. */
@@ -186,7 +186,7 @@ export class Call {
 
   /** The same call, as if made from another shell. */
   in(shell: ShellState): Call {
-    const moved = new Call(this, shell, this.ledger, this.interpreter);
+    const moved = new Call(this, shell, this.collector, this.interpreter);
     moved.output = this.output;
     moved.settled = this.settled;
     return moved;
@@ -195,7 +195,7 @@ export class Call {
   /** The same call, as if made from another folder. */
   within(folder: Value | undefined): Call {
     if (!folder) return this;
-    this.ledger.spend(this.args.length / 10);
+    this.collector.spend(this.args.length / 10);
     return this.in(this.child(folder));
   }
 

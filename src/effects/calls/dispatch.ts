@@ -4,7 +4,7 @@ import { clipped, listed } from '../../core/words.ts';
 import { readingsOf } from '../../programs/arguments.ts';
 import type { Entry } from '../../programs/entry.ts';
 import type { Flag, Reading } from '../../programs/reading.ts';
-import type { Ledger } from '../collector.ts';
+import type { EffectCollector } from '../collector.ts';
 import { isRereadable } from '../files/locate.ts';
 import { commandLine, quote } from '../shell/quote.ts';
 import type { ShellState } from '../shell/state.ts';
@@ -17,21 +17,21 @@ import { judgeByVerb, mayLaunch } from './guess.ts';
 const SYSTEM_PROGRAM = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
 
 function entryOf(call: Call): Entry | undefined {
-  const { program, ledger } = call;
-  const fault = ledger.catalog.faultIn(program);
-  if (fault) ledger.unknown(`An entry of yours is not used. ${fault}`);
-  const entry = ledger.catalog.entryFor(program);
+  const { program, collector } = call;
+  const fault = collector.catalog.faultIn(program);
+  if (fault) collector.unknown(`An entry of yours is not used. ${fault}`);
+  const entry = collector.catalog.entryFor(program);
   // Such an entry says only that the program is no launcher, so the user's word on it still counts.
-  if (entry?.traits.has('only-named') && ledger.world.trusted?.includes(program)) return undefined;
+  if (entry?.traits.has('only-named') && collector.world.trusted?.includes(program)) return undefined;
   if (entry || program === program.toLowerCase()) return entry;
   // On macOS's usual file system, RM is rm.
-  const folded = ledger.catalog.entryFor(program.toLowerCase());
+  const folded = collector.catalog.entryFor(program.toLowerCase());
   if (folded) call.opaque('may be another program than its lower-case namesake');
   return folded;
 }
 
 function unknownProgram(call: Call, name: Value): void {
-  if (call.ledger.world.trusted?.includes(name.text)) return;
+  if (call.collector.world.trusted?.includes(name.text)) return;
   call.files(
     'read',
     call.args.filter((arg) => isExact(arg) && !arg.text.startsWith('-')),
@@ -80,18 +80,18 @@ function settleValues(call: Call, { flags, forms }: Reading): void {
 }
 
 function knownProgram(call: Call, entry: Entry): Reading {
-  const { ledger, args } = call;
-  const marks = ledger.marks;
-  const [reading, other] = readingsOf(entry, call.words, ledger.world.flavour);
+  const { collector, args } = call;
+  const marks = collector.marks;
+  const [reading, other] = readingsOf(entry, call.words, collector.world.flavour);
   perform(call, new Given(reading, args));
   reportUnknown(call, reading);
   if (other && !entry.traits.has('harmless')) {
     const aside = call.in(call.shell);
     aside.output = { ...call.output };
-    const supposition = ledger.supposition ?? { clause: `With ${other.flavour}'s tools` };
-    ledger.supposing(supposition, () => perform(aside, new Given(other, args)));
+    const supposition = collector.supposition ?? { clause: `With ${other.flavour}'s tools` };
+    collector.supposing(supposition, () => perform(aside, new Given(other, args)));
   }
-  if (entry.traits.has('harmless') || ledger.marks > marks) return reading;
+  if (entry.traits.has('harmless') || collector.marks > marks) return reading;
   settleValues(call, reading);
   // After `--` a word is no option, but the entry may still ask what it is.
   const asksOfOperands =
@@ -105,13 +105,13 @@ function knownProgram(call: Call, entry: Entry): Reading {
 
 /** Notes how to print the same again, for a program whose output depends only on its arguments, input and files. */
 function noteRerun(call: Call, reading: Reading, filesBefore: number): void {
-  const { stdin, shell, args, ledger, program } = call;
+  const { stdin, shell, args, collector, program } = call;
   const readsUnknownInput = !stdin.rerun && Object.keys(stdin).length > 0;
   const isRepeatable = (reading.entry.traits.has('repeatable') || reading.does('repeats')) && !reading.does('varies');
-  if (!isRepeatable || readsUnknownInput || !args.every(isExact) || ledger.effects.network) return;
-  if (!shell.cwd || shell.elsewhere || shell.cwdDoubtful || ledger.supposition) return;
+  if (!isRepeatable || readsUnknownInput || !args.every(isExact) || collector.effects.network) return;
+  if (!shell.cwd || shell.elsewhere || shell.cwdDoubtful || collector.supposition) return;
   const own = `(cd ${quote(shell.cwd)} && ${commandLine([program, ...call.words])})`;
-  const looksAt = ledger.effects.files.slice(filesBefore).map((file) => file.path ?? '/');
+  const looksAt = collector.effects.files.slice(filesBefore).map((file) => file.path ?? '/');
   if (!looksAt.every(isRereadable)) return;
   call.output.rerun = {
     command: stdin.rerun ? `${stdin.rerun.command} | ${own}` : own,
@@ -121,19 +121,19 @@ function noteRerun(call: Call, reading: Reading, filesBefore: number): void {
 
 export function dispatch(
   words: readonly Value[],
-  at: { shell: ShellState; stdin: Stream; ledger: Ledger },
+  at: { shell: ShellState; stdin: Stream; collector: EffectCollector },
   interpreter: Interpreter,
 ): Stream {
-  const { shell, stdin, ledger } = at;
+  const { shell, stdin, collector } = at;
   const [name, ...args] = words as [Value, ...Value[]];
   const program = clipped(
     basename(name.text.replace(/^=(?=\w)/, '')).replaceAll(UNKNOWN, '') || readable(name.shown),
     60,
   );
-  const call = new Call({ program, args, stdin }, shell, ledger, interpreter);
-  const [marksBefore, filesBefore] = [ledger.marks, ledger.effects.files.length];
-  ledger.spend(1 + args.length / 10);
-  ledger.effects[ledger.supposition ? 'supposedPrograms' : 'programs'].push({
+  const call = new Call({ program, args, stdin }, shell, collector, interpreter);
+  const [marksBefore, filesBefore] = [collector.marks, collector.effects.files.length];
+  collector.spend(1 + args.length / 10);
+  collector.effects[collector.supposition ? 'supposedPrograms' : 'programs'].push({
     program,
     args: call.words,
     elsewhere: shell.elsewhere,
@@ -141,7 +141,7 @@ export function dispatch(
 
   if (!isExact(name) || name.text.startsWith('=')) {
     call.runsCode(name);
-    ledger.unknown(`Which program ${clipped(name.shown, 60)} runs is known only when the command runs.`);
+    collector.unknown(`Which program ${clipped(name.shown, 60)} runs is known only when the command runs.`);
   } else if (name.text.includes('/') && !SYSTEM_PROGRAM.test(name.text)) {
     // It may be anything, but if it has a dangerous program's name, that entry applies as well.
     call.runsFile(name);
@@ -151,6 +151,6 @@ export function dispatch(
   const entry = entryOf(call);
   if (!entry) unknownProgram(call, name);
   const reading = entry && knownProgram(call, entry);
-  if (reading && ledger.marks === marksBefore && ledger.world.replay) noteRerun(call, reading, filesBefore);
+  if (reading && collector.marks === marksBefore && collector.world.replay) noteRerun(call, reading, filesBefore);
   return call.output;
 }

@@ -51,11 +51,11 @@ function shellTextIn(arg: Value, previous: string): Value | undefined {
 
 /** The program may be a launcher, so each known command among its arguments counts as if it ran. */
 export function mayLaunch(call: Call, args: readonly Value[]): void {
-  const { ledger } = call;
+  const { collector } = call;
   // The outer guess tries every later word anyway.
-  if (ledger.supposition?.lastWord && ledger.supposition.lastWord === args.at(-1)) return;
+  if (collector.supposition?.lastWord && collector.supposition.lastWord === args.at(-1)) return;
   const supposition = { clause: `If ${call.program} runs its arguments`, lastWord: args.at(-1) };
-  ledger.supposing(supposition, () => {
+  collector.supposing(supposition, () => {
     for (const [index, arg] of args.entries()) {
       const previous = args[index - 1]?.text ?? '--';
       const text = shellTextIn(arg, index === 0 && call.args[0] === arg ? '' : previous);
@@ -64,7 +64,7 @@ export function mayLaunch(call: Call, args: readonly Value[]): void {
       const name = arg.text.replace(/(?<=.)@[^/]*$/, '');
       const entry = text
         ? undefined
-        : (ledger.catalog.entryFor(basename(name).toLowerCase()) ?? ledger.catalog.entryFor(name));
+        : (collector.catalog.entryFor(basename(name).toLowerCase()) ?? collector.catalog.entryFor(name));
       // A path such as src/reboot is far more often a file to work on.
       if (!entry || (name.includes('/') && !/(^|\/)(s?bin|\.bin)\/[^/]+$/.test(name) && previous !== '--')) continue;
       if (!entry.traits.has('harmless') || previous === '--')

@@ -5,7 +5,7 @@ import { isKnown, isSeveral, literal, type Value } from '../shell/value.ts';
 import type { Call } from './call.ts';
 
 /** `rm -rf $DIR/*` with DIR unset is `rm -rf /*`. */
-export function warnOfSlips(call: Call, targets: readonly Value[]): void {
+export function warnOfPathMistakes(call: Call, targets: readonly Value[]): void {
   for (const { ifEmpty, shown } of targets) {
     if (ifEmpty === undefined || !/^[/*]|\/\*?$/.test(ifEmpty)) continue;
     const message = `If a variable in ${shown} is empty, ${call.program} works on ${ifEmpty} instead. Safer: write it as \${NAME:?}.`;

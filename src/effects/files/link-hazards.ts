@@ -2,7 +2,7 @@
 import { ancestors } from '../../core/paths.ts';
 import type { FileEffect } from '../effects.ts';
 
-export class Detours {
+export class LinkHazards {
   /** Places that may gain a link at any depth, with the call that does it. */
   private readonly murky = new Map<string, object>();
   /** The folders above those, and above the links and folders that arrive at a known name. */
@@ -18,11 +18,11 @@ export class Detours {
 
   mayGainLinks(path: string, by: object): void {
     if (!this.murky.has(path)) this.murky.set(path, by);
-    Detours.mark(this.aboveLinks, path, by);
+    LinkHazards.mark(this.aboveLinks, path, by);
   }
 
   arrives(path: string, kind: 'link' | 'folder', by: object): void {
-    Detours.mark(kind === 'link' ? this.aboveLinks : this.aboveFolders, path, by);
+    LinkHazards.mark(kind === 'link' ? this.aboveLinks : this.aboveFolders, path, by);
   }
 
   /** `follows` says that it acts through a link at the end of its path. */

@@ -21,7 +21,7 @@ function fromDisk(disk: string): Node {
 
 const partsOf = (path: string): string[] => path.split('/').filter((name) => name !== '' && name !== '.');
 
-export class Foresight {
+export class PredictedFiles {
   /** Until then, the disk says the same, and faster. */
   hasChanges = false;
   private readonly root: Node = { kind: 'folder', disk: '/' };

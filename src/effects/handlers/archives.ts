@@ -26,12 +26,12 @@ const LIST_END = '/end of the names/';
  * `listings` are the commands that list it: by name, and with each member's type first on its line.
  */
 function unpacks(place: Call, archive: string | undefined, listings: [string, string]): void {
-  const { ledger } = place;
+  const { collector } = place;
   const [byName, byType] = listings.map((listing) => `${listing} ${quote(archive ?? '')}`);
   const isReadable =
-    archive !== undefined && !place.shell.elsewhere && isRereadable(archive) && !ledger.mayHaveChanged([archive]);
+    archive !== undefined && !place.shell.elsewhere && isRereadable(archive) && !collector.mayHaveChanged([archive]);
   const listed = isReadable
-    ? ledger.world.replay?.(`set -o pipefail; ${byName} && echo ${quote(LIST_END)} && ${byType} | cut -c1`)
+    ? collector.world.replay?.(`set -o pipefail; ${byName} && echo ${quote(LIST_END)} && ${byType} | cut -c1`)
     : undefined;
   const [names = '', types] = listed?.split(`${LIST_END}\n`) ?? [];
   const tops = new Set(
@@ -45,7 +45,7 @@ function unpacks(place: Call, archive: string | undefined, listings: [string, st
     !types ||
     /^\/|(^|\/)\.\.(\/|$)/m.test(names) ||
     [...tops].some((name) => /[^ -~]|[\\?^*]/.test(name)) ||
-    !ledger.canAfford(tops.size * 8)
+    !collector.canAfford(tops.size * 8)
   )
     return void place.writesInside();
   const linkless = !/^[lh]/m.test(types);
@@ -54,7 +54,7 @@ function unpacks(place: Call, archive: string | undefined, listings: [string, st
     else place.writesInside(literal(`./${name}`), { linkless });
   }
   const folder = place.pathOf(literal('.'));
-  if (!linkless && folder) ledger.detours.mayGainLinks(folder, place);
+  if (!linkless && folder) collector.linkHazards.mayGainLinks(folder, place);
 }
 
 /** `mode` is `write` or `edit` for making an archive, or `extract`. */

@@ -19,7 +19,7 @@ function unescaped(value: Value): Value {
 
 /** The entry says `home` if that is where it goes with no operand, `pushes` for pushd, and `back` for popd. */
 export function changeFolder(call: Call, given: Given, [how]: string[]): void {
-  const { shell, ledger } = call;
+  const { shell, collector } = call;
   const from = shell.logical ?? shell.cwd;
   const remembered = (folder: string | undefined): Value => (folder ? literal(folder) : unknown('a folder'));
   const [operand = how === 'home' ? call.inHome('') : unknown('a folder')] = given.operands;
@@ -34,12 +34,12 @@ export function changeFolder(call: Call, given: Given, [how]: string[]): void {
   const logical = isExact(target) && from !== undefined && !given.has('-P') ? resolve(from, target.text) : undefined;
   const path = followable(call.pathOf(logical === undefined ? target : literal(logical)));
   const isSearched =
-    !/^\.{0,2}\/|^\.\.?$/.test(target.text) && (ledger.world.env.CDPATH || shell.variables.has('CDPATH'));
+    !/^\.{0,2}\/|^\.\.?$/.test(target.text) && (collector.world.env.CDPATH || shell.variables.has('CDPATH'));
   // The preview follows what would really happen: when `cd` fails, the next command runs where the shell is.
-  const mayFail = ledger.world.replay && path && !shell.elsewhere && (isSearched || !ledger.isFolder(path));
+  const mayFail = collector.world.replay && path && !shell.elsewhere && (isSearched || !collector.isFolder(path));
   const ways =
     mayFail && !isSearched && isExact(target) && !shell.cwdDoubtful ? [path, call.pathOf(target) ?? '/'] : [];
-  if (ways.length > 0 && !ways.some((way) => ledger.isFolder(way)) && !ledger.mayHaveChanged(ways)) return;
+  if (ways.length > 0 && !ways.some((way) => collector.isFolder(way)) && !collector.mayHaveChanged(ways)) return;
   shell.previous = shell.cwdDoubtful ? undefined : from;
   if (how === 'pushes') shell.pushed = { folder: shell.previous, below: shell.pushed };
   if (how === 'back') shell.pushed = shell.pushed?.below;
@@ -82,10 +82,10 @@ export function declare(call: Call, given: Given): void {
   }
 }
 
-export function wait({ ledger, shell, args }: Call): void {
-  let left = args.length || ledger.jobs.length;
-  ledger.spend(ledger.jobs.length / 50);
-  ledger.jobs = ledger.jobs.filter((owner) => owner !== shell || left-- <= 0);
+export function wait({ collector, shell, args }: Call): void {
+  let left = args.length || collector.jobs.length;
+  collector.spend(collector.jobs.length / 50);
+  collector.jobs = collector.jobs.filter((owner) => owner !== shell || left-- <= 0);
 }
 
 /** The entry says `assigns` for arithmetic that may set the variables which it names. */

@@ -2,7 +2,7 @@
 import { ancestors } from '../../core/paths.ts';
 import type { Given } from '../calls/arguments.ts';
 import type { Call } from '../calls/call.ts';
-import { isDocument, warnOfSlips } from '../calls/path-mistakes.ts';
+import { isDocument, warnOfPathMistakes } from '../calls/path-mistakes.ts';
 import { exists } from '../files/locate.ts';
 import { isSecretPath } from '../files/secrets.ts';
 import { concat, isExact, literal, someName, type Value } from '../shell/value.ts';
@@ -26,25 +26,26 @@ export function removeParents(call: Call, given: Given): void {
 
 export function makeFolder(call: Call, given: Given): void {
   // `mkdir -p a/../b` makes a on its way.
-  const withDetours = (operand: Value): Value[] => {
+  const withLinkHazards = (operand: Value): Value[] => {
     const turns = isExact(operand) ? [...operand.text.slice(0, 4096).matchAll(/(?<=[^./])\/\.\.(?=\/|$)/g)] : [];
     return [...turns.map(({ index }) => literal(operand.text.slice(0, index))), operand];
   };
-  call.files('create', given.operands.flatMap(withDetours), { folder: true });
+  call.files('create', given.operands.flatMap(withLinkHazards), { folder: true });
 }
 
 export function touch(call: Call, given: Given): void {
   for (const operand of given.operands) {
     const path = call.pathOf(operand);
     const isThere =
-      operand.glob !== undefined || (path !== undefined && call.ledger.foresight.kindOf(path) !== 'missing');
+      operand.glob !== undefined || (path !== undefined && call.collector.predicted.kindOf(path) !== 'missing');
     call.files(isThere || given.has('-c') ? 'alter' : 'create', operand, { noFollow: given.has('-h') });
   }
 }
 
 export function mktemp(call: Call, given: Given): void {
   const template = given.value('TEMPLATE');
-  const usual = template && !given.has('-t', '--tmpdir') ? undefined : literal(call.ledger.world.env.TMPDIR || '/tmp');
+  const usual =
+    template && !given.has('-t', '--tmpdir') ? undefined : literal(call.collector.world.env.TMPDIR || '/tmp');
   const folder = given.value('FOLDER') ?? usual;
   const name = concat([literal(template?.text.replace(/X{3,}.*/, '') ?? 'tmp.'), someName('XXXXXX')]);
   call.output.text = folder ? concat([folder, literal('/'), name]) : name;
@@ -55,12 +56,12 @@ export function permissions(call: Call, given: Given): void {
   const setting = given.value('MODE')?.text ?? '';
   const targets = given.values('FILE');
   const tree = given.has('-R');
-  if (tree) warnOfSlips(call, targets);
+  if (tree) warnOfPathMistakes(call, targets);
   const effects = call.files('alter', targets, { tree, noFollow: given.has('-h') });
   if (targets.length === 0) call.changes('files', 'changes the mode or owner of what it is given');
   if (setting === '') return;
   const many = tree && effects.some(({ glob }) => !/\.\w+$/.test(glob ?? ''));
-  const isPrivate = effects.some(({ path }) => path === call.ledger.world.home || isSecretPath(path ?? ''));
+  const isPrivate = effects.some(({ path }) => path === call.collector.world.home || isSecretPath(path ?? ''));
   if (many && /^0*[0-3]?[0-7]{0,2}$|^0?[46][0-7]{2}$|^[au]?-\w*[rx]|^[au]?=$/.test(setting))
     call.destroys(
       'files',

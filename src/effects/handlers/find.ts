@@ -2,7 +2,7 @@
 import { names } from '../../core/words.ts';
 import type { Given } from '../calls/arguments.ts';
 import type { Call } from '../calls/call.ts';
-import { warnOfSlips } from '../calls/path-mistakes.ts';
+import { warnOfPathMistakes } from '../calls/path-mistakes.ts';
 import { commandLine, quote } from '../shell/quote.ts';
 import { itemsOf, RECORD_END } from '../shell/streams.ts';
 import { foundBelow, isExact, literal, substitute, unknown, type Value } from '../shell/value.ts';
@@ -67,7 +67,7 @@ function matchesFor(call: Call, given: Given, roots: Value[], action: Action, al
     return paths;
   const command = `cd ${quote(cwd)} && ${commandLine([call.program, ...words.map(({ text }) => text), '-print0'])}`;
   const rerun = { command, sources: strays(given) ? ['/'] : roots.map((root) => call.pathOf(root) ?? '/') };
-  return itemsOf({ paths, rerun }, new RegExp(RECORD_END), call.ledger);
+  return itemsOf({ paths, rerun }, new RegExp(RECORD_END), call.collector);
 }
 
 /** Runs `template` for the items, with `{}` standing for each. */
@@ -96,10 +96,10 @@ export function find(call: Call, given: Given): void {
   const named = given.values('ROOT');
   const roots = named.length > 0 ? named : [literal('.')];
   const { actions, filtered } = readExpression(call, given);
-  const changesBefore = call.ledger.marks;
+  const changesBefore = call.collector.marks;
   const typesOnly = (type: string): boolean => given.reading.texts('TYPE').includes(type) && !given.has('-o', '!');
   for (const action of actions) {
-    call.ledger.spend(roots.length);
+    call.collector.spend(roots.length);
     // With -execdir the command runs in each match's own folder.
     const inFolders = action.name.endsWith('dir');
     const matches = matchesFor(call, given, roots, action, actions.length === 1 && !inFolders);
@@ -112,11 +112,11 @@ export function find(call: Call, given: Given): void {
           '-delete stands before the tests, so it deletes everything. Safer: put it last.',
         );
     } else runOn(call, action.command, matches, action.batched);
-    if (inFolders && call.ledger.marks > changesBefore)
+    if (inFolders && call.collector.marks > changesBefore)
       for (const root of roots) call.writesInside({ ...root, strays: strays(given) });
   }
   lists(call, given, roots);
-  if (call.ledger.marks > changesBefore) warnOfSlips(call, roots);
+  if (call.collector.marks > changesBefore) warnOfPathMistakes(call, roots);
   if (actions.length === 0 && !given.has('-printf', '-ls'))
     call.output.paths = roots.map((root) => foundBelow(root, filtered, strays(given)));
 }

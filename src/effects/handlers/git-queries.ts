@@ -11,9 +11,9 @@ const MOST_FOLDERS_SPARED = 30;
 const RECENT_COMMITS = 100;
 
 /** The output of shell text in the call's folder, or undefined if it failed or cannot be run now. */
-function answerTo({ shell: { cwd, elsewhere, cwdDoubtful }, ledger }: Call, script: string): string | undefined {
+function answerTo({ shell: { cwd, elsewhere, cwdDoubtful }, collector }: Call, script: string): string | undefined {
   if (!cwd || elsewhere || cwdDoubtful) return undefined;
-  const output = ledger.world.replay?.(
+  const output = collector.world.replay?.(
     `set -o pipefail; export LC_ALL=C; cd ${quote(cwd)} && ${script} && printf ${quote(END)}`,
   );
   return output?.endsWith(END) ? output.slice(0, -END.length) : undefined;
@@ -27,7 +27,7 @@ export function askGit(call: Call, ...args: string[]): string[] | undefined {
 }
 
 /** The words of the git commands that came earlier. Undefined if something else has changed the repository. */
-export function earlierGitWords({ ledger: { effects }, args }: Call, root: string): string[] | undefined {
+export function earlierGitWords({ collector: { effects }, args }: Call, root: string): string[] | undefined {
   const isTouched = effects.files.some(
     (file) =>
       isChange(file) &&

@@ -121,9 +121,9 @@ const TELLERS: Record<string, Teller> = {
 };
 
 /** git is asked as things are now, so nothing is said after a step that may have changed the answer. */
-export function tellGitNews(call: Call, given: Given, root: string): void {
+export function summariseGit(call: Call, given: Given, root: string): void {
   const teller = TELLERS[given.reading.texts('SUBCOMMAND').join(' ')];
-  const earlier = call.ledger.world.replay && !call.ledger.supposition ? earlierGitWords(call, root) : undefined;
+  const earlier = call.collector.world.replay && !call.collector.supposition ? earlierGitWords(call, root) : undefined;
   if (!teller || !earlier?.every((word) => KEEPS_CHANGES.test(word))) return;
   const news = teller(
     (...args) => askGit(call, ...args),
@@ -131,5 +131,6 @@ export function tellGitNews(call: Call, given: Given, root: string): void {
     given.operands.map(({ text }) => text),
   );
   for (const sentence of news)
-    if (sentence && (earlier.length === 0 || sentence.startsWith(LOST))) call.ledger.effects.gitNews.push(sentence);
+    if (sentence && (earlier.length === 0 || sentence.startsWith(LOST)))
+      call.collector.effects.gitSummary.push(sentence);
 }

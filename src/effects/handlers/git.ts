@@ -12,7 +12,7 @@ import { exists, isDirectory } from '../files/locate.ts';
 import { type Repository, repositoryAt } from '../files/repository.ts';
 import { after, foundBelow, isExact, literal, type Value } from '../shell/value.ts';
 import { askGit, cleanedPaths, sparedFolders } from './git-queries.ts';
-import { tellGitNews } from './git-summary.ts';
+import { summariseGit } from './git-summary.ts';
 
 const HARMLESS_SETTING =
   /^(color\.|user\.|advice\.|column\.|log\.(date|decorate)|status\.|core\.(quotepath|abbrev)|core\.pager=(cat)?$|pager\.\w+=false$|diff\.(renames|algorithm|context|noprefix))/i;
@@ -27,9 +27,9 @@ const HOOKS: [subcommands: RegExp, hooks: RegExp][] = [
 ];
 
 /** Outside any repository, it is the one that `git init` would make there. */
-function repositoryOf({ shell: { cwd, elsewhere }, ledger }: Call): Repository | undefined {
+function repositoryOf({ shell: { cwd, elsewhere }, collector }: Call): Repository | undefined {
   if (cwd === undefined) return undefined;
-  const isMade = (path: string): boolean => ledger.foresight.hasChanges && ledger.isFolder(path);
+  const isMade = (path: string): boolean => collector.predicted.hasChanges && collector.isFolder(path);
   const own = join(cwd, '.git');
   return (elsewhere ? undefined : repositoryAt(cwd, isMade)) ?? { tree: cwd, own, data: own };
 }
@@ -83,7 +83,7 @@ function edits(call: Call, path: string | undefined, options: FileOptions): void
 /** Changes the repository's own data, and leaves the working tree alone. */
 export function gitData(call: Call, given: Given): void {
   const repository = repositoryOf(call);
-  const { world, foresight } = call.ledger;
+  const { world, predicted } = call.collector;
   if (
     given.has('--git-dir', '--work-tree') ||
     POINTERS.some((name) => world.env[name] || call.shell.variables.has(name))
@@ -91,13 +91,13 @@ export function gitData(call: Call, given: Given): void {
     call.opaque('is pointed at another repository');
   if (repository && world.replay && !call.shell.elsewhere) {
     const { data, tree } = repository;
-    tellGitNews(call, given, tree ?? data);
+    summariseGit(call, given, tree ?? data);
     const hooks = hooksOf(call, given.reading.texts('SUBCOMMAND').join(' '), repository);
     if (hooks.length > 0) call.opaque(`runs the hook ${listed(hooks)}`);
     const isAsToday = ancestors(`${call.shell.cwd}/.git`).every(
       (folder) =>
-        !foresight.hasChanges ||
-        (foresight.kindOf(`${folder}/.git`) === 'file') ===
+        !predicted.hasChanges ||
+        (predicted.kindOf(`${folder}/.git`) === 'file') ===
           (exists(`${folder}/.git`) && !isDirectory(`${folder}/.git`)),
     );
     if (!isAsToday) call.opaque('works in a repository that an earlier step has moved');
@@ -110,7 +110,7 @@ export function gitData(call: Call, given: Given): void {
 export function gitTree(call: Call, given: Given, [reach]: string[]): void {
   const repository = repositoryOf(call);
   const { tree } = repository ?? {};
-  const asks = reach && tree && call.ledger.world.replay;
+  const asks = reach && tree && call.collector.world.replay;
   const spares = asks ? sparedFolders(call, given, tree, reach === 'unignored') : [];
   gitData(call, given);
   if (tree || !repository) edits(call, tree, { spares });
@@ -132,8 +132,9 @@ export function gitCheckout(call: Call, given: Given): void {
 
 export function gitClean(call: Call, given: Given): void {
   const { tree } = repositoryOf(call) ?? {};
-  if (tree === call.ledger.world.home) call.destroys('system', 'clean works on your whole home folder here');
-  if (!tree || !call.ledger.world.replay || given.has('--git-dir', '--work-tree')) return void gitTree(call, given, []);
+  if (tree === call.collector.world.home) call.destroys('system', 'clean works on your whole home folder here');
+  if (!tree || !call.collector.world.replay || given.has('--git-dir', '--work-tree'))
+    return void gitTree(call, given, []);
   const paths = cleanedPaths(call, given, tree);
   if (paths) call.files('delete', paths.map(literal), { tree: true });
   else call.files('delete', { ...literal(tree), shown: 'the repository' }, { tree: true, partial: true });
@@ -149,7 +150,7 @@ export function gitGlobalConfig(call: Call): void {
 export function gitInit(call: Call, given: Given): void {
   const folder = given.value('FOLDER') ?? literal('.');
   const data = isExact(folder) && !given.has('--bare') ? literal(`${folder.text}/.git`) : folder;
-  const isNew = isExact(data) && call.ledger.world.replay && !call.isFolder(data);
+  const isNew = isExact(data) && call.collector.world.replay && !call.isFolder(data);
   if (isNew) call.files('create', data, { folder: true });
   call.writesInside(data, { linkless: true });
 }

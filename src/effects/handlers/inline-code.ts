@@ -40,7 +40,7 @@ function searchForHarm(call: Call, code: Value): void {
   if (/\b(urlopen|requests\.get|fetch|https?\.get)\b/.test(bare) && /\b(exec|eval)\s*\(/.test(bare))
     call.runsCode({ download: true });
   if (/\bfork\b/.test(bare) && /\bwhile\s*\(?\s*(fork|1|true)\b|\bloop\b/i.test(bare)) {
-    call.ledger.consequence({
+    call.collector.consequence({
       rule: 'fork-bomb',
       severity: 'catastrophic',
       realm: 'processes',
@@ -67,7 +67,7 @@ export function backticks(call: Call, given: Given): void {
 /** `python -m NAME` is the program of that name, where there is one. */
 export function pythonModule(call: Call, given: Given): void {
   const [module = literal(''), words] = [given.value('MODULE'), given.values('WORD')];
-  const hasEntry = call.ledger.catalog.entryFor(module.text)?.traits.has('python-module');
+  const hasEntry = call.collector.catalog.entryFor(module.text)?.traits.has('python-module');
   if (hasEntry) return void call.run([module, ...words]);
   call.opaque(`runs the module ${module.shown}`);
   judgeByVerb(call, words);

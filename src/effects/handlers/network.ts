@@ -2,7 +2,7 @@
 import { basename, resolve } from 'node:path';
 import type { Given } from '../calls/arguments.ts';
 import type { Call } from '../calls/call.ts';
-import { warnOfGlobDestination, warnOfSlips } from '../calls/path-mistakes.ts';
+import { warnOfGlobDestination, warnOfPathMistakes } from '../calls/path-mistakes.ts';
 import { after, concat, isExact, isKnown, joinValues, literal, someName, unknown, type Value } from '../shell/value.ts';
 import { placedIn } from './transfers.ts';
 
@@ -54,7 +54,7 @@ export function wget(call: Call, given: Given): void {
   if (given.has('-r', '-m', '-p', '-i', '-x', '-E', '--content-disposition', '--trust-server-names'))
     call.writesInside(folder);
   else if (!given.surelyHas('--spider')) {
-    const copy = call.ledger.world.replay ? [placedIn(folder, someName('a numbered copy'))] : [];
+    const copy = call.collector.world.replay ? [placedIn(folder, someName('a numbered copy'))] : [];
     for (const url of given.values('URL')) call.files('write', [placedIn(folder, nameFrom(url)), ...copy]);
   }
 }
@@ -67,7 +67,7 @@ function isVital(call: Call, folder: Value): boolean {
     path !== undefined &&
     (isTop(path) ||
       isTop(resolve(call.shell.cwd ?? '/x', folder.text)) ||
-      path.toLowerCase() === call.ledger.world.home.toLowerCase())
+      path.toLowerCase() === call.collector.world.home.toLowerCase())
   );
 }
 
@@ -84,7 +84,7 @@ export function rsync(call: Call, given: Given, [deletes]: string[]): void {
     call.sends(local);
     call.changes('network', `copies files to ${destination.shown}`);
     const [host = '', path = ''] = destination.text.split(/:(.*)/s);
-    const there = call.in(call.remote(host, call.ledger.world.home));
+    const there = call.in(call.remote(host, call.collector.world.home));
     if (deletes && sources.some(givesContents) && path.startsWith('/') && isVital(there, literal(path)))
       there.files('delete', literal(path), { tree: true });
   } else {
@@ -101,7 +101,7 @@ export function rsync(call: Call, given: Given, [deletes]: string[]): void {
     if (given.has('-b')) call.files('write', concat([destination, someName('~')]));
   }
   if (deletes) {
-    warnOfSlips(
+    warnOfPathMistakes(
       call,
       [...sources, destination].filter((path) => path.ifEmpty !== undefined),
     );
@@ -136,7 +136,7 @@ export function scp(call: Call, given: Given): void {
 export function ssh(call: Call, given: Given): void {
   const command = given.values('COMMAND');
   const code = command.length > 0 ? joinValues(command, ' ') : call.input;
-  const shell = call.remote(given.value('HOST')?.shown ?? 'another machine', call.ledger.world.home);
+  const shell = call.remote(given.value('HOST')?.shown ?? 'another machine', call.collector.world.home);
   if (code) call.script(code, { shell, stdin: command.length > 0 ? call.stdin : {} });
   else call.runsCode(call.stdin);
 }

@@ -33,15 +33,15 @@ function emptiesFiles(commands: SedCommand[], isQuiet: boolean): boolean {
 }
 
 function editInPlace(call: Call, given: Given, script: Value, files: Value[]): void {
-  const { ledger } = call;
+  const { collector } = call;
   const plainFlags = given.reading.flags.every(({ option }) =>
     option?.spellings.some((name) => /^-[inEe]$/.test(name)),
   );
-  const replayable = ledger.world.replay && ledger.effects.complete && plainFlags && isExact(script);
+  const replayable = collector.world.replay && collector.effects.complete && plainFlags && isExact(script);
   const sameWithoutWriting = [call.program, ...['-n', '-E'].filter((flag) => given.has(flag)), '-e', script.text];
   for (const file of files) {
-    const path = replayable && ledger.effects.files.length < MOST_DIFFS ? call.pathOf(file) : undefined;
-    const becomes = path && !ledger.mayHaveChanged([path]) ? commandLine([...sameWithoutWriting, path]) : undefined;
+    const path = replayable && collector.effects.files.length < MOST_DIFFS ? call.pathOf(file) : undefined;
+    const becomes = path && !collector.mayHaveChanged([path]) ? commandLine([...sameWithoutWriting, path]) : undefined;
     call.files('edit', file, { becomes, existing: true });
   }
   const suffix = given.value('SUFFIX');

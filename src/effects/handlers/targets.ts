@@ -6,17 +6,17 @@ import type { Call } from '../calls/call.ts';
 import { lookUp } from '../shell/parameter.ts';
 import { readable } from '../shell/value.ts';
 
-function actsOn({ ledger }: Call, target: string | undefined): void {
-  const { targets } = ledger.effects;
+function actsOn({ collector }: Call, target: string | undefined): void {
+  const { targets } = collector.effects;
   if (target && targets.length < 20 && !targets.includes(readable(target))) targets.push(readable(target));
 }
 
 function setting(call: Call, name: string): string | undefined {
-  return call.shell.variables.get(name)?.[0]?.shown ?? call.ledger.world.env[name];
+  return call.shell.variables.get(name)?.[0]?.shown ?? call.collector.world.env[name];
 }
 
 function configText(call: Call, path: string): string {
-  return orUndefined(() => readText(`${call.ledger.world.home}/${path}`)) ?? '';
+  return orUndefined(() => readText(`${call.collector.world.home}/${path}`)) ?? '';
 }
 
 export function awsProfile(call: Call, given: Given): void {
@@ -44,7 +44,7 @@ export function azureSubscription(call: Call, given: Given): void {
 }
 
 export function kubernetesContext(call: Call, given: Given): void {
-  const { home, env } = call.ledger.world;
+  const { home, env } = call.collector.world;
   const file =
     given.value('KUBECONFIG')?.text ??
     lookUp('KUBECONFIG', call)?.[0]?.text ??
@@ -54,7 +54,7 @@ export function kubernetesContext(call: Call, given: Given): void {
     .split(':')
     .map((path) => /^\s*"?current-context"?:\s*["']?([^\s"',]+)/m.exec(orUndefined(() => readText(path)) ?? '')?.[1])
     .find(Boolean);
-  const switched = call.ledger.effects.programs
+  const switched = call.collector.effects.programs
     .slice(-20)
     .findLast(({ args }) => args.includes('use-context'))
     ?.args.at(-1);

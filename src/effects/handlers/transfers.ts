@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { isWithin } from '../../core/paths.ts';
 import type { Given } from '../calls/arguments.ts';
 import type { Call } from '../calls/call.ts';
-import { warnOfGlobDestination, warnOfSlips } from '../calls/path-mistakes.ts';
+import { warnOfGlobDestination, warnOfPathMistakes } from '../calls/path-mistakes.ts';
 import type { FileEffect } from '../effects.ts';
 import { concat, isExact, isKnown, literal, someName, type Value } from '../shell/value.ts';
 
@@ -34,7 +34,7 @@ function transfers(
   const sources = folder ? operands : operands.slice(0, -1);
   const destination = folder ?? operands.at(-1);
   if (!destination) return [];
-  const replacesLink = !entersLink && call.ledger.isLink(destination, call.shell);
+  const replacesLink = !entersLink && call.collector.isLink(destination, call.shell);
   const intoFolder =
     !given.has('-T') && !replacesLink && (folder !== undefined || sources.length > 1 || call.isFolder(destination));
   if (overwrites && !folder) warnOfGlobDestination(call, destination, sources.length > 0);
@@ -42,7 +42,8 @@ function transfers(
     call.writesInside(intoFolder ? destination : folderAround(destination));
   // `cp -r a b/` with no b makes b itself the copy.
   const path = call.pathOf(destination);
-  const missing = call.ledger.world.replay && sources.length === 1 && path !== undefined && !call.ledger.isFolder(path);
+  const missing =
+    call.collector.world.replay && sources.length === 1 && path !== undefined && !call.collector.isFolder(path);
   if (sources.length === 0 && !folder && (destination.glob !== undefined || !isKnown(destination)))
     return [{ source: destination, target: destination, intoFolder: false }];
   return sources.map((source) => ({
@@ -59,15 +60,15 @@ function foresee(
   origin: FileEffect | undefined,
   placed: FileEffect | undefined,
 ): void {
-  const { foresight, detours, supposition } = call.ledger;
+  const { predicted, linkHazards, supposition } = call.collector;
   const isExactly = (end: FileEffect | undefined): end is FileEffect & { path: string } =>
     end?.path !== undefined && end.glob === undefined && !end.partial && !end.elsewhere;
   if (!isExactly(placed) || supposition) return;
-  if (!isExactly(origin) || isWithin(placed.path, origin.path)) return void detours.mayGainLinks(placed.path, call);
-  if (placed.action === 'create' && foresight.kindOf(placed.path) !== 'missing') return;
-  foresight[how](origin.path, placed.path);
-  const kind = foresight.kindOf(placed.path);
-  if (kind === 'link' || kind === 'folder') detours.arrives(placed.path, kind, call);
+  if (!isExactly(origin) || isWithin(placed.path, origin.path)) return void linkHazards.mayGainLinks(placed.path, call);
+  if (placed.action === 'create' && predicted.kindOf(placed.path) !== 'missing') return;
+  predicted[how](origin.path, placed.path);
+  const kind = predicted.kindOf(placed.path);
+  if (kind === 'link' || kind === 'folder') linkHazards.arrives(placed.path, kind, call);
   if (how === 'move' && isWithin(call.shell.cwd ?? '', origin.path)) call.shell.cwdDoubtful = true;
 }
 
@@ -86,7 +87,7 @@ export function copy(call: Call, given: Given, words: string[]): void {
       throughLinks,
       dereferences: tree && !copiesLinks,
     });
-    if (given.has('-l', '-s') && placed?.path) call.ledger.detours.mayGainLinks(dirname(placed.path), call);
+    if (given.has('-l', '-s') && placed?.path) call.collector.linkHazards.mayGainLinks(dirname(placed.path), call);
     if (copiesLinks) foresee(call, 'copy', origin, placed);
     if (/^\/dev\/(null|zero)$/.test(source.text))
       call.hazard('empties-file', 'files', `${call.program} wipes the content of ${target.shown}.`);
@@ -98,8 +99,8 @@ export function move(call: Call, given: Given): void {
   const { operands } = given;
   const keeps = given.surelyHas('-n', '-i', '-b', '--backup') && !given.has('-f');
   const pairs = transfers(call, given, !keeps);
-  const { ledger } = call;
-  warnOfSlips(
+  const { collector } = call;
+  warnOfPathMistakes(
     call,
     pairs.map(({ source }) => source),
   );
@@ -113,14 +114,14 @@ export function move(call: Call, given: Given): void {
       manner: 'unlinks',
     });
     foresee(call, 'move', origin, placed);
-    if (origin?.path) ledger.moveTargets.delete(origin.path);
+    if (origin?.path) collector.moveTargets.delete(origin.path);
     if (!placed?.path || keeps || !isExact(target)) continue;
     const several = !intoFolder && (source.glob !== undefined || (!isKnown(source) && source.ifEmpty === undefined));
-    if (several || ledger.moveTargets.has(placed.path)) {
+    if (several || collector.moveTargets.has(placed.path)) {
       const message = `Several files are moved onto the one name ${target.shown}, and only the last survives. Safer: make the folder first and end its name with a slash, or use mv -n.`;
       call.hazard('many-onto-one', 'files', message);
     }
-    if (!ledger.supposition) ledger.moveTargets.add(placed.path);
+    if (!collector.supposition) collector.moveTargets.add(placed.path);
   }
   if (pairs.length === 0) call.files('move', operands);
 }
@@ -136,12 +137,12 @@ export function link(call: Call, given: Given): void {
   })) {
     const [made] = call.files(given.has('-f', '-i') ? 'write' : 'create', target, { noFollow: true });
     if (!made?.path) continue;
-    const { foresight, detours } = call.ledger;
+    const { predicted, linkHazards } = call.collector;
     const pointsAt = given.has('-s') && !given.has('-r') ? source.text : call.pathOf(source);
-    if (!isExact(source) || !pointsAt) detours.mayGainLinks(dirname(made.path), call);
-    else if (made.action === 'write' || foresight.kindOf(made.path) === 'missing') {
-      foresight.makeLink(made.path, pointsAt);
-      detours.arrives(made.path, 'link', call);
+    if (!isExact(source) || !pointsAt) linkHazards.mayGainLinks(dirname(made.path), call);
+    else if (made.action === 'write' || predicted.kindOf(made.path) === 'missing') {
+      predicted.makeLink(made.path, pointsAt);
+      linkHazards.arrives(made.path, 'link', call);
     }
   }
 }

@@ -14,7 +14,7 @@ export function xargs(call: Call, given: Given): void {
   const unreadable = given.has('-a') || (delimiter !== undefined && !/^(\\n|\n)$/.test(delimiter));
   // xargs has quoting rules of its own.
   const items = (
-    unreadable ? [unknown('the files whose names are piped in')] : itemsOf(call.stdin, separator, call.ledger)
+    unreadable ? [unknown('the files whose names are piped in')] : itemsOf(call.stdin, separator, call.collector)
   ).map((item) =>
     isExact(item) && !given.has('-0', '-d') && /["'\\]/.test(item.text) ? { ...item, open: true } : item,
   );
@@ -41,7 +41,7 @@ export function parallel(call: Call, given: Given): void {
   const template = split < 0 ? operands : operands.slice(0, split);
   const items =
     split < 0
-      ? itemsOf(call.stdin, /\n/, call.ledger)
+      ? itemsOf(call.stdin, /\n/, call.collector)
       : operands.slice(split).filter(({ text }) => !text.startsWith(':::'));
   for (const item of items) {
     const filled = template.some(({ text }) => text.includes('{}'))

@@ -13,8 +13,9 @@ export function hidesSubscriptCode({ text }: Value): boolean {
 export function assign(call: Call, name: string, values: Value[]): void {
   call.shell.variables.set(name, values);
   if (name === 'IFS' || name === 'GLOBIGNORE') call.shell.unusualExpansion = true;
-  if (values.some(hidesSubscriptCode)) call.ledger.unknown(`The value of ${name} holds a command that bash may run.`);
+  if (values.some(hidesSubscriptCode))
+    call.collector.unknown(`The value of ${name} holds a command that bash may run.`);
   if (STEERS_PROGRAMS.test(name) && !(/PAGER$/.test(name) && /^(cat|less)?$/.test(values[0]?.text ?? ''))) {
-    call.ledger.unknown(`Setting ${name} can change what programs do.`);
+    call.collector.unknown(`Setting ${name} can change what programs do.`);
   }
 }

@@ -13,11 +13,11 @@ const FISH_READS =
   /^(Script|Statement|AndOr|Pipeline|Command|Word|Literal|SingleQuoted|DoubleQuoted|SimpleExpansion|Glob|Redirect|FileDescriptor|Assignment)$/;
 
 /** The line as bash would have to be given it to do what the user's shell will do. */
-export function asShellReads(line: string, { habits }: World): string {
-  if (!habits) return line;
+export function asShellReads(line: string, { shellOptions }: World): string {
+  if (!shellOptions) return line;
   return line.replace(new RegExp(String.raw`${QUOTED}|(?<=^|\s)[^\s'"\\;|&]+`, 'gs'), (word) => {
-    if (Object.hasOwn(habits.globalAliases, word)) return habits.globalAliases[word] ?? word;
-    return habits.literalHash && word.startsWith('#') ? `\\${word}` : word;
+    if (Object.hasOwn(shellOptions.globalAliases, word)) return shellOptions.globalAliases[word] ?? word;
+    return shellOptions.literalHash && word.startsWith('#') ? `\\${word}` : word;
   });
 }
 
@@ -26,13 +26,16 @@ export function hasFishEscape(line: string): boolean {
 }
 
 /** Whether a sandbox, which has none of the user's aliases, functions or options, would run something else. */
-export function dependsOnHabits(steps: readonly string[], { habits }: World): boolean {
-  if (!habits) return false;
+export function dependsOnShellOptions(steps: readonly string[], { shellOptions }: World): boolean {
+  if (!shellOptions) return false;
   // `rm -i` and `ls --color` come to the same changes as without the alias.
-  const differs = (word: string): boolean => habits.aliases[word]?.replace(/ (-[iIvh]+|--colou?r\S*)/g, '') !== word;
+  const differs = (word: string): boolean =>
+    shellOptions.aliases[word]?.replace(/ (-[iIvh]+|--colou?r\S*)/g, '') !== word;
   const redefined = (word: string): boolean =>
-    habits.functions.includes(word) || (Object.hasOwn(habits.aliases, word) && differs(word));
-  return steps.some((step) => (habits.unusualGlobs && /[*?]/.test(step)) || step.split(/[\s;|&()]+/).some(redefined));
+    shellOptions.functions.includes(word) || (Object.hasOwn(shellOptions.aliases, word) && differs(word));
+  return steps.some(
+    (step) => (shellOptions.unusualGlobs && /[*?]/.test(step)) || step.split(/[\s;|&()]+/).some(redefined),
+  );
 }
 
 function needsBash(node: SyntaxNode, shell: World['shell']): boolean {

@@ -4,7 +4,7 @@ import type { ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
 import { forEachChild, parse } from 'unbash';
 import { fromBytes } from '../../core/file-names.ts';
 import { isWithin } from '../../core/paths.ts';
-import { type Ledger, LimitReached } from '../collector.ts';
+import { type EffectCollector, LimitReached } from '../collector.ts';
 import { expandFirstBrace, isLongRange } from './braces.ts';
 import { escapeGlob, expandGlob, globMatcher, hasWildcard, splitGlob } from './glob.ts';
 import { parameter, variable } from './parameter.ts';
@@ -43,25 +43,25 @@ function withBytes(quoted: string): Value | undefined {
 }
 
 export class Expander {
-  readonly ledger: Ledger;
+  readonly collector: EffectCollector;
   readonly shell: ShellState;
   private readonly subshell: Subshell;
   private depth = 0;
 
-  constructor(ledger: Ledger, shell: ShellState, subshell: Subshell) {
-    this.ledger = ledger;
+  constructor(collector: EffectCollector, shell: ShellState, subshell: Subshell) {
+    this.collector = collector;
     this.shell = shell;
     this.subshell = subshell;
   }
 
   /** A word as arguments: braces, splitting and globs apply. */
   fields(word: Word): Value[] {
-    this.ledger.spend(1);
+    this.collector.spend(1);
     const alternatives = expandFirstBrace(word);
     if (alternatives) {
-      if (!this.ledger.canAfford(alternatives.length * (1 + word.text.length / 20)))
+      if (!this.collector.canAfford(alternatives.length * (1 + word.text.length / 20)))
         return [this.single(word), unknown(word.text)];
-      this.ledger.spend((alternatives.length * word.text.length) / 20);
+      this.collector.spend((alternatives.length * word.text.length) / 20);
       return this.nested(() => alternatives.flatMap((alternative) => this.fields(alternative)));
     }
     const groups: Value[][] = [[]];
@@ -110,7 +110,7 @@ export class Expander {
 
   private joined(pieces: Value[]): Value {
     const value = concat(pieces);
-    this.ledger.spend(value.text.length / 200);
+    this.collector.spend(value.text.length / 200);
     return value.text.length > LONGEST_COMMAND ? unknown('a very long text', value) : value;
   }
 
@@ -121,7 +121,7 @@ export class Expander {
     const pieces = parts.flatMap((part) => this.part(part, false, splits));
     const [first] = parts;
     if (this.shell.dialect === 'zsh' && /^(\S*\/)?\^|^\*\S*~/.test(word.text) && !/['"]/.test(word.text)) {
-      this.ledger.unknown(`What ${word.text} matches depends on zsh's options.`);
+      this.collector.unknown(`What ${word.text} matches depends on zsh's options.`);
     }
     // Also after `of=` and its like.
     const tilde = first?.type === 'Literal' ? /^(\w+=)?~([\w.+-]*)(?=\/|$)/.exec(first.text) : null;
@@ -137,7 +137,7 @@ export class Expander {
   }
 
   private homeOf(user: string): Value {
-    const { home, env } = this.ledger.world;
+    const { home, env } = this.collector.world;
     if (user === '' || user === '+') return concat(variable(user ? 'PWD' : 'HOME', '~', this));
     if (user === env.USER) return literal(home);
     // Most likely, but only the user database knows.
@@ -191,13 +191,13 @@ export class Expander {
       case 'ExtendedGlob':
         if (part.parts) this.quoted(part.parts);
         // In zsh these brackets are a qualifier, which can run code.
-        this.ledger.unknown(`What ${part.text} matches depends on the shell.`);
+        this.collector.unknown(`What ${part.text} matches depends on the shell.`);
         return [{ ...literal(part.text), glob: '*', partial: true }];
     }
   }
 
   private printed(output: Stream, shown: string, whole: boolean): Value[] {
-    const text = textOf(output, this.ledger);
+    const text = textOf(output, this.collector);
     if (text) return [isExact(text) ? { ...text, ...literal(text.text.replace(/\n+$/, '')) } : text];
     return output.paths && !whole ? [...output.paths] : [unknown(shown, output)];
   }
@@ -218,24 +218,25 @@ export class Expander {
     const { glob } = value;
     const { cwd, elsewhere, dialect, unusualExpansion } = this.shell;
     if (glob === undefined || !isKnown(value) || value.open || cwd === undefined || elsewhere) return [value];
-    const recursive = glob.includes('**') && (dialect !== 'bash' || this.ledger.world.habits !== undefined);
+    const recursive = glob.includes('**') && (dialect !== 'bash' || this.collector.world.shellOptions !== undefined);
     if (recursive || unusualExpansion) return [{ ...value, deep: recursive && /\*\*(\/\*)?$/.test(glob) }];
-    const real = this.ledger.world.replay && !this.isUnsettled(glob) ? expandGlob(glob, cwd, MOST_MATCHES) : undefined;
-    if (real && this.ledger.canAfford(real.length * 8) && !this.ledger.mayHaveTaken(real, this.shell)) {
+    const real =
+      this.collector.world.replay && !this.isUnsettled(glob) ? expandGlob(glob, cwd, MOST_MATCHES) : undefined;
+    if (real && this.collector.canAfford(real.length * 8) && !this.collector.mayHaveTaken(real, this.shell)) {
       return real.length > 0 ? real.map(literal) : [literal(value.text)];
     }
-    const asFlags = /^[*?[]/.test(glob) ? this.ledger.namesLikeFlags(cwd) : [];
+    const asFlags = /^[*?[]/.test(glob) ? this.collector.namesLikeFlags(cwd) : [];
     return [...asFlags.filter((name) => globMatcher(glob).test(name)).map(literal), value];
   }
 
   /** Whether an earlier part of the command may have made new matches. */
   private isUnsettled(glob: string): boolean {
     const { base, rest } = splitGlob(glob);
-    const folder = this.ledger.pathOf(literal(base), this.shell);
-    if (folder === undefined || !this.ledger.effects.complete) return true;
+    const folder = this.collector.pathOf(literal(base), this.shell);
+    if (folder === undefined || !this.collector.effects.complete) return true;
     const firstLevel = globMatcher(`${escapeGlob(folder === '/' ? '' : folder)}/${rest.split('/', 1)}`);
     const depth = folder === '/' ? 2 : folder.split('/').length + 1;
-    return this.ledger.effects.files.some(({ action, path, glob: pattern, tree }) => {
+    return this.collector.effects.files.some(({ action, path, glob: pattern, tree }) => {
       if (path === undefined || (action !== 'create' && action !== 'write' && action !== 'edit')) return false;
       return isWithin(folder, path) ? tree || pattern !== undefined : firstLevel.test(path.split('/', depth).join('/'));
     });

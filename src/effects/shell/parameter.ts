@@ -1,13 +1,13 @@
 // The value of $NAME and ${NAME…}.
 import type { ParameterExpansionPart, ParameterOperation, Word } from 'unbash';
-import type { Ledger } from '../collector.ts';
+import type { EffectCollector } from '../collector.ts';
 import { isSecretVariable } from '../files/secrets.ts';
 import { escapeGlob, globSource } from './glob.ts';
 import type { ShellState } from './state.ts';
 import { isExact, isKnown, literal, someName, unknown, type Value } from './value.ts';
 
 export interface ParameterScope {
-  ledger: Ledger;
+  collector: EffectCollector;
   shell: ShellState;
   /** Expands a word inside the braces, without splitting it or matching files. */
   single(word: Word): Value;
@@ -16,7 +16,7 @@ export interface ParameterScope {
 const LONGEST_EDITED_VALUE = 1024;
 
 /** The values of a variable, or undefined if the command cannot know them. */
-export function lookUp(name: string, { ledger, shell }: Omit<ParameterScope, 'single'>): Value[] | undefined {
+export function lookUp(name: string, { collector, shell }: Omit<ParameterScope, 'single'>): Value[] | undefined {
   const positional = shell.variables.get('@');
   if (name === '*') return positional;
   if (/^[1-9]\d*$/.test(name)) {
@@ -26,12 +26,12 @@ export function lookUp(name: string, { ledger, shell }: Omit<ParameterScope, 'si
   }
   const assigned = shell.variables.get(name);
   if (assigned) return assigned;
-  if (name === 'HOME') return [literal(ledger.world.home)];
+  if (name === 'HOME') return [literal(collector.world.home)];
   if (name === 'PWD')
     return shell.cwd === undefined ? undefined : [{ ...literal(shell.logical ?? shell.cwd), open: shell.cwdDoubtful }];
   if (/^([$?#!]|RANDOM|E?UID|PPID|SECONDS|LINENO)$/.test(name)) return [someName(`$${name}`)];
   // Only paths and user names are taken from the environment: other values could be secrets, and end up in a message.
-  const inherited = shell.elsewhere ? undefined : ledger.world.env[name];
+  const inherited = shell.elsewhere ? undefined : collector.world.env[name];
   const usable = inherited && (/^(USER|LOGNAME)$/.test(name) || (inherited.startsWith('/') && !isSecretVariable(name)));
   return usable ? [literal(inherited)] : undefined;
 }
@@ -73,7 +73,7 @@ function edited(text: string, operation: ParameterOperation, scope: ParameterSco
 export function parameter(part: ParameterExpansionPart, scope: ParameterScope): Value[] {
   const { operation, index, prefix } = part;
   if (operation?.type === 'Unknown' || operation?.type === 'Transform' || !/^(\w+|[@*#?$!-])$/.test(part.parameter)) {
-    scope.ledger.unknown(`Drift does not follow ${part.text}.`);
+    scope.collector.unknown(`Drift does not follow ${part.text}.`);
   }
   // Every word inside is expanded once, for the commands that it may hide.
   const inner = [index, ...Object.values(operation ?? {})].filter((item): item is Word => item?.type === 'Word');

@@ -54,14 +54,14 @@ function contentAfter(
   path: string | undefined,
   { rerun }: Stream,
   truncates: boolean,
-  { ledger }: Call,
+  { collector }: Call,
 ): string | undefined {
   if (
     !path ||
     !rerun ||
     !isRereadable(path) ||
     rerun.sources.includes(path) ||
-    ledger.mayHaveChanged([path, ...rerun.sources])
+    collector.mayHaveChanged([path, ...rerun.sources])
   )
     return undefined;
   return truncates ? rerun.command : `${commandLine(['cat', path])}; ${rerun.command}`;

@@ -15,7 +15,7 @@ import {
 import { SHELL } from '../../programs/facts.ts';
 import { Call, type Interpreter } from '../calls/call.ts';
 import { dispatch } from '../calls/dispatch.ts';
-import { type Ledger, LimitReached } from '../collector.ts';
+import { type EffectCollector, LimitReached } from '../collector.ts';
 import { assign, hidesSubscriptCode } from './assign.ts';
 import { Expander } from './expand.ts';
 import { clobberedInput, drain, plumbingOf } from './redirects.ts';
@@ -35,30 +35,30 @@ import {
 } from './value.ts';
 
 export class Walker implements Interpreter {
-  private readonly ledger: Ledger;
+  private readonly collector: EffectCollector;
   private readonly activeFunctions: string[] = [];
   private depth = 0;
 
-  constructor(ledger: Ledger) {
-    this.ledger = ledger;
+  constructor(collector: EffectCollector) {
+    this.collector = collector;
   }
 
   source(code: Value, shell: ShellState, stdin: Stream): Stream {
     if (!isKnown(code) || code.open || code.glob !== undefined) {
-      this.ledger.unknown('Part of the code that it runs is known only at run time.');
+      this.collector.unknown('Part of the code that it runs is known only at run time.');
     }
-    this.ledger.spend(code.text.length / 20);
+    this.collector.spend(code.text.length / 20);
     if (code.text === UNKNOWN) return taintOf([code, stdin]);
     return this.node(parse(code.text.replaceAll(UNKNOWN, UNKNOWN_IN_CODE)), shell, stdin);
   }
 
   invoke(args: readonly Value[], shell: ShellState, stdin: Stream): Stream {
-    return this.deeper(() => dispatch(args, { shell, stdin, ledger: this.ledger }, this));
+    return this.deeper(() => dispatch(args, { shell, stdin, collector: this.collector }, this));
   }
 
   private deeper(work: () => Stream): Stream {
     if (++this.depth > DEEPEST_NESTING) throw new LimitReached('It is nested too deeply');
-    this.ledger.spend(0.2);
+    this.collector.spend(0.2);
     const output = work();
     this.depth--;
     return output;
@@ -75,7 +75,7 @@ export class Walker implements Interpreter {
       case 'CompoundList':
         return combined(node.commands.map((statement) => this.node(statement, shell, stdin)));
       case 'Statement':
-        if (node.background) this.ledger.jobs.push(shell);
+        if (node.background) this.collector.jobs.push(shell);
         return this.node(node.command, node.background ? this.fork(shell) : shell, stdin);
       case 'AndOr':
         return this.chain(node, shell, stdin);
@@ -91,7 +91,7 @@ export class Walker implements Interpreter {
         return this.node(node.body, shell, stdin);
       case 'Subshell':
       case 'Coproc':
-        if (node.type === 'Coproc') this.ledger.jobs.push(shell);
+        if (node.type === 'Coproc') this.collector.jobs.push(shell);
         return this.node(node.body, this.fork(shell), stdin);
       case 'If': {
         const branches = [
@@ -124,7 +124,7 @@ export class Walker implements Interpreter {
       default:
         eachNode(node, (inner) => {
           if (inner.type === 'SingleQuoted' && hidesSubscriptCode(literal(inner.value)))
-            this.ledger.unknown('A test holds a command that bash may run.');
+            this.collector.unknown('A test holds a command that bash may run.');
         });
         this.expander(shell, stdin).scan(node);
         return { text: literal('') };
@@ -134,23 +134,23 @@ export class Walker implements Interpreter {
   private script(script: ParsedScript, shell: ShellState, stdin: Stream): Stream {
     const [error] = script.errors ?? [];
     if (error && /depth|nest/i.test(error.message)) throw new LimitReached('It is nested too deeply');
-    if (error) this.ledger.unknown(`It is not valid bash (${error.message}).`);
+    if (error) this.collector.unknown(`It is not valid bash (${error.message}).`);
     return combined(script.commands.map((statement) => this.node(statement, shell, stdin)));
   }
 
   private fork(shell: ShellState): ShellState {
-    this.ledger.spend((shell.variables.size + shell.functions.size) / 50);
+    this.collector.spend((shell.variables.size + shell.functions.size) / 50);
     return fork(shell);
   }
 
   private shellCall(shell: ShellState, stdin: Stream = {}): Call {
-    const call = new Call({ program: SHELL, args: [], stdin }, shell, this.ledger, this);
+    const call = new Call({ program: SHELL, args: [], stdin }, shell, this.collector, this);
     call.output = {};
     return call;
   }
 
   private expander(shell: ShellState, stdin: Stream): Expander {
-    return new Expander(this.ledger, shell, (script, feeds) => {
+    return new Expander(this.collector, shell, (script, feeds) => {
       if (script) return this.node(script, this.fork(shell), feeds ? taintOf([stdin]) : stdin);
       throw new LimitReached('It is nested too deeply');
     });
@@ -158,9 +158,9 @@ export class Walker implements Interpreter {
 
   private perhaps(node: SyntaxNode, shell: ShellState, stdin: Stream): Stream {
     const before = this.fork(shell);
-    const { marks } = this.ledger;
+    const { marks } = this.collector;
     const output = this.node(node, shell, stdin);
-    if (this.ledger.marks > marks) this.ledger.effects.conditional = true;
+    if (this.collector.marks > marks) this.collector.effects.conditional = true;
     doubtChanges(shell, before);
     return output;
   }
@@ -178,15 +178,15 @@ export class Walker implements Interpreter {
 
   private chain({ commands, operators }: AndOr, shell: ShellState, stdin: Stream): Stream {
     const [first, ...rest] = commands;
-    const [{ marks }, { cwd }] = [this.ledger, shell];
+    const [{ marks }, { cwd }] = [this.collector, shell];
     const outputs = first ? [this.node(first, shell, stdin)] : [];
-    const startsWithTest = this.ledger.marks === marks && shell.cwd === cwd;
+    const startsWithTest = this.collector.marks === marks && shell.cwd === cwd;
     const certain = this.fork(shell);
     for (const [index, command] of rest.entries()) {
       if (operators[index] === '||') doubtChanges(shell, certain);
       outputs.push(operators[index] === '||' ? this.perhaps(command, shell, stdin) : this.node(command, shell, stdin));
     }
-    if (startsWithTest && this.ledger.marks > marks) this.ledger.effects.conditional = true;
+    if (startsWithTest && this.collector.marks > marks) this.collector.effects.conditional = true;
     doubtChanges(shell, certain);
     return taintOf(outputs);
   }
@@ -218,7 +218,7 @@ export class Walker implements Interpreter {
     const test = clause.commands[0]?.command;
     if (test?.type !== 'Command' || test.name?.value !== 'read') return this.repeatedly(shell, () => pass(stdin));
     const separator = test.args.some((arg) => /^-\w*d/.test(arg.text)) ? new RegExp(RECORD_END) : /\n/;
-    return this.iterate(itemsOf(stdin, separator, this.ledger), shell, (line) =>
+    return this.iterate(itemsOf(stdin, separator, this.collector), shell, (line) =>
       pass({ text: line, ...taintOf([line]) }),
     );
   }
@@ -226,7 +226,7 @@ export class Walker implements Interpreter {
   private iterate(items: readonly Value[], shell: ShellState, pass: (item: Value) => Stream): Stream {
     const outputs: Stream[] = [];
     for (const item of items) {
-      if (outputs.length > 0 && !this.ledger.canAfford(0)) {
+      if (outputs.length > 0 && !this.collector.canAfford(0)) {
         outputs.push(this.repeatedly(shell, () => pass(unknown('one of many items'))));
         break;
       }
@@ -237,10 +237,10 @@ export class Walker implements Interpreter {
   }
 
   private guardingInput(shell: ShellState, work: () => Stream): Stream {
-    const start = this.ledger.effects.files.length;
+    const start = this.collector.effects.files.length;
     const output = work();
-    const files = this.ledger.effects.files.slice(start);
-    this.ledger.spend(files.length / 50);
+    const files = this.collector.effects.files.slice(start);
+    this.collector.spend(files.length / 50);
     const clobbered = clobberedInput(files);
     if (clobbered) {
       const message = `${clobbered.shown} is emptied before it is read. Safer: write to another file, then rename that.`;
@@ -287,8 +287,8 @@ export class Walker implements Interpreter {
     for (const item of prefix) this.assignment(item, name?.text === 'read' ? this.fork(shell) : scope, expander);
     return this.redirected(command.redirects, shell, stdin, (input) => {
       if (!name) return { text: literal('') };
-      if (this.ledger.world.habits?.functions.includes(name.text))
-        this.ledger.unknown(`${name.text} is a function of your shell's, which Drift cannot see into.`);
+      if (this.collector.world.shellOptions?.functions.includes(name.text))
+        this.collector.unknown(`${name.text} is a function of your shell's, which Drift cannot see into.`);
       return shell.functions.has(name.text)
         ? this.callFunction(name.text, args, scope, input)
         : this.invoke(words, scope, input);
@@ -310,7 +310,7 @@ export class Walker implements Interpreter {
     const definition = shell.functions.get(name);
     if (!definition) return {};
     if (this.activeFunctions.includes(name)) {
-      this.ledger.unknown(`The function ${name} calls itself.`);
+      this.collector.unknown(`The function ${name} calls itself.`);
       eachNode(definition.body, (node) => {
         const forks =
           (node.type === 'Pipeline' && node.commands.length > 1) || (node.type === 'Statement' && node.background);
@@ -330,7 +330,7 @@ export class Walker implements Interpreter {
 
   private forkBomb(name: string): void {
     const message = `The function ${name} starts copies of itself without end: a fork bomb.`;
-    this.ledger.consequence({ rule: 'fork-bomb', severity: 'catastrophic', realm: 'processes', message });
+    this.collector.consequence({ rule: 'fork-bomb', severity: 'catastrophic', realm: 'processes', message });
   }
 }
 

@@ -2,21 +2,21 @@
 import { Agent } from '../../agent/agent.ts';
 import { type Chat, newChat, replay, savedChats, titleOf } from '../../agent/chats.ts';
 import { attend, type Command, commandsWith } from '../../agent/commands.ts';
-import { Equipment } from '../../agent/extensions/extensions.ts';
+import { Extensions } from '../../agent/extensions/extensions.ts';
 import { standingRuns, undoTurn } from '../../agent/undo.ts';
 import { Cancelled, errorSentence } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { age } from '../../core/words.ts';
 import type { Model } from '../../model/model.ts';
 import { connect } from '../../model/selection/connect.ts';
-import { hasHostedServer, shelf } from '../../model/selection/library.ts';
+import { hasHostedServer, listInstalled } from '../../model/selection/library.ts';
 import { isProfile } from '../../model/selection/profiles.ts';
 import { shortId } from '../../store/history/history.ts';
 import { usingStore } from '../../store/storage/objects.ts';
 import type { Session } from '../../workflow/front.ts';
-import type { Page } from '../terminal/output.ts';
+import type { Output } from '../terminal/output.ts';
 import { oneLine } from '../terminal/text.ts';
-import { changesRows, journeyRows } from '../terminal/views/undo.ts';
+import { changesRows, undoRows } from '../terminal/views/undo.ts';
 import { choiceDialog } from './dialogs.ts';
 import type { Suggestion } from './pi-tui.ts';
 import { Screen } from './screen.ts';
@@ -44,7 +44,7 @@ export class Conversation {
   private readonly session: Session;
   private readonly screen: Screen;
   private readonly opening: Opening;
-  private readonly equipment: Equipment;
+  private readonly extensions: Extensions;
   private readonly commands: Record<string, Command>;
   private agent: Agent;
   private model: Model;
@@ -64,7 +64,7 @@ export class Conversation {
     const suggestions = (): Suggestion[] =>
       [
         ...Object.entries(this.commands).map(([name, { about }]) => ({ name, description: about })),
-        ...this.equipment.skills,
+        ...this.extensions.skills,
       ].map(({ name, description }) => ({
         value: `/${oneLine(name)}`,
         label: `/${oneLine(name)}`,
@@ -76,8 +76,8 @@ export class Conversation {
       quit: () => this.leave(),
       isAuto: () => this.agent.isAuto,
     });
-    this.equipment = new Equipment(session, this.screen, opening.isTrusted);
-    this.agent = new Agent(newChat(session.world.cwd), session, this.screen, this.equipment);
+    this.extensions = new Extensions(session, this.screen, opening.isTrusted);
+    this.agent = new Agent(newChat(session.world.cwd), session, this.screen, this.extensions);
   }
 
   async run(): Promise<void> {
@@ -88,10 +88,10 @@ export class Conversation {
     for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => this.leave());
     process.stdin.on('end', () => this.leave()).on('error', () => this.leave());
     if (first) this.waiting.push(first);
-    this.screen.stage.open();
+    this.screen.viewport.open();
     this.start(async (signal) => {
       try {
-        await this.equipment.refresh(signal);
+        await this.extensions.refresh(signal);
         await this.begin(from === 'pick' ? await this.pick(signal) : from);
       } catch (error) {
         this.isLeaving = true;
@@ -99,7 +99,7 @@ export class Conversation {
       }
     });
     const failure = await ended;
-    this.screen.stage.close();
+    this.screen.viewport.close();
     if (failure) throw failure;
     const { id, entries } = this.agent.chat;
     if (entries.length > 0) this.say(`\`drift chat --resume ${shortId(id)}\` goes on from here.`);
@@ -149,7 +149,7 @@ export class Conversation {
 
   private async begin(chat: Chat): Promise<void> {
     const { world } = this.session;
-    this.agent = new Agent(chat, this.session, this.screen, this.equipment);
+    this.agent = new Agent(chat, this.session, this.screen, this.extensions);
     this.screen.forgetUsage();
     for (const event of replay(chat, world.cwd)) this.screen.emit(event);
     await this.use(this.model);
@@ -162,7 +162,7 @@ export class Conversation {
     signal: AbortSignal,
   ): Promise<Item> {
     const [index = 0] = await this.screen.ask(
-      choiceDialog(this.screen.stage.page, title, items.map(label), false),
+      choiceDialog(this.screen.viewport.page, title, items.map(label), false),
       signal,
     );
     return items[index] as Item;
@@ -182,7 +182,7 @@ export class Conversation {
   private async changeModel(wanted: string, signal: AbortSignal): Promise<void> {
     const { settings, front } = this.agent.session;
     const installed =
-      this.model.provider === 'openai' ? [] : (await shelf(settings)).filter((model) => model.installed);
+      this.model.provider === 'openai' ? [] : (await listInstalled(settings)).filter((model) => model.installed);
     if (!wanted && installed.length === 0)
       return this.say(`The model is ${this.model.name}. \`/model NAME\` changes it.`);
     const { provider, name } = wanted
@@ -197,11 +197,12 @@ export class Conversation {
 
   private ownCommands(): Record<string, Command> {
     const { world } = this.session;
-    const print = (rows: (page: Page) => string[]): void => this.screen.stage.print(rows(this.screen.stage.page));
+    const print = (rows: (page: Output) => string[]): void =>
+      this.screen.viewport.print(rows(this.screen.viewport.page));
     return {
       undo: {
         about: "take back the last turn's changes",
-        run: (agent) => undoTurn(agent, (views) => print((page) => journeyRows(page, views, world))),
+        run: (agent) => undoTurn(agent, (views) => print((page) => undoRows(page, views, world))),
       },
       diff: {
         about: 'show what the last turn changed',

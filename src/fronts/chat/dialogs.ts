@@ -2,9 +2,9 @@
 import type { Inquiry, Request, Verdicts } from '../../agent/events.ts';
 import { listed } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
-import type { Page } from '../terminal/output.ts';
+import type { Output } from '../terminal/output.ts';
 import { oneLine, visible } from '../terminal/text.ts';
-import { outlookRows } from '../terminal/views/impact.ts';
+import { impactRows } from '../terminal/views/impact.ts';
 import { commandRows, verdictRows } from '../terminal/views/plan.ts';
 import { createEditor, keyIn } from './pi-tui.ts';
 import { editRows, stepTitle } from './transcript.ts';
@@ -22,7 +22,7 @@ function moved(cursor: number, key: string | undefined, length: number): number 
   return Math.min(Math.max(cursor + by, 0), length - 1);
 }
 
-function listRows({ paint }: Page, items: string[], cursor: number, keys: string): string[] {
+function listRows({ paint }: Output, items: string[], cursor: number, keys: string): string[] {
   const first = Math.max(0, Math.min(cursor - MOST_ROWS / 2, items.length - MOST_ROWS));
   const rows = items.map((item, index) => `${index === cursor ? paint.cyan('❯') : ' '} ${item}`);
   const place = items.length > MOST_ROWS ? `${cursor + 1} of ${items.length} · ` : '';
@@ -31,8 +31,8 @@ function listRows({ paint }: Page, items: string[], cursor: number, keys: string
 
 /** All of a request, for the scrollback: the list below it has only a row for each. */
 export function requestRows(
-  page: Page,
-  { step, concern, proposal, outlook, edit, agent }: Request,
+  page: Output,
+  { step, concern, proposal, impact, edit, agent }: Request,
   mark: string,
   world: World,
 ): string[] {
@@ -49,12 +49,12 @@ export function requestRows(
     ...(edit ? editRows(page, edit) : []),
     ...(proposal && !isPlainEdit ? verdictRows(page, proposal.verdict) : []),
     ...page.field('Caution', concern ? [oneLine(concern)] : [], page.paint.yellow),
-    ...(outlook ? outlookRows(page, outlook, world) : []),
+    ...(impact ? impactRows(page, impact, world) : []),
   ];
 }
 
 /** What is not approved by the time of Enter does not run. */
-export function approvalDialog(page: Page, requests: Request[]): Dialog<Verdicts> {
+export function approvalDialog(page: Output, requests: Request[]): Dialog<Verdicts> {
   const { green, red, dim } = page.paint;
   const marks = { y: green('[y]'), n: red('[n]'), '+': green('[+]') };
   const verdicts = new Array<keyof typeof marks | undefined>(requests.length).fill(undefined);
@@ -90,7 +90,7 @@ export function approvalDialog(page: Page, requests: Request[]): Dialog<Verdicts
 }
 
 /** Answers with the indexes of the chosen options. */
-export function choiceDialog(page: Page, title: string, options: string[], many: boolean): Dialog<number[]> {
+export function choiceDialog(page: Output, title: string, options: string[], many: boolean): Dialog<number[]> {
   const chosen = new Set<number>();
   let cursor = 0;
   return {
@@ -110,7 +110,7 @@ export function choiceDialog(page: Page, title: string, options: string[], many:
   };
 }
 
-export function inquiryDialog(page: Page, { question, kind, options }: Inquiry, place: string): Dialog<string> {
+export function inquiryDialog(page: Output, { question, kind, options }: Inquiry, place: string): Dialog<string> {
   if (kind !== 'text') {
     const choice = choiceDialog(page, place + question, options, kind === 'many');
     return {

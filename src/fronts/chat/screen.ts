@@ -15,7 +15,7 @@ import { oneLine, readable } from '../terminal/text.ts';
 import { approvalDialog, type Dialog, inquiryDialog, requestRows } from './dialogs.ts';
 import { createEditor, type Editor, fuzzyFilter, keyIn, type Suggestion } from './pi-tui.ts';
 import { spinner, Transcript } from './transcript.ts';
-import { Stage } from './viewport.ts';
+import { Viewport } from './viewport.ts';
 
 export interface Listener {
   submit(text: string): void;
@@ -30,7 +30,7 @@ const MOST_FILES = 20_000;
 const MOST_SUGGESTIONS = 50;
 
 export class Screen implements AgentFront {
-  readonly stage = new Stage(
+  readonly viewport = new Viewport(
     () => this.liveRows(),
     (data) => this.onInput(data),
   );
@@ -39,7 +39,7 @@ export class Screen implements AgentFront {
   private readonly world: World;
   private readonly commands: () => Suggestion[];
   private readonly listener: Listener;
-  private readonly transcript = new Transcript(this.stage);
+  private readonly transcript = new Transcript(this.viewport);
   private readonly editor: Editor;
   private dialog: Dialog<void> | undefined;
   private files: string[] | undefined;
@@ -52,8 +52,8 @@ export class Screen implements AgentFront {
     this.commands = commands;
     this.listener = listener;
     this.editor = createEditor(
-      this.stage.page.paint,
-      () => this.stage.redraw(),
+      this.viewport.page.paint,
+      () => this.viewport.redraw(),
       (word, isFirst) => this.suggest(word, isFirst),
     );
     this.editor.onSubmit = (text) => {
@@ -67,8 +67,8 @@ export class Screen implements AgentFront {
 
   set isBusy(isBusy: boolean) {
     clearInterval(this.spinning);
-    this.spinning = isBusy ? setInterval(() => this.stage.redraw(), 80) : undefined;
-    this.stage.redraw();
+    this.spinning = isBusy ? setInterval(() => this.viewport.redraw(), 80) : undefined;
+    this.viewport.redraw();
   }
 
   /** Puts messages that were never sent back before what is being typed. */
@@ -88,26 +88,26 @@ export class Screen implements AgentFront {
   }
 
   approve(requests: Request[], signal: AbortSignal): Promise<Verdicts> {
-    const { page } = this.stage;
+    const { page } = this.viewport;
     const mark = (request: Request, index: number): string =>
       requests.length > 1 ? String(index + 1) : request.step.tool === 'shell' ? '$' : '•';
-    this.stage.print(
+    this.viewport.print(
       requests.flatMap((request, index) => requestRows(page, request, mark(request, index), this.world)),
     );
     return this.ask(approvalDialog(page, requests), signal);
   }
 
   async inquire(inquiries: Inquiry[], signal: AbortSignal): Promise<string[]> {
-    const { page } = this.stage;
+    const { page } = this.viewport;
     const answers: string[] = [];
     for (const [index, inquiry] of inquiries.entries()) {
       const place = inquiries.length > 1 ? `(${index + 1}/${inquiries.length}) ` : '';
       // Only its last line is drawn over, so all of a long question can be read in the scrollback.
       const lines = inquiry.question.trim().split('\n');
       const question = lines.pop() ?? '';
-      if (lines.length > 0) this.stage.print(['', ...page.rows(readable(lines.join('\n')))]);
+      if (lines.length > 0) this.viewport.print(['', ...page.rows(readable(lines.join('\n')))]);
       const answer = await this.ask(inquiryDialog(page, { ...inquiry, question }, place), signal);
-      this.stage.print([
+      this.viewport.print([
         ...(lines.length > 0 ? [] : ['']),
         ...page.rows(`${page.paint.dim(readable(question))} ${readable(answer)}`),
       ]);
@@ -117,13 +117,13 @@ export class Screen implements AgentFront {
   }
 
   async handOver<T>(work: () => Promise<T>): Promise<T> {
-    this.stage.close();
+    this.viewport.close();
     try {
       return await work();
     } finally {
       // The command may have left its last line open.
       process.stdout.write('\n');
-      this.stage.open();
+      this.viewport.open();
     }
   }
 
@@ -136,10 +136,10 @@ export class Screen implements AgentFront {
         onAnswer(answer);
       };
       this.dialog = { rows: dialog.rows, take };
-      this.stage.redraw();
+      this.viewport.redraw();
     }).finally(() => {
       this.dialog = undefined;
-      this.stage.redraw();
+      this.viewport.redraw();
     });
   }
 
@@ -172,11 +172,11 @@ export class Screen implements AgentFront {
       this.lastTyped = Date.now();
       this.editor.handleInput(data);
     }
-    this.stage.redraw();
+    this.viewport.redraw();
   }
 
   private liveRows(): string[] {
-    const { paint, width } = this.stage.page;
+    const { paint, width } = this.viewport.page;
     if (this.dialog) return this.dialog.rows();
     const state = this.spinning
       ? `${paint.cyan(spinner())} ${paint.dim('esc cancels')}`
@@ -186,7 +186,7 @@ export class Screen implements AgentFront {
     );
     const status = `  ${state}${paint.dim(['', ...facts].join(' · '))}`;
     // Half the screen leaves room for these rows to wrap when the window narrows.
-    const recent = this.transcript.liveRows.slice(-Math.max(Math.floor(this.stage.height / 2) - 2, 3));
+    const recent = this.transcript.liveRows.slice(-Math.max(Math.floor(this.viewport.height / 2) - 2, 3));
     return [...recent, ...this.transcript.planRows, '', ...this.editor.render(width), status];
   }
 }

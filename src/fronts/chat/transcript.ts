@@ -1,15 +1,15 @@
 // The agent's events as rows: what is finished goes to the scrollback, and the rest is live.
 import { stripVTControlCharacters } from 'node:util';
-import type { AgentEvent, Board, Edit, Status, Step } from '../../agent/events.ts';
+import type { AgentEvent, Board, Edit, Status, ToolStep } from '../../agent/events.ts';
 import { toolTitle } from '../../agent/events.ts';
 import { clipped, count } from '../../core/words.ts';
 import { highlight } from '../terminal/highlight.ts';
-import type { Page } from '../terminal/output.ts';
+import type { Output } from '../terminal/output.ts';
 import { SPINNER } from '../terminal/screen.ts';
 import { oneLine, readable } from '../terminal/text.ts';
 import { diffRows } from '../terminal/views/diff.ts';
 import { fitted, markdownRows } from './pi-tui.ts';
-import type { Stage } from './viewport.ts';
+import type { Viewport } from './viewport.ts';
 
 const LONGEST_TITLE = 200;
 const OUTPUT_ROWS = 8;
@@ -26,24 +26,24 @@ const MARKS: Record<Status, [string, 'dim' | 'cyan' | 'green' | 'red' | 'yellow'
 
 export const spinner = (): string => SPINNER.charAt(Math.floor(Date.now() / 80) % SPINNER.length);
 
-export function editRows(page: Page, { path, before, after }: Edit): string[] {
+export function editRows(page: Output, { path, before, after }: Edit): string[] {
   const sides = [before ?? '', after].map((text) => Buffer.from(text.replaceAll('\r\n', '\n'))) as [Buffer, Buffer];
   return diffRows(page, [before === undefined ? undefined : path, path], sides).map((row) => `    ${row}`);
 }
 
-export function stepTitle({ paint }: Page, { tool, subject }: Step, most: number = LONGEST_TITLE): string {
+export function stepTitle({ paint }: Output, { tool, subject }: ToolStep, most: number = LONGEST_TITLE): string {
   return tool === 'shell'
     ? `${paint.dim('$')} ${highlight(clipped(subject, most), paint).replaceAll('\n', paint.dim(' ↵ '))}`
     : `${paint.bold(oneLine(toolTitle(tool)))} ${oneLine(clipped(subject, most))}`.trimEnd();
 }
 
-export function stepLine(page: Page, step: Step): string {
+export function stepLine(page: Output, step: ToolStep): string {
   const [mark, colour] = MARKS[step.status];
   const ending = step.outcome ?? (/declined|blocked/.test(step.status) ? step.status : '');
   return `${page.paint[colour](mark || spinner())} ${stepTitle(page, step)}${ending && page.paint.dim(` · ${oneLine(ending)}`)}`;
 }
 
-export function listingRows(page: Page, title: string, rows: readonly [string, string][]): string[] {
+export function listingRows(page: Output, title: string, rows: readonly [string, string][]): string[] {
   const column = Math.min(Math.max(...rows.map(([name]) => name.length)), page.width / 2) + 2;
   return [
     ...page.rows(oneLine(title)),
@@ -63,25 +63,25 @@ function settledLength(text: string): number {
 }
 
 export class Transcript {
-  private readonly stage: Stage;
-  private readonly page: Page;
+  private readonly viewport: Viewport;
+  private readonly page: Output;
   private thinking = '';
   private text = '';
   private printed = 0;
-  private steps: Step[] = [];
+  private steps: ToolStep[] = [];
   private readonly outputs = new Map<string, { tail: string; lines: number }>();
   private edits: Edit[] = [];
   private tasks: Board['tasks'] = [];
 
-  constructor(stage: Stage) {
-    this.stage = stage;
-    this.page = stage.page;
+  constructor(viewport: Viewport) {
+    this.viewport = viewport;
+    this.page = viewport.page;
   }
 
   take(event: AgentEvent): void {
     const { page } = this;
     if (event.type === 'user')
-      this.stage.print([
+      this.viewport.print([
         '',
         ...page.rows(page.paint.bold(readable(event.text)), { label: page.paint.cyan('› '), code: true }),
       ]);
@@ -91,9 +91,9 @@ export class Transcript {
     else if (event.type === 'steps') this.update(event.steps, event.ended);
     else if (event.type === 'edited') this.edits.push(event.edit);
     else if (event.type === 'board') this.tasks = event.tasks;
-    else if (event.type === 'listing') this.stage.print(['', ...listingRows(page, event.title, event.rows)]);
+    else if (event.type === 'listing') this.viewport.print(['', ...listingRows(page, event.title, event.rows)]);
     else if (event.type === 'tally')
-      this.stage.print([
+      this.viewport.print([
         '',
         ...page.rows(
           page.paint.dim(oneLine(`${event.text}${event.paths.length > 0 ? ' /undo takes that back.' : ''}`)),
@@ -106,8 +106,8 @@ export class Transcript {
         lines: lines + event.text.split('\n').length - 1,
       });
     } else if (event.type === 'notice' || event.type === 'error')
-      this.stage.print(['', ...page.rows(page.paint[event.type === 'error' ? 'red' : 'dim'](oneLine(event.text)))]);
-    this.stage.redraw();
+      this.viewport.print(['', ...page.rows(page.paint[event.type === 'error' ? 'red' : 'dim'](oneLine(event.text)))]);
+    this.viewport.redraw();
   }
 
   get liveRows(): string[] {
@@ -144,16 +144,16 @@ export class Transcript {
     this.thinking = '';
     this.text = isWhole ? '' : text;
     this.printed = isWhole ? 0 : this.printed + settled.length;
-    if (rows.length > 0) this.stage.print(rows);
+    if (rows.length > 0) this.viewport.print(rows);
   }
 
-  private update(steps: Step[], ended: boolean): void {
+  private update(steps: ToolStep[], ended: boolean): void {
     this.steps = steps;
     if (!ended) return;
     const rows = [...this.stepRows(), ...this.edits.flatMap((edit) => editRows(this.page, edit))];
     [this.steps, this.edits] = [[], []];
     this.outputs.clear();
-    this.stage.print(rows);
+    this.viewport.print(rows);
   }
 
   private outputRows(id: string): string[] {

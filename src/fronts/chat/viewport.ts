@@ -1,13 +1,13 @@
 // The terminal during a chat: rows that stay, and below them a few that are drawn over.
-import { Page } from '../terminal/output.ts';
+import { Output } from '../terminal/output.ts';
 import { fitted, Keyboard } from './pi-tui.ts';
 
 const FRAME_MS = 30;
 const [ERASE_DOWN, HIDE_CURSOR, SHOW_CURSOR] = ['\r\x1b[J', '\x1b[?25l', '\x1b[?25h'];
 const [NO_WRAP, WRAP, HOLD, RELEASE] = ['\x1b[?7l', '\x1b[?7h', '\x1b[?2026h', '\x1b[?2026l'];
 
-export class Stage {
-  readonly page = new Page(process.stdout);
+export class Viewport {
+  readonly page = new Output(process.stdout);
   private readonly keyboard = new Keyboard();
   private readonly liveRows: () => string[];
   private readonly onInput: (data: string) => void;

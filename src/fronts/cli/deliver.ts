@@ -19,12 +19,12 @@ export function onlyTells({ print, json }: Flags): boolean {
 export async function deliver(task: Task, flags: Flags, session: Session, searchOnly: boolean): Promise<number> {
   if (!onlyTells(flags)) return carryOut(task, session, { searchOnly, stdinIsSpent: stdinIsPiped() });
   const { proposal } = task;
-  const { source, mends = [], doubts = [] } = proposal.notes ?? {};
+  const { source, corrections = [], doubts = [] } = proposal.notes ?? {};
   const notes = [
     ...(source ? [`From: ${source}`] : []),
-    ...mends.map((mend) => `Mended: ${mend}`),
+    ...corrections.map((mend) => `Corrected: ${mend}`),
     ...doubts.map((doubt) => `Doubt: ${doubt}`),
-    ...(proposal.runnerUp ? [`Runner-up: ${joinSteps(commandsOf(proposal.runnerUp.plan))}`] : []),
+    ...(proposal.runnerUp ? [`Author-up: ${joinSteps(commandsOf(proposal.runnerUp.plan))}`] : []),
   ];
   for (const note of notes) session.front.notice(note);
   if (flags.json) {

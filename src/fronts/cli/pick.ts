@@ -11,7 +11,7 @@ import { type Search, searchFor } from '../../store/history/search.ts';
 import { upgraded } from '../../store/runs/upgrade.ts';
 import type { Session } from '../../workflow/front.ts';
 import { runById, undoOf } from '../../workflow/undo/timeline.ts';
-import { Page } from '../terminal/output.ts';
+import { Output } from '../terminal/output.ts';
 import { pickRun } from '../terminal/picker.ts';
 import { oneLine, visible } from '../terminal/text.ts';
 import type { ListedRow } from '../terminal/views/history.ts';
@@ -23,7 +23,7 @@ import { undo } from './verbs/undo.ts';
 
 const [MOST_RUNS, MOST_LINES] = [200, 300];
 
-function detailsOf(page: Page, row: ListedRow, { world }: Session): string[] {
+function detailsOf(page: Output, row: ListedRow, { world }: Session): string[] {
   const facts = [row.cwd, row.executed ? row.undo : 'not run'].filter(Boolean).join(', ');
   const lines = [page.paint.bold(oneLine(row.query)), page.paint.dim(oneLine(facts)), ''];
   try {
@@ -50,8 +50,8 @@ function putInLine(row: ListedRow, { world }: Session): void {
 
 export async function pick(search: Search, flags: Flags, session: Session): Promise<number> {
   if (!session.front.interactive || flags.json)
-    throw usageError('--pick needs a terminal, and gives no JSON.', 'Leave it out for a list.');
-  const page = new Page(process.stderr);
+    throw usageError('--pick needs a terminal, and gives no JSON.', 'Permissions it out for a list.');
+  const page = new Output(process.stderr);
   const source = {
     rowsFor: (words: string) =>
       recentRows(MOST_RUNS, searchFor({ ...search, words }))

@@ -18,7 +18,7 @@ function mistypedVerb(word: string): string | undefined {
   return verb && verb !== word && !findProgram(word) ? verb : undefined;
 }
 
-export async function slipHint([first = '', ...rest]: readonly string[], world: World): Promise<string | undefined> {
+export async function typoHint([first = '', ...rest]: readonly string[], world: World): Promise<string | undefined> {
   const meant = (line: string | undefined): string | undefined => line && `Did you mean \`drift ${line}\`?`;
   if (rest.length === 0) return meant(mistypedVerb(first));
   const verb = VERBS.find(({ name, hidden }) => name === first && !hidden);

@@ -6,14 +6,14 @@ import type { Flag, Grammar } from '../../setup/grammar.ts';
 export type Flags = Record<string, string | string[] | boolean | undefined>;
 
 /** Returns the exit code. */
-export type Action = (operands: string[], flags: Flags) => Promise<number>;
+export type VerbHandler = (operands: string[], flags: Flags) => Promise<number>;
 
 export interface Verb extends Grammar {
   /** `request`: any words. `command`: what follows `--`. A pattern: what the operands, joined by blanks, must match. */
   takes: 'request' | 'command' | RegExp;
   /** Another program waits for it many times an hour, so it starts without the parser of flags. */
   isHasty?: boolean;
-  load(): Promise<Action>;
+  load(): Promise<VerbHandler>;
 }
 
 export interface Invoked {

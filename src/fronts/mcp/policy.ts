@@ -16,7 +16,7 @@ function riskObjection({ verdict }: Proposal, { settings }: Session): string | u
 }
 
 /** Why the command would not be run, if it would not. */
-export async function objectionTo({ proposal, outlook }: Offer, session: Session): Promise<string | undefined> {
+export async function objectionTo({ proposal, impact }: Offer, session: Session): Promise<string | undefined> {
   const { settings, world } = session;
   const { effects } = proposal;
   const tooRisky = riskObjection(proposal, session);
@@ -29,8 +29,8 @@ export async function objectionTo({ proposal, outlook }: Offer, session: Session
   // What has been shown or sent is beyond any undo.
   const cause = !effects.complete
     ? `Its effects are not fully known: ${effects.unknowns.join(' ')}`
-    : outlook && !outlook.coverage.full
-      ? `Undo ${coverageText(outlook.coverage, world)}`
+    : impact && !impact.coverage.full
+      ? `Undo ${coverageText(impact.coverage, world)}`
       : await leakConcern(proposal, '/', world);
   return cause && `${cause} The setting mcp_without_undo would allow it.`;
 }

@@ -1,4 +1,4 @@
-// The Model Context Protocol around the desk's four tools.
+// The Model Context Protocol around the tools's four tools.
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
@@ -9,7 +9,7 @@ import { version } from '../../../package.json';
 import { errorSentence } from '../../core/errors.ts';
 import type { Session } from '../../workflow/front.ts';
 import { folderFor } from './folder.ts';
-import { Desk } from './tools.ts';
+import { McpTools } from './tools.ts';
 
 const INSTRUCTIONS =
   'Drift runs shell commands so that their changes to files can be undone. Prefer `run` to another shell for commands that change files.';
@@ -32,7 +32,7 @@ function reportProgress({ _meta: { progressToken } = {}, sendNotification }: Req
 
 /** Serves until the client goes away. */
 export async function serve(session: Session): Promise<void> {
-  const desk = new Desk();
+  const tools = new McpTools();
   const server = new McpServer({ name: 'drift', version }, { instructions: INSTRUCTIONS });
   // One at a time: runs that overlap would each record the other's changes.
   const oneAtATime = new Mutex();
@@ -71,7 +71,7 @@ export async function serve(session: Session): Promise<void> {
       inputSchema: takesCommand,
       annotations: { readOnlyHint: true },
     },
-    ({ command, cwd }, request) => inTurn(request, async () => desk.check(command, await sessionIn(cwd))),
+    ({ command, cwd }, request) => inTurn(request, async () => tools.check(command, await sessionIn(cwd))),
   );
   server.registerTool(
     'preview',
@@ -81,7 +81,7 @@ export async function serve(session: Session): Promise<void> {
       inputSchema: takesCommand,
       annotations: { readOnlyHint: true },
     },
-    ({ command, cwd }, request) => inTurn(request, async () => desk.preview(command, await sessionIn(cwd))),
+    ({ command, cwd }, request) => inTurn(request, async () => tools.preview(command, await sessionIn(cwd))),
   );
   server.registerTool(
     'run',
@@ -90,7 +90,8 @@ export async function serve(session: Session): Promise<void> {
         "Run a command, with a snapshot for undo. It refuses what the user's settings do not allow. There is no terminal or input, and no state carries over.",
       inputSchema: takesCommand,
     },
-    ({ command, cwd }, request) => inTurn(request, async () => desk.run(command, await sessionIn(cwd), request.signal)),
+    ({ command, cwd }, request) =>
+      inTurn(request, async () => tools.run(command, await sessionIn(cwd), request.signal)),
   );
   server.registerTool(
     'undo',
@@ -100,7 +101,7 @@ export async function serve(session: Session): Promise<void> {
         id: z.string().optional().describe('The id that `run` gave. Default: your last run that still stands'),
       },
     },
-    ({ id }, request) => inTurn(request, async () => desk.undo(id, await sessionIn(undefined))),
+    ({ id }, request) => inTurn(request, async () => tools.undo(id, await sessionIn(undefined))),
   );
 
   const ended = new Promise((resolve) => {

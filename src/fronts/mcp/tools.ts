@@ -11,7 +11,7 @@ import type { Proposal, Session } from '../../workflow/front.ts';
 import { prepare, previewed } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run/execute.ts';
-import { incompleteness, travel } from '../../workflow/undo/undo.ts';
+import { incompleteness, undoOrRedo } from '../../workflow/undo/undo.ts';
 import { coverageText } from '../terminal/views/impact.ts';
 import { bySettings, objectionTo } from './policy.ts';
 
@@ -22,7 +22,7 @@ function propose(command: string, session: Session): Proposal {
   return { ...assess('through drift mcp', planOf(command), session), unrepeatable: true };
 }
 
-export class Desk {
+export class McpTools {
   /** The runs that this server made, oldest first. */
   private readonly runs: string[] = [];
 
@@ -34,20 +34,24 @@ export class Desk {
     const { world } = session;
     const proposal = propose(command, session);
     const offer = await previewed(proposal, session, true);
-    const { outlook } = offer;
-    const { items = [], incomplete = [] } = outlook?.preview ?? {};
+    const { impact } = offer;
+    const { items = [], incomplete = [] } = impact?.preview ?? {};
     const refusal = await objectionTo(offer, session);
     return {
       verdict: proposal.verdict,
       changes: items
         .slice(0, MOST_PATHS)
-        .map(({ fate, path, to }) => ({ fate, path: shortPath(path, world), to: to && shortPath(to, world) })),
+        .map(({ status, path, to }) => ({
+          fate: status,
+          path: shortPath(path, world),
+          to: to && shortPath(to, world),
+        })),
       changes_in_all: items.length,
       incomplete:
         proposal.verdict.risk === 'blocked'
           ? ['A blocked command gets no preview.']
           : incomplete.map((cause) => redact(cause)),
-      undo: outlook && `Undo ${coverageText(outlook.coverage, world)}`,
+      undo: impact && `Undo ${coverageText(impact.coverage, world)}`,
       would_run: refusal === undefined,
       refusal,
     };
@@ -89,7 +93,7 @@ export class Desk {
         prefix ? `${prefix} is not a run of this server's.` : 'This server has no run to undo.',
         'The user can undo any run with `drift undo`.',
       );
-    const [done] = await travel({ direction: 'undo', id, only: [] }, session, () => {});
+    const [done] = await undoOrRedo({ direction: 'undo', id, only: [] }, session, () => {});
     if (!done) throw new DriftError('Drift is set to a dry run, so nothing was undone.');
     const name = (path: string): string => shortPath(path, session.world);
     const { steps, held } = done.restoration;

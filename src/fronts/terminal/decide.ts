@@ -10,7 +10,7 @@ import { type Decision, type Offer, WORD } from '../../workflow/front.ts';
 import { copy } from './clipboard.ts';
 import { readKeys, withKeyboard } from './keyboard.ts';
 import { LiveRows } from './live.ts';
-import type { Page } from './output.ts';
+import type { Output } from './output.ts';
 import { askWords, chooseSteps, editCommand } from './questions.ts';
 import { oneLine } from './text.ts';
 import { diffRows } from './views/diff.ts';
@@ -41,14 +41,14 @@ export class Copied extends DriftError {
 
 const MOST_NAMES = 200;
 
-const ownItems = (outlook: Offer['outlook']): Item[] => outlook?.preview?.items.filter((item) => !isInGit(item)) ?? [];
+const ownItems = (impact: Offer['impact']): Item[] => impact?.preview?.items.filter((item) => !isInGit(item)) ?? [];
 
 /** `inLine`: a shell's line editor is waiting, so Enter takes the command there. */
 function keysFor(
-  { proposal, outlook, confirmation, canRevise, isFinal, stronger }: Offer,
+  { proposal, impact, confirmation, canRevise, isFinal, stronger }: Offer,
   inLine: boolean,
 ): [key: string, Choice][] {
-  const items = ownItems(outlook);
+  const items = ownItems(impact);
   const rows: [string, Choice, unknown][] = [
     [confirmation === 'enter' && !inLine ? 'enter' : 'y', 'run', confirmation !== 'word'],
     ['enter', 'take', inLine && !isFinal],
@@ -60,14 +60,14 @@ function keysFor(
     ['?', 'explain', true],
     ['m', 'ask the model', proposal.notes?.source],
     ['a', 'stronger', stronger],
-    ['u', 'no undo', outlook?.coverage.survey],
+    ['u', 'no undo', impact?.coverage.survey],
     ['c', 'copy', true],
     ['esc', 'cancel', true],
   ];
   return rows.filter(([, , offered]) => offered).map(([key, choice]) => [key, choice]);
 }
 
-function menuRows(page: Page, keys: [string, Choice][], stronger: string = ''): string[] {
+function menuRows(page: Output, keys: [string, Choice][], stronger: string = ''): string[] {
   const { bold, dim } = page.paint;
   const labels: Partial<Record<Choice, string>> = {
     take: 'put it on your command line',
@@ -86,7 +86,7 @@ function menuRows(page: Page, keys: [string, Choice][], stronger: string = ''): 
 
 /** Where a word is needed, `y` is its first letter, so that a stray `y` runs nothing. */
 function readChoice(
-  page: Page,
+  page: Output,
   keys: [string, Choice][],
   needsWord: boolean,
   warning: string,
@@ -125,11 +125,11 @@ function readChoice(
   }).finally(() => live.draw([]));
 }
 
-function showDiff(page: Page, { outlook }: Offer, world: World): void {
-  const items = ownItems(outlook);
-  const diffs = items.flatMap(({ path, fate, contents }) => {
+function showDiff(page: Output, { impact }: Offer, world: World): void {
+  const items = ownItems(impact);
+  const diffs = items.flatMap(({ path, status, contents }) => {
     const name = shortPath(path, world);
-    return contents ? diffRows(page, [fate === 'created' ? undefined : name, name], contents) : [];
+    return contents ? diffRows(page, [status === 'created' ? undefined : name, name], contents) : [];
   });
   page.print([
     '',
@@ -138,7 +138,7 @@ function showDiff(page: Page, { outlook }: Offer, world: World): void {
   ]);
 }
 
-async function editAll(page: Page, commands: string[]): Promise<string[] | undefined> {
+async function editAll(page: Output, commands: string[]): Promise<string[] | undefined> {
   const edited: string[] = [];
   for (const [index, command] of commands.entries()) {
     const text = await editCommand(page, command, commands.length > 1 ? String(index + 1) : '$');
@@ -148,7 +148,7 @@ async function editAll(page: Page, commands: string[]): Promise<string[] | undef
   return edited.length > 0 ? edited : undefined;
 }
 
-export async function decide(page: Page, offer: Offer, world: World, inLine: boolean): Promise<Decision> {
+export async function decide(page: Output, offer: Offer, world: World, inLine: boolean): Promise<Decision> {
   const commands = commandsOf(offer.proposal.plan);
   const isHigh = offer.proposal.verdict.risk === 'high';
   for (;;) {

@@ -1,6 +1,6 @@
 import { DriftError, EXIT, errorCode, errorMessage } from '../../core/errors.ts';
 import { capitalised } from '../../core/words.ts';
-import { Page } from './output.ts';
+import { Output } from './output.ts';
 import { oneLine } from './text.ts';
 
 const SYSTEM_HINTS: Record<string, string> = {
@@ -19,7 +19,7 @@ export function exitCodeFor(error: unknown): number {
   const isFault = exitCode !== 0 && exitCode !== EXIT.cancelled;
   const message = errorMessage(error).replace(/^the /, capitalised);
   const text = oneLine([message, hint].filter(Boolean).join(' '));
-  const page = new Page(process.stderr);
+  const page = new Output(process.stderr);
   page.print(isFault ? page.rows(`drift: ${text}`, { indent: 0 }) : page.rows(text));
   if (process.env.DRIFT_DEBUG) console.error(error);
   return exitCode;

@@ -1,6 +1,6 @@
 import type { Progress } from '../../core/reporter.ts';
 import { byteSize } from '../../core/words.ts';
-import type { Page } from './output.ts';
+import type { Output } from './output.ts';
 
 const SHOW_AFTER_MS = 500;
 const REDRAW_MS = 80;
@@ -8,10 +8,10 @@ const BAR_CELLS = 20;
 
 /** Rows at the bottom of a terminal that are drawn over, and gone in the end. */
 export class LiveRows {
-  private readonly page: Page;
+  private readonly page: Output;
   private height = 0;
 
-  constructor(page: Page) {
+  constructor(page: Output) {
     this.page = page;
   }
 
@@ -26,7 +26,7 @@ export class LiveRows {
 }
 
 /** A bar that appears only if the work is slow. */
-export function progressBar(page: Page, live: LiveRows, label: string, total: number): Progress {
+export function progressBar(page: Output, live: LiveRows, label: string, total: number): Progress {
   let nextDraw = Date.now() + SHOW_AFTER_MS;
   return {
     update(done) {

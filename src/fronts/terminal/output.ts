@@ -5,7 +5,7 @@ import { oneLine } from './text.ts';
 const WIDEST_PROSE = 100;
 
 /** One stream, with its colours and its width. In a pipe, text is plain and lines are not broken. */
-export class Page {
+export class Output {
   readonly stream: NodeJS.WriteStream;
   readonly paint: ChalkInstance;
 
@@ -39,6 +39,6 @@ export class Page {
 
 /** Whole sentences, which a terminal gets broken at their blanks. */
 export function say(text: string, stream: NodeJS.WriteStream = process.stdout): void {
-  const page = new Page(stream);
+  const page = new Output(stream);
   page.print(page.rows(oneLine(text), { indent: 0 }));
 }

@@ -4,7 +4,7 @@ import wrapAnsi from 'wrap-ansi';
 import { commandsOf } from '../../core/plan.ts';
 import { age } from '../../core/words.ts';
 import { readKeys, withKeyboard } from './keyboard.ts';
-import type { Page } from './output.ts';
+import type { Output } from './output.ts';
 import { oneLine } from './text.ts';
 import type { ListedRow } from './views/history.ts';
 
@@ -39,10 +39,10 @@ class Picker {
   private isTyping = false;
   private details: string[] | undefined;
   private words: string;
-  private readonly page: Page;
+  private readonly page: Output;
   private readonly source: Source;
 
-  constructor(page: Page, source: Source, words: string) {
+  constructor(page: Output, source: Source, words: string) {
     this.page = page;
     this.source = source;
     this.words = words;
@@ -128,7 +128,7 @@ class Picker {
 }
 
 /** Throws Cancelled after Esc. The screen is left as it was. */
-export function pickRun(page: Page, source: Source, words: string): Promise<Pick> {
+export function pickRun(page: Output, source: Source, words: string): Promise<Pick> {
   const picker = new Picker(page, source, words);
   return withKeyboard((input) => {
     page.stream.on('resize', picker.draw).write('\x1b[?1049h\x1b[?25l');

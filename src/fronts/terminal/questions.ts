@@ -11,7 +11,7 @@ import { readText } from '../../core/files.ts';
 import type { Question } from '../../core/plan.ts';
 import { readKeys, readLine, withKeyboard } from './keyboard.ts';
 import { LiveRows } from './live.ts';
-import type { Page } from './output.ts';
+import type { Output } from './output.ts';
 import { oneLine } from './text.ts';
 
 const KEY_WAIT_MS = 5000;
@@ -23,18 +23,18 @@ async function pick<T>(question: Omit<prompts.PromptObject, 'name'>): Promise<T 
   return value;
 }
 
-export function confirm(page: Page, question: string): Promise<boolean> {
+export function confirm(page: Output, question: string): Promise<boolean> {
   return withKeyboard((input) => {
     page.print(page.rows(`${oneLine(question)} ${page.paint.dim('[y/n]')}`));
     return readKeys(input, (key) => (/^[yn]$/i.test(key) ? /y/i.test(key) : undefined));
   });
 }
 
-export function askWords(page: Page, label: string, initial?: string): Promise<string | undefined> {
+export function askWords(page: Output, label: string, initial?: string): Promise<string | undefined> {
   return withKeyboard((input) => readLine(input, `  ${page.paint.cyan(label)} `, initial));
 }
 
-export async function answer(page: Page, { question, options = [] }: Question): Promise<string> {
+export async function answer(page: Output, { question, options = [] }: Question): Promise<string> {
   const choices = [
     ...options.map((option) => ({ title: oneLine(option), value: option })),
     { title: 'Something else…', value: '' },
@@ -68,7 +68,7 @@ export async function openEditor(file: string): Promise<boolean> {
 }
 
 /** In the line, or in the user's editor if it has characters that a line cannot hold. */
-export async function editCommand(page: Page, command: string, label: string): Promise<string | undefined> {
+export async function editCommand(page: Output, command: string, label: string): Promise<string | undefined> {
   if (oneLine(command) === command) return askWords(page, label, command);
   const folder = mkdtempSync(join(tmpdir(), 'drift-'));
   const file = join(folder, 'command.sh');
@@ -82,7 +82,7 @@ export async function editCommand(page: Page, command: string, label: string): P
 }
 
 /** Whether the widget's key, or the first press of it, comes through within a few seconds. */
-export function awaitKey(page: Page, key: string): Promise<boolean> {
+export function awaitKey(page: Output, key: string): Promise<boolean> {
   const [modifier, name = ''] = key.split(' ', 1).join('').split('-');
   const char = name === 'space' ? ' ' : name;
   const expected = modifier === 'alt' ? `\x1b${char}` : String.fromCharCode(char.charCodeAt(0) & 0x1f);

@@ -5,14 +5,14 @@ import type { Progress } from '../../core/reporter.ts';
 import { hasTerminal } from '../../runner/terminal.ts';
 import { watchForCancel } from './keyboard.ts';
 import { LiveRows, progressBar } from './live.ts';
-import { Page } from './output.ts';
+import { Output } from './output.ts';
 import { commandRows } from './views/plan.ts';
 
 export const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const SPIN_MS = 80;
 
 export class Screen {
-  readonly page = new Page(process.stderr);
+  readonly page = new Output(process.stderr);
   private readonly live = new LiveRows(this.page);
   private spinner: NodeJS.Timeout | undefined;
   private stopWatching: (() => void) | undefined;

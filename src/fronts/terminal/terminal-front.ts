@@ -2,7 +2,7 @@ import { DriftError, EXIT } from '../../core/errors.ts';
 import type { Progress } from '../../core/reporter.ts';
 import { hasTerminal } from '../../runner/terminal.ts';
 import type { Front } from '../../workflow/front.ts';
-import type { Page } from './output.ts';
+import type { Output } from './output.ts';
 import type { Screen } from './screen.ts';
 import { oneLine } from './text.ts';
 
@@ -38,8 +38,9 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
   const screen: Screen | undefined = process.stderr.isTTY ? new (await import('./screen.ts')).Screen() : undefined;
   const notice = (text: string): void =>
     screen ? screen.notice(oneLine(text)) : void process.stderr.write(`${oneLine(text)}\n`);
-  const pageOn = async (stream: NodeJS.WriteStream): Promise<Page> => new (await import('./output.ts')).Page(stream);
-  const planPage = (): Promise<Page> => pageOn(planToStdout ? process.stdout : process.stderr);
+  const pageOn = async (stream: NodeJS.WriteStream): Promise<Output> =>
+    new (await import('./output.ts')).Output(stream);
+  const planPage = (): Promise<Output> => pageOn(planToStdout ? process.stdout : process.stderr);
   const confirm = async (question: string): Promise<boolean> =>
     (await import('./questions.ts')).confirm(await pageOn(process.stderr), question);
 
@@ -69,9 +70,9 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
       const told = { ...verdict, reasons: verdict.reasons.filter(({ rule }) => rule !== 'blocked') };
       page.print([...gap, ...stepRows(page, plan), ...gap, ...noteRows(page, proposal), ...verdictRows(page, told)]);
     },
-    async showOutlook(outlook, world) {
+    async showImpact(impact, world) {
       const page = await planPage();
-      page.print((await import('./views/impact.ts')).outlookRows(page, outlook, world, planToStdout ? 50 : undefined));
+      page.print((await import('./views/impact.ts')).impactRows(page, impact, world, planToStdout ? 50 : undefined));
     },
     answer: async (question) => (await import('./questions.ts')).answer(await pageOn(process.stderr), question),
     async decide(offer, world) {

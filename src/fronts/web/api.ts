@@ -10,7 +10,7 @@ import { settleAbandoned } from '../../workflow/run/finish.ts';
 import { oneLine } from '../terminal/text.ts';
 import { Refusal } from './auth.ts';
 import { untilChanged } from './cache.ts';
-import type { Talk } from './conversation.ts';
+import type { PageConversation } from './conversation.ts';
 import { saveFile, sourceOf } from './editing.ts';
 import { fileIn, folderIn } from './files.ts';
 import type { ChatSummary } from './protocol.ts';
@@ -46,7 +46,7 @@ function undoableAmong(ids: string[]): string[] {
     .map(({ id }) => id);
 }
 
-export function routesOf(session: Session, live: LiveSettings, talk: Talk): Map<string, Route> {
+export function routesOf(session: Session, live: LiveSettings, talk: PageConversation): Map<string, Route> {
   const { world } = session;
   const id = z.string().check(z.regex(/^[\w-]{4,40}$/));
   const name = z.string().check(z.regex(/^[^\0]*$/));

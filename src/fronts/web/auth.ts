@@ -18,7 +18,7 @@ function isSame(given: string | null | undefined, secret: string | undefined): b
   return b.length > 0 && a.length === b.length && timingSafeEqual(a, b);
 }
 
-export class Gate {
+export class Auth {
   readonly address: string;
   private readonly port: number;
   private readonly cookie = newSecret();

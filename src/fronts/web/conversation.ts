@@ -13,7 +13,7 @@ import {
   type Request,
   type Verdicts,
 } from '../../agent/events.ts';
-import { Equipment } from '../../agent/extensions/extensions.ts';
+import { Extensions } from '../../agent/extensions/extensions.ts';
 import { undoTurn } from '../../agent/undo.ts';
 import { Cancelled, errorSentence, orUndefined } from '../../core/errors.ts';
 import { connect } from '../../model/selection/connect.ts';
@@ -21,7 +21,7 @@ import type { Session } from '../../workflow/front.ts';
 import { visible } from '../terminal/text.ts';
 import type { FromPage, ToPage } from './protocol.ts';
 import type { LiveSettings } from './settings.ts';
-import { Audience, sendTo } from './tabs.ts';
+import { sendTo, Tabs } from './tabs.ts';
 import { eventView, requestView } from './views.ts';
 
 type Answer = Extract<FromPage, { type: 'answer' }>;
@@ -41,11 +41,11 @@ const MessageSchema = z.union([
 ]);
 const COMMANDS = commandsWith();
 
-export class Talk implements AgentFront {
+export class PageConversation implements AgentFront {
   private readonly session: Session;
   private readonly live: LiveSettings;
-  private readonly audience = new Audience();
-  private readonly equipment: Equipment;
+  private readonly tabs = new Tabs();
+  private readonly extensions: Extensions;
   private agent: Agent;
   /** The settings that the agent's model was connected with. */
   private connectedWith = '';
@@ -55,8 +55,8 @@ export class Talk implements AgentFront {
   constructor(session: Session, live: LiveSettings) {
     this.session = session;
     this.live = live;
-    this.equipment = new Equipment(session, this);
-    this.agent = new Agent(newChat(session.world.cwd), session, this, this.equipment);
+    this.extensions = new Extensions(session, this);
+    this.agent = new Agent(newChat(session.world.cwd), session, this, this.extensions);
     this.tellState();
   }
 
@@ -70,8 +70,8 @@ export class Talk implements AgentFront {
   }
 
   admit(socket: WebSocket, onUse: () => void): void {
-    this.audience.sockets.add(socket);
-    socket.on('error', () => {}).on('close', () => this.audience.sockets.delete(socket));
+    this.tabs.sockets.add(socket);
+    socket.on('error', () => {}).on('close', () => this.tabs.sockets.delete(socket));
     socket.on('message', (data) => {
       onUse();
       const parsed = MessageSchema.safeParse(orUndefined(() => JSON.parse(String(data))));
@@ -86,7 +86,7 @@ export class Talk implements AgentFront {
   }
 
   emit(event: AgentEvent): void {
-    this.audience.tell(eventView(event, this.session.world));
+    this.tabs.tell(eventView(event, this.session.world));
   }
 
   async approve(requests: Request[], signal: AbortSignal): Promise<Verdicts> {
@@ -105,22 +105,22 @@ export class Talk implements AgentFront {
   }
 
   private tellState(): void {
-    this.audience.tell({ type: 'state', chat: this.chat.id, busy: this.current !== undefined });
+    this.tabs.tell({ type: 'state', chat: this.chat.id, busy: this.current !== undefined });
   }
 
   private ask(question: Extract<ToPage, { type: 'approve' | 'inquire' }>, signal: AbortSignal): Promise<Answer> {
     return answerUnless<Answer>(signal, (onAnswer) => {
       this.question = { id: uuid(), onAnswer };
-      this.audience.tell({ ...question, id: this.question.id });
+      this.tabs.tell({ ...question, id: this.question.id });
     }).finally(() => {
       this.question = undefined;
-      this.audience.tell({ type: 'answered' });
+      this.tabs.tell({ type: 'answered' });
     });
   }
 
   private take(message: FromPage, from: WebSocket): void {
     const { question } = this;
-    if (message.type === 'join') this.audience.catchUp(from);
+    if (message.type === 'join') this.tabs.catchUp(from);
     else if (message.type === 'cancel') void this.stop();
     else if (message.type === 'answer') {
       if (question && (message.question ?? question.id) === question.id) question.onAnswer(message);
@@ -149,16 +149,16 @@ export class Talk implements AgentFront {
         message.id ? chatById(message.id) : newChat(world.cwd),
         this.session,
         this,
-        this.equipment,
+        this.extensions,
       );
       this.connectedWith = '';
-      this.audience.tell({ type: 'opened' });
+      this.tabs.tell({ type: 'opened' });
       for (const event of replay(this.chat, world.cwd)) this.emit(event);
     } else if (message.type === 'say') {
       const { provider, endpoint, model, profile, profiles, local_only: isLocalOnly } = settings;
       const wanted = JSON.stringify([provider, endpoint, model, profile, profiles, isLocalOnly]);
       if (this.connectedWith !== wanted) {
-        await this.equipment.refresh(signal);
+        await this.extensions.refresh(signal);
         await this.agent.use(await connect(settings, this.agent.session.front));
       }
       this.connectedWith = wanted;

@@ -39,7 +39,7 @@ export type Cell = [number, string] | null;
 
 export interface FileChange {
   path: string;
-  fate: string;
+  status: string;
   note?: string | undefined;
   /** Lines, those beyond `hunks` too. */
   added: number;

@@ -9,8 +9,8 @@ import type { SettingFlags } from '../../config/settings.ts';
 import { DriftError, errorCode, errorMessage, errorSentence } from '../../core/errors.ts';
 import type { Session } from '../../workflow/front.ts';
 import { type Route, routesOf } from './api.ts';
-import { Gate, Refusal } from './auth.ts';
-import { Talk } from './conversation.ts';
+import { Auth, Refusal } from './auth.ts';
+import { PageConversation } from './conversation.ts';
 import { LiveSettings } from './settings.ts';
 
 const LARGEST_MESSAGE_BYTES = 1_000_000;
@@ -59,9 +59,9 @@ export async function serve(
     const cause = errorCode(error) === 'EADDRINUSE' ? 'it is in use' : errorMessage(error);
     throw new DriftError(`Port ${port} cannot be used: ${cause}.`, 'Give another, or leave --port out.');
   });
-  const gate = new Gate((server.address() as AddressInfo).port);
+  const auth = new Auth((server.address() as AddressInfo).port);
   const live = new LiveSettings(session, flags);
-  const talk = new Talk(session, live);
+  const talk = new PageConversation(session, live);
   const routes = routesOf(session, live, talk);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LARGEST_MESSAGE_BYTES });
   let lastUsed = Date.now();
@@ -71,7 +71,7 @@ export async function serve(
 
   server.on('request', async (request, response) => {
     try {
-      const cookie = gate.admit(request);
+      const cookie = auth.admit(request);
       // An open tab looks for news by itself, which is nobody's use of it.
       if (!request.headers['x-drift-following']) onUse();
       if (cookie) response.writeHead(303, { ...HEADERS, 'set-cookie': cookie, location: '/' }).end();
@@ -91,7 +91,7 @@ export async function serve(
   server.on('upgrade', (request, socket, head) => {
     socket.on('error', () => {});
     try {
-      gate.admit(request);
+      auth.admit(request);
       sockets.handleUpgrade(request, socket, head, (connection) => talk.admit(connection, onUse));
     } catch (error) {
       const { status } = error as Refusal;
@@ -106,5 +106,5 @@ export async function serve(
       if (Date.now() - lastUsed > session.settings.web_idle_minutes * 60_000) resolve('idle');
     }, 500);
   }).finally(() => talk.stop());
-  return { address: gate.address, ended };
+  return { address: auth.address, ended };
 }

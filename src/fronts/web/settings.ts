@@ -5,7 +5,7 @@ import { loadSettings, resolveSettings, type SettingFlags } from '../../config/s
 import { DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { projectRoot } from '../../effects/world.ts';
-import { shelf } from '../../model/selection/library.ts';
+import { listInstalled } from '../../model/selection/library.ts';
 import { useModel } from '../../model/selection/use.ts';
 import type { Session } from '../../workflow/front.ts';
 import type { PanelSettings } from './protocol.ts';
@@ -28,7 +28,7 @@ export class LiveSettings {
   async panel(): Promise<PanelSettings> {
     this.refresh();
     const { settings, world } = this.session;
-    const installed = (await shelf(settings)).filter((model) => model.installed);
+    const installed = (await listInstalled(settings)).filter((model) => model.installed);
     const sources = resolveSettings(this.flags);
     const overruling = (...keys: SettingKey[]): string | undefined =>
       keys.map((key) => sources[key].source).find((source) => source.startsWith('DRIFT_'));

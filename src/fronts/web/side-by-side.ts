@@ -38,7 +38,7 @@ function paired({ oldStart, newStart, lines }: StructuredPatchHunk, showsEnds: b
 }
 
 export function fileChange(
-  { path, fate, to }: Pick<Item, 'path' | 'fate' | 'to'>,
+  { path, status, to }: Pick<Item, 'path' | 'status' | 'to'>,
   sides: [Buffer, Buffer] | undefined,
   world: World,
   note?: string,
@@ -67,7 +67,7 @@ export function fileChange(
   ];
   return {
     path: oneLine(shortPath(path, world)),
-    fate,
+    status,
     note: oneLine(notes.filter(Boolean).join('; ')),
     added: added.length,
     removed: removed.length,

@@ -14,7 +14,7 @@ function slotOf(message: ToPage): string | undefined {
 
 export const sendTo = (socket: WebSocket, message: ToPage): void => socket.send(JSON.stringify(message), () => {});
 
-export class Audience {
+export class Tabs {
   readonly sockets = new Set<WebSocket>();
   private log: (ToPage | undefined)[] = [];
   private readonly slots = new Map<string, number>();

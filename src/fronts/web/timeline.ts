@@ -19,7 +19,7 @@ import {
   turnAround,
   undoOf,
 } from '../../workflow/undo/timeline.ts';
-import { travel, type UndoView } from '../../workflow/undo/undo.ts';
+import { type UndoView, undoOrRedo } from '../../workflow/undo/undo.ts';
 import { oneLine, visible } from '../terminal/text.ts';
 import { cautionAbout, detailOf, leftOutOf, overviewOf, restorationOverview } from '../terminal/views/changes.ts';
 import type { Reach, Restored, RunChanges, RunSummary, UndoPlan } from './protocol.ts';
@@ -48,13 +48,13 @@ export function changesOf(id: string, world: World): Promise<RunChanges> {
   return usingStore(() => {
     const { snapshot, cwd = world.cwd } = runById(id);
     const there = { ...world, cwd };
-    const { own, gitNews, summary } = overviewOf(upgraded(snapshot).files);
+    const { own, gitSummary, summary } = overviewOf(upgraded(snapshot).files);
     const files = own.slice(0, MOST_FILES).map((change) => {
       const { note, sides } = detailOf(change);
       return fileChange(change, sides, there, note);
     });
     return {
-      summary: oneLine([gitNews.length > 0 ? `${summary}.` : summary, ...gitNews].join(' ')),
+      summary: oneLine([gitSummary.length > 0 ? `${summary}.` : summary, ...gitSummary].join(' ')),
       leftOut: leftOutOf(snapshot, there).map(oneLine),
       files,
       more: own.length - files.length,
@@ -87,7 +87,7 @@ export async function planUndo(id: string, reach: Reach, session: Session): Prom
   if (chosen.length === 0) throw new DriftError('All of that is undone already.');
   let views: UndoView[] = [];
   const looking = { ...session, settings: { ...session.settings, dry_run: true } };
-  await travel({ direction: 'undo', id, only: [], runs: chosen.map((run) => run.id) }, looking, (shown) => {
+  await undoOrRedo({ direction: 'undo', id, only: [], runs: chosen.map((run) => run.id) }, looking, (shown) => {
     views = shown;
   });
   const { summary, conflicts, caution } = outcomeOf(views, 'undo', session.world);
@@ -114,7 +114,7 @@ export async function restore(
       .join() !== named?.join()
   )
     throw new DriftError('The runs are no longer those that were shown, so nothing was touched.', 'Look again.');
-  const done = await travel({ direction, id, only: [], runs: named }, session, () => {});
+  const done = await undoOrRedo({ direction, id, only: [], runs: named }, session, () => {});
   if (done.length === 0) throw new DriftError('Drift is set to a dry run, so nothing was touched.');
   return outcomeOf(done, direction, session.world);
 }

@@ -1,6 +1,6 @@
 // The agent's events and questions, as the page is sent them.
 import { stripVTControlCharacters } from 'node:util';
-import { type AgentEvent, type Edit, type Request, type Step, toolTitle } from '../../agent/events.ts';
+import { type AgentEvent, type Edit, type Request, type ToolStep, toolTitle } from '../../agent/events.ts';
 import type { World } from '../../effects/world.ts';
 import { isInGit } from '../../preview/preview.ts';
 import { readable, visible } from '../terminal/text.ts';
@@ -10,7 +10,7 @@ import { fileChange } from './side-by-side.ts';
 
 const MOST_PREVIEWED = 12;
 
-const stepView = (step: Step): StepView => ({
+const stepView = (step: ToolStep): StepView => ({
   ...step,
   title: visible(toolTitle(step.tool)),
   subject: visible(step.subject),
@@ -19,17 +19,17 @@ const stepView = (step: Step): StepView => ({
 
 function editView({ path, before, after }: Edit, world: World): FileChange {
   return fileChange(
-    { path, fate: before === undefined ? 'created' : 'changed' },
+    { path, status: before === undefined ? 'created' : 'changed' },
     [Buffer.from(before ?? ''), Buffer.from(after)],
     world,
   );
 }
 
 export function requestView(
-  { step, concern, proposal, outlook, edit, agent, always }: Request,
+  { step, concern, proposal, impact, edit, agent, always }: Request,
   world: World,
 ): RequestView {
-  const preview = outlook?.preview;
+  const preview = impact?.preview;
   const { risk, reasons = [] } = proposal?.verdict ?? {};
   const { headline, source } = preview ? previewHeadline(preview) : {};
   const facts: [string, string | undefined][] = [
@@ -37,7 +37,7 @@ export function requestView(
     ['Caution', concern],
     ['Preview', headline && `${headline} ${source}`],
     ['Incomplete', preview?.incomplete.join(' ')],
-    ['Undo', outlook && coverageText(outlook.coverage, world)],
+    ['Undo', impact && coverageText(impact.coverage, world)],
   ];
   const previewed = (preview?.items ?? []).filter((item) => !isInGit(item)).slice(0, MOST_PREVIEWED);
   return {

@@ -7,9 +7,9 @@ const ENGLISH =
   /(^|\s)(the|a|an|all|my|me|this|that|these|those|every|each|of|to|in|with|from|than|by|for|is|are|here|it|files|folders?)(\s|$)/i;
 
 /** Whether the line is a command already, and not a request that starts with a program's name: "find big files". */
-export function holdsCommand(line: string, { habits }: World): boolean {
+export function holdsCommand(line: string, { shellOptions }: World): boolean {
   const [first = '', ...rest] = line.trim().split(/\s+/);
-  const runs = isKnownProgram(first) || findProgram(first) !== undefined || habits?.aliases[first] !== undefined;
+  const runs = isKnownProgram(first) || findProgram(first) !== undefined || shellOptions?.aliases[first] !== undefined;
   const bare = line.replace(/'[^']*'|"[^"]*"/g, "''");
   if (!runs || syntaxFault(line) || ENGLISH.test(bare)) return false;
   return (

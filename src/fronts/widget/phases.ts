@@ -10,7 +10,7 @@ import { type Approval, prepare, type Task } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/proposal.ts';
 import { answer, conversation } from '../../workflow/propose.ts';
 import { asksForUndo } from '../../workflow/undo/undo-words.ts';
-import { Page } from '../terminal/output.ts';
+import { Output } from '../terminal/output.ts';
 import { holdsCommand } from './line.ts';
 import { dropPending, loadPending, type Pending, savePending } from './pending.ts';
 import { SEPARATOR, SUSPENDED } from './protocol.ts';
@@ -42,7 +42,7 @@ async function start(approval: Approval, { session, shellPid }: WidgetCall): Pro
 }
 
 async function ask(label: string): Promise<string> {
-  const words = await (await import('../terminal/questions.ts')).askWords(new Page(process.stderr), label);
+  const words = await (await import('../terminal/questions.ts')).askWords(new Output(process.stderr), label);
   if (words === undefined) throw new Cancelled();
   return words.trim();
 }
@@ -119,10 +119,10 @@ function gateFront(front: Front, edited: boolean): Front {
       await showPlan();
       showPlan = undefined;
     },
-    async showOutlook(outlook, world) {
-      if (showPlan && (!edited || outlook.coverage.full)) return;
+    async showImpact(impact, world) {
+      if (showPlan && (!edited || impact.coverage.full)) return;
       await showPlan?.();
-      await front.showOutlook(outlook, world);
+      await front.showImpact(impact, world);
     },
     decide: (offer, world) => front.decide({ ...offer, isFinal: true }, world),
   };

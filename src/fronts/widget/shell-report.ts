@@ -1,11 +1,11 @@
 // What the shell tells Drift about itself, in environment variables. None of it is stored or sent.
 import { parse } from 'unbash';
 import { isSecretVariable } from '../../effects/files/secrets.ts';
-import type { ShellHabits } from '../../effects/world.ts';
+import type { ShellOptions } from '../../effects/world.ts';
 import { take } from './recent.ts';
 
 /** Reads the output of `alias`: `alias ll='ls -l'`, `alias -g G='| grep'`, or fish's `alias ll 'ls -l'`. */
-function readAliases(listing: string): Pick<ShellHabits, 'aliases' | 'globalAliases'> {
+function readAliases(listing: string): Pick<ShellOptions, 'aliases' | 'globalAliases'> {
   const found = { aliases: Object.create(null), globalAliases: Object.create(null) };
   for (const { command } of parse(listing.replace(/^alias /gm, ': ')).commands) {
     const words =
@@ -21,7 +21,7 @@ export interface ShellReport {
   line: string;
   /** Where the cursor is in the line, if it may not be at the end. */
   cursor: number | undefined;
-  habits: ShellHabits;
+  shellOptions: ShellOptions;
   /** For the guard: the line as the shell's history has it. Empty if the shell keeps it out. */
   typed: string;
   /** zsh takes `^`, `#` and `~` as parts of a glob. */
@@ -44,7 +44,7 @@ export function takeShellReport(): ShellReport {
     typed: take('DRIFT_TYPED'),
     extendedGlobs: traits.includes('extended-globs'),
     cursor: cursor === undefined ? undefined : Number(cursor),
-    habits: {
+    shellOptions: {
       ...readAliases(take('DRIFT_ALIASES')),
       functions: take('DRIFT_FUNCTIONS').split(/\s+/).filter(Boolean),
       literalHash: traits.includes('literal-hash'),

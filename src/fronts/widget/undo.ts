@@ -14,8 +14,8 @@ const FRESH_MS = 600_000;
 const ONLY_LOOKS = /^drift (history|diff|check|explain|ask|doctor|config|models|guard|help|undo|-)/;
 
 export async function undo(session: Session, id?: string): Promise<void> {
-  const { travelOnScreen } = await import('../terminal/undo-dialog.ts');
-  await travelOnScreen({ direction: 'undo', id, only: [] }, session, process.stderr);
+  const { undoOnScreen } = await import('../terminal/undo-dialog.ts');
+  await undoOnScreen({ direction: 'undo', id, only: [] }, session, process.stderr);
 }
 
 /** The run that the shell's last line was or started, if it can be undone. */

@@ -23,8 +23,8 @@ async function chat(name: string, file: string, settings: Settings, request: Cha
       socketPath: await helperSocket(file, settings.keep_warm_minutes),
       headers: {},
       secrets: [],
-      mendUnreachable: mend,
-      mendMissing: mend,
+      hintForUnreachable: mend,
+      hintForMissing: mend,
     };
     return streamChat(server, name, request, {
       stable_messages: request.stableMessages,

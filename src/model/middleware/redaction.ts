@@ -23,7 +23,7 @@ function rewritten(messages: Message[], rewrite: Rewrite): Message[] {
 }
 
 /** The same model, which is sent stand-ins for secrets. Where its answer uses one, the secret is put back. */
-export function veiled(model: Model): Model {
+export function withRedaction(model: Model): Model {
   const secrets: string[] = [];
   const standIn = (secret: string): string =>
     `HIDDEN_${(secrets.includes(secret) ? secrets.indexOf(secret) : secrets.push(secret) - 1) + 1}_`;

@@ -36,8 +36,8 @@ export function ollamaServer(endpoint: Endpoint, model: string = CODER_MODEL.nam
     ...endpoint,
     url,
     label: `Ollama at ${url}`,
-    mendUnreachable: 'Start it with `ollama serve`, or set DRIFT_PROVIDER=embedded to do without it.',
-    mendMissing: `Get it with \`ollama pull ${model}\`, or choose another with DRIFT_MODEL.`,
+    hintForUnreachable: 'Start it with `ollama serve`, or set DRIFT_PROVIDER=embedded to do without it.',
+    hintForMissing: `Get it with \`ollama pull ${model}\`, or choose another with DRIFT_MODEL.`,
   };
 }
 
@@ -185,7 +185,7 @@ async function chat(
     tools: request.tools?.map((tool) => ({ type: 'function', function: tool }) as Tool),
     format: request.schema,
     stream: true as const,
-    ...(request.withChances && { logprobs: true, top_logprobs: TOP_LOGPROBS }),
+    ...(request.withLogprobs && { logprobs: true, top_logprobs: TOP_LOGPROBS }),
     // gpt-oss cannot stop reasoning, and takes a level.
     think: /gpt-oss/i.test(fixed.model)
       ? request.think

@@ -78,7 +78,7 @@ export async function streamChat(server: Server, model: string, request: ChatReq
     top_p: request.topP,
     max_tokens: request.maxTokens,
     reasoning_effort: request.reasonsBriefly ? 'low' : undefined,
-    ...(request.withChances && { logprobs: true, top_logprobs: TOP_LOGPROBS }),
+    ...(request.withLogprobs && { logprobs: true, top_logprobs: TOP_LOGPROBS }),
     response_format: schema && { type: 'json_schema', json_schema: { name: 'reply', strict: true, schema } },
   };
   const response = await startChat(server, body, signal);
@@ -143,8 +143,8 @@ export async function openOpenAi(endpoint: Endpoint, model: string): Promise<Mod
     ...endpoint,
     url,
     label: `the server at ${url}`,
-    mendUnreachable: 'Start it, or correct DRIFT_ENDPOINT.',
-    mendMissing: 'Set DRIFT_MODEL to a model that it serves, and check DRIFT_ENDPOINT.',
+    hintForUnreachable: 'Start it, or correct DRIFT_ENDPOINT.',
+    hintForMissing: 'Set DRIFT_MODEL to a model that it serves, and check DRIFT_ENDPOINT.',
   };
   const name = model || (await onlyModel(server));
   return {

@@ -41,8 +41,8 @@ export function endpointOf(settings: Settings): Endpoint {
   refuseIfLocalOnly(local ? undefined : host, settings);
   const isOllamaCloud = new URL(url).origin === 'https://ollama.com';
   const source = settings.profile && (keySourceOf(profileNamed(settings.profile, settings)) ?? 'nowhere');
-  const mendKey = source ? `The profile ${settings.profile} takes its key from ${source}.` : undefined;
-  return { ...parseEndpoint(address, settings.api_key || (isOllamaCloud ? OLLAMA_API_KEY : '')), mendKey };
+  const hintForKey = source ? `The profile ${settings.profile} takes its key from ${source}.` : undefined;
+  return { ...parseEndpoint(address, settings.api_key || (isOllamaCloud ? OLLAMA_API_KEY : '')), hintForKey };
 }
 
 /** The user named a server but not its kind. */
@@ -135,7 +135,7 @@ export async function connect(given: Settings, dialog: SetupDialog): Promise<Mod
   if (model.remoteHost)
     dialog.notice(`${model.name} is a remote model: the request and its context go to ${model.remoteHost}.`);
   const tamed = withoutThinking(observed(withLimits(model, settings.wait_seconds, dialog), settings.trace_dir, dialog));
-  return model.remoteHost ? (await import('../middleware/redaction.ts')).veiled(tamed) : tamed;
+  return model.remoteHost ? (await import('../middleware/redaction.ts')).withRedaction(tamed) : tamed;
 }
 
 class NeedsDownload extends Error {}

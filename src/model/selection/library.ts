@@ -11,7 +11,7 @@ import { rememberChoice, rememberedChoice } from './choice.ts';
 import { endpointOf } from './connect.ts';
 import { hostOf, profileInUse } from './profiles.ts';
 
-export interface Shelved {
+export interface InstalledModel {
   provider: Provider;
   name: string;
   bytes: number;
@@ -34,10 +34,10 @@ function ollamaOf(settings: Settings, model?: string): Server {
 }
 
 /** The default settings' hosted model, and each profile's. */
-export function servedModels(settings: Settings): Shelved[] {
+export function servedModels(settings: Settings): InstalledModel[] {
   const inUse = profileInUse(settings);
   const isDefault = !inUse && hasHostedServer(settings) && ['openai', 'auto'].includes(settings.provider);
-  const row = (profile: Profile): Shelved => ({
+  const row = (profile: Profile): InstalledModel => ({
     provider: profile.provider,
     name: profile.model ?? '',
     bytes: 0,
@@ -56,10 +56,10 @@ export function servedModels(settings: Settings): Shelved[] {
 }
 
 export async function isLocalModel(name: string, settings: Settings): Promise<boolean> {
-  return (await shelf(settings)).some((model) => [name, `${name}:latest`].includes(model.name));
+  return (await listInstalled(settings)).some((model) => [name, `${name}:latest`].includes(model.name));
 }
 
-export async function shelf(settings: Settings): Promise<Shelved[]> {
+export async function listInstalled(settings: Settings): Promise<InstalledModel[]> {
   const choice = rememberedChoice();
   const isElsewhere = servedModels(settings).some(({ inUse }) => inUse);
   const provider = isElsewhere ? undefined : settings.provider === 'auto' ? choice.provider : settings.provider;
@@ -84,9 +84,9 @@ export async function shelf(settings: Settings): Promise<Shelved[]> {
 }
 
 /** Of two engines that have a model of this name, the one in use wins. */
-export async function installedModel(name: string, settings: Settings): Promise<Shelved> {
+export async function installedModel(name: string, settings: Settings): Promise<InstalledModel> {
   const preferred = settings.provider === 'auto' ? rememberedChoice().provider : settings.provider;
-  const matches = (await shelf(settings)).filter(
+  const matches = (await listInstalled(settings)).filter(
     (model) => model.installed && [name, `${name}:latest`].includes(model.name),
   );
   const model = matches.find(({ provider }) => provider === preferred) ?? matches[0];
@@ -108,12 +108,12 @@ export async function pull(name: string, settings: Settings, dialog: SetupDialog
 }
 
 /** The other models that go with this one, because they are the same file. */
-export function sharersOf({ provider, name }: Shelved): string[] {
+export function sharersOf({ provider, name }: InstalledModel): string[] {
   const file = provider === 'embedded' && catalogModel(name)?.file;
   return CATALOG.filter((other) => other.file === file && other.name !== name).map((other) => other.name);
 }
 
-export async function remove({ provider, name }: Shelved, settings: Settings): Promise<void> {
+export async function remove({ provider, name }: InstalledModel, settings: Settings): Promise<void> {
   const [known, server] = [catalogModel(name), ollamaOf(settings, name)];
   if (known && provider === 'embedded') rmSync(modelPath(known));
   else if (known !== TAUGHT_MODEL) await removeModel(server, name);

@@ -8,7 +8,7 @@ export interface Endpoint {
   headers: Record<string, string>;
   secrets: string[];
   /** What to say when its key is refused, if that does not come from DRIFT_API_KEY. */
-  mendKey?: string | undefined;
+  hintForKey?: string | undefined;
 }
 
 const OLLAMA_PORT = 11434;

@@ -23,9 +23,9 @@ export interface Server {
   headers: Record<string, string>;
   secrets: string[];
   socketPath?: string;
-  mendUnreachable: string;
-  mendMissing: string;
-  mendKey?: string | undefined;
+  hintForUnreachable: string;
+  hintForMissing: string;
+  hintForKey?: string | undefined;
 }
 
 /** The server's own words from an error body of any usual shape. An HTML page has none worth showing. */
@@ -47,12 +47,12 @@ function refusalOfKind(server: Server, status: number, body: string): ModelError
   if (status === 401 && body.includes('"signin_url"'))
     return new ModelError('auth', `${label} is not signed in to Ollama's cloud.`, 'Run `ollama signin`.');
   if (status === 401 || status === 403) {
-    const mend = server.mendKey ?? 'Set DRIFT_API_KEY to a valid key.';
+    const mend = server.hintForKey ?? 'Set DRIFT_API_KEY to a valid key.';
     return new ModelError('auth', `${label} refused the credentials ${cause}.`, mend);
   }
   if (status === 402 || body.includes('insufficient_quota'))
     return new ModelError('auth', `${label} wants payment ${cause}.`, 'Add credit to the account.');
-  if (status === 404) return new ModelError('missing', `${label} has no such model ${cause}.`, server.mendMissing);
+  if (status === 404) return new ModelError('missing', `${label} has no such model ${cause}.`, server.hintForMissing);
   if (status === 429 || status === 503) {
     const trouble = status === 429 ? 'is limiting the rate of requests' : 'is busy or unavailable';
     return new ModelError('busy', `${label} ${trouble} ${cause}.`, 'Wait a little and try again.');
@@ -68,7 +68,7 @@ function refusalOfKind(server: Server, status: number, body: string): ModelError
     return new ModelError(
       'server',
       `A proxy in front of ${label} could not reach it ${cause}.`,
-      server.mendUnreachable,
+      server.hintForUnreachable,
     );
   }
   return new ModelError(
@@ -111,6 +111,6 @@ export function unreachable(server: Server, error: unknown): ModelError {
   return new ModelError(
     'unreachable',
     `Cannot reach ${server.label} (${networkCause(error)}).`,
-    server.mendUnreachable,
+    server.hintForUnreachable,
   );
 }

@@ -1,12 +1,12 @@
 import { isWithin } from '../../core/paths.ts';
 import { clipped } from '../../core/words.ts';
 import { type Effects, isChange } from '../../effects/effects.ts';
-import { asShellReads, dependsOnHabits } from '../../effects/shell/dialect.ts';
+import { asShellReads, dependsOnShellOptions } from '../../effects/shell/dialect.ts';
 import { scriptOf } from '../../effects/shell/quote.ts';
 import type { World } from '../../effects/world.ts';
 import { mayBeReference, type Rewritten } from '../../store/git/references.ts';
 import type { Touched } from '../../store/snapshot/scope.ts';
-import { gitNewsIn } from '../git-summary.ts';
+import { gitSummaryIn } from '../git-summary.ts';
 import { type Item, type Preview, smallContent } from '../preview.ts';
 import { layoutFor } from './layout.ts';
 import { inSandbox, maskedPaths, type Trial } from './sandbox.ts';
@@ -36,9 +36,9 @@ function shortfall({ stoppedBy, exitCode, stderr }: Trial): string | undefined {
     : `In the rehearsal it failed with exit code ${exitCode}${cause ? `: ${clipped(cause, 160)}` : '.'}`;
 }
 
-function rewritten({ path, fate, folder, contents }: Item): Rewritten[] {
+function rewritten({ path, status, folder, contents }: Item): Rewritten[] {
   if (folder || !mayBeReference(path)) return [];
-  const [was, is = ''] = contents ?? [fate === 'deleted' ? smallContent(path) : undefined];
+  const [was, is = ''] = contents ?? [status === 'deleted' ? smallContent(path) : undefined];
   return was ? [{ path, sides: [was.toString(), is.toString()] }] : [];
 }
 
@@ -56,7 +56,7 @@ export function rehearse(
     named.slice(0, 500).map((path) => (isWithin(path, world.cwd) && world.cwd !== '/' ? world.cwd : path)),
   );
   const layout =
-    masked && !needsMasked && !dependsOnHabits(steps, world)
+    masked && !needsMasked && !dependsOnShellOptions(steps, world)
       ? layoutFor([world.cwd, world.home, '/tmp', ...folders], world.cwd)
       : undefined;
   if (!layout) return Promise.resolve(undefined);
@@ -73,8 +73,10 @@ export function rehearse(
     return {
       kind: 'rehearsal',
       ...traces,
-      gitNews:
-        effects.gitNews.length > 0 && exitCode === 0 ? effects.gitNews : gitNewsIn(traces.items.flatMap(rewritten)),
+      gitSummary:
+        effects.gitSummary.length > 0 && exitCode === 0
+          ? effects.gitSummary
+          : gitSummaryIn(traces.items.flatMap(rewritten)),
       incomplete: incomplete ? [incomplete] : [],
       trial: stoppedBy ? undefined : { exitCode, stdout, stderr },
       hindered: stoppedBy !== undefined || SANDBOX_TROUBLE.test(stderr),

@@ -4,7 +4,7 @@ import { mayBeReference } from '../../store/git/references.ts';
 import type { Touched } from '../../store/snapshot/scope.ts';
 import { hashFile } from '../../store/storage/objects.ts';
 import { withMoves } from '../moves.ts';
-import { type Fate, type Item, MOST_ITEMS, smallContent, treeOf } from '../preview.ts';
+import { type Item, type ItemStatus, MOST_ITEMS, smallContent, treeOf } from '../preview.ts';
 import type { Layer } from './sandbox.ts';
 
 export interface Traces {
@@ -16,7 +16,7 @@ export interface Traces {
 
 const MOST_DIFFS = 200;
 
-function fateOf(real: string, copy: string): Fate | undefined {
+function statusOf(real: string, copy: string): ItemStatus | undefined {
   const [was, is] = [statOf(real), statOf(copy)];
   if (!was || !is) return 'created';
   if (was.mode !== is.mode) return 'changed';
@@ -35,7 +35,7 @@ function compare({ path, upper, merged }: Layer, found: Traces): void {
   const wasFolder = statOf(path)?.isDirectory();
   const deleted = (real: string): void => {
     found.touched.push({ path: real, tree: true });
-    for (const item of treeOf(real)) if (found.items.push({ ...item, fate: 'deleted' }) > MOST_ITEMS) return;
+    for (const item of treeOf(real)) if (found.items.push({ ...item, status: 'deleted' }) > MOST_ITEMS) return;
   };
   for (const name of wasFolder ? childrenOf(path) : []) if (!remaining.has(name)) deleted(childPath(path, name));
 
@@ -44,16 +44,16 @@ function compare({ path, upper, merged }: Layer, found: Traces): void {
     const [was, is] = [wasFolder ? statOf(real) : undefined, statOf(copy)];
     const replaced = was && was.isDirectory() !== is?.isDirectory();
     if (replaced) deleted(real);
-    const fate = was && !replaced ? fateOf(real, copy) : 'created';
+    const status = was && !replaced ? statusOf(real, copy) : 'created';
     const folder = is?.isDirectory() === true;
-    if (wasFolder && (fate || !folder)) found.touched.push({ path: real, tree: false });
+    if (wasFolder && (status || !folder)) found.touched.push({ path: real, tree: false });
     const [old, content] =
       (found.items.length < MOST_DIFFS || mayBeReference(real)) && !folder
-        ? [fate === 'created' ? Buffer.alloc(0) : smallContent(real), smallContent(copy)]
+        ? [status === 'created' ? Buffer.alloc(0) : smallContent(real), smallContent(copy)]
         : [];
-    if (fate)
+    if (status)
       found.items.push({
-        fate,
+        status,
         path: real,
         folder,
         bytes: is?.isFile() ? is.size : 0,
@@ -71,14 +71,14 @@ function likenessOf(path: string): string {
 
 /** A file that another was moved over has not been changed: it is gone, and the other has arrived. */
 function withVictims(items: Traces['items']): Traces['items'] {
-  const files = new Set(items.filter(({ fate, folder }) => !folder && fate !== 'created'));
+  const files = new Set(items.filter(({ status, folder }) => !folder && status !== 'created'));
   const leavers = new Set([...files].map(({ path }) => likenessOf(path)));
   return items.flatMap((item): Traces['items'] => {
     const { path, copy } = item;
     if (!copy || !files.has(item) || !leavers.has(likenessOf(copy))) return [item];
     return [
-      { fate: 'deleted', path, folder: false, bytes: statOf(path)?.size ?? 0 },
-      { ...item, fate: 'created', contents: undefined },
+      { status: 'deleted', path, folder: false, bytes: statOf(path)?.size ?? 0 },
+      { ...item, status: 'created', contents: undefined },
     ];
   });
 }

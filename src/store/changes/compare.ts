@@ -2,7 +2,7 @@
 import { childPath } from '../../core/file-names.ts';
 import { ancestors } from '../../core/paths.ts';
 import type { Change } from '../runs/record.ts';
-import { type Entry, isFolder, isSameThing, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
+import { type FileState, isFolder, isSameThing, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import { entriesIn, type Manifest } from '../snapshot/manifest.ts';
 import type { Root } from '../snapshot/scope.ts';
 import { objectPath } from '../storage/objects.ts';
@@ -19,12 +19,13 @@ export interface Sight {
   realModes: ReadonlyMap<string, number>;
 }
 
-const isAlike = (a: Entry | undefined, b: Entry | undefined): boolean => sameEntry(a, b) && a?.mtime === b?.mtime;
+const isAlike = (a: FileState | undefined, b: FileState | undefined): boolean =>
+  sameEntry(a, b) && a?.mtime === b?.mtime;
 
 export const byPath = (a: Change, b: Change): number =>
   a.original < b.original ? -1 : Number(a.original > b.original);
 
-export function changeOf(original: string, before: Entry | undefined, after: Entry | undefined): Change {
+export function changeOf(original: string, before: FileState | undefined, after: FileState | undefined): Change {
   return { original, snapshot: before?.saved ? objectPath(before.saved.object) : null, before, after };
 }
 
@@ -69,14 +70,14 @@ export function changesBetween(
   { roots, unsaved, unseen, realModes }: Sight,
 ): Change[] {
   const [olds, news] = differingEntries(before, after, unseen);
-  for (const [path, mode] of realModes) if (news.has(path)) news.set(path, { ...(news.get(path) as Entry), mode });
+  for (const [path, mode] of realModes) if (news.has(path)) news.set(path, { ...(news.get(path) as FileState), mode });
   const carried = new Map(roots.flatMap(({ path, carriedTo }) => (carriedTo ? [[path, carriedTo] as const] : [])));
   const renames = new Renames(olds, news, carried);
   const [unevenOld, unevenNew] = unevenlySeen(renames, olds, [before, after], roots);
   const isIn = (folders: Set<string>, path: string): boolean =>
     folders.size > 0 && ancestors(path).some((folder) => folders.has(folder));
   const changes: Change[] = [];
-  const add = (path: string, was: Entry | undefined, is: Entry | undefined, more?: Partial<Change>): void => {
+  const add = (path: string, was: FileState | undefined, is: FileState | undefined, more?: Partial<Change>): void => {
     const change = { ...changeOf(path, was, is), ...more };
     const isKept = isSameThing(was, is) || change.to !== undefined;
     if (was && isFolder(was) && !isKept && (unsaved.has(path) || carried.has(path))) was.unentered = true;

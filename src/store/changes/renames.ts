@@ -4,9 +4,9 @@ import { basename, dirname } from 'node:path';
 import { childPath } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
 import { ancestors } from '../../core/paths.ts';
-import { type Entry, isFolder, isSameThing, kindOf } from '../snapshot/file-state.ts';
+import { type FileState, isFolder, isSameThing, kindOf } from '../snapshot/file-state.ts';
 
-export type Entries = Map<string, Entry>;
+export type Entries = Map<string, FileState>;
 
 export class Renames {
   /** By the old path. */
@@ -17,7 +17,7 @@ export class Renames {
   /** `carried` is what the command was known to move. That counts even if `mv` had to copy it. */
   constructor(olds: Entries, news: Entries, carried: ReadonlyMap<string, string> = new Map()) {
     const stays = (path: string): boolean => isSameThing(olds.get(path), news.get(path)) && !this.isDisplaced(path);
-    const pairWhere = (isWanted: (entry: Entry) => boolean): void => {
+    const pairWhere = (isWanted: (entry: FileState) => boolean): void => {
       const byInode = new Map<number, string[]>();
       for (const [path, entry] of news)
         if (isWanted(entry) && !this.from.has(path) && !stays(path)) append(byInode, entry.inode, path);
@@ -41,7 +41,7 @@ export class Renames {
     pairWhere((entry) => !isFolder(entry));
   }
 
-  private pair(from: string, to: string, entry: Entry): void {
+  private pair(from: string, to: string, entry: FileState): void {
     this.to.set(from, to);
     this.from.set(to, from);
     if (isFolder(entry)) this.folderEnds.add(from).add(to);

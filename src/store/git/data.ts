@@ -1,7 +1,7 @@
 // Reading git's own files, as they are and as a snapshot has them.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { orUndefined } from '../../core/errors.ts';
-import type { Entry } from '../snapshot/file-state.ts';
+import type { FileState } from '../snapshot/file-state.ts';
 import { savedBytes } from '../storage/objects.ts';
 
 /** The modes, ids and names in an index of version 2 or 3, without the stats that `git status` keeps rewriting. */
@@ -18,9 +18,11 @@ function staged(index: Buffer): string | undefined {
 }
 
 /** Whether two indexes differ only by a refresh, as any shell prompt may cause. The second may be a path. */
-export function isRefresh(was: Entry | undefined, is: Entry | string | undefined): boolean {
+export function isRefresh(was: FileState | undefined, is: FileState | string | undefined): boolean {
   const [first, second] = [was, is].map((index) =>
-    orUndefined(() => staged(typeof index === 'string' ? readFileSync(index) : (savedBytes(index as Entry) as Buffer))),
+    orUndefined(() =>
+      staged(typeof index === 'string' ? readFileSync(index) : (savedBytes(index as FileState) as Buffer)),
+    ),
   );
   return first !== undefined && first === second;
 }

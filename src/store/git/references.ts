@@ -2,7 +2,7 @@
 
 import { gitText } from '../../effects/files/repository.ts';
 import { quote } from '../../effects/shell/quote.ts';
-import { type Entry, kindOf } from '../snapshot/file-state.ts';
+import { type FileState, kindOf } from '../snapshot/file-state.ts';
 import { savedBytes } from '../storage/objects.ts';
 
 /** A file's content before and after. A missing file is empty. */
@@ -72,9 +72,9 @@ export function commandsToMatch(changes: readonly ReferenceChange[], currentBran
 }
 
 /** The files among these that may hold references, with what the store has of them. */
-export function rewrittenIn(pairs: readonly { path: string; sides: (Entry | undefined)[] }[]): Rewritten[] {
-  const textOf = (entry: Entry | undefined): string | undefined =>
-    kindOf(entry) === 'file' ? savedBytes(entry as Entry)?.toString() : '';
+export function rewrittenIn(pairs: readonly { path: string; sides: (FileState | undefined)[] }[]): Rewritten[] {
+  const textOf = (entry: FileState | undefined): string | undefined =>
+    kindOf(entry) === 'file' ? savedBytes(entry as FileState)?.toString() : '';
   return pairs.flatMap(({ path, sides }) => {
     const [was, is] = mayBeReference(path) ? sides.map(textOf) : [];
     return was !== undefined && is !== undefined ? [{ path, sides: [was, is] }] : [];

@@ -5,7 +5,7 @@ import { childrenOf } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
 import { ancestors, isWithin } from '../../core/paths.ts';
 import { gitText, isGitData, repositoryAt, treesOf } from '../../effects/files/repository.ts';
-import type { Step } from '../restore/steps.ts';
+import type { RestoreStep } from '../restore/steps.ts';
 import { type Change, isFolderTime } from '../runs/record.ts';
 import { isFolder } from '../snapshot/file-state.ts';
 import { isRefresh, referencesMovedSince } from './data.ts';
@@ -16,8 +16,8 @@ export interface Involved {
   /** The folder by which a person knows it. */
   shown: string;
   /** The run's steps in its data and its working trees. */
-  steps: Step[];
-  inData: Step[];
+  steps: RestoreStep[];
+  inData: RestoreStep[];
   /** References that the run did not touch have moved since. What it added may be needed by them. */
   hasMovedOn: boolean;
   /** No restore could give a state that has ever existed: git has gone on from what the run left. */
@@ -39,7 +39,7 @@ function dataFinder(): (path: string) => string | undefined {
 }
 
 /** A rebase or a merge that stopped names the commit that it started from. */
-function startOfOperation(inData: readonly Step[]): string[] {
+function startOfOperation(inData: readonly RestoreStep[]): string[] {
   const marks = rewrittenIn(
     inData
       .filter(({ from }) => from.endsWith('/ORIG_HEAD'))
@@ -49,9 +49,13 @@ function startOfOperation(inData: readonly Step[]): string[] {
 }
 
 /** `ownPaths` are those that this restore, or one before it in the same journey, answers for. */
-export function repositoriesIn(steps: readonly Step[], since: string, ownPaths: ReadonlySet<string>): Involved[] {
+export function repositoriesIn(
+  steps: readonly RestoreStep[],
+  since: string,
+  ownPaths: ReadonlySet<string>,
+): Involved[] {
   const dataOf = dataFinder();
-  const byData = new Map<string, Step[]>();
+  const byData = new Map<string, RestoreStep[]>();
   for (const step of steps) {
     const data = isFolderTime(step.change) ? undefined : dataOf(step.from);
     const isIdle = data && step.expected && step.wanted && isIndex(step.from) && isRefresh(step.expected, step.wanted);
@@ -64,7 +68,7 @@ export function repositoriesIn(steps: readonly Step[], since: string, ownPaths: 
     const moved = referencesMovedSince(data, since, ownPaths);
     const worked = trees.filter((tree) => {
       const state = repositoryAt(tree)?.own;
-      const isWorkingFile = ({ from, change }: Step): boolean =>
+      const isWorkingFile = ({ from, change }: RestoreStep): boolean =>
         isWithin(from, tree) && !isWithin(from, data) && !isFolderTime(change);
       return own.some((step) => isWorkingFile(step) || step.from === `${state}/index` || step.from === `${state}/HEAD`);
     });

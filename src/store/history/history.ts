@@ -1,7 +1,7 @@
 // history.jsonl: one row for each run, appended as it ends. A row that is forgotten is blanked where it stands.
 import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync, writeSync } from 'node:fs';
 import { driftPath, ensureDriftHome } from '../../config/home.ts';
-import type { Runner } from '../../core/authors.ts';
+import type { Author } from '../../core/authors.ts';
 import { errorCode, orUndefined } from '../../core/errors.ts';
 import { withFile } from '../../core/files.ts';
 import { type Plan, PlanSchema } from '../../core/plan.ts';
@@ -25,7 +25,7 @@ export interface HistoryRow {
   /** The command that was offered, and that the user edited into this one. */
   corrected?: string | undefined;
   /** Who ran it, if Drift only guarded it. */
-  by?: Runner | undefined;
+  by?: Author | undefined;
   /** The runs of one turn of an agent share this. */
   turn?: string | undefined;
   /** It changed no file, so its snapshot was not kept. */

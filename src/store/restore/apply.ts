@@ -8,20 +8,20 @@ import { listed } from '../../core/words.ts';
 import { byPath } from '../changes/compare.ts';
 import { type Snapshot, saveSnapshot } from '../runs/record.ts';
 import type { Access } from '../snapshot/access.ts';
-import { describe, type Entry, isFolder, kindOf, sameContent } from '../snapshot/file-state.ts';
+import { describe, type FileState, isFolder, kindOf, sameContent } from '../snapshot/file-state.ts';
 import { hold, releaseUnneeded } from '../storage/hard-links.ts';
 import { LARGEST_PACKED_BYTES, readSaved, StoreWriter } from '../storage/objects.ts';
 import { isHalfRestored, keepsContent } from './conflicts.ts';
 import { draftName, type Restoration, type RestoreOptions } from './plan.ts';
-import { changesKind, Relocation, removes, type Step, startingSide } from './steps.ts';
+import { changesKind, Relocation, type RestoreStep, removes, startingSide } from './steps.ts';
 import { put, rename, setAttributes } from './write-file.ts';
 
 /** A larger file is set aside by a link and replaced, though it loses its extended attributes that way. */
 const LARGEST_REWRITTEN_BYTES = 100_000_000;
 
-export function assertContentIsThere(steps: readonly Step[]): void {
+export function assertContentIsThere(steps: readonly RestoreStep[]): void {
   const missing = steps.filter(
-    (step) => kindOf(step.wanted) === 'file' && !keepsContent(step) && !readSaved(step.wanted as Entry),
+    (step) => kindOf(step.wanted) === 'file' && !keepsContent(step) && !readSaved(step.wanted as FileState),
   );
   if (missing.length === 0) return;
   throw new DriftError(
@@ -31,7 +31,7 @@ export function assertContentIsThere(steps: readonly Step[]): void {
 }
 
 /** The file as it is now, with a way to get its content back. No budget applies. */
-function kept(step: Step & { current: Entry }, id: string, writer: StoreWriter): Entry {
+function kept(step: RestoreStep & { current: FileState }, id: string, writer: StoreWriter): FileState {
   const { from, current, expected, wanted, change } = step;
   const copy = [expected, wanted].find((other) => other?.saved && sameContent(current, other) && readSaved(other));
   if (copy) return { ...current, content: copy.content, saved: copy.saved };
@@ -48,15 +48,20 @@ function kept(step: Step & { current: Entry }, id: string, writer: StoreWriter):
 }
 
 /** Records what is about to be removed or overwritten, as the other side of its change. */
-function keepCurrent(snapshot: Snapshot, steps: readonly Step[], { direction }: RestoreOptions, access: Access): void {
+function keepCurrent(
+  snapshot: Snapshot,
+  steps: readonly RestoreStep[],
+  { direction }: RestoreOptions,
+  access: Access,
+): void {
   const writer = new StoreWriter();
   const side = startingSide(direction);
-  const sides = steps.map((step): Entry | undefined => {
+  const sides = steps.map((step): FileState | undefined => {
     const { current, expected } = step;
     // What a cut-short restore left half done is worth less than the copy made before it began.
     if (snapshot.restoring && isHalfRestored(step)) return expected;
     if (isFolder(current) && isFolder(expected))
-      return { ...(current as Entry), mode: expected?.mode ?? 0, mtime: expected?.mtime ?? 0 };
+      return { ...(current as FileState), mode: expected?.mode ?? 0, mtime: expected?.mtime ?? 0 };
     if (!current || kindOf(current) !== 'file') return current;
     access.open(step.from, current);
     return kept({ ...step, current }, snapshot.id, writer);
@@ -73,7 +78,7 @@ function keepCurrent(snapshot: Snapshot, steps: readonly Step[], { direction }: 
 }
 
 /** A thing whose new place is not ready waits beside its old one, in a folder that stays where it is. */
-function chooseParking(steps: readonly Step[], id: string): void {
+function chooseParking(steps: readonly RestoreStep[], id: string): void {
   const relocation = new Relocation(steps);
   const placed = new Set(
     steps
@@ -95,7 +100,7 @@ function chooseParking(steps: readonly Step[], id: string): void {
 }
 
 /** Opens the folders that are worked in for writing. Returns them as they were, by the paths that they will have. */
-function openFolders(steps: readonly Step[], id: string): Map<string, Entry> {
+function openFolders(steps: readonly RestoreStep[], id: string): Map<string, FileState> {
   const relocation = new Relocation(steps);
   const going = new Set(steps.filter(removes).map(({ from }) => from));
   const places = steps
@@ -107,7 +112,7 @@ function openFolders(steps: readonly Step[], id: string): Map<string, Entry> {
       // A folder that gets another parent is written to, for its `..`.
       renames && isFolder(current) ? from : undefined,
     ]);
-  const folders = new Map<string, Entry>();
+  const folders = new Map<string, FileState>();
   for (const folder of [...new Set(places)].flatMap((place) => place || []).sort()) {
     const entry = orUndefined(() => describe(folder));
     if (!entry || !isFolder(entry)) continue;
@@ -120,7 +125,7 @@ function openFolders(steps: readonly Step[], id: string): Map<string, Entry> {
 }
 
 function apply(
-  steps: readonly Step[],
+  steps: readonly RestoreStep[],
   { id }: Snapshot,
   side: 'before' | 'after',
   locked: ReadonlyMap<string, number>,

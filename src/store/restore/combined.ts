@@ -1,11 +1,11 @@
 import { isQuiet } from '../runs/record.ts';
 import { distinct, type Restoration } from './plan.ts';
-import type { Step } from './steps.ts';
+import type { RestoreStep } from './steps.ts';
 
 /** Restorations that follow one another as one, to be shown. A path that several change in place gets one step. */
 export function combined(all: readonly Restoration[]): Restoration {
-  const steps: Step[] = [];
-  const lastAt = new Map<string, Step>();
+  const steps: RestoreStep[] = [];
+  const lastAt = new Map<string, RestoreStep>();
   for (const restoration of all) {
     const added = restoration.steps.flatMap((step) => {
       const earlier = step.renames || isQuiet(step.change) ? undefined : lastAt.get(step.from);

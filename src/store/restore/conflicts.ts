@@ -7,7 +7,7 @@ import type { Direction, Snapshot } from '../runs/record.ts';
 import { isFolder, isUnsaved, kindOf, sameContent, sameEntry } from '../snapshot/file-state.ts';
 import { isStartOf } from '../storage/objects.ts';
 import type { Overlap } from './overlap.ts';
-import type { Step } from './steps.ts';
+import type { RestoreStep } from './steps.ts';
 
 export interface Objection {
   why: string;
@@ -18,7 +18,7 @@ export interface Objection {
 }
 
 /** Whether the step only renames what is there, or sets its mode and time. */
-export function keepsContent({ change, current, wanted, renames }: Step): boolean {
+export function keepsContent({ change, current, wanted, renames }: RestoreStep): boolean {
   if (!current || !wanted || kindOf(current) !== kindOf(wanted)) return false;
   if (change.intact || isFolder(current)) return true;
   // Another file with the same bytes would pass the new mode and time on to its other names.
@@ -26,7 +26,7 @@ export function keepsContent({ change, current, wanted, renames }: Step): boolea
 }
 
 /** A restore that was cut short leaves paths between the two states. */
-export function isHalfRestored({ current, expected, wanted }: Step): boolean {
+export function isHalfRestored({ current, expected, wanted }: RestoreStep): boolean {
   if (!current || isFolder(current)) return true;
   return [expected, wanted].some(
     (side) => side && kindOf(side) === kindOf(current) && (sameContent(current, side) || isStartOf(current, side)),
@@ -34,7 +34,7 @@ export function isHalfRestored({ current, expected, wanted }: Step): boolean {
 }
 
 export function conflictOf(
-  step: Step,
+  step: RestoreStep,
   { restoring }: Snapshot,
   direction: Direction,
   writer: string | undefined,
@@ -65,7 +65,7 @@ export function conflictOf(
 }
 
 /** A moved thing that has been worked on since, and whose content stays, keeps the time of that work. */
-export function withUntouchedTime(step: Step, { restoring }: Snapshot): Step {
+export function withUntouchedTime(step: RestoreStep, { restoring }: Snapshot): RestoreStep {
   const { change, current, expected, wanted, renames } = step;
   const keepsTime = renames && !restoring && (isFolder(current) || change.intact) && current?.mtime !== expected?.mtime;
   return keepsTime && current && wanted ? { ...step, wanted: { ...wanted, mtime: current.mtime } } : step;

@@ -5,23 +5,23 @@ import { orUndefined } from '../../core/errors.ts';
 import { childPath, namesIn } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
 import type { Access } from '../snapshot/access.ts';
-import { describe, type Entry, isFolder, kindOf } from '../snapshot/file-state.ts';
+import { describe, type FileState, isFolder, kindOf } from '../snapshot/file-state.ts';
 import { hashFile } from '../storage/objects.ts';
-import { Relocation, type Step } from './steps.ts';
+import { Relocation, type RestoreStep } from './steps.ts';
 
 /** A larger file is read only where its hash could decide something. */
 const LARGEST_READ_BYTES = 1 << 20;
 
-export interface Looker {
+export interface FileView {
   /** It never passes through a link. */
-  at(path: string): Entry | undefined;
+  at(path: string): FileState | undefined;
   /** With a file's hash, if there is one among `likely` to compare it to. */
-  withContent(path: string, ...likely: (Entry | undefined)[]): Entry | undefined;
+  withContent(path: string, ...likely: (FileState | undefined)[]): FileState | undefined;
   namesIn(folder: string): string[] | undefined;
 }
 
-export function onDisk(access: Access): Looker {
-  const seen = new Map<string, Entry | undefined>();
+export function onDisk(access: Access): FileView {
+  const seen = new Map<string, FileState | undefined>();
   const entered = new Set<string>();
   const hashes = new Map<string, string | undefined>();
   const enters = (folder: string): boolean => {
@@ -29,7 +29,7 @@ export function onDisk(access: Access): Looker {
     if (entered.size < entered.add(folder).size) access.open(folder, at(folder));
     return true;
   };
-  const at = (path: string): Entry | undefined => {
+  const at = (path: string): FileState | undefined => {
     if (!seen.has(path))
       seen.set(path, path === '/' || enters(dirname(path)) ? orUndefined(() => describe(path)) : undefined);
     return seen.get(path);
@@ -52,16 +52,16 @@ export function onDisk(access: Access): Looker {
   };
 }
 
-export function afterSteps(earlier: Looker, steps: readonly Step[]): Looker {
+export function afterSteps(earlier: FileView, steps: readonly RestoreStep[]): FileView {
   const relocation = new Relocation(steps);
   const placed = new Map(steps.flatMap(({ path, wanted }) => (wanted ? [[path, wanted] as const] : [])));
   const placedNames = new Map<string, string[]>();
   for (const path of placed.keys()) append(placedNames, dirname(path), basename(path));
-  const looking = (path: string, look: (place: string) => Entry | undefined): Entry | undefined => {
+  const looking = (path: string, look: (place: string) => FileState | undefined): FileState | undefined => {
     const place = relocation.whereNow(path);
     return placed.get(path) ?? (place === undefined ? undefined : look(place));
   };
-  const at = (path: string): Entry | undefined => looking(path, earlier.at);
+  const at = (path: string): FileState | undefined => looking(path, earlier.at);
   return {
     at,
     withContent: (path, ...likely) => looking(path, (place) => earlier.withContent(place, ...likely)),

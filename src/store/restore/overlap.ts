@@ -1,7 +1,7 @@
 // Runs that overlapped have each recorded some of the others' work. Restored together, that is no conflict.
 
 import { absenceOf, type Change, endsOf, loadSnapshot, type Snapshot } from '../runs/record.ts';
-import { type Entry, sameEntry } from '../snapshot/file-state.ts';
+import { type FileState, sameEntry } from '../snapshot/file-state.ts';
 
 /** A guarded run that changed nothing has left no record. */
 function pathsOfGuarded(id: string): Set<string> | undefined {
@@ -14,7 +14,7 @@ export class Overlap {
   /** By a run that a change is disputed with: the paths that it may still claim, or undefined for any. */
   private readonly claims = new Map<string, Set<string> | undefined>();
   /** Each state of each path that a companion saw while this run went on. */
-  private readonly seen = new Map<string, (Entry | undefined)[]>();
+  private readonly seen = new Map<string, (FileState | undefined)[]>();
 
   constructor(run: Snapshot, together: readonly Snapshot[]) {
     for (const { id } of together) this.claims.set(id, new Set());
@@ -28,7 +28,7 @@ export class Overlap {
     }
   }
 
-  private note(path: string, ...states: (Entry | undefined)[]): void {
+  private note(path: string, ...states: (FileState | undefined)[]): void {
     this.seen.set(path, [...(this.seen.get(path) ?? []), ...states]);
   }
 
@@ -44,7 +44,7 @@ export class Overlap {
     return claimed !== undefined && !endsOf(change).some((path) => claimed.has(path));
   }
 
-  explains(path: string, current: Entry | undefined): boolean {
+  explains(path: string, current: FileState | undefined): boolean {
     return this.seen.get(path)?.some((state) => sameEntry(current, state) && current?.mtime === state?.mtime) ?? false;
   }
 }

@@ -9,10 +9,10 @@ import { repositoriesIn } from '../git/repositories.ts';
 import { type Change, type Direction, endsOf, isFolderTime, isQuiet, type Snapshot } from '../runs/record.ts';
 import { isFolder, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import { conflictOf, type Objection, withUntouchedTime } from './conflicts.ts';
-import type { Looker } from './file-view.ts';
+import type { FileView } from './file-view.ts';
 import { Overlap } from './overlap.ts';
 import { chosenChanges, isFolderMove, withTheirMoves } from './selection.ts';
-import { located, Relocation, removes, type Step, startingSide, stepOf } from './steps.ts';
+import { located, Relocation, type RestoreStep, removes, startingSide, stepOf } from './steps.ts';
 
 export interface RestoreOptions {
   direction: Direction;
@@ -23,17 +23,17 @@ export interface RestoreOptions {
   together?: readonly Snapshot[];
 }
 
-export interface Held extends Objection {
+export interface Conflict extends Objection {
   path: string;
 }
 
 export interface Restoration {
-  steps: Step[];
+  steps: RestoreStep[];
   /** Changes that are as they should be already. */
   settled: Change[];
-  held: Held[];
+  held: Conflict[];
   /** Conflicts that --force has set aside. */
-  overruled: Held[];
+  overruled: Conflict[];
   /** Folders that would go, but hold files which the run did not make. */
   keptFolders: string[];
 }
@@ -52,13 +52,13 @@ class Planner {
   private readonly conflicts = new Set<Change>();
   private readonly snapshot: Snapshot;
   private readonly options: RestoreOptions;
-  private readonly looker: Looker;
+  private readonly view: FileView;
   private readonly overlap: Overlap;
 
-  constructor(snapshot: Snapshot, options: RestoreOptions, looker: Looker) {
+  constructor(snapshot: Snapshot, options: RestoreOptions, view: FileView) {
     this.snapshot = snapshot;
     this.options = options;
-    this.looker = looker;
+    this.view = view;
     this.overlap = new Overlap(snapshot, options.together ?? []);
     const chosen = chosenChanges(snapshot, options);
     const isLeftOut = ({ superseded }: Change): boolean => options.direction === 'redo' && superseded === true;
@@ -75,7 +75,7 @@ class Planner {
   }
 
   /** What stands where a moved thing belongs, or in a moved folder, gets a change of its own if it has to go. */
-  private makeRoom(step: Step, relocation: Relocation): Step[] {
+  private makeRoom(step: RestoreStep, relocation: Relocation): RestoreStep[] {
     const { change, renames, current, from, path, wanted } = step;
     const isStranger = !renames && current && wanted && (from !== path || change.to !== undefined) && !step.expected;
     const place = renames
@@ -83,7 +83,7 @@ class Planner {
       : isStranger && !(isFolder(current) && isFolder(wanted))
         ? from
         : undefined;
-    const occupant = place === undefined ? undefined : this.looker.withContent(place);
+    const occupant = place === undefined ? undefined : this.view.withContent(place);
     if (place === undefined || !occupant || relocation.leaves(place, occupant)) return [step];
     const objection = { why: 'something else is in its place', forcible: true };
     if (!this.overlap.explains(place, occupant) && this.object([change], path, objection)) return [];
@@ -92,8 +92,8 @@ class Planner {
     return [removal, renames ? step : { ...step, current: undefined }];
   }
 
-  private checkEach(steps: Step[], relocation: Relocation): Step[] {
-    const { snapshot, options, looker } = this;
+  private checkEach(steps: RestoreStep[], relocation: Relocation): RestoreStep[] {
+    const { snapshot, options, view } = this;
     const inUse = steps.filter((step) => kindOf(step.current) === 'file' && !sameEntry(step.current, step.wanted));
     const writers = writersOf(inUse.map(({ from }) => from));
     const leaving = new Set(steps.filter(({ wanted }) => !isFolder(wanted)).map(({ from }) => from));
@@ -105,13 +105,7 @@ class Planner {
         const isAsLeft = current?.mtime === step.expected?.mtime || this.overlap.explains(from, current);
         if (isFolder(current) && (isHalfDone || isAsLeft))
           return [isHalfDone ? step : { ...step, wanted: current && wanted && { ...current, mtime: wanted.mtime } }];
-      } else if (
-        !current &&
-        !wanted &&
-        !snapshot.restoring &&
-        !leaving.has(dirname(from)) &&
-        !looker.at(dirname(from))
-      ) {
+      } else if (!current && !wanted && !snapshot.restoring && !leaving.has(dirname(from)) && !view.at(dirname(from))) {
         if (this.object([change], from, { why: 'its folder has been moved or deleted since', forcible: true }))
           return [];
       } else if (renames || isHalfDone || !sameEntry(current, wanted)) {
@@ -126,7 +120,7 @@ class Planner {
   }
 
   /** With an original lost, a file that the run made may be all that is left of it. */
-  private keepSubstitutes(steps: readonly Step[]): void {
+  private keepSubstitutes(steps: readonly RestoreStep[]): void {
     if (!this.plan.held.some(({ lost }) => lost)) return;
     for (const { change, from, current, wanted } of steps)
       if (!wanted && kindOf(current) === 'file' && !this.options.force)
@@ -137,7 +131,7 @@ class Planner {
   }
 
   /** `steps` are all that were found, with those that are held. */
-  holdRepositories(steps: readonly Step[], ownPaths: ReadonlySet<string>): void {
+  holdRepositories(steps: readonly RestoreStep[], ownPaths: ReadonlySet<string>): void {
     const { plan, dropped, snapshot, options } = this;
     const conflicts = new Set([...dropped, ...this.conflicts]);
     const everything = snapshot.files.map((change) => stepOf(change, options.direction));
@@ -178,8 +172,8 @@ class Planner {
   }
 
   /** A folder can go only if all that is in it goes, and a path can come back only into a real folder. */
-  private holdUnreachable(steps: readonly Step[]): void {
-    const { plan, looker } = this;
+  private holdUnreachable(steps: readonly RestoreStep[]): void {
+    const { plan, view } = this;
     const relocation = new Relocation(steps);
     const staying = new Set<string>();
     for (const { change, from, path, current, wanted } of steps
@@ -188,7 +182,7 @@ class Planner {
       const goes = (name: string): boolean =>
         name === draftName(this.snapshot.id) ||
         (relocation.leaves(childPath(from, name)) && !staying.has(childPath(from, name)));
-      if (!isFolder(current) || looker.namesIn(from)?.every(goes)) continue;
+      if (!isFolder(current) || view.namesIn(from)?.every(goes)) continue;
       staying.add(from);
       if (wanted || !this.changes.includes(change)) {
         const waiting = steps.filter((step) => step.path === path).map((step) => step.change);
@@ -204,7 +198,7 @@ class Planner {
     const isOpen = (folder: string): boolean => {
       const place = relocation.whereNow(folder);
       return (
-        (kindOf(placed.get(folder) ?? (place === undefined ? undefined : looker.at(place))) ?? 'folder') === 'folder'
+        (kindOf(placed.get(folder) ?? (place === undefined ? undefined : view.at(place))) ?? 'folder') === 'folder'
       );
     };
     for (const { change, path, wanted } of staying.size === 0 ? steps : []) {
@@ -236,7 +230,7 @@ class Planner {
       const count = dropped.size;
       const overruled = plan.overruled.filter(({ why }) => why.startsWith('the repository'));
       Object.assign(plan, { settled: [], overruled });
-      const { steps, relocation } = located(this.changes, options.direction, this.looker);
+      const { steps, relocation } = located(this.changes, options.direction, this.view);
       plan.steps = this.checkEach(steps, relocation);
       this.keepSubstitutes(plan.steps);
       if (dropped.size === count) this.holdUnreachable(plan.steps);
@@ -260,15 +254,15 @@ class Planner {
   }
 }
 
-export const distinct = (said: readonly Held[]): Held[] =>
+export const distinct = (said: readonly Conflict[]): Conflict[] =>
   [...new Map(said.toReversed().map((held) => [held.path, held])).values()].reverse();
 
 /** `alsoOwn` are the paths of the runs that the same journey restores first. */
 export function planRestoration(
   snapshot: Snapshot,
   options: RestoreOptions,
-  looker: Looker,
+  view: FileView,
   alsoOwn: readonly string[] = [],
 ): Restoration {
-  return new Planner(snapshot, options, looker).work(new Set([...snapshot.files.flatMap(endsOf), ...alsoOwn]));
+  return new Planner(snapshot, options, view).work(new Set([...snapshot.files.flatMap(endsOf), ...alsoOwn]));
 }

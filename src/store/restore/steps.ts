@@ -3,30 +3,31 @@ import { basename, dirname } from 'node:path';
 import { childPath, folded } from '../../core/file-names.ts';
 import { ancestors } from '../../core/paths.ts';
 import type { Change, Direction } from '../runs/record.ts';
-import { type Entry, isFolder, isSameThing } from '../snapshot/file-state.ts';
-import type { Looker } from './file-view.ts';
+import { type FileState, isFolder, isSameThing } from '../snapshot/file-state.ts';
+import type { FileView } from './file-view.ts';
 
-export interface Step {
+export interface RestoreStep {
   change: Change;
   /** Where `current` is. That differs from `path` if it is renamed, or if a folder above it is. */
   from: string;
   path: string;
-  current: Entry | undefined;
+  current: FileState | undefined;
   /** What the record says should be there. */
-  expected: Entry | undefined;
-  wanted: Entry | undefined;
+  expected: FileState | undefined;
+  wanted: FileState | undefined;
   renames: boolean;
 }
 
 /** The side of a change that a restore starts from. */
 export const startingSide = (direction: Direction): 'before' | 'after' => (direction === 'undo' ? 'after' : 'before');
 
-export const changesKind = ({ current, wanted }: Step): boolean =>
+export const changesKind = ({ current, wanted }: RestoreStep): boolean =>
   current !== undefined && wanted !== undefined && isFolder(current) !== isFolder(wanted);
 
-export const removes = (step: Step): boolean => step.current !== undefined && (!step.wanted || changesKind(step));
+export const removes = (step: RestoreStep): boolean =>
+  step.current !== undefined && (!step.wanted || changesKind(step));
 
-export function stepOf(change: Change, direction: Direction): Step {
+export function stepOf(change: Change, direction: Direction): RestoreStep {
   const { original, to = original, before, after } = change;
   const sides =
     direction === 'undo'
@@ -43,7 +44,7 @@ export class Relocation {
   private readonly leavingInodes = new Set<string>();
   private readonly known = new Map<string, string | undefined>([['/', '/']]);
 
-  constructor(steps: readonly Step[]) {
+  constructor(steps: readonly RestoreStep[]) {
     for (const step of steps) {
       if (step.renames) this.sources.set(step.path, step.from);
       if (step.renames) this.targets.set(step.from, step.path);
@@ -54,7 +55,7 @@ export class Relocation {
   }
 
   /** Also under another spelling, by which some volumes find it too. */
-  leaves(path: string, entry?: Entry): boolean {
+  leaves(path: string, entry?: FileState): boolean {
     return this.leaving.has(path) || (entry !== undefined && this.leavingInodes.has(`${entry.inode} ${folded(path)}`));
   }
 
@@ -81,36 +82,36 @@ export class Relocation {
 export function located(
   changes: readonly Change[],
   direction: Direction,
-  looker: Looker,
-): { steps: Step[]; relocation: Relocation } {
+  view: FileView,
+): { steps: RestoreStep[]; relocation: Relocation } {
   const steps = changes.map((change) => stepOf(change, direction));
   // Paths that no longer mean what the record meant by them.
   const stale = new Set<string>();
-  const at = (path: string): Entry | undefined =>
-    stale.size > 0 && [path, ...ancestors(path)].some((place) => stale.has(place)) ? undefined : looker.at(path);
+  const at = (path: string): FileState | undefined =>
+    stale.size > 0 && [path, ...ancestors(path)].some((place) => stale.has(place)) ? undefined : view.at(path);
   const moves = steps.filter(({ change }) => change.to !== undefined).sort((a, b) => a.from.length - b.from.length);
   for (const step of moves) {
     const { from, path, expected, wanted, change } = step;
-    const isIt = (entry: Entry | undefined): boolean => isSameThing(entry, expected) || isSameThing(entry, wanted);
-    const isParked = change.parked !== undefined && looker.at(change.parked) !== undefined;
-    const hasArrived = !isParked && !isIt(at(from)) && isIt(looker.at(path));
+    const isIt = (entry: FileState | undefined): boolean => isSameThing(entry, expected) || isSameThing(entry, wanted);
+    const isParked = change.parked !== undefined && view.at(change.parked) !== undefined;
+    const hasArrived = !isParked && !isIt(at(from)) && isIt(view.at(path));
     if ((isParked || hasArrived) && isFolder(expected)) stale.add(from);
     if (hasArrived) stale.add(path);
     step.from = isParked ? (change.parked as string) : hasArrived ? path : from;
-    step.current = isParked || hasArrived || at(from) ? looker.withContent(step.from, expected, wanted) : undefined;
+    step.current = isParked || hasArrived || at(from) ? view.withContent(step.from, expected, wanted) : undefined;
     step.renames = !hasArrived && step.current !== undefined;
   }
   for (const step of steps)
     if (step.change.to === undefined && step.expected && at(step.from))
-      step.current = looker.withContent(step.from, step.expected, step.wanted);
+      step.current = view.withContent(step.from, step.expected, step.wanted);
 
   const relocation = new Relocation(steps);
   for (const step of steps) {
     if (step.expected && (step.current || step.change.to === undefined)) continue;
     const place = relocation.occupant(step.path);
-    if (place === undefined || relocation.leaves(place, looker.at(place))) continue;
+    if (place === undefined || relocation.leaves(place, view.at(place))) continue;
     step.from = place;
-    step.current = looker.withContent(place, step.wanted);
+    step.current = view.withContent(place, step.wanted);
   }
   return { steps, relocation };
 }

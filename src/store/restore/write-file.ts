@@ -16,7 +16,7 @@ import { errorCode, orUndefined } from '../../core/errors.ts';
 import { native } from '../../core/file-names.ts';
 import { withFile } from '../../core/files.ts';
 import { commandLine } from '../../effects/shell/quote.ts';
-import { describe, type Entry, isSameThing, kindOf } from '../snapshot/file-state.ts';
+import { describe, type FileState, isSameThing, kindOf } from '../snapshot/file-state.ts';
 import { heldPath, readSaved } from '../storage/objects.ts';
 
 /** Through a shell, because an argument of Node's cannot hold a name that is not UTF-8. */
@@ -39,7 +39,7 @@ function setTime(path: string, microseconds: number): void {
   lutimesSync(native(path), new Date(), String((microseconds + (microseconds < 0 ? 0 : 0.5)) / 1e6));
 }
 
-export function setAttributes(path: string, entry: Entry): void {
+export function setAttributes(path: string, entry: FileState): void {
   const now = describe(path);
   const isNewOwner = now?.uid !== entry.uid || now.gid !== entry.gid;
   if (isNewOwner) orUndefined(() => lchownSync(native(path), entry.uid, entry.gid));
@@ -51,7 +51,7 @@ export function setAttributes(path: string, entry: Entry): void {
   else setTime(path, entry.mtime);
 }
 
-function writeContent(path: string, entry: Entry, flags: number): void {
+function writeContent(path: string, entry: FileState, flags: number): void {
   const whole = withFile(path, constants.O_WRONLY | constants.O_NOFOLLOW | flags, (file) =>
     readSaved(entry, (piece) => writeFileSync(file, piece)),
   );
@@ -59,14 +59,14 @@ function writeContent(path: string, entry: Entry, flags: number): void {
 }
 
 /** A running program does not survive being written into. */
-function isBinaryProgram(path: string, { mode }: Entry): boolean {
+function isBinaryProgram(path: string, { mode }: FileState): boolean {
   const start = Buffer.alloc(512, 1);
   if (mode & 0o111) orUndefined(() => withFile(path, 'r', (file) => readSync(file, start)));
   return start.includes(0);
 }
 
 /** Writing in place keeps a file's other names, extended attributes and ACL. */
-function canRewrite(path: string, current: Entry | undefined, wanted: Entry): current is Entry {
+function canRewrite(path: string, current: FileState | undefined, wanted: FileState): current is FileState {
   if (!current || kindOf(current) !== 'file' || kindOf(wanted) !== 'file' || wanted.held) return false;
   if (current.links > 1) return wanted.born ? isSameThing(current, wanted) : current.inode === wanted.inode;
   return [0, current.uid].includes(process.getuid?.() ?? 0) && !isBinaryProgram(path, current);
@@ -74,9 +74,9 @@ function canRewrite(path: string, current: Entry | undefined, wanted: Entry): cu
 
 export interface Placement {
   path: string;
-  wanted: Entry;
+  wanted: FileState;
   /** What is there now, if it may be written into. */
-  rewritable: Entry | undefined;
+  rewritable: FileState | undefined;
   draft: string;
   /** A restored file that was a hard link to this one. */
   sibling: string | undefined;

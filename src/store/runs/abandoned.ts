@@ -16,12 +16,12 @@ import {
 import { unsettledIds } from './unsettled.ts';
 
 /** No process can be asked about an agent's command, which may also wait a long time for its user's approval. */
-const AGENT_PATIENCE_MS = 12 * 3_600_000;
+const AGENT_TIMEOUT_MS = 12 * 3_600_000;
 
 /** Whether anything may still be working on a run that has not been recorded. */
 export function isUnderWay({ id, owner, state, sizes, row, timestamp }: Snapshot): boolean {
   if (state === 'running' && sizes && !existsSync(reservePath(id))) return false;
-  if (state === 'running' && isAgent(row?.by)) return Date.now() - Date.parse(timestamp) < AGENT_PATIENCE_MS;
+  if (state === 'running' && isAgent(row?.by)) return Date.now() - Date.parse(timestamp) < AGENT_TIMEOUT_MS;
   const command = orUndefined<Owner>(() => JSON.parse(readText(commandPath(id)) ?? ''));
   return [owner, command].some((process) => process && isAlive(process));
 }

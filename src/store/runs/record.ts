@@ -5,7 +5,7 @@ import { DriftError, errorCode, orUndefined } from '../../core/errors.ts';
 import { readText, replaceFile } from '../../core/files.ts';
 import type { Owner } from '../../core/lock.ts';
 import { type HistoryRow, isRow } from '../history/history.ts';
-import { type Entry, kindOf, sameEntry } from '../snapshot/file-state.ts';
+import { type FileState, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import type { Root } from '../snapshot/scope.ts';
 import type { Gap } from '../snapshot/survey.ts';
 
@@ -13,8 +13,8 @@ export interface Change {
   original: string;
   /** The file in the store that holds the old content, at `before.saved.offset`. */
   snapshot: string | null;
-  before?: Entry | undefined;
-  after?: Entry | undefined;
+  before?: FileState | undefined;
+  after?: FileState | undefined;
   /** Where it was moved to. `after` describes it there, and what is in a folder went along unless it has a change of its own. */
   to?: string | undefined;
   /** It only moved because its folder did. */
@@ -106,7 +106,7 @@ export function saveSnapshot(snapshot: Snapshot, flush: boolean = true): void {
 const isPath = (path: unknown): boolean => typeof path === 'string' && path.startsWith('/');
 
 // By hand, because a record may have 100,000 changes, and a schema would double the time to read it.
-function isEntry(entry: Entry | undefined): boolean {
+function isEntry(entry: FileState | undefined): boolean {
   if (entry === undefined) return true;
   return (
     [entry?.mode, entry?.size, entry?.mtime].every(Number.isFinite) &&

@@ -5,12 +5,12 @@ import { isWithin } from '../../core/paths.ts';
 import { entryPath } from '../../effects/files/locate.ts';
 import { byPath } from '../changes/compare.ts';
 import { type Entries, Renames } from '../changes/renames.ts';
-import { describe, type Entry, isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
+import { describe, type FileState, isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import { StoreWriter } from '../storage/objects.ts';
 import { type Change, FORMAT_VERSION, type Snapshot, snapshotPath } from './record.ts';
 
 /** A copy that is missing. Restoring it fails the check of the store, before anything is touched. */
-const MISSING: Entry = {
+const MISSING: FileState = {
   mode: 0o100600,
   size: 1,
   mtime: 0,

@@ -7,7 +7,7 @@ import { ancestors } from '../../core/paths.ts';
 import { type Effects, type FileEffect, isChange } from '../../effects/effects.ts';
 
 /** How many of the command's effects do each thing to it. */
-export interface Fate {
+export interface OperationCounts {
   /** Takes its name away, and leaves the file itself as it is. */
   unlinks: number;
   /** Changes its mode, owner or times. */
@@ -19,17 +19,20 @@ export interface Fate {
 
 type Placed = FileEffect & { path: string };
 
-const NONE: Fate = { unlinks: 0, alters: 0, writes: 0, replaces: 0 };
+const NONE: OperationCounts = { unlinks: 0, alters: 0, writes: 0, replaces: 0 };
 
-function sum(fates: (Fate | undefined)[]): Fate {
+function sum(operations: (OperationCounts | undefined)[]): OperationCounts {
   const total = { ...NONE };
-  for (const fate of fates) if (fate) for (const deed of Object.keys(NONE) as (keyof Fate)[]) total[deed] += fate[deed];
+  for (const counts of operations)
+    if (counts)
+      for (const operation of Object.keys(NONE) as (keyof OperationCounts)[]) total[operation] += counts[operation];
   return total;
 }
 
-export const deedsIn = ({ unlinks, alters, writes, replaces }: Fate): number => unlinks + alters + writes + replaces;
+export const totalOf = ({ unlinks, alters, writes, replaces }: OperationCounts): number =>
+  unlinks + alters + writes + replaces;
 
-function deedOf({ action, manner, lossless }: FileEffect): keyof Fate {
+function operationOf({ action, manner, lossless }: FileEffect): keyof OperationCounts {
   if (lossless) return 'writes';
   return manner ?? (action === 'delete' || action === 'move' ? 'unlinks' : action === 'alter' ? 'alters' : 'writes');
 }
@@ -43,33 +46,34 @@ export function volumeOf(path: string): number | undefined {
   return undefined;
 }
 
-/** Deeds by path. Names are folded, so that two spellings of one file meet. */
-class Tally {
-  private readonly exact = new Map<string, Fate>();
-  private readonly trees = new Map<string, Fate>();
-  private readonly inside = new Map<string, Fate>();
+/** Operations by path. Names are folded, so that two spellings of one file meet. */
+class CountsByPath {
+  private readonly exact = new Map<string, OperationCounts>();
+  private readonly trees = new Map<string, OperationCounts>();
+  private readonly inside = new Map<string, OperationCounts>();
 
-  add(path: string, isTree: boolean, fate: Fate): void {
+  add(path: string, isTree: boolean, counts: OperationCounts): void {
     const key = folded(path);
-    const into = (map: Map<string, Fate>, place: string): unknown => map.set(place, sum([map.get(place), fate]));
+    const into = (map: Map<string, OperationCounts>, place: string): unknown =>
+      map.set(place, sum([map.get(place), counts]));
     into(isTree ? this.trees : this.exact, key);
     for (const folder of ancestors(key)) into(this.inside, folder);
   }
 
-  at(path: string): Fate {
+  at(path: string): OperationCounts {
     const key = folded(path);
     return sum([this.exact.get(key), ...[key, ...ancestors(key)].map((place) => this.trees.get(place))]);
   }
 
-  atOrInside(path: string): Fate {
+  atOrInside(path: string): OperationCounts {
     return sum([this.at(path), this.inside.get(folded(path))]);
   }
 }
 
-export class Fates {
+export class FileOperations {
   /** Where each thing goes that is renamed on its volume, and that nothing else in the command touches. */
   readonly carried = new Map<string, string>();
-  private readonly tally = new Tally();
+  private readonly byPath = new CountsByPath();
   readonly isKnown: boolean;
 
   constructor(effects: Effects) {
@@ -85,20 +89,20 @@ export class Fates {
       const isTree = Boolean(effect.tree) || effect.glob !== undefined;
       if (source?.action === 'move' && effect.from === source.path) {
         moves.push([source, effect]);
-        this.tally.add(source.path, true, this.tally.atOrInside(effect.path));
+        this.byPath.add(source.path, true, this.byPath.atOrInside(effect.path));
       }
       for (const path of [effect.path, effect.otherwise, effect.link])
-        if (path !== undefined) this.tally.add(path, isTree, { ...NONE, [deedOf(effect)]: 1 });
+        if (path !== undefined) this.byPath.add(path, isTree, { ...NONE, [operationOf(effect)]: 1 });
     }
     const isAlone = ({ path, glob, partial, link, otherwise, supposing }: Placed): boolean =>
-      !(glob ?? partial ?? link ?? otherwise ?? supposing) && deedsIn(this.tally.atOrInside(path)) === 1;
+      !(glob ?? partial ?? link ?? otherwise ?? supposing) && totalOf(this.byPath.atOrInside(path)) === 1;
     for (const [source, target] of this.isKnown ? moves : [])
       if (isAlone(source) && isAlone(target) && volumeOf(dirname(source.path)) === volumeOf(dirname(target.path)))
         this.carried.set(source.path, target.path);
   }
 
   /** Where the effects are not fully known, anything may be written to. */
-  of(path: string): Fate {
-    return sum([this.tally.at(path), this.isKnown ? NONE : { ...NONE, writes: 1 }]);
+  of(path: string): OperationCounts {
+    return sum([this.byPath.at(path), this.isKnown ? NONE : { ...NONE, writes: 1 }]);
   }
 }

@@ -9,7 +9,7 @@ export interface Location {
 }
 
 /** One path as it was at one moment. */
-export interface Entry {
+export interface FileState {
   /** With the type bits. */
   mode: number;
   size: number;
@@ -42,9 +42,9 @@ const KINDS: Record<number, Kind> = {
 };
 
 export const kindOfMode = (mode: number): Kind => KINDS[mode & constants.S_IFMT] ?? 'special';
-export const kindOf = (entry: Entry | undefined): Kind | undefined => entry && kindOfMode(entry.mode);
+export const kindOf = (entry: FileState | undefined): Kind | undefined => entry && kindOfMode(entry.mode);
 
-export function entryOf(stats: BigIntStats): Entry {
+export function entryOf(stats: BigIntStats): FileState {
   return {
     mode: Number(stats.mode),
     size: Number(stats.size),
@@ -59,7 +59,7 @@ export function entryOf(stats: BigIntStats): Entry {
 }
 
 /** What is at `path` now, without a file's content. */
-export function describe(path: string): Entry | undefined {
+export function describe(path: string): FileState | undefined {
   try {
     const stats = lstatSync(native(path), { bigint: true, throwIfNoEntry: false });
     return stats && { ...entryOf(stats), content: stats.isSymbolicLink() ? linkTarget(path) : undefined };
@@ -69,28 +69,28 @@ export function describe(path: string): Entry | undefined {
   }
 }
 
-export const isFolder = (entry: Entry | undefined): boolean => kindOf(entry) === 'folder';
+export const isFolder = (entry: FileState | undefined): boolean => kindOf(entry) === 'folder';
 
 /** Whether both are one file or folder, whatever its name and content have become. */
-export function isSameThing(a: Entry | undefined, b: Entry | undefined): boolean {
+export function isSameThing(a: FileState | undefined, b: FileState | undefined): boolean {
   if (!a || !b || a.inode !== b.inode || kindOf(a) !== kindOf(b)) return false;
   return (Boolean(a.born) && a.born === b.born) || (a.mtime === b.mtime && a.size === b.size);
 }
 
 /** Whether the store lacks what it would take to make it anew. */
-export function isUnsaved(entry: Entry): boolean {
+export function isUnsaved(entry: FileState): boolean {
   return entry.unentered === true || (kindOf(entry) === 'file' && entry.size > 0 && !entry.saved && !entry.held);
 }
 
 /** Where a file was not read, the same inode with the same size and time has to stand for the same bytes. */
-export function sameContent(a: Entry, b: Entry): boolean {
+export function sameContent(a: FileState, b: FileState): boolean {
   if (kindOf(a) !== kindOf(b)) return false;
   if (kindOf(a) !== 'file' || (a.content && b.content)) return a.content === b.content;
   return a.inode === b.inode && a.size === b.size && a.mtime === b.mtime;
 }
 
 /** A folder's time is left out: it moves with every change inside. */
-export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+export function sameEntry(a: FileState | undefined, b: FileState | undefined): boolean {
   if (!a || !b) return a === b;
   // Only root can give a file away, so for others the owner is no part of what is restored.
   const sameOwner = process.getuid?.() !== 0 || (a.uid === b.uid && a.gid === b.gid);

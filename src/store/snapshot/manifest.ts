@@ -7,7 +7,7 @@ import { orUndefined } from '../../core/errors.ts';
 import { childPath } from '../../core/file-names.ts';
 import { replaceFile } from '../../core/files.ts';
 import { objectPath, StoreWriter } from '../storage/objects.ts';
-import { describe, type Entry, kindOfMode } from './file-state.ts';
+import { describe, type FileState, kindOfMode } from './file-state.ts';
 import { FIELD, FIELDS, type Listing, type Survey } from './survey.ts';
 
 /** By folder: `FOLDER <tab> SIGNATURE <tab> OBJECTS <tab> ROWS`, where the folder and the rows are JSON. */
@@ -45,7 +45,7 @@ function head(line: Buffer): { signature: string; objects: string[]; rowsAt: num
   return { signature, objects: objects ? objects.split(',') : [], rowsAt };
 }
 
-export function entriesIn(line: Buffer | undefined): Map<string, Entry> {
+export function entriesIn(line: Buffer | undefined): Map<string, FileState> {
   if (!line) return new Map();
   const { objects, rowsAt } = head(line);
   const rows: Row[] = JSON.parse(line.toString('utf8', rowsAt));
@@ -72,7 +72,7 @@ export function entriesIn(line: Buffer | undefined): Map<string, Entry> {
   );
 }
 
-function lineOf(folder: string, signature: string, entries: [string, Entry][]): Buffer {
+function lineOf(folder: string, signature: string, entries: [string, FileState][]): Buffer {
   const objects = [...new Set(entries.flatMap(([, { saved }]) => saved?.object ?? []))];
   const indexOf = new Map(objects.map((object, index) => [object, index]));
   const rows = entries.map(
@@ -178,7 +178,7 @@ function isTooNew(ctime: number, survey: Survey): boolean {
   return ctime > survey.startedAt - (ctime % 1000 === 0 ? 2000 : 20);
 }
 
-function isUnchanged(entry: Entry, stats: Float64Array, at: number): boolean {
+function isUnchanged(entry: FileState, stats: Float64Array, at: number): boolean {
   const field = (index: number): number => stats[at + index] as number;
   const sameTimes =
     Math.abs(entry.ctime - field(FIELD.ctime)) < 0.002 && Math.abs(entry.mtime / 1000 - field(FIELD.mtime)) < 0.002;
@@ -202,7 +202,7 @@ export function capture(survey: Survey, { known, mostBytes, onBytes }: CaptureOp
   const writer = new StoreWriter(onBytes);
   const isSound = (object: string): boolean => known.sound.has(object);
   const manifest: Manifest = new Map();
-  const fresh: { folder: string; signature: string; entries: [string, Entry][] }[] = [];
+  const fresh: { folder: string; signature: string; entries: [string, FileState][] }[] = [];
   let room = mostBytes;
 
   for (const [folder, { names, stats, bytes }] of survey.listings) {
@@ -215,7 +215,7 @@ export function capture(survey: Survey, { known, mostBytes, onBytes }: CaptureOp
       continue;
     }
     const reusable = orUndefined(() => entriesIn(line));
-    const entries = names.flatMap((name, index): [string, Entry][] => {
+    const entries = names.flatMap((name, index): [string, FileState][] => {
       const [path, at, old] = [childPath(folder, name), index * FIELDS, reusable?.get(name)];
       const size = stats[at + FIELD.size] as number;
       const isFile = kindOfMode(stats[at + FIELD.mode] as number) === 'file';

@@ -8,7 +8,7 @@ import { ancestors } from '../../core/paths.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
 import type { World } from '../../effects/world.ts';
 import { LARGEST_PACKED_BYTES } from '../storage/objects.ts';
-import { deedsIn, type Fates, volumeOf } from './file-operations.ts';
+import { type FileOperations, totalOf, volumeOf } from './file-operations.ts';
 import { anchored, finished, type Root } from './scope.ts';
 import { type Budget, type Survey, type Surveyed, survey, surveyed } from './survey.ts';
 
@@ -38,14 +38,14 @@ function rootsBeyondLinks(roots: readonly Root[], found: Survey, world: World): 
 }
 
 /** Undo cannot reach a file's other names once the name that it knows has gone. */
-function markOtherNames(found: Survey, fates: Fates): void {
+function markOtherNames(found: Survey, operations: FileOperations): void {
   const byInode = new Map<number, Surveyed[]>();
   for (const file of surveyed(found)) if (file.kind === 'file' && file.links > 1) append(byInode, file.inode, file);
   for (const names of byInode.values()) {
     if (names.length === names[0]?.links) continue;
-    const all = names.map(({ path }) => fates.of(path));
+    const all = names.map(({ path }) => operations.of(path));
     const isChanged = all.some(({ writes, alters }) => writes + alters > 0);
-    if (isChanged && all.some((fate) => deedsIn(fate) > 1 || fate.unlinks > 0))
+    if (isChanged && all.some((counts) => totalOf(counts) > 1 || counts.unlinks > 0))
       found.gaps.push(...names.map(({ path }) => ({ path, why: 'other-names' as const })));
   }
 }
@@ -56,9 +56,9 @@ function canLink(path: string, volume: number | undefined): boolean {
   return stats?.dev === volume && [0, stats?.uid].includes(process.getuid?.());
 }
 
-function chooseMeans(found: Survey, fates: Fates, mostBytes: number): void {
+function chooseSaveMethods(found: Survey, operations: FileOperations, mostBytes: number): void {
   const unreadable = new Set(found.gaps.filter(({ why }) => why === 'unreadable').map(({ path }) => path));
-  if (found.bytes <= mostBytes && unreadable.size + fates.carried.size === 0) return;
+  if (found.bytes <= mostBytes && unreadable.size + operations.carried.size === 0) return;
   const files = [...surveyed(found)].filter(({ kind }) => kind === 'file');
   const leaveUncopied = ({ path, size }: Surveyed): void => {
     found.uncopied.add(path);
@@ -66,11 +66,11 @@ function chooseMeans(found: Survey, fates: Fates, mostBytes: number): void {
   };
   const copied = (): Surveyed[] => files.filter(({ path }) => !found.uncopied.has(path));
   for (const file of files)
-    if (fates.carried.has(file.path) && file.links === 1 && file.size > LARGEST_PACKED_BYTES) leaveUncopied(file);
+    if (operations.carried.has(file.path) && file.links === 1 && file.size > LARGEST_PACKED_BYTES) leaveUncopied(file);
 
   const [volume, isOver] = [volumeOf(driftPath()), found.bytes > mostBytes];
   for (const file of copied().filter(({ path, size }) => (isOver && size > 0) || unreadable.has(path))) {
-    const { writes, replaces, unlinks } = fates.of(file.path);
+    const { writes, replaces, unlinks } = operations.of(file.path);
     if (writes > 0 || (unlinks > 0 ? !canLink(file.path, volume) : replaces > 0)) continue;
     leaveUncopied(file);
     if (unlinks > 0) found.linked.push(file.path);
@@ -88,7 +88,7 @@ function chooseMeans(found: Survey, fates: Fates, mostBytes: number): void {
 /** Looks at all that a run may change. The roots that it returns include what links lead to. */
 export function surveyScope(
   named: readonly Root[],
-  fates: Fates,
+  operations: FileOperations,
   { settings, world }: { settings: Settings; world: World },
 ): { roots: Root[]; survey: Survey } {
   const budget = budgetOf(settings);
@@ -101,8 +101,8 @@ export function surveyScope(
       continue;
     }
     found.gaps.push(...beyond.filter(({ around }) => !around).map(({ path }) => ({ path, why: 'too-many' as const })));
-    chooseMeans(found, fates, budget.bytes);
-    if (fates.isKnown) markOtherNames(found, fates);
+    chooseSaveMethods(found, operations, budget.bytes);
+    if (operations.isKnown) markOtherNames(found, operations);
     return { roots, survey: found };
   }
 }

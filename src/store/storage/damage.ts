@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { orUndefined } from '../../core/errors.ts';
 import { absenceOf, loadSnapshot, snapshotIds } from '../runs/record.ts';
-import type { Entry } from '../snapshot/file-state.ts';
+import type { FileState } from '../snapshot/file-state.ts';
 import { cachedObjects, cacheFolder } from '../snapshot/manifest.ts';
 import { hashFile, objectPath, readSaved } from './objects.ts';
 
@@ -17,8 +17,8 @@ export interface Damage {
 
 export function findDamage(): Damage {
   const damage: Damage = { records: [], copies: [], inCache: false };
-  const isHarmed = (entry: Entry | undefined, isGone: boolean): boolean =>
-    Boolean(entry?.saved ?? (isGone && entry?.held)) && !orUndefined(() => readSaved(entry as Entry));
+  const isHarmed = (entry: FileState | undefined, isGone: boolean): boolean =>
+    Boolean(entry?.saved ?? (isGone && entry?.held)) && !orUndefined(() => readSaved(entry as FileState));
   for (const id of snapshotIds()) {
     const snapshot = loadSnapshot(id);
     if (snapshot ? snapshot.damage : absenceOf(id) === 'damaged') damage.records.push(id);

@@ -6,7 +6,7 @@ import { orUndefined } from '../../core/errors.ts';
 import { native } from '../../core/file-names.ts';
 import { makePrivateFolder } from '../../core/files.ts';
 import { type Change, type Snapshot, snapshotPath } from '../runs/record.ts';
-import { describe, type Entry, isUnsaved, kindOf } from '../snapshot/file-state.ts';
+import { describe, type FileState, isUnsaved, kindOf } from '../snapshot/file-state.ts';
 import { heldPath } from './objects.ts';
 
 /** With the inode in it, so that a link never has to make room for another. */
@@ -38,7 +38,7 @@ export function withHeld(id: string, change: Change): Change {
 
 /** A file that lives on must not keep a link that its owner knows nothing of. */
 export function releaseUnneeded({ id, files }: Snapshot): void {
-  const goneSide = ({ undone, before, after }: Change): Entry | undefined => (undone ? after : before);
+  const goneSide = ({ undone, before, after }: Change): FileState | undefined => (undone ? after : before);
   const needed = new Set(files.map((change) => goneSide(change)?.held));
   for (const name of orUndefined(() => readdirSync(snapshotPath(id, 'held'))) ?? [])
     if (!needed.has(`${id}/held/${name}`)) rmSync(snapshotPath(id, `held/${name}`));

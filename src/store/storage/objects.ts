@@ -22,7 +22,7 @@ import { orUndefined } from '../../core/errors.ts';
 import { native } from '../../core/file-names.ts';
 import { makePrivateFolder, replaceFile, withFile } from '../../core/files.ts';
 import { withLock } from '../../core/lock.ts';
-import { type Entry, entryOf, type Location } from '../snapshot/file-state.ts';
+import { entryOf, type FileState, type Location } from '../snapshot/file-state.ts';
 
 export const LARGEST_PACKED_BYTES = 256 << 10;
 const PACK_BYTES = 4 << 20;
@@ -60,7 +60,7 @@ export function hashFile(path: string): string | undefined {
 }
 
 /** Streams an entry's saved content to `sink`, and returns whether it was all there and unharmed. */
-export function readSaved({ saved, held, size, content }: Entry, sink?: (piece: Buffer) => void): boolean {
+export function readSaved({ saved, held, size, content }: FileState, sink?: (piece: Buffer) => void): boolean {
   if (size === 0) return true;
   if (held) {
     const isThere = statSync(heldPath(held), { throwIfNoEntry: false })?.size === size;
@@ -72,12 +72,12 @@ export function readSaved({ saved, held, size, content }: Entry, sink?: (piece: 
 }
 
 /** Whether `part` is no more than the start of the saved content of `whole`. */
-export function isStartOf(part: Entry, whole: Entry | undefined): boolean {
+export function isStartOf(part: FileState, whole: FileState | undefined): boolean {
   if (!whole?.saved || part.size > whole.size) return part.size === 0;
   return readSaved({ ...part, saved: whole.saved });
 }
 
-export function savedBytes(entry: Entry): Buffer | undefined {
+export function savedBytes(entry: FileState): Buffer | undefined {
   const pieces: Buffer[] = [];
   return orUndefined(() => readSaved(entry, (piece) => pieces.push(Buffer.from(piece))))
     ? Buffer.concat(pieces)
@@ -108,7 +108,7 @@ export class StoreWriter {
   }
 
   /** The file's entry with its content saved, or undefined if it cannot be opened. A fault of the store throws. */
-  save(path: string): Entry | undefined {
+  save(path: string): FileState | undefined {
     const file = orUndefined(() => openSync(native(path), READ_FLAGS));
     if (file === undefined) return undefined;
     try {
@@ -130,7 +130,7 @@ export class StoreWriter {
     if (this.wrote) withFile(objectPath(), 'r', fsyncSync);
   }
 
-  private savePacked(file: number, expected: number): Partial<Entry> {
+  private savePacked(file: number, expected: number): Partial<FileState> {
     this.pack ??= Buffer.allocUnsafe(PACK_BYTES);
     if (this.used + expected > PACK_BYTES) this.seal();
     const size = expected === 0 ? 0 : readSync(file, this.pack, this.used, expected, 0);
@@ -158,7 +158,7 @@ export class StoreWriter {
     this.wrote = true;
   }
 
-  private saveAlone(path: string, file: number, expected: number): Partial<Entry> {
+  private saveAlone(path: string, file: number, expected: number): Partial<FileState> {
     const draft = `${makePrivateFolder(objectPath())}/${process.pid}.tmp`;
     try {
       const cloned = clone(path, draft);

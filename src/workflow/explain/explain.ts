@@ -5,7 +5,7 @@ import { clipped } from '../../core/words.ts';
 import { eachNode } from '../../effects/shell/syntax.ts';
 import { builtinManual, helpManual } from '../../manual/help-text.ts';
 import type { Manual } from '../../manual/manual.ts';
-import { dissect, type Inner, ownManual } from '../../programs/annotate.ts';
+import { annotate, type Inner, ownManual } from '../../programs/annotate.ts';
 import { hasTrait, isBuiltin, readingOf } from '../../programs/facts.ts';
 import { awkSteps, sedSteps } from './scripts.ts';
 
@@ -105,7 +105,7 @@ async function explainInner(inner: Inner, depth: number): Promise<Explained[]> {
 
 async function explainCall([name = '', ...args]: string[], depth: number): Promise<Explained[]> {
   const program = basename(name);
-  const { manual, pieces, inner } = dissect(program, args, await standInFor(program, args));
+  const { manual, pieces, inner } = annotate(program, args, await standInFor(program, args));
   const rows: Explained[] = [
     {
       text: name,

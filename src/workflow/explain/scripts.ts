@@ -4,7 +4,7 @@ import { awkCode, awkRules } from '../../programs/awk-script.ts';
 import { type SedCommand, sedCommands } from '../../programs/sed-script.ts';
 
 /** A part of a script, and what it does. The meaning is empty where Drift cannot tell. */
-export type Step = [text: string, meaning: string];
+export type ScriptStep = [text: string, meaning: string];
 
 const SED_LETTERS: Record<string, string> = {
   '{': 'starts a group of commands',
@@ -71,7 +71,7 @@ function substitution({ parts: [pattern, replacement, flags = ''], writes }: Sed
   );
 }
 
-export function sedSteps(script: string): Step[] {
+export function sedSteps(script: string): ScriptStep[] {
   return sedCommands(script).map((command) => {
     const { text, letter, parts, addresses, negated } = command;
     const does =
@@ -139,7 +139,7 @@ const AWK_STATEMENTS: [RegExp, (first: string, second: string) => string][] = [
   [/^([^=]*[^-=*/%!<>])=([^=].*)/s, (name, value) => `sets ${name} to ${value}`],
 ];
 
-function awkStatement(statement: string): Step {
+function awkStatement(statement: string): ScriptStep {
   for (const [shape, meaning] of AWK_STATEMENTS) {
     const [matched, first = '', second = ''] = shape.exec(statement) ?? [];
     if (matched) return [statement, meaning(inWords(first), inWords(second))];
@@ -158,8 +158,8 @@ function awkPattern(pattern: string, does: string): string {
   return pattern === '1' ? `${does} every line` : `${does} each line where ${inWords(pattern)}`;
 }
 
-export function awkSteps(program: string): Step[] {
-  return awkRules(program).flatMap(({ pattern, statements }): Step[] => [
+export function awkSteps(program: string): ScriptStep[] {
+  return awkRules(program).flatMap(({ pattern, statements }): ScriptStep[] => [
     pattern
       ? [pattern, awkPattern(pattern, statements ? 'runs the steps below for' : 'prints')]
       : ['{ … }', 'runs the steps below for every line'],

@@ -7,7 +7,7 @@ import { recentRows } from '../../store/history/history.ts';
 import type { Session } from '../front.ts';
 import type { Task } from '../prepare.ts';
 import { conversation, type Request, shortcut } from '../propose.ts';
-import { type Failure, mendAtOnce } from './rules.ts';
+import { type Failure, fixByRule } from './rules.ts';
 
 export function lastFailedRun(): Omit<Failure, 'output'> {
   const runs = recentRows(50).filter(({ executed, by }) => executed && !by);
@@ -29,8 +29,8 @@ export async function correction(
   const { command, exitCode, output } = failure;
   const text = `This command failed${exitCode ? ` with exit code ${exitCode}` : ''}. Write it correctly: ${command}`;
   const request = { text, query: `fix: ${command}`, piped: output, searchOnly: false, corrects: command, adapt };
-  const mended = mendAtOnce(failure, session.world);
-  if (!mended) return conversation(request, session, asksUser);
-  const notes = { mends: mended.mends, doubts: [], source: 'your failed command, without a model' };
-  return shortcut(planOf(mended.command), notes, request, session);
+  const corrected = fixByRule(failure, session.world);
+  if (!corrected) return conversation(request, session, asksUser);
+  const notes = { corrections: corrected.corrections, doubts: [], source: 'your failed command, without a model' };
+  return shortcut(planOf(corrected.command), notes, request, session);
 }

@@ -12,9 +12,9 @@ import { quote } from '../../effects/shell/quote.ts';
 import { eachNode } from '../../effects/shell/syntax.ts';
 import type { World } from '../../effects/world.ts';
 import { manualFor } from '../../manual/manual.ts';
-import { type Mended, nearMiss, quoteRealNames, replaceWords } from '../../planner/corrections.ts';
+import { type Corrected, nearMiss, quoteRealNames, replaceWords } from '../../planner/corrections.ts';
 import { missingPaths } from '../../planner/doubts.ts';
-import { dissect } from '../../programs/annotate.ts';
+import { annotate } from '../../programs/annotate.ts';
 import { does, entryFor, isBuiltin, isKnownProgram, readingOf, subcommandsOf } from '../../programs/facts.ts';
 import { findProgram } from '../../runner/probe.ts';
 import { withRights } from './sudo.ts';
@@ -40,14 +40,14 @@ function swap(
   wrong: string,
   right: string | undefined,
   text: string | undefined = right && quote(right),
-): Mended | undefined {
+): Corrected | undefined {
   let done = false;
-  const mended = replaceWords(command, ({ value }) => {
+  const corrected = replaceWords(command, ({ value }) => {
     if (done || !text || value.split('=', 1)[0] !== wrong) return undefined;
     done = true;
     return text + value.slice(wrong.length);
   });
-  return done && mended !== command ? { command: mended, mends: [`${wrong} → ${right}`] } : undefined;
+  return done && corrected !== command ? { command: corrected, corrections: [`${wrong} → ${right}`] } : undefined;
 }
 
 /** Swapped letters are the likeliest slip, and a well-known program the likeliest aim. */
@@ -60,9 +60,9 @@ function best(wrong: string, candidates: Iterable<string>): string | undefined {
   return closest(wrong, candidates, edits(wrong)).sort((a, b) => score(b) - score(a))[0];
 }
 
-function ownSuggestion({ command, output, calls }: Case): Mended | undefined {
+function ownSuggestion({ command, output, calls }: Case): Corrected | undefined {
   const [, upstream] = /^\s+(git push --set-upstream \S+ \S+)$/m.exec(output) ?? [];
-  if (upstream && /^git push\s*$/.test(command)) return { command: upstream, mends: ['git suggests it.'] };
+  if (upstream && /^git push\s*$/.test(command)) return { command: upstream, corrections: ['git suggests it.'] };
   const [, offered = ''] =
     /(?:did you mean(?: this| one of these)?|most similar commands? (?:is|are)|maybe you meant|similar name exists)[:?]?\s+((?:.*\n?){1,2})/i.exec(
       output,
@@ -75,7 +75,7 @@ function ownSuggestion({ command, output, calls }: Case): Mended | undefined {
   return undefined;
 }
 
-function program({ command, calls, world }: Case): Mended | undefined {
+function program({ command, calls, world }: Case): Corrected | undefined {
   const [name] = calls
     .map(([first = '']) => first)
     .filter(
@@ -83,8 +83,8 @@ function program({ command, calls, world }: Case): Mended | undefined {
         /^[\w.+-]+$/.test(first) &&
         !isBuiltin(first) &&
         !findProgram(first) &&
-        !world.habits?.aliases[first] &&
-        !world.habits?.functions.includes(first),
+        !world.shellOptions?.aliases[first] &&
+        !world.shellOptions?.functions.includes(first),
     );
   if (!name) return undefined;
   if (isDirectory(resolve(world.cwd, name)) && command.trim() === name)
@@ -113,7 +113,7 @@ function program({ command, calls, world }: Case): Mended | undefined {
       );
 }
 
-function subcommand({ command, calls, output, world }: Case): Mended | undefined {
+function subcommand({ command, calls, output, world }: Case): Corrected | undefined {
   for (const [tool = '', word = '', script = ''] of calls) {
     const scripts = word === 'run' && script ? projectScripts(world.cwd, ['package.json']).map(({ name }) => name) : [];
     if (does({ program: tool, args: [word, script] }, 'runs-tasks') && scripts.length > 0 && !scripts.includes(script))
@@ -129,9 +129,9 @@ function subcommand({ command, calls, output, world }: Case): Mended | undefined
   return undefined;
 }
 
-function flag({ command, calls }: Case): Mended | undefined {
+function flag({ command, calls }: Case): Corrected | undefined {
   for (const [tool = '', ...args] of calls) {
-    const { manual, pieces } = dissect(tool, args);
+    const { manual, pieces } = annotate(tool, args);
     const wrong = pieces.find(({ unlisted, text }) => unlisted && text.length > 3)?.text.split(/[= ]/, 1)[0];
     const page = manualFor(tool, args[0] ?? '') ?? manual;
     if (wrong)
@@ -152,10 +152,10 @@ function respelled(wrong: string, cwd: string): string | undefined {
   return name && (folder === '.' && !wrong.startsWith('./') ? name : `${folder === '/' ? '' : folder}/${name}`);
 }
 
-function path({ command, calls, output, world }: Case): Mended | undefined {
+function path({ command, calls, output, world }: Case): Corrected | undefined {
   const paths = nearbyPaths(world.cwd);
   const quoted = quoteRealNames(command, paths);
-  if (quoted.mends.length > 0) return quoted;
+  if (quoted.corrections.length > 0) return quoted;
   const named = calls.flatMap(([tool = '', ...args]) => [
     ...(tool.includes('/') ? [tool] : []),
     ...args.filter(
@@ -172,15 +172,15 @@ function path({ command, calls, output, world }: Case): Mended | undefined {
     .find(Boolean);
 }
 
-function mode({ command, calls, exitCode, world }: Case): Mended | undefined {
+function mode({ command, calls, exitCode, world }: Case): Corrected | undefined {
   const [[first = ''] = []] = calls;
   const file = resolve(world.cwd, first);
   if (!first.includes('/') || !exists(file) || findProgram(file) || exitCode === 1) return undefined;
-  return { command: `chmod +x ${quote(first)} && ${command}`, mends: [`${first} is not executable.`] };
+  return { command: `chmod +x ${quote(first)} && ${command}`, corrections: [`${first} is not executable.`] };
 }
 
 /** The files show which flag was missing, in whatever language the error is. */
-function missingFlag({ command, world }: Case): Mended | undefined {
+function missingFlag({ command, world }: Case): Corrected | undefined {
   const { files, programs } = analyse([command], world);
   for (const { program: tool, path: file, shown, tree, glob, from, action } of files) {
     if (file === undefined || tree || glob !== undefined || from !== undefined) continue;
@@ -190,22 +190,22 @@ function missingFlag({ command, world }: Case): Mended | undefined {
       (call) =>
         call.program === tool && readingOf(call)?.flags.some(({ option }) => option?.spellings.includes(flag ?? '')),
     );
-    const mended = flag && !hasIt ? swap(command, tool, `${tool} ${flag}`, `${tool} ${flag}`) : undefined;
+    const corrected = flag && !hasIt ? swap(command, tool, `${tool} ${flag}`, `${tool} ${flag}`) : undefined;
     const why = cause === 'is-folder' ? `${shown} is a folder` : `The folder above ${shown} is missing`;
-    if (mended) return { ...mended, mends: [`${why}, so ${tool} needs ${flag}.`] };
+    if (corrected) return { ...corrected, corrections: [`${why}, so ${tool} needs ${flag}.`] };
   }
   return undefined;
 }
 
-export function mendAtOnce(failure: Failure, world: World): Mended | undefined {
+export function fixByRule(failure: Failure, world: World): Corrected | undefined {
   const commands: Command[] = [];
   eachNode(parse(failure.command), (node) => node.type === 'Command' && commands.push(node));
   const calls = commands
     .map(({ name, args }) => [name?.value ?? '', ...args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))])
     .map((words) => (words[0] === 'sudo' ? words.slice(1) : words));
   for (const mend of [program, ownSuggestion, subcommand, flag, path, missingFlag, mode, withRights]) {
-    const mended = mend({ ...failure, world, calls });
-    if (mended) return mended;
+    const corrected = mend({ ...failure, world, calls });
+    if (corrected) return corrected;
   }
   return undefined;
 }

@@ -9,7 +9,7 @@ import { exists } from '../../effects/files/locate.ts';
 import { quote } from '../../effects/shell/quote.ts';
 import { eachNode } from '../../effects/shell/syntax.ts';
 import type { World } from '../../effects/world.ts';
-import type { Mended } from '../../planner/corrections.ts';
+import type { Corrected } from '../../planner/corrections.ts';
 import { does, isBuiltin, SHELL } from '../../programs/facts.ts';
 
 /** Only a hint beside the files' own modes, for refusals that those do not show. */
@@ -56,16 +56,18 @@ export function withRights({
   command: string;
   output: string;
   world: World;
-}): Mended | undefined {
+}): Corrected | undefined {
   const parts: Command[] = [];
   eachNode(
     parse(command),
     (node) =>
       node.type === 'Command' && !parts.some(({ pos, end }) => pos <= node.pos && node.end <= end) && parts.push(node),
   );
-  const mended = parts.toReversed().reduce((line, { pos, end }) => {
+  const corrected = parts.toReversed().reduce((line, { pos, end }) => {
     const part = command.slice(pos, end);
     return line.slice(0, pos) + (raised(part, output, parts.length === 1, world) ?? part) + line.slice(end);
   }, command);
-  return mended === command ? undefined : { command: mended, mends: ['It was refused for lack of rights.'] };
+  return corrected === command
+    ? undefined
+    : { command: corrected, corrections: ['It was refused for lack of rights.'] };
 }

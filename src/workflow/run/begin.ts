@@ -10,16 +10,16 @@ import { newRow } from './record.ts';
 
 /** Returns the run's history row, which is all that `finish` needs. `ownerPid` is the process that will run the command. */
 export async function begin(
-  { proposal, outlook, decision }: Approval,
+  { proposal, impact, decision }: Approval,
   session: Session,
   ownerPid: number = process.pid,
 ): Promise<HistoryRow> {
   const { front, settings } = session;
   const row = { ...newRow(proposal, session), executed: true };
-  if (!outlook || !settings.auto_snapshot || (decision.action === 'run' && decision.withoutSnapshot)) return row;
+  if (!impact || !settings.auto_snapshot || (decision.action === 'run' && decision.withoutSnapshot)) return row;
   await settleAbandoned(settings, front);
   try {
-    const { roots, survey, beyond, certainty } = outlook.coverage;
+    const { roots, survey, beyond, certainty } = impact.coverage;
     if (!survey) return row;
     const saved = { ...row, snapshot_id: row.id };
     await openSnapshot(

@@ -1,6 +1,6 @@
 // Which run a bare `undo`, `redo` or `diff` means.
 
-import { isAgent, type Runner } from '../../core/authors.ts';
+import { type Author, isAgent } from '../../core/authors.ts';
 import { DriftError } from '../../core/errors.ts';
 import { isWithin } from '../../core/paths.ts';
 import { commandsOf } from '../../core/plan.ts';
@@ -30,7 +30,7 @@ export interface PastRun {
   command: string;
   cwd: string | undefined;
   terminal: string | undefined;
-  by: Runner | undefined;
+  by: Author | undefined;
   turn: string | undefined;
   snapshot: Snapshot | undefined;
 }

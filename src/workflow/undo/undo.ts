@@ -7,7 +7,7 @@ import { withLock } from '../../core/lock.ts';
 import { count } from '../../core/words.ts';
 import { shortId } from '../../store/history/history.ts';
 import { assertContentIsThere, restore } from '../../store/restore/apply.ts';
-import { afterSteps, type Looker, onDisk } from '../../store/restore/file-view.ts';
+import { afterSteps, type FileView, onDisk } from '../../store/restore/file-view.ts';
 import { planRestoration, type Restoration, type RestoreOptions } from '../../store/restore/plan.ts';
 import { type Direction, endsOf, isQuiet, loadSnapshot, undoState } from '../../store/runs/record.ts';
 import { upgraded } from '../../store/runs/upgrade.ts';
@@ -103,13 +103,13 @@ function chooseRuns({ direction, id, andLater, runs: named }: UndoRequest, sessi
   return runs.map((run) => run.id);
 }
 
-function viewOf(id: string, options: RestoreOptions, looker: Looker, earlier: readonly UndoView[]): UndoView {
+function viewOf(id: string, options: RestoreOptions, view: FileView, earlier: readonly UndoView[]): UndoView {
   const found = runById(id);
   const snapshot = upgraded(found.snapshot);
   const restoration = planRestoration(
     snapshot,
     options,
-    looker,
+    view,
     earlier.flatMap(({ run }) => run.snapshot.files.flatMap(endsOf)),
   );
   assertContentIsThere(restoration.steps);
@@ -120,11 +120,11 @@ function viewOf(id: string, options: RestoreOptions, looker: Looker, earlier: re
 function foresee(ids: readonly string[], options: RestoreOptions): UndoView[] {
   return withAccess((access) => {
     const views: UndoView[] = [];
-    let looker = onDisk(access);
+    let view = onDisk(access);
     for (const id of ids) {
       const last = views.at(-1);
-      if (last) looker = afterSteps(looker, last.restoration.steps);
-      views.push(viewOf(id, options, looker, views));
+      if (last) view = afterSteps(view, last.restoration.steps);
+      views.push(viewOf(id, options, view, views));
     }
     return views;
   });
@@ -181,7 +181,7 @@ function carryOut(ids: readonly string[], options: RestoreOptions, isAllOrNothin
 }
 
 /** Shows what would be restored, confirms once, and does it. Returns what was done, which after a dry run is nothing. */
-export async function travel(
+export async function undoOrRedo(
   request: UndoRequest,
   session: Session,
   show: (views: UndoView[]) => void,

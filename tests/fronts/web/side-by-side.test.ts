@@ -7,7 +7,7 @@ test('each side of a diff holds its own lines, in order and under their numbers,
   for (let round = 0; round < 300; round++) {
     const texts = [0, 1].map(() => Array.from({ length: below(25) }, () => pick(['a', 'b', 'c', '-d', '+e', ''])));
     const rows = fileChange(
-      { path: '/f', fate: 'changed' },
+      { path: '/f', status: 'changed' },
       texts.map((lines) => Buffer.from(lines.map((line) => `${line}\n`).join(''))),
       WORLD,
     ).hunks.flat();
@@ -22,7 +22,7 @@ test('each side of a diff holds its own lines, in order and under their numbers,
 
 test('counts go on past the rows that are shown, and a change of line ends is visible', () => {
   const change = (before, after) =>
-    fileChange({ path: '/a', fate: 'changed' }, [Buffer.from(before), Buffer.from(after)], WORLD);
+    fileChange({ path: '/a', status: 'changed' }, [Buffer.from(before), Buffer.from(after)], WORLD);
   expect(change('', 'x\n'.repeat(3500))).toMatchObject({ added: 3500, removed: 0 });
   expect(change('a\r\n', 'a\n')).toMatchObject({
     note: 'line ends change from CRLF to LF',

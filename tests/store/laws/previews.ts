@@ -13,7 +13,7 @@ const asBytes = (path: string): string => Buffer.from(native(path)).toString('la
 export function untruthsIn(listed: readonly Item[], before: Disk, after: Disk, hasFailed: boolean): string[] {
   const items = listed.map((item) => ({ ...item, path: asBytes(item.path), to: item.to && asBytes(item.to) }));
   const named = (...fates: string[]) =>
-    new Set(items.filter(({ fate }) => fates.includes(fate)).map(({ path }) => path));
+    new Set(items.filter(({ status }) => fates.includes(status)).map(({ path }) => path));
   const [harmed, made] = [named('deleted', 'changed'), named('created', 'changed')];
   const moves = new Map(items.flatMap(({ path, to }) => (to ? [[path, to] as const] : [])));
   const destinationOf = (path: string): string => {
@@ -33,11 +33,11 @@ export function untruthsIn(listed: readonly Item[], before: Disk, after: Disk, h
   for (const path of after.keys())
     if (!before.has(path) && !made.has(path) && !arrivals.has(path))
       untruths.push(`${path} is new, which is not listed`);
-  for (const { fate, path } of hasFailed ? [] : items) {
+  for (const { status, path } of hasFailed ? [] : items) {
     const isRemade = made.has(path) || arrivals.has(path);
     const isTrue =
-      fate === 'deleted' || fate === 'moved' ? !after.has(path) || isRemade : after.has(destinationOf(path));
-    if (!isTrue) untruths.push(`${path} is listed as ${fate}, and was not`);
+      status === 'deleted' || status === 'moved' ? !after.has(path) || isRemade : after.has(destinationOf(path));
+    if (!isTrue) untruths.push(`${path} is listed as ${status}, and was not`);
   }
   return untruths.filter((untruth) => !GIT_DATA.test(untruth.replace(/ is .*/s, '')));
 }

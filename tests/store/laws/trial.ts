@@ -28,7 +28,7 @@ const DEPTH = '/deep'.repeat(20);
 const TIGHT = { snapshot_max_mb: 0.004, store_max_mb: 0.004 };
 const ignore = () => {};
 const front = {
-  ...{ interactive: false, notice: ignore, detail: ignore, showPlan: ignore, showOutlook: ignore },
+  ...{ interactive: false, notice: ignore, detail: ignore, showPlan: ignore, showImpact: ignore },
   progress: () => ({ update: ignore, end: ignore }),
 };
 
@@ -110,7 +110,7 @@ async function holdToLaws(it: Case, scratch: string, marks: string[]): Promise<v
   const session = sessionFor(it, true);
   const approval = await approve(commandOf(it), session);
   if (!approval) return void marks.push('blocked');
-  const { coverage, preview } = approval.outlook ?? {};
+  const { coverage, preview } = approval.impact ?? {};
   const isPromised = coverage?.full ?? true;
   hold('A preview changes nothing.', differences(before, look()));
   if (!commandOf(it).includes('job.sh')) marks.push('known programs', ...(isPromised ? ['promised'] : []));

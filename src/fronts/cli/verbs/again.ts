@@ -4,9 +4,9 @@ import { REDACTED } from '../../../core/redact.ts';
 import { findRow, idOf } from '../../../store/history/history.ts';
 import { assess } from '../../../workflow/proposal.ts';
 import { carryOut, openSession } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
-export const again: Action = async ([id], flags) => {
+export const again: VerbHandler = async ([id], flags) => {
   const session = await openSession(flags);
   const row = findRow(
     (candidate) =>

@@ -9,11 +9,11 @@ import { terminalFor } from '../../../workflow/terminal-context.ts';
 import { AnswerStream } from '../../terminal/answer-stream.ts';
 import { readable } from '../../terminal/text.ts';
 import { openSession } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
 const noPrompt = (): DriftError => usageError('No prompt was given.', 'Write it after `drift ask`, or pipe it in.');
 
-export const ask: Action = async (words, flags) => {
+export const ask: VerbHandler = async (words, flags) => {
   const question = words.join(' ').trim();
   if (!question && process.stdin.isTTY) throw noPrompt();
   const session = await openSession(flags);

@@ -6,7 +6,7 @@ import type { Session } from '../../../workflow/front.ts';
 import { Conversation } from '../../chat/conversation.ts';
 import { printTurn } from '../../chat/printing.ts';
 import { openSession } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
 function lastHere({ world, front }: Session): Chat | undefined {
   const last = savedChats((error) => front.notice(errorSentence(error))).find(({ cwd }) => cwd === world.cwd);
@@ -14,7 +14,7 @@ function lastHere({ world, front }: Session): Chat | undefined {
   return last;
 }
 
-export const chat: Action = async (words, flags) => {
+export const chat: VerbHandler = async (words, flags) => {
   if (flags.continue && flags.resume) throw usageError('--continue and --resume cannot be used together.');
   const prints = flags.print === true || flags.json === true;
   if (!prints && (!process.stdin.isTTY || !process.stdout.isTTY || process.env.TERM === 'dumb'))

@@ -3,13 +3,13 @@ import { currentWorld } from '../../../effects/world.ts';
 import { check as checkSteps } from '../../../safety/check.ts';
 import { jsonText } from '../../terminal/text.ts';
 import { commandFrom } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
-export const check: Action = async (operands, flags) => {
+export const check: VerbHandler = async (operands, flags) => {
   const { verdict } = checkSteps([commandFrom(operands, 'check')], currentWorld(), loadSettings().rules);
   if (flags.json) process.stdout.write(jsonText(verdict));
   else {
-    const page = new (await import('../../terminal/output.ts')).Page(process.stdout);
+    const page = new (await import('../../terminal/output.ts')).Output(process.stdout);
     page.print((await import('../../terminal/views/plan.ts')).verdictRows(page, verdict));
   }
   return 0;

@@ -5,9 +5,9 @@ import { settleAbandoned } from '../../../workflow/run/finish.ts';
 import { snapshotIdOf } from '../../../workflow/undo/timeline.ts';
 import { say } from '../../terminal/output.ts';
 import { openSession, wholeNumber } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
-export const cleanup: Action = async ([id], flags) => {
+export const cleanup: VerbHandler = async ([id], flags) => {
   const session = await openSession(flags);
   const { front, settings } = session;
   await settleAbandoned(settings, front);

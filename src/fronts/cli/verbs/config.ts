@@ -14,7 +14,7 @@ import { DriftError } from '../../../core/errors.ts';
 import { replaceFile } from '../../../core/files.ts';
 import { REDACTED, redact } from '../../../core/redact.ts';
 import { jsonText, oneLine } from '../../terminal/text.ts';
-import { type Action, VERBS } from '../verb-table.ts';
+import { VERBS, type VerbHandler } from '../verb-table.ts';
 
 const asText = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
 
@@ -63,7 +63,7 @@ async function edit(path: string): Promise<void> {
   await refreshShellFiles();
 }
 
-export const config: Action = async ([action = 'list', key = '', ...value], flags) => {
+export const config: VerbHandler = async ([action = 'list', key = '', ...value], flags) => {
   const path = driftPath('config.json');
   if (action === 'path') process.stdout.write(`${path}\n`);
   else if (action === 'edit') await edit(path);

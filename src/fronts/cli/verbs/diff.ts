@@ -4,19 +4,19 @@ import { usingStore } from '../../../store/storage/objects.ts';
 import { settleAbandoned } from '../../../workflow/run/finish.ts';
 import { catchUp } from '../../../workflow/run/observed.ts';
 import { lastChangingRuns, runById } from '../../../workflow/undo/timeline.ts';
-import { Page } from '../../terminal/output.ts';
+import { Output } from '../../terminal/output.ts';
 import { changesRows, runRows } from '../../terminal/views/undo.ts';
 import { openSession } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
-export const diff: Action = async ([id], flags) => {
+export const diff: VerbHandler = async ([id], flags) => {
   const session = await openSession(flags);
   const { front, settings, world } = session;
   await settleAbandoned(settings, front);
   await catchUp(session);
   const chosen = id ? [id] : lastChangingRuns(world).map((run) => run.id);
   if (chosen.length === 0) throw new DriftError('No run has changed a file.', '`drift history` lists the runs.');
-  const page = new Page(process.stdout);
+  const page = new Output(process.stdout);
   for (const [index, run] of chosen.map(runById).entries()) {
     page.print([...(index > 0 ? [''] : []), ...runRows(page, run, world)]);
     await usingStore(() => {

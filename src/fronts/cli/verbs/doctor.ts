@@ -4,13 +4,13 @@ import { defaultSettings, loadSettings } from '../../../config/settings.ts';
 import { EXIT, orUndefined } from '../../../core/errors.ts';
 import { redact } from '../../../core/redact.ts';
 import { checksFor, diagnose, type Patient } from '../../../setup/doctor.ts';
-import { Page } from '../../terminal/output.ts';
+import { Output } from '../../terminal/output.ts';
 import { awaitKey } from '../../terminal/questions.ts';
 import { terminalFront } from '../../terminal/terminal-front.ts';
 import { jsonText, oneLine } from '../../terminal/text.ts';
-import { type Action, VERBS } from '../verb-table.ts';
+import { VERBS, type VerbHandler } from '../verb-table.ts';
 
-export const doctor: Action = async (_operands, flags) => {
+export const doctor: VerbHandler = async (_operands, flags) => {
   const front = await terminalFront({ yes: false, verbose: false, planToStdout: false });
   const settings = orUndefined(loadSettings) ?? defaultSettings();
   const asks = front.interactive && !flags.json;
@@ -18,10 +18,10 @@ export const doctor: Action = async (_operands, flags) => {
     settings,
     verbs: VERBS,
     reporter: { ...front, notice: () => {} },
-    awaitKey: asks ? (key) => awaitKey(new Page(process.stderr), key) : undefined,
+    awaitKey: asks ? (key) => awaitKey(new Output(process.stderr), key) : undefined,
   };
   const shareable = (text: string): string => redact(text, [settings.api_key]).replaceAll(`${homedir()}/`, '~/');
-  const page = new Page(process.stdout);
+  const page = new Output(process.stdout);
   const marks = { ok: page.paint.green('ok  '), warn: page.paint.yellow('warn'), fail: page.paint.red('FAIL') };
   if (!flags.json) page.print([`  Drift ${version}`]);
 

@@ -6,12 +6,12 @@ import { type Explained, explainCommand } from '../../../workflow/explain/explai
 import type { Session } from '../../../workflow/front.ts';
 import { assess } from '../../../workflow/proposal.ts';
 import { AnswerStream } from '../../terminal/answer-stream.ts';
-import { Page } from '../../terminal/output.ts';
+import { Output } from '../../terminal/output.ts';
 import { jsonText, visible } from '../../terminal/text.ts';
 import { explanationRows } from '../../terminal/views/explain.ts';
 import { commandRows, verdictRows } from '../../terminal/views/plan.ts';
 import { openSession } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
 async function summarise(command: string, pieces: Explained[], { settings, front }: Session): Promise<void> {
   const model = await (await import('../../../model/selection/connect.ts')).connectIfReady(settings, front);
@@ -37,7 +37,7 @@ async function summarise(command: string, pieces: Explained[], { settings, front
   summary.end(text);
 }
 
-export const explain: Action = async (words, flags) => {
+export const explain: VerbHandler = async (words, flags) => {
   const command = words.length === 1 ? words.join('') : commandLine(words);
   const fault = syntaxFault(command);
   if (fault)
@@ -48,7 +48,7 @@ export const explain: Action = async (words, flags) => {
     process.stdout.write(jsonText({ pieces, verdict: proposal.verdict }));
     return 0;
   }
-  const page = new Page(process.stdout);
+  const page = new Output(process.stdout);
   page.print([
     ...commandRows(page, command),
     '',

@@ -3,9 +3,9 @@ import { correction, lastFailedRun } from '../../../workflow/fix/fix.ts';
 import { takeFailedCommand } from '../../widget/recent.ts';
 import { deliver, onlyTells } from '../deliver.ts';
 import { commandFrom, openSession } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
-export const fix: Action = async (operands, flags) => {
+export const fix: VerbHandler = async (operands, flags) => {
   const session = await openSession(flags);
   const asksUser = session.front.interactive && !onlyTells(flags);
   const piped = await readPiped(session.front);

@@ -6,12 +6,12 @@ import { shortPath } from '../../../core/paths.ts';
 import { currentWorld } from '../../../effects/world.ts';
 import { guardOf } from '../../../setup/agents/hooks.ts';
 import { guardStates, hasOldBash } from '../../../setup/guard-status.ts';
-import { forgetFiring } from '../../../setup/heartbeat.ts';
+import { forgetHeartbeat } from '../../../setup/heartbeat.ts';
 import { isInstalled, refreshShellFiles } from '../../../setup/installation.ts';
 import { NO_GUARD_IN_OLD_BASH } from '../../../setup/shell/widget-script.ts';
 import { say } from '../../terminal/output.ts';
 import { jsonText, oneLine } from '../../terminal/text.ts';
-import { type Action, VERBS } from '../verb-table.ts';
+import { VERBS, type VerbHandler } from '../verb-table.ts';
 
 async function switchShell(on: boolean): Promise<string[]> {
   writeSetting('guard', on);
@@ -58,7 +58,7 @@ function list(asJson: boolean): string {
   return rows.join('') || 'No guard is on. `drift guard --help` says how to turn one on.\n';
 }
 
-export const guard: Action = async ([action, target = 'shell'], flags) => {
+export const guard: VerbHandler = async ([action, target = 'shell'], flags) => {
   if (action === undefined) {
     process.stdout.write(list(flags.json === true));
     return 0;
@@ -67,7 +67,7 @@ export const guard: Action = async ([action, target = 'shell'], flags) => {
     throw usageError(`There is no guard for "${target}".`, `Choose from shell, ${AGENT_NAMES.join(', ')}.`);
   const on = action === 'on';
   const lines = target === 'shell' ? await switchShell(on) : switchAgent(target, on);
-  if (!on) forgetFiring(target);
+  if (!on) forgetHeartbeat(target);
   for (const line of lines) say(line);
   return 0;
 };

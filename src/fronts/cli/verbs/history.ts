@@ -11,7 +11,7 @@ import { settleAbandoned } from '../../../workflow/run/finish.ts';
 import { undoOf } from '../../../workflow/undo/timeline.ts';
 import { jsonText } from '../../terminal/text.ts';
 import { openSession, wholeNumber } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
 /** Its snapshot holds the request too, and goes with it. */
 function forget(prefix: string, settings: Settings): number {
@@ -24,7 +24,7 @@ function forget(prefix: string, settings: Settings): number {
   return 0;
 }
 
-export const history: Action = async (_operands, flags) => {
+export const history: VerbHandler = async (_operands, flags) => {
   const session = await openSession(flags);
   const { front, settings, world } = session;
   if (flags.forget) return forget(String(flags.forget), settings);
@@ -48,7 +48,7 @@ export const history: Action = async (_operands, flags) => {
   else if (rows.length === 0)
     front.notice(flags.corrections || options.matches ? 'No run matches that.' : 'There is no history yet.');
   else {
-    const page = new (await import('../../terminal/output.ts')).Page(process.stdout);
+    const page = new (await import('../../terminal/output.ts')).Output(process.stdout);
     page.print((await import('../../terminal/views/history.ts')).historyRows(page, rows));
     if (front.interactive && process.stdout.isTTY)
       front.notice('`drift history --pick` shows what each run changed, and lets you choose one.');

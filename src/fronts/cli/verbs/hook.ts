@@ -3,13 +3,13 @@ import { loadSettings } from '../../../config/settings.ts';
 import { AGENT_NAMES, isAgent } from '../../../core/authors.ts';
 import { errorSentence, orUndefined } from '../../../core/errors.ts';
 import { currentWorld } from '../../../effects/world.ts';
-import { noteFiring } from '../../../setup/heartbeat.ts';
+import { noteHeartbeat } from '../../../setup/heartbeat.ts';
 import { forGuarding } from '../../../workflow/guard-settings.ts';
 import { unattended } from '../../../workflow/unattended.ts';
 import { answerTo } from '../../hooks/answer.ts';
 import { readEvent } from '../../hooks/event.ts';
 import { handle } from '../../hooks/phases.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
 async function answer(client: string): Promise<object> {
   if (!isAgent(client)) throw new Error(`\`drift hook\` takes one of ${AGENT_NAMES.join(', ')}.`);
@@ -21,7 +21,7 @@ async function answer(client: string): Promise<object> {
       notices.push(text),
     );
     const objection = await handle(event, session);
-    if (event.moment === 'before') noteFiring(event.agent);
+    if (event.moment === 'before') noteHeartbeat(event.agent);
     return answerTo(event, objection, notices);
   } catch (error) {
     const outcome = event.moment === 'before' ? 'This was not saved for undo.' : 'This could not be recorded yet.';
@@ -30,7 +30,7 @@ async function answer(client: string): Promise<object> {
 }
 
 /** Whatever goes wrong, it answers in JSON and exits with 0: any other code can stop the agent. */
-export const hook: Action = async ([client = '']) => {
+export const hook: VerbHandler = async ([client = '']) => {
   const reply = await answer(client).catch((error: unknown) => {
     orUndefined(() => writeSync(2, `drift: The event was ignored. ${errorSentence(error)}\n`));
     return {};

@@ -6,16 +6,16 @@ import { makePrivateFolder } from '../../../core/files.ts';
 import { keyNotesFolder } from '../../../setup/installation.ts';
 import { completionScript } from '../../../setup/shell/completions.ts';
 import { usersShell, widgetScript } from '../../../setup/shell/widget-script.ts';
-import { type Action, VERBS } from '../verb-table.ts';
+import { VERBS, type VerbHandler } from '../verb-table.ts';
 
-export const init: Action = async ([named]) => {
+export const init: VerbHandler = async ([named]) => {
   orUndefined(() => [ensureDriftHome(), makePrivateFolder(keyNotesFolder())]);
   const program = [process.execPath, join(__dirname, 'drift.cjs')];
   process.stdout.write(widgetScript(usersShell(named), { program, app: __dirname }, loadSettings(), VERBS));
   return 0;
 };
 
-export const completion: Action = async ([named]) => {
+export const completion: VerbHandler = async ([named]) => {
   process.stdout.write(completionScript(usersShell(named), VERBS));
   return 0;
 };

@@ -1,9 +1,9 @@
 import { unattended } from '../../../workflow/unattended.ts';
 import { serve } from '../../mcp/server.ts';
 import { openSession } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
-export const mcp: Action = async (_operands, flags) => {
+export const mcp: VerbHandler = async (_operands, flags) => {
   const session = await openSession(flags);
   await serve(unattended(session, session.front.notice));
   return 0;

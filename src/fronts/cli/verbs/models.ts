@@ -1,20 +1,20 @@
 import { byteSize } from '../../../core/words.ts';
 import { catalogModel, downloadBytes } from '../../../model/selection/catalog.ts';
 import {
+  type InstalledModel,
   installedModel,
+  listInstalled,
   pull,
   remove,
-  type Shelved,
   servedModels,
   sharersOf,
-  shelf,
 } from '../../../model/selection/library.ts';
 import { isProfile } from '../../../model/selection/profiles.ts';
 import { useModel } from '../../../model/selection/use.ts';
 import { requireConsent, type Session } from '../../../workflow/front.ts';
 import { jsonText, oneLine } from '../../terminal/text.ts';
 import { openSession } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 import { addProfile, removeProfile } from './profiles.ts';
 
 async function use(name: string, { settings }: Session): Promise<string> {
@@ -33,7 +33,7 @@ function toDownload(name: string): number {
   return model ? downloadBytes(model) : 0;
 }
 
-function describe({ inUse, name, provider, bytes, installed, host, profile }: Shelved): string {
+function describe({ inUse, name, provider, bytes, installed, host, profile }: InstalledModel): string {
   const where = host
     ? `${profile && name ? `${name} ` : ''}on ${host}`
     : `${byteSize(bytes)}${installed ? '' : `, not downloaded (a download of ${byteSize(toDownload(name))})`}`;
@@ -50,7 +50,7 @@ async function drop(name: string, session: Session): Promise<string> {
   return `${model.name} is deleted.`;
 }
 
-export const models: Action = async ([action = 'list', name = '', template], flags) => {
+export const models: VerbHandler = async ([action = 'list', name = '', template], flags) => {
   const session = await openSession({ yes: flags.yes });
   const { settings } = session;
   const say = (line: string): boolean => process.stdout.write(`${oneLine(line)}\n`);
@@ -61,7 +61,7 @@ export const models: Action = async ([action = 'list', name = '', template], fla
     await pull(name, settings, session.front);
     say(`${name} is ready. \`drift models use ${name}\` chooses it.`);
   } else {
-    const all = [...(await shelf(settings)), ...servedModels(settings)];
+    const all = [...(await listInstalled(settings)), ...servedModels(settings)];
     if (flags.json) process.stdout.write(jsonText(all));
     else for (const model of all) say(describe(model));
   }

@@ -10,9 +10,9 @@ import { addBlock, rcFiles, sourcingLine } from '../../../setup/shell/rc-file.ts
 import { usersShell } from '../../../setup/shell/widget-script.ts';
 import { say } from '../../terminal/output.ts';
 import { openSession } from '../session.ts';
-import { type Action, VERBS } from '../verb-table.ts';
+import { VERBS, type VerbHandler } from '../verb-table.ts';
 
-export const setup: Action = async ([named], flags) => {
+export const setup: VerbHandler = async ([named], flags) => {
   const { front, settings } = await openSession({ ...flags, model: undefined });
   if (flags.key) writeSetting('key', settings.key);
   install(settings, VERBS);

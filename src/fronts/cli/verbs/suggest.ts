@@ -7,8 +7,8 @@ import { answer } from '../../../workflow/propose.ts';
 import { asksForUndo } from '../../../workflow/undo/undo-words.ts';
 import { deliver, onlyTells } from '../deliver.ts';
 import { openSession } from '../session.ts';
-import { slipHint } from '../typo-hints.ts';
-import type { Action, Flags } from '../verb-table.ts';
+import { typoHint } from '../typo-hints.ts';
+import type { Flags, VerbHandler } from '../verb-table.ts';
 
 const LONGEST_REQUEST = 4000;
 
@@ -29,7 +29,7 @@ async function plan(words: string[], flags: Flags, searchOnly: boolean): Promise
   if (wantsUndo && !tells) return (await import('./undo.ts')).undo([], flags);
   const session = await openSession(flags);
   if (wantsUndo) return deliver({ proposal: assess(text, planOf('drift undo'), session) }, flags, session, false);
-  const hint = await slipHint(words, session.world);
+  const hint = await typoHint(words, session.world);
   if (hint) session.front.notice(`This goes to the model as a request. ${hint}`);
   // Only while waiting: a handler could not interrupt the synchronous work that follows.
   const quit = (): never => process.exit(EXIT.cancelled);
@@ -40,5 +40,5 @@ async function plan(words: string[], flags: Flags, searchOnly: boolean): Promise
   return deliver(task, flags, session, searchOnly);
 }
 
-export const suggest: Action = (words, flags) => plan(words, flags, false);
-export const find: Action = (words, flags) => plan(words, flags, true);
+export const suggest: VerbHandler = (words, flags) => plan(words, flags, false);
+export const find: VerbHandler = (words, flags) => plan(words, flags, true);

@@ -2,7 +2,7 @@ import { writeSync } from 'node:fs';
 import { loadSettings } from '../../../config/settings.ts';
 import { DriftError, EXIT, errorSentence } from '../../../core/errors.ts';
 import { currentWorld, type ShellName } from '../../../effects/world.ts';
-import { noteFiring } from '../../../setup/heartbeat.ts';
+import { noteHeartbeat } from '../../../setup/heartbeat.ts';
 import { forGuarding } from '../../../workflow/guard-settings.ts';
 import { unattended } from '../../../workflow/unattended.ts';
 import { oneLine } from '../../terminal/text.ts';
@@ -10,10 +10,10 @@ import { ANSWER_DESCRIPTOR, SEPARATOR } from '../../widget/protocol.ts';
 import { takeShellReport, variablesIn } from '../../widget/shell-report.ts';
 import { GuardFront } from '../../widget/typed/front.ts';
 import { begin, finish } from '../../widget/typed/phases.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
 /** The shell runs the line whatever happens here, unless the answer is `keep`. */
-export const typed: Action = async ([phase, shell = '', pid, detail = '']) => {
+export const typed: VerbHandler = async ([phase, shell = '', pid, detail = '']) => {
   const report = takeShellReport();
   const screen = new GuardFront(shell === 'zsh' || detail === 'unasked' ? undefined : shell, report);
   const notes: string[] = [];
@@ -24,8 +24,8 @@ export const typed: Action = async ([phase, shell = '', pid, detail = '']) => {
   };
   let action = 'run';
   try {
-    const habits = { ...report.habits, variables: variablesIn(report.line) };
-    const world = { ...currentWorld(shell as ShellName), habits };
+    const shellOptions = { ...report.shellOptions, variables: variablesIn(report.line) };
+    const world = { ...currentWorld(shell as ShellName), shellOptions };
     const quiet = unattended({ settings: forGuarding(loadSettings()), world }, (text) => notes.push(text));
     const session = { ...quiet, front: screen.around(quiet.front) };
     const call = { session, shellPid: Number(pid), report, detail, atWork };
@@ -34,7 +34,7 @@ export const typed: Action = async ([phase, shell = '', pid, detail = '']) => {
       if (losses) notes.unshift(notes.length > 0 ? `${losses}.` : losses);
     } else {
       if (await begin(call)) action = 'saved';
-      noteFiring('shell');
+      noteHeartbeat('shell');
     }
   } catch (error) {
     const outcome = phase === 'begin' ? 'That line was not saved for undo.' : 'That line is not recorded yet.';

@@ -2,11 +2,11 @@ import { resolve } from 'node:path';
 import { DriftError, EXIT } from '../../../core/errors.ts';
 import { entryPath } from '../../../effects/files/locate.ts';
 import type { Direction } from '../../../store/runs/record.ts';
-import { travelOnScreen } from '../../terminal/undo-dialog.ts';
+import { undoOnScreen } from '../../terminal/undo-dialog.ts';
 import { openSession } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
-function action(direction: Direction): Action {
+function action(direction: Direction): VerbHandler {
   return async ([id], flags) => {
     const to = flags.to as string | undefined;
     if (to !== undefined && (id !== undefined || !/^[0-9a-f-]{4,36}$/.test(to)))
@@ -17,10 +17,10 @@ function action(direction: Direction): Action {
       );
     const session = await openSession(flags);
     const only = ((flags.only as string[] | undefined) ?? []).map((path) => entryPath(resolve(path)));
-    await travelOnScreen({ direction, id: to ?? id, only, andLater: to !== undefined }, session, process.stdout);
+    await undoOnScreen({ direction, id: to ?? id, only, andLater: to !== undefined }, session, process.stdout);
     return 0;
   };
 }
 
-export const undo: Action = action('undo');
-export const redo: Action = action('redo');
+export const undo: VerbHandler = action('undo');
+export const redo: VerbHandler = action('redo');

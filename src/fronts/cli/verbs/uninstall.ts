@@ -7,9 +7,9 @@ import { rcFiles, removeBlock } from '../../../setup/shell/rc-file.ts';
 import { SHELL_NAMES } from '../../../setup/shell/widget-script.ts';
 import { say } from '../../terminal/output.ts';
 import { terminalFront } from '../../terminal/terminal-front.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
-export const uninstall: Action = async (_operands, flags) => {
+export const uninstall: VerbHandler = async (_operands, flags) => {
   // No settings are read: a broken config must not stand in the way of leaving.
   const front = await terminalFront({ yes: false, verbose: false, planToStdout: false });
   const question = `${driftPath()} holds the history, chats, undo copies, settings and models, and your own recipes, program entries, skills and agents. Press y to uninstall Drift and delete those, n to uninstall it and keep them, or Esc to do nothing. Delete them?`;

@@ -3,11 +3,11 @@ import { usageError } from '../../../core/errors.ts';
 import { unattended } from '../../../workflow/unattended.ts';
 import { serve } from '../../web/server.ts';
 import { openSession, settingFlags, wholeNumber } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
 const HIGHEST_PORT = 65_535;
 
-export const web: Action = async (_operands, flags) => {
+export const web: VerbHandler = async (_operands, flags) => {
   const port = wholeNumber(flags.port, '--port', 0) ?? 0;
   if (port > HIGHEST_PORT) throw usageError(`--port takes a number up to ${HIGHEST_PORT}, not ${port}.`);
   const session = await openSession(flags);

@@ -9,9 +9,9 @@ import { ANSWER_DESCRIPTOR, SEPARATOR } from '../../widget/protocol.ts';
 import { takeFailedCommand } from '../../widget/recent.ts';
 import { takeShellReport } from '../../widget/shell-report.ts';
 import { openSession } from '../session.ts';
-import type { Action } from '../verb-table.ts';
+import type { VerbHandler } from '../verb-table.ts';
 
-export const widget: Action = async ([phase = '', shell = '', pid, detail = '']) => {
+export const widget: VerbHandler = async ([phase = '', shell = '', pid, detail = '']) => {
   const report = takeShellReport();
   const hasDrawn = drawAfter(phase === 'finish' || /^(unasked|late)$/.test(detail) ? '' : stepOffLine(shell, report));
   let answer: WidgetAnswer = { action: 'keep' };
@@ -27,7 +27,7 @@ export const widget: Action = async ([phase = '', shell = '', pid, detail = ''])
     const opened = await openSession({}, shell !== 'old-bash');
     // bash has erased the line that is being edited.
     if (phase === 'plan') await opened.terminal?.look(shell === 'bash' ? 0 : report.line.split('\n').length);
-    const world = { ...opened.world, shell: shell.replace('old-', '') as ShellName, habits: report.habits };
+    const world = { ...opened.world, shell: shell.replace('old-', '') as ShellName, shellOptions: report.shellOptions };
     const call = {
       session: { ...opened, world },
       shellPid: Number(pid),

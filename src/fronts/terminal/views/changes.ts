@@ -3,12 +3,12 @@ import { shortPath } from '../../../core/paths.ts';
 import { byteSize, listed } from '../../../core/words.ts';
 import type { World } from '../../../effects/world.ts';
 import { type Difference, differencesOf, withBackupsAsEdits } from '../../../preview/differences.ts';
-import { gitNewsIn } from '../../../preview/git-summary.ts';
+import { gitSummaryIn } from '../../../preview/git-summary.ts';
 import { type Item, isInGit } from '../../../preview/preview.ts';
 import { rewrittenIn } from '../../../store/git/references.ts';
 import type { Restoration } from '../../../store/restore/plan.ts';
 import { type Change, type Direction, isQuiet, type Snapshot } from '../../../store/runs/record.ts';
-import { type Entry, isUnsaved, kindOf, sameContent, sameEntry } from '../../../store/snapshot/file-state.ts';
+import { type FileState, isUnsaved, kindOf, sameContent, sameEntry } from '../../../store/snapshot/file-state.ts';
 import { savedBytes } from '../../../store/storage/objects.ts';
 import { hasWork, type UndoView } from '../../../workflow/undo/undo.ts';
 import { gapsText, tally } from './impact.ts';
@@ -17,21 +17,21 @@ const LARGEST_DIFFED_BYTES = 1_000_000;
 
 const UNDOING = { deleted: 'removes', changed: 'reverts', moved: 'moves back', created: 'brings back' };
 
-const gitNewsOf = (differences: readonly Difference[]): string[] =>
-  gitNewsIn(
+const gitSummaryOf = (differences: readonly Difference[]): string[] =>
+  gitSummaryIn(
     rewrittenIn(differences.flatMap(({ path, before, after, to }) => (to ? [] : [{ path, sides: [before, after] }]))),
   );
 
-export function overviewOf(changes: readonly Change[]): { own: Difference[]; gitNews: string[]; summary: string } {
+export function overviewOf(changes: readonly Change[]): { own: Difference[]; gitSummary: string[]; summary: string } {
   const shown = differencesOf(withBackupsAsEdits(changes.filter((change) => !isQuiet(change))));
   const own = shown.filter((item) => !isInGit(item));
-  return { own, gitNews: gitNewsOf(shown), summary: tally(shown) || 'no file changed' };
+  return { own, gitSummary: gitSummaryOf(shown), summary: tally(shown) || 'no file changed' };
 }
 
 export function restorationOverview(
   { steps }: Restoration,
   direction: Direction,
-): { items: Item[]; gitNews: string[]; summary: string } {
+): { items: Item[]; gitSummary: string[]; summary: string } {
   const items = differencesOf(
     steps
       .filter(({ change }) => !isQuiet(change))
@@ -44,7 +44,7 @@ export function restorationOverview(
       })),
   );
   const summary = tally(items, direction === 'undo' ? UNDOING : undefined);
-  return { items, gitNews: gitNewsOf(items), summary: summary || 'has nothing that it can restore' };
+  return { items, gitSummary: gitSummaryOf(items), summary: summary || 'has nothing that it can restore' };
 }
 
 /** A snapshot cannot tell who changed a file while a script ran. */
@@ -69,12 +69,12 @@ export function leftOutOf({ gaps = [], beyond = [], others = [] }: Snapshot, wor
 /** The content before and after, where there is a difference to show, and in words what that would not show. */
 export function detailOf({ before, after, to }: Difference): { note?: string | undefined; sides?: [Buffer, Buffer] } {
   if (to && (!before || !after || sameEntry(before, after) || isUnsaved(before))) return {};
-  const mode = (entry: Entry): string => (entry.mode & 0o7777).toString(8);
-  const describe = (entry: Entry | undefined): string =>
+  const mode = (entry: FileState): string => (entry.mode & 0o7777).toString(8);
+  const describe = (entry: FileState | undefined): string =>
     kindOf(entry) === 'link'
       ? `a link to ${entry?.content}`
       : `a ${kindOf(entry)}${kindOf(entry) === 'file' ? ` of ${byteSize(entry?.size ?? 0)}` : ''}`;
-  const content = (entry: Entry | undefined): Buffer | undefined =>
+  const content = (entry: FileState | undefined): Buffer | undefined =>
     !entry ? Buffer.alloc(0) : entry.size <= LARGEST_DIFFED_BYTES ? savedBytes(entry) : undefined;
   const isNewMode = before && after && kindOf(before) === kindOf(after) && before.mode !== after.mode;
   const note = isNewMode ? `mode ${mode(before)} → ${mode(after)}` : undefined;

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { type StructuredPatchHunk, structuredPatch } from 'diff';
-import type { Page } from '../output.ts';
+import type { Output } from '../output.ts';
 import { oneLine, visible } from '../text.ts';
 
 const TIME_MS = 1000;
@@ -14,7 +14,7 @@ export function hunksOf([before, after]: [Buffer, Buffer]): StructuredPatchHunk[
 
 /** A unified diff. A side whose name is undefined does not exist. */
 export function diffRows(
-  { paint }: Page,
+  { paint }: Output,
   names: [string | undefined, string | undefined],
   sides: [Buffer, Buffer],
 ): string[] {

@@ -1,10 +1,10 @@
 import type { Explained } from '../../../workflow/explain/explain.ts';
-import type { Page } from '../output.ts';
+import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
 
 const WIDEST_PIECE = 22;
 
-export function explanationRows(page: Page, pieces: readonly Explained[]): string[] {
+export function explanationRows(page: Output, pieces: readonly Explained[]): string[] {
   const { bold, cyan, yellow, magenta, dim, red } = page.paint;
   const colours = { program: bold.cyan, subcommand: cyan, flag: yellow, operand: page.paint, syntax: magenta };
   const labelOf = ({ text, kind }: Explained): string =>

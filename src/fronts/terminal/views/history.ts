@@ -3,7 +3,7 @@ import Table from 'cli-table3';
 import { commandsOf } from '../../../core/plan.ts';
 import { age } from '../../../core/words.ts';
 import { type HistoryRow, idOf, shortId } from '../../../store/history/history.ts';
-import type { Page } from '../output.ts';
+import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
 
 const BORDERS = [
@@ -30,7 +30,7 @@ const ROWS_AT_ONCE = 50;
 
 export type ListedRow = HistoryRow & { undo: string };
 
-export function historyRows(page: Page, rows: readonly ListedRow[]): string[] {
+export function historyRows(page: Output, rows: readonly ListedRow[]): string[] {
   const { dim, red, green } = page.paint;
   // A narrow window has room for the id, the state of undo and the command.
   const fitted = (row: string[]): string[] => (page.width < NARROW ? row.toSpliced(1, 2) : row);

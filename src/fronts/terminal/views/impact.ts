@@ -2,20 +2,25 @@
 import { shortPath } from '../../../core/paths.ts';
 import { byteSize, count, listed } from '../../../core/words.ts';
 import type { World } from '../../../effects/world.ts';
-import { type Fate, type Item, isInGit, type Preview } from '../../../preview/preview.ts';
+import { type Item, type ItemStatus, isInGit, type Preview } from '../../../preview/preview.ts';
 import type { Gap } from '../../../store/snapshot/survey.ts';
-import type { Coverage, Outlook } from '../../../workflow/impact.ts';
+import type { Coverage, Impact } from '../../../workflow/impact.ts';
 import type { Losses } from '../../../workflow/losses.ts';
-import type { Page } from '../output.ts';
+import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
 
-const FATES: Record<Fate, { sign: string; colour: 'red' | 'yellow' | 'blue' | 'green' }> = {
+const STATUSES: Record<ItemStatus, { sign: string; colour: 'red' | 'yellow' | 'blue' | 'green' }> = {
   deleted: { sign: '-', colour: 'red' },
   changed: { sign: '~', colour: 'yellow' },
   moved: { sign: '>', colour: 'blue' },
   created: { sign: '+', colour: 'green' },
 };
-const DOING: Record<Fate, string> = { deleted: 'deletes', changed: 'changes', moved: 'moves', created: 'creates' };
+const DOING: Record<ItemStatus, string> = {
+  deleted: 'deletes',
+  changed: 'changes',
+  moved: 'moves',
+  created: 'creates',
+};
 const GAP_CAUSES: Record<Gap['why'], string> = {
   dependencies: 'dependencies or caches',
   cloud: 'cloud storage',
@@ -29,15 +34,15 @@ const GAP_CAUSES: Record<Gap['why'], string> = {
 export const NAMES_SHOWN = 6;
 
 /** "deletes 14 files (3.2 MB), changes 2, creates 1" */
-export function tally(everything: readonly Item[], verbs: Record<Fate, string> = DOING): string {
+export function tally(everything: readonly Item[], verbs: Record<ItemStatus, string> = DOING): string {
   const items = everything.filter((item) => !isInGit(item));
   let saidFiles = false;
-  const parts = Object.entries(verbs).flatMap(([fate, verb]) => {
-    const all = items.filter((item) => item.fate === fate);
+  const parts = Object.entries(verbs).flatMap(([status, verb]) => {
+    const all = items.filter((item) => item.status === status);
     const files = all.filter((item) => !item.folder);
     if (all.length === 0) return [];
     if (files.length === 0) return [`${verb} ${count(all.length, 'folder')}`];
-    const size = fate === 'deleted' ? ` (${byteSize(files.reduce((sum, { bytes }) => sum + bytes, 0))})` : '';
+    const size = status === 'deleted' ? ` (${byteSize(files.reduce((sum, { bytes }) => sum + bytes, 0))})` : '';
     const amount = saidFiles ? count(files.length, '', '').trim() : count(files.length, 'file');
     saidFiles = true;
     return [`${verb} ${amount}${size}`];
@@ -47,21 +52,21 @@ export function tally(everything: readonly Item[], verbs: Record<Fate, string> =
 }
 
 /** The most telling first: losses before additions, and files before folders. git's own are told in its terms. */
-export function itemRows(page: Page, all: readonly Item[], world: World, most: number = NAMES_SHOWN): string[] {
+export function itemRows(page: Output, all: readonly Item[], world: World, most: number = NAMES_SHOWN): string[] {
   const items = all.filter((item) => !isInGit(item));
   const targets = new Set(items.map(({ to }) => to));
-  const order = Object.keys(FATES);
-  const weight = ({ fate, folder }: Item): number => order.indexOf(fate) + (folder && fate !== 'moved' ? 4 : 0);
+  const order = Object.keys(STATUSES);
+  const weight = ({ status, folder }: Item): number => order.indexOf(status) + (folder && status !== 'moved' ? 4 : 0);
   const weighed = items
     .map((item) => ({ item, weight: weight(item) }))
     .sort((a, b) => a.weight - b.weight || (a.item.path < b.item.path ? -1 : 1));
   const shown = weighed
     .slice(0, items.length > most + 1 ? most : undefined)
-    .flatMap(({ item: { fate, path, folder, to } }) => {
-      const { sign, colour } = FATES[fate];
+    .flatMap(({ item: { status, path, folder, to } }) => {
+      const { sign, colour } = STATUSES[status];
       const sequel = to
         ? ` → ${shortPath(to, world)}`
-        : fate === 'deleted' && targets.has(path)
+        : status === 'deleted' && targets.has(path)
           ? ' (overwritten)'
           : '';
       const name = `${shortPath(path, world)}${folder ? '/' : ''}${sequel}`;
@@ -82,7 +87,7 @@ export function previewHeadline({ kind, items, incomplete }: Preview): { headlin
   };
 }
 
-export function previewRows(page: Page, preview: Preview, world: World, most?: number): string[] {
+export function previewRows(page: Output, preview: Preview, world: World, most?: number): string[] {
   const { items, incomplete } = preview;
   const { headline, source } = previewHeadline(preview);
   const caveats = incomplete.map(
@@ -94,7 +99,7 @@ export function previewRows(page: Page, preview: Preview, world: World, most?: n
     ]),
     ...itemRows(page, items, world, most),
     ...page.field('', caveats),
-    ...page.field('Git', (preview.gitNews ?? []).map(oneLine)),
+    ...page.field('Git', (preview.gitSummary ?? []).map(oneLine)),
   ];
 }
 
@@ -127,7 +132,7 @@ export function coverageText({ roots, survey, beyond, certainty, full }: Coverag
     : `covers this folder, and all that changed in the rehearsal. The real run could change more.${limit}`;
 }
 
-export function outlookRows(page: Page, { preview, coverage, dryRun }: Outlook, world: World, most?: number): string[] {
+export function impactRows(page: Output, { preview, coverage, dryRun }: Impact, world: World, most?: number): string[] {
   const undo = oneLine(coverageText(coverage, world));
   return [
     ...(preview ? previewRows(page, preview, world, most) : []),

@@ -3,10 +3,10 @@ import type { Verdict } from '../../../core/verdict.ts';
 import { joinSteps } from '../../../effects/shell/syntax.ts';
 import type { Proposal } from '../../../workflow/front.ts';
 import { highlight } from '../highlight.ts';
-import type { Page } from '../output.ts';
+import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
 
-export function commandRows(page: Page, command: string, mark: string = '$'): string[] {
+export function commandRows(page: Output, command: string, mark: string = '$'): string[] {
   return page.rows(highlight(command, page.paint), {
     label: `  ${page.paint.dim(mark)} `,
     indent: 3 + mark.length,
@@ -14,7 +14,7 @@ export function commandRows(page: Page, command: string, mark: string = '$'): st
   });
 }
 
-export function stepRows(page: Page, { commands }: Plan): string[] {
+export function stepRows(page: Output, { commands }: Plan): string[] {
   return commands.flatMap(({ command, description }, index) => {
     const mark = commands.length > 1 ? String(index + 1) : '$';
     return [
@@ -24,18 +24,18 @@ export function stepRows(page: Page, { commands }: Plan): string[] {
   });
 }
 
-export function verdictRows(page: Page, { risk, reasons }: Verdict): string[] {
+export function verdictRows(page: Output, { risk, reasons }: Verdict): string[] {
   const { green, yellow, red } = page.paint;
   const colour = { low: green, medium: yellow, high: red.bold, blocked: red.bold.inverse }[risk];
   const [first = '', ...rest] = reasons.map(({ message }) => oneLine(message));
   return page.field('Risk', [`${colour(risk)}: ${first}`, ...rest]);
 }
 
-export function noteRows(page: Page, { notes, runnerUp }: Proposal): string[] {
-  const { source, mends = [], doubts = [] } = notes ?? {};
+export function noteRows(page: Output, { notes, runnerUp }: Proposal): string[] {
+  const { source, corrections = [], doubts = [] } = notes ?? {};
   return [
     ...page.field('From', source ? [oneLine(source)] : []),
-    ...page.field('Mended', mends.map(oneLine)),
+    ...page.field('Corrected', corrections.map(oneLine)),
     ...page.field('Doubt:', doubts.map(oneLine), page.paint.yellow),
     ...page.field('Or else', runnerUp ? [oneLine(joinSteps(commandsOf(runnerUp.plan)))] : []),
   ];

@@ -11,7 +11,7 @@ import type { Restoration } from '../../../store/restore/plan.ts';
 import type { Change } from '../../../store/runs/record.ts';
 import type { PastRun } from '../../../workflow/undo/timeline.ts';
 import { isTurn, type UndoView } from '../../../workflow/undo/undo.ts';
-import type { Page } from '../output.ts';
+import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
 import { cautionAbout, detailOf, leftOutOf, overviewOf, restorationOverview } from './changes.ts';
 import { diffRows } from './diff.ts';
@@ -27,21 +27,21 @@ function whenAndWhere({ timestamp, cwd, by }: PastRun, { home }: World): string 
     .join(', ');
 }
 
-const factRows = (page: Page, text: string): string[] => [
+const factRows = (page: Output, text: string): string[] => [
   ...page.rows(page.paint.dim(oneLine(text)), { indent: 4 }),
   '',
 ];
 
-export function runRows(page: Page, run: PastRun, world: World): string[] {
+export function runRows(page: Output, run: PastRun, world: World): string[] {
   return [...commandRows(page, run.command), ...factRows(page, `${whenAndWhere(run, world)} (${shortId(run.id)})`)];
 }
 
-function restorationRows(page: Page, views: readonly UndoView[], world: World): string[] {
+function restorationRows(page: Output, views: readonly UndoView[], world: World): string[] {
   const { direction } = views[0] as UndoView;
   const restoration = combined(views.map((view) => view.restoration));
   const { held, overruled, keptFolders } = restoration;
   const name = (path: string): string => oneLine(shortPath(path, world));
-  const { items, gitNews, summary } = restorationOverview(restoration, direction);
+  const { items, gitSummary, summary } = restorationOverview(restoration, direction);
   const conflictRows = (label: string, all: Restoration['overruled']): string[] => {
     const shown = all.slice(0, NAMES_SHOWN).map(({ path, why }) => `${name(path)}: ${oneLine(why)}`);
     const rest = all.length > NAMES_SHOWN ? [`and ${count(all.length - NAMES_SHOWN, 'more path')}`] : [];
@@ -52,7 +52,7 @@ function restorationRows(page: Page, views: readonly UndoView[], world: World): 
   return [
     ...page.field(direction === 'undo' ? 'Undo' : 'Redo', [summary]),
     ...itemRows(page, items, world, NAMES_SHOWN),
-    ...page.field('Git', gitNews.map(oneLine)),
+    ...page.field('Git', gitSummary.map(oneLine)),
     ...conflictRows('Conflict', held),
     ...conflictRows('Forced', overruled),
     ...page.field('Caution', caution ? [oneLine(caution)] : [], page.paint.yellow),
@@ -64,13 +64,13 @@ function restorationRows(page: Page, views: readonly UndoView[], world: World): 
   ];
 }
 
-function undoRows(page: Page, view: UndoView, world: World): string[] {
+function oneUndoRows(page: Output, view: UndoView, world: World): string[] {
   return [...runRows(page, view.run, world), ...restorationRows(page, [view], world)];
 }
 
 /** A turn is shown as one change, and other runs one by one. */
-export function journeyRows(page: Page, views: readonly UndoView[], world: World): string[] {
-  if (!isTurn(views)) return views.flatMap((view) => ['', ...undoRows(page, view, world)]);
+export function undoRows(page: Output, views: readonly UndoView[], world: World): string[] {
+  if (!isTurn(views)) return views.flatMap((view) => ['', ...oneUndoRows(page, view, world)]);
   const runs = views.map(({ run }) => run).sort((a, b) => a.started - b.started);
   const unshown = runs.length > COMMANDS_SHOWN ? `, of which these are the last ${COMMANDS_SHOWN}` : '';
   return [
@@ -81,7 +81,7 @@ export function journeyRows(page: Page, views: readonly UndoView[], world: World
   ];
 }
 
-function changeRows(page: Page, change: Difference, world: World): string[] {
+function changeRows(page: Output, change: Difference, world: World): string[] {
   const name = shortPath(change.path, world);
   const { note: detail, sides } = detailOf(change);
   const note = [change.to && `moved to ${shortPath(change.to, world)}`, detail].filter(Boolean).join('; ');
@@ -92,9 +92,9 @@ function changeRows(page: Page, change: Difference, world: World): string[] {
 }
 
 /** One list for each change, so that a large run can be printed as it is read. */
-export function* changesRows(page: Page, changes: readonly Change[], world: World): Generator<string[]> {
-  const { own, gitNews, summary } = overviewOf(changes);
-  yield [summary, ...gitNews.map(oneLine)].flatMap((line) => page.rows(line));
+export function* changesRows(page: Output, changes: readonly Change[], world: World): Generator<string[]> {
+  const { own, gitSummary, summary } = overviewOf(changes);
+  yield [summary, ...gitSummary.map(oneLine)].flatMap((line) => page.rows(line));
   let wasLong = true;
   for (const change of own) {
     const rows = changeRows(page, change, world);

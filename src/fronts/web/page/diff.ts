@@ -41,9 +41,9 @@ function table(hunks: FileChange['hunks']): HTMLElement {
   );
 }
 
-export function fileCard({ path, fate, note, hunks, added, removed }: FileChange, index: number = 0): HTMLElement {
+export function fileCard({ path, status, note, hunks, added, removed }: FileChange, index: number = 0): HTMLElement {
   const heading = [
-    badge(fate),
+    badge(status),
     el('code', 'path', path),
     note && el('span', 'muted', note),
     el(

@@ -36,7 +36,7 @@ export class GuardFront {
   private async decide(offer: Offer, world: World): Promise<Decision> {
     const front = await this.opened();
     await front.showPlan(offer.proposal);
-    if (offer.outlook) await front.showOutlook(offer.outlook, world);
+    if (offer.impact) await front.showImpact(offer.impact, world);
     return front.decide({ ...offer, confirmation: 'word', isFinal: true }, world);
   }
 
@@ -46,7 +46,7 @@ export class GuardFront {
       ...quiet,
       decide: (offer, world) => this.decide(offer, world),
       progress: (label, total): Progress => progress(label, total),
-      showOutlook: async ({ coverage }) => {
+      showImpact: async ({ coverage }) => {
         if ((coverage.survey?.bytes ?? 0) > WORTH_A_BAR_BYTES) progress = (await this.opened()).progress;
       },
     };

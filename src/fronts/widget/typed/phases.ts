@@ -44,7 +44,7 @@ export async function begin(call: GuardCall): Promise<boolean> {
   const { proposal, tells } = line;
   const { prepare } = await import('../../../workflow/prepare.ts');
   const approval = await prepare({ proposal }, session, forTyped(detail !== 'unasked', session));
-  if (!approval || !(approval.outlook?.coverage.survey || proposal.verdict.risk === 'blocked')) return false;
+  if (!approval || !(approval.impact?.coverage.survey || proposal.verdict.risk === 'blocked')) return false;
   const row = await (await import('../../../workflow/run/begin.ts')).begin(approval, session, shellPid);
   const leavesJobs = proposal.effects.leavesJobs || detail === 'in-parts';
   savePending(shellPid, { query: row.query, plan: row.plan, row, leavesJobs, tells });
@@ -60,13 +60,13 @@ function lossesIn({ files }: Snapshot, tells: Pending['tells']): string {
   });
   const deleted = lost.filter(({ original, after }) => !after && !arrivals.has(original)).length;
   const amounts = { deleted, overwritten: lost.length - deleted };
-  const told = (['deleted', 'overwritten'] as const).filter((fate) => tells?.[fate] && amounts[fate] > 0);
-  return listed(told.map((fate) => `${count(amounts[fate], 'file')} ${fate}`));
+  const told = (['deleted', 'overwritten'] as const).filter((status) => tells?.[status] && amounts[status] > 0);
+  return listed(told.map((status) => `${count(amounts[status], 'file')} ${status}`));
 }
 
 async function lossInGit({ files }: Snapshot): Promise<string> {
   const [news = ''] = files.some(({ original: path }) => isInGit({ path }))
-    ? (await import('../../terminal/views/changes.ts')).overviewOf(files).gitNews
+    ? (await import('../../terminal/views/changes.ts')).overviewOf(files).gitSummary
     : [];
   return news.replace(/\.$/, '');
 }
