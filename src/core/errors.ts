@@ -31,6 +31,24 @@ export function errorMessage(error: unknown): string {
   return (error as Error | undefined)?.message || errorCode(error) || String(error);
 }
 
+/** There is no such path. */
+export const MISSING: readonly string[] = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG'];
+/** The user may not do that. */
+export const DENIED: readonly string[] = ['EACCES', 'EPERM', 'EROFS'];
+export const UNREACHABLE: readonly string[] = [...MISSING, ...DENIED];
+/** What `JSON.parse` and `new RegExp` throw. */
+export const MALFORMED: readonly string[] = ['SyntaxError'];
+
+/** Undefined if `work` fails with one of the `expected` error codes or names. Any other error is thrown. */
+export function attempt<T>(expected: readonly string[], work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (expected.includes(errorCode(error) ?? (error as Error | undefined)?.name ?? '')) return undefined;
+    throw error;
+  }
+}
+
 /** For reads where a missing or forbidden file is an answer, not a failure. */
 export function orUndefined<T>(read: () => T): T | undefined {
   try {
