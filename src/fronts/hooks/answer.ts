@@ -1,11 +1,5 @@
 // A hook's answer, in each client's own form.
-import type { HookEvent } from './event.ts';
-
-/** There is no `allow`: Drift never approves in the user's place. */
-export interface Objection {
-  decision: 'deny' | 'ask';
-  reason: string;
-}
+import type { HookEvent, Objection } from './event.ts';
 
 function decisionFields({ agent }: HookEvent, { decision, reason }: Objection): object {
   if (agent === 'gemini') return { decision, reason };

@@ -1,7 +1,7 @@
 // What an agent's hook is told, in one form for all clients. The plugins for OpenCode and pi speak as Claude Code does.
 import { resolve } from 'node:path';
 import { expandHome } from '../../config/home.ts';
-import type { AgentName } from '../../core/authors.ts';
+import { AGENT_TITLES, type AgentName } from '../../core/authors.ts';
 import { names } from '../../core/words.ts';
 import type { EditedFile } from '../../workflow/proposal.ts';
 import { folderInTranscript } from './transcript.ts';
@@ -13,6 +13,10 @@ export interface ShellWork {
   command: string;
   /** Undefined where the client does not tell. */
   folder: string | undefined;
+  /** Where `folder` is undefined, the folders besides the event's `cwd` that it may run in. They are absolute, and may not exist. */
+  folders: string[];
+  /** The client starts bash, whatever the user's shell is. */
+  alwaysBash: boolean;
   description: string | undefined;
   isBackground: boolean;
 }
@@ -24,6 +28,8 @@ export interface EditWork {
 
 export interface HookEvent {
   agent: AgentName;
+  /** Such as "Claude Code". */
+  title: string;
   name: string;
   moment: Moment;
   session: string;
@@ -32,10 +38,22 @@ export interface HookEvent {
   /** The same before and after, for a client that gives its calls no id. */
   input: string;
   cwd: string | undefined;
+  /** The folder that the agent was started in, for a client whose `cwd` follows `cd`. */
+  workspace: string | undefined;
+  /** The user's words, at the start of a turn. They may hold secrets. */
+  prompt: string | undefined;
+  /** After a call: its command was moved to the background, and is still running. */
+  goesOn: boolean;
   /** Undefined for a tool that changes no file. */
   work(): ShellWork | EditWork | undefined;
   canAsk: boolean;
   exitCode: number | null;
+}
+
+/** There is no `allow`: Drift never approves in the user's place. */
+export interface Objection {
+  decision: 'deny' | 'ask';
+  reason: string;
 }
 
 const MOMENTS: [Moment, string[]][] = [
@@ -83,6 +101,8 @@ function shellWorkOf(agent: AgentName, payload: Fields, input: Fields, cwd: stri
   return {
     command,
     folder: folder === undefined ? undefined : absolute(folder, cwd),
+    folders: [],
+    alwaysBash: agent === 'gemini' || agent === 'pi',
     description: text(input, 'description'),
     isBackground: input.run_in_background === true || input.is_background === true,
   };
@@ -115,6 +135,7 @@ export function readEvent(client: AgentName, json: string): HookEvent | undefine
   const cwd = text({ ...payload, root: fieldsOf(payload.workspace_roots)[0] }, 'cwd root');
   return {
     agent,
+    title: AGENT_TITLES[agent],
     name,
     moment,
     session: text(payload, 'conversation_id session_id') ?? '',
@@ -122,6 +143,9 @@ export function readEvent(client: AgentName, json: string): HookEvent | undefine
     callId: text(payload, 'tool_use_id'),
     input: JSON.stringify([text(input, 'command patchText file_path notebook_path filePath path'), input.dir_path]),
     cwd,
+    workspace: process.env.CLAUDE_PROJECT_DIR || undefined,
+    prompt: text(payload, 'prompt'),
+    goesOn: text(fieldsOf(payload.tool_response), 'backgroundTaskId') !== undefined,
     work() {
       if (!cwd?.startsWith('/')) return undefined;
       return SHELL_TOOL.test(tool) ? shellWorkOf(agent, payload, input, cwd) : editOf(tool, input, cwd);

@@ -3,9 +3,8 @@ import { DriftError, EXIT, errorSentence } from '../../core/errors.ts';
 import { isChange } from '../../effects/effects.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import type { End } from '../../workflow/run/observed.ts';
-import type { Objection } from './answer.ts';
 import { type Call, Calls, forgetOldCalls } from './calls.ts';
-import type { HookEvent } from './event.ts';
+import type { HookEvent, Objection } from './event.ts';
 import { proposalOf, worldOf } from './proposal.ts';
 
 /** Cursor can announce one command in two ways. */
@@ -95,7 +94,7 @@ async function after(event: HookEvent, calls: Calls, session: Session): Promise<
   if (!found) return;
   const call = { ...found, row: { ...found.row, exit_code: event.exitCode } };
   const mayBeAnother = candidates.some(({ cwd }) => cwd !== call.cwd);
-  const mayGoOn = Boolean(call.row.snapshot_id) && (call.lingers || mayBeAnother);
+  const mayGoOn = Boolean(call.row.snapshot_id) && (call.lingers || event.goesOn || mayBeAnother);
   // A call of no known turn is kept, in case the end of one is announced.
   if (mayGoOn || call.row.turn === undefined) calls.save({ ...call, state: mayGoOn ? 'returned' : 'done' });
   else calls.drop(call);

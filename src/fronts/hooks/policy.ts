@@ -26,7 +26,7 @@ export function forAgent(session: Session, canAsk: boolean): Policy {
       if (canAsk) return 'ask';
       return new DriftError(
         `Drift stopped this command, and nothing was run. ${warning}`,
-        'Permissions those paths out, or move them aside with `mv`, which can be undone. Otherwise ask the user to run it themselves.',
+        'Leave those paths out, or move them aside with `mv`, which can be undone. Otherwise ask the user to run it themselves.',
         EXIT.refused,
       );
     },

@@ -1,6 +1,5 @@
 // An agent's tool call as a proposal.
 import { basename } from 'node:path';
-import { AGENT_TITLES } from '../../core/authors.ts';
 import { isWithin } from '../../core/paths.ts';
 import { planOf } from '../../core/plan.ts';
 import { isChange, isRelative } from '../../effects/effects.ts';
@@ -10,18 +9,15 @@ import type { Proposal, Session } from '../../workflow/front.ts';
 import { assess, assessEdit } from '../../workflow/proposal.ts';
 import type { EditWork, HookEvent, ShellWork } from './event.ts';
 
-/** These start bash whatever the user's shell is. */
-const BASH_ONLY = ['gemini', 'pi'];
-
 export function worldOf(event: HookEvent, work: ShellWork | EditWork, here: World): World {
-  const usesZsh = !BASH_ONLY.includes(event.agent) && basename(here.env.SHELL ?? '') === 'zsh';
+  const usesZsh = !('command' in work && work.alwaysBash) && basename(here.env.SHELL ?? '') === 'zsh';
   const folder = ('command' in work && work.folder) || (event.cwd ?? '/');
   return { ...here, cwd: physicalPath(folder), env: { ...here.env, PWD: folder }, shell: usesZsh ? 'zsh' : 'bash' };
 }
 
 /** The agent's project, and the others that the command goes into to run something unknown. */
-function areasOf({ cwd = '/' }: HookEvent, { effects }: Proposal, world: World): string[] {
-  const workspace = physicalPath(world.env.CLAUDE_PROJECT_DIR || cwd);
+function areasOf({ cwd = '/', workspace: started }: HookEvent, { effects }: Proposal, world: World): string[] {
+  const workspace = physicalPath(started ?? cwd);
   const isProject = (folder: string | undefined): folder is string =>
     folder !== undefined && mayBeProject(folder, world);
   const own = isWithin(world.cwd, workspace) && isProject(workspace) ? workspace : world.cwd;
@@ -37,7 +33,7 @@ export function proposalOf(
   turn: string | undefined,
   session: Session,
 ): Proposal {
-  const title = AGENT_TITLES[event.agent];
+  const { title } = event;
   const isShell = 'command' in work;
   const proposal = isShell
     ? assess(work.description ? `${title}: ${work.description}` : title, planOf(work.command), session)
