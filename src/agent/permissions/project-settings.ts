@@ -1,9 +1,10 @@
 // projects.json: for each project, whether the user trusts its set-up, and which commands need no approval there.
 import * as z from 'zod/mini';
-import { driftPath, ensureDriftHome } from '../../config/home.ts';
+import { writeSetting } from '../../config/edit.ts';
+import { driftPath } from '../../config/home.ts';
 import { parseJsonObject } from '../../config/json.ts';
 import { DriftError } from '../../core/errors.ts';
-import { readText, replaceFile } from '../../core/files.ts';
+import { readText } from '../../core/files.ts';
 
 const FORMAT_VERSION = 1;
 const ProjectSchema = z.object({
@@ -31,8 +32,7 @@ function allProjects(): Record<string, Project> {
 export const projectAt = (root: string): Project => allProjects()[root] ?? {};
 
 export function changeProject(root: string, change: Project): void {
-  const projects = allProjects();
-  projects[root] = { ...projects[root], ...change };
-  ensureDriftHome();
-  replaceFile(driftPath('projects.json'), `${JSON.stringify({ version: FORMAT_VERSION, projects }, null, 2)}\n`);
+  const project = { ...projectAt(root), ...change };
+  writeSetting('version', FORMAT_VERSION, 'projects.json');
+  writeSetting(['projects', root], project, 'projects.json');
 }
