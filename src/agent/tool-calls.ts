@@ -6,6 +6,7 @@ import type { ToolCall } from '../model/model.ts';
 import { type Decision, type Offer, type Proposal, WORD } from '../workflow/front.ts';
 import type { Policy } from '../workflow/policy.ts';
 import { type Approval, consider, prepare } from '../workflow/prepare.ts';
+import { titleOf } from '../workflow/proposal.ts';
 import { recordUnrun } from '../workflow/run/record.ts';
 import type { Request, ToolStep } from './events.ts';
 import { allowableKinds } from './permissions/permissions.ts';
@@ -116,14 +117,14 @@ export class Batch {
   private async requestFor({ job, action, offer }: Question): Promise<Request> {
     const { proposal, impact, confirmation } = offer;
     const about = { step: job.step, concern: action.concern, edit: action.edit };
-    if (proposal.isStandIn && !impact) return { ...about, confirmation: 'key' };
+    if (proposal.work && !impact) return { ...about, confirmation: 'key' };
     const mayAllow = policyOf(this.toolOf(job), this.place.session.settings) === 'safe';
     return {
       ...about,
       confirmation,
       proposal,
-      // The preview of a stand-in says nothing about the work itself.
-      impact: impact && proposal.isStandIn ? { ...impact, preview: undefined } : impact,
+      // An edit is shown by its diff.
+      impact: impact && proposal.work ? { ...impact, preview: undefined } : impact,
       always: mayAllow ? await allowableKinds(offer, this.place) : undefined,
     };
   }
@@ -175,8 +176,10 @@ export class Batch {
     try {
       const [action, approval] = await this.approved(job);
       if (!approval) return { text: 'This is a dry run, so it was not done.', status: 'declined', outcome: 'dry run' };
-      if (approval.proposal.verdict.readOnly) release();
-      else if (!approval.impact?.coverage.full) turn.unseen.add(action.proposal.recordedAs?.slice(2) ?? action.subject);
+      const { verdict, work } = approval.proposal;
+      if (verdict.readOnly) release();
+      else if (!approval.impact?.coverage.full)
+        turn.unseen.add(work ? titleOf(work, this.place.session.world) : action.subject);
       turn.hasUsedTools = true;
       job.step.status = 'running';
       this.report();

@@ -12,11 +12,8 @@ const BASE_ALLOWANCE = 1000;
 /** The preview follows real names one by one, so it gets more room. */
 const PREVIEW_ALLOWANCE = 200_000;
 
-/** The effects of steps that run one after another in one shell. It never throws for any text. */
-export function analyse(steps: readonly string[], world: World): Effects {
-  const length = steps.reduce((sum, step) => sum + step.length, 0);
-  const collector = new EffectCollector(world, (world.replay ? PREVIEW_ALLOWANCE : BASE_ALLOWANCE) + length * 2);
-  const shell: ShellState = {
+export function startingShell(world: World): ShellState {
+  return {
     dialect: world.shell,
     cwd: world.cwd,
     logical: logicalFolder(world),
@@ -27,6 +24,13 @@ export function analyse(steps: readonly string[], world: World): Effects {
     aliases: new Map(Object.entries(world.shellOptions?.aliases ?? {})),
     unusualExpansion: world.shellOptions?.unusualGlobs,
   };
+}
+
+/** The effects of steps that run one after another in one shell. It never throws for any text. */
+export function analyse(steps: readonly string[], world: World): Effects {
+  const length = steps.reduce((sum, step) => sum + step.length, 0);
+  const collector = new EffectCollector(world, (world.replay ? PREVIEW_ALLOWANCE : BASE_ALLOWANCE) + length * 2);
+  const shell = startingShell(world);
   try {
     if (length > LONGEST_COMMAND) throw new LimitReached(`It is longer than ${count(LONGEST_COMMAND, 'character')}`);
     const walker = new Walker(collector);

@@ -1,6 +1,10 @@
 // What a command would do, as far as its text tells. Risk, the preview and undo's scope are all read from this.
 import type { Realm } from '../programs/entry.ts';
 import type { Invocation } from '../programs/facts.ts';
+import type { Value } from './shell/value.ts';
+
+/** The `program` of an edit's effects. */
+export const EDIT = 'the edit';
 
 export type FileAction =
   /** Sees names and sizes, not content. */
@@ -72,6 +76,15 @@ export interface Consequence {
   message: string;
 }
 
+/** A call of a program whose effects are not all known. */
+export interface OpaqueCall {
+  program: string;
+  /** Undefined if it is not known, or is on another machine. */
+  folder: string | undefined;
+  /** Its arguments, and the values of the variables that the line has set. A part that is not known is `UNKNOWN`. */
+  words: Value[];
+}
+
 export interface Effects {
   programs: Invocation[];
   /** Known commands among the arguments of a program that may be a launcher. */
@@ -80,8 +93,7 @@ export interface Effects {
   consequences: Consequence[];
   /** In plain words, each thing that could not be worked out. */
   unknowns: string[];
-  /** The programs whose effects are not all known, with the folders that they run in. */
-  opaque: { program: string; folder: string | undefined }[];
+  opaque: OpaqueCall[];
   /** Local scripts and task files whose content runs. */
   scripts: string[];
   /** For the preview: what it does to commits, branches and stashes, in sentences. */

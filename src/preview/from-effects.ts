@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { orUndefined } from '../core/errors.ts';
 import { childPath, native } from '../core/file-names.ts';
 import { ancestors, isWithin, shortPath } from '../core/paths.ts';
-import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
+import { EDIT, type Effects, type FileEffect, isChange } from '../effects/effects.ts';
 import type { World } from '../effects/world.ts';
 import { SHELL } from '../programs/facts.ts';
 import { type Preview, smallContent } from './preview.ts';
@@ -141,7 +141,7 @@ class Simulation {
   }
 
   private doubtLink(link: string | undefined): void {
-    if (link !== undefined && this.program !== SHELL)
+    if (link !== undefined && this.program !== SHELL && this.program !== EDIT)
       this.doubts.add(`${shortPath(link, this.world)} is a link, which ${this.program} may follow or replace.`);
   }
 

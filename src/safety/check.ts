@@ -2,8 +2,8 @@ import type { UserRules } from '../config/schema.ts';
 import { statOf } from '../core/file-names.ts';
 import { rank, type Verdict } from '../core/verdict.ts';
 import { listed } from '../core/words.ts';
-import { analyse } from '../effects/analyse.ts';
 import { type Consequence, type Effects, isChange, isReadOnly } from '../effects/effects.ts';
+import { effectsOf, type Work } from '../effects/work.ts';
 import type { World } from '../effects/world.ts';
 import { blocklistFindings } from './blocklist.ts';
 import { actor, specialRisk, VERBS } from './file-risks.ts';
@@ -72,7 +72,12 @@ function notes(effects: Effects): Finding[] {
 
 /** The verdict on steps that run one after another in one shell. */
 export function check(steps: readonly string[], world: World, rules: UserRules = {}): Checked {
-  const effects = analyse(steps, { ...world, trusted: rules.trust });
+  return checkWork({ kind: 'shell', steps }, world, rules);
+}
+
+export function checkWork(work: Work, world: World, rules: UserRules): Checked {
+  const effects = effectsOf(work, { ...world, trusted: rules.trust });
+  const unknownRule = work.kind === 'tool' ? 'mcp-tool' : 'not-understood';
   const findings: Finding[] = effects.refused
     ? [
         {
@@ -85,9 +90,10 @@ export function check(steps: readonly string[], world: World, rules: UserRules =
         ...effects.consequences.map(consequenceFinding),
         ...fileFindings(effects, world),
         ...userFindings([...effects.programs, ...effects.supposedPrograms], rules),
-        ...effects.unknowns.map((message): Finding => ({ risk: 'medium', rule: 'not-understood', message })),
+        ...effects.unknowns.map((message): Finding => ({ risk: 'medium', rule: unknownRule, message })),
       ];
-  if (!findings.some(({ risk }) => risk === 'blocked')) findings.push(...steps.flatMap(blocklistFindings));
+  if (work.kind === 'shell' && !findings.some(({ risk }) => risk === 'blocked'))
+    findings.push(...work.steps.flatMap(blocklistFindings));
   findings.sort((a, b) => rank(b.risk) - rank(a.risk));
 
   const risk = findings[0]?.risk ?? 'low';

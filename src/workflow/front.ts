@@ -5,6 +5,7 @@ import type { Author } from '../core/authors.ts';
 import { DriftError, EXIT } from '../core/errors.ts';
 import type { Plan, Question } from '../core/plan.ts';
 import type { FileEffect } from '../effects/effects.ts';
+import type { DirectWork } from '../effects/work.ts';
 import type { World } from '../effects/world.ts';
 import type { SetupDialog } from '../model/model.ts';
 import type { Checked } from '../safety/check.ts';
@@ -35,13 +36,13 @@ export interface Origin {
 export interface Proposal extends Checked {
   query: string;
   plan: Plan;
+  /** What is done, where that is not the plan's commands. It is not rehearsed, nor recorded unless it is done. */
+  work?: DirectWork | undefined;
   notes?: Notes | undefined;
   /** The model's second choice, where this one is doubtful. */
   runnerUp?: Proposal | undefined;
   /** The same request would not call for the same command again. */
   unrepeatable?: boolean | undefined;
-  /** Its command only stands for work that Drift does itself. It is not rehearsed, nor recorded unless it is done. */
-  isStandIn?: boolean;
   /** What a yes rests on besides the commands. If that is another by the time of the run, the user is asked again. */
   stake?: string;
   /** The command that was offered, if the user has edited it into this one. */

@@ -1,9 +1,9 @@
 // Before a run: what it would change, and how much of that undo could take back.
 import { isWithin } from '../core/paths.ts';
 import { commandsOf } from '../core/plan.ts';
-import { analyse } from '../effects/analyse.ts';
-import { type Effects, type FileEffect, isChange, isReadOnly, type Realm } from '../effects/effects.ts';
+import { type Effects, type FileEffect, isChange, type Realm } from '../effects/effects.ts';
 import { isDirectory } from '../effects/files/locate.ts';
+import { effectsOf } from '../effects/work.ts';
 import type { World } from '../effects/world.ts';
 import { previewFromEffects } from '../preview/from-effects.ts';
 import type { Preview } from '../preview/preview.ts';
@@ -15,6 +15,7 @@ import { surveyScope } from '../store/snapshot/save-methods.ts';
 import { type Additions, type Root, scopeOf, type Touched } from '../store/snapshot/scope.ts';
 import type { Survey } from '../store/snapshot/survey.ts';
 import type { Proposal, Session } from './front.ts';
+import { workOf } from './proposal.ts';
 
 export interface Coverage {
   roots: Root[];
@@ -43,8 +44,6 @@ export interface Impact {
   touched: Touched[];
   /** A rehearsal ran to its end. */
   wasRehearsed: boolean;
-  /** What a step's own read-only dry run printed. */
-  dryRun?: string | undefined;
 }
 
 const MOST_COMPARED = 50;
@@ -60,9 +59,10 @@ const BEYOND: Record<Realm, string | undefined> = {
   system: "the system's state",
 };
 
-function concrete({ plan, origin }: Proposal, { world, settings }: Session): Concrete {
+function concrete(proposal: Proposal, { world, settings }: Session): Concrete {
+  const { origin } = proposal;
   const looking = { ...world, trusted: settings.rules.trust, replay: replayer(world.cwd) };
-  const effects = analyse(commandsOf(plan), looking);
+  const effects = effectsOf(workOf(proposal), looking);
   if (origin?.isFolderUnsure || origin?.isUnread) effects.complete = false;
   return { effects, operations: new FileOperations(effects), world: looking };
 }
@@ -80,7 +80,6 @@ function coverageOf(
 ): Coverage {
   const more: Additions = {
     touched: trial.touched,
-    listed: proposal.plan.affected_files ?? [],
     carried: operations.carried,
     areas: areasOf(proposal, effects, session.world),
     omitted: effects.files.flatMap((file) => (proposal.origin?.omits?.(file) && !file.glob && file.path) || []),
@@ -140,14 +139,6 @@ function worthRehearsing({ effects, operations }: Concrete, watched: boolean): b
   );
 }
 
-function dryRunOutput({ plan }: Proposal, world: World): string | undefined {
-  const dryRun = plan.commands[0]?.dry_run;
-  const effects = dryRun && analyse([dryRun], { ...world, shell: 'bash', replay: undefined });
-  return effects && isReadOnly(effects) && !effects.network && !effects.readsSecrets
-    ? world.replay?.(dryRun)
-    : undefined;
-}
-
 function previewOf(proposal: Proposal, { effects, world }: Concrete): Preview | undefined {
   const changesFiles = !effects.complete || proposal.effects.files.some((file) => isChange(file) && !file.elsewhere);
   return changesFiles ? previewFromEffects(effects, world) : undefined;
@@ -169,7 +160,7 @@ export function reachOf(proposal: Proposal, { preview, concrete: known }: Impact
 export async function impactOf(proposal: Proposal, session: Session, watched: boolean): Promise<Impact> {
   const known = concrete(proposal, session);
   const { effects, world } = known;
-  const tries = session.settings.rehearse && !proposal.isStandIn && worthRehearsing(known, watched);
+  const tries = session.settings.rehearse && !proposal.work && worthRehearsing(known, watched);
   const rehearsal: Rehearsal | undefined = tries
     ? await (await import('../preview/rehearsal/rehearse.ts')).rehearse(commandsOf(proposal.plan), effects, world)
     : undefined;
@@ -178,5 +169,5 @@ export async function impactOf(proposal: Proposal, session: Session, watched: bo
   const coverage = coverageOf(proposal, known, { touched, whole: wasRehearsed }, session);
   const impact = { concrete: known, coverage, touched, wasRehearsed };
   if (rehearsal && !(rehearsal.hindered && effects.complete)) return { ...impact, preview: rehearsal };
-  return { ...impact, preview: previewOf(proposal, known), dryRun: dryRunOutput(proposal, world) };
+  return { ...impact, preview: previewOf(proposal, known) };
 }

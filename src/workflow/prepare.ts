@@ -5,7 +5,7 @@ import { rank } from '../core/verdict.ts';
 import type { Confirmation, Decision, Offer, Proposal, Session } from './front.ts';
 import type { Impact } from './impact.ts';
 import type { Policy, Ruling } from './policy.ts';
-import { assess, questionError } from './proposal.ts';
+import { assess, checked, questionError } from './proposal.ts';
 import { recordUnrun } from './run/record.ts';
 
 export interface Task {
@@ -81,7 +81,7 @@ function covers(shown: Offer, now: Offer): boolean {
 
 /** Files can change while a person thinks, so the command is read again, though not rehearsed again. */
 async function afterWait({ proposal: shown, impact }: Offer, task: Task, session: Session): Promise<Offer> {
-  const proposal = (await task.renew?.()) ?? { ...shown, ...assess(shown.query, shown.plan, session) };
+  const proposal = (await task.renew?.()) ?? checked(shown, session);
   return offerOf(proposal, hasImpact(proposal) ? (await impacts()).impactNow(proposal, impact, session) : undefined);
 }
 
@@ -93,11 +93,11 @@ function edited(
   const steps = commands.map(
     (command) => plan.commands.find((step) => step.command === command) ?? { command, description: '' },
   );
-  const checked = assess(query, { ...plan, commands: steps, summary: '', explanation: '' }, session);
+  const assessed = assess(query, { ...plan, commands: steps, summary: '', explanation: '' }, session);
   const isChanged = commands.join('\n') !== commandsOf(plan).join('\n');
   // Only a plan with notes answers a request.
   return {
-    ...checked,
+    ...assessed,
     unrepeatable,
     corrects: corrects ?? (notes && isChanged ? commandsOf(plan).join('\n') : undefined),
   };

@@ -1,38 +1,43 @@
 // A plan with its verdict.
-import { dirname } from 'node:path';
 import { DriftError } from '../core/errors.ts';
 import { shortPath } from '../core/paths.ts';
 import { commandsOf, type Plan, planOf } from '../core/plan.ts';
 import { listed } from '../core/words.ts';
-import { exists } from '../effects/files/locate.ts';
-import { quote } from '../effects/shell/quote.ts';
-import { check } from '../safety/check.ts';
+import type { DirectWork, Work } from '../effects/work.ts';
+import type { World } from '../effects/world.ts';
+import { checkWork } from '../safety/check.ts';
 import type { Proposal, Session } from './front.ts';
 
-export interface EditedFile {
-  /** Absolute. */
-  path: string;
-  deletes?: boolean;
+export function workOf({ work, plan }: Pick<Proposal, 'work' | 'plan'>): Work {
+  return work ?? { kind: 'shell', steps: commandsOf(plan) };
 }
 
-/** The one place where a plan is checked. All that follows is handed this reading. */
-export function assess(query: string, plan: Plan, { world, settings }: Session): Proposal {
-  const checked = check(commandsOf(plan), world, settings.rules);
-  const { risk } = checked.verdict;
+/** The one place where work is checked. All that follows is handed this reading. */
+export function checked<T extends Pick<Proposal, 'query' | 'plan' | 'work'>>(
+  subject: T,
+  { world, settings }: Session,
+): T & Proposal {
+  const result = checkWork(workOf(subject), world, settings.rules);
+  const { risk } = result.verdict;
   // The plan's risk is the checker's, whatever the model said.
-  return { ...checked, query, plan: { ...plan, risk: risk === 'blocked' ? 'high' : risk } };
+  return { ...subject, ...result, plan: { ...subject.plan, risk: risk === 'blocked' ? 'high' : risk } };
 }
 
-/** An edit goes down the same path as a command: it is checked and saved as the command that would make it. */
-export function assessEdit(query: string, verb: string, files: readonly EditedFile[], session: Session): Proposal {
-  const commands = files.map(({ path, deletes }) => {
-    if (deletes) return `rm ${quote(path)}`;
-    return `${exists(dirname(path)) ? '' : `mkdir -p ${quote(dirname(path))} && `}echo content > ${quote(path)}`;
-  });
-  const names = files.map(({ path }) => shortPath(path, session.world).replaceAll('\n', ' '));
-  // A comment, so that `drift again` on its row does nothing.
-  const recordedAs = `# ${verb} ${listed(names, 6)}`;
-  return { ...assess(query, planOf(commands.join('\n')), session), isStandIn: true, unrepeatable: true, recordedAs };
+export function assess(query: string, plan: Plan, session: Session): Proposal {
+  return checked({ query, plan }, session);
+}
+
+export function titleOf(work: DirectWork, world: World): string {
+  if (work.kind === 'tool') return `${work.server}: ${work.tool}`.replace(/\s+/g, ' ');
+  const [verb, paths] = work.kind === 'edit' ? [work.verb, work.files.map(({ path }) => path)] : ['read', work.paths];
+  const names = paths.map((path) => shortPath(path, world).replaceAll('\n', ' '));
+  return `${verb} ${listed(names, 6)}`;
+}
+
+export function assessWork(query: string, work: DirectWork, session: Session): Proposal {
+  // The plan is only for the history. It is a comment, so that `drift again` on its row does nothing.
+  const recordedAs = `# ${titleOf(work, session.world)}`;
+  return checked({ query, plan: planOf(recordedAs), work, unrepeatable: true, recordedAs }, session);
 }
 
 export function questionError({ clarification_needed: questions = [] }: Plan): DriftError {

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync, writeFileSync, writeSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { analyse } from '../../src/effects/analyse.ts';
 import { rehearse } from '../../src/preview/rehearsal/rehearse.ts';
@@ -80,13 +80,17 @@ test('a preview takes nothing out of a FIFO', async () => {
   expect(readSync(pipe, Buffer.alloc(9))).toBe(5);
 });
 
-test("a step's dry run is used only if it is read-only", async () => {
-  const reply = (dry_run) => JSON.stringify({ commands: [{ command: 'unheard-of', description: '', dry_run }] });
-  const { home } = await homeWithModel(reply('echo would go'), reply('touch ran'));
+test("a model's dry_run and affected_files stay in the JSON, and nothing acts on them", async () => {
+  const step = { command: 'rm a.txt', description: '', dry_run: 'cat ../other' };
+  const { home } = await homeWithModel(JSON.stringify({ commands: [step], affected_files: ['../other'] }));
+  writeFileSync(`${home.work}/a.txt`, 'a');
+  writeFileSync(`${home.path}/other`, 'not for the screen');
   const options = { env: { DRIFT_REHEARSE: '0' } };
-  expect((await home.drift(['--dry-run', 'x'], options)).stdout).toMatch(/Dry run +would go/);
-  expect((await home.drift(['--dry-run', 'x'], options)).stdout).not.toContain('Dry run');
-  expect(home.list()).toEqual([]);
+  expect((await home.drift(['--dry-run', 'x'], options)).stdout).not.toContain('not for the screen');
+  expect(JSON.parse((await home.drift(['--json', 'x'], options)).stdout).plan).toMatchObject({
+    commands: [step],
+    affected_files: ['../other'],
+  });
 });
 
 withOverlay('a rehearsal finds what an opaque program writes outside the folder, and undo restores it', async () => {

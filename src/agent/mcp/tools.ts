@@ -1,12 +1,10 @@
-// A server's tools as the chat's own. A call goes down the path as a program that Drift has no entry for.
+// A server's tools as the chat's own.
 import { createHash } from 'node:crypto';
 import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/client';
-import { planOf } from '../../core/plan.ts';
 import { clipped, duration } from '../../core/words.ts';
-import type { Proposal } from '../../workflow/front.ts';
-import { assess } from '../../workflow/proposal.ts';
+import { assessWork } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run/execute.ts';
-import { argumentsIn, type Tool, type Workspace } from '../tools/tool.ts';
+import { argumentsIn, type Tool } from '../tools/tool.ts';
 import type { Server } from './server.ts';
 
 /** Model servers take no longer name. */
@@ -32,22 +30,6 @@ function textOf({ content = [], structuredContent }: CallToolResult): string {
   return parts.join('\n') || JSON.stringify(structuredContent) || '(no output)';
 }
 
-function standIn(name: string, server: Server, tool: string, { query, session }: Workspace): Proposal {
-  // Its name is not the user's word for a program, so no rule of trust applies to it.
-  const settings = { ...session.settings, rules: {} };
-  const proposal = assess(query, planOf('mcp-tool'), { ...session, settings });
-  const sends = server.host ? `, and sends these arguments to ${server.host}` : '';
-  const message = `It is a tool of the server ${server.name}${sends}. Undo cannot know what it does.`;
-  return {
-    ...proposal,
-    verdict: { ...proposal.verdict, reasons: [{ rule: 'mcp-tool', message }] },
-    isStandIn: true,
-    unrepeatable: true,
-    stake: name,
-    recordedAs: `# ${server.name}: ${tool}`.replace(/\s+/g, ' '),
-  };
-}
-
 export function serverTool(server: Server, { name: own, description = '', inputSchema }: ListedTool): Tool {
   const name = nameOf(server.name, own);
   const { $schema: _, ...parameters } = inputSchema;
@@ -65,7 +47,11 @@ export function serverTool(server: Server, { name: own, description = '', inputS
       const input = argumentsIn(json);
       return {
         subject: Object.keys(input).length > 0 ? JSON.stringify(input) : '',
-        proposal: standIn(name, server, own, place),
+        proposal: assessWork(
+          place.query,
+          { kind: 'tool', server: server.name, tool: own, host: server.host },
+          place.session,
+        ),
         async perform(approval) {
           const { text, exitCode, outcome, undoable } = await guarded(approval, place.session, async () => {
             const started = Date.now();

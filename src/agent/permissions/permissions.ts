@@ -111,13 +111,13 @@ async function isOrdinary({ proposal, impact }: Offer, { root, session: { world 
     ) &&
     !changes.some(writesThroughHardLink) &&
     !effects.programs.some((invocation) => does(invocation, 'configures')) &&
-    (proposal.isStandIn === true || !(await concernAboutCommand(proposal, root, world)))
+    (proposal.work !== undefined || !(await concernAboutCommand(proposal, root, world)))
   );
 }
 
 /** The kinds of command in the offer, if the user can allow them for good. */
 export async function allowableKinds(offer: Offer, place: Workspace): Promise<string[] | undefined> {
-  const kinds = offer.proposal.isStandIn ? undefined : kindsIn(offer.proposal, place.session.world);
+  const kinds = offer.proposal.work ? undefined : kindsIn(offer.proposal, place.session.world);
   return kinds && (await isOrdinary(offer, place)) ? kinds : undefined;
 }
 

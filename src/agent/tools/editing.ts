@@ -7,7 +7,7 @@ import { DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { count } from '../../core/words.ts';
 import { entryPath, exists, physicalPath } from '../../effects/files/locate.ts';
-import { assessEdit } from '../../workflow/proposal.ts';
+import { assessWork } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run/execute.ts';
 import type { Edit } from '../events.ts';
 import { absolute, concernAbout, textIn } from '../project.ts';
@@ -22,7 +22,10 @@ function changing(verb: string, named: string, edit: Edit, stake: string, place:
   return {
     subject: name,
     concern: concernAbout(named, place.root, session.world),
-    proposal: { ...assessEdit(place.query, verb, [{ path: entryPath(named) }], session), stake },
+    proposal: {
+      ...assessWork(place.query, { kind: 'edit', verb, files: [{ path: entryPath(named) }] }, session),
+      stake,
+    },
     edit: { ...edit, path: name },
     async perform(approval) {
       const { undoable } = await guarded(approval, session, async () => {

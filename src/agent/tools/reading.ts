@@ -25,7 +25,7 @@ function reading(
   const named = absolute(path || '.', world);
   const concern = concernAbout(named, place.root, world);
   const real = physicalPath(named);
-  return { ...looking(place, real), subject, concern, perform: async () => read(real) };
+  return { ...looking(place, named), subject, concern, perform: async () => read(real) };
 }
 
 /** As many of the lines as fit, and within a time that a runaway pattern cannot pass. */

@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
 import type { ToolName } from '../../config/schema.ts';
 import { DriftError, orUndefined } from '../../core/errors.ts';
-import { planOf } from '../../core/plan.ts';
+import { physicalPath } from '../../effects/files/locate.ts';
 import type { ToolSpec } from '../../model/model.ts';
 import type { CarriedState } from '../../runner/shell.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import type { Approval } from '../../workflow/prepare.ts';
-import { assess } from '../../workflow/proposal.ts';
+import { assessWork } from '../../workflow/proposal.ts';
 import type { AgentFront, Request, Status, ToolStep } from '../events.ts';
 import type { Turn } from '../turn.ts';
 
@@ -45,9 +45,10 @@ export interface ToolAction extends Pick<Request, 'concern' | 'edit'> {
   perform(approval: Approval, step: ToolStep, report: () => void): Promise<Result>;
 }
 
-/** Work that only looks goes down the path as the command that does nothing, so that one mechanism asks about all. */
-export function looking({ query, session }: Workspace, stake?: string): Pick<ToolAction, 'proposal' | 'onlyLooks'> {
-  return { onlyLooks: true, proposal: { ...assess(query, planOf(':'), session), isStandIn: true, stake } };
+/** For a tool that runs nothing and writes nothing. `path` is what it reads, if anything. */
+export function looking({ query, session }: Workspace, path?: string): Pick<ToolAction, 'proposal' | 'onlyLooks'> {
+  const proposal = assessWork(query, { kind: 'read', paths: path ? [path] : [] }, session);
+  return { onlyLooks: true, proposal: { ...proposal, stake: path && physicalPath(path) } };
 }
 
 export interface Tool {

@@ -127,7 +127,13 @@ export class Call {
 
   opaque(why: string = 'runs code that Drift cannot see into'): void {
     const { program, shell, collector } = this;
-    collector.effects.opaque.push({ program, folder: shell.elsewhere ? undefined : shell.cwd });
+    const assigned = [...shell.variables.values()].flat();
+    collector.spend(assigned.length / 100);
+    collector.effects.opaque.push(
+      shell.elsewhere
+        ? { program, folder: undefined, words: [] }
+        : { program, folder: shell.cwd, words: [...this.args, ...assigned] },
+    );
     collector.unknown(`${program} ${why}.`);
   }
 

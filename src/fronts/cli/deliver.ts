@@ -24,7 +24,7 @@ export async function deliver(task: Task, flags: Flags, session: Session, search
     ...(source ? [`From: ${source}`] : []),
     ...corrections.map((mend) => `Corrected: ${mend}`),
     ...doubts.map((doubt) => `Doubt: ${doubt}`),
-    ...(proposal.runnerUp ? [`Author-up: ${joinSteps(commandsOf(proposal.runnerUp.plan))}`] : []),
+    ...(proposal.runnerUp ? [`Runner-up: ${joinSteps(commandsOf(proposal.runnerUp.plan))}`] : []),
   ];
   for (const note of notes) session.front.notice(note);
   if (flags.json) {

@@ -50,7 +50,7 @@ function putInLine(row: ListedRow, { world }: Session): void {
 
 export async function pick(search: Search, flags: Flags, session: Session): Promise<number> {
   if (!session.front.interactive || flags.json)
-    throw usageError('--pick needs a terminal, and gives no JSON.', 'Permissions it out for a list.');
+    throw usageError('--pick needs a terminal, and gives no JSON.', 'Leave it out for a list.');
   const page = new Output(process.stderr);
   const source = {
     rowsFor: (words: string) =>

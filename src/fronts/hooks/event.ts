@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { expandHome } from '../../config/home.ts';
 import { AGENT_TITLES, type AgentName } from '../../core/authors.ts';
 import { names } from '../../core/words.ts';
-import type { EditedFile } from '../../workflow/proposal.ts';
+import type { EditedFile } from '../../effects/work.ts';
 import { folderInTranscript } from './transcript.ts';
 
 type Fields = Record<string, unknown>;

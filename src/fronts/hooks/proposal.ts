@@ -6,7 +6,7 @@ import { isChange, isRelative } from '../../effects/effects.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
 import { mayBeProject, projectRoot, type World } from '../../effects/world.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
-import { assess, assessEdit } from '../../workflow/proposal.ts';
+import { assess, assessWork } from '../../workflow/proposal.ts';
 import type { EditWork, HookEvent, ShellWork } from './event.ts';
 
 export function worldOf(event: HookEvent, work: ShellWork | EditWork, here: World): World {
@@ -37,7 +37,7 @@ export function proposalOf(
   const isShell = 'command' in work;
   const proposal = isShell
     ? assess(work.description ? `${title}: ${work.description}` : title, planOf(work.command), session)
-    : assessEdit(title, work.verb, work.files, session);
+    : assessWork(title, { kind: 'edit', verb: work.verb, files: work.files }, session);
   const isFolderUnsure =
     isShell && work.folder === undefined && proposal.effects.files.filter(isChange).some(isRelative);
   const areas = proposal.verdict.readOnly ? [] : areasOf(event, proposal, session.world);

@@ -39,13 +39,11 @@ export class McpTools {
     const refusal = await objectionTo(offer, session);
     return {
       verdict: proposal.verdict,
-      changes: items
-        .slice(0, MOST_PATHS)
-        .map(({ status, path, to }) => ({
-          fate: status,
-          path: shortPath(path, world),
-          to: to && shortPath(to, world),
-        })),
+      changes: items.slice(0, MOST_PATHS).map(({ status, path, to }) => ({
+        fate: status,
+        path: shortPath(path, world),
+        to: to && shortPath(to, world),
+      })),
       changes_in_all: items.length,
       incomplete:
         proposal.verdict.risk === 'blocked'

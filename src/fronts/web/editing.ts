@@ -9,7 +9,7 @@ import type { World } from '../../effects/world.ts';
 import type { Session } from '../../workflow/front.ts';
 import type { Policy } from '../../workflow/policy.ts';
 import { prepare } from '../../workflow/prepare.ts';
-import { assessEdit } from '../../workflow/proposal.ts';
+import { assessWork } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run/execute.ts';
 import { inProject } from './files.ts';
 import type { Source } from './protocol.ts';
@@ -49,7 +49,7 @@ export async function saveFile(
   };
   const after = inFormOf(unchanged(), text);
   const approval = await prepare(
-    { proposal: assessEdit('An edit on the page', 'save', [{ path: file }], session) },
+    { proposal: assessWork('An edit on the page', { kind: 'edit', verb: 'save', files: [{ path: file }] }, session) },
     session,
     bySaving(session),
   );

@@ -1,9 +1,9 @@
 // Which paths a snapshot covers.
 import { statSync } from 'node:fs';
-import { dirname, isAbsolute, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { orUndefined } from '../../core/errors.ts';
 import { readText } from '../../core/files.ts';
-import { ancestors, isWithin, withHome } from '../../core/paths.ts';
+import { ancestors, isWithin } from '../../core/paths.ts';
 import { analyse } from '../../effects/analyse.ts';
 import { type Effects, type FileEffect, isChange } from '../../effects/effects.ts';
 import { entryPath, isDirectory, physicalPath } from '../../effects/files/locate.ts';
@@ -128,7 +128,6 @@ export function finished(roots: readonly Root[], world: World): Root[] {
 /** What a scope holds besides the paths that the effects name. */
 export interface Additions {
   touched: readonly Touched[];
-  listed: readonly string[];
   carried: ReadonlyMap<string, string>;
   /** Where to look for what the effects leave unknown. */
   areas: readonly Pick<Root, 'path' | 'thorough'>[];
@@ -136,15 +135,10 @@ export interface Additions {
 }
 
 export function scopeOf(effects: Effects, more: Additions, world: World): Root[] {
-  const listed = more.listed
-    .map((path) => withHome(path, world.home))
-    .map((path) => entryPath(isAbsolute(path) ? path : `${world.cwd}/${path}`));
   const roots: Root[] = [
     ...effects.files.filter(isChange).flatMap((file) => [...rootsOfEffect(file), ...linkedRoots(file)]),
     ...(more.areas.length > 0 ? effects.scripts : []).flatMap((script) => rootsOfScript(script, world)),
     ...more.touched.map(({ path, tree }): Root => ({ path, reach: tree ? 'tree' : 'entry' })),
-    // A model's word is not worth a walk through a folder that it merely names.
-    ...listed.map((path): Root => ({ path, reach: effects.complete || isWithin(world.cwd, path) ? 'entry' : 'area' })),
     ...more.areas.map((area): Root => ({ ...area, reach: 'area', guessed: true })),
   ];
   const ends = new Set([...more.carried].flat());

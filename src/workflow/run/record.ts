@@ -50,5 +50,5 @@ export function record(row: HistoryRow, reporter: Reporter): boolean {
 
 /** A plan that was refused or cancelled is kept too, so that the request is not lost. */
 export function recordUnrun(proposal: Proposal, session: Session): void {
-  if (!session.settings.dry_run && !proposal.isStandIn) record(newRow(proposal, session), session.front);
+  if (!session.settings.dry_run && !proposal.work) record(newRow(proposal, session), session.front);
 }

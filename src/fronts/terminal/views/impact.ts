@@ -132,11 +132,10 @@ export function coverageText({ roots, survey, beyond, certainty, full }: Coverag
     : `covers this folder, and all that changed in the rehearsal. The real run could change more.${limit}`;
 }
 
-export function impactRows(page: Output, { preview, coverage, dryRun }: Impact, world: World, most?: number): string[] {
+export function impactRows(page: Output, { preview, coverage }: Impact, world: World, most?: number): string[] {
   const undo = oneLine(coverageText(coverage, world));
   return [
     ...(preview ? previewRows(page, preview, world, most) : []),
-    ...page.field('Dry run', (dryRun ?? '').split('\n').filter(Boolean).slice(0, NAMES_SHOWN).map(oneLine)),
     ...page.field('Undo', [coverage.full || undo.startsWith('covers') ? undo : page.paint.yellow(undo)]),
   ];
 }
