@@ -11,7 +11,7 @@ import { byConsent } from '../../../src/workflow/policy.ts';
 import { prepare } from '../../../src/workflow/prepare.ts';
 import { assess } from '../../../src/workflow/proposal.ts';
 import { guarded } from '../../../src/workflow/run/execute.ts';
-import { incompleteness, travel } from '../../../src/workflow/undo/undo.ts';
+import { incompleteness, undoOrRedo } from '../../../src/workflow/undo/undo.ts';
 import { type Case, commandOf } from './cases.ts';
 import { type Disk, differences, diskAt, looksAlike, lostFrom } from './disk.ts';
 import { untruthsIn } from './previews.ts';
@@ -69,7 +69,7 @@ async function run(approval, session) {
 /** What the command line would print last, and whether it would exit with 0. */
 async function go(direction: 'undo' | 'redo', id: string | undefined, session) {
   try {
-    const done = await travel({ direction, id, only: [] }, session, ignore);
+    const done = await undoOrRedo({ direction, id, only: [] }, session, ignore);
     const held = done.flatMap(({ restoration }) => restoration.held.map(({ path, why }) => `${path}: ${why}`));
     return { isWhole: !incompleteness(done), words: held.join('; ') || outcomeOf(done, direction, false) };
   } catch (error) {
