@@ -85,7 +85,7 @@ async function answerOf(asker, task) {
   });
   const command = run.rc === 0 ? run.stdout.trim() : '';
   const notes = run.stderr.replace(/took \d+\n$/, '').trim();
-  const [, second] = /^Author-up: (.*)/m.exec(notes) ?? [];
+  const [, second] = /^Runner-up: (.*)/m.exec(notes) ?? [];
   return {
     id: task.id,
     group: task.group ?? task.id.split('-')[0],

@@ -70,7 +70,7 @@ test('without probabilities a small model is asked again, and doubted only if it
   const { stdout, stderr } = await (await small('head a.txt', 'tail a.txt')).home.drift(PRINT);
   expect([stdout, stderr]).toEqual([
     'head a.txt\n',
-    expect.stringMatching(/Doubt: Asked again.*Author-up: tail a.txt/s),
+    expect.stringMatching(/Doubt: Asked again.*Runner-up: tail a.txt/s),
   ]);
 });
 
