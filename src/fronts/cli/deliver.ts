@@ -22,7 +22,7 @@ export async function deliver(task: Task, flags: Flags, session: Session, search
   const { source, corrections = [], doubts = [] } = proposal.notes ?? {};
   const notes = [
     ...(source ? [`From: ${source}`] : []),
-    ...corrections.map((mend) => `Corrected: ${mend}`),
+    ...corrections.map((mend) => `Mended: ${mend}`),
     ...doubts.map((doubt) => `Doubt: ${doubt}`),
     ...(proposal.runnerUp ? [`Runner-up: ${joinSteps(commandsOf(proposal.runnerUp.plan))}`] : []),
   ];

@@ -35,7 +35,7 @@ export function noteRows(page: Output, { notes, runnerUp }: Proposal): string[] 
   const { source, corrections = [], doubts = [] } = notes ?? {};
   return [
     ...page.field('From', source ? [oneLine(source)] : []),
-    ...page.field('Corrected', corrections.map(oneLine)),
+    ...page.field('Mended', corrections.map(oneLine)),
     ...page.field('Doubt:', doubts.map(oneLine), page.paint.yellow),
     ...page.field('Or else', runnerUp ? [oneLine(joinSteps(commandsOf(runnerUp.plan)))] : []),
   ];
