@@ -6,7 +6,7 @@ import { driftPath, ensureDriftHome } from '../config/home.ts';
 import { DriftError, orUndefined } from '../core/errors.ts';
 import { readText, replaceFile } from '../core/files.ts';
 import { clipped } from '../core/words.ts';
-import type { Message } from '../model/model.ts';
+import type { Echo, Message, ToolCall } from '../model/model.ts';
 import type { AgentEvent, Board, Remark, ToolStep } from './events.ts';
 
 export interface ChatRecord extends Message {
@@ -60,6 +60,17 @@ function chatIds(): string[] {
   );
 }
 
+/** Release 0.2 kept the echo of a whole message in its first call. */
+function withEchoMoved(entry: ChatRecord): ChatRecord {
+  const moved = (call: ToolCall | undefined, part: 'ofMessage' | 'ofCall'): Echo | undefined => {
+    const echo = call?.echo as { model: string; ofMessage?: object; ofCall?: object } | undefined;
+    return echo?.[part] && { model: echo.model, fields: echo[part] };
+  };
+  if (!entry.calls?.some(({ echo }) => echo && !echo.fields)) return entry;
+  const calls = entry.calls.map((call) => ({ ...call, echo: moved(call, 'ofCall') }));
+  return { ...entry, calls, echo: moved(entry.calls[0], 'ofMessage') };
+}
+
 function read(id: string): Chat {
   const chat = orUndefined(() => JSON.parse(readText(pathOf(id)) ?? ''));
   if (chat?.version > FORMAT_VERSION)
@@ -69,7 +80,7 @@ function read(id: string): Chat {
       `${pathOf(id)} cannot be read as a conversation.`,
       'Correct it or remove it; it was left as it is.',
     );
-  return { ...chat, id };
+  return { ...chat, id, entries: chat.entries.map(withEchoMoved) };
 }
 
 export function chatById(prefix: string): Chat {

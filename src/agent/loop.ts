@@ -39,12 +39,13 @@ export async function work({ thread, engine, about, place, mostSteps }: Worker):
       text,
       calls: all,
       areFenced,
+      echo,
     } = await engine.reply(thread, { about, tools: place.tools }, place.signal, onBreak);
     const times = (call: ToolCall): number => made.filter((key) => key === keyOf(call)).length;
     // A model that quotes the command which it has just run is explaining, not asking for it again.
     const calls = all.filter((call) => !areFenced || times(call) === 0).slice(0, MOST_CALLS);
     const isStuck = calls.some((call) => times(call) >= MOST_REPEATS);
-    add({ role: 'assistant', content: text, calls: calls.length > 0 && !isStuck ? calls : undefined });
+    add({ role: 'assistant', content: text, calls: calls.length > 0 && !isStuck ? calls : undefined, echo });
     if (isStuck)
       return {
         answer: text,

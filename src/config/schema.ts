@@ -51,8 +51,11 @@ const rules: Kind<UserRules> = {
   fromText: (value) => JSON.parse(value),
 };
 
+const ENGINES = ['ollama', 'openai', 'embedded'] as const;
+export type ProviderName = (typeof ENGINES)[number];
+
 export interface Profile {
-  provider: 'ollama' | 'openai' | 'embedded';
+  provider: ProviderName;
   endpoint?: string | undefined;
   model?: string | undefined;
   /** The variable that holds its key, or a command that prints the key. */
@@ -66,7 +69,7 @@ export const PROFILE_NAME = /^(?!default$)[a-z][\w-]*$/i;
 const profiles: Kind<Record<string, Profile>> = {
   schema: () => {
     const maybe = z.optional(z.string());
-    const provider = z.enum(['ollama', 'openai', 'embedded']);
+    const provider = z.enum(ENGINES);
     const profile = z.strictObject({ provider, endpoint: maybe, model: maybe, key_env: maybe, key_command: maybe });
     return z.record(z.string().check(z.regex(PROFILE_NAME)), profile);
   },
@@ -116,7 +119,7 @@ const setting = <T>(kind: Kind<T>, fallback: NoInfer<T>, about: string, env?: st
 });
 
 export const SETTINGS = {
-  provider: setting(oneOf('auto', 'ollama', 'openai', 'embedded'), 'auto', 'The engine', 'DRIFT_PROVIDER'),
+  provider: setting(oneOf('auto', ...ENGINES), 'auto', 'The engine', 'DRIFT_PROVIDER'),
   endpoint: setting(text, '', 'The address of the model server', 'DRIFT_ENDPOINT'),
   model: setting(text, '', "The model's name, or the path of a GGUF file", 'DRIFT_MODEL'),
   api_key: setting(text, '', 'Sent to the server as a Bearer token', 'DRIFT_API_KEY'),

@@ -1,5 +1,5 @@
 import { closest } from '../core/distance.ts';
-import { DriftError, EXIT, orUndefined, usageError } from '../core/errors.ts';
+import { attempt, DriftError, EXIT, MALFORMED, usageError } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { driftPath } from './home.ts';
 import { parseJsonObject } from './json.ts';
@@ -29,7 +29,7 @@ export function parseSetting(
   const setting: Setting<unknown> = SETTINGS[key];
   return checked(
     setting,
-    orUndefined(() => setting.fromText(text)),
+    attempt(MALFORMED, () => setting.fromText(text)),
     origin,
     exitCode,
   );

@@ -36,6 +36,8 @@ export const MISSING: readonly string[] = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMET
 /** The user may not do that. */
 export const DENIED: readonly string[] = ['EACCES', 'EPERM', 'EROFS'];
 export const UNREACHABLE: readonly string[] = [...MISSING, ...DENIED];
+/** A file cannot be written there. */
+export const UNWRITABLE: readonly string[] = [...UNREACHABLE, 'EEXIST', 'EISDIR', 'ENOSPC', 'EDQUOT'];
 /** What `JSON.parse` and `new RegExp` throw. */
 export const MALFORMED: readonly string[] = ['SyntaxError'];
 

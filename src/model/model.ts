@@ -1,15 +1,18 @@
-import type { Settings } from '../config/schema.ts';
+import type { ProviderName } from '../config/schema.ts';
 import type { Reporter } from '../core/reporter.ts';
 
-export type Provider = Exclude<Settings['provider'], 'auto'>;
+/** Fields that the model which wrote a message wants back with it: its reasoning, or a signature of that. */
+export interface Echo {
+  model: string;
+  fields: object;
+}
 
 export interface ToolCall {
   id: string;
   name: string;
   /** JSON, as the model wrote it. */
   arguments: string;
-  /** What the model that made the call wants back with it: its reasoning, or a signature of that. */
-  echo?: { model: string; ofMessage?: object | undefined; ofCall?: object | undefined } | undefined;
+  echo?: Echo | undefined;
 }
 
 export interface ToolSpec {
@@ -22,6 +25,7 @@ export interface Message {
   role: 'system' | 'user' | 'assistant' | 'tool';
   content: string;
   calls?: ToolCall[] | undefined;
+  echo?: Echo | undefined;
   /** The call whose result this is. */
   answers?: Pick<ToolCall, 'id' | 'name'>;
 }
@@ -70,6 +74,7 @@ export interface Reply {
   /** It hit the token limit. */
   isCapped?: boolean;
   calls?: ToolCall[];
+  echo?: Echo | undefined;
   usage?: { prompt: number; reply: number };
 }
 
@@ -82,10 +87,10 @@ export interface Abilities {
 }
 
 export interface Model {
-  provider: Provider;
+  provider: ProviderName;
   name: string;
   /** The other machine that prompts go to, if there is one. */
-  remoteHost?: string;
+  remoteHost?: string | undefined;
   /** Parameters, in billions, where they are known. */
   billions?: number;
   /** Why Drift chose it, if the user did not. */
@@ -94,6 +99,8 @@ export interface Model {
   isTaught?: boolean;
   /** Given a last message of its own, it goes on from there. */
   continues?: boolean;
+  /** No reasoning counts against the cap of its reply. */
+  neverReasons?: boolean;
   /** Credentials that must stay out of traces. */
   secrets?: string[];
   abilities(): Promise<Abilities>;

@@ -11,7 +11,7 @@ import { byteSize, count, listed } from '../core/words.ts';
 import { analyse } from '../effects/analyse.ts';
 import { currentWorld } from '../effects/world.ts';
 import { manualFor } from '../manual/manual.ts';
-import { connectIfReady, ENGINE_TITLES } from '../model/selection/connect.ts';
+import { connectIfReady, describeModel } from '../model/selection/connect.ts';
 import { unreadRecipes } from '../planner/recipes.ts';
 import { rehearse } from '../preview/rehearsal/rehearse.ts';
 import { Catalog } from '../programs/catalog.ts';
@@ -67,7 +67,7 @@ async function model({ settings, reporter }: Patient): Promise<Diagnosis> {
     temperature: 0,
     topP: 1,
   });
-  const detail = `${found.name} on ${ENGINE_TITLES[found.provider]}${found.remoteHost ? ' (remote)' : ''}`;
+  const detail = `${describeModel(found)}${found.remoteHost ? ' (remote)' : ''}`;
   return text.trim()
     ? ok(`${detail} answered in ${((Date.now() - started) / 1000).toFixed(1)} s`)
     : warn(`${detail} gave an empty answer.`, 'Choose another with `drift models`.');

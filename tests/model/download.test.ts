@@ -52,16 +52,26 @@ test('a refusal is told apart from a failure', async () => {
   await expect(download(file, destination, () => {})).rejects.toBeInstanceOf(HubRefusal);
 });
 
-const machine = { platform: 'linux', arch: 'x64', cpu: 'AMD', glibc: '2.36', memoryBytes: 8e9, freeDiskBytes: 9e9 };
+const machine = {
+  platform: 'linux',
+  arch: 'x64',
+  cpu: 'AMD',
+  kernel: '6.1.0',
+  glibc: '2.36',
+  memoryBytes: 8e9,
+  freeDiskBytes: 9e9,
+};
 
 test.each([
   [{ platform: 'darwin', cpu: 'Apple M2' }, 'Intel build of Node'],
+  [{ platform: 'darwin', arch: 'arm64', kernel: '22.6.0' }, 'macOS 14 or newer, and this is macOS 13'],
   [{ glibc: '2.4' }, 'glibc 2.34'],
   [{ glibc: undefined }, 'another C library'],
   [{ freeDiskBytes: 1e8 }, 'disk'],
   [{ memoryBytes: 1e9 }, 'memory'],
 ])('%j is explained before any download', (trouble, cause) => {
   expect(binaryPackageFor(machine, 1e9)).toBe('@node-llama-cpp/linux-x64');
+  expect(binaryPackageFor({ ...machine, platform: 'darwin', kernel: '23.0.0' }, 1e9)).toContain('mac-x64');
   expect(() => binaryPackageFor({ ...machine, ...trouble }, 1e9)).toThrow(cause);
 });
 

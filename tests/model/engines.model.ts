@@ -4,6 +4,7 @@ import { cpSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFil
 import { TAUGHT_MODEL } from '../../src/model/selection/catalog.ts';
 import { afterThisTest, fakeServer, needs, scratchHome } from '../support/fixtures.ts';
 import { ROOT, sandboxFor, until } from '../support/home.ts';
+import { writeTinyModel } from '../support/tiny-model.ts';
 
 const CACHE = `${ROOT}.cache/real-engines`;
 const GGUF = `${CACHE}/models/${TAUGHT_MODEL.file}`;
@@ -80,6 +81,7 @@ needs('bwrap', 'ps')(
     expect(printed.match(/(?<=size)\d/g)).toEqual(['7', '6', '5', '4', '3']);
 
     expect((await home.drift(['ask', 'What is the capital of France? Be brief.'])).stdout).toContain('Paris');
+    expect((await home.drift(ASK, { env: { DRIFT_REPLY_FORMAT: 'json' } })).stdout).toMatch(/pwd/i);
     expect((await home.drift(['find', '--print', request])).stdout).toBe(command);
   },
   10 * MINUTES,
@@ -118,11 +120,14 @@ test('the converted model splits text as the original does', () => {
 });
 
 needs('ps')(
-  'the helper serves two clients, and survives a crash and an upgrade',
+  'the helper serves two clients with their blanks intact, and survives a crash and an upgrade',
   async () => {
     const home = embeddedHome();
-    const answers = await Promise.all([home.drift(ASK), home.drift(ASK, { env: { DRIFT_REPLY_FORMAT: 'json' } })]);
-    expect(answers.map(({ stdout }) => /pwd/i.test(stdout))).toEqual([true, true]);
+    home.env.DRIFT_MODEL = `${home.path}/tiny.gguf`;
+    writeTinyModel(home.env.DRIFT_MODEL, ['l', 's', ' ..', '/', ' .', ' !']);
+    const answers = await Promise.all([home.drift(ASK), home.drift(['ask', 'hello'])]);
+    // With this vocabulary, the engine would drop each of those blanks.
+    expect(answers.map(({ stdout }) => stdout)).toEqual(['ls ../ . !\n', 'ls ../ . !\n']);
     const [first, ...others] = helpersOf(home);
     expect(others).toEqual([]);
     expect(first.socketPath.length).toBeLessThan(100);

@@ -126,17 +126,20 @@ const SIGNED = { extra_content: { google: { thought_signature: 'sig' } } };
 test.each([
   ["Gemini's signature", { tool_calls: [{ ...LIST, ...SIGNED }] }, { tool_calls: [SIGNED] }],
   ["DeepSeek's reasoning", { reasoning_content: 'hm', tool_calls: [LIST] }, { reasoning_content: 'hm' }],
-])('%s goes back with its tool call, after gpt-5.6 has been told not to reason', async (_name, delta, echo) => {
-  const { home, server } = await hosted((response, body) => {
-    if (body.reasoning_effort !== 'none')
-      return refuses(response, 'Function tools with reasoning_effort are not supported for this model.');
-    return body.messages.at(-1).role === 'tool'
-      ? says(response, 'Done.')
-      : events(response, { delta, finish_reason: 'tool_calls' });
-  });
-  expect(await chatWith(home, 'look')).toMatchObject({ text: 'Done.' });
-  expect(server.chats.at(-1).messages.at(-2)).toMatchObject(echo);
-});
+])(
+  '%s goes back with its tool call, behind a gateway that has tools only without reasoning',
+  async (_name, delta, echo) => {
+    const { home, server } = await hosted((response, body) => {
+      if (body.reasoning_effort !== 'none')
+        return refuses(response, 'Function tools with reasoning_effort are not supported for this model.');
+      return body.messages.at(-1).role === 'tool'
+        ? says(response, 'Done.')
+        : events(response, { delta, finish_reason: 'tool_calls' });
+    });
+    expect(await chatWith(home, 'look')).toMatchObject({ text: 'Done.' });
+    expect(server.chats.at(-1).messages.at(-2)).toMatchObject(echo);
+  },
+);
 
 test('Ollama gets its thinking back with a tool call, and gpt-oss a level', async () => {
   const { home, server } = await homeWithModel({ ...calling(['list', {}]), thinking: 'hm' }, 'Done.');

@@ -96,13 +96,13 @@ needs('tmux')(
   'one key asks the stronger profile, whose host stands beside it, and a failure there loses nothing',
   async () => {
     const { home, remote } = await twoServers();
-    remote.replies.unshift((response) => response.writeHead(500).end());
+    remote.replies.unshift((response) => response.writeHead(400).end());
     await home.drift(ADD);
     const terminal = await new Terminal(home)
       .enter('drift say it')
       .sees(/echo local.*a ask strong \(model.invalid\).*cancel$/s);
     expect(remote.requests).toEqual([]);
-    await terminal.press('a').sees(/HTTP 500.*echo local.*cancel$/s);
+    await terminal.press('a').sees(/HTTP 400.*echo local.*cancel$/s);
     await (await terminal.press('a').sees(/echo remote.*cancel$/s)).press('Enter').sees(/^remote$/m);
   },
 );

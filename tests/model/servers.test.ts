@@ -1,4 +1,3 @@
-import { suitableModel } from '../../src/model/providers/ollama.ts';
 import { adviceOn } from '../../src/model/selection/advice.ts';
 import { parseEndpoint } from '../../src/model/transport/endpoint.ts';
 import { plan } from '../support/fake-server.ts';
@@ -27,18 +26,6 @@ test.each([
 
 test.each(['11434', 'http://u:hunter2@h:99999', 'ftp://h'])('%s is refused without its password', (address) => {
   expect(() => parseEndpoint(address)).toThrow(/^(?!.*hunter2).*not a server address/);
-});
-
-test('a pulled chat model is chosen over huge, remote and embedding ones', () => {
-  const model = (name, size, more = {}) => ({ name, details: { parameter_size: size }, ...more });
-  expect(
-    suitableModel([
-      model('big', '30B'),
-      model('nomic-embed-text', '137M'),
-      model('x', '8B', { remote_host: 'h' }),
-      model('small', '3B'),
-    ]),
-  ).toBe('small');
 });
 
 test('the first choice is shown and remembered, and a loaded window is left as it is', async () => {
@@ -91,9 +78,11 @@ test.each([
 ])(
   'for %s, a model of %d billion on %s with %d bytes is offered %j',
   (job, billions, accelerator, memoryBytes, topics) => {
-    expect(adviceOn({ billions, isTaught: true }, job, { accelerator, memoryBytes }).map(([topic]) => topic)).toEqual(
-      topics,
-    );
+    expect(
+      adviceOn({ provider: 'ollama', billions, isTaught: true }, job, { accelerator, memoryBytes }).map(
+        ([topic]) => topic,
+      ),
+    ).toEqual(topics);
   },
 );
 

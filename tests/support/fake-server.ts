@@ -60,8 +60,8 @@ export class FakeServer {
 
   private async handle(request, response) {
     const raw = await bodyOf(request);
-    const path = new URL(request.url, this.url).pathname;
-    const body = raw && JSON.parse(raw);
+    const path = new URL(request.url, this.url).pathname.replace(/sha256:\w+$/, '');
+    const body = raw && path !== '/api/blobs/' && JSON.parse(raw);
     this.requests.push({ path, url: request.url, headers: request.headers, body });
     const json = (value) => response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(value));
     if (this.routes[path]) this.routes[path](response, request, body);

@@ -4,7 +4,7 @@ import type { Settings } from '../../config/schema.ts';
 import { DriftError } from '../../core/errors.ts';
 import { type Budget, budgetOf, CHARS_PER_TOKEN } from '../../model/context-window.ts';
 import { chatUntilRepetition } from '../../model/middleware/repetition.ts';
-import { type Abilities, isSmall, type Model, type Reply, type ToolCall } from '../../model/model.ts';
+import { type Abilities, type Echo, isSmall, type Model, type Reply, type ToolCall } from '../../model/model.ts';
 import { ModelError } from '../../model/transport/failures.ts';
 import type { Thread } from '../chats.ts';
 import type { AgentFront } from '../events.ts';
@@ -17,6 +17,7 @@ export interface Answer {
   text: string;
   calls: ToolCall[];
   areFenced: boolean;
+  echo: Echo | undefined;
 }
 
 const LONGEST_RESULT = 20_000;
@@ -105,7 +106,7 @@ export class ModelSession {
         name: 'shell',
         arguments: JSON.stringify({ command }),
       }));
-      return { text: said, calls: withOwnIds([...calls, ...fenced], chat), areFenced: readsFences };
+      return { text: said, calls: withOwnIds([...calls, ...fenced], chat), areFenced: readsFences, echo: reply.echo };
     } catch (error) {
       if (said) onBreak(said);
       throw error;

@@ -100,7 +100,7 @@ export function withAttachments(typed: string, world: World, room: number, notic
 
 /** Servers refuse a call that has no result, as after a crash. */
 function native(entries: ChatRecord[]): Message[] {
-  return entries.flatMap(({ role, content, calls }, index): Message[] => {
+  return entries.flatMap(({ role, content, calls, echo }, index): Message[] => {
     if (role === 'tool') return [];
     const later = entries.slice(index + 1, index + 1 + (calls?.length ?? 0));
     const results = (calls ?? []).map(({ id, name }): Message => {
@@ -111,7 +111,7 @@ function native(entries: ChatRecord[]): Message[] {
         content: result?.content ?? 'Drift was interrupted, so the result is unknown.',
       };
     });
-    return [{ role, content, calls }, ...results];
+    return [{ role, content, calls, echo }, ...results];
   });
 }
 

@@ -9,8 +9,9 @@ import { shortPath } from '../../core/paths.ts';
 import { age } from '../../core/words.ts';
 import type { Model } from '../../model/model.ts';
 import { connect } from '../../model/selection/connect.ts';
-import { hasHostedServer, listInstalled } from '../../model/selection/library.ts';
+import { listInstalled } from '../../model/selection/library.ts';
 import { isProfile } from '../../model/selection/profiles.ts';
+import { settingsFor } from '../../model/selection/use.ts';
 import { shortId } from '../../store/history/history.ts';
 import { usingStore } from '../../store/storage/objects.ts';
 import type { Session } from '../../workflow/front.ts';
@@ -181,17 +182,14 @@ export class Conversation {
 
   private async changeModel(wanted: string, signal: AbortSignal): Promise<void> {
     const { settings, front } = this.agent.session;
-    const installed =
-      this.model.provider === 'openai' ? [] : (await listInstalled(settings)).filter((model) => model.installed);
+    const installed = (await listInstalled(settings)).filter((model) => model.installed);
     if (!wanted && installed.length === 0)
       return this.say(`The model is ${this.model.name}. \`/model NAME\` changes it.`);
-    const { provider, name } = wanted
-      ? (installed.find((model) => model.name === wanted) ?? { provider: this.model.provider, name: wanted })
+    const chosen = wanted
+      ? (installed.find(({ name }) => name === wanted && !isProfile(name, settings)) ?? wanted)
       : await this.choose('Which model?', installed, (model) => `${model.name} (${model.provider})`, signal);
-    const isHostedToo = provider === 'openai' || !hasHostedServer(settings);
-    const chosen = { provider, model: name, profile: '', ...(!isHostedToo && { endpoint: '', api_key: '' }) };
     this.isModelChosen = true;
-    await this.use(await connect({ ...settings, ...(isProfile(name, settings) ? { profile: name } : chosen) }, front));
+    await this.use(await connect(settingsFor(chosen, settings), front));
     this.say(`This chat now uses ${this.model.name}.`);
   }
 

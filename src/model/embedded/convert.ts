@@ -1,7 +1,17 @@
 // Turns the BF16 safetensors of a model of Llama's kind into GGUF as they stream in, a few rows at a time.
 // Ollama's own import cannot stand in for this: it sets the wrong pre-tokenizer, and text is then split wrongly.
 import { DriftError } from '../../core/errors.ts';
-import { F32, ggufHeader, type Metadata, padding, Q4_0, Q8_0, type TensorInfo, tensorBytes } from './gguf.ts';
+import {
+  encodeMetadata,
+  F32,
+  ggufHeader,
+  type Metadata,
+  padding,
+  Q4_0,
+  Q8_0,
+  type TensorInfo,
+  tensorBytes,
+} from './gguf.ts';
 
 export interface ModelDescription {
   title: string;
@@ -125,7 +135,7 @@ export async function* toGguf(shards: AsyncIterator<Buffer>[], model: ModelDescr
     }),
   );
   yield ggufHeader(
-    metadataOf(model, headSize),
+    encodeMetadata(metadataOf(model, headSize)),
     opened.flatMap(({ tensors }) => tensors),
   );
   for (const { source, read, tensors } of opened) {

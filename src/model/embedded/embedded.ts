@@ -1,12 +1,12 @@
-import { existsSync, statSync } from 'node:fs';
+// The engine that Drift installs and runs itself.
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expandHome } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
 import { billionsIn, type ChatRequest, CONTEXT_TOKENS, type Model, type Reply, type SetupDialog } from '../model.ts';
-import { streamChat } from '../providers/openai.ts';
-import { CATALOG, catalogModel, DEFAULT_MODEL, TAUGHT_MODEL } from '../selection/catalog.ts';
+import type { Library, NamedProfile, Provider } from '../providers/provider.ts';
+import { CATALOG, type CatalogModel, catalogModel, DEFAULT_MODEL, TAUGHT_MODEL } from '../selection/catalog.ts';
 import { ModelError, type Server } from '../transport/failures.ts';
-import { helperLog, helperSocket } from './helper-process.ts';
 import { engineFolder, modelPath } from './layout.ts';
 
 /** At the usual four-bit quantisation. */
@@ -15,12 +15,16 @@ const BYTES_PER_BILLION = 600_000_000;
 const AGENT_TOKENS = 12_288;
 
 async function chat(name: string, file: string, settings: Settings, request: ChatRequest): Promise<Reply> {
+  const { helperLog, helperSocket } = await import('./helper-process.ts');
+  const { streamChat } = await import('../providers/openai/chat-completions.ts');
   const ask = async (): Promise<Reply> => {
     const mend = `Try again; its log is ${helperLog()}.`;
     const server: Server = {
       label: 'the embedded engine',
       url: 'http://localhost/v1',
       socketPath: await helperSocket(file, settings.keep_warm_minutes),
+      local: true,
+      isTransient: () => false,
       headers: {},
       secrets: [],
       hintForUnreachable: mend,
@@ -39,8 +43,9 @@ async function chat(name: string, file: string, settings: Settings, request: Cha
   });
 }
 
-/** `wanted` is a catalog name, the path of a GGUF file, or empty for one that is here, else the default. */
-export async function openEmbedded(wanted: string, settings: Settings, dialog: SetupDialog): Promise<Model> {
+/** The model is a catalog name or the path of a GGUF file. With none, it is one that is here, or else the default. */
+async function open(profile: NamedProfile, settings: Settings, dialog: SetupDialog): Promise<Model> {
+  const wanted = profile.model || profile.pickedBefore || '';
   let known = wanted ? catalogModel(wanted) : (CATALOG.find((model) => existsSync(modelPath(model))) ?? DEFAULT_MODEL);
   const fileOf = (): string => (known ? modelPath(known) : expandHome(wanted));
   if (!known && !statSync(fileOf(), { throwIfNoEntry: false })?.isFile()) {
@@ -60,7 +65,30 @@ export async function openEmbedded(wanted: string, settings: Settings, dialog: S
     billions: billionsIn(basename(file)) ?? statSync(file).size / BYTES_PER_BILLION,
     isTaught: known === TAUGHT_MODEL,
     continues: true,
+    neverReasons: true,
     abilities: async () => ({ tools: false, thinks: false, window: known?.callsTools ? AGENT_TOKENS : CONTEXT_TOKENS }),
     chat: (request) => chat(known?.name ?? file, file, settings, request),
   };
 }
+
+const library: Library = {
+  list: async () =>
+    CATALOG.map((model) => ({ name: model.name, bytes: model.bytesOnDisk, installed: existsSync(modelPath(model)) })),
+  canPull: (name) => catalogModel(name) !== undefined,
+  async pull(name, _profile, _settings, dialog) {
+    await (await import('./install.ts')).install(catalogModel(name), false, dialog);
+  },
+  remove: async (name) => rmSync(modelPath(catalogModel(name) as CatalogModel)),
+  sharersOf: (name) =>
+    CATALOG.filter((other) => other.file === catalogModel(name)?.file && other.name !== name).map(({ name }) => name),
+};
+
+export const embedded: Provider = {
+  title: 'the embedded engine',
+  templates: {},
+  destination: () => undefined,
+  owns: (model) => /\.gguf$/i.test(model) || catalogModel(model)?.isOnlyEmbedded === true,
+  detect: async () => true,
+  open,
+  library,
+};

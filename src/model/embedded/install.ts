@@ -57,7 +57,7 @@ async function installEngine(binaryPackage: string): Promise<void> {
   await fs.move(draft, engineFolder(), { overwrite: true });
 }
 
-async function fetchModel(model: CatalogModel, dialog: SetupDialog): Promise<void> {
+export async function fetchModel(model: CatalogModel, dialog: SetupDialog): Promise<void> {
   const destination = modelPath(model);
   makePrivateFolder(dirname(destination));
   const { conversion, weights, title } = model;
@@ -135,7 +135,8 @@ async function installMissing(
   }
 }
 
-function alone<Result>(dialog: SetupDialog, work: () => Promise<Result>): Promise<Result> {
+/** Only one Drift at a time downloads or builds a model. */
+export function alone<Result>(dialog: SetupDialog, work: () => Promise<Result>): Promise<Result> {
   ensureDriftHome();
   const onWait = (): void =>
     dialog.notice('Another Drift is setting up a model, or asking whether to. This one waits for it…');
@@ -149,9 +150,4 @@ export function install(
   dialog: SetupDialog,
 ): Promise<CatalogModel | undefined> {
   return alone(dialog, () => installMissing(model, mayFallBack, dialog));
-}
-
-/** The model's file without the engine. */
-export function installWeights(model: CatalogModel, dialog: SetupDialog): Promise<void> {
-  return alone(dialog, async () => (existsSync(modelPath(model)) ? undefined : fetchModel(model, dialog)));
 }

@@ -4,6 +4,7 @@ import { availableParallelism } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { CONTEXT_TOKENS, type Message } from '../model.ts';
 import type { Logprob } from '../providers/logprobs.ts';
+import { keepBlanks } from './detokenize.ts';
 import { startWith } from './prefix.ts';
 import { weighedTokens } from './token-probabilities.ts';
 
@@ -59,6 +60,7 @@ export async function loadModel({ engineEntry, modelFile, adapterFile, prefixFol
   llama.maxThreads = Math.max(1, Math.min(llama.cpuMathCores, availableParallelism()));
   // For the CPU the weights are repacked, so mapping the file too would hold them twice.
   const model = await llama.loadModel({ modelPath: modelFile, useMmap: llama.gpu !== false });
+  keepBlanks(model);
 
   /** The library opens every prompt with a start token, which the adapter never saw. */
   class AsTaught extends ChatMLChatWrapper {

@@ -3,7 +3,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { watch, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE, UNWRITABLE } from '../../core/errors.ts';
 import { makePrivateFolder, readText } from '../../core/files.ts';
 
 /** Someone who only passes through a folder costs nothing. */
@@ -14,14 +14,15 @@ export function followShells(noteFile: string, driftEntry: string, modelToUse: (
   let reader: ChildProcess | undefined;
   let timer: NodeJS.Timeout | undefined;
   const readAhead = (): void => {
-    const [, shell, cwd] = /^(zsh|fish) (\/.*)\n$/s.exec(orUndefined(() => readText(noteFile)) ?? '') ?? [];
+    const [, shell, cwd] = /^(zsh|fish) (\/.*)\n$/s.exec(attempt(UNREACHABLE, () => readText(noteFile)) ?? '') ?? [];
     const model = modelToUse();
     if (!shell || !cwd || !model) return;
     reader?.kill();
     const env = { ...process.env, DRIFT_PROVIDER: 'embedded', DRIFT_MODEL: model, DRIFT_AHEAD_IN: cwd };
     reader = spawn(process.execPath, [driftEntry, 'read-ahead', shell], { env, stdio: 'ignore' }).on('error', () => {});
   };
-  orUndefined(() => {
+  // A system also limits the number of watched files.
+  attempt([...UNWRITABLE, 'EMFILE'], () => {
     makePrivateFolder(dirname(noteFile));
     writeFileSync(noteFile, '', { mode: 0o600 });
     watch(noteFile, () => {

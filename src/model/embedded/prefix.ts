@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { makePrivateFolder } from '../../core/files.ts';
 import type { Sequence } from './sequence.ts';
 
@@ -25,7 +25,7 @@ export async function startWith(
   { folder, owner, signal }: { folder: string; owner: string; signal: AbortSignal },
 ): Promise<void> {
   const file = join(folder, createHash('sha256').update(`${owner} ${tokens}`).digest('hex').slice(0, 16));
-  orUndefined(() => utimesSync(file, new Date(), new Date()));
+  attempt(UNREACHABLE, () => utimesSync(file, new Date(), new Date()));
   if (tokens.length - sequence.compareContextTokens(tokens).firstDifferentIndex < WORTH_SAVING) return;
   try {
     if (existsSync(file)) {

@@ -22,3 +22,11 @@ export interface Vocabulary {
   isEogToken(token: number): boolean;
   detokenize(tokens: number[], specialTokens: false, before: number[]): string;
 }
+
+type Detokenize = (tokens: readonly number[], showsSpecial?: boolean) => string;
+
+export interface LoadedModel {
+  fileInfo: { metadata: { tokenizer: { ggml: { model: string; tokens: string[]; token_type: number[] } } } };
+  detokenize: Detokenize;
+  tokenizer: { detokenize: Detokenize };
+}

@@ -44,7 +44,7 @@ async function answerOnly(model: Model, request: ChatRequest): Promise<Reply> {
 
 /** The same model, whose text is only ever its answer. */
 export function withoutThinking(model: Model): Model {
-  const mayReason = model.provider !== 'embedded';
+  const mayReason = !model.neverReasons;
   const chat = async (request: ChatRequest): Promise<Reply> => {
     const maxTokens = mayReason && !isSmall(model) ? Math.max(request.maxTokens, USUAL_CAP) : request.maxTokens;
     const reply = await answerOnly(model, { ...request, maxTokens });

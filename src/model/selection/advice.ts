@@ -4,11 +4,12 @@ import { totalmem } from 'node:os';
 import { join } from 'node:path';
 import { driftPath, ensureDriftHome } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNWRITABLE } from '../../core/errors.ts';
 import { makePrivateFolder } from '../../core/files.ts';
 import type { Reporter } from '../../core/reporter.ts';
 import { byteSize } from '../../core/words.ts';
 import { isSmall, type Model } from '../model.ts';
+import { PROVIDERS } from '../providers/registry.ts';
 import { type CatalogModel, SMALL_AGENT_MODEL, STRONGER_MODEL, TAUGHT_MODEL } from './catalog.ts';
 import { profileInUse } from './profiles.ts';
 
@@ -36,7 +37,7 @@ export function adviceOn(model: Model, job: 'commands' | 'chat', hardware: Hardw
   const stronger = `${STRONGER_MODEL.title} (${byteSize(STRONGER_MODEL.bytesOnDisk)})`;
   if (job === 'chat') {
     const { name, title, bytesOnDisk } = hasRoom ? STRONGER_MODEL : SMALL_AGENT_MODEL;
-    const engine = model.provider === 'openai' ? '--provider embedded ' : '';
+    const engine = PROVIDERS[model.provider].library ? '' : '--provider embedded ';
     const text = `${model.name} is too small for most changes in a chat. ${title} (${byteSize(bytesOnDisk)}) is larger, and should do better: \`drift chat ${engine}--model ${name}\` offers to download it.`;
     return isSmall(model) && name !== model.name ? [['chat', text]] : [];
   }
@@ -67,7 +68,7 @@ function isFirstTime(topic: string): boolean {
     writeFileSync(join(makePrivateFolder(driftPath('cache', 'told')), topic), '', { flag: 'wx' });
     return true;
   };
-  return !existsSync(driftPath('cache', 'told', topic)) && orUndefined(mark) === true;
+  return !existsSync(driftPath('cache', 'told', topic)) && attempt(UNWRITABLE, mark) === true;
 }
 
 export function advise(model: Model, job: 'commands' | 'chat', settings: Settings, reporter: Reporter): void {

@@ -1,28 +1,17 @@
 // Named models. The settings outside any profile are the default one.
-import { spawnSync } from 'node:child_process';
 import type { Profile, Settings } from '../../config/schema.ts';
 import { DriftError } from '../../core/errors.ts';
 import { listed } from '../../core/words.ts';
-import { parseEndpoint } from '../transport/endpoint.ts';
+import type { NamedProfile } from '../providers/provider.ts';
+import { eachProvider, PROVIDERS } from '../providers/registry.ts';
 
-const KEY_WAIT_MS = 60_000;
-
-const hosted = (endpoint: string, variable: string): Profile => ({ provider: 'openai', endpoint, key_env: variable });
-
-export const TEMPLATES: Record<string, Profile> = {
-  openai: hosted('https://api.openai.com/v1', 'OPENAI_API_KEY'),
-  anthropic: hosted('https://api.anthropic.com/v1', 'ANTHROPIC_API_KEY'),
-  gemini: hosted('https://generativelanguage.googleapis.com/v1beta/openai', 'GEMINI_API_KEY'),
-  deepseek: hosted('https://api.deepseek.com/v1', 'DEEPSEEK_API_KEY'),
-  groq: hosted('https://api.groq.com/openai/v1', 'GROQ_API_KEY'),
-  mistral: hosted('https://api.mistral.ai/v1', 'MISTRAL_API_KEY'),
-  openrouter: hosted('https://openrouter.ai/api/v1', 'OPENROUTER_API_KEY'),
-  'ollama-cloud': { provider: 'ollama', endpoint: 'https://ollama.com', key_env: 'OLLAMA_API_KEY' },
-  ollama: { provider: 'ollama' },
-  'llama-server': { provider: 'openai', endpoint: 'http://localhost:8080/v1' },
-  lmstudio: { provider: 'openai', endpoint: 'http://localhost:1234/v1' },
-  vllm: { provider: 'openai', endpoint: 'http://localhost:8000/v1' },
-};
+export function templates(): Map<string, Profile> {
+  return new Map(
+    eachProvider().flatMap(([provider, { templates }]) =>
+      Object.entries(templates).map(([name, template]): [string, Profile] => [name, { provider, ...template }]),
+    ),
+  );
+}
 
 export const isProfile = (name: string, { profiles }: Settings): boolean => Object.hasOwn(profiles, name);
 
@@ -31,8 +20,8 @@ export function profileInUse(settings: Settings): string {
   return !settings.profile && isProfile(settings.model, settings) ? settings.model : settings.profile;
 }
 
-export function profileNamed(name: string, settings: Settings): Profile {
-  if (isProfile(name, settings)) return settings.profiles[name] as Profile;
+export function profileNamed(name: string, settings: Settings): Profile & { name: string } {
+  if (isProfile(name, settings)) return { ...(settings.profiles[name] as Profile), name };
   const others = Object.keys(settings.profiles);
   throw new DriftError(
     `There is no profile "${name}".`,
@@ -40,38 +29,34 @@ export function profileNamed(name: string, settings: Settings): Profile {
   );
 }
 
+export function defaultProfile({ provider, endpoint, model, api_key: key }: Settings): NamedProfile {
+  return { name: '', provider, endpoint, model, api_key: key };
+}
+
+/** Whether the default profile names an OpenAI-compatible server, in use or not. */
+export function hasHostedServer({ provider, endpoint, endpoint_provider: owner }: Settings): boolean {
+  return endpoint !== '' && ([provider, owner].includes('openai') || (provider === 'auto' && /\/v1\b/.test(endpoint)));
+}
+
+/** The default profile, for the engines that keep models. A hosted server and its key have nothing to do with those. */
+export function libraryProfile(settings: Settings): NamedProfile {
+  return { ...defaultProfile(settings), ...(hasHostedServer(settings) && { endpoint: '', api_key: '' }) };
+}
+
+export const destinationOf = (profile: Profile, settings: Settings): string | undefined =>
+  PROVIDERS[profile.provider].destination(profile, settings);
+
 /** Where its requests go, in words. */
-export function hostOf({ provider, endpoint, model = '' }: Profile): string {
-  const { local, host } = parseEndpoint((provider !== 'embedded' && endpoint) || '');
-  return /[:-]cloud$/i.test(model) ? 'ollama.com' : local ? 'this machine' : host;
-}
-
-export function keySourceOf({ key_env: variable, key_command: command }: Profile): string | undefined {
-  return command ? `the command \`${command}\`` : variable && `the variable ${variable}`;
-}
-
-export function keyOf(name: string, profile: Profile): string {
-  const { key_env: variable, key_command: command } = profile;
-  // A password manager may ask on the terminal.
-  const run = command
-    ? spawnSync('sh', ['-c', command], { encoding: 'utf8', timeout: KEY_WAIT_MS, stdio: ['ignore', 'pipe', 'inherit'] })
-    : undefined;
-  const key = (run ? (run.status === 0 ? run.stdout : '') : (process.env[variable ?? ''] ?? ''))
-    .trim()
-    .split(/\r?\n/, 1)
-    .join('');
-  if (key || !keySourceOf(profile)) return key;
-  throw new DriftError(
-    `The profile ${name} takes its key from ${keySourceOf(profile)}, which gave none.`,
-    command ? 'Try that command yourself.' : 'Set it, and try again.',
-  );
-}
+export const hostOf = (profile: Profile, settings: Settings): string =>
+  destinationOf(profile, settings) ?? 'this machine';
 
 /** The one that the user has named so, or else their only other one. */
 export function strongerProfile(settings: Settings): { name: string; host: string } | undefined {
   const names = Object.keys(settings.profiles);
   const name = settings.stronger || (names.length === 1 ? (names[0] ?? '') : '');
   if (!isProfile(name, settings) || name === profileInUse(settings)) return undefined;
-  const host = hostOf(profileNamed(name, settings));
-  return settings.local_only && host !== 'this machine' ? undefined : { name, host };
+  const profile = profileNamed(name, settings);
+  return settings.local_only && destinationOf(profile, settings)
+    ? undefined
+    : { name, host: hostOf(profile, settings) };
 }

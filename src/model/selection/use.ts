@@ -5,8 +5,8 @@ import { expandHome } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
 import { statedSettings } from '../../config/settings.ts';
 import { catalogModel } from './catalog.ts';
-import { hasHostedServer, installedModel, isLocalModel } from './library.ts';
-import { hostOf, isProfile, profileNamed } from './profiles.ts';
+import { type InstalledModel, installedModel, isLocalModel } from './library.ts';
+import { hasHostedServer, hostOf, isProfile, libraryProfile, profileInUse, profileNamed } from './profiles.ts';
 
 /** The server that the default settings name stays in the file, and is marked as not being for a local model. */
 async function useOutsideProfiles(name: string, settings: Settings): Promise<string> {
@@ -32,10 +32,23 @@ async function useOutsideProfiles(name: string, settings: Settings): Promise<str
 export async function useModel(name: string, settings: Settings): Promise<string> {
   const isNamed = isProfile(name, settings);
   const chosen = isNamed
-    ? `the profile ${name}, on ${hostOf(profileNamed(name, settings))}`
+    ? `the profile ${name}, on ${hostOf(profileNamed(name, settings), settings)}`
     : name === 'default'
       ? 'the default settings'
       : await useOutsideProfiles(name, settings);
   writeSetting('profile', isNamed ? name : undefined);
   return chosen;
+}
+
+/** The settings for one conversation with a profile, an installed model, or another model of the server in use. */
+export function settingsFor(model: string | InstalledModel, settings: Settings): Settings {
+  if (typeof model !== 'string') {
+    const { endpoint = '', api_key: key = '' } = libraryProfile(settings);
+    const provider = model.provider as Settings['provider'];
+    return { ...settings, provider, model: model.name, profile: '', endpoint, api_key: key };
+  }
+  if (isProfile(model, settings)) return { ...settings, profile: model };
+  const profile = profileInUse(settings);
+  if (!profile) return { ...settings, model };
+  return { ...settings, profile, profiles: { [profile]: { ...profileNamed(profile, settings), model } } };
 }

@@ -1,4 +1,4 @@
-import { DriftError, orUndefined } from '../../core/errors.ts';
+import { attempt, DriftError } from '../../core/errors.ts';
 
 export interface Endpoint {
   /** Without credentials or a final slash, so it is safe to show and to store. */
@@ -26,7 +26,8 @@ export function parseEndpoint(address: string, apiKey: string = ''): Endpoint {
   if (!scheme && host === 'ollama.com') protocol = 'https://';
   else if (!scheme && !/:\d+$/.test(host)) host += `:${OLLAMA_PORT}`;
 
-  const url = /^\d+$/.test(authority) ? undefined : orUndefined(() => new URL(protocol + credentials + host + path));
+  const whole = protocol + credentials + host + path;
+  const url = !/^\d+$/.test(authority) && URL.canParse(whole) ? new URL(whole) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new DriftError(
       `"${text.replace(/[^/]*@/, '')}" is not a server address.`,
@@ -37,7 +38,7 @@ export function parseEndpoint(address: string, apiKey: string = ''): Endpoint {
   if (url.hostname === '0.0.0.0') url.hostname = '127.0.0.1';
   if (url.hostname === '[::]') url.hostname = '[::1]';
 
-  const decoded = (part: string): string => orUndefined(() => decodeURIComponent(part)) ?? part;
+  const decoded = (part: string): string => attempt(['URIError'], () => decodeURIComponent(part)) ?? part;
   const basic = url.username && Buffer.from(`${decoded(url.username)}:${decoded(url.password)}`).toString('base64');
   const authorization = basic ? `Basic ${basic}` : apiKey && `Bearer ${apiKey.trim()}`;
   return {

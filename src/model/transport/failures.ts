@@ -1,7 +1,8 @@
 // The one set of errors for every engine.
-import { DriftError, errorCode, errorMessage, orUndefined } from '../../core/errors.ts';
+import { DriftError, errorCode, errorMessage } from '../../core/errors.ts';
 import { redact } from '../../core/redact.ts';
 import { clipped } from '../../core/words.ts';
+import { parsedJson } from './http.ts';
 
 export type FailureKind = 'unreachable' | 'auth' | 'missing' | 'busy' | 'too-long' | 'silent' | 'endless' | 'server';
 
@@ -9,6 +10,7 @@ export class ModelError extends DriftError {
   readonly kind: FailureKind;
   /** The start of a refusal as the server gave it. It is never shown. */
   said = '';
+  status = 0;
 
   constructor(kind: FailureKind, message: string, hint: string) {
     super(message, hint);
@@ -20,6 +22,9 @@ export class ModelError extends DriftError {
 export interface Server {
   label: string;
   url: string;
+  local: boolean;
+  /** Whether the same request may succeed soon after a refusal with this status. */
+  isTransient(status: number): boolean;
   headers: Record<string, string>;
   secrets: string[];
   socketPath?: string;
@@ -28,16 +33,31 @@ export interface Server {
   hintForKey?: string | undefined;
 }
 
+interface ErrorBody {
+  error?: { message?: unknown; metadata?: { raw?: unknown } };
+  message?: unknown;
+  detail?: unknown;
+}
+
+function messageIn(body: string): unknown {
+  const [parsed] = [parsedJson<ErrorBody | ErrorBody[]>(body)].flat();
+  if (!parsed) return body;
+  // OpenRouter says only that a provider failed, and passes that one's own error on.
+  const raw = parsed.error?.metadata?.raw;
+  const inner = raw ? messageIn(typeof raw === 'string' ? raw : JSON.stringify(raw)) : undefined;
+  const outer = parsed.error?.message ?? parsed.error ?? parsed.message ?? parsed.detail;
+  return typeof inner === 'string' && !inner.startsWith('<') ? inner : outer;
+}
+
 /** The server's own words from an error body of any usual shape. An HTML page has none worth showing. */
 export function complaintIn(body: string, server: Server): string {
-  const parsed = orUndefined(() => [JSON.parse(body)].flat()[0]);
-  const said: unknown = parsed ? (parsed.error?.message ?? parsed.error ?? parsed.message ?? parsed.detail) : body;
+  const said = messageIn(body);
   if (typeof said !== 'string' || said.trimStart().startsWith('<')) return '';
   return clipped(redact(said.slice(0, 4000), server.secrets).replace(/\s+/g, ' ').trim().replace(/\.$/, ''), 200);
 }
 
 export function refusal(server: Server, status: number, body: string): ModelError {
-  return Object.assign(refusalOfKind(server, status, body), { said: body.slice(0, 4000) });
+  return Object.assign(refusalOfKind(server, status, body), { said: body.slice(0, 4000), status });
 }
 
 function refusalOfKind(server: Server, status: number, body: string): ModelError {
@@ -53,7 +73,7 @@ function refusalOfKind(server: Server, status: number, body: string): ModelError
   if (status === 402 || body.includes('insufficient_quota'))
     return new ModelError('auth', `${label} wants payment ${cause}.`, 'Add credit to the account.');
   if (status === 404) return new ModelError('missing', `${label} has no such model ${cause}.`, server.hintForMissing);
-  if (status === 429 || status === 503) {
+  if ([408, 429, 503, 529].includes(status)) {
     const trouble = status === 429 ? 'is limiting the rate of requests' : 'is busy or unavailable';
     return new ModelError('busy', `${label} ${trouble} ${cause}.`, 'Wait a little and try again.');
   }
@@ -64,6 +84,8 @@ function refusalOfKind(server: Server, status: number, body: string): ModelError
       'Shorten it, or pipe in less.',
     );
   }
+  if (status >= 500 && !server.local)
+    return new ModelError('server', `${label} failed ${cause}.`, "The fault is the server's, so try again later.");
   if (status === 502 || status === 504) {
     return new ModelError(
       'server',

@@ -2,6 +2,7 @@
 // settings, and it gives up on a model that takes five minutes to load.
 import type { Agent, IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
+import { attempt, MALFORMED } from '../../core/errors.ts';
 import { isLoopback } from './endpoint.ts';
 
 export interface HttpRequest {
@@ -71,4 +72,9 @@ export async function bodyText(response: IncomingMessage): Promise<string> {
     if (text.length > LONGEST_BODY) break;
   }
   return text;
+}
+
+/** Undefined if the text is no JSON. What a server sends may have any shape, so read the result with care. */
+export function parsedJson<Shape>(text: string): Shape | undefined {
+  return attempt(MALFORMED, () => JSON.parse(text)) ?? undefined;
 }

@@ -1,7 +1,8 @@
 // What a server has been seen to refuse or do for a model, kept so that it costs a second request only once.
 import { driftPath, ensureDriftHome } from '../../config/home.ts';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE, UNWRITABLE } from '../../core/errors.ts';
 import { readText, replaceFile } from '../../core/files.ts';
+import { parsedJson } from './http.ts';
 
 /** Servers change, so each lesson is learned again after this long. */
 const KEPT_MS = 30 * 86_400_000;
@@ -9,14 +10,15 @@ const KEPT_MS = 30 * 86_400_000;
 type Stored = Record<string, Record<string, number> | undefined>;
 
 const path = (): string => driftPath('cache', 'quirks.json');
-const read = (): Stored => orUndefined<Stored>(() => JSON.parse(readText(path()) ?? '').models) ?? {};
+const read = (): Stored =>
+  parsedJson<{ models?: Stored }>(attempt(UNREACHABLE, () => readText(path())) ?? '')?.models ?? {};
 
 export function quirksOf(model: string): string[] {
   return Object.entries(read()[model] ?? {}).flatMap(([quirk, seen]) => (Date.now() - seen < KEPT_MS ? [quirk] : []));
 }
 
 export function noteQuirks(model: string, quirks: readonly string[]): void {
-  orUndefined(() => {
+  attempt(UNWRITABLE, () => {
     const models = read();
     models[model] = { ...models[model], ...Object.fromEntries(quirks.map((quirk) => [quirk, Date.now()])) };
     ensureDriftHome();

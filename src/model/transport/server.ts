@@ -10,9 +10,11 @@ export interface ServerCall {
   silenceMs: number;
 }
 
-/** For work such as a pull. A reply has the limit of patience.ts instead. */
+/** For work such as a pull. A reply has the limit of middleware/timeout.ts instead. */
 export const WORK_SILENCE_MS = 600_000;
 export const LOOKUP_SILENCE_MS = 5000;
+/** For a server that may not be there at all. */
+export const FIRST_LOOK_MS = 2000;
 
 const LONGEST_STREAM = 64_000_000;
 const RETRIES = 2;
@@ -25,7 +27,7 @@ function retryDelayMs({ headers }: IncomingMessage, attempt: number): number {
   return Math.max(0, Number.isNaN(Number(after)) ? Date.parse(after) - Date.now() : Number(after) * 1000);
 }
 
-/** Returns a successful response or throws a ModelError. A busy server is asked again when it says to. */
+/** Returns a successful response or throws a ModelError. After a passing fault, the server is asked again. */
 export async function callServer(server: Server, url: string, call: ServerCall): Promise<IncomingMessage> {
   const request = {
     ...call,
@@ -44,7 +46,10 @@ export async function callServer(server: Server, url: string, call: ServerCall):
     if (statusOf(response) < 300) return response;
     const failure = refusal(server, statusOf(response), await bodyText(response).catch(() => ''));
     const delayMs = retryDelayMs(response, attempt);
-    if (failure.kind !== 'busy' || attempt === RETRIES || !(delayMs <= LONGEST_WAIT_MS)) throw failure;
+    const told = response.headers['x-should-retry'];
+    const mayPass = told ? told === 'true' : server.isTransient(failure.status);
+    const isFinal = !mayPass || failure.kind === 'auth' || failure.kind === 'too-long';
+    if (isFinal || attempt === RETRIES || !(delayMs <= LONGEST_WAIT_MS)) throw failure;
     const { setTimeout: sleep } = await import('node:timers/promises');
     await sleep(delayMs, undefined, { signal: call.signal }).catch(() => {
       throw new Cancelled();

@@ -3,19 +3,19 @@ import { writeSetting } from '../../../config/edit.ts';
 import { PROFILE_NAME, type Profile, type Settings } from '../../../config/schema.ts';
 import { parseSetting, readConfig } from '../../../config/settings.ts';
 import { usageError } from '../../../core/errors.ts';
+import { keySourceOf } from '../../../model/providers/access.ts';
+import { PROVIDERS } from '../../../model/providers/registry.ts';
 import { isLocalModel } from '../../../model/selection/library.ts';
-import { hostOf, isProfile, keySourceOf, TEMPLATES } from '../../../model/selection/profiles.ts';
+import { hostOf, isProfile, templates } from '../../../model/selection/profiles.ts';
 import type { Flags } from '../verb-table.ts';
 
-const templateNames = (): string => Object.keys(TEMPLATES).join(', ');
+const templateNames = (): string => [...templates().keys()].join(', ');
 
 function profileFrom(template: string, flags: Flags): Profile {
   const given = (flag: string): string | undefined => (typeof flags[flag] === 'string' ? flags[flag] : undefined);
-  const base = Object.hasOwn(TEMPLATES, template) ? TEMPLATES[template] : undefined;
+  const base = templates().get(template);
   const provider = given('provider') ?? base?.provider ?? 'openai';
   const endpoint = given('endpoint') ?? base?.endpoint;
-  if (provider === 'openai' && !endpoint)
-    throw usageError('The profile needs a server.', `Give --endpoint, or after its name one of ${templateNames()}.`);
   // A template's key is for the template's server.
   const usualKey = given('keyCommand') || given('endpoint') ? undefined : base?.key_env;
   const profile = {
@@ -46,12 +46,11 @@ export async function addProfile(
     );
   if (isProfile(name, settings))
     throw usageError(`You have a profile ${name} already.`, `\`drift models remove ${name}\` removes it.`);
-  if (template !== undefined && !Object.hasOwn(TEMPLATES, template))
+  if (template !== undefined && !templates().has(template))
     throw usageError(`There is no template ${template}.`, `Choose from ${templateNames()}.`);
   const profile = profileFrom(template ?? name, flags);
-  const host = hostOf(profile);
-  if (!profile.model && host !== 'this machine')
-    throw usageError('The profile needs a model.', `Give --model with the name that ${host} has for it.`);
+  PROVIDERS[profile.provider].validate?.(profile, settings);
+  const host = hostOf(profile, settings);
   writeSetting(['profiles', name], profile);
   if (flags.stronger) writeSetting('stronger', name);
   const key = keySourceOf(profile) ? `, with the key from ${keySourceOf(profile)}` : '';

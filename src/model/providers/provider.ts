@@ -1,0 +1,50 @@
+// What Drift needs to know of one way to reach models. registry.ts lists the providers.
+import type { Profile, Settings } from '../../config/schema.ts';
+import type { Model, SetupDialog } from '../model.ts';
+
+/** A profile from the settings, or the default one, which is made of the settings outside any profile. */
+export interface NamedProfile extends Omit<Profile, 'provider'> {
+  /** Empty for the default one. */
+  name: string;
+  provider: Profile['provider'] | 'auto';
+  /** Only the default profile holds its key itself. */
+  api_key?: string;
+  /** Drift has found the provider by itself, now or before. */
+  isDetected?: boolean;
+  /** The model that Drift picked before, where the profile names none. */
+  pickedBefore?: string | undefined;
+}
+
+export interface StoredModel {
+  name: string;
+  bytes: number;
+  /** False for one that could be pulled. */
+  installed: boolean;
+}
+
+/** The models of a provider that keeps them itself. */
+export interface Library {
+  list(profile: NamedProfile, settings: Settings): Promise<StoredModel[]>;
+  canPull(name: string): boolean;
+  pull(name: string, profile: NamedProfile, settings: Settings, dialog: SetupDialog): Promise<void>;
+  remove(name: string, profile: NamedProfile, settings: Settings): Promise<void>;
+  /** The other models that are removed with this one. */
+  sharersOf?(name: string): string[];
+}
+
+export interface Provider {
+  /** Completes "MODEL on …". */
+  title: string;
+  /** Profiles that `drift models add` knows by name. */
+  templates: Record<string, Omit<Profile, 'provider'>>;
+  /** Where the profile's requests go, or undefined if they stay on this machine. It sends nothing to find out. */
+  destination(profile: Omit<Profile, 'provider'>, settings: Settings): string | undefined;
+  /** Throws if a new profile lacks something. */
+  validate?(profile: Profile, settings: Settings): void;
+  /** Whether no other provider can run a model of this name. */
+  owns?(model: string): boolean;
+  /** Whether it is there to serve a profile that names no provider. */
+  detect?(profile: NamedProfile, settings: Settings): Promise<boolean>;
+  open(profile: NamedProfile, settings: Settings, dialog: SetupDialog): Promise<Model>;
+  library?: Library;
+}
