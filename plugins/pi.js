@@ -1,6 +1,6 @@
 import { tell } from './tell.js';
 
-const GUARDED = /^(bash|write|edit)$/;
+const GUARDED = /^(bash|powershell|write|edit)$/;
 
 function exitCodeOf({ isError, content }) {
   const text = content?.map((part) => part.text).join('') ?? '';
@@ -8,14 +8,25 @@ function exitCodeOf({ isError, content }) {
 }
 
 export default function drift(pi) {
+  let turn;
   const send = async (name, context, more) => {
     const session = context.sessionManager.getSessionId();
-    const answer = await tell({ hook_event_name: name, session_id: session, cwd: context.cwd, ...more });
+    const answer = await tell({
+      hook_event_name: name,
+      session_id: session,
+      prompt_id: turn,
+      cwd: context.cwd,
+      ...more,
+    });
     if (answer.notice && context.hasUI) context.ui.notify(answer.notice, 'info');
     return answer;
   };
-  pi.on('agent_start', async (_event, context) => void (await send('UserPromptSubmit', context)));
-  pi.on('agent_end', async (_event, context) => void (await send('Stop', context)));
+  // `agent_start` and `agent_end` repeat on each retry, so they do not mark a turn.
+  pi.on('before_agent_start', async ({ prompt }, context) => {
+    turn = crypto.randomUUID();
+    await send('UserPromptSubmit', context, { prompt });
+  });
+  pi.on('agent_settled', async (_event, context) => void (await send('Stop', context)));
   pi.on('tool_call', async ({ toolName, toolCallId, input }, context) => {
     if (!GUARDED.test(toolName)) return undefined;
     // pi drops an @ before a path.

@@ -1,18 +1,19 @@
 // Which guards are on, and whether each really reaches Drift.
 import { spawnSync } from 'node:child_process';
 import { basename } from 'node:path';
+import { AGENT_NAMES, AGENTS, type AgentName } from '../coding-agents/registry.ts';
 import type { Settings } from '../config/schema.ts';
-import { AGENT_NAMES, AGENT_TITLES, type AgentName, type Author } from '../core/authors.ts';
 import { errorSentence } from '../core/errors.ts';
 import { age } from '../core/words.ts';
 import { probe } from '../runner/probe.ts';
-import { guardOf, hookWords } from './agents/hooks.ts';
+import { guardOf, hookWords } from './agents/guard.ts';
+import { limitsOf } from './agents/limits.ts';
 import { type Diagnosis, ok, warn } from './diagnosis.ts';
 import { lastHeartbeat } from './heartbeat.ts';
 import { NO_GUARD_IN_OLD_BASH } from './shell/widget-script.ts';
 
 export interface GuardState {
-  runner: Author;
+  runner: AgentName | 'shell';
   state: 'on' | 'stale' | 'off' | 'unknown';
   /** Why its state is not known. */
   fault?: string;
@@ -55,14 +56,16 @@ function answersHook(agent: AgentName): boolean {
   return spawnSync(program, words, { input: '{}', encoding: 'utf8', timeout: 10_000 }).stdout?.trim() === '{}';
 }
 
-function diagnoseAgent(agent: AgentName): Diagnosis {
-  const [title, last] = [AGENT_TITLES[agent], lastHeartbeat(agent)];
+async function diagnoseAgent(agent: AgentName): Promise<Diagnosis> {
+  const [{ title, activation }, last] = [AGENTS[agent], lastHeartbeat(agent)];
   if (!answersHook(agent)) return warn('Its hook cannot start Drift.', 'Run `drift setup`.');
+  const limits = await limitsOf(agent);
+  if (limits.length > 0)
+    return warn(limits.map(({ problem }) => problem).join(' '), limits.map(({ mend }) => mend).join(' '));
   if (last) return ok(`${title} last called it ${age(last.toISOString())}`);
-  const trust = agent === 'codex' ? ", trust Drift's hooks under /hooks," : '';
   return warn(
     `Its hook works, but ${title} has not called it yet.`,
-    `Start ${title} anew${trust} and have it run a command.`,
+    [`Start ${title} anew.`, activation, 'Then have it run a command.'].filter(Boolean).join(' '),
   );
 }
 

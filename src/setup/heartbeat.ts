@@ -2,13 +2,13 @@
 import { rmSync, statSync } from 'node:fs';
 import { driftPath, ensureDriftHome } from '../config/home.ts';
 import type { Author } from '../core/authors.ts';
-import { orUndefined } from '../core/errors.ts';
+import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { makePrivateFolder, withFile } from '../core/files.ts';
 
 const stampPath = (runner: Author | ''): string => driftPath('cache', 'guards', runner);
 
 export function noteHeartbeat(runner: Author): void {
-  orUndefined(() => {
+  attempt([...UNREACHABLE, 'EEXIST', 'ENOSPC', 'EDQUOT'], () => {
     ensureDriftHome();
     makePrivateFolder(stampPath(''));
     withFile(stampPath(runner), 'w', () => {});

@@ -1,13 +1,23 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
-import { scratchHome } from '../support/fixtures.ts';
+import { commandLine } from '../../src/effects/shell/quote.ts';
+import { isHookCommand } from '../../src/setup/agents/command.ts';
+import { scratchHome as anyHome } from '../support/fixtures.ts';
+
+/** The real clients stay off the PATH, because some take seconds to tell their version. */
+function scratchHome(setup = '') {
+  const home = anyHome(`mkdir ~/bin; ln -s '${process.execPath}' ~/bin/node; ${setup}`);
+  home.env.PATH = `${home.path}/bin:/usr/bin:/bin`;
+  return home;
+}
 
 const FILES = {
   claude: '.claude/settings.json',
   codex: '.codex/hooks.json',
-  gemini: '.gemini/settings.json',
   cursor: '.cursor/hooks.json',
+  gemini: '.gemini/settings.json',
   opencode: '.config/opencode/plugins/drift.js',
   pi: '.pi/agent/extensions/drift.ts',
 };
@@ -47,6 +57,80 @@ test.each([
   expect([model, hooks.Stop.length, hooks.PreToolUse.length]).toEqual(['é', 1, text.includes('hooks') ? 2 : 1]);
   await home.drift(['guard', 'off', 'claude']);
   expect(read()).toBe(text);
+});
+
+const group = (command, matcher = undefined) => ({ matcher, hooks: [{ type: 'command', command, timeout: 300 }] });
+
+test("only hooks that are exactly Drift's are removed", async () => {
+  const theirs = [
+    'schema-drift hook report',
+    'schema-drift hook claude',
+    '/opt/other/drift hook report',
+    'drift hook claude && notify-send saved',
+    'tee -a log | drift hook claude',
+    'echo drift hook claude',
+    'drift hook claude --mine',
+    'env TEAM=a drift hook claude',
+  ];
+  const ours = [
+    "/home/sam/.drift/bin/drift hook claude 2>/dev/null || echo '{}'",
+    "env NODE_OPTIONS= /usr/bin/node '/opt/my tools/dist/drift.cjs' hook claude 2>/dev/null || echo '{}'",
+  ];
+  const mixed = (commands) => ({ hooks: commands.map((command) => ({ type: 'command', command })) });
+  const { home, read } = homeWith(
+    JSON.stringify({ hooks: { Stop: [group(ours[0]), mixed([ours[1], ...theirs])], SessionEnd: [mixed(ours)] } }),
+  );
+  await home.drift(['guard', 'off', 'claude']);
+  expect(JSON.parse(read())).toEqual({ hooks: { Stop: [mixed(theirs)] } });
+});
+
+test('a hook is known again, whatever the paths that it was installed with', () => {
+  const path = fc.string({ unit: fc.constantFrom(...` '"$\\;&|é=a/\n`) }).map((name) => `/${name}`);
+  const holds = fc.property(path, path, fc.boolean(), (home, node, isInstalled) => {
+    const program = isInstalled ? [`${home}/bin/drift`] : ['NODE_OPTIONS=', node, `${home}/drift.cjs`];
+    const command = commandLine(['env', `DRIFT_HOME=${home}`, ...program, 'hook', 'codex']);
+    return isHookCommand(command, 'codex') && !isHookCommand(`${command}; true`, 'codex');
+  });
+  fc.assert(holds, { seed: 1 });
+});
+
+test.each([
+  ['setup', 'bash', '--no-model'],
+  ['guard', 'on', 'claude'],
+])("`drift %s` gives an earlier release's hooks the tools that they lack", async (...words) => {
+  const { home, file, read } = homeWith('{}');
+  await home.drift(['setup', 'bash', '--no-model']);
+  const command = `${home.store}/bin/drift hook claude 2>/dev/null || echo '{}'`;
+  const hooks = Object.fromEntries([
+    ...['PreToolUse', 'PostToolUse', 'PostToolUseFailure'].map((event) => [
+      event,
+      [group(command, 'Bash|Write|Edit|MultiEdit|NotebookEdit')],
+    ]),
+    ...['UserPromptSubmit', 'Stop', 'SessionEnd'].map((event) => [event, [group(command)]]),
+  ]);
+  writeFileSync(file, JSON.stringify({ hooks }));
+  expect((await home.drift(['guard'])).stdout).toContain('out of date');
+  await home.drift(words);
+  expect(JSON.parse(read()).hooks.PreToolUse).toEqual([group(command, expect.stringContaining('|Monitor|'))]);
+  expect((await home.drift(['guard'])).stdout).toMatch(/^claude +on\n$/);
+});
+
+test('guard on and doctor name a version that Drift cannot guard, a sandbox and Antigravity', async () => {
+  const home = scratchHome(`mkdir ~/.gemini; echo '{"tools": {"sandbox": "docker"}}' > ~/.gemini/settings.json
+    client() { printf '#!/bin/sh\\necho %s' "$2" > ~/bin/$1; chmod +x ~/bin/$1; }
+    client codex 'codex-cli 0.98.0'; client opencode 'opencode v3.0.1'; client gemini 0.72.0; client agy 1.2.3`);
+  const limits = {
+    codex: /cannot guard Codex 0\.98\.0.*Update it/s,
+    opencode: /OpenCode 3\.0\.1 is newer/,
+    gemini: /sandbox keeps Drift from saving.*Antigravity/s,
+  };
+  for (const [agent, limit] of Object.entries(limits))
+    expect((await home.drift(['guard', 'on', agent])).stdout).toMatch(limit);
+  const { checks } = JSON.parse((await home.drift(['doctor', '--json'])).stdout);
+  for (const [agent, limit] of Object.entries(limits)) {
+    const { status, detail, mend } = checks.find(({ name }) => name === `guard ${agent}`);
+    expect([status, `${detail} ${mend}`]).toEqual(['warn', expect.stringMatching(limit)]);
+  }
 });
 
 test('a linked settings file stays a link, with its mode', async () => {

@@ -77,10 +77,14 @@ const SPEAKERS = {
   },
 };
 
-/** A request without tools, as for a title, gets only words. */
+/** A request without tools, as for a title, gets only words, as does an undefined call. A function answers for itself. */
 export function callInTurn(server, calls) {
   const left = [...calls];
   for (const [path, speak] of Object.entries(SPEAKERS))
-    server.routes[path] = (response, _request, body) =>
-      stream(response, speak(body.tools?.length ? left.shift() : undefined, `call_${server.requests.length}`));
+    server.routes[path] = (response, _request, body) => {
+      const hasTools = body.tools?.length || body.input?.some(({ type }) => type === 'additional_tools');
+      const call = hasTools ? left.shift() : undefined;
+      if (typeof call === 'function') call(response);
+      else stream(response, speak(call, `call_${server.requests.length}`));
+    };
 }

@@ -1,6 +1,6 @@
 // Every verb's grammar, as data. Help, completions and the man page are made from it, and no verb's code loads early.
 
-import { AGENT_NAMES } from '../../core/authors.ts';
+import { AGENT_NAMES } from '../../coding-agents/registry.ts';
 import type { Flag, Grammar } from '../../setup/grammar.ts';
 
 export type Flags = Record<string, string | string[] | boolean | undefined>;

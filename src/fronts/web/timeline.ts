@@ -1,4 +1,4 @@
-import { byWhom } from '../../core/authors.ts';
+import { byWhom } from '../../coding-agents/registry.ts';
 import { DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { commandsOf } from '../../core/plan.ts';

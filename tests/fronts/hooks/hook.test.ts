@@ -88,7 +88,7 @@ test.each(CLIENTS)(
     const answerTo = async (command) => (await agent.announce(command)).answer;
     const blocked = await answerTo('rm -rf "$HOME"');
     expect([decisionOf(blocked), JSON.stringify(blocked)]).toEqual(['deny', expect.stringContaining('home folder')]);
-    const asks = ['claude', 'cursor'].includes(client);
+    const asks = client === 'claude';
     for (const command of ['rm -r data', 'echo > big', 'rm -r ~/.drift']) {
       const answer = await answerTo(command);
       expect([command, decisionOf(answer)]).toEqual([command, asks ? 'ask' : 'deny']);

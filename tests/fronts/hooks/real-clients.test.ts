@@ -12,6 +12,27 @@ const SCRIPT = 'python3 clean.py';
 /** Blocked by a rule of the user's, so nothing dangerous is ever proposed. */
 const BLOCKED = 'touch forbidden';
 
+/** Codex's current models call their tools from a script. */
+const nested = (tool, input) => ['exec', `text(await tools.${tool}(${JSON.stringify(input)}))`];
+
+const OPENCODE = {
+  env: () => ({
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    OPENCODE_DISABLE_AUTOUPDATE: '1',
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+    npm_config_offline: 'true',
+  }),
+  files: (url) => ({
+    '.config/opencode/opencode.json': {
+      model: 'fake/fake',
+      snapshot: false,
+      provider: {
+        fake: { npm: '@ai-sdk/openai-compatible', options: { baseURL: `${url}/v1` }, models: { fake: {} } },
+      },
+    },
+  }),
+};
+
 const CLIENTS = {
   claude: {
     env: (url) => ({
@@ -19,18 +40,20 @@ const CLIENTS = {
       ANTHROPIC_API_KEY: 'fake',
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     }),
-    words: ['-p', 'go', '--allowedTools', 'Bash,Write'],
+    words: ['-p', 'go', '--allowedTools', 'Bash,Write,Monitor'],
     shell: (command) => ['Bash', { command }],
     write: (path) => ['Write', { file_path: path, content: 'x' }],
+    // The model stops, and goes on when Claude Code notifies it that the monitor has ended.
+    more: [['Monitor', { command: 'rm ~/other/far; sleep 1', description: 'Wait', timeout_ms: 60_000 }], undefined],
   },
   codex: {
     files: (url) => ({
-      '.codex/config.toml': `model = "gpt-5.5"\nmodel_provider = "fake"\ncheck_for_update_on_startup = false\n[analytics]\nenabled = false\n[features]\nplugins = false\n[model_providers.fake]\nname = "fake"\nbase_url = "${url}/v1"\n`,
+      '.codex/config.toml': `model = "gpt-6-sol"\nmodel_provider = "fake"\ncheck_for_update_on_startup = false\n[analytics]\nenabled = false\n[features]\nplugins = false\n[model_providers.fake]\nname = "fake"\nbase_url = "${url}/v1"\n`,
     }),
     words: ['exec', '--dangerously-bypass-hook-trust', '--sandbox', 'danger-full-access', 'go'],
-    shell: (cmd) => ['exec_command', { cmd }],
-    write: (path) => ['apply_patch', `*** Begin Patch\n*** Add File: ${path}\n+x\n*** End Patch\n`],
-    more: (home) => [['exec_command', { cmd: 'rm far', workdir: `${home.path}/other` }]],
+    shell: (cmd) => nested('exec_command', { cmd }),
+    write: (path) => nested('apply_patch', `*** Begin Patch\n*** Add File: ${path}\n+x\n*** End Patch\n`),
+    more: [nested('exec_command', { cmd: 'rm far', workdir: '../other' })],
   },
   gemini: {
     env: (url) => ({ GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: 'fake', GEMINI_CLI_TRUST_WORKSPACE: 'true' }),
@@ -47,28 +70,23 @@ const CLIENTS = {
     write: (path) => ['write_file', { file_path: path, content: 'x' }],
   },
   opencode: {
-    env: () => ({
-      OPENCODE_DISABLE_MODELS_FETCH: '1',
-      OPENCODE_DISABLE_AUTOUPDATE: '1',
-      OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
-      npm_config_offline: 'true',
-    }),
-    files: (url) => ({
-      '.config/opencode/opencode.json': {
-        model: 'fake/fake',
-        snapshot: false,
-        provider: {
-          fake: { npm: '@ai-sdk/openai-compatible', options: { baseURL: `${url}/v1` }, models: { fake: {} } },
-        },
-      },
-    }),
+    ...OPENCODE,
     words: ['run', 'go'],
     shell: (command) => ['bash', { command, description: 'Tidy up' }],
     write: (path) => ['write', { filePath: path, content: 'x' }],
   },
+  opencode2: {
+    ...OPENCODE,
+    guard: 'opencode',
+    words: ['run', '--standalone', '--auto', 'go'],
+    shell: (command) => ['shell', { command }],
+    write: (path) => ['write', { path, content: 'x' }],
+    more: [['shell', { command: 'rm far', workdir: '../other' }]],
+  },
   pi: {
     env: () => ({ PI_OFFLINE: '1' }),
     files: (url) => ({
+      '.pi/agent/settings.json': { retry: { baseDelayMs: 1, provider: { maxRetries: 0 } } },
       '.pi/agent/models.json': {
         providers: {
           fake: { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: 'fake', models: [{ id: 'fake' }] },
@@ -78,6 +96,8 @@ const CLIENTS = {
     words: ['--provider', 'fake', '--model', 'fake', '-p', 'go'],
     shell: (command) => ['bash', { command }],
     write: (path) => ['write', { path, content: 'x' }],
+    // pi tries again after an error, within the same turn.
+    more: [(response) => response.writeHead(503).end('overloaded'), ['bash', { command: 'rm ~/other/far' }]],
   },
 };
 
@@ -87,14 +107,14 @@ for (const [name, client] of Object.entries(CLIENTS))
       scratchHome(`git init -q; echo .env > .gitignore; echo KEY=1 > .env; mkdir ~/other ~/tmp; touch ~/other/far
       echo 'import os; os.remove(".env")' > clean.py`);
     const server = await fakeServer();
-    const more = client.more?.(home) ?? [];
-    callInTurn(server, [client.shell(SCRIPT), client.write(`${home.work}/made`), ...more, client.shell(BLOCKED)]);
+    const { more = [], guard = name } = client;
+    callInTurn(server, [client.shell(SCRIPT), ...more, client.write(`${home.work}/made`), client.shell(BLOCKED)]);
     for (const [file, content] of Object.entries(client.files?.(server.url) ?? {})) {
       mkdirSync(dirname(`${home.path}/${file}`), { recursive: true });
       writeFileSync(`${home.path}/${file}`, typeof content === 'string' ? content : JSON.stringify(content));
     }
     home.configure({ rules: { block: [BLOCKED] } });
-    expect((await home.drift(['guard', 'on', name])).code).toBe(0);
+    expect((await home.drift(['guard', 'on', guard], { env: { PATH: '/usr/bin:/bin' } })).code).toBe(0);
     const files = () => Object.entries(treeState(home.work)).filter(([path]) => !path.startsWith('/.git'));
     const before = files();
 
@@ -109,9 +129,12 @@ for (const [name, client] of Object.entries(CLIENTS))
       ['.git', '.gitignore', 'clean.py', 'made'],
       expect.stringContaining('Done.'),
     ]);
+    expect(home.list('../other')).toEqual(more.length > 0 ? [] : ['far']);
     expect(JSON.stringify(server.requests.at(-1).body)).toContain('Drift blocked this command');
 
-    expect((await home.drift(['undo', '--yes'])).stderr).toContain(`a turn of ${2 + more.length} runs`);
+    expect((await home.drift(['undo', '--yes'])).stderr).toContain(
+      `a turn of ${2 + more.filter(Array.isArray).length} runs`,
+    );
     expect([files(), home.list('../other')]).toEqual([before, ['far']]);
-    expect((await home.drift(['doctor'])).stdout).toMatch(new RegExp(`ok +guard ${name} .*last called it`));
+    expect((await home.drift(['doctor'])).stdout).toMatch(new RegExp(`ok +guard ${guard} .*last called it`));
   });

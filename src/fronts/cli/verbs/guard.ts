@@ -1,10 +1,11 @@
+import { AGENT_NAMES, AGENTS, type AgentName, isAgentName } from '../../../coding-agents/registry.ts';
 import { writeSetting } from '../../../config/edit.ts';
 import { loadSettings } from '../../../config/settings.ts';
-import { AGENT_NAMES, AGENT_TITLES, type AgentName, isAgent } from '../../../core/authors.ts';
 import { usageError } from '../../../core/errors.ts';
 import { shortPath } from '../../../core/paths.ts';
 import { currentWorld } from '../../../effects/world.ts';
-import { guardOf } from '../../../setup/agents/hooks.ts';
+import { guardOf } from '../../../setup/agents/guard.ts';
+import { limitsOf } from '../../../setup/agents/limits.ts';
 import { guardStates, hasOldBash } from '../../../setup/guard-status.ts';
 import { forgetHeartbeat } from '../../../setup/heartbeat.ts';
 import { isInstalled, refreshShellFiles } from '../../../setup/installation.ts';
@@ -26,8 +27,8 @@ async function switchShell(on: boolean): Promise<string[]> {
   ];
 }
 
-function switchAgent(agent: AgentName, on: boolean): string[] {
-  const [guard, title] = [guardOf(agent), AGENT_TITLES[agent]];
+async function switchAgent(agent: AgentName, on: boolean): Promise<string[]> {
+  const [guard, { title, activation }] = [guardOf(agent), AGENTS[agent]];
   const file = shortPath(guard.file, { ...currentWorld(), cwd: '/' });
   if (!on) {
     guard.turnOff();
@@ -35,12 +36,9 @@ function switchAgent(agent: AgentName, on: boolean): string[] {
   }
   refreshShellFiles(loadSettings(), VERBS);
   guard.turnOn();
-  return [
-    `The guard is on for ${title}, through ${file}.`,
-    agent === 'codex'
-      ? "Start Codex anew, and trust Drift's hooks under /hooks. `drift undo` then takes back its last turn."
-      : `Start ${title} anew. \`drift undo\` then takes back its last turn.`,
-  ];
+  const limits = (await limitsOf(agent)).map(({ problem, mend }) => `${problem} ${mend}`);
+  const steps = [`Start ${title} anew.`, activation, '`drift undo` then takes back its last turn.'];
+  return [`The guard is on for ${title}, through ${file}.`, ...limits, steps.filter(Boolean).join(' ')];
 }
 
 function list(asJson: boolean): string {
@@ -63,10 +61,10 @@ export const guard: VerbHandler = async ([action, target = 'shell'], flags) => {
     process.stdout.write(list(flags.json === true));
     return 0;
   }
-  if (target !== 'shell' && !isAgent(target))
+  if (target !== 'shell' && !isAgentName(target))
     throw usageError(`There is no guard for "${target}".`, `Choose from shell, ${AGENT_NAMES.join(', ')}.`);
   const on = action === 'on';
-  const lines = target === 'shell' ? await switchShell(on) : switchAgent(target, on);
+  const lines = target === 'shell' ? await switchShell(on) : await switchAgent(target, on);
   if (!on) forgetHeartbeat(target);
   for (const line of lines) say(line);
   return 0;

@@ -1,18 +1,26 @@
 import { readFileSync, writeSync } from 'node:fs';
+import type { Objection } from '../../../coding-agents/agent.ts';
+import { AGENT_NAMES, AGENTS, isAgentName } from '../../../coding-agents/registry.ts';
 import { loadSettings } from '../../../config/settings.ts';
-import { AGENT_NAMES, isAgent } from '../../../core/authors.ts';
-import { errorSentence, orUndefined } from '../../../core/errors.ts';
+import { attempt, errorSentence } from '../../../core/errors.ts';
 import { currentWorld } from '../../../effects/world.ts';
 import { noteHeartbeat } from '../../../setup/heartbeat.ts';
 import { forGuarding } from '../../../workflow/guard-settings.ts';
 import { unattended } from '../../../workflow/unattended.ts';
-import { answerTo } from '../../hooks/answer.ts';
-import { readEvent } from '../../hooks/event.ts';
+import { type HookEvent, readEvent } from '../../hooks/event.ts';
 import { handle } from '../../hooks/phases.ts';
 import type { VerbHandler } from '../verb-table.ts';
 
+function answerTo({ agent }: HookEvent, objection: Objection | undefined, notices: readonly string[]): object {
+  return AGENTS[agent].answer(objection, notices.length > 0 ? `Drift: ${notices.join(' ')}` : undefined);
+}
+
+/** The client may have stopped listening. */
+const write = (descriptor: number, text: string): unknown =>
+  attempt(['EPIPE', 'EBADF'], () => writeSync(descriptor, text));
+
 async function answer(client: string): Promise<object> {
-  if (!isAgent(client)) throw new Error(`\`drift hook\` takes one of ${AGENT_NAMES.join(', ')}.`);
+  if (!isAgentName(client)) throw new Error(`\`drift hook\` takes one of ${AGENT_NAMES.join(', ')}.`);
   const event = readEvent(client, new TextDecoder().decode(readFileSync(0)));
   if (!event) return {};
   const notices: string[] = [];
@@ -32,9 +40,9 @@ async function answer(client: string): Promise<object> {
 /** Whatever goes wrong, it answers in JSON and exits with 0: any other code can stop the agent. */
 export const hook: VerbHandler = async ([client = '']) => {
   const reply = await answer(client).catch((error: unknown) => {
-    orUndefined(() => writeSync(2, `drift: The event was ignored. ${errorSentence(error)}\n`));
+    write(2, `drift: The event was ignored. ${errorSentence(error)}\n`);
     return {};
   });
-  orUndefined(() => writeSync(1, `${JSON.stringify(reply)}\n`));
+  write(1, `${JSON.stringify(reply)}\n`);
   return 0;
 };

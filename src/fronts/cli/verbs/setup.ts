@@ -1,9 +1,9 @@
+import { isAgentName } from '../../../coding-agents/registry.ts';
 import { writeSetting } from '../../../config/edit.ts';
-import { isAgent } from '../../../core/authors.ts';
-import { DriftError, orUndefined } from '../../../core/errors.ts';
+import { DriftError, errorSentence } from '../../../core/errors.ts';
 import { capitalised } from '../../../core/words.ts';
 import { connect } from '../../../model/selection/connect.ts';
-import { guardOf } from '../../../setup/agents/hooks.ts';
+import { guardOf } from '../../../setup/agents/guard.ts';
 import { guardStates } from '../../../setup/guard-status.ts';
 import { install, scriptPath } from '../../../setup/installation.ts';
 import { addBlock, rcFiles, sourcingLine } from '../../../setup/shell/rc-file.ts';
@@ -16,8 +16,13 @@ export const setup: VerbHandler = async ([named], flags) => {
   const { front, settings } = await openSession({ ...flags, model: undefined });
   if (flags.key) writeSetting('key', settings.key);
   install(settings, VERBS);
-  for (const { runner, state } of guardStates(settings))
-    if (isAgent(runner) && state === 'stale') orUndefined(guardOf(runner).turnOn);
+  for (const { runner, state } of guardStates(settings)) {
+    try {
+      if (isAgentName(runner) && state === 'stale') guardOf(runner).turnOn();
+    } catch (error) {
+      front.notice(`The guard for ${runner} is out of date. ${errorSentence(error)}`);
+    }
+  }
   const shell = usersShell(named);
   const [rcFile = ''] = await rcFiles(shell);
   addBlock(rcFile, sourcingLine(shell, scriptPath(shell)));

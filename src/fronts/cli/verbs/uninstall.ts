@@ -1,7 +1,7 @@
+import { AGENT_NAMES } from '../../../coding-agents/registry.ts';
 import { driftPath } from '../../../config/home.ts';
-import { AGENT_NAMES } from '../../../core/authors.ts';
 import { errorCode, errorMessage } from '../../../core/errors.ts';
-import { guardOf } from '../../../setup/agents/hooks.ts';
+import { guardOf } from '../../../setup/agents/guard.ts';
 import { removeData, removeProgram } from '../../../setup/installation.ts';
 import { rcFiles, removeBlock } from '../../../setup/shell/rc-file.ts';
 import { SHELL_NAMES } from '../../../setup/shell/widget-script.ts';

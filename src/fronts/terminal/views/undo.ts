@@ -1,6 +1,6 @@
 // What a past run changed, and what undoing or redoing it would.
 
-import { byWhom } from '../../../core/authors.ts';
+import { byWhom } from '../../../coding-agents/registry.ts';
 import { shortPath } from '../../../core/paths.ts';
 import { age, clipped, count, listed } from '../../../core/words.ts';
 import type { World } from '../../../effects/world.ts';

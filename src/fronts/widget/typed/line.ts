@@ -1,6 +1,6 @@
 // What the guard makes of a line that the user has typed.
 import { basename } from 'node:path';
-import { isAgent } from '../../../core/authors.ts';
+import { isAgentName } from '../../../coding-agents/registry.ts';
 import { planOf } from '../../../core/plan.ts';
 import { type Effects, type FileAction, type FileEffect, isChange, isRelative } from '../../../effects/effects.ts';
 import { isDirectory } from '../../../effects/files/locate.ts';
@@ -44,7 +44,7 @@ function mayChangeFolder({ programs, scripts }: Effects): boolean {
 
 /** A program that holds the terminal for hours would be blamed for all that happens meanwhile. */
 function staysLong({ programs }: Effects): boolean {
-  return programs.some((call) => isAgent(call.program) || terminalNeedOf(call, false) === 'screen');
+  return programs.some((call) => isAgentName(call.program) || terminalNeedOf(call, false) === 'screen');
 }
 
 function worthTelling(
