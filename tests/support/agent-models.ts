@@ -88,3 +88,13 @@ export function callInTurn(server, calls) {
       else stream(response, speak(call, `call_${server.requests.length}`));
     };
 }
+
+/** A model that makes these calls whether or not it is offered any tool, and then says these words. */
+export function answerInTurn(server, calls, words) {
+  const left = [...calls];
+  for (const [path, speak] of Object.entries(SPEAKERS))
+    server.routes[path] = (response) => {
+      const events = JSON.stringify(speak(left.shift(), `call_${server.requests.length}`));
+      stream(response, JSON.parse(events.replace('"Done."', JSON.stringify(words))));
+    };
+}

@@ -266,10 +266,10 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'models',
-    about: 'list, pull NAME, use NAME, remove NAME or add NAME [TEMPLATE]',
-    takes: /^(|list|(pull|remove) \S+|use (\S+|.*\.gguf)|add \S+( \S+)?)$/,
+    about: 'list, pull NAME, use NAME, remove NAME, test [NAME] or add NAME [TEMPLATE]',
+    takes: /^(|list|(pull|remove) \S+|use (\S+|.*\.gguf)|test( \S+|.*\.gguf)?|add \S+( \S+)?)$/,
     usage: '[ACTION]',
-    words: ['list', 'pull', 'use', 'remove', 'add'],
+    words: ['list', 'pull', 'use', 'remove', 'test', 'add'],
     flags: [
       flag('-y, --yes', 'do not ask'),
       JSON_FLAG,
@@ -278,6 +278,7 @@ export const VERBS: Verb[] = [
       flag('-m, --model <name>', 'its model'),
       flag('--key-env <variable>', 'the variable that holds its key'),
       flag('--key-command <command>', 'or a command that prints its key'),
+      flag('--command <command>', 'or a program that reads the prompt and prints the reply'),
       flag('--stronger', 'offer it as a second opinion under each proposed command'),
     ],
     load: async () => (await import('./verbs/models.ts')).models,

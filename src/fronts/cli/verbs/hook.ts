@@ -23,6 +23,8 @@ async function answer(client: string): Promise<object> {
   if (!isAgentName(client)) throw new Error(`\`drift hook\` takes one of ${AGENT_NAMES.join(', ')}.`);
   const event = readEvent(client, new TextDecoder().decode(readFileSync(0)));
   if (!event) return {};
+  // An agent that serves as Drift's model has no tools, and its prompts are not the user's turns.
+  if (process.env.DRIFT_AS_MODEL) return answerTo(event, undefined, []);
   const notices: string[] = [];
   try {
     const session = unattended({ settings: forGuarding(loadSettings()), world: currentWorld() }, (text) =>
