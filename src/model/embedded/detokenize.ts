@@ -20,5 +20,6 @@ export function keepBlanks(model: LoadedModel): void {
       : Buffer.from(own([token], showsSpecial));
   model.detokenize = (tokens, showsSpecial = false) =>
     Buffer.concat(Array.from(tokens, (token) => bytesOf(token, showsSpecial))).toString();
-  model.tokenizer.detokenize = model.detokenize;
+  // The tokenizer is a frozen function, with its own copy.
+  model.tokenizer = Object.assign(model.tokenizer.bind(model), { ...model.tokenizer, detokenize: model.detokenize });
 }

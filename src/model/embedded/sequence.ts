@@ -28,5 +28,5 @@ type Detokenize = (tokens: readonly number[], showsSpecial?: boolean) => string;
 export interface LoadedModel {
   fileInfo: { metadata: { tokenizer: { ggml: { model: string; tokens: string[]; token_type: number[] } } } };
   detokenize: Detokenize;
-  tokenizer: { detokenize: Detokenize };
+  tokenizer: (() => number[]) & { detokenize: Detokenize };
 }
