@@ -9,8 +9,8 @@ import { absolute, patchTool, shellWork } from './tools.ts';
 import { isOlder } from './versions.ts';
 import { otherWorktrees } from './worktrees.ts';
 
-/** From this version on, a hook's `cwd` is the command's folder. Before, it is the session's, and only the transcript has more. */
-const TELLS_FOLDER_FROM = '0.177';
+/** From this version on, a hook's `cwd` is the command's folder. In earlier ones it may be the session's, and only the transcript has more. */
+const TELLS_FOLDER_FROM = '0.169';
 const WINDOW_BYTES = 1 << 18;
 /** In a script, such as `tools.exec_command({ cmd, workdir: "../other" })`. */
 const WORKDIR = /workdir["']?\s*[:=]\s*(["'`])(.+?)\1/g;

@@ -22,7 +22,7 @@ const TOOLS: Record<string, Tool> = {
 
 export const opencode: CodingAgent = {
   title: 'OpenCode',
-  versions: { from: '1.4', before: '3' },
+  versions: { from: '1.14', before: '3' },
   install: () => ({ file: join(settingsFolder('XDG_CONFIG_HOME', '.config'), 'opencode/plugins/drift.js') }),
   parse: (payload) => parseEvent({ ...payload, tool_name: text(payload.tool_name)?.toLowerCase() }, MOMENTS, TOOLS),
   answer,

@@ -1,14 +1,18 @@
-// The Model Context Protocol around the tools's four tools.
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
-import type { CallToolResult, ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
+// The Model Context Protocol around Drift's four tools.
+import {
+  type CallToolResult,
+  type InputRequiredResult,
+  inputRequired,
+  McpServer,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { Mutex } from 'async-mutex';
 import * as z from 'zod';
 import { version } from '../../../package.json';
 import { errorSentence } from '../../core/errors.ts';
 import type { Session } from '../../workflow/front.ts';
-import { folderFor } from './folder.ts';
+import { folderFor, rootsOf } from './folder.ts';
 import { McpTools } from './tools.ts';
 
 const INSTRUCTIONS =
@@ -16,45 +20,36 @@ const INSTRUCTIONS =
 
 const PROGRESS_MS = 2000;
 
-type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
-
 /** A client gives up on a request that is silent for a minute. Returns what stops the reports. */
-function reportProgress({ _meta: { progressToken } = {}, sendNotification }: Request): () => void {
+function reportProgress({ mcpReq: { _meta: { progressToken } = {}, notify } }: ServerContext): () => void {
   if (progressToken === undefined) return () => {};
   let progress = 0;
   const timer = setInterval(() => {
     progress += PROGRESS_MS / 1000;
     const params = { progressToken, progress, message: `It has been at work for ${progress} seconds.` };
-    sendNotification({ method: 'notifications/progress', params }).catch(() => {});
+    notify({ method: 'notifications/progress', params }).catch(() => {});
   }, PROGRESS_MS);
   return () => clearInterval(timer);
 }
 
-/** Serves until the client goes away. */
-export async function serve(session: Session): Promise<void> {
-  const tools = new McpTools();
+function serverFor(session: Session, tools: McpTools, oneAtATime: Mutex): McpServer {
   const server = new McpServer({ name: 'drift', version }, { instructions: INSTRUCTIONS });
-  // One at a time: runs that overlap would each record the other's changes.
-  const oneAtATime = new Mutex();
-  const inTurn = (request: Request, work: () => Promise<object>): Promise<CallToolResult> =>
+  const inTurn = (
+    context: ServerContext,
+    folder: string | undefined,
+    work: (session: Session) => object | Promise<object>,
+  ): Promise<CallToolResult | InputRequiredResult> =>
     oneAtATime
-      .runExclusive(work)
-      .finally(reportProgress(request))
-      .then(
-        (value): CallToolResult => ({
-          content: [{ type: 'text', text: JSON.stringify(value) }],
-          structuredContent: { ...value },
-        }),
-        (error: unknown): CallToolResult => ({
-          content: [{ type: 'text', text: errorSentence(error) }],
-          isError: true,
-        }),
-      );
-  const sessionIn = async (named: string | undefined): Promise<Session> => ({
-    ...session,
-    world: { ...session.world, cwd: await folderFor(named, session.world.cwd, server) },
-  });
-  const takesCommand = {
+      .runExclusive(async (): Promise<CallToolResult | InputRequiredResult> => {
+        const roots = await rootsOf(server, context);
+        if (!roots) return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
+        const cwd = folderFor(folder, session.world.cwd, roots);
+        const value = await work({ ...session, world: { ...session.world, cwd } });
+        return { content: [{ type: 'text', text: JSON.stringify(value) }], structuredContent: { ...value } };
+      })
+      .finally(reportProgress(context))
+      .catch((error: unknown) => ({ content: [{ type: 'text', text: errorSentence(error) }], isError: true }));
+  const takesCommand = z.object({
     command: z.string().regex(/\S/).describe('A bash command'),
     cwd: z
       .string()
@@ -62,7 +57,7 @@ export async function serve(session: Session): Promise<void> {
       .describe(
         `The folder that it starts in. Default: ${session.world.cwd}, or your first root if that is outside your roots`,
       ),
-  };
+  });
 
   server.registerTool(
     'check',
@@ -71,7 +66,7 @@ export async function serve(session: Session): Promise<void> {
       inputSchema: takesCommand,
       annotations: { readOnlyHint: true },
     },
-    ({ command, cwd }, request) => inTurn(request, async () => tools.check(command, await sessionIn(cwd))),
+    ({ command, cwd }, context) => inTurn(context, cwd, (there) => tools.check(command, there)),
   );
   server.registerTool(
     'preview',
@@ -81,7 +76,7 @@ export async function serve(session: Session): Promise<void> {
       inputSchema: takesCommand,
       annotations: { readOnlyHint: true },
     },
-    ({ command, cwd }, request) => inTurn(request, async () => tools.preview(command, await sessionIn(cwd))),
+    ({ command, cwd }, context) => inTurn(context, cwd, (there) => tools.preview(command, there)),
   );
   server.registerTool(
     'run',
@@ -90,27 +85,33 @@ export async function serve(session: Session): Promise<void> {
         "Run a command, with a snapshot for undo. It refuses what the user's settings do not allow. There is no terminal or input, and no state carries over.",
       inputSchema: takesCommand,
     },
-    ({ command, cwd }, request) =>
-      inTurn(request, async () => tools.run(command, await sessionIn(cwd), request.signal)),
+    ({ command, cwd }, context) => inTurn(context, cwd, (there) => tools.run(command, there, context.mcpReq.signal)),
   );
   server.registerTool(
     'undo',
     {
       description: 'Put back the files that one of your runs changed. A file that has changed since is left alone.',
-      inputSchema: {
+      inputSchema: z.object({
         id: z.string().optional().describe('The id that `run` gave. Default: your last run that still stands'),
-      },
+      }),
     },
-    ({ id }, request) => inTurn(request, async () => tools.undo(id, await sessionIn(undefined))),
+    ({ id }, context) => inTurn(context, undefined, (there) => tools.undo(id, there)),
   );
+  return server;
+}
 
+/** Serves until the client goes away. Its first message, `initialize` or `server/discover`, chooses the revision. */
+export async function serve(session: Session): Promise<void> {
+  const tools = new McpTools();
+  // Runs that overlap would each record the other's changes.
+  const oneAtATime = new Mutex();
   const ended = new Promise((resolve) => {
     process.stdin.on('end', resolve).on('error', resolve);
     process.on('SIGTERM', resolve).on('SIGINT', resolve).on('SIGHUP', resolve);
   });
-  await server.connect(new StdioServerTransport());
+  const connection = serveStdio(() => serverFor(session, tools, oneAtATime));
   await ended;
   // Closing aborts the run that is under way, which is then recorded.
-  await server.close();
+  await connection.close();
   await oneAtATime.waitForUnlock();
 }

@@ -89,9 +89,9 @@ describe('Codex', () => {
     const item = { type: 'function_call', call_id: 'x', arguments: '{"workdir": "sub"}' };
     const sub = `${home.work}/sub`;
     for (const [version, cwd] of [
-      ['0.169.0', home.work],
+      ['0.153.0', home.work],
       ['0.177.4', sub],
-      ['0.169.0', sub],
+      ['0.153.0', sub],
     ])
       expect(workOf(home, { version, item, cwd }).folder).toBe(sub);
   });
@@ -105,11 +105,11 @@ describe('Codex', () => {
       name: 'exec',
       input: "await tools.exec_command({ cmd, workdir: '/srv/x' })",
     };
-    expect(workOf(home, { version: '0.169.0', item })).toMatchObject({
+    expect(workOf(home, { version: '0.153.0', item })).toMatchObject({
       folder: undefined,
       folders: ['/srv/x', `${home.path}/twin`],
     });
-    expect(workOf(home, { version: '0.169.0', item: {}, cwd: `${home.path}/twin/sub` }).folders).toEqual([home.work]);
+    expect(workOf(home, { version: '0.153.0', item: {}, cwd: `${home.path}/twin/sub` }).folders).toEqual([home.work]);
   });
 
   test('a review and a remote target are not saved', () => {

@@ -1,4 +1,6 @@
 import { pathToFileURL } from 'node:url';
+import { Client as NewClient } from '@modelcontextprotocol/client';
+import { StdioClientTransport as NewTransport } from '@modelcontextprotocol/client/stdio';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
@@ -85,6 +87,21 @@ test("a command starts in the client's root, or in the folder that it names", as
   expect([home.list(), home.list('a b'), home.list('../elsewhere')]).toEqual([['a b', 'top'], ['inner'], []]);
   expect(await call('undo')).toMatchObject({ restored: ['a b/inner'] });
   expect((await call('run', { command: 'touch x', cwd: 'missing' })).refused).toContain('is not a folder');
+});
+
+test('a client of the 2026 revision opens with server/discover, and gives its roots inside a call', async () => {
+  const home = scratchHome('mkdir ~/elsewhere');
+  const options = { capabilities: { roots: {} }, versionNegotiation: { mode: { pin: '2026-07-28' } } };
+  const client = new NewClient({ name: 'test', version: '2' }, options);
+  client.setRequestHandler('roots/list', () => ({ roots: [{ uri: pathToFileURL(home.work).href }] }));
+  const cwd = `${home.path}/elsewhere`;
+  await client.connect(new NewTransport({ command: home.node, args: [home.entry, 'mcp'], cwd, env: home.env }));
+  afterThisTest(() => client.close());
+  expect([client.getNegotiatedProtocolVersion(), (await client.listTools()).tools.length]).toEqual(['2026-07-28', 4]);
+  await client.callTool({ name: 'run', arguments: { command: 'touch top' } });
+  expect([home.list(), (await home.history()).length]).toEqual([['top'], 1]);
+  await client.callTool({ name: 'undo', arguments: {} });
+  expect(home.list()).toEqual([]);
 });
 
 test('a long command reports its progress', async () => {
