@@ -24,6 +24,8 @@ const leanOllama = {
   },
 };
 
+const [SECRETLINT, SECRETLINT_FILE] = ['@secretlint/secretlint-rule-preset-recommend', './lib/secretlint.cjs'];
+
 // Each of these takes Node milliseconds to load, and is imported by modules that seldom call it.
 const lateBuiltins = {
   name: 'late-builtins',
@@ -31,6 +33,8 @@ const lateBuiltins = {
     bundler.onResolve({ filter: /^node:(child_process|crypto|tty|zlib)$/ }, ({ path, namespace }) =>
       namespace === 'late' ? { external: true } : { path, namespace: 'late' },
     );
+    bundler.onResolve({ filter: new RegExp(`^${SECRETLINT}$`) }, () => ({ path: SECRETLINT_FILE, namespace: 'late' }));
+    bundler.onResolve({ filter: /^\.\/lib\//, namespace: 'late' }, () => ({ external: true }));
     bundler.onLoad({ filter: /./, namespace: 'late' }, ({ path }) => ({
       contents: `module.exports = Object.create(new Proxy({}, { get: (_, key) => key === '__esModule' ? false : require('${path}')[key] }));`,
     }));
@@ -56,7 +60,7 @@ rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
 
 // In the bundle, the entries' text would be read twice at each start: as source, and from V8's cache.
-const { INDEX, TEXTS } = await imported('src/programs/entry-texts.ts');
+const { INDEX, SECRET_LINES, TEXTS } = await imported('src/programs/entry-texts.ts');
 writeFileSync('dist/entries.txt', TEXTS.join(''));
 const starts = TEXTS.reduce((found, text) => found.concat(found.at(-1) + Buffer.byteLength(text)), [0]);
 const entriesOnDemand = {
@@ -65,6 +69,7 @@ const entriesOnDemand = {
     bundler.onLoad({ filter: /programs\/entry-texts\.ts$/ }, () => ({
       contents: `import { openSync, readSync } from 'node:fs';
         export const INDEX = ${JSON.stringify(INDEX)};
+        export const SECRET_LINES = ${JSON.stringify(SECRET_LINES)};
         const starts = ${JSON.stringify(starts)};
         const file = openSync(__dirname + '/entries.txt');
         export function textOf(block) {
@@ -89,7 +94,7 @@ await build({
 });
 await build({
   ...common,
-  entryPoints: Object.fromEntries(SELDOM_USED.map((name) => [name, name])),
+  entryPoints: { ...Object.fromEntries(SELDOM_USED.map((name) => [name, name])), secretlint: SECRETLINT },
   outdir: 'dist/lib',
   outExtension: { '.js': '.cjs' },
   format: 'cjs',

@@ -1,7 +1,9 @@
 // Finds the entry for a program's name, among Drift's own and the user's.
 import { builtInLines } from './built-in.ts';
 import { type Entry, EntryFault, type Line } from './entry.ts';
+import { SECRET_LINES } from './entry-texts.ts';
 import { type Library, readEntry } from './read-entry.ts';
+import { isSecretLine, readSecretLine, type SecretRule } from './secret-rules.ts';
 import { readUserEntries, type UserEntries } from './user-entries.ts';
 import { validate } from './validate.ts';
 
@@ -74,6 +76,16 @@ export class Catalog {
     if (exact || !/[\d._]/.test(name)) return exact;
     const unversioned = this.named(name.replace(/(?<![\d.])[\d.]+$/, ''));
     return unversioned?.traits.has('versioned') ? unversioned : this.named(name.replace(/([._]).*/s, '$1*'));
+  }
+
+  /** Where the program takes a secret, by Drift's lines and the user's. */
+  secretRulesOf(name: string): SecretRule[] {
+    const builtIn = Object.hasOwn(SECRET_LINES, name) ? SECRET_LINES[name] : undefined;
+    const own = this.user.programs.get(name)?.filter(isSecretLine) ?? [];
+    const isUsable = own.length > 0 && !(this.userEntry(name) instanceof EntryFault);
+    return [...(builtIn ?? []).map((text) => ({ text, place: name })), ...(isUsable ? own : [])].flatMap(
+      readSecretLine,
+    );
   }
 
   /** Why the user's entry for this program is not used, if it is not. */

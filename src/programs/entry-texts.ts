@@ -14,6 +14,7 @@ import macos from './entries/macos.txt';
 import network from './entries/network.txt';
 import packages from './entries/packages.txt';
 import search from './entries/search.txt';
+import secrets from './entries/secrets.txt';
 import system from './entries/system.txt';
 import text from './entries/text.txt';
 import wrappers from './entries/wrappers.txt';
@@ -45,6 +46,13 @@ const blocks = Object.entries(FILES).flatMap(([file, source]) =>
     .slice(1)
     .map((text) => ({ file, text })),
 );
+
+/** The `secret` lines by program. Each word of a text is looked up here, so this is apart from the entries. */
+export const SECRET_LINES: Record<string, string[]> = {};
+for (const block of [...Object.values(FILES), secrets].flatMap((source) => source.split(/\n(?=program |shared )/))) {
+  const lines = block.match(/(?<=^ {2})secret .*/gm);
+  for (const program of /^program (.*)/.exec(block)?.[1]?.split(' ') ?? []) if (lines) SECRET_LINES[program] = lines;
+}
 
 export const TEXTS: string[] = blocks.map(({ text }) => text);
 

@@ -4,6 +4,7 @@ import { readingsOf } from './arguments.ts';
 import { Catalog } from './catalog.ts';
 import type { Entry, Trait, Verb } from './entry.ts';
 import type { Reading } from './reading.ts';
+import type { SecretRule } from './secret-rules.ts';
 
 export interface Invocation {
   program: string;
@@ -20,6 +21,11 @@ let catalog: Catalog | undefined;
 export function entryFor(program: string): Entry | undefined {
   catalog ??= new Catalog(driftPath());
   return catalog.entryFor(program);
+}
+
+export function secretRulesOf(program: string): SecretRule[] {
+  catalog ??= new Catalog(driftPath());
+  return catalog.secretRulesOf(program);
 }
 
 export function hasTrait(program: string, trait: Trait): boolean {

@@ -2,6 +2,7 @@
 import { names } from '../core/words.ts';
 import { type Entry, EntryFault, FIX_CAUSES, type Flavour, type Form, type Line, TRAITS } from './entry.ts';
 import { flavourOf, halves, oneOf, readForm } from './read-form.ts';
+import { readSecretLine } from './secret-rules.ts';
 
 const DEEPEST_LIKENESS = 8;
 
@@ -62,6 +63,7 @@ export function readEntry(name: string, parts: readonly (readonly Line[])[], lib
       const [keyword = ''] = line.text.split(' ', 1);
       const rest = line.text.slice(keyword.length).trim();
       if (keyword === 'command') scope = addSubcommand(entry, rest, line);
+      else if (keyword === 'secret') readSecretLine(line);
       else if (keyword === 'example') {
         if (depth === 0) entry.examples.push(rest);
       } else if (keyword === 'package') entry.package = rest;

@@ -3,7 +3,7 @@ import { commandsOf, type Plan, PlanSchema } from '../core/plan.ts';
 import { joinSteps } from '../effects/shell/syntax.ts';
 import { terminalId } from '../runner/terminal.ts';
 import { correctionFor, normalRequest } from '../store/history/corrections.ts';
-import { type HistoryRow, recentRows } from '../store/history/history.ts';
+import { type HistoryRow, lostSecret, recentRows } from '../store/history/history.ts';
 import { loadSnapshot, undoState } from '../store/runs/record.ts';
 
 /** How far back a request is looked for: some thousands of runs. */
@@ -59,5 +59,5 @@ export function lastExchange(): { request: string; command: string } | undefined
   const isHere = (row: HistoryRow): boolean =>
     row.executed && !row.by && row.terminal === terminalId() && Date.now() - Date.parse(row.timestamp) < FOLLOW_UP_MS;
   const row = recentRows(50).find(isHere);
-  return row && { request: row.query, command: joinSteps(commandsOf(row.plan)) };
+  return row && !lostSecret(row) ? { request: row.query, command: joinSteps(commandsOf(row.plan)) } : undefined;
 }

@@ -1,8 +1,8 @@
 // corrections.json: for each request, the run in which the user last corrected its command. The history is too long to search for them.
 import { driftPath } from '../../config/home.ts';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, DENIED, MALFORMED } from '../../core/errors.ts';
 import { readText, replaceFile } from '../../core/files.ts';
-import { type HistoryRow, isRow } from './history.ts';
+import { cleanRow, type HistoryRow, isRow } from './history.ts';
 
 const MOST_KEPT = 500;
 
@@ -11,7 +11,7 @@ const path = (): string => driftPath('corrections.json');
 export const normalRequest = (text: string): string => text.toLowerCase().trim().replace(/\s+/g, ' ');
 
 function storedRows(): HistoryRow[] {
-  const rows = orUndefined(() => JSON.parse(readText(path()) ?? '').rows);
+  const rows = attempt([...MALFORMED, ...DENIED], () => JSON.parse(readText(path()) ?? '')?.rows);
   return Array.isArray(rows) ? rows.filter((row) => typeof row?.query === 'string') : [];
 }
 
@@ -26,7 +26,9 @@ export function correctionFor(request: string): HistoryRow | undefined {
 
 export function keepCorrection(row: HistoryRow): void {
   const others = storedRows().filter(({ query }) => normalRequest(query) !== normalRequest(row.query));
-  save([row, ...others].slice(0, MOST_KEPT));
+  // One that lost a secret could not be offered again, but it still outdates the others.
+  const kept = cleanRow(row).unrepeatable ? others : [row, ...others];
+  save(kept.slice(0, MOST_KEPT));
 }
 
 export function forgetCorrection(id: string): void {

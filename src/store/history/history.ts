@@ -2,9 +2,10 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync, writeSync } from 'node:fs';
 import { driftPath, ensureDriftHome } from '../../config/home.ts';
 import type { Author } from '../../core/authors.ts';
-import { errorCode, orUndefined } from '../../core/errors.ts';
+import { attempt, errorCode, MALFORMED } from '../../core/errors.ts';
 import { withFile } from '../../core/files.ts';
-import { type Plan, PlanSchema } from '../../core/plan.ts';
+import { commandsOf, type Plan, PlanSchema } from '../../core/plan.ts';
+import { redact, wasRedacted } from '../../secrets/redact.ts';
 
 /** Rows of the Python Drift have only the first six fields. */
 export interface HistoryRow {
@@ -20,7 +21,7 @@ export interface HistoryRow {
   terminal?: string | undefined;
   read_only?: boolean;
   duration_ms?: number;
-  /** It rested on piped input or on an earlier exchange, so it is never recalled. */
+  /** It rested on piped input, an earlier exchange or a secret, so it is never recalled. */
   unrepeatable?: boolean | undefined;
   /** The command that was offered, and that the user edited into this one. */
   corrected?: string | undefined;
@@ -37,6 +38,19 @@ const CHUNK_BYTES = 1 << 16;
 
 const historyPath = (): string => driftPath('history.jsonl');
 
+/**
+ * `cleanRow` is the one function that takes the secrets out of a row. The history and the corrections apply it
+ * themselves; call it for any other record that holds a row. A row that lost something is never recalled.
+ */
+export function cleanRow<Row extends HistoryRow>(row: Row): Row {
+  const texts = { query: row.query, plan: row.plan, corrected: row.corrected };
+  const clean = redact(texts);
+  return JSON.stringify(clean) === JSON.stringify(texts) ? row : { ...row, ...clean, unrepeatable: true };
+}
+
+/** Whether its command lacks a secret, and so cannot be run as it stands. */
+export const lostSecret = ({ plan }: HistoryRow): boolean => commandsOf(plan).some(wasRedacted);
+
 export function appendRow(row: HistoryRow): void {
   ensureDriftHome();
   const file = openSync(historyPath(), 'a+', 0o600);
@@ -45,7 +59,7 @@ export function appendRow(row: HistoryRow): void {
     const last = Buffer.of(NEWLINE);
     if (size > 0) readSync(file, last, 0, 1, size - 1);
     // One write in append mode cannot mix with another process's. After a torn line, it starts a new one.
-    writeSync(file, `${last[0] === NEWLINE ? '' : '\n'}${JSON.stringify({ version: 1, ...row })}\n`);
+    writeSync(file, `${last[0] === NEWLINE ? '' : '\n'}${JSON.stringify({ version: 1, ...cleanRow(row) })}\n`);
   } finally {
     closeSync(file);
   }
@@ -74,7 +88,7 @@ export function isRow(row: HistoryRow | undefined): row is HistoryRow {
 }
 
 function parseRow(line: string): HistoryRow | undefined {
-  const row = orUndefined<HistoryRow>(() => JSON.parse(line.trim()));
+  const row = attempt<HistoryRow>(MALFORMED, () => JSON.parse(line.trim()));
   return isRow(row) ? row : undefined;
 }
 

@@ -1,7 +1,6 @@
 import { DriftError } from '../../../core/errors.ts';
 import { commandsOf, PlanSchema } from '../../../core/plan.ts';
-import { REDACTED } from '../../../core/redact.ts';
-import { findRow, idOf } from '../../../store/history/history.ts';
+import { findRow, idOf, lostSecret } from '../../../store/history/history.ts';
 import { assess } from '../../../workflow/proposal.ts';
 import { carryOut, openSession } from '../session.ts';
 import type { VerbHandler } from '../verb-table.ts';
@@ -17,7 +16,7 @@ export const again: VerbHandler = async ([id], flags) => {
       id ? `There is no run ${id}.` : 'Nothing has been run yet.',
       '`drift history` lists the runs.',
     );
-  if (row.by && commandsOf(row.plan).some((command) => command.includes(REDACTED)))
+  if (lostSecret(row))
     throw new DriftError('A secret was left out of that command when it was recorded.', 'Type the command yourself.');
   if (row.cwd && row.cwd !== session.world.cwd)
     session.front.notice(`It first ran in ${row.cwd}, and would now run in ${session.world.cwd}.`);

@@ -1,0 +1,90 @@
+// Secrets that are told by what stands before them: a name, an option, a header, a URL's user or a few words.
+import { secrecyOf } from './names.ts';
+import { looksRandom, type Span, valueSpan } from './span.ts';
+
+const QUOTED = String.raw`\\"(?![\s,])[^"\n]{0,2000}\\"|"(?![\s,)])(?:[^"\\\n]|\\.){0,2000}"|'(?![\s,)])[^'\n]{0,2000}'`;
+const BARE = String.raw`(?:\\[^"n\n]|[^\s\\"'\x60;&|<>])`;
+/** One word of the shell. */
+const WORD = `(?:${QUOTED}|${BARE}){1,4000}`;
+const WORD_AT = new RegExp(WORD, 'y');
+const PLAIN_AT = new RegExp(`${QUOTED}|(?:(?!,)${BARE})+`, 'y');
+const REST_OF_LINE_AT = /[^\s"']+(?=\r?$)/my;
+
+/** A name, and what parts it from its value. */
+const LABEL =
+  /(?<![\w.-])(-{0,2})([A-Za-z_][\w.-]{0,80})(?:\\?["']\]?)?([ \t]*(?::?=(?![=~])>?|:(?![:/]))[ \t]*|[ \t]+)/g;
+const SETTER = /\b(?:config(?:ure)?|secrets?|env|variables?) (?:set|add|put) (?:-\S+ ){0,3}$/i;
+/** A call, an index, a member, a type or another variable. */
+const CODE =
+  /^([[{(]|[\w.$!-]+[([]|[a-z_]\w*(\.[a-z_]+)+\W*$|[a-z]+(_[a-z]+)+\W*$|[a-z]+([A-Z][a-z]+)+\W*$|(str(ing)?|number|int|bool(ean)?|any|await|new|token|password)\W*$)/;
+const PATH = /^(~?\/[\w.-]+\/|~\/|\.\.?\/)[\w./-]*$|^[\w./-]+\.(pem|key|json|txt|env|ya?ml)$/;
+
+/** The first group of each is the secret. */
+const PHRASES: [hint: RegExp, pattern: string][] = [
+  [/:\/\//, String.raw`://[^\s/:@"']{0,200}:(?!\d+[/?#])([^\s/"']{1,300})@`],
+  [/:\/\//, String.raw`https?://((?=[a-z]*\d)[\w-]{20,300})@`],
+  [/hook/, String.raw`(?:hooks\.slack\.com/\w+|/api/webhooks)/([\w/-]{20,})`],
+  [/authorization/i, String.raw`authorization\\?["']?: *\\?["']?(?:[a-z][\w-]{2,15} +|(?=[^\s"']*\d))([^\s"'\\]{4,})`],
+  [/bearer|basic/i, String.raw`\b(?:Bearer|Basic) (?=[\w.~+/=-]*[\d=_-])([\w.~+/=-]{8,})`],
+  [/cookie:/i, String.raw`cookie: *([\w.-]+=[^\n"'\\]+)`],
+  [/identified|password/i, String.raw`\b(?:identified (?:with \w+ )?by|password) (${QUOTED})(?=[;"\\]| *$| [A-Z]{2})`],
+  [/pass:/, String.raw`-(?:pass|passin|passout|password) ["']?pass:([^\s"']+)`],
+  [/ is /i, String.raw`\b(?:password|passphrase) is (${QUOTED})`],
+  [
+    /pass|token|secret|key/i,
+    String.raw`\b(?:password|passphrase|token|secret|key) (?:is |to )?(?=\S{0,99}\d)(?=\S{0,99}[a-z])(?!\S{0,99}[/.=]\w|ed25519|\d+[a-z]{1,4}\b)([^\s'"$-][^\s'",;]{4,})(?<![.?])`,
+  ],
+];
+
+function lengthAt(pattern: RegExp, text: string, start: number): number {
+  pattern.lastIndex = start;
+  return pattern.exec(text)?.[0].length ?? 0;
+}
+
+/** How much of the text from `start` on is the value. `opener` is the character before the name. */
+function valueLength(text: string, start: number, opener: string, isWord: boolean): number {
+  if (isWord && /["']/.test(opener) && text[start - 2] !== opener) {
+    const rest = text.slice(start, start + 2000);
+    const end = rest.search(new RegExp(String.raw`\\?${opener}|[\n;&]| +(?:-|\w+=|[\w./]+ -)`));
+    return /^\\?["']/.test(rest) && end > 0 ? lengthAt(WORD_AT, text, start) : Math.max(end, 0);
+  }
+  // A line of a .env file may hold what the shell would take for an operator.
+  const lineLength = isWord && /^\n?$/.test(opener) ? lengthAt(REST_OF_LINE_AT, text, start) : 0;
+  const length = lineLength || lengthAt(isWord ? WORD_AT : PLAIN_AT, text, start);
+  return /^[^(]*\)$/.test(text.slice(start, start + length)) ? length - 1 : length;
+}
+
+function valueAfter(
+  text: string,
+  { 0: label, 1: dashes, 2: name = '', 3: separator = '', index }: RegExpExecArray,
+): Span[] {
+  const isSpaced = separator.trim() === '';
+  if (isSpaced && !dashes && !SETTER.test(text.slice(Math.max(index - 60, 0), index))) return [];
+  const secrecy = /^--?(pass|pwd)$/.test(dashes + name) ? 'certain' : secrecyOf(name);
+  if (!secrecy) return [];
+  const start = index + label.length;
+  const isShell = isSpaced || (separator === '=' && (dashes !== '' || name === name.toUpperCase()));
+  if (separator !== separator.trimEnd() && /^=/.test(separator)) return [];
+  const end = start + valueLength(text, start, text[index - 1] ?? '', isShell);
+  const value = text.slice(start, end);
+  const isQuoted = /^\\?["']/.test(value);
+  if (isSpaced && value.startsWith('-')) return [];
+  if (!isShell && !isQuoted) {
+    if (CODE.test(value) && (separator !== '=' || /[([]/.test(value))) return [];
+    // "Unexpected token: end of input" is a sentence.
+    if (separator.includes(':') && !/\d/.test(value) && /^ +[^\s#]/.test(text.slice(end, end + 9))) return [];
+  }
+  return valueSpan(text, start, end).filter((span) => {
+    const secret = text.slice(...span);
+    return secrecy === 'certain' ? !PATH.test(secret) && !secret.startsWith('pass:') : looksRandom(secret);
+  });
+}
+
+export function labelledSecretsIn(text: string): Span[] {
+  const phrases = PHRASES.filter(([hint]) => hint.test(text)).flatMap(([, pattern]) =>
+    [...text.matchAll(new RegExp(pattern, 'dgim'))].flatMap(({ indices }) =>
+      valueSpan(text, ...(indices?.[1] ?? [0, 0])),
+    ),
+  );
+  return phrases.concat([...text.matchAll(LABEL)].flatMap((label) => valueAfter(text, label)));
+}
