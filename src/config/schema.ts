@@ -52,7 +52,9 @@ const rules: Kind<UserRules> = {
 };
 
 const ENGINES = ['ollama', 'openai', 'embedded'] as const;
-export type ProviderName = (typeof ENGINES)[number];
+/** Only a profile can name a program. */
+const PROVIDER_NAMES = [...ENGINES, 'program'] as const;
+export type ProviderName = (typeof PROVIDER_NAMES)[number];
 
 export interface Profile {
   provider: ProviderName;
@@ -61,6 +63,9 @@ export interface Profile {
   /** The variable that holds its key, or a command that prints the key. */
   key_env?: string | undefined;
   key_command?: string | undefined;
+  /** The program that is its model: a coding agent by name, or a command. */
+  agent?: string | undefined;
+  command?: string | undefined;
 }
 
 /** Without a colon or a dot, it cannot be a name from Drift's catalog or a file. */
@@ -69,8 +74,16 @@ export const PROFILE_NAME = /^(?!default$)[a-z][\w-]*$/i;
 const profiles: Kind<Record<string, Profile>> = {
   schema: () => {
     const maybe = z.optional(z.string());
-    const provider = z.enum(ENGINES);
-    const profile = z.strictObject({ provider, endpoint: maybe, model: maybe, key_env: maybe, key_command: maybe });
+    const provider = z.enum(PROVIDER_NAMES);
+    const profile = z.strictObject({
+      provider,
+      endpoint: maybe,
+      model: maybe,
+      key_env: maybe,
+      key_command: maybe,
+      agent: maybe,
+      command: maybe,
+    });
     return z.record(z.string().check(z.regex(PROFILE_NAME)), profile);
   },
   expected:

@@ -12,6 +12,8 @@ import { analyse } from '../effects/analyse.ts';
 import { currentWorld } from '../effects/world.ts';
 import { manualFor } from '../manual/manual.ts';
 import { connectIfReady, describeModel } from '../model/selection/connect.ts';
+import { strongerProfile } from '../model/selection/profiles.ts';
+import { findUpgrades, upgradeAdvice } from '../model/selection/upgrades.ts';
 import { unreadRecipes } from '../planner/recipes.ts';
 import { rehearse } from '../preview/rehearsal/rehearse.ts';
 import { Catalog } from '../programs/catalog.ts';
@@ -31,6 +33,8 @@ import { usersShell } from './shell/widget-script.ts';
 export interface Patient {
   settings: Settings;
   reporter: Reporter;
+  /** Says what a slow check is waiting for. */
+  announce(text: string): void;
   verbs: readonly Grammar[];
   /** Asks for the key to be pressed. Undefined without a terminal. */
   awaitKey: ((key: string) => Promise<boolean>) | undefined;
@@ -57,9 +61,16 @@ function settingsFile(): Diagnosis {
     : ok(existsSync(driftPath('config.json')) ? 'config.json is valid' : 'the defaults');
 }
 
-async function model({ settings, reporter }: Patient): Promise<Diagnosis> {
+async function model({ settings, reporter, announce }: Patient): Promise<Diagnosis> {
   const found = await connectIfReady(settings, reporter);
-  if (!found) return { status: 'fail', detail: 'No model is set up.', mend: 'Run `drift setup`, or start Ollama.' };
+  const advice = strongerProfile(settings) ? undefined : upgradeAdvice(await findUpgrades(settings, found));
+  if (!found) {
+    const mend = ['Run `drift setup`, or start Ollama.', advice].filter(Boolean).join(' ');
+    return { status: 'fail', detail: 'No model is set up.', mend };
+  }
+  announce(
+    `Asking ${found.name}${found.remoteHost ? ` at ${found.remoteHost}` : ', which may have to be loaded first'}…`,
+  );
   const started = Date.now();
   const { text } = await found.chat({
     messages: [{ role: 'user', content: 'Reply with the command that lists files.' }],
@@ -69,7 +80,7 @@ async function model({ settings, reporter }: Patient): Promise<Diagnosis> {
   });
   const detail = `${describeModel(found)}${found.remoteHost ? ' (remote)' : ''}`;
   return text.trim()
-    ? ok(`${detail} answered in ${((Date.now() - started) / 1000).toFixed(1)} s`)
+    ? ok(`${detail} answered in ${((Date.now() - started) / 1000).toFixed(1)} s${advice ? `. ${advice}` : ''}`)
     : warn(`${detail} gave an empty answer.`, 'Choose another with `drift models`.');
 }
 

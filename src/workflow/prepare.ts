@@ -13,7 +13,7 @@ export interface Task {
   revise?(plan: Plan, words: string): Promise<Proposal>;
   askModel?(): Promise<Proposal>;
   /** The label names the profile and its host. */
-  stronger?: { label: string; ask(): Promise<Proposal> } | undefined;
+  stronger?: { label: string; isOnlyForDoubts?: boolean; ask(): Promise<Proposal> } | undefined;
   /** The proposal as things stand after a wait, where that takes more than checking its commands again. */
   renew?(): Promise<Proposal>;
   /** What a person has agreed to already, in a list of several. */
@@ -133,7 +133,11 @@ export async function prepare(task: Task, session: Session, policy: Policy): Pro
       if (agreed) front.notice(STALE);
       agreed = undefined;
       decision = await front.decide(
-        { ...offer, canRevise: task.revise !== undefined, stronger: task.stronger?.label },
+        {
+          ...offer,
+          canRevise: task.revise !== undefined,
+          stronger: task.stronger?.isOnlyForDoubts && !proposal.notes?.doubts.length ? undefined : task.stronger?.label,
+        },
         world,
       );
     } catch (error) {

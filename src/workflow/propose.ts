@@ -1,12 +1,14 @@
 // From a request to a task for the path.
 
+import type { Settings } from '../config/schema.ts';
 import { pointsBack } from '../context/back-references.ts';
 import { contextFor } from '../context/context.ts';
 import { readFolderSummary } from '../context/folder-summary.ts';
 import { Cancelled } from '../core/errors.ts';
 import type { Plan } from '../core/plan.ts';
 import { age } from '../core/words.ts';
-import { advise } from '../model/selection/advice.ts';
+import type { Model } from '../model/model.ts';
+import { advise, adviseOfUpgrades } from '../model/selection/advice.ts';
 import { connect } from '../model/selection/connect.ts';
 import { strongerProfile } from '../model/selection/profiles.ts';
 import type { Choice } from '../planner/choose.ts';
@@ -31,6 +33,11 @@ export interface Request {
   adapt?: ((plan: Plan) => Plan) | undefined;
 }
 
+/** A conversation with one model. */
+interface Talk extends Task {
+  model: Model;
+}
+
 const MOST_ROUNDS_OF_QUESTIONS = 3;
 
 function proposalFor(plan: Plan, request: Request, session: Session): Proposal {
@@ -44,10 +51,17 @@ async function converse(
   session: Session,
   asksUser: boolean,
   from?: { plan: Plan; words: string },
-): Promise<Task> {
+): Promise<Talk> {
   const { front, settings, world } = session;
-  const [card, model] = await Promise.all([readFolderSummary(world.cwd), connect(settings, front)]);
+  // Whoever has a stronger model at hand may not want a download.
+  const agreeToDownload = (question: string): Promise<void> =>
+    adviseOfUpgrades(undefined, settings, front).then(() => front.agreeToDownload(question));
+  const [card, model] = await Promise.all([
+    readFolderSummary(world.cwd),
+    connect(settings, { ...front, agreeToDownload }),
+  ]);
   advise(model, 'commands', settings, front);
+  await adviseOfUpgrades(model, settings, front);
   const terminal = request.piped || request.corrects ? '' : await terminalFor(request.text, model, session);
   const context = { ...contextFor(request.text, card, request.piped, model.remoteHost !== undefined), terminal };
   const earlier = settings.memory && !request.corrects && pointsBack(request.text) ? lastExchange() : undefined;
@@ -85,12 +99,11 @@ async function converse(
     return proposal;
   };
   const revise = (plan: Plan, words: string): Promise<Proposal> => settled(() => planner.continueFrom(plan, words));
-  return { proposal: await (from ? revise(from.plan, from.words) : settled(() => planner.propose())), revise };
+  return { proposal: await (from ? revise(from.plan, from.words) : settled(() => planner.propose())), revise, model };
 }
 
 /** A task whose plan can be revised, or asked of the model anew, or of the stronger one. `current` is its talk so far. */
-function taskFrom(proposal: Proposal, request: Request, session: Session, current?: Task): Task {
-  const stronger = strongerProfile(session.settings);
+function taskFrom(proposal: Proposal, request: Request, session: Session, current?: Talk): Task {
   const revisions: string[] = [];
   let [talk, speaker] = [current, session];
   const turnToModel = async (asked: Request, from?: { plan: Plan; words: string }): Promise<Proposal> => {
@@ -104,22 +117,32 @@ function taskFrom(proposal: Proposal, request: Request, session: Session, curren
       return talk?.revise?.(plan, words) ?? turnToModel(request, { plan, words });
     },
     askModel: () => turnToModel(request),
-    stronger: stronger && {
-      label: `${stronger.name} (${stronger.host})`,
-      async ask() {
-        const [before, text] = [speaker, [request.text, ...revisions].join('; ')];
-        speaker = { ...session, settings: { ...session.settings, profile: stronger.name } };
-        const answered = await turnToModel({ ...request, text, query: request.query ?? request.text }).catch(
-          (error: unknown) => {
-            speaker = before;
-            throw error;
-          },
-        );
-        task.stronger = undefined;
-        return answered;
-      },
-    },
   };
+  const askProfile = async (profile: string, settings: Settings): Promise<Proposal> => {
+    const [before, text] = [speaker, [request.text, ...revisions].join('; ')];
+    speaker = { ...session, settings: { ...settings, profile } };
+    const answered = await turnToModel({ ...request, text, query: request.query ?? request.text }).catch(
+      (error: unknown) => {
+        speaker = before;
+        throw error;
+      },
+    );
+    task.stronger = undefined;
+    return answered;
+  };
+  const keyFor = (settings: Settings): Task['stronger'] => {
+    const stronger = strongerProfile(settings);
+    return stronger && { label: `${stronger.name} (${stronger.host})`, ask: () => askProfile(stronger.name, settings) };
+  };
+  const setUpAndAsk = async (): Promise<Proposal> => {
+    const settings = await (await import('./stronger.ts')).setUpStronger(session, talk?.model);
+    task.stronger = keyFor(settings);
+    return askProfile(settings.stronger, settings);
+  };
+  const isLocal = current !== undefined && !current.model.remoteHost && !process.env.DRIFT_LOAN;
+  task.stronger =
+    keyFor(session.settings) ??
+    (isLocal ? { label: 'a stronger model', isOnlyForDoubts: true, ask: setUpAndAsk } : undefined);
   return task;
 }
 

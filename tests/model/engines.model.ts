@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFil
 import { TAUGHT_MODEL } from '../../src/model/selection/catalog.ts';
 import { afterThisTest, fakeServer, needs, scratchHome } from '../support/fixtures.ts';
 import { ROOT, sandboxFor, until } from '../support/home.ts';
-import { writeTinyModel } from '../support/tiny-model.ts';
+import { writeTinyAdapter, writeTinyModel } from '../support/tiny-model.ts';
 
 const CACHE = `${ROOT}.cache/real-engines`;
 const GGUF = `${CACHE}/models/${TAUGHT_MODEL.file}`;
@@ -161,10 +161,14 @@ needs('ollama', 'bwrap')(
   async () => {
     const spare = await fakeServer();
     await spare.close();
-    const home = scratchHome(`mkdir ~/.drift; ln -s '${CACHE}/models' ~/.drift/; touch visible.txt`, {
+    const home = scratchHome(`mkdir -p ~/.drift/models; cp -R '${ROOT}dist' ~; touch visible.txt`, {
       OLLAMA_HOST: spare.url,
       OLLAMA_NO_CLOUD: '1',
     });
+    // Merging the real weights takes a minute, and the same steps.
+    home.entry = `${home.path}/dist/drift.cjs`;
+    writeTinyAdapter(`${home.path}/dist/adapter.gguf`);
+    writeTinyModel(`${home.store}/models/${TAUGHT_MODEL.file}`, ['l', 's']);
     const server = spawn('ollama', ['serve'], { env: home.env, stdio: 'ignore', detached: true });
     afterThisTest(() => process.kill(-server.pid, 'SIGKILL'));
     await until(() => spawnSync('ollama', ['list'], { env: home.env }).status === 0);
@@ -177,6 +181,16 @@ needs('ollama', 'bwrap')(
     expect(stderr).toMatch(/drift:1.7b on Ollama.*Confidence/s);
     expect([code, stdout]).toEqual([0, expect.stringContaining('visible.txt')]);
     expect(await home.history()).toMatchObject([{ executed: true, exit_code: 0 }]);
+
+    // The next release's adapter is merged into Ollama's own copy of the base weights.
+    home.sh('rm ~/.drift/models/*; printf 00000000 > ~/dist/adapter.gguf.id');
+    expect((await home.drift(ASK)).stdout).toBe('ls\n');
+    expect(
+      home
+        .sh('ollama list')
+        .match(/drift\S*/g)
+        .sort(),
+    ).toEqual(['drift:1.7b-00000000', 'drift:1.7b-base']);
     await home.drift(['models', 'remove', TAUGHT_MODEL.name, '--yes']);
     expect(home.sh('ollama list')).not.toContain('drift');
   },

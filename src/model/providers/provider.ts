@@ -32,6 +32,15 @@ export interface Library {
   sharersOf?(name: string): string[];
 }
 
+/** A model that the user has at hand, and has not told Drift of. */
+export interface Discovery {
+  template: string;
+  model?: string;
+  billions?: number | undefined;
+  /** What was found, as a clause. */
+  found: string;
+}
+
 export interface Provider {
   /** Completes "MODEL on …". */
   title: string;
@@ -45,6 +54,10 @@ export interface Provider {
   owns?(model: string): boolean;
   /** Whether it is there to serve a profile that names no provider. */
   detect?(profile: NamedProfile, settings: Settings): Promise<boolean>;
+  /** It sends nothing to another machine. */
+  discover?(settings: Settings): Promise<Discovery[]>;
+  /** The models to choose from for a profile that needs one, the newest first. */
+  modelNames?(profile: NamedProfile, settings: Settings): Promise<string[]>;
   open(profile: NamedProfile, settings: Settings, dialog: SetupDialog): Promise<Model>;
   library?: Library;
 }

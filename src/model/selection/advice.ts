@@ -71,6 +71,18 @@ function isFirstTime(topic: string): boolean {
   return !existsSync(driftPath('cache', 'told', topic)) && attempt(UNWRITABLE, mark) === true;
 }
 
+/** The first run names a stronger model that is at hand. Later, `a`, `doctor` and `setup` do. */
+export async function adviseOfUpgrades(
+  model: Model | undefined,
+  settings: Settings,
+  reporter: Reporter,
+): Promise<void> {
+  if (settings.endpoint || Object.keys(settings.profiles).length > 0 || !isFirstTime('upgrades')) return;
+  const { findUpgrades, upgradeAdvice } = await import('./upgrades.ts');
+  const text = upgradeAdvice(await findUpgrades(settings, model));
+  if (text) reporter.notice(text);
+}
+
 export function advise(model: Model, job: 'commands' | 'chat', settings: Settings, reporter: Reporter): void {
   // Whoever names a server has chosen for themselves.
   if (job === 'commands' && (settings.endpoint || model.remoteHost || profileInUse(settings))) return;

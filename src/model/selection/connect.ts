@@ -23,7 +23,12 @@ async function refuseIfAmbiguous({ name }: ResolvedProfile, settings: Settings):
 }
 
 /** What Drift picks by itself is remembered, but a model that it does not know only once that has answered. */
-async function openRemembering(profile: ResolvedProfile, settings: Settings, dialog: SetupDialog): Promise<Model> {
+async function open(
+  profile: ResolvedProfile,
+  settings: Settings,
+  dialog: SetupDialog,
+  remembers: boolean,
+): Promise<Model> {
   const [provider, before] = [PROVIDERS[profile.provider], rememberedChoice()];
   // A server that the user names may be another one each time, so nothing is remembered about it.
   const picksModel = !profile.model && !profile.endpoint && provider.library !== undefined;
@@ -35,7 +40,7 @@ async function openRemembering(profile: ResolvedProfile, settings: Settings, dia
     provider: profile.isDetected ? profile.provider : before.provider,
     models: picksModel ? { ...before.models, [profile.provider]: model.name } : before.models,
   };
-  if (JSON.stringify(after) === JSON.stringify(before)) return model;
+  if (!remembers || JSON.stringify(after) === JSON.stringify(before)) return model;
   const why = model.pickedBecause ? `, because ${model.pickedBecause}` : '';
   dialog.notice(`Using ${describeModel(model)}${why}. \`drift models\` changes that.`);
   let isRemembered = false;
@@ -53,7 +58,7 @@ async function openRemembering(profile: ResolvedProfile, settings: Settings, dia
 }
 
 /** The model that is lent over ssh, or else that of the profile in use. */
-export async function connect(settings: Settings, dialog: SetupDialog): Promise<Model> {
+export async function connect(settings: Settings, dialog: SetupDialog, { remembers = true } = {}): Promise<Model> {
   if (process.env.DRIFT_LOAN) {
     const lent = await (await import('../proxy.ts')).borrow(process.env.DRIFT_LOAN);
     refuseIfLocalOnly(lent.remoteHost, settings);
@@ -61,7 +66,7 @@ export async function connect(settings: Settings, dialog: SetupDialog): Promise<
   }
   const profile = await resolveProfile(settings);
   await refuseIfAmbiguous(profile, settings);
-  const model = await openRemembering(profile, settings, dialog);
+  const model = await open(profile, settings, dialog, remembers);
   if (model.remoteHost)
     dialog.notice(`${model.name} is a remote model: the request and its context go to ${model.remoteHost}.`);
   const tamed = withoutThinking(observed(withLimits(model, settings.wait_seconds, dialog), settings.trace_dir, dialog));
@@ -70,10 +75,10 @@ export async function connect(settings: Settings, dialog: SetupDialog): Promise<
 
 class NeedsDownload extends Error {}
 
-/** Undefined where a model would have to be downloaded first. */
+/** Undefined where a model would have to be downloaded first. It only looks, and remembers no pick. */
 export function connectIfReady(settings: Settings, reporter: Reporter): Promise<Model | undefined> {
   const agreeToDownload = (): Promise<void> => Promise.reject(new NeedsDownload());
-  return connect(settings, { ...reporter, agreeToDownload }).catch((error: unknown) => {
+  return connect(settings, { ...reporter, agreeToDownload }, { remembers: false }).catch((error: unknown) => {
     if (error instanceof NeedsDownload) return undefined;
     throw error;
   });

@@ -18,6 +18,7 @@ export const doctor: VerbHandler = async (_operands, flags) => {
     settings,
     verbs: VERBS,
     reporter: { ...front, notice: () => {} },
+    announce: flags.json ? () => {} : front.notice,
     awaitKey: asks ? (key) => awaitKey(new Output(process.stderr), key) : undefined,
   };
   const shareable = (text: string): string => redact(text, [settings.api_key]).replaceAll(`${homedir()}/`, '~/');

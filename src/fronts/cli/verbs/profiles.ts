@@ -13,8 +13,8 @@ const templateNames = (): string => [...templates().keys()].join(', ');
 
 function profileFrom(template: string, flags: Flags): Profile {
   const given = (flag: string): string | undefined => (typeof flags[flag] === 'string' ? flags[flag] : undefined);
-  const base = templates().get(template);
-  const provider = given('provider') ?? base?.provider ?? 'openai';
+  const base = given('command') ? undefined : templates().get(template);
+  const provider = given('provider') ?? (given('command') ? 'program' : (base?.provider ?? 'openai'));
   const endpoint = given('endpoint') ?? base?.endpoint;
   // A template's key is for the template's server.
   const usualKey = given('keyCommand') || given('endpoint') ? undefined : base?.key_env;
@@ -24,6 +24,8 @@ function profileFrom(template: string, flags: Flags): Profile {
     model: given('model'),
     key_env: given('keyEnv') ?? usualKey,
     key_command: given('keyCommand'),
+    agent: base?.agent,
+    command: given('command'),
   };
   if (profile.key_env && !/^[A-Z_][A-Z\d_]*$/i.test(profile.key_env))
     throw usageError(
@@ -48,6 +50,11 @@ export async function addProfile(
     throw usageError(`You have a profile ${name} already.`, `\`drift models remove ${name}\` removes it.`);
   if (template !== undefined && !templates().has(template))
     throw usageError(`There is no template ${template}.`, `Choose from ${templateNames()}.`);
+  if (flags.command !== undefined && (template || !flags.command || (flags.provider ?? 'program') !== 'program'))
+    throw usageError(
+      '--command takes a program, in place of a template or a provider.',
+      "Write it like --command 'llm -m big'.",
+    );
   const profile = profileFrom(template ?? name, flags);
   PROVIDERS[profile.provider].validate?.(profile, settings);
   const host = hostOf(profile, settings);

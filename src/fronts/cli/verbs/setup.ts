@@ -2,18 +2,19 @@ import { isAgentName } from '../../../coding-agents/registry.ts';
 import { writeSetting } from '../../../config/edit.ts';
 import { DriftError, errorSentence } from '../../../core/errors.ts';
 import { capitalised } from '../../../core/words.ts';
-import { connect } from '../../../model/selection/connect.ts';
 import { guardOf } from '../../../setup/agents/guard.ts';
 import { guardStates } from '../../../setup/guard-status.ts';
 import { install, scriptPath } from '../../../setup/installation.ts';
 import { addBlock, rcFiles, sourcingLine } from '../../../setup/shell/rc-file.ts';
 import { usersShell } from '../../../setup/shell/widget-script.ts';
+import { setUpModel } from '../../../workflow/stronger.ts';
 import { say } from '../../terminal/output.ts';
 import { openSession } from '../session.ts';
 import { VERBS, type VerbHandler } from '../verb-table.ts';
 
 export const setup: VerbHandler = async ([named], flags) => {
-  const { front, settings } = await openSession({ ...flags, model: undefined });
+  const session = await openSession({ ...flags, model: undefined });
+  const { front, settings } = session;
   if (flags.key) writeSetting('key', settings.key);
   install(settings, VERBS);
   for (const { runner, state } of guardStates(settings)) {
@@ -28,7 +29,7 @@ export const setup: VerbHandler = async ([named], flags) => {
   addBlock(rcFile, sourcingLine(shell, scriptPath(shell)));
   say(`Drift is installed for ${shell}, through ${rcFile}.`);
   try {
-    if (flags.model !== false) await connect(settings, front);
+    if (flags.model !== false) await setUpModel(session);
   } catch (error) {
     if (!(error instanceof DriftError)) throw error;
     front.notice(`No model is set up yet; your first request will offer one. (${error.message})`);

@@ -4,7 +4,7 @@ import { CODER_MODEL, catalogModel, TAUGHT_MODEL } from '../../selection/catalog
 import { ModelError, type Server } from '../../transport/failures.ts';
 import { FIRST_LOOK_MS } from '../../transport/server.ts';
 import { endpointOf, remoteHostOf, requireModelName } from '../access.ts';
-import type { Library, NamedProfile, Provider } from '../provider.ts';
+import type { Discovery, Library, NamedProfile, Provider } from '../provider.ts';
 import { chat } from './chat.ts';
 import {
   findModel,
@@ -16,7 +16,7 @@ import {
   removeModel,
   showModel,
 } from './client.ts';
-import { billionsOf, canChat, cloudHost, pickModel } from './pick.ts';
+import { billionsOf, canChat, cloudHost, localChatModels, pickModel } from './pick.ts';
 import { isPartOfTaught, TAUGHT_BASE, taughtTag, taughtTagAmong } from './tags.ts';
 
 /** Room for tool results, at a cost in memory that a laptop can bear. */
@@ -107,6 +107,18 @@ async function detect(profile: NamedProfile, settings: Settings): Promise<boolea
   }
 }
 
+async function discover(settings: Settings): Promise<Discovery[]> {
+  const profile: NamedProfile = { name: '', provider: 'ollama' };
+  if (remoteHostOf(profile, settings)) return [];
+  const models = await listModels(serverOf(profile, settings), FIRST_LOOK_MS).catch(() => []);
+  return localChatModels(models).map((model) => ({
+    template: 'ollama',
+    model: model.name,
+    billions: billionsOf(model.name, model) ?? 0,
+    found: `Ollama has ${model.name}`,
+  }));
+}
+
 const library: Library = {
   async list(profile, settings) {
     const models = await listModels(serverOf(profile, settings));
@@ -138,6 +150,7 @@ export const ollama: Provider = {
   destination: (profile, settings) => cloudHost(profile.model ?? '') ?? remoteHostOf(profile, settings),
   validate: requireModelName,
   detect,
+  discover,
   open,
   library,
 };

@@ -14,12 +14,14 @@ import type { NamedProfile, Provider } from '../provider.ts';
 /** apfel and vLLM each tell a model's window in a field of their own. */
 interface Served {
   id: string;
+  created?: number;
   context_window?: number;
   max_model_len?: number;
 }
 
 /** Most servers do not tell their window. One that is smaller says so, and the conversation is then summarised. */
 const ASSUMED_WINDOW = 32_768;
+const NO_CHAT_MODEL = /embed|moderation|whisper|transcribe|dall-e|\b(tts|image|audio|realtime)\b/i;
 /** Models whose names do not tell their size. */
 const BILLIONS: Record<string, number> = { 'apple-foundationmodel': 3 };
 
@@ -41,7 +43,7 @@ async function chatModels(server: Server, silenceMs: number = LOOKUP_SILENCE_MS)
   const text = await bodyText(await callServer(server, `${server.url}/models`, { silenceMs }));
   const served = parsedJson<{ data?: (Served | null)[] }>(text)?.data;
   if (!Array.isArray(served)) throw notUnderstood(server);
-  return served.filter((model): model is Served => typeof model?.id === 'string' && !/embed/i.test(model.id));
+  return served.filter((model): model is Served => typeof model?.id === 'string' && !NO_CHAT_MODEL.test(model.id));
 }
 
 async function onlyModel(server: Server): Promise<string> {
@@ -115,5 +117,13 @@ export const openAi: Provider = {
     requireModelName(profile, settings);
   },
   detect,
+  async discover() {
+    const keyed = Object.entries(this.templates).filter(([, { key_env: variable = '' }]) => process.env[variable]);
+    return keyed.map(([template, { key_env: variable }]) => ({ template, found: `${variable} is set` }));
+  },
+  async modelNames(profile, settings) {
+    const served = await chatModels(serverAt(endpointOf(profile, settings)));
+    return served.sort((a, b) => (b.created ?? 0) - (a.created ?? 0)).map(({ id }) => id);
+  },
   open,
 };
