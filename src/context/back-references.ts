@@ -1,6 +1,8 @@
 // Whether a request points at what came before it. Nothing of the terminal is sent to a model unless it does.
 
 const LEAD = 'for|of|in|to|on|with|from|about|at|into|like|did|does|do|is|was|are|were|using';
+/** What a request without a verb, or without an object, starts with. */
+const FRAGMENT = String.raw`the|for|in|on|to|from|with|without|by|as|but|\w+ (by|to|with|without|as)`;
 /** These name a place or a time, and nothing on the screen. */
 const NOT_ON_SCREEN =
   'folder|directory|dir|repo(sitory)?|project|machine|computer|system|branch|week|month|year|morning';
@@ -11,7 +13,8 @@ const MAY_POINT =
 
 const POINTS_BACK = new RegExp(
   [
-    String.raw`^(now|then|and|also|again|only|instead)\b`,
+    // After such a word, only a fragment leans on what came before. "only list pdf files" stands alone.
+    String.raw`^(now|then|and|also|again|only|instead)\b,?(( \S+)?\W*$| (${FRAGMENT})\b|.* ones?\W*$)`,
     String.raw`(^(\S+ ){0,2}(?<!s |thing )|\b(${LEAD}) )(that|this|those|these)\b(?! (${NOT_ON_SCREEN})\b)`,
     String.raw`^(?!.*\b(and|then|if)\b).*\b(them|they|it|that|those)( again| too| instead)?\W*$`,
     String.raw`\b(the same|same) (for|but|again|thing|with|in|on)\b|\bthe same\W*$|\b(above|instead|again|too)\W*$`,

@@ -2,8 +2,7 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { expandHome } from '../config/home.ts';
-import { orUndefined } from '../core/errors.ts';
-import { redact } from '../core/redact.ts';
+import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { shapeOf } from './data-schema.ts';
 import { type FolderSummary, folderSummaryText } from './folder-summary.ts';
 import { isTellable, shownName } from './listing.ts';
@@ -32,7 +31,9 @@ function spelledPaths(request: string, { cwd, paths }: FolderSummary): string[] 
     .filter((word) => /\w[./]\w|^[~.]*\/\w/.test(word))
     .slice(0, MOST_WORDS)
     .flatMap((word) => {
-      const stats = orUndefined(() => statSync(word.startsWith('~') ? expandHome(word) : resolve(cwd, word)));
+      const stats = attempt([...UNREACHABLE, 'ERR_INVALID_ARG_VALUE'], () =>
+        statSync(word.startsWith('~') ? expandHome(word) : resolve(cwd, word)),
+      );
       return stats ? [word.replace(/^\.\/|\/$/g, '') + (stats.isDirectory() ? '/' : '')] : [];
     });
   const isSaid = (name: string): boolean =>
@@ -66,5 +67,5 @@ export function contextFor(request: string, card: FolderSummary, piped: string, 
     ...named('branches', guessed(card.git?.branches ?? [])),
     ...named('project scripts', guessed(card.scripts)),
   ];
-  return { card, folderSummaryText: text, facts: facts.map((fact) => redact(fact)), piped };
+  return { card, folderSummaryText: text, facts, piped };
 }

@@ -1,6 +1,6 @@
 // A long text cut down to the lines that matter: errors and rare lines, wherever they stand, and then its two ends.
-import { redact } from '../core/redact.ts';
 import { count } from '../core/words.ts';
+import { redact } from '../secrets/redact.ts';
 
 interface Line {
   number: number;
@@ -8,19 +8,21 @@ interface Line {
   /** How many lines are like it. Only the first of them counts. */
   alike: number;
   isError: boolean;
+  /** It is inside a private key. Such lines are all rare, and alone they could not be told for a secret. */
+  isInKey: boolean;
 }
 
 const ERROR =
   /\b(\w*error|err|fatal|panic|fail(ed|ure|s)?|\w*exception|traceback|critical|denied|refused|cannot|killed|segfault)\b/i;
 const VARYING = /[\da-f]*\d[\da-f]*/gi;
 const MOST_KINDS = 5000;
-/** Secrets are removed from this much of a line before it is cut, which could otherwise split one. */
 const [LONGEST_READ, LONGEST_SHOWN] = [20_000, 400];
 /** Room for the mark of a gap beside a line. */
 const MARK_BYTES = 32;
 
-/** A long line keeps its start and its end, and the place of its error. */
-function shortened(text: string, most: number): string {
+/** A long line keeps its start and its end, and the place of its error. It loses its secrets, as a part of one could not be masked. */
+function shortened(line: string, most: number): string {
+  const text = line.length > most ? redact(line) : line;
   if (text.length <= most) return text;
   const [third, at] = [Math.floor(most / 3), text.search(ERROR)];
   const middle =
@@ -56,14 +58,12 @@ export class Digest {
   }
 
   private addLine(raw: string): void {
-    // The lines of a key are all rare, and only its first and last tell what they are.
-    const wasInKey = this.isInKey;
     if (raw.includes('PRIVATE KEY-----')) this.isInKey = !raw.includes('-----END');
-    if (wasInKey && this.isInKey) return;
+    const isInKey = this.isInKey && /[\w+/=]{16}/.test(raw) && !raw.includes('-----');
     const text = raw.replace(/\r$/, '');
     const kind = text.slice(0, LONGEST_SHOWN).replace(VARYING, '#');
     const first = this.kinds.get(kind);
-    const line: Line = { number: ++this.lines, text, alike: 0, isError: !first && ERROR.test(text) };
+    const line: Line = { number: ++this.lines, text, alike: 0, isError: !first && ERROR.test(text), isInKey };
     if (first) first.alike++;
     else if (this.kinds.size < MOST_KINDS * (line.isError ? 2 : 1))
       this.kinds.set(kind, Object.assign(line, { alike: 1 }));
@@ -94,17 +94,21 @@ export class Digest {
     ];
   }
 
-  /** Without secrets. Call it once, after the last piece. */
+  /** Call it once, after the last piece. */
   finish(): string {
     if (this.unfinished) this.addLine(this.unfinished);
-    if (!this.isTrimmed) return redact(this.head.map(({ text }) => text).join('\n')).trimEnd();
+    if (!this.isTrimmed)
+      return this.head
+        .map(({ text }) => text)
+        .join('\n')
+        .trimEnd();
     const longest = Math.max(LONGEST_SHOWN, Math.floor(this.mostBytes / (this.lines + 1)) - MARK_BYTES);
     const kept = new Map<number, string>();
     let used = 0;
     for (const [lines, share] of this.ranked())
-      for (const { number, text, alike } of lines) {
-        if (kept.has(number)) continue;
-        const shown = shortened(redact(text), longest) + (alike > 9 ? `  [${count(alike, 'line')} like this]` : '');
+      for (const { number, text, alike, isInKey } of lines) {
+        if (kept.has(number) || isInKey) continue;
+        const shown = shortened(text, longest) + (alike > 9 ? `  [${count(alike, 'line')} like this]` : '');
         const bytes = Buffer.byteLength(shown) + 1 + (kept.has(number - 1) || kept.has(number + 1) ? 0 : MARK_BYTES);
         if (used + bytes > this.mostBytes * share) break;
         kept.set(number, shown);

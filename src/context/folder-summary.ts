@@ -3,7 +3,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { shortPath } from '../core/paths.ts';
-import { redact } from '../core/redact.ts';
 import { clipped } from '../core/words.ts';
 import { isTable, shapeOf } from './data-schema.ts';
 import { nearbyPaths } from './folder.ts';
@@ -78,5 +77,5 @@ export function folderSummaryText(
     ...(scripts.length > 0 ? [clipped(`Scripts: ${scripts.slice(0, MOST_SCRIPTS).join(', ')}`, LONGEST_LINE)] : []),
     ...[...(withShapes ? shapes : [])].map(([path, shape]) => `${shownName(path)} has ${shape}`),
   ];
-  return redact(lines.filter(isTellable).join('\n'));
+  return lines.filter(isTellable).join('\n');
 }

@@ -1,7 +1,8 @@
 import { opendirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { orUndefined } from '../core/errors.ts';
+import { attempt } from '../core/errors.ts';
 import { isClosed } from './protected-folders.ts';
+import { UNREADABLE } from './start-of-file.ts';
 
 const MOST_NAMES = 3000;
 const MOST_PER_FOLDER = 1500;
@@ -25,10 +26,10 @@ export function nearbyPaths(cwd: string): string[] {
   for (const folder of folders) {
     if (found.length >= MOST_NAMES || (folder && Date.now() > deadline)) break;
     // Unlike readdir, this can stop part of the way through a huge folder.
-    const listing = orUndefined(() => opendirSync(join(cwd, folder), { bufferSize: 256 }));
+    const listing = attempt(UNREADABLE, () => opendirSync(join(cwd, folder), { bufferSize: 256 }));
     const here: string[] = [];
     for (
-      let entry = orUndefined(() => listing?.readSync());
+      let entry = attempt(UNREADABLE, () => listing?.readSync());
       entry && here.length < MOST_PER_FOLDER;
       entry = listing?.readSync()
     ) {

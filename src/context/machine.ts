@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { orUndefined } from '../core/errors.ts';
+import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { findProgram } from '../runner/probe.ts';
 
@@ -12,11 +12,11 @@ export interface MachineFacts {
 }
 
 export function machineFacts(): MachineFacts {
-  const sed = orUndefined(() => realpathSync.native(findProgram('sed') ?? '')) ?? '';
-  const release = orUndefined(() => readText('/etc/os-release')) ?? '';
+  const sed = attempt(UNREACHABLE, () => realpathSync.native(findProgram('sed') ?? '')) ?? '';
+  const release = attempt(UNREACHABLE, () => readText('/etc/os-release')) ?? '';
   const usual = process.platform === 'linux' || /gnu|gsed/.test(sed) ? 'GNU' : 'BSD';
   return {
-    user: orUndefined(() => userInfo().username) ?? process.env.USER ?? 'unknown',
+    user: attempt(['ERR_SYSTEM_ERROR'], () => userInfo().username) ?? process.env.USER ?? 'unknown',
     system: process.platform === 'darwin' ? 'macOS' : `Linux (${/^ID="?([\w.-]+)/m.exec(release)?.[1] ?? 'generic'})`,
     tools: sed.endsWith('busybox') ? 'BusyBox' : usual,
   };

@@ -1,5 +1,5 @@
 import { fstatSync } from 'node:fs';
-import { orUndefined } from '../core/errors.ts';
+import { attempt } from '../core/errors.ts';
 import type { Reporter } from '../core/reporter.ts';
 import { byteSize } from '../core/words.ts';
 import { Digest } from './digest.ts';
@@ -12,7 +12,7 @@ const SILENCE_MS = 2000;
 const LONGEST_READ_MS = 6000;
 
 export function stdinIsPiped(): boolean {
-  const stats = orUndefined(() => fstatSync(0));
+  const stats = attempt(['EBADF'], () => fstatSync(0));
   return stats !== undefined && (stats.isFIFO() || stats.isFile() || stats.isSocket());
 }
 
@@ -38,7 +38,7 @@ function readInto(digest: Digest, waits: boolean): Promise<{ total: number; ende
   });
 }
 
-/** Piped input as context, without secrets. With `waits`, a slow writer is waited for. */
+/** Piped input as context. With `waits`, a slow writer is waited for. */
 export async function readPiped(reporter: Reporter, { keptBytes = KEPT_BYTES, waits = false } = {}): Promise<string> {
   if (!stdinIsPiped()) return '';
   const digest = new Digest(keptBytes);

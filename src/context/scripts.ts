@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
-import { orUndefined } from '../core/errors.ts';
+import { attempt } from '../core/errors.ts';
 import { startOfFile } from './start-of-file.ts';
 
 export interface ProjectScript {
@@ -19,7 +19,7 @@ export function projectScripts(cwd: string, paths: readonly string[]): ProjectSc
       command: `${runner} ${name}`,
     }));
   const manager = Object.entries(LOCKFILES).find(([lockfile]) => paths.includes(lockfile))?.[1] ?? 'npm';
-  const scripts = Object.keys(orUndefined(() => parse(read('package.json')).scripts) ?? {});
+  const scripts = Object.keys(attempt(['RangeError'], () => parse(read('package.json'))?.scripts) ?? {});
   return [
     ...scripts.filter((name) => /^[\w:.@/-]+$/.test(name)).map((name) => ({ name, command: `${manager} run ${name}` })),
     ...targets('Makefile', 'make'),

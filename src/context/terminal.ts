@@ -1,7 +1,7 @@
 // What has just happened in the user's terminal. The shell tells the commands, and tmux the output. Nothing is run again.
-import { redact } from '../core/redact.ts';
 import { clipped } from '../core/words.ts';
 import { probe } from '../runner/probe.ts';
+import { redact } from '../secrets/redact.ts';
 
 export interface PastCommand {
   command: string;
@@ -67,7 +67,7 @@ export class TerminalMemory {
     return this.screen;
   }
 
-  /** Without secrets, and empty outside tmux. */
+  /** Empty outside tmux. */
   async outputOf(command: string): Promise<string> {
     const lines = outputIn(await this.look(), command);
     return lines.length > 0
@@ -80,7 +80,8 @@ export class TerminalMemory {
     const shown = this.commands.slice(-MOST_COMMANDS);
     const output = withOutput && shown.length > 0 ? await this.outputOf(shown.at(-1)?.command ?? '') : '';
     const entry = ({ command, exitCode }: PastCommand, index: number): string[] => [
-      `$ ${clipped(redact(command), LONGEST_COMMAND)}`,
+      // A secret that is cut in two could no longer be masked.
+      `$ ${command.length > LONGEST_COMMAND ? clipped(redact(command), LONGEST_COMMAND) : command}`,
       ...(index === shown.length - 1 && output ? [output] : []),
       ...(exitCode ? [`(exit code ${exitCode})`] : []),
     ];

@@ -1,8 +1,9 @@
 // A short trial in the sandbox, to find what reading the command cannot.
-import { redact } from '../core/redact.ts';
+
 import { clipped } from '../core/words.ts';
 import { rehearse } from '../preview/rehearsal/rehearse.ts';
 import { hasTrait, isBuiltin, needsTheMachine } from '../programs/facts.ts';
+import { redact } from '../secrets/redact.ts';
 import type { Doubt, Suspect } from './doubts.ts';
 
 const TIME_MS = 1500;

@@ -1,11 +1,11 @@
 // Drift's own copy of itself in its folder, which no change of Node version or checkout can take away.
-import { existsSync, readlinkSync, realpathSync, rmdirSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readlinkSync, realpathSync, rmdirSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import fs from 'fs-extra';
 import { driftPath, ensureDriftHome } from '../config/home.ts';
 import type { Settings } from '../config/schema.ts';
-import { orUndefined } from '../core/errors.ts';
+import { attempt, MISSING, UNREACHABLE } from '../core/errors.ts';
 import { makePrivateFolder, replaceFile } from '../core/files.ts';
 import { quote } from '../effects/shell/quote.ts';
 import type { ShellName } from '../effects/world.ts';
@@ -23,15 +23,10 @@ const PROGRAM_PARTS = [
   ...SHELL_NAMES.map((shell) => `drift.${shell}`),
 ];
 const DATA_PARTS = [
-  'config.json',
   'choice.json',
   'history.jsonl',
   'corrections.json',
   'projects.json',
-  'facts.md',
-  'programs',
-  'skills',
-  'agents',
   'chats',
   'snapshots',
   'running',
@@ -39,7 +34,6 @@ const DATA_PARTS = [
   'models',
   'engine',
   'cache',
-  'recipes',
 ];
 
 const launcherPath = (): string => driftPath('bin', 'drift');
@@ -103,7 +97,7 @@ export function refreshShellFiles(settings: Settings, verbs: readonly Grammar[])
 export function install(settings: Settings, verbs: readonly Grammar[]): void {
   ensureDriftHome();
   const app = driftPath('app');
-  if (orUndefined(() => realpathSync(app)) !== realpathSync(__dirname)) {
+  if (attempt(MISSING, () => realpathSync(app)) !== realpathSync(__dirname)) {
     fs.emptyDirSync(`${app}.new`);
     fs.copySync(__dirname, `${app}.new`);
     fs.moveSync(`${app}.new`, app, { overwrite: true });
@@ -113,22 +107,27 @@ export function install(settings: Settings, verbs: readonly Grammar[]): void {
   replaceFile(driftPath('share/man/man1/drift.1'), manPage(verbs));
   writeShellFiles(settings, verbs);
   // For scripts, which read no rc file. A program of that name that is there already stays.
-  orUndefined(() => {
+  attempt([...UNREACHABLE, 'EEXIST'], () => {
     fs.ensureDirSync(dirname(linkPath()));
     symlinkSync(launcherPath(), linkPath());
   });
 }
 
+const removeIfEmpty = (folder: string): void =>
+  attempt([...UNREACHABLE, 'ENOTEMPTY', 'EEXIST', 'EBUSY'], () => rmdirSync(folder));
+
 export function removeProgram(): void {
-  if (orUndefined(() => readlinkSync(linkPath())) === launcherPath()) fs.removeSync(linkPath());
-  for (const folder of [dirname(linkPath()), dirname(dirname(linkPath()))]) orUndefined(() => rmdirSync(folder));
+  if (attempt([...UNREACHABLE, 'EINVAL'], () => readlinkSync(linkPath())) === launcherPath()) fs.removeSync(linkPath());
+  for (const folder of [dirname(linkPath()), dirname(dirname(linkPath()))]) removeIfEmpty(folder);
   // DRIFT_HOME may name a folder that holds other things too, so only Drift's own files go.
   for (const file of [launcherPath(), driftPath('share/man/man1/drift.1')]) fs.removeSync(file);
-  for (const folder of ['share/man/man1', 'share/man', 'share', 'bin']) orUndefined(() => rmdirSync(driftPath(folder)));
+  for (const folder of ['share/man/man1', 'share/man', 'share', 'bin']) removeIfEmpty(driftPath(folder));
   for (const part of PROGRAM_PARTS) fs.removeSync(driftPath(part));
 }
 
-export function removeData(): void {
+/** Removes only what Drift made. Returns the names that stay: settings, skills, agents and all else that the user wrote. */
+export function removeData(): string[] {
   for (const part of DATA_PARTS) fs.removeSync(driftPath(part));
-  orUndefined(() => rmdirSync(driftPath()));
+  for (const folder of ['programs', 'recipes', 'skills', 'agents', '']) removeIfEmpty(driftPath(folder));
+  return attempt(MISSING, () => readdirSync(driftPath()).sort()) ?? [];
 }

@@ -116,10 +116,10 @@ test('the system message does not depend on the request, and what the card lacks
 
 test('a remote model gets the columns only of a file that the request names', async () => {
   const proxy = await fakeServer(plan('cat sales.csv'));
-  const home = scratchHome('echo city,amount > sales.csv; echo patient,illness > clinic.csv');
+  const home = scratchHome('echo city,amount > sales.csv; echo name,address > clinic.csv');
   await home.drift(['--print', 'total of sales.csv by clinic'], {
     env: { HTTP_PROXY: proxy.url, DRIFT_ENDPOINT: 'http://model.invalid' },
   });
   expect(proxy.prompt).toMatch(/clinic\.csv.*1=city 2=amount/s);
-  expect(proxy.prompt).not.toContain('illness');
+  expect(proxy.prompt).not.toContain('2=address');
 });

@@ -53,12 +53,19 @@ test('a request points at the terminal only with words that do', () => {
     'open it',
     'explain the error',
     'what went wrong',
+    'only the pdf files',
+    'now sort by size',
+    'also pdfs',
+    'only keep the big ones',
   ];
   const plain = [
     'files that contain TODO',
     'find the file that defines main',
     'the size of this folder',
     'logs from last week',
+    'only list pdf files',
+    'now show the disk usage',
+    'also find big videos',
     'find big files and delete them',
     'files with the same size',
     'count the errors in app.log',
@@ -66,7 +73,6 @@ test('a request points at the terminal only with words that do', () => {
   expect([pointing.filter((text) => !pointsBack(text)), plain.filter(pointsBack)]).toEqual([[], []]);
 });
 
-test('what follows a private key in a short input is kept', () => {
-  const key = ['-----BEGIN', 'PRIVATE KEY-----\nAAAA\n-----END', 'PRIVATE KEY-----'].join(' ');
-  expect(new Digest(2000).add(`a\n${key}\nERROR: disk full\n`).finish()).toMatch(/^a\n\[redacted\]\nERROR: disk full/);
+test('a line that is cut keeps no part of a secret', () => {
+  expect(new Digest(500).add(`${'x '.repeat(2000)}DB_PASS=${'sesame'.repeat(50)}`).finish()).not.toContain('sesame');
 });

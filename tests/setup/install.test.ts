@@ -132,13 +132,16 @@ test("building leaves the user's home alone", () => {
   expect(home.list('..')).toEqual(['work']);
 });
 
-test('a block after a BOM, with blank lines in it, is found, and uninstalling with --yes leaves no data', async () => {
+test('a block after a BOM, with blank lines in it, is found, and uninstalling with --yes leaves only what the user wrote', async () => {
   const home = scratchHome(
     String.raw`printf '\xef\xbb\xbf# >>> drift >>>\r\n\r\n\r\nold\r\n\r\n\r\n# <<< drift <<<\r\nmine\r\n' > ~/.bashrc`,
     { SHELL: '/bin/bash' },
   );
   await home.drift(['setup', '--no-model']);
-  home.sh('cd ~/.drift; mkdir programs skills agents; touch facts.md projects.json');
-  await home.drift(['uninstall', '--yes']);
-  expect([home.read('../.bashrc'), home.list('..')]).toEqual(['\ufeffmine\r\n', ['.bashrc', 'work']]);
+  home.sh(`cd ~/.drift; mkdir -p programs skills/mine agents recipes chats
+    touch config.json facts.md projects.json programs/a skills/mine/SKILL.md agents/a.md chats/a.json`);
+  expect((await home.drift(['uninstall', '--yes'])).stdout).toContain(
+    `stay in ${home.store}: agents, config.json, facts.md, programs, skills.`,
+  );
+  expect([home.read('../.bashrc'), home.list('../.drift/skills/mine')]).toEqual(['\ufeffmine\r\n', ['SKILL.md']]);
 });

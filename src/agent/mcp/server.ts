@@ -10,8 +10,8 @@ import {
 } from '@modelcontextprotocol/client';
 import { version } from '../../../package.json';
 import { DriftError, errorCode, errorMessage, errorSentence } from '../../core/errors.ts';
-import { redact } from '../../core/redact.ts';
 import { clipped, count } from '../../core/words.ts';
+import { redact } from '../../secrets/redact.ts';
 import { type ServerEntry, serverEntry } from './config.ts';
 import { httpTransport, PipeTransport } from './transports.ts';
 

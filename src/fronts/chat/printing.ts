@@ -11,7 +11,7 @@ import { quoted } from '../../planner/prompt.ts';
 import { shortId } from '../../store/history/history.ts';
 import type { Session } from '../../workflow/front.ts';
 import { Output } from '../terminal/output.ts';
-import { jsonText, oneLine, readable } from '../terminal/text.ts';
+import { forStdout, jsonText, oneLine } from '../terminal/text.ts';
 import type { Opening } from './conversation.ts';
 import { listingRows, stepLine, stepTitle } from './transcript.ts';
 
@@ -53,8 +53,7 @@ class Printer implements AgentFront {
       page.print([`${event.type === 'error' ? 'drift: ' : ''}${oneLine(event.text)}`]);
     if (event.type === 'listing') new Output(process.stdout).print(listingRows(page, event.title, event.rows));
     if (event.type !== 'tally') return;
-    if (this.answer.trim())
-      process.stdout.write(`${(process.stdout.isTTY ? readable(this.answer) : this.answer).trim()}\n`);
+    if (this.answer.trim()) process.stdout.write(`${forStdout(this.answer).trim()}\n`);
     const [first] = event.runs;
     const way = first && event.paths.length > 0 ? ` \`drift undo --to ${shortId(first)}\` takes that back.` : '';
     page.print([oneLine(event.text + way)]);

@@ -7,7 +7,7 @@ import type { Session } from '../../workflow/front.ts';
 import { refusalOf } from '../../workflow/policy.ts';
 import type { Task } from '../../workflow/prepare.ts';
 import { questionError } from '../../workflow/proposal.ts';
-import { jsonText, visible } from '../terminal/text.ts';
+import { jsonText, printCommand } from '../terminal/text.ts';
 import { carryOut } from './session.ts';
 import type { Flags } from './verb-table.ts';
 
@@ -35,7 +35,6 @@ export async function deliver(task: Task, flags: Flags, session: Session, search
   const refusal = refusalOf(proposal, searchOnly);
   if (refusal)
     throw new DriftError(`${proposal.verdict.reasons[0]?.message} ${refusal.message}`, refusal.hint, refusal.exitCode);
-  const line = joinSteps(commandsOf(proposal.plan));
-  process.stdout.write(`${process.stdout.isTTY ? visible(line) : line}\n`);
+  printCommand(joinSteps(commandsOf(proposal.plan)));
   return 0;
 }

@@ -320,7 +320,7 @@ export const VERBS: Verb[] = [
     takes: NOTHING,
     usage: '',
     flags: [
-      flag('-y, --yes', "delete all of Drift's data too, your recipes and skills included, without asking"),
+      flag('-y, --yes', 'delete the history, chats, undo copies and models too, without asking'),
       flag('--keep-data', 'keep it, without asking'),
     ],
     load: async () => (await import('./verbs/uninstall.ts')).uninstall,

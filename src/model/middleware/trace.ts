@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { expandHome } from '../../config/home.ts';
 import { errorMessage } from '../../core/errors.ts';
 import { replaceFile } from '../../core/files.ts';
-import { redact } from '../../core/redact.ts';
 import type { Reporter } from '../../core/reporter.ts';
+import { redact } from '../../secrets/redact.ts';
 import type { ChatRequest, Model, Reply } from '../model.ts';
 
 let tracesWritten = 0;
@@ -15,11 +15,9 @@ export function observed(model: Model, traceDir: string, reporter: Reporter): Mo
     const timestamp = new Date().toISOString();
     const request = { messages, schema, maxTokens, temperature };
     const record = { version: 1, timestamp, provider: model.provider, model: model.name, request, ...outcome };
-    const clean = (_key: string, value: unknown): unknown =>
-      typeof value === 'string' ? redact(value, model.secrets) : value;
     const name = `${timestamp.replaceAll(':', '-')}-${process.pid}-${++tracesWritten}.json`;
     try {
-      replaceFile(join(expandHome(traceDir), name), `${JSON.stringify(record, clean, 2)}\n`);
+      replaceFile(join(expandHome(traceDir), name), `${JSON.stringify(redact(record, model.secrets), null, 2)}\n`);
     } catch (error) {
       reporter.notice(`No trace was written (${errorMessage(error)}). Check DRIFT_TRACE_DIR.`);
     }

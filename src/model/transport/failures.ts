@@ -1,7 +1,7 @@
 // The one set of errors for every engine.
 import { DriftError, errorCode, errorMessage } from '../../core/errors.ts';
-import { redact } from '../../core/redact.ts';
 import { clipped } from '../../core/words.ts';
+import { redact } from '../../secrets/redact.ts';
 import { parsedJson } from './http.ts';
 
 export type FailureKind = 'unreachable' | 'auth' | 'missing' | 'busy' | 'too-long' | 'silent' | 'endless' | 'server';

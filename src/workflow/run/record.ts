@@ -1,9 +1,9 @@
 import { v4 as uuid } from 'uuid';
 import { errorMessage } from '../../core/errors.ts';
 import { commandsOf, planOf } from '../../core/plan.ts';
-import { redact } from '../../core/redact.ts';
 import type { Reporter } from '../../core/reporter.ts';
 import { terminalId } from '../../runner/terminal.ts';
+import { redact } from '../../secrets/redact.ts';
 import { keepCorrection } from '../../store/history/corrections.ts';
 import { appendRow, type HistoryRow } from '../../store/history/history.ts';
 import type { Proposal, Session } from '../front.ts';

@@ -1,3 +1,4 @@
+import { plan } from '../../support/fake-server.ts';
 import { gate, homeWithModel } from '../../support/fixtures.ts';
 import { until } from '../../support/home.ts';
 
@@ -30,4 +31,18 @@ test.each([
 ])('%s is a failure', async (_, reply, words, code, said) => {
   const { home } = await homeWithModel(reply);
   expect(await home.drift(['ask', ...words])).toMatchObject({ code, stderr: expect.stringContaining(said) });
+});
+
+test("a model's escape sequences reach no pipe, and a command is printed exactly or not at all", async () => {
+  const escapes = '\x1b]52;c;eA==\x07\x9b2J\rX';
+  const { home, server } = await homeWithModel(`a\tb 👩‍💻 ${escapes}`);
+  for (const verb of [['ask'], ['chat', '--print']])
+    expect((await home.drift([...verb, 'hi'])).stdout).toBe('a\tb 👩‍💻 \\x1b]52;c;eA==\\x07\\x9b2J\\rX\n');
+  server.replies = [plan(`echo '${escapes}'`)];
+  expect(await home.drift(['--print', 'hi'])).toMatchObject({ code: 1, stdout: '' });
+  const { stdout } = await home.drift(['--json', 'hi']);
+  expect([/(?!\n)\p{Cc}/u.test(stdout), JSON.parse(stdout).plan.commands[0].command]).toEqual([
+    false,
+    `echo '${escapes}'`,
+  ]);
 });

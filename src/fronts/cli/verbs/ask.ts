@@ -7,7 +7,7 @@ import { connect } from '../../../model/selection/connect.ts';
 import { quoted } from '../../../planner/prompt.ts';
 import { terminalFor } from '../../../workflow/terminal-context.ts';
 import { AnswerStream } from '../../terminal/answer-stream.ts';
-import { readable } from '../../terminal/text.ts';
+import { forStdout } from '../../terminal/text.ts';
 import { openSession } from '../session.ts';
 import type { VerbHandler } from '../verb-table.ts';
 
@@ -27,7 +27,7 @@ export const ask: VerbHandler = async (words, flags) => {
   if (!question && !piped.trim()) throw noPrompt();
 
   const terminal = piped ? '' : await terminalFor(question, model, session);
-  const answer = new AnswerStream((text) => (process.stdout.isTTY ? readable(text) : text));
+  const answer = new AnswerStream(forStdout);
   const reader = new AbortController();
   process.stdout.on('error', () => reader.abort());
   const { text, finished, usage } = await model

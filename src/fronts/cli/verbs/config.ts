@@ -12,7 +12,7 @@ import {
 } from '../../../config/settings.ts';
 import { DriftError } from '../../../core/errors.ts';
 import { replaceFile } from '../../../core/files.ts';
-import { REDACTED, redact } from '../../../core/redact.ts';
+import { REDACTED, redact } from '../../../secrets/redact.ts';
 import { jsonText, oneLine } from '../../terminal/text.ts';
 import { VERBS, type VerbHandler } from '../verb-table.ts';
 

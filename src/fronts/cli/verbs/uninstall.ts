@@ -12,7 +12,7 @@ import type { VerbHandler } from '../verb-table.ts';
 export const uninstall: VerbHandler = async (_operands, flags) => {
   // No settings are read: a broken config must not stand in the way of leaving.
   const front = await terminalFront({ yes: false, verbose: false, planToStdout: false });
-  const question = `${driftPath()} holds the history, chats, undo copies, settings and models, and your own recipes, program entries, skills and agents. Press y to uninstall Drift and delete those, n to uninstall it and keep them, or Esc to do nothing. Delete them?`;
+  const question = `${driftPath()} holds the history, chats, undo copies and models. Your settings and the files that you wrote there stay in any case. Press y to uninstall Drift and delete the others, n to uninstall it and keep them, or Esc to do nothing. Delete them?`;
   const deletesData = !flags.keepData && (flags.yes === true || (front.interactive && (await front.confirm(question))));
   for (const file of (await Promise.all(SHELL_NAMES.map((shell) => rcFiles(shell)))).flat()) {
     try {
@@ -31,8 +31,9 @@ export const uninstall: VerbHandler = async (_operands, flags) => {
     }
   }
   removeProgram();
-  if (deletesData) removeData();
+  const kept = deletesData ? removeData() : [];
   say(`Drift is uninstalled. ${deletesData ? 'Its data is deleted.' : `Its data stays in ${driftPath()}.`}`);
+  if (kept.length > 0) say(`Your own files stay in ${driftPath()}: ${kept.join(', ')}.`);
   if (__dirname.includes('/node_modules/')) front.notice("npm's copy goes with `npm uninstall -g drift-cli`.");
   return 0;
 };

@@ -1,0 +1,29 @@
+import { plan } from '../support/fake-server.ts';
+import { fakeServer, homeWithModel, scratchHome } from '../support/fixtures.ts';
+
+const onDisk = (home, secret) => home.sh(`grep -rl ${secret} ~ || true`);
+
+test('a local model gets the text whole, the command runs whole, and no record keeps the secret', async () => {
+  const { home, server } = await homeWithModel(plan('DB_PASS=swordfish printenv DB_PASS'));
+  const env = { DRIFT_TRACE_DIR: `${home.path}/traces` };
+  const input = '+token = lexer.next()\n+API_KEY=swordfish\n';
+  expect((await home.drift(['--print', 'review'], { env, input })).code).toBe(0);
+  expect(server.prompt).toContain(input.trim());
+
+  const request = ['--yes', 'print the variable, set to swordfish'];
+  for (const _ of [1, 2]) expect((await home.drift(request, { env })).stdout).toBe('swordfish\n');
+  // The second was not answered from memory.
+  expect(server.chats).toHaveLength(3);
+  expect(await home.drift(['again', '--yes'])).toMatchObject({ code: 1, stderr: expect.stringContaining('secret') });
+  expect((await home.history())[0].query).toBe('print the variable, set to [redacted]');
+  expect(onDisk(home, 'swordfish')).toBe('');
+});
+
+test('a remote model gets placeholders, and its answer gets the secrets back', async () => {
+  const proxy = await fakeServer(plan('docker login -u sam -p HIDDEN_1_'));
+  const { stdout } = await scratchHome().drift(['--print', 'mend this, swordfish is right'], {
+    env: { HTTP_PROXY: proxy.url, DRIFT_ENDPOINT: 'http://model.invalid' },
+    input: '$ docker login -p swordfish\nMust provide --username\n',
+  });
+  expect([proxy.prompt.includes('swordfish'), stdout]).toEqual([false, 'docker login -u sam -p swordfish\n']);
+});
