@@ -68,7 +68,7 @@ export async function runProgram(argv: readonly string[]): Promise<number> {
   const plugin = pluginNamed(first);
   if (plugin) return runPlugin(plugin, rest);
   const { verb, flags, operands } = parsed(argv);
-  return (await verb.load())(operands, flags);
+  return (await verb.load())(operands, flags, VERBS);
 }
 
 function parsed(argv: readonly string[]): Invoked {

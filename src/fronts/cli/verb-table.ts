@@ -8,12 +8,15 @@ export type Flags = Record<string, string | string[] | boolean | undefined>;
 /** Returns the exit code. */
 export type VerbHandler = (operands: string[], flags: Flags) => Promise<number>;
 
+/** A handler cannot import the table of verbs, which imports it, so one that needs the table takes it. */
+export type HandlerWithVerbs = (operands: string[], flags: Flags, verbs: readonly Verb[]) => Promise<number>;
+
 export interface Verb extends Grammar {
   /** `request`: any words. `command`: what follows `--`. A pattern: what the operands, joined by blanks, must match. */
   takes: 'request' | 'command' | RegExp;
   /** Another program waits for it many times an hour, so it starts without the parser of flags. */
   isHasty?: boolean;
-  load(): Promise<VerbHandler>;
+  load(): Promise<HandlerWithVerbs>;
 }
 
 export interface Invoked {

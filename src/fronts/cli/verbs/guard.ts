@@ -12,11 +12,11 @@ import { isInstalled, refreshShellFiles } from '../../../setup/installation.ts';
 import { NO_GUARD_IN_OLD_BASH } from '../../../setup/shell/widget-script.ts';
 import { say } from '../../terminal/output.ts';
 import { jsonText, oneLine } from '../../terminal/text.ts';
-import { VERBS, type VerbHandler } from '../verb-table.ts';
+import type { HandlerWithVerbs, Verb } from '../verb-table.ts';
 
-async function switchShell(on: boolean): Promise<string[]> {
+async function switchShell(on: boolean, verbs: readonly Verb[]): Promise<string[]> {
   writeSetting('guard', on);
-  refreshShellFiles(loadSettings(), VERBS);
+  refreshShellFiles(loadSettings(), verbs);
   if (!on) return ['The guard is off for the lines that you type.'];
   return [
     'The guard is on. In each new terminal, a line that can lose files is saved first, and `drift undo` takes it back.',
@@ -27,14 +27,14 @@ async function switchShell(on: boolean): Promise<string[]> {
   ];
 }
 
-async function switchAgent(agent: AgentName, on: boolean): Promise<string[]> {
+async function switchAgent(agent: AgentName, on: boolean, verbs: readonly Verb[]): Promise<string[]> {
   const [guard, { title, activation }] = [guardOf(agent), AGENTS[agent]];
   const file = shortPath(guard.file, { ...currentWorld(), cwd: '/' });
   if (!on) {
     guard.turnOff();
     return [`The guard is off for ${title}.`];
   }
-  refreshShellFiles(loadSettings(), VERBS);
+  refreshShellFiles(loadSettings(), verbs);
   guard.turnOn();
   const limits = (await limitsOf(agent)).map(({ problem, mend }) => `${problem} ${mend}`);
   const steps = [`Start ${title} anew.`, activation, '`drift undo` then takes back its last turn.'];
@@ -56,7 +56,7 @@ function list(asJson: boolean): string {
   return rows.join('') || 'No guard is on. `drift guard --help` says how to turn one on.\n';
 }
 
-export const guard: VerbHandler = async ([action, target = 'shell'], flags) => {
+export const guard: HandlerWithVerbs = async ([action, target = 'shell'], flags, verbs) => {
   if (action === undefined) {
     process.stdout.write(list(flags.json === true));
     return 0;
@@ -64,7 +64,7 @@ export const guard: VerbHandler = async ([action, target = 'shell'], flags) => {
   if (target !== 'shell' && !isAgentName(target))
     throw usageError(`There is no guard for "${target}".`, `Choose from shell, ${AGENT_NAMES.join(', ')}.`);
   const on = action === 'on';
-  const lines = target === 'shell' ? await switchShell(on) : await switchAgent(target, on);
+  const lines = target === 'shell' ? await switchShell(on, verbs) : await switchAgent(target, on, verbs);
   if (!on) forgetHeartbeat(target);
   for (const line of lines) say(line);
   return 0;

@@ -8,11 +8,11 @@ import { asksForUndo } from '../../../workflow/undo/undo-words.ts';
 import { deliver, onlyTells } from '../deliver.ts';
 import { openSession } from '../session.ts';
 import { typoHint } from '../typo-hints.ts';
-import type { Flags, VerbHandler } from '../verb-table.ts';
+import type { Flags, HandlerWithVerbs, Verb } from '../verb-table.ts';
 
 const LONGEST_REQUEST = 4000;
 
-async function plan(words: string[], flags: Flags, searchOnly: boolean): Promise<number> {
+async function plan(words: string[], flags: Flags, verbs: readonly Verb[], searchOnly: boolean): Promise<number> {
   const text = words.join(' ').trim();
   if (!text)
     throw usageError(
@@ -29,7 +29,7 @@ async function plan(words: string[], flags: Flags, searchOnly: boolean): Promise
   if (wantsUndo && !tells) return (await import('./undo.ts')).undo([], flags);
   const session = await openSession(flags);
   if (wantsUndo) return deliver({ proposal: assess(text, planOf('drift undo'), session) }, flags, session, false);
-  const hint = await typoHint(words, session.world);
+  const hint = await typoHint(words, session.world, verbs);
   if (hint) session.front.notice(`This goes to the model as a request. ${hint}`);
   // Only while waiting: a handler could not interrupt the synchronous work that follows.
   const quit = (): never => process.exit(EXIT.cancelled);
@@ -40,5 +40,5 @@ async function plan(words: string[], flags: Flags, searchOnly: boolean): Promise
   return deliver(task, flags, session, searchOnly);
 }
 
-export const suggest: VerbHandler = (words, flags) => plan(words, flags, false);
-export const find: VerbHandler = (words, flags) => plan(words, flags, true);
+export const suggest: HandlerWithVerbs = (words, flags, verbs) => plan(words, flags, verbs, false);
+export const find: HandlerWithVerbs = (words, flags, verbs) => plan(words, flags, verbs, true);
