@@ -1,9 +1,9 @@
-// A repository's config can name programs to run. Gathering facts must run none of them, and write nothing.
+// What the model is told about the repository.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { gitText, repositoryAt } from '../effects/files/repository.ts';
-import { probe } from '../runner/probe.ts';
+import { git } from '../runner/git.ts';
 
 export interface GitFacts {
   /** Undefined when HEAD is detached. */
@@ -25,31 +25,6 @@ const IN_PROGRESS = {
   CHERRY_PICK_HEAD: 'cherry-picking',
 };
 
-export function git(cwd: string, args: string[], settings: Record<string, string> = {}): Promise<string | undefined> {
-  const overrides = Object.entries({ 'core.fsmonitor': 'false', 'core.hooksPath': '/dev/null', ...settings });
-  const env: NodeJS.ProcessEnv = { ...process.env, GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: 'none' };
-  // `-c` is for old versions of git, and cannot carry a name with `=` in it.
-  if (overrides.some(([key]) => key.includes('='))) return Promise.resolve(undefined);
-  return probe('git', [...overrides.flatMap(([key, value]) => ['-c', `${key}=${value}`]), ...args], {
-    cwd,
-    env,
-    timeoutMs: TIMEOUT_MS,
-  });
-}
-
-/** `git status` runs content filters on files whose times have changed, so each is switched off by name. */
-async function status(cwd: string, gitFolder: string): Promise<string | undefined> {
-  const config = gitText(join(gitFolder, 'config'));
-  const mayHaveFilters = config === '' || /filter|include|worktreeconfig/i.test(config);
-  const keys = mayHaveFilters ? await git(cwd, ['config', '--list', '--name-only', '-z']) : '';
-  if (keys === undefined) return undefined;
-  const off = keys
-    .split('\0')
-    .filter((key) => key.startsWith('filter.'))
-    .map((key) => [key, '']);
-  return git(cwd, ['status', '--porcelain', '--no-renames', '--ignore-submodules=all'], Object.fromEntries(off));
-}
-
 function summarise(porcelain: string): string[] {
   const rows = porcelain.split('\n').filter(Boolean);
   const kinds = { staged: /^[MADRCT]/, modified: /^.[MDT]/, untracked: /^\?/, conflicted: /^(U.|.U|AA|DD)/ };
@@ -63,8 +38,12 @@ export async function gitFacts(cwd: string): Promise<GitFacts | undefined> {
   const { tree, own: gitFolder = '', data = '' } = repositoryAt(cwd) ?? {};
   if (!tree) return undefined;
   const [porcelain, branches] = await Promise.all([
-    status(cwd, data),
-    git(cwd, ['for-each-ref', '--sort=-creatordate', '--format=%(refname)', 'refs/heads', 'refs/remotes', 'refs/tags']),
+    git(cwd, ['status', '--porcelain', '--no-renames'], TIMEOUT_MS),
+    git(
+      cwd,
+      ['for-each-ref', '--sort=-creatordate', '--format=%(refname)', 'refs/heads', 'refs/remotes', 'refs/tags'],
+      TIMEOUT_MS,
+    ),
   ]);
   const refs = branches?.split('\n').filter(Boolean) ?? [];
   const short = (ref: string): string => ref.replace(/^refs\/\w+\//, '');

@@ -31,6 +31,7 @@ export function analyse(steps: readonly string[], world: World): Effects {
   const length = steps.reduce((sum, step) => sum + step.length, 0);
   const collector = new EffectCollector(world, (world.replay ? PREVIEW_ALLOWANCE : BASE_ALLOWANCE) + length * 2);
   const shell = startingShell(world);
+  const variables = new Map(shell.variables);
   try {
     if (length > LONGEST_COMMAND) throw new LimitReached(`It is longer than ${count(LONGEST_COMMAND, 'character')}`);
     const walker = new Walker(collector);
@@ -42,6 +43,9 @@ export function analyse(steps: readonly string[], world: World): Effects {
     collector.effects.refused = error instanceof LimitReached ? error.message : 'It is nested too deeply';
     collector.unknown(`${collector.effects.refused}.`);
   }
+  if (shell.functions.size > 0 || [...shell.variables].some(([name, value]) => variables.get(name) !== value))
+    collector.expose({ kind: 'shell-state' });
+  collector.effects.lastFolder = shell.cwd;
   collector.effects.leavesJobs = collector.jobs.some(({ elsewhere }) => !elsewhere);
   return collector.effects;
 }

@@ -1,10 +1,17 @@
 import { opendirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { orUndefined } from '../core/errors.ts';
+import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { ancestors, isWithin } from '../core/paths.ts';
 import { clipped } from '../core/words.ts';
 import { Catalog } from '../programs/catalog.ts';
-import { type Consequence, type Effects, type FileAction, type FileEffect, isChange } from './effects.ts';
+import {
+  type Consequence,
+  type Effects,
+  type Exposure,
+  type FileAction,
+  type FileEffect,
+  isChange,
+} from './effects.ts';
 import { LinkHazards } from './files/link-hazards.ts';
 import { entryPath, isDirectory, physicalPath } from './files/locate.ts';
 import { PredictedFiles } from './files/predicted-files.ts';
@@ -71,6 +78,8 @@ export class EffectCollector {
     complete: true,
     network: false,
     readsSecrets: false,
+    exposes: [],
+    lastFolder: undefined,
     conditional: false,
     asks: false,
     leavesJobs: false,
@@ -84,6 +93,15 @@ export class EffectCollector {
   readonly moveTargets = new Set<string>();
   /** The shell of each job that nothing has waited for. */
   jobs: ShellState[] = [];
+  /** The folders that programs have run in so far. */
+  readonly folders = new Set<string>();
+  /** Those of git's aliases that are being followed. */
+  readonly activeAliases = new Set<string>();
+  /** How many programs stand between the line and the one that is being read. */
+  launchers = 0;
+  /** Counts the uses of the network, as `marks` counts changes. */
+  connections = 0;
+  private readonly answers = new Map<string, unknown>();
   private readonly said = new Set<string>();
   private readonly changed = new Set<string>();
   private readonly physicalPaths = new Map<string, string>();
@@ -106,6 +124,17 @@ export class EffectCollector {
   /** Whether there is room to follow this many more items one by one. */
   canAfford(work: number): boolean {
     return this.spent + work < this.allowance;
+  }
+
+  /** For a look-up that is slow, and has one answer for the whole command. */
+  once<T>(key: readonly string[], lookUp: () => T): T {
+    const name = key.join('\0');
+    if (!this.answers.has(name)) this.answers.set(name, lookUp());
+    return this.answers.get(name) as T;
+  }
+
+  expose(exposure: Exposure): void {
+    this.once(['exposes', JSON.stringify(exposure)], () => this.effects.exposes.push(exposure));
   }
 
   private isNew(key: string): boolean {
@@ -271,7 +300,7 @@ export class EffectCollector {
     const known = this.flagNames.get(folder);
     if (known) return known;
     const found: string[] = [];
-    const listing = orUndefined(() => opendirSync(folder, { bufferSize: 512 }));
+    const listing = attempt(UNREACHABLE, () => opendirSync(folder, { bufferSize: 512 }));
     for (let seen = 0, entry = listing?.readSync(); entry && seen < NAMES_SCANNED_FOR_FLAGS; seen++) {
       if (entry.name.startsWith('-')) found.push(entry.name);
       entry = listing?.readSync();

@@ -83,10 +83,35 @@ export interface OpaqueCall {
   folder: string | undefined;
   /** Its arguments, and the values of the variables that the line has set. A part that is not known is `UNKNOWN`. */
   words: Value[];
+  /** The repository or the folder makes it run code that the command does not name, such as a hook or a plugin. */
+  runsProjectCode?: boolean;
 }
 
+/** A program that the command starts. */
+export interface ProgramCall extends Invocation {
+  /** Undefined if it is not known, or is on another machine. */
+  folder: string | undefined;
+  /** The arguments with what is known of each. */
+  words: readonly Value[];
+  /** The line names it plainly: it is no local file, and no other program starts it. */
+  isDirect: boolean;
+  /** It changes nothing, and uses no network. */
+  onlyReads: boolean;
+}
+
+/** What a command can show besides the files that it names. */
+export type Exposure =
+  /** One inherited variable, or all of them. */
+  | { kind: 'environment'; variable?: string }
+  /** Files that it finds by itself, or by names that it reads. */
+  | { kind: 'unnamed-files'; program: string }
+  /** What the files of the repository there hold, or once held. */
+  | { kind: 'repository'; folder: string | undefined }
+  /** It reads or changes the shell's variables, functions or options. */
+  | { kind: 'shell-state' };
+
 export interface Effects {
-  programs: Invocation[];
+  programs: ProgramCall[];
   /** Known commands among the arguments of a program that may be a launcher. */
   supposedPrograms: Invocation[];
   files: FileEffect[];
@@ -110,6 +135,9 @@ export interface Effects {
   leavesJobs: boolean;
   network: boolean;
   readsSecrets: boolean;
+  exposes: Exposure[];
+  /** Where the shell is afterwards, if that is known. */
+  lastFolder: string | undefined;
   /** Set when the command is past a limit of length or nesting, and was not read to its end. */
   refused?: string;
 }

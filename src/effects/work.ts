@@ -4,7 +4,7 @@ import { shortPath } from '../core/paths.ts';
 import { analyse, startingShell } from './analyse.ts';
 import { EffectCollector } from './collector.ts';
 import { EDIT, type Effects } from './effects.ts';
-import { exists } from './files/locate.ts';
+import { exists, isDirectory } from './files/locate.ts';
 import { literal, type Value } from './shell/value.ts';
 import type { World } from './world.ts';
 
@@ -39,7 +39,9 @@ export function effectsOf(work: Work, world: World): Effects {
       }
       break;
     case 'read':
-      for (const path of work.paths) collector.file('read', named(path), { program: 'the tool', shell });
+      // In a folder, these tools pass over links and secret files.
+      for (const path of work.paths)
+        collector.file(isDirectory(path) ? 'list' : 'read', named(path), { program: 'the tool', shell });
       break;
     case 'tool': {
       const sends = work.host ? `, and sends these arguments to ${work.host}` : '';

@@ -1,6 +1,7 @@
 // What became of branches, tags and stashes, in git's own terms.
 import { count, inQuotes } from '../core/words.ts';
 import { commandLine } from '../effects/shell/quote.ts';
+import { gitCommand } from '../runner/git.ts';
 import { type ReferenceChange, type Rewritten, referenceChanges } from '../store/git/references.ts';
 import { replayer } from './replay.ts';
 
@@ -35,9 +36,8 @@ function newsOf({ data, name, sides }: ReferenceChange, replay: ReturnType<typeo
     return [was ? `${subject} is deleted. It was at ${short(was)}.` : `${subject} is made, at ${short(is)}.`];
   // A commit that only a rehearsal or the store has is unknown to git, and is then named by its id alone.
   const between = (verb: string, range: string): string[] => {
-    const log = replay(
-      commandLine(['git', `--git-dir=${data}`, 'log', '--no-show-signature', '--format=%s', range, '--']),
-    );
+    const words = gitCommand(['log', '--format=%s', '--end-of-options', range, '--'], undefined, [`--git-dir=${data}`]);
+    const log = words && replay(commandLine(words));
     const subjects = log?.split('\n').filter(Boolean) ?? [];
     return subjects.length > 0
       ? [`${subject} ${verb} ${count(subjects.length, 'commit')}: ${inQuotes(subjects)}.`]

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { delimiter } from 'node:path';
 import { fromBytes } from '../core/file-names.ts';
 
 const TIME_MS = 2000;
@@ -13,12 +14,9 @@ export function replayer(cwd: string): (command: string) => string | undefined {
   return (command) => {
     if (answers.has(command) || timeLeft <= 0) return answers.get(command);
     const started = Date.now();
-    const env = {
-      ...process.env,
-      GIT_OPTIONAL_LOCKS: '0',
-      GIT_CONFIG_PARAMETERS: "'core.fsmonitor=false'",
-      BASH_ENV: undefined,
-    };
+    // A relative folder in PATH would let the project say what a name runs.
+    const folders = process.env.PATH?.split(delimiter).filter((folder) => folder.startsWith('/'));
+    const env = { ...process.env, PATH: folders?.join(delimiter), BASH_ENV: undefined };
     // The trap takes the whole pipeline along when the time is up.
     const script = `set -m; { ${command}\n} & trap 'kill -KILL -- -$!' TERM; wait`;
     const run = spawnSync('bash', ['--norc', '-c', script], {

@@ -47,6 +47,7 @@ export const TRAITS = [
   'recoverable',
   'interpreter',
   'only-named',
+  'git-aliases',
 ] as const;
 export type Trait = (typeof TRAITS)[number];
 
@@ -81,6 +82,9 @@ export const VERBS = {
   'runs-input': 'nothing',
   'runs-tasks': 'path',
   'runs-code': 'name',
+  loads: 'words',
+  'loads-here': 'words',
+  'uses-git-settings': 'nothing',
   'runs-sql': 'name',
   'may-run': 'name',
   'judged-by': 'name',

@@ -1,6 +1,6 @@
 // The lines that say how a program or a subcommand is called: options, usage, style and rules.
 import { closest } from '../core/distance.ts';
-import { orUndefined } from '../core/errors.ts';
+import { attempt, MALFORMED } from '../core/errors.ts';
 import { names } from '../core/words.ts';
 import {
   type Action,
@@ -33,7 +33,7 @@ export function oneOf<Word extends string>(word: string, known: readonly Word[],
 }
 
 export function patternOf(source: string, line: Line): RegExp {
-  const pattern = orUndefined(() => new RegExp(source, 's'));
+  const pattern = attempt(MALFORMED, () => new RegExp(source, 's'));
   if (!pattern) throw new EntryFault(line, `"${source}" is not a valid regular expression`);
   return pattern;
 }
@@ -86,6 +86,7 @@ function readAction(text: string, line: Line): Action {
   const takes = VERBS[verb];
   if (takes === 'realm') oneOf(target, REALMS, 'a realm', line);
   if (verb === 'hazard') oneOf(rest[0] ?? '', REALMS, 'a realm', line);
+  if (verb.startsWith('loads')) for (const word of words) patternOf(word.replace(/^[^~]*~?/, ''), line);
   if (takes === 'nothing' && target)
     throw new EntryFault(line, `"${verb}" takes nothing after it. Put a semicolon between actions`);
   if (takes === 'name' && !isName(target)) throw new EntryFault(line, `"${verb}" needs a name in capitals after it`);

@@ -21,6 +21,8 @@ export interface Flag {
 
 /** Conditions are tried on no more of a value than this, which keeps any pattern quick. */
 const LONGEST_TESTED_VALUE = 2000;
+/** What a program does as it starts, and so even if it is asked only for its help or version. */
+const AT_START: readonly Verb[] = ['loads', 'loads-here', 'uses-git-settings'];
 const TURNS_OFF = /^(false|none|no|0)$/;
 
 export class Reading {
@@ -40,6 +42,7 @@ export class Reading {
   private readonly given = new Map<string, Flag[]>();
   /** The subcommand's last word is only the start of one, as in `docker volume`. */
   private isUnfinished = false;
+  private unknownAt: readonly number[] = [];
   private found: Action[] | undefined;
 
   constructor(entry: Entry, words: readonly string[], flavour: Flavour) {
@@ -137,6 +140,7 @@ export class Reading {
 
   private holds({ subjects, pattern, negated }: Term, form: Form, lowersRisk: boolean = false): boolean {
     const isGiven = (subject: string): boolean => {
+      if (!negated && this.named.get(subject)?.some(({ index }) => this.unknownAt.includes(index))) return true;
       if (/^[A-Z]/.test(subject))
         return this.texts(subject).some((text) => pattern?.test(text.slice(0, LONGEST_TESTED_VALUE)) ?? true);
       return lowersRisk === negated ? this.flagsSpelled(subject, form).length > 0 : this.surelyHas(subject, form);
@@ -162,15 +166,27 @@ export class Reading {
   /** All that the entry says of this command, in the order in which it happens. */
   get actions(): Action[] {
     if (this.found) return this.found;
-    const rules = this.asksForHelp
-      ? []
-      : [...new Set(this.forms)].flatMap((form) => form.rules.filter((rule) => this.applies(rule, form)));
+    const rules = this.applyingRules();
     const ofKind = (wanted: Rule['kind']): Rule[] => rules.filter(({ kind, instead }) => kind === wanted && !instead);
     const replacement = rules.find(({ instead }) => instead);
     this.found = [...ofKind('always'), ...(replacement ? [replacement] : ofKind('usual')), ...ofKind('option')].flatMap(
-      ({ actions }) => actions,
+      ({ actions }) => actions.filter(({ verb }) => !this.asksForHelp || AT_START.includes(verb)),
     );
     return this.found;
+  }
+
+  private applyingRules(): Rule[] {
+    return [...new Set(this.forms)].flatMap((form) => form.rules.filter((rule) => this.applies(rule, form)));
+  }
+
+  /** What else the entry would say if the words at these positions could be any text. */
+  actionsIfAny(positions: readonly number[]): Action[] {
+    if (positions.length === 0) return [];
+    const sure = this.applyingRules();
+    this.unknownAt = positions;
+    const possible = this.applyingRules().filter((rule) => !sure.includes(rule));
+    this.unknownAt = [];
+    return sure.some(({ instead }) => instead) ? [] : possible.flatMap(({ actions }) => actions);
   }
 
   does(verb: Verb): boolean {

@@ -4,7 +4,8 @@ import * as z from 'zod/mini';
 import { DriftError } from '../../core/errors.ts';
 import { listed } from '../../core/words.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
-import { concernAbout, entriesBelow, textIn } from '../project.ts';
+import { entriesBelow, pathConcern } from '../../safety/exposure.ts';
+import { textIn } from '../project.ts';
 import { pageOf } from '../tools/reading.ts';
 import { defineTool, described, looking, type Tool } from '../tools/tool.ts';
 import { Document } from './front-matter.ts';
@@ -76,7 +77,7 @@ export function skillTool(skills: readonly Skill[]): Tool {
       const path = file ? resolve(folder, file) : undefined;
       const { world } = place.session;
       // Drift's own folder holds secrets, though not in a skill.
-      if (path && concernAbout(path, folder, { ...world, driftHome: '/dev/null' }))
+      if (path && pathConcern(path, folder, { ...world, driftHome: '/dev/null' }))
         throw new DriftError(`${file} is not one of that skill's files.`);
       return {
         subject: file ? `${skill.name}, ${file}` : skill.name,

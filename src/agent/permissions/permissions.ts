@@ -1,26 +1,22 @@
 // Changes that need no question: kinds of command that the user has allowed, and in auto mode all that undo covers.
 
 import { resolve } from 'node:path';
-import { parse } from 'unbash';
 import { childrenOf, statOf } from '../../core/file-names.ts';
 import { isWithin } from '../../core/paths.ts';
-import { commandsOf } from '../../core/plan.ts';
-import { type FileEffect, isChange } from '../../effects/effects.ts';
+import { type FileEffect, isChange, type ProgramCall } from '../../effects/effects.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
 import { repositoryAt } from '../../effects/files/repository.ts';
 import { isSecretPath } from '../../effects/files/secrets.ts';
 import { commandLine } from '../../effects/shell/quote.ts';
-import { eachNode } from '../../effects/shell/syntax.ts';
+import { isKnown } from '../../effects/shell/value.ts';
 import { mayBeProject, type World } from '../../effects/world.ts';
 import { type Item, treeOf } from '../../preview/preview.ts';
 import { does, type Invocation, readingOf, runsWhatItIsGiven, SHELL } from '../../programs/facts.ts';
-import { probe } from '../../runner/probe.ts';
-import { check } from '../../safety/check.ts';
+import { git } from '../../runner/git.ts';
+import { commandConcern, pathConcern } from '../../safety/exposure.ts';
 import { runsLater } from '../../safety/runs-later.ts';
 import type { Offer, Proposal } from '../../workflow/front.ts';
-import { concernAbout } from '../project.ts';
 import type { Workspace } from '../tools/tool.ts';
-import { concernAboutCommand } from './confinement.ts';
 import { projectAt } from './project-settings.ts';
 
 /**
@@ -50,29 +46,20 @@ function kindOf(invocation: Invocation): string | undefined {
   return commandLine([invocation.program, ...words.filter((_, index) => kept.has(index))]);
 }
 
-function isHarmless({ program, args }: Invocation, world: World): boolean {
-  const { verdict, effects } = check([commandLine([program, ...args])], world);
-  return verdict.readOnly && !effects.network;
-}
-
 /** Undefined unless the line is only a chain of known programs, none of which starts another. */
-function kindsIn({ plan, effects }: Proposal, world: World): string[] | undefined {
-  const written: (string | undefined)[] = [];
-  eachNode(parse(commandsOf(plan).join('\n')), (node) => node.type === 'Command' && written.push(node.name?.text));
-  const { programs, files, leavesJobs } = effects;
-  const isAsWritten = written.join(' ') === programs.map(({ program }) => program).join(' ');
-  const isShadowed = programs.some(({ program }) => world.shellOptions?.functions.includes(program));
-  if (!isAsWritten || isShadowed || leavesJobs || files.some((file) => file.program === SHELL && isChange(file)))
+function kindsIn({ effects: { programs, files, leavesJobs } }: Proposal, world: World): string[] | undefined {
+  const isPlain = ({ program, isDirect, words }: ProgramCall): boolean =>
+    isDirect && !world.shellOptions?.functions.includes(program) && words.every(isKnown);
+  if (!programs.every(isPlain) || leavesJobs || files.some((file) => file.program === SHELL && isChange(file)))
     return undefined;
-  const kinds = programs.filter((invocation) => !isHarmless(invocation, world)).map(kindOf);
+  const kinds = programs.filter(({ onlyReads }) => !onlyReads).map(kindOf);
   return kinds.length > 0 && kinds.every((kind) => kind !== undefined) ? [...new Set(kinds)] : undefined;
 }
 
 /** Where git's hooks and the project's other sensitive files really are, since each may be a link to an ordinary name. */
 async function sensitivePlaces(root: string, world: World): Promise<string[]> {
   const { data } = repositoryAt(root) ?? {};
-  const configured =
-    data && (await probe('git', ['config', '--type=path', 'core.hooksPath'], { cwd: root, timeoutMs: 5000 }))?.trim();
+  const configured = data && (await git(root, ['config', '--type=path', 'core.hooksPath'], 5000))?.trim();
   const hooks = data ? [resolve(root, configured || `${data}/hooks`)] : [];
   const inside = (folder: string): string[] => childrenOf(folder).map((name) => `${folder}/${name}`);
   const own = inside(root).filter((path) => runsLater(path, root, world) || isSecretPath(path));
@@ -104,14 +91,14 @@ async function isOrdinary({ proposal, impact }: Offer, { root, session: { world 
   return (
     proposal.verdict.risk !== 'high' &&
     changes.every(({ path, unsure, elsewhere }) => path !== undefined && !unsure && !elsewhere) &&
-    !named.some((path) => concernAbout(path, root, world)) &&
-    !reached.some((path) => isWithin(path, root) && concernAbout(path, root, world)) &&
+    !named.some((path) => pathConcern(path, root, world)) &&
+    !reached.some((path) => isWithin(path, root) && pathConcern(path, root, world)) &&
     ![...named, ...reached].some(
       (path) => runsLater(path, root, world) || sensitive.some((place) => isWithin(path, place)),
     ) &&
     !changes.some(writesThroughHardLink) &&
     !effects.programs.some((invocation) => does(invocation, 'configures')) &&
-    (proposal.work !== undefined || !(await concernAboutCommand(proposal, root, world)))
+    (proposal.work !== undefined || !(await commandConcern(proposal.effects, root, world)))
   );
 }
 

@@ -7,10 +7,11 @@ import { DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { count } from '../../core/words.ts';
 import { entryPath, exists, physicalPath } from '../../effects/files/locate.ts';
+import { absolute, pathConcern } from '../../safety/exposure.ts';
 import { assessWork } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run/execute.ts';
 import type { Edit } from '../events.ts';
-import { absolute, concernAbout, textIn } from '../project.ts';
+import { textIn } from '../project.ts';
 import { inFormOf, plainLines } from './line-ends.ts';
 import { defineTool, described, type Tool, type ToolAction, type Workspace } from './tool.ts';
 
@@ -21,7 +22,7 @@ function changing(verb: string, named: string, edit: Edit, stake: string, place:
   const { session } = place;
   return {
     subject: name,
-    concern: concernAbout(named, place.root, session.world),
+    concern: pathConcern(named, place.root, session.world),
     proposal: {
       ...assessWork(place.query, { kind: 'edit', verb, files: [{ path: entryPath(named) }] }, session),
       stake,

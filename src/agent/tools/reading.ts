@@ -8,24 +8,26 @@ import { isWithin, shortPath } from '../../core/paths.ts';
 import { clipped, count } from '../../core/words.ts';
 import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
 import { isSecretPath } from '../../effects/files/secrets.ts';
-import { absolute, concernAbout, entriesBelow, textIn } from '../project.ts';
+import { absolute, entriesBelow, secretsConcern } from '../../safety/exposure.ts';
+import { textIn } from '../project.ts';
 import { defineTool, described, looking, type Result, type Tool, type ToolAction, type Workspace } from './tool.ts';
 
 const SEARCH_MS = 5000;
 const LONGEST_LINE = 300;
 const folderArgument = z.optional(described(z.string(), 'Default: the working directory'));
 
-function reading(
+async function reading(
   path: string | undefined,
   place: Workspace,
   subject: string,
   read: (real: string) => Result,
-): ToolAction {
+): Promise<ToolAction> {
   const { world } = place.session;
   const named = absolute(path || '.', world);
-  const concern = concernAbout(named, place.root, world);
+  const action = looking(place, named);
+  const concern = await secretsConcern(action.proposal.effects, place.root, world);
   const real = physicalPath(named);
-  return { ...looking(place, named), subject, concern, perform: async () => read(real) };
+  return { ...action, subject, concern, perform: async () => read(real) };
 }
 
 /** As many of the lines as fit, and within a time that a runaway pattern cannot pass. */

@@ -9,11 +9,11 @@ import { syntaxFault } from '../../effects/shell/syntax.ts';
 import type { World } from '../../effects/world.ts';
 import { terminalNeedOf } from '../../programs/facts.ts';
 import { runInShell } from '../../runner/shell.ts';
+import { readerConcern } from '../../safety/exposure.ts';
 import type { Snapshot } from '../../store/runs/record.ts';
 import type { Proposal } from '../../workflow/front.ts';
 import { assess } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run/execute.ts';
-import { concernAboutReader } from '../permissions/confinement.ts';
 import { netChanges } from '../turn-changes.ts';
 import { defineTool, described, type Tool } from './tool.ts';
 
@@ -53,7 +53,7 @@ export const SHELL_TOOL: Tool = defineTool(
     if (fault) throw new DriftError(`That is not valid shell syntax: ${fault}`);
     const need = terminalNeed(proposal) ?? (interactive ? 'screen' : undefined);
     const concern = readOnly
-      ? ((await concernAboutReader(proposal, place.root, session.world)) ?? (need && 'It takes the terminal.'))
+      ? ((await readerConcern(proposal.effects, place.root, session.world)) ?? (need && 'It takes the terminal.'))
       : undefined;
     return {
       subject: command,

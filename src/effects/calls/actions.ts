@@ -5,6 +5,7 @@ import { isName } from '../../programs/read-form.ts';
 import type { FileAction } from '../effects.ts';
 import { exists } from '../files/locate.ts';
 import { erases } from '../handlers/disks.ts';
+import { usesGitSettings } from '../handlers/git/programs.ts';
 import { SPECIAL } from '../handlers/index.ts';
 import { runsInlineCode } from '../handlers/inline-code.ts';
 import { passLines } from '../handlers/output.ts';
@@ -16,6 +17,7 @@ import type { Given } from './arguments.ts';
 import type { Call } from './call.ts';
 import { judgeByVerb, mayLaunch } from './guess.ts';
 import { warnOfGlobDestination, warnOfPathMistakes } from './path-mistakes.ts';
+import { loadsFromFolder } from './project-code.ts';
 
 type Performer = (call: Call, given: Given, words: string[]) => void;
 
@@ -169,17 +171,27 @@ const PERFORMERS: Partial<Record<Verb, Performer>> = {
   'prints-nothing': (call) => {
     call.output.text = literal('');
   },
+  'shows-environment': (call) => call.collector.expose({ kind: 'environment' }),
+  'reaches-further': ({ collector, program }) => collector.expose({ kind: 'unnamed-files', program }),
   code: (call, given, [name = '', ...words]) => (SPECIAL[name] as Performer)(call, given, words),
 };
 
 const foldersOf = ({ verb, words: [name = ''] }: Action, given: Given): Value[] =>
   verb === 'works-in' ? given.values(name) : [];
 
-export function perform(outer: Call, given: Given): void {
-  const { actions } = given.reading;
+export function perform(outer: Call, given: Given, actions: readonly Action[] = given.reading.actions): void {
+  const { opaque } = outer.collector.effects;
+  const opaqueBefore = opaque.length;
   const call = actions
     .flatMap((action) => foldersOf(action, given))
     .reduce((moved: Call, folder) => moved.within(folder), outer);
   for (const { verb, words } of actions) PERFORMERS[verb]?.(call, given, words);
+  // These come last, because no preview is worked out after something unknown.
+  for (const { verb, words } of actions) {
+    if (verb === 'uses-git-settings') usesGitSettings(call, given);
+    // Where it runs the project's code anyway, one more way to do so is no news.
+    else if ((verb === 'loads' || verb === 'loads-here') && opaque.length === opaqueBefore)
+      loadsFromFolder(call, words, verb === 'loads');
+  }
   outer.output = call.output;
 }

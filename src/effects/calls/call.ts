@@ -125,16 +125,28 @@ export class Call {
     this.note('catastrophic', 'system', `${this.program} erases the disk ${device}.`, 'wipe-disk');
   }
 
-  opaque(why: string = 'runs code that Drift cannot see into'): void {
+  opaque(why: string = 'runs code that Drift cannot see into', runsProjectCode?: boolean): void {
     const { program, shell, collector } = this;
     const assigned = [...shell.variables.values()].flat();
     collector.spend(assigned.length / 100);
     collector.effects.opaque.push(
       shell.elsewhere
         ? { program, folder: undefined, words: [] }
-        : { program, folder: shell.cwd, words: [...this.args, ...assigned] },
+        : { program, folder: shell.cwd, words: [...this.args, ...assigned], runsProjectCode },
     );
     collector.unknown(`${program} ${why}.`);
+  }
+
+  /** The repository or the folder can make it run code. `how` follows the program's name. */
+  runsProjectCode(how: string): void {
+    this.opaque(how, true);
+  }
+
+  /** Where it may run, the likeliest first. After a `cd` that can fail, that is also where the shell was before. */
+  possibleFolders(): string[] | undefined {
+    const { cwd, cwdDoubtful } = this.shell;
+    if (cwd === undefined) return undefined;
+    return cwdDoubtful || !this.collector.isFolder(cwd) ? [...new Set([cwd, ...this.collector.folders])] : [cwd];
   }
 
   asksIf(condition: boolean): void {
@@ -143,6 +155,7 @@ export class Call {
 
   usesNetwork(): void {
     this.collector.effects.network = true;
+    this.collector.connections++;
   }
 
   /** Prints data from another machine. */
@@ -209,6 +222,15 @@ export class Call {
   run(args: readonly Value[], { shell = this.child(), stdin = this.stdin }: Inner = {}): void {
     this.settle(args);
     if (args.length > 0) this.adopt(this.interpreter.invoke(args, shell, stdin));
+  }
+
+  /** The call is another name for this one, as an alias is. The user's rules still see both. */
+  runInstead(args: readonly Value[]): void {
+    const { collector } = this;
+    if (!collector.supposition) collector.effects.supposedPrograms.push(...collector.effects.programs.splice(-1));
+    collector.launchers--;
+    this.run(args);
+    collector.launchers++;
   }
 
   /** Runs text as shell code. */

@@ -1,18 +1,22 @@
 // From a command's expanded words to its effects, by way of its program's entry.
 import { basename } from 'node:path';
 import { clipped, listed } from '../../core/words.ts';
-import { readingsOf } from '../../programs/arguments.ts';
+import { readArguments, readingsOf } from '../../programs/arguments.ts';
 import type { Entry } from '../../programs/entry.ts';
 import type { Flag, Reading } from '../../programs/reading.ts';
 import type { EffectCollector } from '../collector.ts';
+import type { ProgramCall } from '../effects.ts';
 import { isRereadable } from '../files/locate.ts';
+import { followGitAlias } from '../handlers/git/aliases.ts';
+import { gitLine } from '../handlers/git/queries.ts';
 import { commandLine, quote } from '../shell/quote.ts';
 import type { ShellState } from '../shell/state.ts';
-import { isExact, readable, type Stream, UNKNOWN, type Value } from '../shell/value.ts';
+import { isExact, isKnown, readable, type Stream, UNKNOWN, type Value } from '../shell/value.ts';
 import { perform } from './actions.ts';
 import { Given } from './arguments.ts';
 import { Call, type Interpreter } from './call.ts';
 import { judgeByVerb, mayLaunch } from './guess.ts';
+import { checkRelativePath } from './project-code.ts';
 
 const SYSTEM_PROGRAM = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
 
@@ -79,12 +83,38 @@ function settleValues(call: Call, { flags, forms }: Reading): void {
   }
 }
 
-function knownProgram(call: Call, entry: Entry): Reading {
+/** An operand that is known only at run time gets the worst reading that the entry has for it. */
+function supposeWorst(call: Call, reading: Reading): void {
+  const open = reading.operands.filter((index) => {
+    const arg = call.args[index] as Value;
+    return arg.open && !isKnown(arg) && !arg.isRevision;
+  });
+  // A process is nearly always named by a number that was looked up, and stopping one loses no data.
+  const actions = reading
+    .actionsIfAny(open)
+    .filter(({ verb, words: [realm] }) => verb === 'destroys' && realm !== 'processes');
+  if (actions.length === 0) return;
+  const clause = `Depending on ${clipped(call.args[open[0] ?? 0]?.shown ?? '', 60)}`;
+  const { collector, args } = call;
+  collector.supposing(collector.supposition ?? { clause }, () => perform(call, new Given(reading, args), actions));
+}
+
+function isAlias(call: Call, { entry, stray, subcommandAt, flavour }: Reading): boolean {
+  if (!entry.traits.has('git-aliases') || stray?.kind !== 'subcommand' || subcommandAt.length > 0) return false;
+  const before = readArguments(entry, call.words.slice(0, stray.index), flavour);
+  return followGitAlias(call, new Given(before, call.args), stray.index);
+}
+
+/** Undefined if the call stands for another one. */
+function knownProgram(call: Call, entry: Entry): Reading | undefined {
   const { collector, args } = call;
   const marks = collector.marks;
   const [reading, other] = readingsOf(entry, call.words, collector.world.flavour);
+  if (isAlias(call, reading)) return undefined;
+  if (entry.traits.has('builtin') && !entry.traits.has('stateless')) collector.expose({ kind: 'shell-state' });
   perform(call, new Given(reading, args));
   reportUnknown(call, reading);
+  supposeWorst(call, reading);
   if (other && !entry.traits.has('harmless')) {
     const aside = call.in(call.shell);
     aside.output = { ...call.output };
@@ -110,9 +140,10 @@ function noteRerun(call: Call, reading: Reading, filesBefore: number): void {
   const isRepeatable = (reading.entry.traits.has('repeatable') || reading.does('repeats')) && !reading.does('varies');
   if (!isRepeatable || readsUnknownInput || !args.every(isExact) || collector.effects.network) return;
   if (!shell.cwd || shell.elsewhere || shell.cwdDoubtful || collector.supposition) return;
-  const own = `(cd ${quote(shell.cwd)} && ${commandLine([program, ...call.words])})`;
+  const line = program === 'git' ? gitLine(call, call.words) : commandLine([program, ...call.words]);
+  const own = `(cd ${quote(shell.cwd)} && ${line})`;
   const looksAt = collector.effects.files.slice(filesBefore).map((file) => file.path ?? '/');
-  if (!looksAt.every(isRereadable)) return;
+  if (!line || !looksAt.every(isRereadable)) return;
   call.output.rerun = {
     command: stdin.rerun ? `${stdin.rerun.command} | ${own}` : own,
     sources: [...(stdin.rerun?.sources ?? []), ...looksAt],
@@ -133,11 +164,19 @@ export function dispatch(
   const call = new Call({ program, args, stdin }, shell, collector, interpreter);
   const [marksBefore, filesBefore] = [collector.marks, collector.effects.files.length];
   collector.spend(1 + args.length / 10);
-  collector.effects[collector.supposition ? 'supposedPrograms' : 'programs'].push({
+  const { connections } = collector;
+  const folder = shell.elsewhere ? undefined : shell.cwd;
+  const record: ProgramCall = {
     program,
     args: call.words,
     elsewhere: shell.elsewhere,
-  });
+    folder,
+    words: args,
+    isDirect: collector.launchers === 0 && name.text === program,
+    onlyReads: false,
+  };
+  collector.effects[collector.supposition ? 'supposedPrograms' : 'programs'].push(record);
+  if (folder) collector.folders.add(folder);
 
   if (!isExact(name) || name.text.startsWith('=')) {
     call.runsCode(name);
@@ -149,8 +188,12 @@ export function dispatch(
   }
 
   const entry = entryOf(call);
+  if (name.text === program && !entry?.traits.has('builtin')) checkRelativePath(call, program);
+  collector.launchers++;
   if (!entry) unknownProgram(call, name);
   const reading = entry && knownProgram(call, entry);
+  collector.launchers--;
+  record.onlyReads = collector.marks === marksBefore && collector.connections === connections;
   if (reading && collector.marks === marksBefore && collector.world.replay) noteRerun(call, reading, filesBefore);
   return call.output;
 }

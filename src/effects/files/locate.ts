@@ -1,14 +1,27 @@
-import { realpathSync, statSync } from 'node:fs';
+import { realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { fromBytes, linkTarget, native, statOf } from '../../core/file-names.ts';
+import { readText } from '../../core/files.ts';
 import { ancestors } from '../../core/paths.ts';
 
 export const MOST_LINKS = 20;
 const LONGEST_PATH = 4096;
+const LARGEST_TEXT_BYTES = 1 << 20;
+/** Node refuses a path with NUL in it, which stands for a part that is not known. */
+const NO_FILE = [...UNREACHABLE, 'ERR_INVALID_ARG_VALUE'];
+
+const statsAt = (path: string): Stats | undefined =>
+  attempt(NO_FILE, () => statSync(native(path), { throwIfNoEntry: false }));
+
+/** Undefined unless it is a plain file of a size that settings have. A FIFO would never end. */
+export function textIfSmall(path: string): string | undefined {
+  const stats = statsAt(path);
+  return stats?.isFile() && stats.size < LARGEST_TEXT_BYTES ? attempt(NO_FILE, () => readText(path)) : undefined;
+}
 
 export function isDirectory(path: string): boolean {
-  return orUndefined(() => statSync(native(path), { throwIfNoEntry: false }))?.isDirectory() ?? false;
+  return statsAt(path)?.isDirectory() ?? false;
 }
 
 export function exists(path: string): boolean {
@@ -23,11 +36,11 @@ function followed(path: string, linksLeft: number, known: Map<string, string> | 
   if (remembered !== undefined) return remembered;
   if (isOverlong(path)) return resolve(path);
   const there = exists(path);
-  const real = there ? orUndefined(() => fromBytes(realpathSync.native(native(path), 'buffer'))) : undefined;
+  const real = there ? attempt(NO_FILE, () => fromBytes(realpathSync.native(native(path), 'buffer'))) : undefined;
   if (real !== undefined || dirname(path) === path) return real ?? path;
   const folder = followed(dirname(path), linksLeft, known);
   known?.set(dirname(path), folder);
-  const target = there && linksLeft > 0 ? orUndefined(() => linkTarget(path)) : undefined;
+  const target = there && linksLeft > 0 ? attempt([...NO_FILE, 'EINVAL'], () => linkTarget(path)) : undefined;
   return target === undefined
     ? join(folder, basename(path))
     : followed(target.startsWith('/') ? target : `${folder}/${target}`, linksLeft - 1, known);
@@ -50,7 +63,7 @@ export function entryPath(path: string, known?: Map<string, string>): string {
 
 /** Reading a FIFO or a device takes from it, so the preview must not. */
 export function isRereadable(path: string): boolean {
-  const stats = orUndefined(() => statSync(native(path), { throwIfNoEntry: false }));
+  const stats = statsAt(path);
   return !stats || stats.isFile() || stats.isDirectory();
 }
 

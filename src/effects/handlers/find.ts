@@ -1,11 +1,15 @@
 // Searches that act on what they find.
+import { basename, dirname } from 'node:path';
+import { append } from '../../core/lists.ts';
+import { ancestors } from '../../core/paths.ts';
 import { names } from '../../core/words.ts';
 import type { Given } from '../calls/arguments.ts';
 import type { Call } from '../calls/call.ts';
 import { warnOfPathMistakes } from '../calls/path-mistakes.ts';
 import { commandLine, quote } from '../shell/quote.ts';
+import { fork } from '../shell/state.ts';
 import { itemsOf, RECORD_END } from '../shell/streams.ts';
-import { foundBelow, isExact, literal, substitute, unknown, type Value } from '../shell/value.ts';
+import { concat, foundBelow, isExact, literal, someName, substitute, unknown, type Value } from '../shell/value.ts';
 
 /** Parts of an expression that leave nearly everything selected. */
 const NO_REAL_FILTER = new Set(
@@ -87,6 +91,50 @@ function runOn(call: Call, template: Value[], items: readonly Value[], batched: 
   call.output = { download: call.output.download, secret: call.output.secret };
 }
 
+/** What the paths with `..` in a command can reach outside `root`, from any folder in it or from the one above it. */
+function reachedAbove(root: string, template: Value[]): string[] {
+  return template
+    .flatMap(({ text }) => [...text.matchAll(/(?<![\w.-])\.\.(?:\/+\.\.)*(?![\w.-])(?:\/+([\w.-]+)(?=$|[/\s;&|)]))?/g)])
+    .flatMap(([path, name]) =>
+      ancestors(root)
+        .slice(0, path.split('..').length - (name ? 0 : 1))
+        .map((folder) => (name ? `${folder}/${name}` : folder)),
+    );
+}
+
+/** -execdir runs the command in each match's own folder, with `./NAME` for `{}`. */
+function runInFolders(outer: Call, given: Given, roots: Value[], action: Action, matches: readonly Value[]): void {
+  const { collector, shell } = outer;
+  collector.expose({ kind: 'unnamed-files', program: outer.program });
+  const runIn = (call: Call, template: Value[], items: readonly Value[]): void => {
+    runOn(call, template, items, action.batched);
+    outer.carry(call.output);
+  };
+  if (matches.every(isExact)) {
+    const byFolder = new Map<string, Value[]>();
+    for (const { text } of matches) append(byFolder, dirname(text), { text: `./${basename(text)}`, shown: text });
+    for (const [folder, items] of byFolder) runIn(outer.within(literal(folder)), action.command, items);
+    outer.settle(action.command);
+    return;
+  }
+  // The folders are not known, so of the relative paths only those that start with a match can be placed.
+  const placed = (match: Value): Value =>
+    shell.cwd === undefined || match.text.startsWith('/')
+      ? match
+      : { ...match, ...concat([literal(`${shell.cwd}/`), match]), shown: match.shown, deep: match.deep };
+  const name = concat([literal('./'), someName('{}')]);
+  const template = action.command.map((arg) => (arg.text.startsWith('{}') ? arg : substitute(arg, '{}', name)));
+  const { marks } = collector;
+  outer.settle(action.command);
+  runIn(outer.in(fork(shell, { cwd: undefined, logical: undefined })), template, matches.map(placed));
+  if (collector.marks === marks) return;
+  for (const root of roots) {
+    outer.writesInside({ ...root, strays: strays(given) });
+    const path = outer.pathOf(root);
+    for (const above of new Set(path && reachedAbove(path, action.command))) outer.writesInside(literal(above));
+  }
+}
+
 function lists(call: Call, given: Given, roots: Value[]): void {
   call.files('list', roots, { tree: true });
   if (strays(given)) call.files('list', undefined);
@@ -100,9 +148,7 @@ export function find(call: Call, given: Given): void {
   const typesOnly = (type: string): boolean => given.reading.texts('TYPE').includes(type) && !given.has('-o', '!');
   for (const action of actions) {
     call.collector.spend(roots.length);
-    // With -execdir the command runs in each match's own folder.
-    const inFolders = action.name.endsWith('dir');
-    const matches = matchesFor(call, given, roots, action, actions.length === 1 && !inFolders);
+    const matches = matchesFor(call, given, roots, action, actions.length === 1);
     if (action.name === '-delete') {
       call.files('delete', matches, { lossless: action.tests.some(({ text }) => text === '-empty') && typesOnly('d') });
       if (!action.filtered && filtered)
@@ -111,9 +157,8 @@ export function find(call: Call, given: Given): void {
           'files',
           '-delete stands before the tests, so it deletes everything. Safer: put it last.',
         );
-    } else runOn(call, action.command, matches, action.batched);
-    if (inFolders && call.collector.marks > changesBefore)
-      for (const root of roots) call.writesInside({ ...root, strays: strays(given) });
+    } else if (action.name.endsWith('dir')) runInFolders(call, given, roots, action, matches);
+    else runOn(call, action.command, matches, action.batched);
   }
   lists(call, given, roots);
   if (call.collector.marks > changesBefore) warnOfPathMistakes(call, roots);

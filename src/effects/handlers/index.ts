@@ -33,11 +33,12 @@ import {
   gitInit,
   gitLists,
   gitLooks,
+  gitRevision,
   gitSettings,
   gitTop,
   gitTree,
   gitWorktree,
-} from './git.ts';
+} from './git/changes.ts';
 import { backticks, pythonModule } from './inline-code.ts';
 import { bucketTransfer, curl, rsync, scp, ssh, wget } from './network.ts';
 import { cat, grep, listNames, pathPart, unlisted } from './output.ts';
@@ -81,6 +82,7 @@ export const SPECIAL: Record<string, Special> = {
   gitInit,
   gitLists,
   gitLooks,
+  gitRevision,
   gitSettings,
   gitTop,
   gitTree,

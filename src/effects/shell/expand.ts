@@ -7,7 +7,7 @@ import { isWithin } from '../../core/paths.ts';
 import { type EffectCollector, LimitReached } from '../collector.ts';
 import { expandFirstBrace, isLongRange } from './braces.ts';
 import { escapeGlob, expandGlob, globMatcher, hasWildcard, splitGlob } from './glob.ts';
-import { parameter, variable } from './parameter.ts';
+import { lookUp, parameter, variable } from './parameter.ts';
 import type { ShellState } from './state.ts';
 import { textOf } from './streams.ts';
 import { DEEPEST_NESTING, LONGEST_COMMAND } from './syntax.ts';
@@ -94,6 +94,8 @@ export class Expander {
     else if (node.type === 'Word') this.single(node);
     else if (node.type === 'ArithmeticWord' && node.parts) this.quoted(node.parts);
     else this.nested(() => forEachChild(node, (child) => this.scan(child)));
+    // A bare name is a variable here, and an error message shows its value.
+    if (node.type === 'ArithmeticWord' && /^[A-Za-z_]\w*$/.test(node.value)) lookUp(node.value, this);
     // Arithmetic can assign.
     const assigned =
       node.type === 'ArithmeticBinary' && /^([-+*/%&|^]|<<|>>)?=$/.test(node.operator) ? node.left : undefined;

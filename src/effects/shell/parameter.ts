@@ -30,6 +30,7 @@ export function lookUp(name: string, { collector, shell }: Omit<ParameterScope, 
   if (name === 'PWD')
     return shell.cwd === undefined ? undefined : [{ ...literal(shell.logical ?? shell.cwd), open: shell.cwdDoubtful }];
   if (/^([$?#!]|RANDOM|E?UID|PPID|SECONDS|LINENO)$/.test(name)) return [someName(`$${name}`)];
+  collector.expose({ kind: 'environment', variable: name });
   // Only paths and user names are taken from the environment: other values could be secrets, and end up in a message.
   const inherited = shell.elsewhere ? undefined : collector.world.env[name];
   const usable = inherited && (/^(USER|LOGNAME)$/.test(name) || (inherited.startsWith('/') && !isSecretVariable(name)));
@@ -81,7 +82,10 @@ export function parameter(part: ParameterExpansionPart, scope: ParameterScope): 
   const within = { ...scope, single: (word: Word): Value => expanded.get(word) as Value };
 
   if (prefix === '#') return [someName(part.text)];
-  if (prefix || (index && !/^[@*]$/.test(index.text))) return [unknown(part.text)];
+  if (prefix || (index && !/^[@*]$/.test(index.text))) {
+    scope.collector.expose({ kind: 'environment', variable: prefix ? undefined : part.parameter });
+    return [unknown(part.text)];
+  }
   const known = lookUp(part.parameter, scope);
   const values = variable(part.parameter, part.text, scope);
   if (!operation) return values;

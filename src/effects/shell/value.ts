@@ -34,6 +34,8 @@ export interface Value extends Taint {
   open?: boolean;
   /** It is unknown and unquoted, so it may break into several arguments. */
   splits?: boolean;
+  /** git printed it as the name of a branch or a commit. */
+  isRevision?: boolean;
   /** The text if the variables that are not known to be set are empty. */
   ifEmpty?: string;
 }

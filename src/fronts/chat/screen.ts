@@ -8,9 +8,9 @@ import {
   type Request,
   type Verdicts,
 } from '../../agent/events.ts';
-import { entriesBelow } from '../../agent/project.ts';
 import { count } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
+import { entriesBelow } from '../../safety/exposure.ts';
 import { oneLine, readable } from '../terminal/text.ts';
 import { approvalDialog, type Dialog, inquiryDialog, requestRows } from './dialogs.ts';
 import { createEditor, type Editor, fuzzyFilter, keyIn, type Suggestion } from './pi-tui.ts';

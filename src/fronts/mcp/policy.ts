@@ -1,9 +1,10 @@
 // What another agent may have done. Nobody is asked, so the user's settings alone decide.
-import { leakConcern } from '../../agent/permissions/confinement.ts';
+
 import { DriftError } from '../../core/errors.ts';
 import { isWithin } from '../../core/paths.ts';
 import { rank } from '../../core/verdict.ts';
 import { isChange } from '../../effects/effects.ts';
+import { leakConcern } from '../../safety/exposure.ts';
 import type { Offer, Proposal, Session } from '../../workflow/front.ts';
 import type { Policy } from '../../workflow/policy.ts';
 import { coverageText } from '../terminal/views/impact.ts';
@@ -22,7 +23,7 @@ export async function objectionTo({ proposal, impact }: Offer, session: Session)
   const tooRisky = riskObjection(proposal, session);
   if (tooRisky) return tooRisky;
   if (settings.dry_run) return 'Drift is set to a dry run.';
-  // Otherwise a client could widen its own leave.
+  // Otherwise a client could widen its own permissions.
   if (effects.files.some((file) => isChange(file) && file.path && isWithin(file.path, world.driftHome)))
     return "It changes Drift's own settings or saved copies.";
   if (settings.mcp_without_undo) return undefined;
@@ -31,7 +32,7 @@ export async function objectionTo({ proposal, impact }: Offer, session: Session)
     ? `Its effects are not fully known: ${effects.unknowns.join(' ')}`
     : impact && !impact.coverage.full
       ? `Undo ${coverageText(impact.coverage, world)}`
-      : await leakConcern(proposal, '/', world);
+      : await leakConcern(effects, '/', world);
   return cause && `${cause} The setting mcp_without_undo would allow it.`;
 }
 

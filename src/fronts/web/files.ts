@@ -2,9 +2,10 @@
 import { readdirSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { common, createLowlight } from 'lowlight';
-import { absolute, concernAbout, textIn } from '../../agent/project.ts';
+import { textIn } from '../../agent/project.ts';
 import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
 import { projectRoot, type World } from '../../effects/world.ts';
+import { absolute, pathConcern } from '../../safety/exposure.ts';
 import { readable } from '../terminal/text.ts';
 import { Refusal } from './auth.ts';
 import type { FolderEntry, Highlighted } from './protocol.ts';
@@ -19,7 +20,7 @@ const highlighter = createLowlight(common);
 export function inProject(path: string, world: World): string {
   const root = projectRoot(world);
   const named = absolute(path.startsWith('/') ? path : `./${path}`, { ...world, cwd: root });
-  const concern = concernAbout(named, root, world);
+  const concern = pathConcern(named, root, world);
   if (concern) throw new Refusal(403, `The page does not show this: ${concern}`);
   return physicalPath(named);
 }

@@ -1,10 +1,12 @@
 // Read-only questions to git, for the preview and for undo's scope.
-import { isWithin } from '../../core/paths.ts';
-import type { Given } from '../calls/arguments.ts';
-import type { Call } from '../calls/call.ts';
-import { isChange } from '../effects.ts';
-import { commandLine, quote } from '../shell/quote.ts';
-import { isExact } from '../shell/value.ts';
+import { isWithin } from '../../../core/paths.ts';
+import { gitCommand } from '../../../runner/git.ts';
+import type { Given } from '../../calls/arguments.ts';
+import type { Call } from '../../calls/call.ts';
+import { isChange } from '../../effects.ts';
+import { commandLine, quote } from '../../shell/quote.ts';
+import { isExact, literal } from '../../shell/value.ts';
+import { settingsAt } from './settings.ts';
 
 const END = '/end of the answer/';
 const MOST_FOLDERS_SPARED = 30;
@@ -19,11 +21,18 @@ function answerTo({ shell: { cwd, elsewhere, cwdDoubtful }, collector }: Call, s
   return output?.endsWith(END) ? output.slice(0, -END.length) : undefined;
 }
 
+/** Shell text that asks git, in the call's folder. `args` start with the subcommand. */
+export function gitLine(call: Call, args: readonly string[], options: readonly string[] = []): string | undefined {
+  const { cwd } = call.shell;
+  const words = gitCommand(args, () => (cwd === undefined ? undefined : settingsAt(call, cwd)), options);
+  return words && commandLine(words);
+}
+
 /** The lines that git prints, or its records if it is given -z. */
 export function askGit(call: Call, ...args: string[]): string[] | undefined {
-  return answerTo(call, commandLine(['git', '-c', 'core.quotePath=false', ...args]))
-    ?.split(args.includes('-z') ? '\0' : '\n')
-    .filter(Boolean);
+  // Left to itself, `git diff` writes a fresh index.
+  const line = gitLine(call, args, ['-c', 'core.quotePath=false', '-c', 'diff.autoRefreshIndex=false']);
+  return (line && answerTo(call, line))?.split(args.includes('-z') ? '\0' : '\n').filter(Boolean);
 }
 
 /** The words of the git commands that came earlier. Undefined if something else has changed the repository. */
@@ -57,7 +66,8 @@ export function sparedFolders(call: Call, given: Given, tree: string, takesUntra
     return [];
   const which = takesUntracked || adds ? ['--ignored', '--exclude-standard'] : [];
   const named = given.operands.flatMap((operand) => call.pathOf(operand) ?? []).filter((path) => path !== tree);
-  const folders = (askGit(call, '-C', tree, 'ls-files', '-z', '--others', '--directory', ...which) ?? [])
+  const atTop = call.within(literal(tree));
+  const folders = (askGit(atTop, 'ls-files', '-z', '--others', '--directory', ...which) ?? [])
     .filter((name) => name.endsWith('/') && !name.includes('\n'))
     .map((name) => name.slice(0, -1))
     .filter((name) => !named.some((path) => isWithin(`${tree}/${name}`, path) || isWithin(path, `${tree}/${name}`)))
@@ -73,9 +83,8 @@ export function sparedFolders(call: Call, given: Given, tree: string, takesUntra
     name.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'));
   const places = [...new Set(folders.flatMap(placesOf))];
   const lookups = `for r in ${commandLine([...new Set(revisions)])}; do for p in ${commandLine(places)}; do printf '%s:%s\\n' "$r" "$p"; done; done`;
-  const types = answerTo(call, `${lookups} | git -C ${quote(tree)} cat-file --batch-check='%(objecttype)'`)?.split(
-    '\n',
-  );
+  const typeOfEach = gitLine(atTop, ['cat-file', '--batch-check=%(objecttype)']);
+  const types = (typeOfEach && answerTo(atTop, `${lookups} | ${typeOfEach}`))?.split('\n');
   const found = new Set(types?.map((type, index) => `${type} ${places[index % places.length]}`));
   const isUnreached = (name: string): boolean =>
     !found.has(`tree ${name}`) &&

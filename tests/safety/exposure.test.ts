@@ -1,6 +1,5 @@
-import { concernAboutReader } from '../../src/agent/permissions/confinement.ts';
-import { planOf } from '../../src/core/plan.ts';
 import { check } from '../../src/safety/check.ts';
+import { readerConcern } from '../../src/safety/exposure.ts';
 import { scratchHome } from '../support/fixtures.ts';
 
 const TREE = `mkdir -p src conf doors ../outside; echo a > src/a.js; echo K=1 > conf/.env; echo x > ../outside/x
@@ -11,8 +10,8 @@ async function runsUnasked(commands, setup = '') {
   const world = { cwd: home.work, home: home.path, driftHome: home.store, env: process.env, shell: 'bash' as const };
   const unasked = [];
   for (const command of commands) {
-    const proposal = { ...check([command], world), query: '', plan: planOf(command) };
-    if (proposal.verdict.readOnly && !(await concernAboutReader(proposal, home.work, world))) unasked.push(command);
+    const { verdict, effects } = check([command], world);
+    if (verdict.readOnly && !(await readerConcern(effects, home.work, world))) unasked.push(command);
   }
   return unasked;
 }
@@ -27,6 +26,8 @@ test('plain reading in the project runs unasked', async () => {
     'git status',
     'git log --oneline',
     'git diff',
+    'git -C src show',
+    'cd src && git log -p',
     'du -sh .',
     'df -h',
     'ps aux',
@@ -64,7 +65,16 @@ test('nothing that can reach a secret, another place or the network does', async
     'set',
     'echo $API_TOKEN',
     'echo "${A:-b}"',
-    'cat "$(echo x)"',
+    'cat "$(echo conf/.env)"',
+    'cat "$(cat src/a.js)"',
+    'echo $(cat src/a.js)',
+    'cat <<< "$OTHER"',
+    'cat <<< ${!name}',
+    'echo $((API_TOKEN))',
+    '((x = 1))',
+    'git blame --contents=../outside/x src/a.js',
+    'cd src; cat ../conf/.env',
+    'pushd src',
     'jq -n env',
     'ps eww',
     'git config -l',

@@ -1,30 +1,22 @@
 // Where git's changes fall, which depends on the repository that it finds.
 import { basename, dirname, join, resolve } from 'node:path';
-import { orUndefined } from '../../core/errors.ts';
-import { childrenOf } from '../../core/file-names.ts';
-import { readText } from '../../core/files.ts';
-import { ancestors } from '../../core/paths.ts';
-import { listed } from '../../core/words.ts';
-import type { Given } from '../calls/arguments.ts';
-import type { Call } from '../calls/call.ts';
-import type { FileOptions } from '../collector.ts';
-import { exists, isDirectory } from '../files/locate.ts';
-import { type Repository, repositoryAt } from '../files/repository.ts';
-import { after, foundBelow, isExact, literal, type Value } from '../shell/value.ts';
-import { askGit, cleanedPaths, sparedFolders } from './git-queries.ts';
-import { summariseGit } from './git-summary.ts';
+import { ancestors } from '../../../core/paths.ts';
+import { listed } from '../../../core/words.ts';
+import type { Given } from '../../calls/arguments.ts';
+import type { Call } from '../../calls/call.ts';
+import type { FileOptions } from '../../collector.ts';
+import { exists, isDirectory, physicalPath, textIfSmall } from '../../files/locate.ts';
+import { type Repository, repositoryAt } from '../../files/repository.ts';
+import { after, foundBelow, isExact, isKnown, literal, UNKNOWN, unknown, type Value } from '../../shell/value.ts';
+import { pointersIn, touchesContent } from './programs.ts';
+import { askGit, cleanedPaths, sparedFolders } from './queries.ts';
+import { settingsAt } from './settings.ts';
+import { summariseGit } from './summary.ts';
 
 const HARMLESS_SETTING =
   /^(color\.|user\.|advice\.|column\.|log\.(date|decorate)|status\.|core\.(quotepath|abbrev)|core\.pager=(cat)?$|pager\.\w+=false$|diff\.(renames|algorithm|context|noprefix))/i;
 
 const POINTERS = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_OBJECT_DIRECTORY', 'GIT_COMMON_DIR'];
-/** Those that a command on the user's own machine can set off. */
-const HOOKS: [subcommands: RegExp, hooks: RegExp][] = [
-  [/^(commit|merge|pull|rebase|cherry-pick|revert|am)\b/, /commit|merge|rewrite|rebase|applypatch/],
-  [/^(checkout|switch|restore|rebase|pull|worktree|bisect)\b/, /^post-checkout/],
-  [/^push/, /^pre-push/],
-  [/^/, /^(reference-transaction|post-index-change)/],
-];
 
 /** Outside any repository, it is the one that `git init` would make there. */
 function repositoryOf({ shell: { cwd, elsewhere }, collector }: Call): Repository | undefined {
@@ -42,6 +34,12 @@ export function gitSettings(call: Call, given: Given): void {
     const [prefix] = /^(alias\.[\w-]+=!|core\.(pager|editor|sshCommand|fsmonitor)=)/i.exec(setting.text) ?? [];
     if (prefix) call.script(after(setting, prefix.length));
   }
+  // Any other use of git is taken to show what files hold.
+  const { reading } = given;
+  if (reading.does('shows-names') && !reading.does('shows-content') && reading.flags.every(({ known }) => known))
+    return;
+  const folders = pointersIn(given)?.length === 0 ? call.possibleFolders() : undefined;
+  for (const folder of folders ?? [undefined]) call.collector.expose({ kind: 'repository', folder });
 }
 
 export function gitLooks(call: Call): void {
@@ -58,11 +56,21 @@ export function gitTop(call: Call): void {
   if (root && !call.shell.elsewhere) call.output.text = literal(root);
 }
 
-function hooksOf(call: Call, subcommand: string, { data, tree = data }: Repository): string[] {
-  const [configured] = askGit(call, 'config', '--type=path', 'core.hooksPath') ?? [];
-  const folder = configured ? resolve(tree, configured) : `${data}/hooks`;
-  return childrenOf(folder).filter(
-    (name) => !name.includes('.') && HOOKS.some(([commands, hooks]) => commands.test(subcommand) && hooks.test(name)),
+/** The entry says so of a command that prints a branch or a commit. Given anything else, rev-parse prints it back. */
+export function gitRevision(call: Call, given: Given): void {
+  const isPlain = given.operands.every((operand) => isExact(operand) && !exists(call.pathOf(operand) ?? ''));
+  if (isPlain && given.reading.separator === undefined)
+    call.output.text = { ...unknown(`$(git ${given.reading.subcommand.join(' ')})`), isRevision: true };
+}
+
+/** The user's own filters, such as git-lfs, that some file here is given to. The repository's count wherever they are set. */
+function filtersInUse(call: Call, given: Given): string[] {
+  const names = (settingsAt(call, call.shell.cwd ?? '/') ?? []).flatMap(({ key, value }) =>
+    value === '' ? [] : (/^filter\.(.*)\.(clean|smudge|process)$/.exec(key)?.[1] ?? []),
+  );
+  const which = ['--cached', '--others', ...(given.has('-f') ? [] : ['--exclude-standard'])];
+  return [...new Set(names)].filter(
+    (name) => askGit(call, 'ls-files', '-z', ...which, '--', `:(top,attr:filter=${name})`)?.length !== 0,
   );
 }
 
@@ -92,8 +100,11 @@ export function gitData(call: Call, given: Given): void {
   if (repository && world.replay && !call.shell.elsewhere) {
     const { data, tree } = repository;
     summariseGit(call, given, tree ?? data);
-    const hooks = hooksOf(call, given.reading.texts('SUBCOMMAND').join(' '), repository);
-    if (hooks.length > 0) call.opaque(`runs the hook ${listed(hooks)}`);
+    const filters = exists(data) && touchesContent(given) ? filtersInUse(call, given) : [];
+    if (filters.length > 0) call.opaque(`runs the filter ${listed(filters)}`);
+    const configured = settingsAt(call, tree ?? data)?.findLast(({ key }) => key === 'core.worktree')?.value;
+    if (configured && physicalPath(resolve(repository.own, configured)) !== tree)
+      call.opaque('is pointed at another working tree');
     const isAsToday = ancestors(`${call.shell.cwd}/.git`).every(
       (folder) =>
         !predicted.hasChanges ||
@@ -120,8 +131,15 @@ export function gitTree(call: Call, given: Given, [reach]: string[]): void {
 export function gitCheckout(call: Call, given: Given): void {
   const { operands, reading } = given;
   const isBranch = (name: string): boolean => exists(join(repositoryOf(call)?.data ?? '', 'refs/heads', name));
+  // In `feature/$name`, the start tells a branch from a path.
+  const mayBePath = (operand: Value): boolean => {
+    const start = operand.text.slice(0, Math.max(operand.text.indexOf(UNKNOWN), 0));
+    return operand.open || !start.includes('/') || call.isFolder(literal(dirname(`${start}x`)));
+  };
   // A version such as 1.x has no file type.
   const isPath = (operand: Value): boolean =>
+    (!isKnown(operand) && !operand.isRevision && mayBePath(operand)) ||
+    (isKnown(operand) && operand.glob !== undefined) ||
     /^\.|\*|\/$/.test(operand.text) ||
     (!isBranch(operand.text) &&
       (exists(call.pathOf(operand) ?? '') || /(?<!\d(?=\.x$))\.[a-z]{1,5}$/i.test(operand.text)));
@@ -170,7 +188,7 @@ export function gitClone(call: Call, given: Given): void {
 export function gitWorktree(call: Call, given: Given): void {
   for (const folder of given.values('FOLDER')) {
     // A working tree can be named by its last component, and the repository knows where that is.
-    const known = orUndefined(() => readText(`${repositoryOf(call)?.data}/worktrees/${basename(folder.text)}/gitdir`));
+    const known = textIfSmall(`${repositoryOf(call)?.data}/worktrees/${basename(folder.text)}/gitdir`);
     for (const place of [folder, ...(known ? [literal(dirname(known))] : [])]) call.writesInside(place);
   }
 }

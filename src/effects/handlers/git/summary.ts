@@ -1,37 +1,53 @@
 // What a git command would do to commits, branches, stashes and uncommitted changes, in words for the preview.
-import { count, inQuotes, listed } from '../../core/words.ts';
-import type { Given } from '../calls/arguments.ts';
-import type { Call } from '../calls/call.ts';
-import { askGit, earlierGitWords } from './git-queries.ts';
+import { count, inQuotes, listed } from '../../../core/words.ts';
+import type { Given } from '../../calls/arguments.ts';
+import type { Call } from '../../calls/call.ts';
+import { askGit, earlierGitWords } from './queries.ts';
 
 type Ask = (...args: string[]) => string[] | undefined;
-type Teller = (ask: Ask, given: Given, operands: string[]) => (string | false | undefined)[];
+/** A loss of uncommitted changes is told even after some earlier steps. */
+type Sentence = string | { loss: string } | false | undefined;
+type Teller = (ask: Ask, given: Given, operands: string[]) => Sentence[];
 
 /** Earlier steps after which the uncommitted changes are still as they are now. */
 const KEEPS_CHANGES = /^(fetch|branch|tag|status|log|diff|origin|-.*)$/;
 const MOST_NAMED = 5;
+const MOST_CHECKED = 20;
 
 const branchOf = (ask: Ask): string => ask('symbolic-ref', '--short', 'HEAD')?.[0] ?? 'HEAD';
 const isCommit = (ask: Ask, name: string): boolean =>
   ask('rev-parse', '--verify', '--end-of-options', `${name}^{commit}`) !== undefined;
 
 function commits(ask: Ask, range: string[], say: (amount: string) => string): string | undefined {
-  const found = ask('log', '--no-show-signature', '--format=%s', ...range, '--');
+  const found = ask('log', '--format=%s', ...range, '--');
   return found?.length ? `${say(count(found.length, 'commit'))}: ${inQuotes(found)}.` : undefined;
 }
 
 function changedFiles(ask: Ask, which: string[], say: (files: string) => string): string | undefined {
-  // Left to itself, `git diff` writes a fresh index. Without one, only the counts tell a change from a new time.
-  const counts = ['--numstat', '--no-renames', '--no-ext-diff', '--no-textconv', '-z'];
-  const found = ask('-c', 'diff.autoRefreshIndex=false', 'diff', ...counts, ...which)?.flatMap(
+  // Without a fresh index, only the counts tell a change from a new time.
+  const found = ask('diff', '--numstat', '--no-renames', '-z', ...which)?.flatMap(
     (line) => /^(?!0\t0\t)\S+\t\S+\t(.*)/s.exec(line)?.[1] ?? [],
   );
   return found?.length ? say(listed(found)) : undefined;
 }
 
-const LOST = 'The uncommitted changes to';
-const lost = (ask: Ask, which: string[]): string | undefined =>
-  changedFiles(ask, which, (files) => `${LOST} ${files} are lost.`);
+function lost(ask: Ask, which: string[]): Sentence {
+  const loss = changedFiles(ask, which, (files) => `The uncommitted changes to ${files} are lost.`);
+  return loss !== undefined && { loss };
+}
+
+/** One path that git does not track makes the whole command fail. */
+function failure(ask: Ask, given: Given, paths: string[]): string | undefined {
+  const isTracked = (names: string[]): boolean =>
+    ask('ls-files', '--error-unmatch', '--cached', '--with-tree=HEAD', '--', ...names) !== undefined;
+  if (paths.length === 0 || isTracked(paths) || !isCommit(ask, 'HEAD')) return undefined;
+  const untracked = paths.slice(0, MOST_CHECKED).filter((path) => !isTracked([path]));
+  // With no time left, every question fails.
+  if (untracked.length === 0 || ask('rev-parse', '--git-dir') === undefined) return undefined;
+  return `git ${given.reading.subcommand.join(' ')} will fail, because git does not track ${listed(untracked)}.`;
+}
+
+const stashesIn = (ask: Ask): string[] => ask('log', '--walk-reflogs', '--format=%gs', 'refs/stash', '--') ?? [];
 
 function moved(ask: Ask, branch: string, to: string): string | undefined {
   return commits(ask, [`${to}..${branch}`], (amount) => `The branch ${branch} loses ${amount}`);
@@ -50,19 +66,33 @@ const switches: Teller = (ask, given, operands) => {
 };
 
 const dropsStashes: Teller = (ask, given, [which = '0']) => {
-  const all = ask('stash', 'list', '--format=%gs') ?? [];
+  const all = stashesIn(ask);
   const index = Number(/^(?:stash@\{)?(\d+)\}?$/.exec(which)?.[1]);
   const dropped = given.values('SUBCOMMAND').at(-1)?.text.endsWith('clear') ? all : all.slice(index, index + 1);
   return [dropped.length > 0 && `It drops ${count(dropped.length, 'stash', 'stashes')}: ${inQuotes(dropped)}.`];
 };
 
-const stashes: Teller = (ask, given, operands) => [
-  changedFiles(
-    ask,
-    ['HEAD', '--', ...(given.reading.texts('SUBCOMMAND').join(' ').endsWith('save') ? [] : operands)],
-    (files) => `The uncommitted changes to ${files} go into a new stash.`,
-  ),
-];
+const stashes: Teller = (ask, given, operands) => {
+  const paths = given.reading.subcommand.at(-1) === 'save' ? [] : operands;
+  // With these, git does not mind a path that matches nothing.
+  const fails = given.has('-u', '-a') ? undefined : failure(ask, given, paths);
+  const stashed = fails
+    ? undefined
+    : changedFiles(
+        ask,
+        ['HEAD', '--', ...paths],
+        (files) => `The uncommitted changes to ${files} go into a new stash.`,
+      );
+  const [newest] = stashed || given.has('-u', '-a') ? [] : stashesIn(ask);
+  return [fails, stashed, newest && `No stash is made, so the newest one is still ${inQuotes([newest])}.`];
+};
+
+const unlessUntracked =
+  (teller: Teller): Teller =>
+  (ask, given, paths) => {
+    const fails = failure(ask, given, paths);
+    return fails ? [fails] : teller(ask, given, paths);
+  };
 
 const TELLERS: Record<string, Teller> = {
   reset: (ask, given, [target = 'HEAD', ...paths]) => [
@@ -95,7 +125,7 @@ const TELLERS: Record<string, Teller> = {
   },
   tag: (ask, given, names) =>
     names.slice(0, MOST_NAMED).map((name) => given.has('-d') && isCommit(ask, name) && `The tag ${name} is deleted.`),
-  commit: (ask, given, paths) => [
+  commit: unlessUntracked((ask, given, paths) => [
     given.has('--amend') && commits(ask, ['-1'], (amount) => `It replaces ${amount} on ${branchOf(ask)}`),
     !given.has('--dry-run') &&
       changedFiles(
@@ -103,7 +133,7 @@ const TELLERS: Record<string, Teller> = {
         [given.has('-a') || paths.length > 0 ? 'HEAD' : '--cached', '--', ...paths],
         (files) => `It commits ${files} to ${branchOf(ask)}.`,
       ),
-  ],
+  ]),
   merge: (ask, _, [other]) => [
     other && commits(ask, [`HEAD..${other}`], (amount) => `It brings ${amount} into ${branchOf(ask)}`),
   ],
@@ -130,7 +160,8 @@ export function summariseGit(call: Call, given: Given, root: string): void {
     given,
     given.operands.map(({ text }) => text),
   );
-  for (const sentence of news)
-    if (sentence && (earlier.length === 0 || sentence.startsWith(LOST)))
-      call.collector.effects.gitSummary.push(sentence);
+  for (const sentence of news) {
+    const text = typeof sentence === 'object' ? sentence.loss : earlier.length === 0 && sentence;
+    if (text) call.collector.effects.gitSummary.push(text);
+  }
 }
