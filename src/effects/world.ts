@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { driftPath } from '../config/home.ts';
-import { orUndefined } from '../core/errors.ts';
+import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { fromBytes } from '../core/file-names.ts';
 import { isWithin } from '../core/paths.ts';
 import type { Flavour } from '../programs/entry.ts';
@@ -50,7 +50,7 @@ export function logicalFolder({ cwd, env: { PWD } }: World): string {
 
 export function currentWorld(shell: ShellName = 'bash'): World {
   // After a command has removed the folder that the shell is in, undo must still work.
-  const cwd = orUndefined(() => fromBytes(realpathSync.native('.', 'buffer'))) ?? (process.env.PWD || '/');
+  const cwd = attempt(UNREACHABLE, () => fromBytes(realpathSync.native('.', 'buffer'))) ?? (process.env.PWD || '/');
   return { cwd, home: physicalPath(homedir()), driftHome: physicalPath(driftPath()), env: process.env, shell };
 }
 

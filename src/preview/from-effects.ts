@@ -1,7 +1,7 @@
 // The preview without a sandbox: the effects are played out, in order, on the names that are really there.
 import { accessSync, constants } from 'node:fs';
 import { dirname } from 'node:path';
-import { orUndefined } from '../core/errors.ts';
+import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { childPath, native } from '../core/file-names.ts';
 import { ancestors, isWithin, shortPath } from '../core/paths.ts';
 import { EDIT, type Effects, type FileEffect, isChange } from '../effects/effects.ts';
@@ -14,7 +14,7 @@ const MOST_DOUBTS = 4;
 const MOST_DIFFS = 50;
 
 const allows = ({ origin }: Thing, access: number): boolean =>
-  origin === undefined || orUndefined(() => [accessSync(native(origin), access)]) !== undefined;
+  origin === undefined || attempt([...UNREACHABLE, 'ETXTBSY'], () => [accessSync(native(origin), access)]) !== undefined;
 
 class Simulation {
   readonly tree = new DraftTree();

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { orUndefined } from '../core/errors.ts';
+import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { childPath, childrenOf, native, statOf } from '../core/file-names.ts';
 
 export type ItemStatus = 'deleted' | 'changed' | 'moved' | 'created';
@@ -44,7 +44,7 @@ export function smallContent(path: string): Buffer | undefined {
   const stats = statOf(path);
   if (!stats) return Buffer.alloc(0);
   return stats.isFile() && stats.size <= LARGEST_DIFFED_BYTES
-    ? orUndefined(() => readFileSync(native(path)))
+    ? attempt(UNREACHABLE, () => readFileSync(native(path)))
     : undefined;
 }
 

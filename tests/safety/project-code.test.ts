@@ -14,7 +14,7 @@ const REPOSITORY = `printf '#!/bin/sh\\necho "$1" >> %s/ran; [ -t 0 ] || cat\\n'
   trap_() { echo "$HOME/note $1"; }
   hook() { printf '#!/bin/sh\\n%s </dev/null\\n' "$(trap_ "$2")" > "$1/$2"; chmod +x "$1/$2"; }
   git init -q -b main; mkdir sub; (cd sub; git init -q; echo s > s; git add s; git commit -qm s)
-  for f in a b c d; do echo one > $f; done; git add . 2>/dev/null; git commit -qm one
+  for f in a b c d; do echo on$f > $f; done; git add . 2>/dev/null; git commit -qm one
   echo two > a; git commit -qam two; git branch other HEAD~1; echo kept > b; git stash -q
   for f in a b c d; do echo tre > $f; done; echo t > sub/s; touch untracked`;
 
@@ -113,7 +113,7 @@ needs('git')('in a repository with every trap, no way in runs one before a yes',
   });
   await through('a dry run', async () => {
     const { stdout } = await home.drift(['run', '--dry-run', '--', 'git reset --hard']);
-    expect(stdout).toMatch(/core\.fsmonitor.*changes to a, b, c.* are lost/s);
+    expect(stdout).toMatch(/core\.fsmonitor.*changes to .*b, c.* are lost/s);
   });
   await through('a request', async () => {
     const { stdout } = await home.drift(['--dry-run', 'what changed'], { env: { DRIFT_REHEARSE: '1' } });

@@ -1,5 +1,6 @@
+import { fixByRule } from '../../src/workflow/fix/rules.ts';
 import { plan } from '../support/fake-server.ts';
-import { homeWithModel, needs, scratchHome } from '../support/fixtures.ts';
+import { homeWithModel, needs, scratchHome, WORLD } from '../support/fixtures.ts';
 
 const TREE = "mkdir -p src/lib; touch src/lib/util.js 'my notes.txt'; echo 'echo hi' > go.sh";
 
@@ -29,6 +30,25 @@ for (const [failed, output, fixed, check = test] of [
     });
   });
 }
+
+test('only the word that failed is changed, and what an error message suggests stays text', () => {
+  const home = scratchHome(`${TREE}; touch ./-notes.md`);
+  const world = { ...WORLD, cwd: home.work, home: home.path, env: process.env };
+  const hint = (branch) => `fatal: no upstream branch.\n\n    git push --set-upstream origin ${branch}\n`;
+  for (const [command, output, fixed] of [
+    ['grep sl go.sh | sl', '', 'grep sl go.sh | ls'],
+    ['echo comit; git comit -m comit', '', 'echo comit; git commit -m comit'],
+    ['grep og.sh og.sh && wc og.sh', '', 'grep og.sh go.sh && wc go.sh'],
+    ['echo cp; cp go.sh x; cp src copy', '', 'echo cp; cp go.sh x; cp -r src copy'],
+    ['echo biuld | env tool biuld', 'no `biuld`. Did you mean `build`?', 'echo biuld | env tool build'],
+    ["env tool --nmae='a; b'", 'unknown --nmae. Did you mean --name?', "env tool --name='a; b'"],
+    ['cat notes.md', '', 'cat ./-notes.md'],
+    ['git push', hint('feat(api)/x'), "git push --set-upstream origin 'feat(api)/x'"],
+    ['git push', hint('v1>a'), "git push --set-upstream origin 'v1>a'"],
+    ['git push', hint('+main'), 'git push --set-upstream origin refs/heads/+main'],
+  ])
+    expect(fixByRule({ command, output }, world)?.command).toBe(fixed);
+});
 
 test("otherwise the model gets Drift's last failed run, which is not run again", async () => {
   const { home, server } = await homeWithModel(plan('pwd'));

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { childPath, linkTarget, statOf } from '../../core/file-names.ts';
 import { isOverlong, MOST_LINKS } from './locate.ts';
 
@@ -15,7 +15,7 @@ interface Node {
 
 function fromDisk(disk: string): Node {
   const stats = statOf(disk);
-  if (stats?.isSymbolicLink()) return { kind: 'link', target: orUndefined(() => linkTarget(disk)) };
+  if (stats?.isSymbolicLink()) return { kind: 'link', target: attempt(UNREACHABLE, () => linkTarget(disk)) };
   return { kind: !stats ? 'missing' : stats.isDirectory() ? 'folder' : 'file', disk };
 }
 

@@ -1,14 +1,15 @@
 // Corrections of a failed command that need no model.
 import { readdirSync } from 'node:fs';
 import { basename, delimiter, dirname, resolve } from 'node:path';
-import { type Command, parse } from 'unbash';
+import { type Command, parse, type Word } from 'unbash';
 import { nearbyPaths } from '../../context/folder.ts';
 import { projectScripts } from '../../context/scripts.ts';
 import { closest } from '../../core/distance.ts';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { analyse } from '../../effects/analyse.ts';
+import { isReadOnly } from '../../effects/effects.ts';
 import { exists, isDirectory } from '../../effects/files/locate.ts';
-import { quote } from '../../effects/shell/quote.ts';
+import { commandLine, quote } from '../../effects/shell/quote.ts';
 import { eachNode } from '../../effects/shell/syntax.ts';
 import type { World } from '../../effects/world.ts';
 import { manualFor } from '../../manual/manual.ts';
@@ -29,25 +30,36 @@ export interface Failure {
 interface Case extends Failure {
   world: World;
   /** The words of each simple command in it, without a leading sudo. */
-  calls: string[][];
+  calls: Word[][];
 }
 
+const valuesOf = (words: readonly Word[]): string[] => words.map(({ value }) => value);
 const edits = (word: string): number => (word.length > 5 ? 2 : 1);
 const sorted = (word: string): string => [...word].sort().join('');
 
+/** Replaces just these parsed words, and no namesake of theirs. `text` is shell text. */
+function replace(command: string, words: readonly Word[], text: string): string {
+  return replaceWords(command, ({ pos, end }) =>
+    words.some((word) => word.pos === pos && word.end === end) ? text : undefined,
+  );
+}
+
+/** `right` is data, and is quoted unless `text` says how to write it. */
 function swap(
   command: string,
-  wrong: string,
+  words: readonly Word[],
   right: string | undefined,
   text: string | undefined = right && quote(right),
 ): Corrected | undefined {
-  let done = false;
-  const corrected = replaceWords(command, ({ value }) => {
-    if (done || !text || value.split('=', 1)[0] !== wrong) return undefined;
-    done = true;
-    return text + value.slice(wrong.length);
-  });
-  return done && corrected !== command ? { command: corrected, corrections: [`${wrong} → ${right}`] } : undefined;
+  const corrected = text ? replace(command, words, text) : command;
+  return corrected === command ? undefined : { command: corrected, corrections: [`${words[0]?.value} → ${right}`] };
+}
+
+/** For `--option=value`, whose value stays as it was written. */
+function swapName(command: string, word: Word, wrong: string, right: string | undefined): Corrected | undefined {
+  const rest = word.text.startsWith(wrong) ? word.text.slice(wrong.length) : quote(word.value.slice(wrong.length));
+  const corrected = right && swap(command, [word], right, quote(right) + (word.value === wrong ? '' : rest));
+  return corrected ? { ...corrected, corrections: [`${wrong} → ${right}`] } : undefined;
 }
 
 /** Swapped letters are the likeliest slip, and a well-known program the likeliest aim. */
@@ -60,24 +72,35 @@ function best(wrong: string, candidates: Iterable<string>): string | undefined {
   return closest(wrong, candidates, edits(wrong)).sort((a, b) => score(b) - score(a))[0];
 }
 
-function ownSuggestion({ command, output, calls }: Case): Corrected | undefined {
-  const [, upstream] = /^\s+(git push --set-upstream \S+ \S+)$/m.exec(output) ?? [];
-  if (upstream && /^git push\s*$/.test(command)) return { command: upstream, corrections: ['git suggests it.'] };
+function upstream({ command, output }: Case): Corrected | undefined {
+  const [, remote, branch] = /^\s+git push --set-upstream ([^\s-]\S*) (\S+)\r?$/m.exec(output) ?? [];
+  if (!remote || !branch || !/^git push\s*$/.test(command)) return undefined;
+  // Bare, such a name would be an option, or a forced push of another branch.
+  const name = /^[-+]/.test(branch) ? `refs/heads/${branch}` : branch;
+  return { command: commandLine(['git', 'push', '--set-upstream', remote, name]), corrections: ['git suggests it.'] };
+}
+
+function ownSuggestion({ command, output, calls, world }: Case): Corrected | undefined {
   const [, offered = ''] =
     /(?:did you mean(?: this| one of these)?|most similar commands? (?:is|are)|maybe you meant|similar name exists)[:?]?\s+((?:.*\n?){1,2})/i.exec(
       output,
     ) ?? [];
   const suggested = (offered.match(/[\w:.-]*\w/g) ?? []).slice(0, 6);
-  for (const word of calls.flatMap((call) => call.slice(1))) {
-    const [right] = output.includes(word) && !suggested.includes(word) ? closest(word, suggested, edits(word) + 1) : [];
-    if (right) return swap(command, word, right);
+  // A command that only reads, and that its entry knows in full, is not the one that complained.
+  const isPlain = (call: Word[]): boolean => isReadOnly(analyse([commandLine(valuesOf(call))], world));
+  const suspects = calls.toSorted((one, other) => Number(isPlain(one)) - Number(isPlain(other)));
+  for (const word of suspects.flatMap((call) => call.slice(1))) {
+    const [wrong = ''] = word.value.split('=', 1);
+    const isNamed = wrong !== '' && output.includes(wrong) && !suggested.includes(wrong);
+    const [right] = isNamed ? closest(wrong, suggested, edits(wrong) + 1) : [];
+    if (right) return swapName(command, word, wrong, right);
   }
   return undefined;
 }
 
 function program({ command, calls, world }: Case): Corrected | undefined {
-  const [name] = calls
-    .map(([first = '']) => first)
+  const firsts = calls.flatMap((call) => call.slice(0, 1));
+  const [name] = valuesOf(firsts)
     .filter(
       (first) =>
         /^[\w.+-]+$/.test(first) &&
@@ -87,11 +110,12 @@ function program({ command, calls, world }: Case): Corrected | undefined {
         !world.shellOptions?.functions.includes(first),
     );
   if (!name) return undefined;
+  const words = firsts.filter(({ value }) => value === name);
   if (isDirectory(resolve(world.cwd, name)) && command.trim() === name)
-    return swap(command, name, `cd ${name}`, `cd ${name}`);
-  if (exists(resolve(world.cwd, name))) return swap(command, name, `./${name}`);
+    return swap(command, words, `cd ${name}`, `cd ${name}`);
+  if (exists(resolve(world.cwd, name))) return swap(command, words, `./${name}`);
   const installed = [
-    ...(world.env.PATH ?? '').split(delimiter).flatMap((folder) => orUndefined(() => readdirSync(folder)) ?? []),
+    ...(world.env.PATH ?? '').split(delimiter).flatMap((folder) => attempt(UNREACHABLE, () => readdirSync(folder)) ?? []),
     'cd',
     'export',
     'source',
@@ -105,38 +129,46 @@ function program({ command, calls, world }: Case): Corrected | undefined {
   const parted = head && `${head} ${name.slice(head.length)}`;
   // A real program that is missing is no slip, unless it is there with a version.
   return parted
-    ? swap(command, name, parted, parted)
+    ? swap(command, words, parted, parted)
     : swap(
         command,
-        name,
+        words,
         isKnownProgram(name) ? installed.find((other) => other === `${name}3`) : best(name, installed),
       );
 }
 
 function subcommand({ command, calls, output, world }: Case): Corrected | undefined {
-  for (const [tool = '', word = '', script = ''] of calls) {
+  for (const call of calls) {
+    const [tool = '', word = '', script = ''] = valuesOf(call);
     const scripts = word === 'run' && script ? projectScripts(world.cwd, ['package.json']).map(({ name }) => name) : [];
     if (does({ program: tool, args: [word, script] }, 'runs-tasks') && scripts.length > 0 && !scripts.includes(script))
-      return swap(command, script, best(script, scripts));
+      return swap(command, call.slice(2, 3), best(script, scripts));
     const known = subcommandsOf(tool);
     const isReal =
       readingOf({ program: tool, args: [word] })?.stray?.kind !== 'subcommand' ||
       known.includes(word) ||
       manualFor(tool, word) !== undefined ||
       (output !== '' && !output.includes(word));
-    if (/^[a-z-]{3,}$/.test(word) && !word.startsWith('-') && !isReal) return swap(command, word, best(word, known));
+    if (/^[a-z-]{3,}$/.test(word) && !word.startsWith('-') && !isReal) return swap(command, call.slice(1, 2), best(word, known));
   }
   return undefined;
 }
 
 function flag({ command, calls }: Case): Corrected | undefined {
-  for (const [tool = '', ...args] of calls) {
+  for (const call of calls) {
+    const [tool = '', ...args] = valuesOf(call);
     const { manual, pieces } = annotate(tool, args);
     const wrong = pieces.find(({ unlisted, text }) => unlisted && text.length > 3)?.text.split(/[= ]/, 1)[0];
     const page = manualFor(tool, args[0] ?? '') ?? manual;
-    if (wrong)
-      return swap(
+    const flags = readingOf({ program: tool, args })?.flags;
+    // The same text may stand earlier as another option's value.
+    const word = call
+      .slice(1)
+      .find(({ value }, at) => value.split('=', 1)[0] === wrong && (flags?.some(({ index }) => index === at) ?? true));
+    if (wrong && word)
+      return swapName(
         command,
+        word,
         wrong,
         best(wrong, page?.paragraphs.flatMap(({ term }) => term.match(/--?[a-z][\w-]+/g) ?? []) ?? []),
       );
@@ -148,15 +180,27 @@ function flag({ command, calls }: Case): Corrected | undefined {
 function respelled(wrong: string, cwd: string): string | undefined {
   if (wrong === '.' || wrong === '/' || exists(resolve(cwd, wrong))) return wrong;
   const folder = respelled(dirname(wrong), cwd);
-  const name = folder && nearMiss(basename(wrong), orUndefined(() => readdirSync(resolve(cwd, folder))) ?? [], 3);
+  const name = folder && nearMiss(basename(wrong), attempt(UNREACHABLE, () => readdirSync(resolve(cwd, folder))) ?? [], 3);
   return name && (folder === '.' && !wrong.startsWith('./') ? name : `${folder === '/' ? '' : folder}/${name}`);
+}
+
+/** The word may also stand as a pattern or a message. It is a path where changing it changes which file is used. */
+function swapPath(command: string, wrong: string, found: string | undefined, world: World): Corrected | undefined {
+  if (!found) return undefined;
+  const right = found.startsWith('-') ? `./${found}` : found;
+  const words: Word[] = [];
+  eachNode(parse(command), (node) => node.type === 'Word' && node.value === wrong && words.push(node));
+  const uses = (line: string): number => analyse([line], world).files.filter(({ shown }) => shown === wrong).length;
+  const before = words.length > 1 ? uses(command) : 0;
+  const paths = before > 0 ? words.filter((word) => uses(replace(command, [word], quote(right))) < before) : [];
+  return swap(command, paths.length > 0 ? paths : words.slice(-1), right);
 }
 
 function path({ command, calls, output, world }: Case): Corrected | undefined {
   const paths = nearbyPaths(world.cwd);
   const quoted = quoteRealNames(command, paths);
   if (quoted.corrections.length > 0) return quoted;
-  const named = calls.flatMap(([tool = '', ...args]) => [
+  const named = calls.map(valuesOf).flatMap(([tool = '', ...args]) => [
     ...(tool.includes('/') ? [tool] : []),
     ...args.filter(
       (arg) =>
@@ -168,29 +212,28 @@ function path({ command, calls, output, world }: Case): Corrected | undefined {
     (word) => !/^[-~]/.test(word) && !exists(resolve(world.cwd, word)),
   );
   return wrongs
-    .map((wrong) => swap(command, wrong, respelled(wrong, world.cwd) ?? nearMiss(wrong, paths)))
+    .map((wrong) => swapPath(command, wrong, respelled(wrong, world.cwd) ?? nearMiss(wrong, paths), world))
     .find(Boolean);
 }
 
 function mode({ command, calls, exitCode, world }: Case): Corrected | undefined {
-  const [[first = ''] = []] = calls;
+  const first = calls[0]?.[0]?.value ?? '';
   const file = resolve(world.cwd, first);
   if (!first.includes('/') || !exists(file) || findProgram(file) || exitCode === 1) return undefined;
   return { command: `chmod +x ${quote(first)} && ${command}`, corrections: [`${first} is not executable.`] };
 }
 
 /** The files show which flag was missing, in whatever language the error is. */
-function missingFlag({ command, world }: Case): Corrected | undefined {
-  const { files, programs } = analyse([command], world);
+function missingFlag({ command, calls, world }: Case): Corrected | undefined {
+  const { files } = analyse([command], world);
   for (const { program: tool, path: file, shown, tree, glob, from, action } of files) {
     if (file === undefined || tree || glob !== undefined || from !== undefined) continue;
     const cause = action === 'create' ? !exists(dirname(file)) && 'has-no-folder' : isDirectory(file) && 'is-folder';
     const flag = entryFor(tool)?.mends.find((mend) => mend.cause === cause)?.option;
-    const hasIt = programs.some(
-      (call) =>
-        call.program === tool && readingOf(call)?.flags.some(({ option }) => option?.spellings.includes(flag ?? '')),
-    );
-    const corrected = flag && !hasIt ? swap(command, tool, `${tool} ${flag}`, `${tool} ${flag}`) : undefined;
+    const own = calls.filter(([name]) => name?.value === tool);
+    const call = own.length === 1 ? own[0] : own.find((words) => valuesOf(words).includes(shown));
+    if (!flag || !call || readingOf({ program: tool, args: valuesOf(call).slice(1) })?.has(flag)) continue;
+    const corrected = swap(command, call.slice(0, 1), `${tool} ${flag}`, `${tool} ${flag}`);
     const why = cause === 'is-folder' ? `${shown} is a folder` : `The folder above ${shown} is missing`;
     if (corrected) return { ...corrected, corrections: [`${why}, so ${tool} needs ${flag}.`] };
   }
@@ -201,10 +244,10 @@ export function fixByRule(failure: Failure, world: World): Corrected | undefined
   const commands: Command[] = [];
   eachNode(parse(failure.command), (node) => node.type === 'Command' && commands.push(node));
   const calls = commands
-    .map(({ name, args }) => [name?.value ?? '', ...args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))])
-    .map((words) => (words[0] === 'sudo' ? words.slice(1) : words));
-  for (const mend of [program, ownSuggestion, subcommand, flag, path, missingFlag, mode, withRights]) {
-    const corrected = mend({ ...failure, world, calls });
+    .map(({ name, args }) => [...(name ? [name] : []), ...args.filter((arg) => arg.type === 'Word')])
+    .map((words) => (words[0]?.value === 'sudo' ? words.slice(1) : words));
+  for (const rule of [program, upstream, ownSuggestion, subcommand, flag, path, missingFlag, mode, withRights]) {
+    const corrected = rule({ ...failure, world, calls });
     if (corrected) return corrected;
   }
   return undefined;
