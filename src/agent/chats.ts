@@ -1,13 +1,15 @@
 // chats/ID.json: one conversation.
+
 import { readdirSync } from 'node:fs';
 import { v4 as uuid } from 'uuid';
 import * as z from 'zod/mini';
 import { driftPath, ensureDriftHome } from '../config/home.ts';
-import { DriftError, orUndefined } from '../core/errors.ts';
+import { attempt, DriftError, MALFORMED, MISSING } from '../core/errors.ts';
 import { readText, replaceFile } from '../core/files.ts';
 import { clipped } from '../core/words.ts';
 import type { Echo, Message, ToolCall } from '../model/model.ts';
 import type { AgentEvent, Board, Remark, ToolStep } from './events.ts';
+import { UNREADABLE } from './project.ts';
 
 export interface ChatRecord extends Message {
   /** What the user typed, where the content has attachments too. Empty for a note of Drift's. */
@@ -55,7 +57,7 @@ export function newChat(cwd: string, agent?: string): Chat {
 }
 
 function chatIds(): string[] {
-  return (orUndefined(() => readdirSync(driftPath('chats'))) ?? []).flatMap(
+  return (attempt(MISSING, () => readdirSync(driftPath('chats'))) ?? []).flatMap(
     (name) => /^(.+)\.json$/.exec(name)?.[1] ?? [],
   );
 }
@@ -72,7 +74,7 @@ function withEchoMoved(entry: ChatRecord): ChatRecord {
 }
 
 function read(id: string): Chat {
-  const chat = orUndefined(() => JSON.parse(readText(pathOf(id)) ?? ''));
+  const chat = attempt(MALFORMED, () => JSON.parse(readText(pathOf(id)) ?? ''));
   if (chat?.version > FORMAT_VERSION)
     throw new DriftError(`The conversation ${id} was saved by a newer Drift.`, 'Upgrade Drift to go on with it.');
   if (!ChatSchema.safeParse(chat).success)
@@ -109,7 +111,7 @@ export function savedChats(onDamage: (error: unknown) => void = () => {}): Chat[
 /** If another Drift has gone on with the same conversation, this one becomes a copy, and both are kept. */
 export function saveChat(chat: Chat): void {
   ensureDriftHome();
-  if ((orUndefined(() => read(chat.id).updated) ?? chat.updated) !== chat.updated) chat.id = uuid();
+  if ((attempt(UNREADABLE, () => read(chat.id).updated) ?? chat.updated) !== chat.updated) chat.id = uuid();
   const updated = new Date().toISOString();
   replaceFile(pathOf(chat.id), `${JSON.stringify({ ...chat, updated })}\n`);
   chat.updated = updated;

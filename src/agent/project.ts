@@ -1,10 +1,13 @@
 // A file's text, for the chat's tools and the page.
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import { DriftError } from '../core/errors.ts';
+import { DriftError, UNREACHABLE } from '../core/errors.ts';
 import { byteSize } from '../core/words.ts';
 
 const LARGEST_BYTES = 5_000_000;
+
+/** What it can fail with to read a file that is none of Drift's. `Error` is the name of a DriftError. */
+export const UNREADABLE: readonly string[] = [...UNREACHABLE, 'EISDIR', 'Error'];
 
 /** A file's text, with its byte-order mark and its line ends as they are. */
 export function textIn(path: string): string {

@@ -14,7 +14,8 @@ const MOST_DOUBTS = 4;
 const MOST_DIFFS = 50;
 
 const allows = ({ origin }: Thing, access: number): boolean =>
-  origin === undefined || attempt([...UNREACHABLE, 'ETXTBSY'], () => [accessSync(native(origin), access)]) !== undefined;
+  origin === undefined ||
+  attempt([...UNREACHABLE, 'ETXTBSY'], () => [accessSync(native(origin), access)]) !== undefined;
 
 class Simulation {
   readonly tree = new DraftTree();

@@ -51,6 +51,12 @@ export function does({ program, args }: Invocation, verb: Verb): boolean {
   return entry !== undefined && readingsOf(entry, args).some((reading) => reading?.does(verb));
 }
 
+/** The values that the entry gives to that action in this command. */
+export function valuesFor(invocation: Invocation, verb: Verb): string[] {
+  const reading = readingOf(invocation);
+  return reading?.actions.flatMap((action) => (action.verb === verb ? reading.texts(action.words[0] ?? '') : [])) ?? [];
+}
+
 const LAUNCHING: Verb[] = [
   'launches',
   'runs',

@@ -91,3 +91,22 @@ test.each([
 ])("fish's %j is read as bash", (line, bash) => {
   expect(fishAsBash(line)).toBe(bash);
 });
+
+test("find -execdir works in each match's folder", () => {
+  const home = scratchHome('mkdir -p d/e; touch a d/c d/e/c');
+  const world = { ...WORLD, cwd: home.work, home: home.path };
+  const real = { ...world, replay: replayer(home.work) };
+  expect(changes('find d -name c -execdir cp c ../a \\;', real).sort()).toEqual(['write a', 'write d/a']);
+  expect(changes('find d -name c -execdir rm {} +', real).sort()).toEqual(['delete d/c', 'delete d/e/c']);
+  // With two actions, the matches are not looked up.
+  const unlisted = 'find d -name c -execdir true \\; -execdir sh -c "cp c ../a" \\;';
+  expect(changes(unlisted, real)).toEqual(expect.arrayContaining(['edit d', 'edit a']));
+  expect(analyse([unlisted], real).complete).toBe(false);
+});
+
+test('a program that Drift does not know is given with its folder and its words', () => {
+  const { opaque } = analyse(['cd /srv && OUT=/data env IN=~/in tidy --to=x "$Y"'], WORLD);
+  expect(opaque.map(({ program, folder, words }) => [program, folder, words.map(({ text }) => text)])).toEqual([
+    ['tidy', '/srv', ['--to=x', '\0', '/data', '/home/sam/in']],
+  ]);
+});

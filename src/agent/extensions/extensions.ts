@@ -1,7 +1,7 @@
 // What the user has set up for agents: skills, sub-agents and MCP servers. It is read again before each turn.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorSentence, orUndefined } from '../../core/errors.ts';
+import { attempt, errorSentence } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { projectRoot } from '../../effects/world.ts';
 import { isProfile } from '../../model/selection/profiles.ts';
@@ -10,6 +10,7 @@ import type { AgentFront } from '../events.ts';
 import { isTurnedOff } from '../mcp/config.ts';
 import { Server } from '../mcp/server.ts';
 import { serverTool } from '../mcp/tools.ts';
+import { UNREADABLE } from '../project.ts';
 import type { Tool } from '../tools/tool.ts';
 import { projectsFiles, usersFiles } from './locations.ts';
 import { named, readSkill, type Skill } from './skills.ts';
@@ -101,7 +102,7 @@ export class Extensions {
     }
     if (this.isVouchedFor || Object.values(offering).every((part) => Object.keys(part).length === 0)) return offering;
     const profiles = offering.agents
-      .flatMap((path) => orUndefined(() => readRole(path)) ?? [])
+      .flatMap((path) => attempt(UNREADABLE, () => readRole(path)) ?? [])
       .flatMap(({ name, model = '' }) =>
         isProfile(model, this.session.settings) ? `${name} would use your profile ${model}` : [],
       );

@@ -1,7 +1,7 @@
 // Markdown with YAML front matter, as skills and sub-agents are written.
 import { statSync } from 'node:fs';
-import { parse } from 'yaml';
-import { DriftError, orUndefined } from '../../core/errors.ts';
+import { parseDocument } from 'yaml';
+import { attempt, DriftError } from '../../core/errors.ts';
 import { readText } from '../../core/files.ts';
 import { clipped } from '../../core/words.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
@@ -35,7 +35,10 @@ export class Document {
   /** Keys are given in lower case, without dashes. */
   private value(key: string): unknown {
     const raw = this.fields.get(key);
-    return raw && (orUndefined(() => parse(`key: ${raw}`, { schema: 'failsafe', logLevel: 'error' }).key) ?? raw);
+    if (!raw) return raw;
+    const document = parseDocument(`key: ${raw}`, { schema: 'failsafe', logLevel: 'error' });
+    // A value that starts with `*` is taken for a YAML alias, which leads nowhere.
+    return (document.errors.length === 0 ? attempt(['ReferenceError'], () => document.toJS().key) : undefined) ?? raw;
   }
 
   text(key: string): string {

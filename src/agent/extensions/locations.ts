@@ -1,7 +1,7 @@
 // Where skills and sub-agents are kept, and the bounded search for their files.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { ancestors, isWithin } from '../../core/paths.ts';
 import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
 import type { World } from '../../effects/world.ts';
@@ -19,7 +19,7 @@ function filesIn(places: readonly string[], kind: Kind): string[] {
     const real = physicalPath(folder);
     if (depth > DEEPEST || seen.has(real) || seen.size >= MOST_FOLDERS) return;
     seen.add(real);
-    const names = (orUndefined(() => readdirSync(folder)) ?? [])
+    const names = (attempt(UNREACHABLE, () => readdirSync(folder)) ?? [])
       .filter((name) => !/^(\.|node_modules$)/.test(name))
       .sort();
     const own = names.filter((name) => (kind === 'skills' ? /^skill\.md$/i : /^(?!readme\.).*\.md$/i).test(name));

@@ -12,7 +12,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
-import { errorCode, errorMessage, orUndefined } from '../../core/errors.ts';
+import { attempt, errorCode, errorMessage, MALFORMED } from '../../core/errors.ts';
 import { withHome } from '../../core/paths.ts';
 import { redact } from '../../core/redact.ts';
 import { clipped } from '../../core/words.ts';
@@ -78,11 +78,11 @@ export class PipeTransport implements Transport {
   private take(chunk: Buffer): void {
     if (Date.now() - this.meter.since > 1000) this.meter = { since: Date.now(), lines: 0 };
     this.meter.lines += chunk.toString('latin1').split('\n').length - 1;
-    const fits = this.meter.lines <= MOST_LINES_A_SECOND && orUndefined(() => this.buffer.append(chunk) ?? true);
+    const fits = this.meter.lines <= MOST_LINES_A_SECOND && attempt(['Error'], () => this.buffer.append(chunk) ?? true);
     if (!fits) this.onLoss(FLOODED);
     // Many servers also print lines that are no messages.
     for (let message: JSONRPCMessage | null | undefined; fits && message !== null; ) {
-      message = orUndefined(() => this.buffer.readMessage());
+      message = attempt([...MALFORMED, 'ZodError', '$ZodError'], () => this.buffer.readMessage());
       if (message) this.onmessage?.(message);
     }
   }

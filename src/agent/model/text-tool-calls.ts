@@ -1,6 +1,6 @@
 // Tool calls as text: for engines that take no tools, and from models that write them out all the same.
 import { parseTree } from 'jsonc-parser';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, MALFORMED } from '../../core/errors.ts';
 import type { ToolCall, ToolSpec } from '../../model/model.ts';
 
 /** Where a call may begin: a tag, or an object with a tool's name, perhaps in a list or a code block. */
@@ -26,7 +26,7 @@ function taggedArguments(body: string, { parameters }: ToolSpec): string {
   const { properties = {} } = parameters as { properties?: Record<string, { type?: string }> };
   const pairs = [...body.matchAll(/<parameter=(\w+)>\n?(.*?)\n?<\/parameter>/gs)].map(([, key = '', value = '']) => [
     key,
-    properties[key]?.type === 'string' ? value : (orUndefined(() => JSON.parse(value)) ?? value),
+    properties[key]?.type === 'string' ? value : (attempt(MALFORMED, () => JSON.parse(value)) ?? value),
   ]);
   return pairs.length > 0 ? JSON.stringify(Object.fromEntries(pairs)) : body.trim();
 }
@@ -35,7 +35,7 @@ function* callsAsJson(text: string): Generator<{ at: number; name: string; argum
   let end = 0;
   for (const { index: at } of [...text.matchAll(OBJECT)].slice(0, MOST_TRIED)) {
     const length = at < end ? 0 : (parseTree(text.slice(at))?.length ?? 0);
-    const whole = orUndefined(() => JSON.parse(text.slice(at, at + length)));
+    const whole = attempt(MALFORMED, () => JSON.parse(text.slice(at, at + length)));
     if (!whole) continue;
     end = at + length;
     const { name, description, parameters, arguments: given = parameters } = whole.function ?? whole;

@@ -2,7 +2,7 @@
 import { appendFileSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { driftPath, ensureDriftHome } from '../../config/home.ts';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, MISSING } from '../../core/errors.ts';
 import { readText } from '../../core/files.ts';
 import { shortPath } from '../../core/paths.ts';
 import { defineTool, looking, type Tool } from './tool.ts';
@@ -10,7 +10,7 @@ import { defineTool, looking, type Tool } from './tool.ts';
 export const factsPath = (): string => driftPath('facts.md');
 
 export function factsAboutUser(): string[] {
-  const lines = (orUndefined(() => readText(factsPath())) ?? '').split(/[\r\n]+/);
+  const lines = (attempt(MISSING, () => readText(factsPath())) ?? '').split(/[\r\n]+/);
   return lines.map((line) => line.replace(/^\s*[-*]\s/, '').trim()).filter((line) => line && !line.includes('\0'));
 }
 

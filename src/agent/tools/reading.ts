@@ -3,13 +3,13 @@ import { relative } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import picomatch from 'picomatch';
 import * as z from 'zod/mini';
-import { errorCode, orUndefined } from '../../core/errors.ts';
+import { attempt, errorCode } from '../../core/errors.ts';
 import { isWithin, shortPath } from '../../core/paths.ts';
 import { clipped, count } from '../../core/words.ts';
 import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
 import { isSecretPath } from '../../effects/files/secrets.ts';
 import { absolute, entriesBelow, secretsConcern } from '../../safety/exposure.ts';
-import { textIn } from '../project.ts';
+import { textIn, UNREADABLE } from '../project.ts';
 import { defineTool, described, looking, type Result, type Tool, type ToolAction, type Workspace } from './tool.ts';
 
 const SEARCH_MS = 5000;
@@ -127,7 +127,7 @@ const grep = defineTool(
     function* found(real: string): Generator<string> {
       for (const file of isDirectory(real) ? filesMatching(real, only || undefined) : [real]) {
         if (file !== real && (isSecretPath(file) || isWithin(file, world.driftHome))) continue;
-        const text = file === real ? textIn(file) : (orUndefined(() => textIn(file)) ?? '');
+        const text = file === real ? textIn(file) : (attempt(UNREADABLE, () => textIn(file)) ?? '');
         for (const [index, line] of text
           .replace(/^\ufeff/, '')
           .split(/\r?\n/)

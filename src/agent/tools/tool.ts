@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type { ToolName } from '../../config/schema.ts';
-import { DriftError, orUndefined } from '../../core/errors.ts';
+import { attempt, DriftError, MALFORMED } from '../../core/errors.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
 import type { ToolSpec } from '../../model/model.ts';
 import type { CarriedState } from '../../runner/shell.ts';
@@ -68,7 +68,7 @@ export const described = <Schema extends z.ZodMiniType>(schema: Schema, descript
 
 export function argumentsIn(json: string): Record<string, unknown> {
   // Models write null for what they leave out.
-  const given = orUndefined(() => JSON.parse(json || '{}', (_key, value) => value ?? undefined));
+  const given = attempt(MALFORMED, () => JSON.parse(json || '{}', (_key, value) => value ?? undefined));
   if (typeof given === 'object' && !Array.isArray(given)) return given;
   throw new DriftError('The arguments are not a JSON object.');
 }

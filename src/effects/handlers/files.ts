@@ -5,7 +5,7 @@ import type { Call } from '../calls/call.ts';
 import { isDocument, warnOfPathMistakes } from '../calls/path-mistakes.ts';
 import { exists } from '../files/locate.ts';
 import { isSecretPath } from '../files/secrets.ts';
-import { concat, isExact, literal, someName, type Value } from '../shell/value.ts';
+import { concat, isExact, literal, someName, UNKNOWN, type Value } from '../shell/value.ts';
 
 /** The last of rm's -f and -i decides, as when an alias adds -i and the user -f. */
 export function remove(call: Call, { reading }: Given): void {
@@ -62,7 +62,9 @@ export function permissions(call: Call, given: Given): void {
   if (setting === '') return;
   const many = tree && effects.some(({ glob }) => !/\.\w+$/.test(glob ?? ''));
   const isPrivate = effects.some(({ path }) => path === call.collector.world.home || isSecretPath(path ?? ''));
-  if (many && /^0*[0-3]?[0-7]{0,2}$|^0?[46][0-7]{2}$|^[au]?-\w*[rx]|^[au]?=$/.test(setting))
+  if (many && setting.startsWith(UNKNOWN) && given.value('MODE')?.open && /chmod/.test(call.program))
+    call.destroys('files', 'sets a mode on a whole tree that is known only when it runs, and the old modes are lost');
+  else if (many && /^0*[0-3]?[0-7]{0,2}$|^0?[46][0-7]{2}$|^[au]?-\w*[rx]|^[au]?=$/.test(setting))
     call.destroys(
       'files',
       `${setting} on a whole tree locks you out of its folders`,
@@ -87,6 +89,8 @@ export function dd(call: Call, given: Given): void {
     const [file] = call.files('write', output);
     if (file && /^\/dev\/(null|zero|u?random)$/.test(source) && (!makesFile || isDocument(output)))
       call.destroys('files', `overwrites ${file.shown} with filler`);
+    else if (file && output.text.startsWith(UNKNOWN) && output.glob === undefined)
+      call.destroys('system', `overwrites ${file.shown}, which is known only when it runs and may be a disk`);
   }
 }
 

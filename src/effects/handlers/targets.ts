@@ -1,8 +1,8 @@
 // The cluster or account that a command would reach, so that the verdict can name it.
-import { orUndefined } from '../../core/errors.ts';
-import { readText } from '../../core/files.ts';
+import { attempt, MALFORMED } from '../../core/errors.ts';
 import type { Given } from '../calls/arguments.ts';
 import type { Call } from '../calls/call.ts';
+import { textIfSmall } from '../files/locate.ts';
 import { lookUp } from '../shell/parameter.ts';
 import { readable } from '../shell/value.ts';
 
@@ -16,7 +16,7 @@ function setting(call: Call, name: string): string | undefined {
 }
 
 function configText(call: Call, path: string): string {
-  return orUndefined(() => readText(`${call.collector.world.home}/${path}`)) ?? '';
+  return textIfSmall(`${call.collector.world.home}/${path}`) ?? '';
 }
 
 export function awsProfile(call: Call, given: Given): void {
@@ -33,7 +33,9 @@ export function googleProject(call: Call, given: Given): void {
 }
 
 export function azureSubscription(call: Call, given: Given): void {
-  const stored = orUndefined<string>(
+  // The file may have any other shape.
+  const stored: string | undefined = attempt(
+    [...MALFORMED, 'TypeError'],
     () =>
       JSON.parse(configText(call, '.azure/azureProfile.json')).subscriptions.find(
         (item: { isDefault: boolean }) => item.isDefault,
@@ -52,7 +54,7 @@ export function kubernetesContext(call: Call, given: Given): void {
     `${home}/.kube/config`;
   const current = file
     .split(':')
-    .map((path) => /^\s*"?current-context"?:\s*["']?([^\s"',]+)/m.exec(orUndefined(() => readText(path)) ?? '')?.[1])
+    .map((path) => /^\s*"?current-context"?:\s*["']?([^\s"',]+)/m.exec(textIfSmall(path) ?? '')?.[1])
     .find(Boolean);
   const switched = call.collector.effects.programs
     .slice(-20)

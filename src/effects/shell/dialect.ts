@@ -1,14 +1,12 @@
 // Where the user's own shell differs from bash.
 import { type Command, parse, type SyntaxNode, type Word } from 'unbash';
+import { does } from '../../programs/facts.ts';
 import type { World } from '../world.ts';
 import { expandGlob } from './glob.ts';
 import { quote } from './quote.ts';
 import { eachNode } from './syntax.ts';
 
 export const QUOTED = String.raw`\\.|'[^']*'|"(?:\\.|[^"\\])*"`;
-/** Builtins that zsh and fish lack, or that take other flags there. */
-const BASH_ONLY = /^(shopt|mapfile|readarray|compgen|declare|read|help|let)$/;
-const NOT_IN_FISH = /^(set|unset|local|typeset|source|\.|eval|trap|alias|history|hash|type|shift|jobs|umask|ulimit)$/;
 const FISH_READS =
   /^(Script|Statement|AndOr|Pipeline|Command|Word|Literal|SingleQuoted|DoubleQuoted|SimpleExpansion|Glob|Redirect|FileDescriptor|Assignment)$/;
 
@@ -39,16 +37,18 @@ export function dependsOnShellOptions(steps: readonly string[], { shellOptions }
 }
 
 function needsBash(node: SyntaxNode, shell: World['shell']): boolean {
-  const program = node.type === 'Command' ? (node.name?.value ?? '') : undefined;
+  if (node.type === 'Command') {
+    const call = { program: node.name?.value ?? '', args: node.args.map(({ text }) => text) };
+    // fish has no bare assignment.
+    return shell === 'zsh' ? does(call, 'not-in-zsh') : call.program === '' || does(call, 'not-in-fish');
+  }
   if (shell === 'zsh') {
     if (node.type === 'ParameterExpansion')
       return node.prefix === '!' || node.index !== undefined || /Case|Transform/.test(node.operation?.type ?? '');
-    if (node.type === 'Command' && program === 'read') return node.args.some(({ text }) => /^-\w*[apn]/.test(text));
     // zsh does not split a variable's value into words.
     if (node.type === 'For') return node.wordlist?.some(({ text }) => /^\$\{?\w+\}?$/.test(text)) ?? false;
-    return node.type === 'ExtendedGlob' || BASH_ONLY.test(program ?? '');
+    return node.type === 'ExtendedGlob';
   }
-  if (program !== undefined) return program === '' || BASH_ONLY.test(program) || NOT_IN_FISH.test(program);
   if (node.type === 'Glob') return node.kind !== 'star';
   if (node.type === 'SimpleExpansion') return !/^\$[A-Za-z_]\w*$/.test(node.text);
   if (node.type === 'Pipeline') return node.operators.includes('|&');

@@ -100,22 +100,23 @@ function ownSuggestion({ command, output, calls, world }: Case): Corrected | und
 
 function program({ command, calls, world }: Case): Corrected | undefined {
   const firsts = calls.flatMap((call) => call.slice(0, 1));
-  const [name] = valuesOf(firsts)
-    .filter(
-      (first) =>
-        /^[\w.+-]+$/.test(first) &&
-        !isBuiltin(first) &&
-        !findProgram(first) &&
-        !world.shellOptions?.aliases[first] &&
-        !world.shellOptions?.functions.includes(first),
-    );
+  const [name] = valuesOf(firsts).filter(
+    (first) =>
+      /^[\w.+-]+$/.test(first) &&
+      !isBuiltin(first) &&
+      !findProgram(first) &&
+      !world.shellOptions?.aliases[first] &&
+      !world.shellOptions?.functions.includes(first),
+  );
   if (!name) return undefined;
   const words = firsts.filter(({ value }) => value === name);
   if (isDirectory(resolve(world.cwd, name)) && command.trim() === name)
     return swap(command, words, `cd ${name}`, `cd ${name}`);
   if (exists(resolve(world.cwd, name))) return swap(command, words, `./${name}`);
   const installed = [
-    ...(world.env.PATH ?? '').split(delimiter).flatMap((folder) => attempt(UNREACHABLE, () => readdirSync(folder)) ?? []),
+    ...(world.env.PATH ?? '')
+      .split(delimiter)
+      .flatMap((folder) => attempt(UNREACHABLE, () => readdirSync(folder)) ?? []),
     'cd',
     'export',
     'source',
@@ -149,7 +150,8 @@ function subcommand({ command, calls, output, world }: Case): Corrected | undefi
       known.includes(word) ||
       manualFor(tool, word) !== undefined ||
       (output !== '' && !output.includes(word));
-    if (/^[a-z-]{3,}$/.test(word) && !word.startsWith('-') && !isReal) return swap(command, call.slice(1, 2), best(word, known));
+    if (/^[a-z-]{3,}$/.test(word) && !word.startsWith('-') && !isReal)
+      return swap(command, call.slice(1, 2), best(word, known));
   }
   return undefined;
 }
@@ -180,7 +182,8 @@ function flag({ command, calls }: Case): Corrected | undefined {
 function respelled(wrong: string, cwd: string): string | undefined {
   if (wrong === '.' || wrong === '/' || exists(resolve(cwd, wrong))) return wrong;
   const folder = respelled(dirname(wrong), cwd);
-  const name = folder && nearMiss(basename(wrong), attempt(UNREACHABLE, () => readdirSync(resolve(cwd, folder))) ?? [], 3);
+  const name =
+    folder && nearMiss(basename(wrong), attempt(UNREACHABLE, () => readdirSync(resolve(cwd, folder))) ?? [], 3);
   return name && (folder === '.' && !wrong.startsWith('./') ? name : `${folder === '/' ? '' : folder}/${name}`);
 }
 
@@ -200,14 +203,16 @@ function path({ command, calls, output, world }: Case): Corrected | undefined {
   const paths = nearbyPaths(world.cwd);
   const quoted = quoteRealNames(command, paths);
   if (quoted.corrections.length > 0) return quoted;
-  const named = calls.map(valuesOf).flatMap(([tool = '', ...args]) => [
-    ...(tool.includes('/') ? [tool] : []),
-    ...args.filter(
-      (arg) =>
-        tool === 'cd' ||
-        (/no such file|not found|did not match|can't open|cannot find/i.test(output) && output.includes(arg)),
-    ),
-  ]);
+  const named = calls
+    .map(valuesOf)
+    .flatMap(([tool = '', ...args]) => [
+      ...(tool.includes('/') ? [tool] : []),
+      ...args.filter(
+        (arg) =>
+          tool === 'cd' ||
+          (/no such file|not found|did not match|can't open|cannot find/i.test(output) && output.includes(arg)),
+      ),
+    ]);
   const wrongs = [...missingPaths(analyse([command], world)), ...named].filter(
     (word) => !/^[-~]/.test(word) && !exists(resolve(world.cwd, word)),
   );

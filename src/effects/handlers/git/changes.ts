@@ -127,6 +127,23 @@ export function gitTree(call: Call, given: Given, [reach]: string[]): void {
   if (tree || !repository) edits(call, tree, { spares });
 }
 
+/** It changes only the index, unless a word that is known only at run time turns out to be an option such as --hard. */
+export function gitIndex(call: Call, given: Given): void {
+  const { reading, operands } = given;
+  const open = call.args.slice(0, reading.separator).filter((arg) => arg.open && !arg.isRevision);
+  if (open.length === 0) return void gitData(call, given);
+  gitTree(call, given, ['tracked']);
+  const [first] = operands;
+  if (
+    first &&
+    open.includes(first) &&
+    !isKnown(first) &&
+    reading.subcommand[0] === 'reset' &&
+    reading.flags.length === 0
+  )
+    call.destroys('files', `reset throws away uncommitted changes, if ${first.shown} is --hard`);
+}
+
 /** `git checkout NAME` switches to a branch, or overwrites a file's changes. */
 export function gitCheckout(call: Call, given: Given): void {
   const { operands, reading } = given;

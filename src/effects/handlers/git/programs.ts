@@ -187,7 +187,7 @@ function useOf(given: Given): Use {
     subcommand,
     help,
     content: !NO_CONTENT.test(subcommand),
-    changes: code.some((name) => /^git(Data|Tree|Clean)$/.test(name)),
+    changes: code.some((name) => /^git(Data|Index|Tree|Clean)$/.test(name)),
     network: reading.does('network'),
     pages: !reading.words.slice(0, reading.subcommandAt[0]).some((word) => word === '--no-pager' || word === '-P'),
   };
