@@ -7,7 +7,18 @@ import { UNKNOWN } from '../effects/shell/value.ts';
 import type { World } from '../effects/world.ts';
 import { manualFor } from '../manual/manual.ts';
 import { annotate } from '../programs/annotate.ts';
-import { does, hasTrait, isBuiltin, isKnownProgram, packageOf, readingOf, SHELL } from '../programs/facts.ts';
+import {
+  does,
+  entryFor,
+  hasTrait,
+  isBuiltin,
+  isKnownProgram,
+  packageOf,
+  readingOf,
+  SHELL,
+  valuesFor,
+} from '../programs/facts.ts';
+import { INSTALLERS } from '../programs/installers.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
 import { bsdDoubts } from './bsd.ts';
@@ -31,15 +42,6 @@ export interface Suspect extends Checked {
   context: Context;
   world: World;
 }
-
-const INSTALLERS = {
-  brew: 'brew install',
-  'apt-get': 'sudo apt install',
-  dnf: 'sudo dnf install',
-  pacman: 'sudo pacman -S',
-  apk: 'sudo apk add',
-  zypper: 'sudo zypper install',
-};
 
 function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
   if (/\binstall\b/.test(command)) return [];
@@ -75,13 +77,15 @@ function unlistedFlags({ effects, context }: Suspect): Doubt[] {
     const flags = args.filter((arg) => /^--?[a-z]/i.test(arg));
     const manual =
       flags.length > 0 && !isBuiltin(program) && !hasTrait(program, 'passes-flags') ? manualFor(program) : undefined;
+    const entry = entryFor(program);
     // Most flags are found in the page's raw text, and then it need not be parsed.
     const isThere = (flag: string): boolean =>
       manual?.plainlyHas(flag.split('=', 1).join('')) ||
-      (program !== 'find' &&
+      (!entry?.form('GNU').styles.has('whole-words') &&
         /^-[a-z]+$/i.test(flag) &&
         [...flag.slice(1)].every((letter) => manual?.plainlyHas(`-${letter}`)));
-    if (!manual || (program !== 'git' && flags.every(isThere))) return [];
+    // A subcommand with options of its own has its own page.
+    if (!manual || (!entry?.form('GNU').styles.has('own-options') && flags.every(isThere))) return [];
     return annotate(program, args)
       .pieces.filter(({ unlisted }) => unlisted)
       .map(({ text }) => ({
@@ -119,30 +123,33 @@ export function missingPaths({ files, programs, scripts, complete }: Effects): s
   return programs.slice(0, -1).some(mayMakeFiles) ? [] : [...new Set(missing)];
 }
 
+function asInvocation(line: string): Invocation {
+  const [program = '', ...args] = line.split(' ');
+  return { program, args };
+}
+
+const taskFileOf = (call: Invocation): string | undefined =>
+  readingOf(call)
+    ?.actions.find(({ verb }) => verb === 'runs-tasks')
+    ?.words.at(-1);
+
 function missingNames({ effects, context }: Suspect): Doubt[] {
   const doubts = missingPaths(effects).map((path) => ({ text: `There is no ${path}.`, weight: 4 }));
-  for (const { program, args } of effects.programs.slice(0, 1)) {
-    const [verb, name, ...more] = args.filter((arg) => !arg.startsWith('-'));
-    const makesOne = args.some((arg) => /^-[bBcC]$|^--(orphan|create|detach)/.test(arg));
-    const namesBranch =
-      program === 'git' &&
-      name &&
-      more.length === 0 &&
-      !makesOne &&
-      (/^(switch|checkout|merge|rebase)$/.test(verb ?? '') ||
-        (verb === 'branch' && args.some((arg) => /^-d$/i.test(arg))));
+  for (const call of effects.programs.slice(0, 1)) {
+    const [name, ...more] = valuesFor(call, 'names-branch');
     const { allBranches = [] } = context.card.git ?? {};
     if (
-      namesBranch &&
+      name &&
+      more.length === 0 &&
       allBranches.length > 0 &&
       !/^(HEAD|[\da-f]{7})|[~^@\0]/.test(name) &&
       !allBranches.includes(name) &&
       !exists(`${context.card.cwd}/${name}`)
     )
       doubts.push({ text: `There is no branch ${name}.`, weight: 4 });
-    const script =
-      program === 'make' ? verb : /^(npm|pnpm|yarn|bun)$/.test(program) && verb === 'run' ? name : undefined;
-    const known = context.card.scripts.filter((line) => line.startsWith('make ') === (program === 'make'));
+    const [script] = valuesFor(call, 'names-task');
+    // The card gives each script as the command that runs it, and all runners of a kind share a task file.
+    const known = context.card.scripts.filter((line) => taskFileOf(asInvocation(line)) === taskFileOf(call));
     if (script && /^[\w:-]+$/.test(script) && known.length > 0 && !known.some((line) => line.endsWith(` ${script}`)))
       doubts.push({ text: `This project has no script ${script}.`, weight: 4 });
   }

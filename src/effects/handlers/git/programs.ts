@@ -50,7 +50,7 @@ const HARMLESS_VALUE =
   /^(|true|false|yes|no|on|off|[01]|never|cat|less( -[A-Z]+)*|git-lfs (clean -- %f|smudge( --skip)? -- %f|filter-process( --skip)?))$/;
 const HARMLESS_HELPER = /^(cache|store|osxkeychain|libsecret|manager(-core)?)$/;
 /** Even in the user's own settings, such a program is the repository's. */
-const RELATIVE_PROGRAM = /^!?(\w+ )?["']?[\w.][\w.-]*\//;
+const RELATIVE_PROGRAM = /^!?((\w*sh|node|python\d?|perl|ruby) )?["']?[\w.][\w.-]*\//;
 const SERVER_ADDRESS = /^((https?|ssh|git):\/\/|[\w.-]+(@[\w.-]+)?:(?![:/]))/;
 
 const HOOKS: [hooks: RegExp, starts: (use: Use) => boolean][] = [
