@@ -78,7 +78,7 @@ function settingsIn(listing: string | undefined): GitSetting[] | undefined {
 }
 
 /** git's output, or undefined if it failed or took too long. */
-export function gitSync(place: GitPlace, args: readonly string[]): string | undefined {
+export function gitSync(place: GitPlace, args: readonly string[], input: string = ''): string | undefined {
   const [program, ...words] = gitCommand(args, () => gitSettings(place), place.options) ?? [];
   if (!program) return undefined;
   const { status, stdout } = spawnSync(program, words, {
@@ -88,7 +88,8 @@ export function gitSync(place: GitPlace, args: readonly string[]): string | unde
     timeout: TIMEOUT_MS,
     killSignal: 'SIGKILL',
     maxBuffer: MOST_OUTPUT_BYTES,
-    stdio: ['ignore', 'pipe', 'ignore'],
+    input,
+    stdio: ['pipe', 'pipe', 'ignore'],
   });
   return status === 0 ? stdout : undefined;
 }
