@@ -1,8 +1,8 @@
-// Puts each task of a suite to Drift or aichat inside the task's file tree, and has the suite's judge score the answers.
-// Usage: node bench/accuracy.mjs SUITE [OPTION]...
-//   SUITE           the folder with judge/ and fixtures/
-//   --fresh         the development tasks in bench/accuracy/
-//   --unseen        the held-out tasks there
+// Puts each task of a suite to Drift or aichat inside the task's file tree, and has the exam's judge score the answers.
+// Usage: node bench/accuracy.mjs [SUITE] [OPTION]...
+//   SUITE           a folder with more tasks in *.jsonl, and their fixtures/. With no tasks named, the exam's are used
+//   --fresh         the development tasks in exam/fresh.jsonl
+//   --unseen        the held-out tasks in bench/accuracy/
 //   --tasks FILE    other tasks; --every N takes a part of them, and --out FILE keeps each answer
 //   --model NAME    another model than the taught one; --adapter FILE tries another adapter
 //   --ollama URL    use the model "smol" there, unless --model names one. Otherwise the embedded engine answers
@@ -17,6 +17,7 @@ import { dirname } from 'node:path';
 import { parseArgs } from 'node:util';
 import { embeddedServer } from './accuracy/engine.mjs';
 import { reportAccuracy, reportThresholds, times } from './accuracy/report.mjs';
+import { openSuite, runInSandbox } from './accuracy/suite.mjs';
 import { DRIFT, load, ROOT } from './load.mjs';
 
 const [flag, string] = [{ type: 'boolean' }, { type: 'string' }];
@@ -29,24 +30,17 @@ const options = {
 };
 const { values, positionals } = parseArgs({ allowPositionals: true, options });
 execFileSync(process.execPath, [`${ROOT}scripts/ready.mjs`], { stdio: 'inherit' });
-const { TAUGHT_MODEL, quote } = await load('model/catalog', 'effects/quote');
+const { TAUGHT_MODEL, quote } = await load('model/selection/catalog', 'effects/shell/quote');
 
 // The sandbox runs as another user, who must be able to read all of this.
 const stage = mkdtempSync('/var/tmp/drift-bench-');
-cpSync(positionals[0], `${stage}/suite`, { recursive: true });
 cpSync(dirname(DRIFT), `${stage}/dist`, { recursive: true });
 if (values.adapter) cpSync(values.adapter, `${stage}/dist/adapter.gguf`);
 if (values.aichat || values.beside)
   cpSync(execFileSync('sh', ['-c', 'realpath "$(command -v aichat)"'], { encoding: 'utf8' }).trim(), `${stage}/aichat`);
 execFileSync('chmod', ['-R', 'u+w,a+rX', stage]);
-for (const maker of ['fixtures', 'unseen-fixtures'])
-  execFileSync(process.execPath, [`${ROOT}bench/accuracy/${maker}.mjs`, `${stage}/suite/fixtures`]);
-const { judge, loadTasks } = await import(`${stage}/suite/judge/judge.mjs`);
-const { fixture, runIn } = await import(`${stage}/suite/judge/sandbox.mjs`);
-const ownSets = ['fresh', 'unseen'].filter((set) => values[set]).map((set) => `${ROOT}bench/accuracy/${set}.jsonl`);
-const tasks = loadTasks([...ownSets, ...(values.tasks ? [values.tasks] : [])]).filter(
-  (_, index) => index % (values.every ?? 1) === 0,
-);
+const { fixture, judge, ...suite } = openSuite(positionals[0], values);
+const tasks = suite.tasks.filter((_, index) => index % (values.every ?? 1) === 0);
 
 const given = Object.fromEntries(values.env.map((pair) => pair.split(/=(.*)/s, 2)));
 const model = values.model ?? given.DRIFT_MODEL ?? (values.ollama ? 'smol' : TAUGHT_MODEL.name);
@@ -75,14 +69,12 @@ async function answerOf(asker, task) {
   const tree = { ...fixture(task.fs), uid: 1000 };
   // Timed inside the sandbox, so that unpacking the tree does not count.
   const line = `s=$(date +%s%N); ${asker} ${quote(task.query)}; code=$?; echo "took $((($(date +%s%N) - s) / 1000000))" >&2; exit $code`;
-  const run = await runIn(tree, line, {
-    cwd: task.cwd ?? tree.cwd,
-    timeout: 180,
-    env,
-    keepTree: false,
+  const run = await runInSandbox(
+    tree,
+    line,
+    { cwd: task.cwd ?? tree.cwd, seconds: 180, env, dropsTree: true },
     sandboxArgs,
-    limits: false,
-  });
+  );
   const command = run.rc === 0 ? run.stdout.trim() : '';
   const notes = run.stderr.replace(/took \d+\n$/, '').trim();
   const [, second] = /^Runner-up: (.*)/m.exec(notes) ?? [];

@@ -130,7 +130,7 @@ writeFileSync(
   'dist/adapter.gguf.id',
   createHash('sha256').update(readFileSync('dist/adapter.gguf')).digest('hex').slice(0, 8),
 );
-for (const folder of ['shell', 'plugins']) cpSync(folder, `dist/${folder}`, { recursive: true });
+for (const folder of ['shell', 'plugins', 'exam']) cpSync(folder, `dist/${folder}`, { recursive: true });
 if (/[^\0-\x7f]/.test(readFileSync('dist/main.cjs', 'utf8')))
   throw new Error('The launcher reads the bundle as ASCII: escape the other characters in regular expressions.');
 // The guard answers on descriptor 3.

@@ -21,7 +21,7 @@ const install = ['ci', '--include=dev', '--ignore-scripts', '--global=false', '-
 refresh(installed, ['package-lock.json'], 'npm', install);
 refresh(
   'dist/drift.cjs',
-  [installed, 'tuning/adapter.gguf', ...['src', 'shell', 'plugins', 'scripts'].flatMap(within)],
+  [installed, 'tuning/adapter.gguf', ...['src', 'shell', 'plugins', 'exam', 'scripts'].flatMap(within)],
   process.execPath,
   ['scripts/build.mjs'],
 );

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-// Writes the file trees that fresh.jsonl runs in, in the judge's fixture format. All content is invented.
-// Usage: node fixtures.mjs OUTDIR    (needs git, GNU tar, gzip and zip)
+// Writes the file trees that exam/fresh.jsonl runs in, in the judge's fixture format. All content is invented.
+// Usage: node bench/accuracy/fixtures.mjs exam/fixtures    (needs git, GNU tar, gzip and zip)
 import {
   blob,
   DAY,

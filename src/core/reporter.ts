@@ -8,5 +8,6 @@ export interface Reporter {
   notice(text: string): void;
   /** Shown only under --verbose. */
   detail(text: string): void;
-  progress(label: string, totalBytes: number): Progress;
+  /** `noun` names what is counted, if that is not bytes. */
+  progress(label: string, total: number, noun?: string): Progress;
 }

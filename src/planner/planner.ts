@@ -60,6 +60,8 @@ const MOST_TOKENS: Record<ReplyFormat, number> = { text: 200, json: 700 };
 const REPAIR_MS = 12_000;
 const ANOTHER_SAMPLE = 0.5;
 
+export class NoUsableCommand extends DriftError {}
+
 /** One request's conversation with the model. */
 export class Planner<Reading extends CheckedPlan> {
   private readonly model: Model;
@@ -108,7 +110,7 @@ export class Planner<Reading extends CheckedPlan> {
     }
     const choice = choose(attempts, isSmall(this.model));
     if (choice) return choice;
-    throw new DriftError(
+    throw new NoUsableCommand(
       `${this.model.name} gave no usable command in two tries: its reply ${attempts.at(-1)?.fault}.`,
       'Say it another way, with the real names, or choose a stronger model with DRIFT_MODEL.',
     );

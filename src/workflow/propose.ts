@@ -9,12 +9,12 @@ import type { Plan } from '../core/plan.ts';
 import { age } from '../core/words.ts';
 import type { Model } from '../model/model.ts';
 import { advise, adviseOfUpgrades } from '../model/selection/advice.ts';
-import { connect } from '../model/selection/connect.ts';
 import { strongerProfile } from '../model/selection/profiles.ts';
 import type { Choice } from '../planner/choose.ts';
 import { missingPaths } from '../planner/doubts.ts';
 import type { Candidate } from '../planner/examine.ts';
 import { Planner } from '../planner/planner.ts';
+import { connectOrChoose } from './first-model.ts';
 import type { Notes, Proposal, Session } from './front.ts';
 import { lastExchange, recall } from './memory.ts';
 import type { Task } from './prepare.ts';
@@ -58,7 +58,7 @@ async function converse(
     adviseOfUpgrades(undefined, settings, front).then(() => front.agreeToDownload(question));
   const [card, model] = await Promise.all([
     readFolderSummary(world.cwd),
-    connect(settings, { ...front, agreeToDownload }),
+    connectOrChoose(session, { ...front, agreeToDownload }),
   ]);
   advise(model, 'commands', settings, front);
   await adviseOfUpgrades(model, settings, front);

@@ -4,9 +4,10 @@ import type { Profile, Settings } from '../config/schema.ts';
 import { DriftError } from '../core/errors.ts';
 import type { Model } from '../model/model.ts';
 import { PROVIDERS } from '../model/providers/registry.ts';
-import { connect, connectIfReady } from '../model/selection/connect.ts';
+import { connectIfReady } from '../model/selection/connect.ts';
 import { isProfile } from '../model/selection/profiles.ts';
 import { findUpgrades, needsModelName, type Upgrade, upgradeAdvice } from '../model/selection/upgrades.ts';
+import { connectOrChoose } from './first-model.ts';
 import type { Front, Session } from './front.ts';
 
 const NONE = 'None of them';
@@ -72,5 +73,5 @@ export async function setUpModel(session: Session): Promise<void> {
   const stronger = upgrade && (await add(upgrade, session)).stronger;
   const saving = current ? '' : ' Drift then needs no download of its own model.';
   if (stronger && (await front.confirm(`Ask it for every request too?${saving}`))) writeSetting('profile', stronger);
-  else await connect(settings, front);
+  else await connectOrChoose(session);
 }

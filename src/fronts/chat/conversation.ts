@@ -10,7 +10,6 @@ import { age } from '../../core/words.ts';
 import type { Model } from '../../model/model.ts';
 import { connect } from '../../model/selection/connect.ts';
 import { listInstalled } from '../../model/selection/library.ts';
-import { isProfile } from '../../model/selection/profiles.ts';
 import { settingsFor } from '../../model/selection/use.ts';
 import { shortId } from '../../store/history/history.ts';
 import { usingStore } from '../../store/storage/objects.ts';
@@ -185,11 +184,10 @@ export class Conversation {
     const installed = (await listInstalled(settings)).filter((model) => model.installed);
     if (!wanted && installed.length === 0)
       return this.say(`The model is ${this.model.name}. \`/model NAME\` changes it.`);
-    const chosen = wanted
-      ? (installed.find(({ name }) => name === wanted && !isProfile(name, settings)) ?? wanted)
-      : await this.choose('Which model?', installed, (model) => `${model.name} (${model.provider})`, signal);
+    const chosen =
+      wanted || (await this.choose('Which model?', installed, (model) => `${model.name} (${model.provider})`, signal));
     this.isModelChosen = true;
-    await this.use(await connect(settingsFor(chosen, settings), front));
+    await this.use(await connect(await settingsFor(chosen, settings), front));
     this.say(`This chat now uses ${this.model.name}.`);
   }
 

@@ -1,5 +1,5 @@
 import type { Progress } from '../../core/reporter.ts';
-import { byteSize } from '../../core/words.ts';
+import { byteSize, count } from '../../core/words.ts';
 import type { Output } from './output.ts';
 
 const SHOW_AFTER_MS = 500;
@@ -26,7 +26,7 @@ export class LiveRows {
 }
 
 /** A bar that appears only if the work is slow. */
-export function progressBar(page: Output, live: LiveRows, label: string, total: number): Progress {
+export function progressBar(page: Output, live: LiveRows, label: string, total: number, noun?: string): Progress {
   let nextDraw = Date.now() + SHOW_AFTER_MS;
   return {
     update(done) {
@@ -35,7 +35,9 @@ export function progressBar(page: Output, live: LiveRows, label: string, total: 
       const share = Math.min(done / (total || 1), 1);
       const filled = Math.round(share * BAR_CELLS);
       const bar = page.paint.cyan('━'.repeat(filled)) + page.paint.dim('─'.repeat(BAR_CELLS - filled));
-      live.draw(page.rows(`${label} ${bar} ${Math.floor(share * 100)}% of ${byteSize(total)}`));
+      live.draw(
+        page.rows(`${label} ${bar} ${Math.floor(share * 100)}% of ${noun ? count(total, noun) : byteSize(total)}`),
+      );
     },
     end: () => live.draw([]),
   };

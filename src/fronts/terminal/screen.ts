@@ -24,8 +24,8 @@ export class Screen {
     this.page.print(this.page.rows(this.page.paint.dim(text)));
   }
 
-  progress(label: string, total: number): Progress {
-    return progressBar(this.page, this.live, label, total);
+  progress(label: string, total: number, noun?: string): Progress {
+    return progressBar(this.page, this.live, label, total, noun);
   }
 
   drafting(command: string | undefined): void {

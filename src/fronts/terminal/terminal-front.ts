@@ -49,7 +49,7 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
     notice,
     confirm,
     detail: (text) => verbose && notice(text),
-    progress: (label, total) => screen?.progress(label, total) ?? plainProgress(label, notice, total),
+    progress: (label, total, noun) => screen?.progress(label, total, noun) ?? plainProgress(label, notice, total),
     drafting: (command) => screen?.drafting(command),
     async agreeToDownload(question) {
       if (yes) return notice(`${question} Yes (--yes).`);

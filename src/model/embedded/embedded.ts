@@ -72,6 +72,7 @@ async function open(profile: NamedProfile, settings: Settings, dialog: SetupDial
 }
 
 const library: Library = {
+  accelerators: ['apple'],
   list: async () =>
     CATALOG.map((model) => ({ name: model.name, bytes: model.bytesOnDisk, installed: existsSync(modelPath(model)) })),
   canPull: (name) => catalogModel(name) !== undefined,

@@ -24,6 +24,8 @@ export interface StoredModel {
 
 /** The models of a provider that keeps them itself. */
 export interface Library {
+  /** What it can run them on, beside the CPU. */
+  accelerators: ('apple' | 'gpu')[];
   list(profile: NamedProfile, settings: Settings): Promise<StoredModel[]>;
   canPull(name: string): boolean;
   pull(name: string, profile: NamedProfile, settings: Settings, dialog: SetupDialog): Promise<void>;

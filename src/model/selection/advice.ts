@@ -1,6 +1,5 @@
 // Better models than the one in use. Each is named once, and nothing changes until the user says so.
 import { existsSync, writeFileSync } from 'node:fs';
-import { totalmem } from 'node:os';
 import { join } from 'node:path';
 import { driftPath, ensureDriftHome } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
@@ -11,29 +10,16 @@ import { byteSize } from '../../core/words.ts';
 import { isSmall, type Model } from '../model.ts';
 import { PROVIDERS } from '../providers/registry.ts';
 import { type CatalogModel, SMALL_AGENT_MODEL, STRONGER_MODEL, TAUGHT_MODEL } from './catalog.ts';
+import { type Hardware, hasRoomForStrongerModel, suitsStrongerModel, thisHardware } from './hardware.ts';
 import { profileInUse } from './profiles.ts';
-
-export interface Hardware {
-  accelerator: 'apple' | 'gpu' | undefined;
-  memoryBytes: number;
-}
-
-/** Apple silicon shares its memory between the model and all other work. */
-const LEAST_MEMORY_BYTES = { apple: 15e9, gpu: 7e9, none: 7e9 };
-
-function thisHardware(): Hardware {
-  const isApple = process.platform === 'darwin' && process.arch === 'arm64';
-  const hasGpu = existsSync('/dev/nvidia0') || existsSync('/dev/kfd');
-  return { accelerator: isApple ? 'apple' : hasGpu ? 'gpu' : undefined, memoryBytes: totalmem() };
-}
 
 const getting = ({ name }: CatalogModel): string =>
   `\`drift models pull ${name}\` and then \`drift models use ${name}\``;
 
 /** By topic, the most useful first. */
 export function adviceOn(model: Model, job: 'commands' | 'chat', hardware: Hardware): [topic: string, text: string][] {
-  const { accelerator, memoryBytes } = hardware;
-  const hasRoom = isSmall(model) && memoryBytes >= LEAST_MEMORY_BYTES[accelerator ?? 'none'];
+  const { accelerator } = hardware;
+  const hasRoom = isSmall(model) && hasRoomForStrongerModel(hardware);
   const stronger = `${STRONGER_MODEL.title} (${byteSize(STRONGER_MODEL.bytesOnDisk)})`;
   if (job === 'chat') {
     const { name, title, bytesOnDisk } = hasRoom ? STRONGER_MODEL : SMALL_AGENT_MODEL;
@@ -41,10 +27,9 @@ export function adviceOn(model: Model, job: 'commands' | 'chat', hardware: Hardw
     const text = `${model.name} is too small for most changes in a chat. ${title} (${byteSize(bytesOnDisk)}) is larger, and should do better: \`drift chat ${engine}--model ${name}\` offers to download it.`;
     return isSmall(model) && name !== model.name ? [['chat', text]] : [];
   }
-  const needsOllama =
-    accelerator === 'gpu' && model.provider === 'embedded'
-      ? ' Only Ollama uses your GPU, so start that first and set DRIFT_PROVIDER=ollama.'
-      : '';
+  const needsOllama = !suitsStrongerModel(hardware, model.provider)
+    ? ' Only Ollama uses your GPU, so start that first and set DRIFT_PROVIDER=ollama.'
+    : '';
   const advice: [string, string | false][] = [
     [
       'taught',
@@ -62,7 +47,7 @@ export function adviceOn(model: Model, job: 'commands' | 'chat', hardware: Hardw
 }
 
 /** False if it was told before, or if that could not be noted and would be told for ever. */
-function isFirstTime(topic: string): boolean {
+export function isFirstTime(topic: string): boolean {
   const mark = (): boolean => {
     ensureDriftHome();
     writeFileSync(join(makePrivateFolder(driftPath('cache', 'told')), topic), '', { flag: 'wx' });

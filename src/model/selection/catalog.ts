@@ -18,6 +18,8 @@ export interface CatalogModel {
   weights: [HubFile, ...HubFile[]];
   /** Present when the weights are safetensors, which are converted as they arrive. */
   conversion?: { config: HubFile; tokenizer: HubFile; template: HubFile | string; preTokenizer: string };
+  /** Its size in Ollama's library, if Drift offers to pull it from there. */
+  ollamaBytes?: number;
   /** It was trained to call tools. */
   callsTools?: boolean;
   /** Ollama's library has no model of this name. */
@@ -35,6 +37,7 @@ export const CODER_MODEL: CatalogModel = {
   title: 'Qwen2.5-Coder-1.5B',
   file: 'qwen2.5-coder-1.5b-instruct-q4_k_m.gguf',
   bytesOnDisk: 1_117_320_768,
+  ollamaBytes: 986_000_000,
   weights: [
     {
       repository: 'Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF',
@@ -80,6 +83,7 @@ export const STRONGER_MODEL: CatalogModel = {
   title: 'Qwen3-4B-Instruct',
   file: 'qwen3-4b-instruct-2507-q4_k_m.gguf',
   bytesOnDisk: 2_497_281_120,
+  ollamaBytes: 2_500_000_000,
   callsTools: true,
   weights: [
     {

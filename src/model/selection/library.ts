@@ -66,24 +66,27 @@ export async function listInstalled(settings: Settings): Promise<InstalledModel[
 }
 
 /** Of two engines that have a model of this name, the one in use wins. */
-export async function installedModel(name: string, settings: Settings): Promise<InstalledModel> {
+export async function findInstalled(name: string, settings: Settings): Promise<InstalledModel | undefined> {
   const matches = (await listInstalled(settings)).filter(
     (model) => model.installed && [name, `${name}:latest`].includes(model.name),
   );
-  const model = matches.find(({ provider }) => provider === defaultProvider(settings)) ?? matches[0];
+  return matches.find(({ provider }) => provider === defaultProvider(settings)) ?? matches[0];
+}
+
+export async function installedModel(name: string, settings: Settings): Promise<InstalledModel> {
+  const model = await findInstalled(name, settings);
   if (!model)
     throw new DriftError(`The model ${name} is not on this machine.`, `Get it with \`drift models pull ${name}\`.`);
   return model;
 }
 
 /** Into the engine in use if that can have it, and otherwise into the one that needs least of the user. */
-export async function pull(name: string, settings: Settings, dialog: SetupDialog): Promise<ProviderName> {
+export async function pull(name: string, settings: Settings, dialog: SetupDialog): Promise<void> {
   const profile = libraryProfile(settings);
   const { provider: inUse } = await withProvider({ ...profile, model: '' }, settings);
   const able = libraries().filter(([, library]) => library.canPull(name));
-  const [provider, library] = able.find(([other]) => other === inUse) ?? (able.at(-1) as [ProviderName, Library]);
+  const [, library] = able.find(([other]) => other === inUse) ?? (able.at(-1) as [ProviderName, Library]);
   await library.pull(name, profile, settings, dialog);
-  return provider;
 }
 
 /** The other models that go with this one, because they are the same file. */

@@ -55,6 +55,7 @@ export const models: VerbHandler = async ([action = 'list', name = '', template]
   const { settings } = session;
   const say = (line: string): boolean => process.stdout.write(`${oneLine(line)}\n`);
   if (action === 'use') say(await use(name, session));
+  else if (action === 'test') await (await import('./test-model.ts')).testModel(name, flags.json === true, session);
   else if (action === 'add') say(await addProfile(name, template, flags, settings));
   else if (action === 'remove') say(isProfile(name, settings) ? removeProfile(name) : await drop(name, session));
   else if (action === 'pull') {

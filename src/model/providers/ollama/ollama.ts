@@ -1,4 +1,5 @@
 import type { Settings } from '../../../config/schema.ts';
+import { byteSize } from '../../../core/words.ts';
 import { type Abilities, CONTEXT_TOKENS, isSmall, type Model, type SetupDialog } from '../../model.ts';
 import { CODER_MODEL, catalogModel, TAUGHT_MODEL } from '../../selection/catalog.ts';
 import { ModelError, type Server } from '../../transport/failures.ts';
@@ -55,8 +56,9 @@ async function open(profile: NamedProfile, settings: Settings, dialog: SetupDial
   const picked = wanted ? undefined : await pickModel(ollamaServer(endpoint), models ?? []);
   const name = wanted || picked?.name || CODER_MODEL.name;
   const server = ollamaServer(endpoint, name);
-  if (models && name === CODER_MODEL.name && !findModel(models, name)) {
-    await dialog.agreeToDownload(`Ollama has no ${name} yet. Pull it (986 MB)?`);
+  const { ollamaBytes } = catalogModel(name) ?? {};
+  if (models && ollamaBytes && !findModel(models, name)) {
+    await dialog.agreeToDownload(`Ollama has no ${name} yet. Pull it (${byteSize(ollamaBytes)})?`);
     await pullModel(server, name, dialog);
   }
   const isTaught = name.toLowerCase() === TAUGHT_MODEL.name;
@@ -120,6 +122,7 @@ async function discover(settings: Settings): Promise<Discovery[]> {
 }
 
 const library: Library = {
+  accelerators: ['apple', 'gpu'],
   async list(profile, settings) {
     const models = await listModels(serverOf(profile, settings));
     const parts = models.filter(({ name }) => isPartOfTaught(name));

@@ -1,0 +1,34 @@
+// The last score of each model.
+import * as z from 'zod/mini';
+import { driftPath, ensureDriftHome } from '../../config/home.ts';
+import { attempt, MALFORMED, UNREACHABLE, UNWRITABLE } from '../../core/errors.ts';
+import { readText, replaceFile } from '../../core/files.ts';
+
+const ScoreSchema = z.object({
+  model: z.string(),
+  provider: z.string(),
+  right: z.number(),
+  total: z.number(),
+  wrong_without_doubt: z.number(),
+  /** Answers that could not be run safely here. They count as neither right nor wrong. */
+  not_run: z.number(),
+  median_ms: z.number(),
+  date: z.string(),
+});
+
+export type Score = z.infer<typeof ScoreSchema>;
+
+const path = (): string => driftPath('cache', 'scores.json');
+
+/** Saves the score in place of that model's last, and returns those of the other models. */
+export function saveScore(score: Score): Score[] {
+  const stored = attempt([...UNREACHABLE, ...MALFORMED], () => JSON.parse(readText(path()) ?? ''));
+  const others = (z.array(ScoreSchema).safeParse(stored?.scores).data ?? []).filter(
+    ({ model, provider }) => model !== score.model || provider !== score.provider,
+  );
+  attempt(UNWRITABLE, () => {
+    ensureDriftHome();
+    replaceFile(path(), JSON.stringify({ version: 1, scores: [score, ...others] }));
+  });
+  return others;
+}
