@@ -41,12 +41,14 @@ function lengthAt(pattern: RegExp, text: string, start: number): number {
   return pattern.exec(text)?.[0].length ?? 0;
 }
 
-/** How much of the text from `start` on is the value. `opener` is the character before the name. */
-function valueLength(text: string, start: number, opener: string, isWord: boolean): number {
-  if (isWord && /["']/.test(opener) && text[start - 2] !== opener) {
-    const rest = text.slice(start, start + 2000);
-    const end = rest.search(new RegExp(String.raw`\\?${opener}|[\n;&]| +(?:-|\w+=|[\w./]+ -)`));
-    return /^\\?["']/.test(rest) && end > 0 ? lengthAt(WORD_AT, text, start) : Math.max(end, 0);
+/** How much of the text from `start` on is the value of the name at `index`. */
+function valueLength(text: string, index: number, start: number, isWord: boolean): number {
+  const opener = text[index - 1] ?? '';
+  // In `-e "NAME=a b"`, the quotes hold the value whole. In `sh -c "NAME=a make"`, they hold a command.
+  if (isWord && /["']/.test(opener) && text[start - 2] !== opener && !/^\\?["']/.test(text.slice(start, start + 2))) {
+    const holdsOneValue = /(-e|--env|export|set)[ =].$/.test(text.slice(Math.max(index - 9, 0), index));
+    const end = new RegExp(String.raw`\\?${opener}|${holdsOneValue ? '\\n' : '[\\s;&]'}|$`);
+    return text.slice(start, start + 2000).search(end);
   }
   // A line of a .env file may hold what the shell would take for an operator.
   const lineLength = isWord && /^\n?$/.test(opener) ? lengthAt(REST_OF_LINE_AT, text, start) : 0;
@@ -65,7 +67,7 @@ function valueAfter(
   const start = index + label.length;
   const isShell = isSpaced || (separator === '=' && (dashes !== '' || name === name.toUpperCase()));
   if (separator !== separator.trimEnd() && /^=/.test(separator)) return [];
-  const end = start + valueLength(text, start, text[index - 1] ?? '', isShell);
+  const end = start + valueLength(text, index, start, isShell);
   const value = text.slice(start, end);
   const isQuoted = /^\\?["']/.test(value);
   if (isSpaced && value.startsWith('-')) return [];

@@ -13,6 +13,7 @@ PGPASSWORD='§' psql -h db
 export API_KEY="§"
 env SECRET_KEY_BASE=§ SSHPASS=§ GH_PAT=§ REDIS_AUTH=§ make
 (GITHUB_TOKEN=§)
+sh -c "DB_PASS=§ make deploy" && ssh host 'TOKEN="§" make'
 set -gx NPM_TOKEN §
 docker run -e "DB_PASSWORD=§" -e POSTGRES_PASSWORD=§ -p 5432:5432 "my image"
 docker login -u sam -p § registry.example.com
