@@ -1,6 +1,7 @@
 // chats/ID.json: one conversation.
 
 import { readdirSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { v4 as uuid } from 'uuid';
 import * as z from 'zod/mini';
 import { driftPath, ensureDriftHome } from '../config/home.ts';
@@ -8,6 +9,7 @@ import { attempt, DriftError, MALFORMED, MISSING } from '../core/errors.ts';
 import { readText, replaceFile } from '../core/files.ts';
 import { clipped } from '../core/words.ts';
 import type { Echo, Message, ToolCall } from '../model/model.ts';
+import { redact } from '../secrets/redact.ts';
 import type { AgentEvent, Board, Remark, ToolStep } from './events.ts';
 import { UNREADABLE } from './project.ts';
 
@@ -108,12 +110,26 @@ export function savedChats(onDamage: (error: unknown) => void = () => {}): Chat[
   return chats.sort((a, b) => b.updated.localeCompare(a.updated));
 }
 
+const LOST_SECRETS =
+  '[Secrets were removed from this when the conversation was saved. Never write [redacted] in their place.]';
+
+function withoutSecrets(chat: Chat): Chat {
+  const clean = redact(chat);
+  for (const [index, entry] of clean.entries.entries()) {
+    const original = chat.entries[index];
+    // A server signs its model's reasoning, and would refuse an altered copy.
+    if (!isDeepStrictEqual(entry.echo, original?.echo)) entry.echo = undefined;
+    if (entry.role === 'tool' && entry.content !== original?.content) entry.content += `\n${LOST_SECRETS}`;
+  }
+  return clean;
+}
+
 /** If another Drift has gone on with the same conversation, this one becomes a copy, and both are kept. */
 export function saveChat(chat: Chat): void {
   ensureDriftHome();
   if ((attempt(UNREADABLE, () => read(chat.id).updated) ?? chat.updated) !== chat.updated) chat.id = uuid();
   const updated = new Date().toISOString();
-  replaceFile(pathOf(chat.id), `${JSON.stringify({ ...chat, updated })}\n`);
+  replaceFile(pathOf(chat.id), `${JSON.stringify({ ...withoutSecrets(chat), updated })}\n`);
   chat.updated = updated;
 }
 

@@ -1,6 +1,6 @@
 // Stopping everything that a command started.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { orUndefined } from '../core/errors.ts';
+import { attempt } from '../core/errors.ts';
 import { probe } from './probe.ts';
 
 /** The process ids to signal. A negative one is a whole group. */
@@ -35,7 +35,7 @@ export async function newcomers(): Promise<Members> {
 }
 
 export function signalAll(pids: number[], signal: NodeJS.Signals | 0): number[] {
-  return pids.filter((pid) => orUndefined(() => process.kill(pid, signal)));
+  return pids.filter((pid) => attempt(['ESRCH', 'EPERM'], () => process.kill(pid, signal)));
 }
 
 /** Asks them to stop, and after a moment makes them. */

@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { accessSync, constants, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { orUndefined } from '../core/errors.ts';
+import { attempt, UNREACHABLE } from '../core/errors.ts';
 
 export interface ProbeOptions {
   cwd?: string;
@@ -31,5 +31,7 @@ export function findProgram(name: string, searchPath: string = process.env.PATH 
         .split(delimiter)
         .filter((folder) => folder.startsWith('/'))
         .map((folder) => join(folder, name));
-  return candidates.find((path) => existsSync(path) && orUndefined(() => accessSync(path, constants.X_OK) ?? true));
+  return candidates.find(
+    (path) => existsSync(path) && attempt(UNREACHABLE, () => accessSync(path, constants.X_OK) ?? true),
+  );
 }

@@ -4,7 +4,7 @@ import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { execa } from 'execa';
-import { DriftError, EXIT, orUndefined } from '../core/errors.ts';
+import { attempt, DriftError, EXIT, UNREACHABLE } from '../core/errors.ts';
 import { newcomers, ownGroup, signalAll, stopAll } from './job.ts';
 import { findProgram } from './probe.ts';
 import { hasTerminal } from './terminal.ts';
@@ -37,7 +37,7 @@ const SIGNALS = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP'] as const;
 /** Runs a bash script with live output. A signal to Drift goes to the command, so that Drift lives to record the end. */
 export async function runScript(script: string, options: RunOptions): Promise<Outcome> {
   const { timeoutSeconds, stdinIsSpent, cwd, env, onOutput } = options;
-  if (cwd === undefined && !orUndefined(() => realpathSync.native('.')))
+  if (cwd === undefined && !attempt(UNREACHABLE, () => realpathSync.native('.')))
     throw new DriftError('This folder has been deleted, so nothing was run.', 'Go to another one with `cd`.');
   const isApart = onOutput !== undefined && !options.keepsTerminal;
   const attended = !isApart && hasTerminal();

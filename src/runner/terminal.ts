@@ -1,10 +1,13 @@
 import { closeSync, fstatSync, openSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { orUndefined } from '../core/errors.ts';
+import { attempt, UNREACHABLE } from '../core/errors.ts';
 
 /** Whether the process has a controlling terminal, whatever its standard streams are. */
 export function hasTerminal(): boolean {
-  return orUndefined(() => closeSync(openSync('/dev/tty', 'r')) ?? true) ?? false;
+  return (
+    attempt([...UNREACHABLE, 'ENXIO', 'ENODEV', 'EIO', 'EBUSY'], () => closeSync(openSync('/dev/tty', 'r')) ?? true) ??
+    false
+  );
 }
 
 /** Tells this terminal window or pane from others. */

@@ -50,7 +50,9 @@ function secretsOfEnvironment(): string[] {
 export function mapStrings<T>(data: T, rewrite: (text: string, key: string) => string, key: string = ''): T {
   if (typeof data === 'string') {
     const inner: unknown = key === 'arguments' ? attempt(MALFORMED, () => JSON.parse(data)) : undefined;
-    return (inner === undefined ? rewrite(data, key) : JSON.stringify(mapStrings(inner, rewrite))) as T;
+    if (inner === undefined) return rewrite(data, key) as T;
+    const rewritten = JSON.stringify(mapStrings(inner, rewrite));
+    return (rewritten === JSON.stringify(inner) ? data : rewritten) as T;
   }
   if (Array.isArray(data)) return data.map((item) => mapStrings(item, rewrite, key)) as T;
   if (typeof data !== 'object' || data === null) return data;

@@ -1,4 +1,4 @@
-import { plan } from '../support/fake-server.ts';
+import { calling, plan } from '../support/fake-server.ts';
 import { fakeServer, homeWithModel, scratchHome } from '../support/fixtures.ts';
 
 const onDisk = (home, secret) => home.sh(`grep -rl ${secret} ~ || true`);
@@ -26,4 +26,14 @@ test('a remote model gets placeholders, and its answer gets the secrets back', a
     input: '$ docker login -p swordfish\nMust provide --username\n',
   });
   expect([proxy.prompt.includes('swordfish'), stdout]).toEqual([false, 'docker login -u sam -p swordfish\n']);
+});
+
+test('a saved chat loses the secrets that were typed and read, and can go on', async () => {
+  const { home, server } = await homeWithModel(calling(['read_file', { path: 'notes.txt' }]), 'It is swordfish.');
+  home.sh('echo DB_PASS=swordfish > notes.txt');
+  const { stdout } = await home.drift(['chat', '--print', 'is it mysql -popensesame?']);
+  expect([stdout, server.prompt.includes('DB_PASS=swordfish')]).toEqual(['It is swordfish.\n', true]);
+  expect(home.sh('grep -rlE "swordfish|opensesame" ~/.drift || true')).toBe('');
+  await home.drift(['chat', '--continue', '--print', 'and now?']);
+  expect(server.prompt).toMatch(/DB_PASS=\[redacted\].*Secrets were removed/s);
 });

@@ -14,9 +14,9 @@ import {
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import { attempt, errorCode, errorMessage, MALFORMED } from '../../core/errors.ts';
 import { withHome } from '../../core/paths.ts';
-import { redact } from '../../core/redact.ts';
 import { clipped } from '../../core/words.ts';
 import { signalAll } from '../../runner/job.ts';
+import { redact } from '../../secrets/redact.ts';
 import type { Address, Program } from './config.ts';
 
 /** Told why the server can no longer be used. */

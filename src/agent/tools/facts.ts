@@ -5,6 +5,7 @@ import { driftPath, ensureDriftHome } from '../../config/home.ts';
 import { attempt, MISSING } from '../../core/errors.ts';
 import { readText } from '../../core/files.ts';
 import { shortPath } from '../../core/paths.ts';
+import { redact } from '../../secrets/redact.ts';
 import { defineTool, looking, type Tool } from './tool.ts';
 
 export const factsPath = (): string => driftPath('facts.md');
@@ -21,7 +22,7 @@ export const REMEMBERING_TOOL: Tool = defineTool(
     shape: { fact: z.string().check(z.regex(/\S/), z.maxLength(400)) },
   },
   (input, place) => {
-    const fact = input.fact.replace(/\s+/g, ' ').trim();
+    const fact = redact(input.fact.replace(/\s+/g, ' ').trim());
     const file = shortPath(factsPath(), place.session.world);
     return {
       subject: fact,

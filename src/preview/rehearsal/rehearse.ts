@@ -4,12 +4,13 @@ import { type Effects, isChange } from '../../effects/effects.ts';
 import { asShellReads, dependsOnShellOptions } from '../../effects/shell/dialect.ts';
 import { scriptOf } from '../../effects/shell/quote.ts';
 import type { World } from '../../effects/world.ts';
+import { maskedPaths } from '../../sandbox/confinement.ts';
 import { mayBeReference, type Rewritten } from '../../store/git/references.ts';
 import type { Touched } from '../../store/snapshot/scope.ts';
 import { gitSummaryIn } from '../git-summary.ts';
 import { type Item, type Preview, smallContent } from '../preview.ts';
 import { layoutFor } from './layout.ts';
-import { inSandbox, maskedPaths, type Trial } from './sandbox.ts';
+import { inSandbox, type Trial } from './sandbox.ts';
 import { tracesIn } from './upper.ts';
 
 export interface Rehearsal extends Preview {

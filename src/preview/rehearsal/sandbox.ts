@@ -6,16 +6,17 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { statOf } from '../../core/file-names.ts';
-import { physicalPath } from '../../effects/files/locate.ts';
-import { CREDENTIAL_STORES, isSecretVariable } from '../../effects/files/secrets.ts';
+import { isSecretVariable } from '../../effects/files/secrets.ts';
 import { commandLine } from '../../effects/shell/quote.ts';
 import { logicalFolder, type World } from '../../effects/world.ts';
+import { signalAll } from '../../runner/job.ts';
 import { findProgram } from '../../runner/probe.ts';
-
+import { ISOLATION, maskArguments } from '../../sandbox/bubblewrap.ts';
+import { maskedPaths } from '../../sandbox/confinement.ts';
+import { seccompFilter } from '../../sandbox/seccomp.ts';
 import type { Layout } from './layout.ts';
-import { seccompFilter } from './seccomp.ts';
 
 export interface Layer {
   /** The real folder. */
@@ -41,6 +42,8 @@ const CAPS = { memoryBytes: 1 << 30, processes: 128, spaceBytes: 256 << 20 } as 
 const STAGE = '/dev/shm';
 const SETUP_MS = 3000;
 const WATCH_MS = 20;
+/** A process can end while its part of /proc is read. */
+const GONE = [...UNREACHABLE, 'ESRCH'];
 const KEPT_OUTPUT = 8000;
 const PLAIN_VARIABLE = /^(PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TZ|SHELL|GIT_(AUTHOR|COMMITTER)_\w+)$/;
 
@@ -53,11 +56,6 @@ echo mounted >&3; read -r go || exit
 { bwrap --args 5 --seccomp 6 --info-fd 4 -- "$@" 3>&- 5<arguments 6<filter </dev/null; echo "$?" >&3; } &
 read -r go; kill -KILL 0`;
 
-export function maskedPaths({ home, driftHome }: World): string[] {
-  const stores = CREDENTIAL_STORES.filter((store) => !store.startsWith('.drift')).map((store) => `${home}/${store}`);
-  return [...stores.filter(statOf).map((path) => physicalPath(path)), driftHome];
-}
-
 function bwrapArguments({ overlays, skeleton }: Layout, world: World): string[] {
   const isShown = (path: string): boolean =>
     overlays.some((overlay) => `${path}/`.startsWith(`${overlay.path}/`)) || skeleton.includes(path);
@@ -68,17 +66,15 @@ function bwrapArguments({ overlays, skeleton }: Layout, world: World): string[] 
       (value?.startsWith('/') && !isSecretVariable(name) && !/^(DRIFT_|BASH_ENV|LD_)/.test(name)),
   );
   return [
-    ...['--unshare-all', '--unshare-user', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--clearenv'],
-    ...['--uid', String(process.getuid?.()), '--gid', String(process.getgid?.())],
+    ...ISOLATION,
+    '--clearenv',
     ...skeleton,
     ...overlays.flatMap(({ path, writable }, index) => [
       writable ? '--bind' : '--ro-bind',
       `${STAGE}/merged${index}`,
       path,
     ]),
-    ...masks.flatMap((path) =>
-      statOf(path)?.isDirectory() ? ['--tmpfs', path, '--remount-ro', path] : ['--dev-bind', '/dev/null', path],
-    ),
+    ...maskArguments(masks, `${STAGE}/empty-file`),
     ...['--proc', '/proc', '--remount-ro', '/proc', '--dev', '/dev', '--remount-ro', '/dev', '--remount-ro', '/'],
     ...variables.flatMap(([name, value]) => ['--setenv', name, value ?? '']),
     ...['--setenv', 'TERM', 'dumb', '--chdir', logicalFolder(world)],
@@ -87,6 +83,7 @@ function bwrapArguments({ overlays, skeleton }: Layout, world: World): string[] 
 
 function setStage(stage: string, layout: Layout, world: World, filter: Buffer): void {
   mkdirSync(`${stage}/empty`);
+  writeFileSync(`${stage}/empty-file`, '');
   const fstab = layout.overlays.map(({ path, writable, mode }, index) => {
     // Through a link, no character of the real path needs escaping in the mount options.
     symlinkSync(path, `${stage}/lower${index}`);
@@ -104,11 +101,13 @@ function setStage(stage: string, layout: Layout, world: World, filter: Buffer): 
 function overCap(initPid: number): Trial['stoppedBy'] {
   const proc = `/proc/${initPid}/root/proc`;
   // Until bwrap has moved in, that path still leads to the host's own /proc.
-  if (orUndefined(() => statSync(proc).dev) === statSync('/proc').dev) return undefined;
-  const pids = (orUndefined(() => readdirSync(proc)) ?? []).filter((name) => /^\d+$/.test(name));
+  if (attempt(GONE, () => statSync(proc).dev) === statSync('/proc').dev) return undefined;
+  const pids = (attempt(GONE, () => readdirSync(proc)) ?? []).filter((name) => /^\d+$/.test(name));
   if (pids.length > CAPS.processes) return 'processes';
   const residentKb = (pid: string): number =>
-    Number(/^VmRSS:\s+(\d+)/m.exec(orUndefined(() => readFileSync(`${proc}/${pid}/status`, 'latin1')) ?? '')?.[1] ?? 0);
+    Number(
+      /^VmRSS:\s+(\d+)/m.exec(attempt(GONE, () => readFileSync(`${proc}/${pid}/status`, 'latin1')) ?? '')?.[1] ?? 0,
+    );
   return pids.reduce((sum, pid) => sum + residentKb(pid) * 1024, 0) > CAPS.memoryBytes ? 'memory' : undefined;
 }
 
@@ -157,7 +156,7 @@ async function conduct(
     const initPid = Number(/"child-pid":\s*(\d+)/.exec(info())?.[1]);
     stoppedBy ??= Date.now() > deadline ? 'time' : initPid ? overCap(initPid) : undefined;
     // The end of a namespace's first process is the end of all in it.
-    if (stoppedBy && initPid) orUndefined(() => process.kill(initPid, 'SIGKILL'));
+    if (stoppedBy && initPid) signalAll([initPid], 'SIGKILL');
   }, WATCH_MS);
   const status = await proceed();
   clearInterval(watch);
@@ -173,7 +172,7 @@ export async function inSandbox<T>(
   read: (trial: Trial) => T,
 ): Promise<T | undefined> {
   const { argv, layout, world, timeMs } = job;
-  const filter = seccompFilter();
+  const filter = seccompFilter('none');
   if (
     process.platform !== 'linux' ||
     !filter ||
@@ -191,7 +190,7 @@ export async function inSandbox<T>(
       detached: true,
     },
   ).on('error', () => {});
-  const end = (): void => void orUndefined(() => outer.pid && process.kill(-outer.pid, 'SIGKILL'));
+  const end = (): void => void signalAll(outer.pid ? [-outer.pid] : [], 'SIGKILL');
   const lastResort = setTimeout(end, SETUP_MS + timeMs);
   try {
     const trial = await conduct(outer, layout, (stage) => setStage(stage, layout, world, filter), timeMs).catch(

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { version } from '../../../../package.json';
 import { defaultSettings, loadSettings } from '../../../config/settings.ts';
 import { EXIT, orUndefined } from '../../../core/errors.ts';
-import { redact } from '../../../core/redact.ts';
+import { redact } from '../../../secrets/redact.ts';
 import { checksFor, diagnose, type Patient } from '../../../setup/doctor.ts';
 import { Output } from '../../terminal/output.ts';
 import { awaitKey } from '../../terminal/questions.ts';
