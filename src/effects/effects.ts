@@ -107,6 +107,8 @@ export type Exposure =
   | { kind: 'unnamed-files'; program: string }
   /** What the files of the repository there hold, or once held. */
   | { kind: 'repository'; folder: string | undefined }
+  /** A `cd` may fail, or leads to a place that is not known, so its relative paths may mean other files. */
+  | { kind: 'unknown-folder' }
   /** It reads or changes the shell's variables, functions or options. */
   | { kind: 'shell-state' };
 

@@ -117,6 +117,7 @@ export async function secretsConcern(effects: Effects, root: string, world: Worl
     effects.files.map((file) => fileConcern(file, root, world)).find(Boolean) ??
     named.map((path) => pathConcern(path, root, world)).find(Boolean);
   if (concern) return concern;
+  if (ofKind(effects, 'unknown-folder').length > 0) return 'The folder that it works in is known only when it runs.';
   if (effects.readsSecrets) return 'It reads files that may hold secrets.';
   if (ofKind(effects, 'environment').some(({ variable }) => variable === undefined || isSecretVariable(variable)))
     return 'It can show the environment, which may hold secrets.';
@@ -145,13 +146,12 @@ function shellConcern(effects: Effects, root: string, world: World): string | un
   if (ofKind(effects, 'shell-state').length > 0) return "It may read or change the shell's state.";
   const [further] = ofKind(effects, 'unnamed-files');
   if (further) return `${further.program} can reach files that the command does not name.`;
-  const folders = [...effects.programs.map(({ folder }) => folder), effects.lastFolder];
   const isOpen = effects.programs.some(({ words }) =>
     words.some((word) => word.open || (!isKnown(word) && word.glob === undefined)),
   );
-  if (isOpen || folders.includes(undefined) || ofKind(effects, 'environment').length > 0)
+  if (isOpen || effects.lastFolder === undefined || ofKind(effects, 'environment').length > 0)
     return 'What it reads depends on values that are known only when it runs.';
-  return effects.lastFolder && pathConcern(effects.lastFolder, root, world);
+  return pathConcern(effects.lastFolder, root, world);
 }
 
 /** Undefined if a command in the chat's shell is what it seems, and names nothing that is secret or outside `root`. */

@@ -174,7 +174,16 @@ needs('git')('the settings are those of the repository that git would really use
   ];
   expect(asked.filter((command) => readOnly(command))).toEqual([]);
   expect(['git -C good status', 'git -C bad branch', 'git --version'].filter((one) => !readOnly(one))).toEqual([]);
-  expect(check(['cd good; echo x > extra; git status'], worldOf(home)).effects.complete).toBe(false);
+  const isKnown = (command) => check([command], worldOf(home)).effects.complete;
+  const rewriting = [
+    'cd good; echo x > extra; git status',
+    'cp -R bad new && git -C new status',
+    'mv bad new && git -C new status',
+    'cd good; tar xf a.tar; git status',
+    'echo x > pip.py; python3 -m pip --version',
+  ];
+  expect(rewriting.filter(isKnown)).toEqual([]);
+  expect(isKnown('cd good; mkdir a; cp -R a b; echo x > c; git add .; python3 -m json.tool c')).toBe(true);
 });
 
 test('a program that loads code from the folder is read-only only where there is none', () => {

@@ -126,6 +126,11 @@ export class Call {
   }
 
   opaque(why: string = 'runs code that Drift cannot see into', runsProjectCode?: boolean): void {
+    this.recordOpaque(runsProjectCode);
+    this.collector.unknown(`${this.program} ${why}.`);
+  }
+
+  recordOpaque(runsProjectCode?: boolean): void {
     const { program, shell, collector } = this;
     const assigned = [...shell.variables.values()].flat();
     collector.spend(assigned.length / 100);
@@ -134,7 +139,6 @@ export class Call {
         ? { program, folder: undefined, words: [] }
         : { program, folder: shell.cwd, words: [...this.args, ...assigned], runsProjectCode },
     );
-    collector.unknown(`${program} ${why}.`);
   }
 
   /** The repository or the folder can make it run code. `how` follows the program's name. */

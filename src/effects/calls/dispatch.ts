@@ -177,9 +177,15 @@ export function dispatch(
   };
   collector.effects[collector.supposition ? 'supposedPrograms' : 'programs'].push(record);
   if (folder) collector.folders.add(folder);
+  if (
+    !shell.elsewhere &&
+    (shell.cwdDoubtful || (folder !== collector.world.cwd && call.possibleFolders()?.length !== 1))
+  )
+    collector.expose({ kind: 'unknown-folder' });
 
   if (!isExact(name) || name.text.startsWith('=')) {
     call.runsCode(name);
+    call.recordOpaque();
     collector.unknown(`Which program ${clipped(name.shown, 60)} runs is known only when the command runs.`);
   } else if (name.text.includes('/') && !SYSTEM_PROGRAM.test(name.text)) {
     // It may be anything, but if it has a dangerous program's name, that entry applies as well.

@@ -1,14 +1,14 @@
 // The programs that a repository can make git run: its hooks, and those that its settings name.
 import { basename, resolve } from 'node:path';
 import { childrenOf } from '../../../core/file-names.ts';
-import { withHome } from '../../../core/paths.ts';
+import { isWithin, withHome } from '../../../core/paths.ts';
 import { listed } from '../../../core/words.ts';
 import type { GitSetting } from '../../../runner/git.ts';
 import type { Given } from '../../calls/arguments.ts';
 import type { Call } from '../../calls/call.ts';
 import { exists, isDirectory, physicalPath } from '../../files/locate.ts';
 import { isExact } from '../../shell/value.ts';
-import { outputAt, settingsAt } from './settings.ts';
+import { isPartialClone, outputAt, settingsAt } from './settings.ts';
 
 /** What one call of git does, as far as that decides which programs it can start. */
 interface Use {
@@ -22,8 +22,19 @@ interface Use {
   help: boolean;
 }
 
+/** What git may do when it is started by another program, or in a submodule. */
+const ANY_READING: Use = {
+  subcommand: 'any',
+  content: true,
+  changes: false,
+  network: false,
+  pages: false,
+  help: false,
+};
+
 const NO_CONTENT =
   /^(|branch|tag|remote.*|config.*|rev-parse|show-ref|for-each-ref|symbolic-ref|update-ref|merge-base|name-rev|count-objects|var|version|help|init|clone|worktree list|stash (drop|clear))$/;
+const ONLY_HISTORY = /^(log|show|rev-list|shortlog|reflog.*|blame|ls-tree|cat-file|stash list)$/;
 const NO_SIGNATURES = /^(|status|diff.*|ls-files|rev-parse|add|grep|blame|config.*|remote.*|version|help)$/;
 const STARTS_EDITOR = /^(commit|tag|branch|merge|pull|rebase|cherry-pick|revert|am|add|stage|notes|config|replace)\b/;
 const MERGES = /^(merge|pull|rebase|cherry-pick|revert|am|apply|stash|checkout|switch|restore|notes|log|show)\b/;
@@ -47,7 +58,7 @@ const PROGRAM_SETTINGS: [key: RegExp, starts: (use: Use, key: string) => boolean
 ];
 /** Values that name no program, or one that the repository has no say in. */
 const HARMLESS_VALUE =
-  /^(|true|false|yes|no|on|off|[01]|never|cat|less( -[A-Z]+)*|git-lfs (clean -- %f|smudge( --skip)? -- %f|filter-process( --skip)?))$/;
+  /^(|true|false|yes|no|on|off|[01]|never|cat|less( -[EFIKMNRSX]+)*|git-lfs (clean -- %f|smudge( --skip)? -- %f|filter-process( --skip)?))$/;
 const HARMLESS_HELPER = /^(cache|store|osxkeychain|libsecret|manager(-core)?)$/;
 /** Even in the user's own settings, such a program is the repository's. */
 const RELATIVE_PROGRAM = /^!?((\w*sh|node|python\d?|perl|ruby) )?["']?[\w.][\w.-]*\//;
@@ -104,13 +115,10 @@ class Inspection {
     this.call = call;
   }
 
-  /** A partial clone fetches the objects that it lacks, whatever the command is. */
   private withLazyFetch(settings: readonly GitSetting[], use: Use): Use {
-    const isPartial = settings.some(({ key }) =>
-      /^(extensions\.partialclone|remote\..*\.(promisor|partialclonefilter))$/.test(key),
-    );
-    if (!isPartial) return use;
-    this.call.usesNetwork();
+    if (!isPartialClone(settings)) return use;
+    // Branches and commits are nearly always there.
+    if (use.content) this.call.usesNetwork();
     // A remote that is a folder or a helper is a program that runs here.
     const local = settings.filter(({ key, value }) => /^remote\..*\.url$/.test(key) && !SERVER_ADDRESS.test(value));
     this.settings.push(...local.map(({ key }) => key));
@@ -126,17 +134,17 @@ class Inspection {
   }
 
   /** An earlier step of the command may write the settings that this one reads. */
-  private isRewritten(settings: readonly GitSetting[], hooks: string): boolean {
+  private isRewritten(cwd: string, settings: readonly GitSetting[], hooks: string): boolean {
     const included = settings
       .filter(({ key }) => /^include(if\..*)?\.path$/.test(key))
       .map(({ value }) => basename(value));
-    return this.call.collector.effects.files.some(
-      ({ path = '', action, program, partial }) =>
-        program !== 'git' &&
-        !partial &&
-        (action === 'write' || action === 'edit') &&
-        (MAY_CONFIGURE.test(path) || included.includes(basename(path)) || path.startsWith(`${hooks}/`)),
-    );
+    return this.call.collector.effects.files.some(({ path = '', action, program, tree, glob }) => {
+      if (program === 'git' || (action !== 'write' && action !== 'edit' && !(action === 'create' && tree)))
+        return false;
+      // A copy, an archive or a search can bring or change a whole repository.
+      if (tree && glob?.includes('**') !== false && isWithin(cwd, path)) return true;
+      return MAY_CONFIGURE.test(path) || included.includes(basename(path)) || path.startsWith(`${hooks}/`);
+    });
   }
 
   /** git goes into each repository that the index records, whether or not .gitmodules names it. */
@@ -147,7 +155,7 @@ class Inspection {
       // U+FFFD is what is left of a name that is not UTF-8.
       this.isReadable &&= !name.includes('\ufffd');
       // There, `git status` also runs `git log`, and no pager.
-      const inner = { ...use, pages: false, subcommand: use.changes ? use.subcommand : 'log' };
+      const inner = { ...use, pages: false, subcommand: use.changes ? use.subcommand : ANY_READING.subcommand };
       if (exists(`${tree}/${name}/.git`)) this.inspect(physicalPath(`${tree}/${name}`), [], inner);
     }
   }
@@ -158,7 +166,7 @@ class Inspection {
     const settings = seen.add(cwd).size <= MOST_REPOSITORIES ? settingsAt(call, cwd, options) : undefined;
     this.isReadable &&= settings !== undefined;
     if (!settings) return;
-    const use = given.content ? this.withLazyFetch(settings, given) : given;
+    const use = given.help ? given : this.withLazyFetch(settings, given);
     this.settings.push(...settingsThatRun(settings, use));
     const places = ['rev-parse', '--git-common-dir', '--show-cdup'];
     const isNeeded = isDirectory(cwd) && (use.content || use.changes || use.network);
@@ -168,11 +176,13 @@ class Inspection {
     const hooks = configured
       ? resolve(tree ?? cwd, withHome(configured, call.collector.world.home))
       : resolve(cwd, data ?? '.git', 'hooks');
-    this.isReadable &&= !this.isRewritten(settings, hooks);
+    this.isReadable &&= !this.isRewritten(cwd, settings, hooks);
     if (data === undefined) return;
     this.findHooks(hooks, settings, use);
     if (tree && lastOf(settings, 'core.worktree')) call.files('list', { text: tree, shown: tree });
-    if (tree && use.content) this.inspectSubmodules(tree, options, use);
+    const showsSubmodules = lastOf(settings, 'diff.submodule')?.value === 'diff';
+    if (tree && use.content && (showsSubmodules || !ONLY_HISTORY.test(use.subcommand)))
+      this.inspectSubmodules(tree, options, use);
   }
 }
 
@@ -186,22 +196,13 @@ function useOf(given: Given): Use {
   return {
     subcommand,
     help,
-    content: !NO_CONTENT.test(subcommand),
+    // `:PATH` is looked up in the index.
+    content: !NO_CONTENT.test(subcommand) || reading.texts('WORD').some((word) => /^[:\0]/.test(word)),
     changes: code.some((name) => /^git(Data|Index|Tree|Clean)$/.test(name)),
     network: reading.does('network'),
     pages: !reading.words.slice(0, reading.subcommandAt[0]).some((word) => word === '--no-pager' || word === '-P'),
   };
 }
-
-/** What a program does that runs git for its own ends. */
-const ANY_READING: Use = {
-  subcommand: 'log',
-  content: true,
-  changes: false,
-  network: false,
-  pages: false,
-  help: false,
-};
 
 /** The options that point git at another repository. Undefined if their values are not known. */
 export function pointersIn(given: Given): string[] | undefined {

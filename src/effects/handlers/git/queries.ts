@@ -6,7 +6,7 @@ import type { Call } from '../../calls/call.ts';
 import { isChange } from '../../effects.ts';
 import { commandLine, quote } from '../../shell/quote.ts';
 import { isExact, literal } from '../../shell/value.ts';
-import { settingsAt } from './settings.ts';
+import { isPartialClone, settingsAt } from './settings.ts';
 
 const END = '/end of the answer/';
 const MOST_FOLDERS_SPARED = 30;
@@ -60,6 +60,8 @@ export function sparedFolders(call: Call, given: Given, tree: string, takesUntra
   // An earlier step may have changed what is ignored, or have added what is.
   if (
     !earlier ||
+    // Drift's own calls fetch nothing, so there they cannot tell what a commit holds.
+    isPartialClone(settingsAt(call, tree)) ||
     (takesUntracked && earlier.length > 0) ||
     (adds && earlier.some((word) => /^-\w*f|^--force|^(checkout|switch|reset|restore|rm)$/.test(word)))
   )

@@ -17,6 +17,10 @@ export function settingsAt(call: Call, cwd: string, options: readonly string[] =
   );
 }
 
+/** Such a clone fetches the objects that it lacks, when a command needs them. */
+export const isPartialClone = (settings: readonly GitSetting[] = []): boolean =>
+  settings.some(({ key }) => /^(extensions\.partialclone|remote\..*\.(promisor|partialclonefilter))$/.test(key));
+
 export function outputAt(call: Call, cwd: string, options: readonly string[], args: string[]): string | undefined {
   return call.collector.once(['git', cwd, ...options, ...args], () => gitSync(placeOf(call, cwd, options), args));
 }
