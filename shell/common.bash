@@ -2,11 +2,20 @@
 # What both of Drift's widgets for bash use. `drift init bash` prints it below the settings that it needs:
 # __drift_program, __drift_home, and __drift_keys (each "SEQUENCE" or, if the user chose it, "!SEQUENCE").
 
+# Sets `traits` to the options that make this shell read a line otherwise than a script would.
+__drift_find_traits() {
+  traits=''
+  builtin shopt -q interactive_comments || traits=' literal-hash'
+  if builtin shopt -q dotglob || builtin shopt -q nocaseglob || builtin shopt -q nullglob ||
+    [[ -n ${GLOBIGNORE-} || $- == *f* || $- != *B* || ${IFS-} != $' \t\n' ]]; then
+    traits="$traits unusual-globs"
+  fi
+}
+
 # Runs Drift on the terminal. Its answer comes on descriptor 3: an action, whether it drew, and a command.
 __drift_call() {
-  local traits='' out
-  builtin shopt -q interactive_comments || traits="$traits literal-hash"
-  if builtin shopt -q dotglob || builtin shopt -q nocaseglob; then traits="$traits unusual-globs"; fi
+  local traits out
+  __drift_find_traits
   # Only inside $(…): after a program in the foreground of a key binding, bash 4.4 can lose the terminal's echo.
   # With signals off, Ctrl+C while Node starts cannot throw the line away.
   out=$(

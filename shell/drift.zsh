@@ -5,11 +5,19 @@
 typeset -g __drift_state=${__drift_state-} __drift_histchars=${__drift_histchars-} __drift_action= __drift_command= __drift_typed=
 typeset -ga __drift_recent precmd_functions preexec_functions chpwd_functions
 
+# Sets `traits` to the options that make this shell match names otherwise than a script would.
+function __drift_find_traits {
+  traits=
+  [[ -o glob_dots || -o no_case_glob || -o sh_word_split || -o glob_subst || -o null_glob || -o csh_null_glob ||
+    -o no_glob || -o ignore_braces || -o brace_ccl || -o glob_star_short ]] && traits+=' unusual-globs'
+  [[ -o extended_glob || -o ksh_glob ]] && traits+=' extended-globs'
+}
+
 # Runs Drift on the terminal. Its answer comes on descriptor 3: an action, whether it drew, and a command.
 function __drift_call {
-  local traits= out
+  local traits out
+  __drift_find_traits
   [[ -o interactive_comments ]] || traits+=' literal-hash'
-  [[ -o glob_dots || -o no_case_glob || -o sh_word_split ]] && traits+=' unusual-globs'
   emulate -L zsh +o aliases
   local -a reply
   # Without a trap, Ctrl+C while Node starts would throw the line away.

@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2154,SC2016
 # Drift's guard for typed lines in bash 4.4 and later. `drift init bash` prints it below the widget, and below what it
-# needs: __drift_within, __drift_watched (see src/programs/watch-list.ts) and __drift_quiet.
+# needs: __drift_within, __drift_watched and __drift_quiet (see src/programs/watch-list.ts).
 # As for the widget, a key that accepts a line becomes a macro: first the guard, and then what the guard has decided.
 
-__drift_saving=${__drift_saving-} __drift_note=${__drift_note-} __drift_lines=''
+__drift_saving=${__drift_saving-} __drift_note=${__drift_note-} __drift_lines='' __drift_wrapped=()
 
 # Whether the text has an overwriting redirect, or words from the list or in an alias that has either.
 __drift_is_watched() {
@@ -20,7 +20,7 @@ __drift_is_watched() {
       seen="$seen$word "
       text=${BASH_ALIASES[$word]}
       [[ ${text%% *} == "$word" ]] && text=${text#"$word"}
-      __drift_quiet='' __drift_is_watched "$program $text ${words[*]:index+1:20}" && return 0
+      __drift_is_watched "$program $text ${words[*]:index+1:20}" && return 0
     fi
     # shellcheck disable=SC2053
     for sign in $signs; do [[ $word == $sign ]] && return 0; done
@@ -32,7 +32,59 @@ __drift_is_watched() {
       esac
     done
   done
-  [[ -n $__drift_quiet && ($1 == *[$';|&(`\n']* || $__drift_quiet != *" ${words[0]-cd} "*) ]]
+  return 1
+}
+
+# Whether a command in the text starts with words that are not known to be quiet. It takes the aliases that led there too.
+__drift_runs_unknown() {
+  local - IFS=$'\n' rest=$1 text='' part mark
+  builtin set -f
+  while [[ $rest == *[\'\"]* ]]; do
+    part=${rest%%[\'\"]*} mark=${rest:${#part}:1} text=$text$part rest=${rest:${#part}+1}
+    part=${rest%%"$mark"*} rest=${rest:${#part}+1}
+    if [[ $mark$part == \"*[\(\`]* ]]; then text=$text$part; else text=${text}_; fi
+  done
+  text=$text$rest text=${text//[<>]&/>} text=${text//&>/>} text=${text//)/ }
+  mark=${2-}
+  for part in ${text//[;|&\(\`]/$IFS}; do
+    IFS=$' \t'
+    # shellcheck disable=SC2086
+    builtin set -- $part
+    while [[ ${1-} == [A-Za-z_]*=* || ' if then else elif fi do done while until ! { } time esac ' == *" ${1-.} "* ]]; do shift; done
+    [[ $# -gt 0 && $1 != '#'* ]] || continue
+    if [[ -n ${BASH_ALIASES[$1]-} && $mark != *" $1 "* ]]; then
+      __drift_runs_unknown "${BASH_ALIASES[$1]} ${*:2}" "$mark $1 " && return 0
+      continue
+    fi
+    part=$1
+    [[ $__drift_quiet == *"|$part|"* || $__drift_quiet == *"|$part ${2-} ${3-}|"* || $__drift_quiet == *"|$part ${2-}|"* ]] && continue
+    [[ $part != git && $__drift_quiet == '|*|'* ]] && continue
+    shift
+    while [[ ${1-} == -* ]]; do
+      [[ $1 == -[Cc] && $# -gt 1 ]] && shift
+      shift
+    done
+    [[ $__drift_quiet == *"|$part ${1-}|"* || $part${1-} == git ]] || return 0
+  done
+  return 1
+}
+
+# Sets DRIFT_FUNCTIONS and DRIFT_DEFINITIONS to the functions that the text names, and to those that they name in turn.
+__drift_find_functions() {
+  local - IFS=$' \t\n' text=$1 found word
+  builtin set -f
+  for _ in 1 2 3; do
+    found=''
+    for word in ${text//[^A-Za-z0-9_.:-]/ }; do
+      [[ " $DRIFT_FUNCTIONS $found " == *" $word "* ]] || ! builtin declare -F -- "$word" >/dev/null || found="$found $word"
+    done
+    [[ -n $found ]] || return 0
+    # shellcheck disable=SC2086
+    text=$(builtin declare -f -- $found)
+    DRIFT_FUNCTIONS=$DRIFT_FUNCTIONS$found
+    ((${#DRIFT_DEFINITIONS} + ${#text} < 30000)) || return 0
+    DRIFT_DEFINITIONS=$DRIFT_DEFINITIONS$'\n'$text
+  done
 }
 
 __drift_is_private() {
@@ -47,14 +99,17 @@ __drift_is_private() {
 # Takes the phase, a detail, the line as it will run, and the line as it was typed. The answer is an action, whether
 # Drift drew, and a note for the next prompt.
 __drift_guard_call() {
-  local traits='' out rest=$3 name
-  builtin shopt -q interactive_comments || traits="$traits literal-hash"
-  if builtin shopt -q dotglob || builtin shopt -q nocaseglob; then traits="$traits unusual-globs"; fi
+  local traits out rest name
+  __drift_find_traits
   out=$(
+    # shellcheck disable=SC2034 # Drift reads it.
+    builtin export DRIFT_FUNCTIONS='' DRIFT_DEFINITIONS='' DRIFT_LAST_WORD=${__drift_last_word-}
+    __drift_find_functions "$3"
+    rest=$3$DRIFT_DEFINITIONS
     while [[ $rest == *'$'* ]]; do
       rest=${rest#*'$'} name=${rest#'{'} name=${name%%[!A-Za-z0-9_]*}
       # shellcheck disable=SC2163
-      if [[ $name == [A-Za-z_]* ]]; then builtin export "$name"; fi
+      if [[ $name == [A-Za-z_]?* || $name == [A-Za-z] ]]; then builtin export "$name"; fi
     done
     CDPATH=${CDPATH-} NODE_OPTIONS='' DRIFT_LINE=$3 DRIFT_TYPED=$4 DRIFT_TRAITS=$traits DRIFT_ALIASES=${3:+$(builtin alias -p)} \
       DRIFT_TERMINAL="$$" "${__drift_within[@]}" "${__drift_program[@]}" typed "$1" bash "$$" "$2" 2>/dev/null
@@ -65,6 +120,7 @@ __drift_guard_call() {
 # Takes what the key did before, and then `$_`, which so stays as it was.
 __drift_guard() {
   local number='\#' line=$__drift_lines$READLINE_LINE typed detail=now
+  __drift_last_word=${2-}
   __drift_guard_then "$1"
   __drift_catch_up
   # The number has gone on if a command is running, and reads this line with `read -e`.
@@ -74,17 +130,53 @@ __drift_guard() {
     # Unless an entry has just been added, `history -p` takes the last one for its own call, and drops it.
     line=$(builtin history -s -- "$(__drift_history 1)" && builtin history -p -- "$line" 2>/dev/null) || line=$typed
   fi
-  if [[ -n $line ]] && __drift_is_watched "$line"; then
+  if [[ -n $line ]] && { __drift_is_watched "$line" || __drift_runs_unknown "$line"; }; then
     if __drift_is_private "$typed"; then typed=''; else typed=$line; fi
     # bash 4 comes back to the prompt after the first command of several pasted lines.
     if ((BASH_VERSINFO[0] < 5)) && [[ $READLINE_LINE == *$'\n'* ]]; then detail=in-parts; fi
     __drift_guard_call begin "$detail" "$line" "$typed"
     __drift_redraw_prompt
     [[ -n $__drift_saving ]] || __drift_note='Drift did not answer, so that line was not saved for undo.'
+    if [[ $__drift_saving == follow ]]; then __drift_follow "$line" "$typed"; fi
     if [[ $__drift_saving == keep ]]; then __drift_guard_then '""'; return 0; fi
   fi
   # The command may go on in another line.
   __drift_lines=$__drift_lines$READLINE_LINE$'\n'
+}
+
+# bash has no hook for a change of folder, so until the next prompt each function on the line is wrapped in one.
+__drift_follow() {
+  local - IFS=$' \t\n' name definition
+  builtin set -f
+  __drift_followed=("$1" "$2" "$PWD")
+  for name in ${1//[^A-Za-z0-9_.:-]/ }; do
+    if ! builtin declare -F -- "$name" >/dev/null || builtin declare -F -- "__drift_own_$name" >/dev/null; then continue; fi
+    definition=$(builtin declare -f -- "$name")
+    __drift_wrapped+=("$name")
+    builtin eval "function __drift_own_$definition
+      function $name { __drift_own_$name \"\$@\"; __drift_moved \$? \"\${!#}\"; }"
+  done
+}
+
+__drift_moved() {
+  local note=$__drift_note
+  if [[ $__drift_saving == follow && $PWD != "${__drift_followed[2]}" ]]; then
+    __drift_followed[2]=$PWD
+    __drift_guard_call begin moved "${__drift_followed[0]}" "${__drift_followed[1]}"
+    __drift_saving=follow __drift_note="${note:+$note${__drift_note:+ }}$__drift_note"
+  fi
+  return "$1"
+}
+
+__drift_unwrap() {
+  local name definition
+  for name in "${__drift_wrapped[@]}"; do
+    definition=$(builtin declare -f -- "__drift_own_$name")
+    # The line itself may have defined it anew.
+    if [[ $(builtin declare -f -- "$name") == *"__drift_own_$name"* ]]; then builtin eval "function ${definition#__drift_own_}"; fi
+    builtin unset -f "__drift_own_$name"
+  done
+  __drift_wrapped=()
 }
 
 __drift_guard_then() {
@@ -96,7 +188,8 @@ __drift_guard_then() {
 __drift_guard_prompt() {
   local note=$__drift_note
   __drift_lines=''
-  if [[ $__drift_saving == saved ]]; then
+  __drift_unwrap
+  if [[ $__drift_saving == saved || $__drift_saving == follow ]]; then
     __drift_saving=''
     __drift_guard_call finish "${1:-none}" '' ''
     [[ -n $__drift_saving ]] || __drift_note='Drift did not answer, so that line is not recorded yet.'

@@ -1,26 +1,63 @@
 # Drift's guard for typed lines in fish. `drift init fish` prints it below the widget, and below what it needs:
 # __drift_within, __drift_watched (a pattern made from src/programs/watch-list.ts) and __drift_quiet.
 
-# Whether the text has an overwriting redirect, or words from the list, also behind an alias.
+# Whether the text has an overwriting redirect, words from the list, or a command that is not known to be quiet, also
+# behind an alias.
 function __drift_is_watched --argument-names text
+    set -l plain $text
     for round in 1 2 3
         for name in (string match -ar '(?:^|[;|&(\n])\s*(?:(?:and|or|not|time)\s+)*\K[\w.,:-]+(?=\s|$)' -- $text)
             functions -q -- $name; or continue
             set -l meaning (string replace -rf '^alias \S+?[ =]' '' -- (functions --details --verbose -- $name)[5])
-            test -n "$meaning"; and not string match -q -- "*; $meaning *" $text; and set text "; $meaning ; $text"
+            test -n "$meaning"; and not string match -q -- "*; $meaning *" $text; or continue
+            set text "; $meaning ; $text"
+            set plain "$(string replace -ar "(?:^|[;|&(\n])\s*\K$(string escape --style=regex -- $name)(?=\s|\$)" (string replace -ar '[$\\\\]' _ -- $meaning)[1] -- $plain)"
         end
         test "$text" = "$before"; and break
         set -f before $text
     end
     string match -qr '(?<!>)>(?!>|&[0-9-]| ?/dev/null)' -- $text; and return 0
     string match -qr $__drift_watched -- " $(string replace -ar '[;|&(){}`\'"\\\\=\s]|\S*bin/' ' ' -- $text) "; and return 0
-    test -n "$__drift_quiet"; or return 1
-    string match -qr '[;|&(\n]' -- $argv[1]; or not string match -q "* $(string match -r '\S+' -- $argv[1]) *" $__drift_quiet
+    set plain "$(string replace -ar '\'[^\']*\'|"[^"(]*"|[<>]&|&>' _ -- $plain)"
+    for start in (string match -ar '(?:^|[;|&(\n])\s*(?:(?:and|or|not|time|if|else|while|begin|end|\w+=\S*)(?:\s+|$|(?=;)))*+\K[^\s;|&()#]+(?: +[^\s;|&()]+){0,4}' -- $plain)
+        set -l words (string split -n ' ' -- $start)
+        string match -qr "\|$(string escape --style=regex -- $words[1])(?:$(string escape --style=regex -- " $words[2]" " $words[2] $words[3]" | string join '|'))?\|" -- $__drift_quiet; and continue
+        test $words[1] != git; and string match -qr '^\|\*\|' -- $__drift_quiet; and continue
+        set start (string replace -r '^(\S+)(?: +-[Cc] +\S+| +-\S*)*+( \S+)?.*' '$1$2' -- $start)
+        test $start = git; or string match -qr "\|$(string escape --style=regex -- $start)\|" -- $__drift_quiet; and continue
+        functions -q -- $words[1]; and __drift_is_fishs_own $words[1]; or return 0
+    end
+    return 1
+end
+
+function __drift_is_fishs_own --argument-names name
+    string match -qr "^(embedded:|$(string escape --style=regex -- $__fish_data_dir)/functions/)" -- (functions --details -- $name)
+end
+
+# Prints the user's functions that the text names, and those that they name in turn. Aliases are told apart.
+function __drift_functions_in --argument-names text
+    set -l found
+    for round in 1 2 3
+        set -l more
+        for name in (string match -ar '\w[\w.:-]*' -- $text)
+            contains -- $name $found $more; or not functions -q -- $name; or __drift_is_fishs_own $name; and continue
+            string match -q 'alias *' -- (functions --details --verbose -- $name)[5]; or set -a more $name
+        end
+        set -q more[1]; or break
+        set -a found $more
+        set text "$(functions -- $more)"
+    end
+    set -q found[1]; and printf '%s\n' $found
 end
 
 # The answer is an action, whether Drift drew, and a note for the next prompt.
 function __drift_guard_call --argument-names __drift_phase __drift_detail __drift_line
-    for __drift_name in (string match -ar '\$\K[A-Za-z]\w*' -- "$__drift_line")
+    set -l __drift_names (__drift_functions_in "$__drift_line")
+    set -lx DRIFT_FUNCTIONS "$__drift_names"
+    set -lx DRIFT_DEFINITIONS ''
+    set -q __drift_names[1]; and set DRIFT_DEFINITIONS "$(functions -- $__drift_names)"
+    test (string length -- "$DRIFT_DEFINITIONS") -lt 30000; or set DRIFT_DEFINITIONS ''
+    for __drift_name in (string match -ar '\$\K(?!argv)[A-Za-z]\w*' -- "$__drift_line $DRIFT_DEFINITIONS")
         if test (count $$__drift_name) = 1
             set -fx $__drift_name $$__drift_name 2>/dev/null
         else
@@ -72,12 +109,19 @@ function __drift_guard_late --on-event fish_preexec
     __drift_guard_begin unasked $argv[1]
 end
 
+function __drift_guard_moved --on-variable PWD
+    test "$__drift_answer[1]" = follow; or return
+    set -l note $__drift_answer[3]
+    __drift_guard_call begin moved $__drift_judged
+    set __drift_answer follow '' "$note $__drift_answer[3]"
+end
+
 function __drift_guard_prompt --on-event fish_postexec
     set -l code $status
     set -e __drift_judged
     set -q __drift_answer; or return
     set -l notes $__drift_answer[3]
-    if test "$__drift_answer[1]" = saved
+    if contains -- "$__drift_answer[1]" saved follow
         __drift_guard_call finish $code ''
         test -n "$__drift_answer[1]"; or set __drift_answer '' '' 'Drift did not answer, so that line is not recorded yet.'
         set -a notes $__drift_answer[3]

@@ -1,10 +1,12 @@
 // What a turn changed, by the snapshots and not by the model's word.
+
 import { shortPath } from '../core/paths.ts';
 import { clipped, count, listed } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
 import { type Difference, differencesOf, withBackupsAsEdits } from '../preview/differences.ts';
 import { isInGit } from '../preview/preview.ts';
-import { type Change, isQuiet, loadSnapshot, type Snapshot } from '../store/runs/record.ts';
+import { loadSnapshot } from '../store/runs/load.ts';
+import { type Change, isQuiet, type Snapshot } from '../store/runs/record.ts';
 import { sameContent } from '../store/snapshot/file-state.ts';
 import type { Remark } from './events.ts';
 import type { Turn } from './turn.ts';

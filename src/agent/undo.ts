@@ -2,8 +2,9 @@
 
 import { DriftError } from '../core/errors.ts';
 import { clipped } from '../core/words.ts';
-import { canUndo, loadSnapshot, type Snapshot, undoState } from '../store/runs/record.ts';
-import { commandOf } from '../workflow/undo/timeline.ts';
+import { loadSnapshot } from '../store/runs/load.ts';
+import { canUndo, isWhole, type Snapshot, undoState } from '../store/runs/record.ts';
+import { commandOf } from '../workflow/undo/labels.ts';
 import { incompleteness, type UndoView, undoOrRedo } from '../workflow/undo/undo.ts';
 import type { Agent } from './agent.ts';
 import { type Chat, runsByTurn } from './chats.ts';
@@ -53,10 +54,7 @@ export async function undoTurn(
   if (done.length === 0) throw new DriftError('This is a dry run, so nothing was undone.');
   const failure = incompleteness(done);
   if (failure) throw failure;
-  const isWhole = done.every(
-    ({ run: { snapshot } }) => !snapshot.blind && !snapshot.gaps?.length && !snapshot.beyond?.length,
-  );
   agent.say(
-    `Undone${isWhole ? '' : ', as far as Drift had saved the files'}. That was the turn "${clipped(done[0]?.run.snapshot.row?.query ?? '', 60)}", and \`drift redo\` makes its changes again.`,
+    `Undone${done.every(({ run }) => isWhole(run.snapshot)) ? '' : ', as far as Drift had saved the files'}. That was the turn "${clipped(done[0]?.run.snapshot.row?.query ?? '', 60)}", and \`drift redo\` makes its changes again.`,
   );
 }

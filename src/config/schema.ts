@@ -180,7 +180,7 @@ export const SETTINGS = {
   key: setting(keyName, 'ctrl-space', 'The key that asks Drift from your command line', 'DRIFT_KEY'),
   second_key: setting(keyName, 'ctrl-g', 'A second key that does the same'),
   guard: setting(toggle, false, 'Save files for undo before a line that you type can lose them'),
-  guard_unknown: setting(toggle, false, 'Let that guard save the project before any unknown program too'),
+  guard_unknown: setting(toggle, true, 'Let that guard save the project before a script, a build or a function too'),
   rehearse: setting(toggle, true, 'Try a command in a sandbox for its preview', 'DRIFT_REHEARSE'),
   auto_snapshot: setting(toggle, true, 'Save files for undo before a run'),
   snapshot_max_mb: setting(number(0, 10_000_000), 2000, 'Most data saved for one run'),

@@ -35,6 +35,7 @@ export function errorMessage(error: unknown): string {
 export const MISSING: readonly string[] = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG'];
 /** The user may not do that. */
 export const DENIED: readonly string[] = ['EACCES', 'EPERM', 'EROFS'];
+export const DISK_FULL: readonly string[] = ['ENOSPC', 'EDQUOT'];
 export const UNREACHABLE: readonly string[] = [...MISSING, ...DENIED];
 /** A file cannot be written there. */
 export const UNWRITABLE: readonly string[] = [...UNREACHABLE, 'EEXIST', 'EISDIR', 'ENOSPC', 'EDQUOT'];

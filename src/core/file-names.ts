@@ -1,7 +1,8 @@
 // File names are bytes, and need not be UTF-8. In a string, each byte of such a name becomes a lone surrogate.
+
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
-import { orUndefined } from './errors.ts';
+import { attempt, UNREACHABLE } from './errors.ts';
 
 const ESCAPED_BYTE = /[\udc80-\udcff]/u;
 
@@ -45,9 +46,9 @@ export function folded(name: string): string {
 }
 
 export function statOf(path: string): Stats | undefined {
-  return orUndefined(() => lstatSync(native(path), { throwIfNoEntry: false }));
+  return attempt(UNREACHABLE, () => lstatSync(native(path), { throwIfNoEntry: false }));
 }
 
 export function childrenOf(folder: string): string[] {
-  return orUndefined(() => namesIn(folder)) ?? [];
+  return attempt(UNREACHABLE, () => namesIn(folder)) ?? [];
 }

@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { errorCode } from './errors.ts';
+import { attempt, errorCode, MALFORMED, UNREACHABLE } from './errors.ts';
 import { native } from './file-names.ts';
 
 export function makePrivateFolder(path: string): string {
@@ -16,6 +16,11 @@ export function readText(path: string): string | undefined {
     if (errorCode(error) === 'ENOENT') return undefined;
     throw error;
   }
+}
+
+/** For Drift's own records. Undefined if there is none that this user can read, or it is no JSON. */
+export function readJson<T>(path: string): T | undefined {
+  return attempt([...UNREACHABLE, ...MALFORMED, 'EISDIR'], () => JSON.parse(readText(path) ?? '')) ?? undefined;
 }
 
 /** Readers see the old content or the new, never a part. `flush` also carries that through a power cut. */

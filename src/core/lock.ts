@@ -2,67 +2,59 @@
 // never both go on. A marker names its process, so `kill -9` frees the lock at once. Lock libraries judge staleness
 // by a timer, which a long synchronous copy would starve.
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { hostname, uptime } from 'node:os';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DriftError, errorCode } from './errors.ts';
-import { makePrivateFolder } from './files.ts';
-import { birthOf } from './processes.ts';
+import { attempt, DriftError, MALFORMED } from './errors.ts';
+import { makePrivateFolder, readText } from './files.ts';
+import { ancestors } from './paths.ts';
+import { bootId, isAlive } from './processes.ts';
 
-export type LockKind = 'shared' | 'sole';
-
-export interface Owner {
-  pid: number;
-  host: string;
-  /** Milliseconds since the epoch. */
-  since: number;
-  /** What `birthOf` said. A lock's marker has none: it is too short-lived to be worth asking. */
-  birth?: string | undefined;
+interface Lock {
+  folder: string;
+  kind: 'shared' | 'sole';
+  /** It stands in the way only of those who work at, above or below one of these. Without them, of everyone. */
+  paths?: readonly string[];
 }
 
-/** A process of another machine (a home on NFS) cannot be asked, so it is believed for this long. */
+/** A process of another machine cannot be asked, so its marker is believed for this long. */
 const FOREIGN_LIFETIME_MS = 3_600_000;
-const CLOCK_SLACK_MS = 60_000;
 
-export function ownerOf(pid: number): Owner {
-  return { pid, host: hostname(), since: Date.now(), birth: birthOf(pid) };
+function hasWithin(folders: readonly string[], paths: readonly string[]): boolean {
+  const all = new Set(folders);
+  return paths.some((path) => [path, ...ancestors(path)].some((place) => all.has(place)));
 }
 
-export function isAlive({ pid, host, since, birth }: Owner): boolean {
-  const ageMs = Date.now() - since;
-  if (host !== hostname()) return ageMs < FOREIGN_LIFETIME_MS;
-  if (birth !== undefined) return birthOf(pid) === birth;
-  if (ageMs > uptime() * 1000 + CLOCK_SLACK_MS) return false;
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
+/** A marker that is still being written counts as one for all paths. */
+function overlaps(paths: readonly string[] | undefined, marker: string): boolean {
+  const theirs = attempt<string[]>(MALFORMED, () => JSON.parse(readText(marker) ?? '[]'));
+  return !paths || !theirs || hasWithin(paths, theirs) || hasWithin(theirs, paths);
 }
 
 /** Takes the lock if it is free, and returns the function that frees it. */
-export function tryLock(folder: string, kind: LockKind): (() => void) | undefined {
-  const mine = `${kind}_${process.pid}_${hostname()}`;
-  const release = (): void => rmSync(join(folder, mine), { force: true });
-  writeFileSync(join(makePrivateFolder(folder), mine), '');
-  for (const marker of readdirSync(folder)) {
-    const [, otherKind, pid, host] = /^(shared|sole)_(\d+)_(.*)$/.exec(marker) ?? [];
+export function tryLock({ folder, kind, paths }: Lock): (() => void) | undefined {
+  const mine = join(makePrivateFolder(folder), `${kind}_${process.pid}_${bootId()}_${hostname()}`);
+  const release = (): void => rmSync(mine, { force: true });
+  writeFileSync(mine, JSON.stringify(paths) ?? '');
+  for (const name of readdirSync(folder)) {
+    const marker = join(folder, name);
+    const [, otherKind, pid, boot = '', host] = /^(shared|sole)_(\d+)_([^_]*)_(.*)$/.exec(name) ?? [];
     if (marker === mine || host === undefined) continue;
-    const since = statSync(join(folder, marker), { throwIfNoEntry: false })?.mtimeMs;
-    if (since === undefined) continue;
-    if (!isAlive({ pid: Number(pid), host, since })) rmSync(join(folder, marker), { force: true });
-    else if (kind === 'sole' || otherKind === 'sole') return void release();
+    const isFresh = (): boolean =>
+      statSync(mine).mtimeMs - (statSync(marker, { throwIfNoEntry: false })?.mtimeMs ?? 0) < FOREIGN_LIFETIME_MS;
+    if (!(isAlive({ pid: Number(pid), host, boot }) ?? isFresh())) rmSync(marker, { force: true });
+    else if ((kind === 'sole' || otherKind === 'sole') && overlaps(paths, marker)) return void release();
   }
   return release;
 }
 
 export async function withLock<T>(
-  lock: { folder: string; kind: LockKind; waitMs: number; onWait?: () => void },
+  lock: Lock & { waitMs: number; onWait?: () => void },
   work: () => T | Promise<T>,
 ): Promise<T> {
-  const deadline = Date.now() + lock.waitMs;
-  for (let attempt = 0; ; attempt++) {
-    const release = tryLock(lock.folder, lock.kind);
+  const deadline = process.uptime() * 1000 + lock.waitMs;
+  for (let round = 0; ; round++) {
+    const release = tryLock(lock);
     if (release) {
       try {
         return await work();
@@ -70,13 +62,13 @@ export async function withLock<T>(
         release();
       }
     }
-    if (Date.now() > deadline) {
+    if (process.uptime() * 1000 > deadline) {
       throw new DriftError(
         'Another Drift is still busy here.',
         `Try again, or delete ${lock.folder} if none is running.`,
       );
     }
-    if (attempt === 3) lock.onWait?.();
+    if (round === 3) lock.onWait?.();
     await sleep(20 + Math.random() * 80);
   }
 }

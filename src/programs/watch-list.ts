@@ -12,16 +12,20 @@ export const ALWAYS = '*';
 /** Marks a program whose subcommands are listed. */
 export const BY_SUBCOMMAND = '+';
 
+const RUNNING = names('unknown runs runs-shell runs-each runs-file runs-input runs-tasks runs-code may-run launches');
+const RUNNING_CODE = names('evaluate parallel pythonModule runInShell shell source xargs');
 const CHANGING = names('writes outputs edits alters moves deletes writes-in erases guarded');
 /** The code that changes files however it is called. Where only an option does, the entry says `guarded`. */
 const CHANGING_CODE = names(`bucketTransfer compress copy dd decompress gitClean gitTree move permissions remove rsync
   scp tee unzip wget zip`);
 
-function changesFiles({ verb, words: [target = ''] }: Action, isEditor: boolean): boolean {
+const isScreenRule = ({ actions }: Rule): boolean => actions.some(({ verb }) => verb === 'needs-screen');
+
+function changesFiles({ verb, words: [target = ''] }: Action, { rules }: Form): boolean {
   if (verb === 'code') return CHANGING_CODE.includes(target);
   if (verb === 'destroys') return target === 'files';
   // An editor has an undo of its own, and a fixed path is the program's own log or settings.
-  return verb === 'edits' ? !isEditor && /^[A-Z_]+$/.test(target) : CHANGING.includes(verb);
+  return verb === 'edits' ? !rules.some(isScreenRule) && /^[A-Z_]+$/.test(target) : CHANGING.includes(verb);
 }
 
 /** Undefined if the term can hold without any option. */
@@ -40,14 +44,15 @@ function globsFor(spelling: string, { styles }: Form): string[] {
   return [`${spelling}*`, ...(isBundled ? [`-[A-Za-z0-9]*${spelling[1]}*`] : [])];
 }
 
-function signsOf(form: Form): string[] {
-  const isEditor = form.rules.some(({ actions }) => actions.some(({ verb }) => verb === 'needs-screen'));
+type ActionTest = (action: Action, form: Form) => boolean;
+
+function signsOf(form: Form, counts: ActionTest): string[] {
   const signs = ({ terms }: Rule): string[] =>
     terms
       .map((term) => spellingsFor(term, form))
       .find(Boolean)
       ?.flatMap((spelling) => globsFor(spelling, form)) ?? [ALWAYS];
-  return form.rules.filter(({ actions }) => actions.some((action) => changesFiles(action, isEditor))).flatMap(signs);
+  return form.rules.filter(({ actions }) => actions.some((action) => counts(action, form))).flatMap(signs);
 }
 
 export function addSigns(list: WatchList, key: string, signs: readonly string[]): void {
@@ -59,15 +64,35 @@ export function addSigns(list: WatchList, key: string, signs: readonly string[])
 export function watchListOf(program: string, entry: Entry, subcommands?: readonly string[]): WatchList {
   const list: WatchList = {};
   for (const flavour of entry.hasFlavours ? (['GNU', 'BSD'] as const) : (['GNU'] as const)) {
-    addSigns(list, program, signsOf(entry.form(flavour)));
+    addSigns(list, program, signsOf(entry.form(flavour), changesFiles));
     for (const { phrases, form } of entry.subcommands) {
       for (const [firsts = [], ...rest] of phrases)
         for (const first of firsts.filter((word) => subcommands?.includes(word) ?? !word.includes('*'))) {
-          const signs = signsOf(form(flavour));
+          const signs = signsOf(form(flavour), changesFiles);
           addSigns(list, `${program} ${first}`, signs.includes(ALWAYS) ? (rest.at(-1) ?? signs) : signs);
         }
     }
   }
   if (Object.keys(list).some((key) => key !== program)) addSigns(list, program, [BY_SUBCOMMAND]);
   return list;
+}
+
+function runsCode({ verb, words: [target = ''] }: Action, { rules }: Form): boolean {
+  const isEditorOrPager = rules.some((rule) => rule.terms.length === 0 && isScreenRule(rule));
+  return !isEditorOrPager && (verb === 'code' ? RUNNING_CODE.includes(target) : RUNNING.includes(verb));
+}
+
+/**
+ * The starts of this program's commands that run no code which Drift does not know: its name, or that and the first
+ * word of a subcommand. `signs` are the options with which it does after all.
+ */
+export function quietCommandsOf(program: string, entry: Entry): { quiet: string[]; signs: string[] } {
+  const own = signsOf(entry.form('GNU'), runsCode);
+  const signs = own.includes(ALWAYS) ? [] : own;
+  if (entry.subcommands.length === 0) return { quiet: own.includes(ALWAYS) ? [] : [program], signs };
+  const runs = new Map<string, boolean>();
+  for (const { phrases, form } of entry.subcommands)
+    for (const word of phrases.flatMap(([firsts = []]) => firsts))
+      runs.set(word, runs.get(word) || signsOf(form('GNU'), runsCode).includes(ALWAYS));
+  return { quiet: [...runs].flatMap(([word, doesRun]) => (doesRun ? [] : `${program} ${word}`)), signs: [] };
 }

@@ -1,21 +1,27 @@
 // The watch list of every program, and whether one call is on it.
+
 import { builtInNames } from './built-in.ts';
 import { entryFor, type Invocation } from './facts.ts';
-import { ALWAYS, type WatchList, watchListOf } from './watch-list.ts';
+import { ALWAYS, addSigns, quietCommandsOf, type WatchList, watchListOf } from './watch-list.ts';
 
 export interface Watched {
   list: WatchList;
-  /** Programs that change no file, whatever they are given. */
+  /** The first words of the commands that run no unknown code. */
   quiet: string[];
+  /** The options with which one of those does after all. */
+  running: WatchList;
 }
 
 /** For Drift's own entries the build does this, because it reads all of them. */
 export function watchedAmong(programs: readonly string[] = builtInNames().flat()): Watched {
-  const watched: Watched = { list: {}, quiet: ['cd'] };
+  const watched: Watched = { list: {}, quiet: [], running: {} };
   for (const program of programs) {
     const entry = entryFor(program);
-    if (entry) Object.assign(watched.list, watchListOf(program, entry));
-    if (entry?.traits.has('plain') || entry?.traits.has('harmless')) watched.quiet.push(program);
+    if (!entry) continue;
+    const { quiet, signs } = quietCommandsOf(program, entry);
+    Object.assign(watched.list, watchListOf(program, entry));
+    watched.quiet.push(...quiet);
+    addSigns(watched.running, program, signs);
   }
   return watched;
 }

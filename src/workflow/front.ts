@@ -22,10 +22,12 @@ export interface Notes {
 export interface Origin {
   by: Author;
   turn?: string | undefined;
-  /** The folders that are saved for what the effects leave unknown. With none, only the paths that they name are. */
-  areas: string[];
+  /** The folders whose projects are saved for what the effects leave unknown. With none, only the paths that they name are. */
+  folders: string[];
   /** It may start in any folder of those. */
   isFolderUnsure?: boolean;
+  /** The shell's functions that it may call, as bash would write them. */
+  definitions?: string;
   /** It has syntax that Drift does not read. */
   isUnread?: boolean;
   /** What these effects fall on is not saved. */

@@ -1,6 +1,9 @@
 // Before a run: what it would change, and how much of that undo could take back.
+
+import { isAgent } from '../core/authors.ts';
 import { isWithin } from '../core/paths.ts';
 import { commandsOf } from '../core/plan.ts';
+import { analyse } from '../effects/analyse.ts';
 import { type Effects, type FileEffect, isChange, type Realm } from '../effects/effects.ts';
 import { isDirectory } from '../effects/files/locate.ts';
 import { effectsOf } from '../effects/work.ts';
@@ -11,6 +14,7 @@ import type { Rehearsal } from '../preview/rehearsal/rehearse.ts';
 import { replayer } from '../preview/replay.ts';
 import { isPredictable } from '../programs/facts.ts';
 import { FileOperations } from '../store/snapshot/file-operations.ts';
+import { guessedRoots } from '../store/snapshot/guessed-roots.ts';
 import { surveyScope } from '../store/snapshot/save-methods.ts';
 import { type Additions, type Root, scopeOf, type Touched } from '../store/snapshot/scope.ts';
 import type { Survey } from '../store/snapshot/survey.ts';
@@ -67,26 +71,33 @@ function concrete(proposal: Proposal, { world, settings }: Session): Concrete {
   return { effects, operations: new FileOperations(effects), world: looking };
 }
 
-function areasOf({ origin, effects: named }: Proposal, { complete }: Effects, world: World): Additions['areas'] {
-  const mayDeleteAnywhere = origin?.isFolderUnsure && named.files.some(({ action }) => action === 'delete');
-  return (complete ? [] : (origin?.areas ?? [world.cwd])).map((path) => ({ path, thorough: mayDeleteAnywhere }));
+function guessesFor(proposal: Proposal, { effects, world }: Concrete): Root[] {
+  if (effects.complete || proposal.origin?.folders?.length === 0) return [];
+  const { definitions, folders = [world.cwd] } = proposal.origin ?? {};
+  const inFunctions = definitions
+    ? analyse([definitions, ...commandsOf(proposal.plan)], { ...world, replay: undefined })
+    : undefined;
+  return guessedRoots(effects, inFunctions, folders, world);
 }
 
 function coverageOf(
   proposal: Proposal,
-  { effects, operations }: Concrete,
+  known: Concrete,
   trial: { touched: Touched[]; whole: boolean },
   session: Session,
 ): Coverage {
+  const { effects, operations } = known;
   const more: Additions = {
     touched: trial.touched,
     carried: operations.carried,
-    areas: areasOf(proposal, effects, session.world),
+    guessed: guessesFor(proposal, known),
     omitted: effects.files.flatMap((file) => (proposal.origin?.omits?.(file) && !file.glob && file.path) || []),
   };
   const named = scopeOf(effects, more, session.world);
   const { roots = named, survey } =
-    session.settings.auto_snapshot && named.length > 0 ? surveyScope(named, operations, session) : {};
+    session.settings.auto_snapshot && named.length > 0
+      ? surveyScope(named, operations, session, isAgent(proposal.origin?.by))
+      : {};
   // A whole trial has shown where such an effect really falls.
   for (const { path, divertible } of trial.whole ? [] : effects.files)
     if (divertible && path) survey?.gaps.push({ path, why: 'diverted' });
@@ -96,9 +107,9 @@ function coverageOf(
   ];
   // Undo knows the files as they are when the command returns.
   const later = roots.length > 0 && effects.leavesJobs ? ['files that its background jobs write later'] : [];
-  const unnamed = effects.complete || more.areas.length > 0 ? [] : ['files that the command does not name'];
+  const unnamed = effects.complete || more.guessed.length > 0 ? [] : ['files that the command does not name'];
   const beyond = [...new Set(realms.flatMap((realm) => BEYOND[realm] ?? [])), ...later, ...unnamed];
-  const certainty = more.areas.length === 0 ? 'known' : trial.whole ? 'rehearsed' : 'blind';
+  const certainty = more.guessed.length === 0 ? 'known' : trial.whole ? 'rehearsed' : 'blind';
   const allSaved = survey ? survey.gaps.length === 0 : roots.length === 0;
   return { roots, survey, beyond, certainty, full: allSaved && certainty === 'known' && beyond.length === 0 };
 }

@@ -1,9 +1,10 @@
 // The files that a command is known to destroy, and that undo could not bring back.
+
 import { relative } from 'node:path';
 import { ancestors, isWithin } from '../core/paths.ts';
 import type { FileEffect } from '../effects/effects.ts';
 import { exists } from '../effects/files/locate.ts';
-import { globMatcher } from '../effects/shell/glob.ts';
+import { mayMatch } from '../effects/shell/glob.ts';
 import type { Gap } from '../store/snapshot/survey.ts';
 import type { Offer } from './front.ts';
 
@@ -13,11 +14,19 @@ export interface Losses {
   hitsStore: boolean;
 }
 
-const UNSAVED: readonly Gap['why'][] = ['dependencies', 'cloud', 'too-many', 'too-large', 'unreadable'];
+const UNSAVED: readonly Gap['why'][] = [
+  'cloud',
+  'credentials',
+  'no-project',
+  'link-only',
+  'too-many',
+  'too-large',
+  'unreadable',
+];
 
 function matches(glob: string | undefined, below: string): boolean {
   const [first = '**'] = glob?.split('/', 1) ?? [];
-  return below === '' || first.includes('**') || globMatcher(first).test(below.split('/', 1).join(''));
+  return below === '' || first.includes('**') || mayMatch(first)(below.split('/', 1).join(''));
 }
 
 /** Whether the effect, if it fell on `top`, would destroy what is at `path`. */
@@ -48,6 +57,7 @@ export function lossesOf({ proposal, impact }: Offer): Losses | undefined {
   const isLost = ({ path, why }: Gap): boolean =>
     files.some((file) => {
       const tops = origin?.isFolderUnsure ? [file.path, ...namesakes(file, world.cwd, path)] : [file.path];
+      if (why === 'link-only' && file.action === 'delete') return false;
       const isShutIn = why === 'unreadable' && file.action === 'delete' && isWithin(file.path, path);
       return isShutIn || tops.some((top) => destroys(file, top, path));
     });

@@ -1,10 +1,12 @@
 // What the history adds to a request.
+
 import { commandsOf, type Plan, PlanSchema } from '../core/plan.ts';
 import { joinSteps } from '../effects/shell/syntax.ts';
 import { terminalId } from '../runner/terminal.ts';
 import { correctionFor, normalRequest } from '../store/history/corrections.ts';
 import { type HistoryRow, lostSecret, recentRows } from '../store/history/history.ts';
-import { loadSnapshot, undoState } from '../store/runs/record.ts';
+import { loadSnapshot } from '../store/runs/load.ts';
+import { undoState } from '../store/runs/record.ts';
 
 /** How far back a request is looked for: some thousands of runs. */
 const RECALL_BYTES = 1_000_000;

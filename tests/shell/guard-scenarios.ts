@@ -80,19 +80,32 @@ export function guardScenarios(shell, program) {
       'cat c >> log 2>&1',
       'true > /dev/null',
     ];
-    for (const line of [...harmless, 'echo vim c', 'echo npm run dev', 'echo python3 -m http.server', 'find . -name c'])
+    for (const line of [
+      ...harmless,
+      'vim -es +q c',
+      'less -F c',
+      'A=1 npm run dev --help',
+      "grep -E 'a|b' c | sort",
+      'find . -name c',
+    ])
       await run(line);
     expect(home.read('../started')).toBe('');
   });
 
-  scenario('a function that changes the folder is allowed for, and a loss in git or out of sight is told', async () => {
-    const jump = shell === 'fish' ? 'function jump; cd $argv; end' : 'jump() { cd "$1"; }';
-    const { home, run } = await open({ before: jump, setup: `${FILES}; mkdir ~/far; touch ~/far/d` });
-    expect(await run('jump sub && rm d; cd ..')).toBe('1 file deleted: drift undo');
+  scenario('a function that changes the folder is followed, and a loss in git is told', async () => {
+    const jump =
+      shell === 'fish' ? 'function jump; cd (head -n 1 ~/$argv); end' : 'jump() { cd "$(head -n 1 ~/"$1")"; }';
+    const { home, run } = await open({
+      before: jump,
+      setup: `${FILES}; mkdir ~/far; touch ~/far/d; echo sub > ~/near; echo ~/far > ~/away`,
+    });
+    expect(await run('jump near && rm d; cd ..')).toBe('1 file deleted: drift undo');
     await undo(home);
     await run('git stash -q');
     expect(await run('git stash drop -q')).toMatch(/stash.*: drift undo$/);
-    expect(await run('jump ~/far && rm d')).toMatch(/^Drift could not tell which files/);
+    expect(await run('jump away && rm d')).toBe('1 file deleted: drift undo');
+    await undo(home);
+    expect(home.list('../far')).toEqual(['d']);
   });
 
   scenario('it asks before a blocked line or a loss that undo cannot cover, and the user can go on', async () => {
@@ -162,13 +175,32 @@ export function guardScenarios(shell, program) {
     expect([home.list(), home.list('d')]).toEqual([['a', 'b', 'd'], ['c']]);
   });
 
-  scenario('an unknown program is covered only with guard_unknown', async () => {
-    const setup = 'touch a; echo \'import os; os.remove("a")\' > clean.py';
-    const narrow = await open({ setup });
-    expect([await narrow.run('python3 clean.py'), await narrow.home.history()]).toEqual(['', []]);
-    const wide = await open({ setup, config: { guard_unknown: true } });
-    expect(await wide.run('python3 clean.py')).toBe('1 file deleted: drift undo');
-  });
+  scenario(
+    'a script, a function, an alias of git and the last word are covered, unless guard_unknown is off',
+    async () => {
+      const setup = `${FILES}; mkdir ~/else; touch ~/else/c ~/else/f; git config alias.co checkout
+      echo 'import os; os.remove("a")' > clean.py`;
+      const tidy = shell === 'fish' ? 'function tidy; rm ~/else/f; end' : 'tidy() { rm ~/else/f; }';
+      const { home, run } = await open({ setup, before: tidy });
+      const userFiles = () =>
+        Object.entries(treeState(home.path)).filter(([name]) => /^\/(work|else)\/[^.]/.test(name));
+      const before = userFiles();
+      const lines = [
+        ['python3 clean.py'],
+        ['tidy'],
+        ['git co -- a'],
+        ...(shell === 'fish' ? [] : [['ls ../else/c', 'rm $_']]),
+      ];
+      for (const some of lines) {
+        for (const line of some.slice(0, -1)) await run(line);
+        expect([some, await run(some.at(-1))]).toEqual([some, expect.stringMatching(/^1 file \w+: drift undo$/)]);
+        await undo(home);
+        expect([some, userFiles()]).toEqual([some, before]);
+      }
+      home.configure({ guard: true, guard_unknown: false });
+      expect(await run('python3 clean.py')).toBe('');
+    },
+  );
 
   scenario("the shell's own syntax, and a command of several lines, are covered", async () => {
     const { home, terminal, run } = await open();

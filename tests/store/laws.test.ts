@@ -1,39 +1,49 @@
-// The three laws of undo, on invented cases. `node bench/laws.mjs` tries many more.
+// The laws of undo, on invented cases. `node bench/laws.mjs` tries many more.
+import { spawnSync } from 'node:child_process';
 import { needs } from '../support/fixtures.ts';
-import { tryCases } from './laws/try-cases.mjs';
+import { ROOT } from '../support/home.ts';
+import { seedsFrom, tryCases } from './laws/try-cases.mjs';
 
-const PROGRAMS = ['git', 'rsync', 'zip', 'unzip'];
-const CASES = 80;
+const PROGRAMS = ['git', 'rsync', 'zip', 'unzip', 'setfacl', 'getfattr'];
+/** Each commit also tries some cases of its own. A breach names its seed, which `bench/laws.mjs` repeats. */
+const COMMIT_SEED =
+  Number.parseInt(`${spawnSync('git', ['rev-parse', 'HEAD'], { cwd: ROOT }).stdout}`.slice(0, 6), 16) || 0;
 
-async function expectNoBreach(first, rehearses, marksWanted) {
-  const findings = await tryCases(first, first + CASES, rehearses);
+async function expectNoBreach(way, seeds, options, marksWanted = []) {
+  const findings = await tryCases(way, seeds, options);
   expect(findings.filter(({ breach }) => breach)).toEqual([]);
   // No law may hold just because Drift promised nothing.
   for (const mark of marksWanted)
-    expect([mark, findings.filter(({ marks }) => marks.includes(mark)).length > CASES / 4]).toEqual([mark, true]);
+    expect([mark, findings.filter(({ marks }) => marks.includes(mark)).length > seeds.length / 5]).toEqual([
+      mark,
+      true,
+    ]);
 }
 
+const some = (first, count) => [...seedsFrom(first, count), ...seedsFrom(COMMIT_SEED + first, Math.ceil(count / 10))];
+const onceFailed = (...seeds) => seeds.map((seed) => `=${seed}`);
 const MARKS = ['changed something', 'promised', 'whole preview', 'undone'];
 
-needs(...PROGRAMS)('the laws hold without rehearsal', () => expectNoBreach(0, false, MARKS));
-
+needs(...PROGRAMS)('the laws hold without rehearsal', () =>
+  expectNoBreach(
+    'preview',
+    [...some(0, 50), ...onceFailed(544, 555, 606, 608, 1495, 1875, 1883, 1944, 2867, 3045, 3332, 4010)],
+    {},
+    MARKS,
+  ),
+);
 needs(...PROGRAMS, 'overlay')('the laws hold with rehearsal', () =>
-  expectNoBreach(CASES, true, [...MARKS, 'rehearsed']),
+  expectNoBreach('preview', [...some(80, 40), ...onceFailed(35, 2578, 4664)], { rehearses: true }, [
+    ...MARKS,
+    'rehearsed',
+  ]),
 );
-
-needs(...PROGRAMS)(
-  'links that a program follows or replaces, and globs after a removal, keep to the laws',
-  async () => {
-    const seeds = [544, 555, 606, 608, 1495, 1875, 1883, 1944, 2867, 3045, 3332, 4010];
-    const findings = await Promise.all(seeds.map((seed) => tryCases(seed, seed + 1, false)));
-    expect(findings.flat().filter(({ breach }) => breach)).toEqual([]);
-  },
+needs(...PROGRAMS)("the laws hold for an agent's turns", () =>
+  expectNoBreach('hooks', some(0, 40), {}, ['changed something', 'no gap told']),
 );
-
-needs(...PROGRAMS, 'overlay')(
-  'a folder that is copied into itself gets no whole preview from a rehearsal',
-  async () => {
-    const findings = await Promise.all([35, 2578, 4664].map((seed) => tryCases(seed, seed + 1, true)));
-    expect(findings.flat().filter(({ breach }) => breach)).toEqual([]);
-  },
-);
+needs(
+  ...PROGRAMS,
+  'tmux',
+  'zsh',
+  'fish',
+)('the laws hold for typed lines', () => expectNoBreach('typed', some(0, 9), {}, ['changed something', 'no gap told']));

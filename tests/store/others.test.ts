@@ -1,6 +1,6 @@
 // What others do meanwhile stays.
 import { spawn } from 'node:child_process';
-import { closeSync, openSync, statSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { writersByLsof, writersOf } from '../../src/core/processes.ts';
 import { afterThisTest, needs } from '../support/fixtures.ts';
 import { until } from '../support/home.ts';
@@ -45,8 +45,8 @@ needs('lsof')('lsof, which macOS uses, finds the same writers', () => {
   const paths = ['a.txt', 'b.txt', 'src/main.js'].map((name) => `${home.work}/${name}`);
   const files = [openSync(paths[0], 'a'), openSync(paths[1], 'r')];
   afterThisTest(() => files.map((file) => closeSync(file)));
-  for (const found of [writersOf(paths), writersByLsof(new Set(paths))])
-    expect([...found]).toEqual([[paths[0], expect.stringContaining(`(pid ${process.pid})`)]]);
+  for (const found of [writersOf(paths), writersByLsof((path) => paths.includes(path))])
+    expect([...found]).toEqual([[paths[0], { name: expect.stringContaining(`(pid ${process.pid})`), reads: false }]]);
 });
 
 test('the work of an overlapping run stays', async () => {
@@ -66,8 +66,7 @@ test('a run stays open while its command outlives a killed Drift', async () => {
   const home = plainHome();
   const { child } = home.start(['run', '--yes', '--force', '--', `rm a.txt; ${WAIT}; rm b.txt`]);
   await until(() => !home.list().includes('a.txt'));
-  const [id] = home.list('../.drift/snapshots');
-  await until(() => statSync(`${home.store}/snapshots/${id}/command`, { throwIfNoEntry: false })?.size);
+  await until(() => home.sh('cat ~/.drift/pending/runs/*.json').match(/"pid"/g).length > 1);
   child.kill('SIGKILL');
   await until(() => child.signalCode);
   expect(said(await undo(home))).toContain('it is still running');

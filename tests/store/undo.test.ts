@@ -97,7 +97,7 @@ test("a bare undo prefers this terminal's runs, and passes none over silently", 
 test('with a stored object missing, nothing is touched', async () => {
   const home = plainHome();
   await home.run('rm a.txt; touch new');
-  home.sh('rm ~/.drift/objects/*');
+  home.sh('rm ~/.drift/objects/* ~/.drift/snapshots/*/held/*');
   expect(await undo(home)).toMatchObject({ code: 1, stderr: expect.stringContaining('missing or damaged') });
   expect(home.list()).toEqual(['b.txt', 'new', 'src']);
 });
@@ -132,7 +132,7 @@ test('for an unknown script, source is saved first and what is skipped is named'
     'mkdir -p node_modules/x Dropbox; (cd node_modules/x; seq 100 | xargs touch); echo "rm -r src" > s',
   );
   home.configure({ snapshot_max_files: 50 });
-  expect((await home.run('. ./s')).stderr).toMatch(/node_modules \(dependencies.*Dropbox \(cloud.*outside this folder/);
+  expect((await home.run('. ./s')).stderr).toMatch(/Dropbox \(cloud.*node_modules\/x \(too many.*outside this folder/);
   await undo(home);
   expect([home.read('src/lib/util.js'), home.list('node_modules/x').length]).toEqual(['util\n', 100]);
 });
@@ -179,7 +179,7 @@ test('diff shows what a run changed, and the store is private and follows the co
   const [{ snapshot_id: id }] = await home.history();
   const { files, version } = JSON.parse(readFileSync(`${home.store}/snapshots/${id}/metadata.json`, 'utf8'));
   expect([version, files[0].original, statSync(files[0].snapshot).mode & 0o777]).toEqual([
-    1,
+    3,
     `${home.work}/a.txt`,
     0o600,
   ]);

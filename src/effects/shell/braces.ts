@@ -1,4 +1,5 @@
 import { parse, type Word } from 'unbash';
+import type { ShellName } from '../world.ts';
 
 const MOST_IN_RANGE = 200;
 
@@ -29,12 +30,22 @@ function alternatives(body: string): string[] {
   return found;
 }
 
-export const isLongRange = (braces: string): boolean => range(braces.slice(1, -1))?.length === 0;
+/**
+ * Whether it is a range that is not followed item by item: it is too long, or shells differ on it. fish has no ranges,
+ * and the bash of a Mac has no steps and no padding.
+ */
+export function isOpenRange(braces: string, shell: ShellName, isMac: boolean): boolean {
+  const body = braces.slice(1, -1);
+  if (!body.includes('..') || body.includes(',')) return false;
+  const isPlain = /^(-?(0|[1-9]\d*)\.\.-?(0|[1-9]\d*)|[a-z]\.\.[a-z]|[A-Z]\.\.[A-Z])$/.test(body);
+  const isAgreed = isPlain || (/^\d+\.\.\d+(\.\.[1-9]\d*)?$/.test(body) && !(isMac && shell === 'bash'));
+  return shell === 'fish' || !isAgreed || range(body)?.length === 0;
+}
 
 /** The words that the first `{a,b}` or `{1..3}` in a word stands for, or undefined if it has none. */
-export function expandFirstBrace(word: Word): Word[] | undefined {
+export function expandFirstBrace(word: Word, isOpen: (braces: string) => boolean): Word[] | undefined {
   const parts = word.parts ?? [];
-  const index = parts.findIndex((part) => part.type === 'BraceExpansion' && !isLongRange(part.text));
+  const index = parts.findIndex((part) => part.type === 'BraceExpansion' && !isOpen(part.text));
   const body = parts[index]?.text.slice(1, -1);
   const options = body === undefined ? [] : (range(body) ?? alternatives(body));
   if (body === undefined || options[0] === body) return undefined;

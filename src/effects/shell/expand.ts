@@ -1,12 +1,13 @@
 // Words to values, as the shell would expand them.
+
 import { dirname } from 'node:path';
 import type { ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
 import { forEachChild, parse } from 'unbash';
 import { fromBytes } from '../../core/file-names.ts';
 import { isWithin } from '../../core/paths.ts';
 import { type EffectCollector, LimitReached } from '../collector.ts';
-import { expandFirstBrace, isLongRange } from './braces.ts';
-import { escapeGlob, expandGlob, globMatcher, hasWildcard, splitGlob } from './glob.ts';
+import { expandFirstBrace, isOpenRange } from './braces.ts';
+import { escapeGlob, expandGlob, hasWildcard, mayMatch, possibleMatches, splitGlob } from './glob.ts';
 import { lookUp, parameter, variable } from './parameter.ts';
 import type { ShellState } from './state.ts';
 import { textOf } from './streams.ts';
@@ -57,7 +58,7 @@ export class Expander {
   /** A word as arguments: braces, splitting and globs apply. */
   fields(word: Word): Value[] {
     this.collector.spend(1);
-    const alternatives = expandFirstBrace(word);
+    const alternatives = expandFirstBrace(word, (braces) => this.isOpenRange(braces));
     if (alternatives) {
       if (!this.collector.canAfford(alternatives.length * (1 + word.text.length / 20)))
         return [this.single(word), unknown(word.text)];
@@ -101,6 +102,11 @@ export class Expander {
       node.type === 'ArithmeticBinary' && /^([-+*/%&|^]|<<|>>)?=$/.test(node.operator) ? node.left : undefined;
     const target = node.type === 'ArithmeticUnary' && /\+\+|--/.test(node.operator) ? node.operand : assigned;
     if (target?.type === 'ArithmeticWord') this.shell.variables.set(target.value, [someName(target.value)]);
+  }
+
+  private isOpenRange(braces: string): boolean {
+    const { flavour = process.platform === 'darwin' ? 'BSD' : 'GNU' } = this.collector.world;
+    return isOpenRange(braces, this.shell.dialect, flavour === 'BSD');
   }
 
   private nested<T>(work: () => T): T {
@@ -187,8 +193,8 @@ export class Expander {
         this.scan(part);
         return [someName(part.text)];
       case 'BraceExpansion':
-        // A long range is some numbers, and that is all that matters about it.
-        if (splits && isLongRange(part.text)) return [{ ...someName(part.text), single: false }];
+        // Such a range is some names, and that is all that matters about it.
+        if (splits && this.isOpenRange(part.text)) return [{ ...someName(part.text), single: false }];
         return [part.parts ? unknown(part.text, this.quoted(part.parts)) : literal(part.text)];
       case 'ExtendedGlob':
         if (part.parts) this.quoted(part.parts);
@@ -224,11 +230,14 @@ export class Expander {
     if (recursive || unusualExpansion) return [{ ...value, deep: recursive && /\*\*(\/\*)?$/.test(glob) }];
     const real =
       this.collector.world.replay && !this.isUnsettled(glob) ? expandGlob(glob, cwd, MOST_MATCHES) : undefined;
-    if (real && this.collector.canAfford(real.length * 8) && !this.collector.mayHaveTaken(real, this.shell)) {
+    // Where shells or locales would disagree, the pattern stays as it is, and stands for all that it may match.
+    const isAgreed =
+      real && (!/[?[]|[^\0-\x7f]/.test(glob) || possibleMatches(glob, cwd, false).length === real.length);
+    if (isAgreed && this.collector.canAfford(real.length * 8) && !this.collector.mayHaveTaken(real, this.shell)) {
       return real.length > 0 ? real.map(literal) : [literal(value.text)];
     }
     const asFlags = /^[*?[]/.test(glob) ? this.collector.namesLikeFlags(cwd) : [];
-    return [...asFlags.filter((name) => globMatcher(glob).test(name)).map(literal), value];
+    return [...asFlags.filter((name) => mayMatch(glob)(name)).map(literal), value];
   }
 
   /** Whether an earlier part of the command may have made new matches. */
@@ -236,11 +245,11 @@ export class Expander {
     const { base, rest } = splitGlob(glob);
     const folder = this.collector.pathOf(literal(base), this.shell);
     if (folder === undefined || !this.collector.effects.complete) return true;
-    const firstLevel = globMatcher(`${escapeGlob(folder === '/' ? '' : folder)}/${rest.split('/', 1)}`);
+    const firstLevel = mayMatch(`${escapeGlob(folder === '/' ? '' : folder)}/${rest.split('/', 1)}`);
     const depth = folder === '/' ? 2 : folder.split('/').length + 1;
     return this.collector.effects.files.some(({ action, path, glob: pattern, tree }) => {
       if (path === undefined || (action !== 'create' && action !== 'write' && action !== 'edit')) return false;
-      return isWithin(folder, path) ? tree || pattern !== undefined : firstLevel.test(path.split('/', depth).join('/'));
+      return isWithin(folder, path) ? tree || pattern !== undefined : firstLevel(path.split('/', depth).join('/'));
     });
   }
 }

@@ -35,3 +35,14 @@ export function fishAsBash(line: string): string {
           : token;
   });
 }
+
+/** The output of fish's `functions NAME…`. */
+export function fishFunctionsAsBash(listing: string): string {
+  const asBash = (body: string): string =>
+    fishAsBash(body)
+      .replace(/\$argv\[(\d)\]/g, '"$$$1"')
+      .replace(/\$argv\b/g, '"$$@"');
+  return [...listing.matchAll(/^function (\S+).*\n([^]*?)^end$/gm)]
+    .map(([, name, body = '']) => `${name}() { :\n${asBash(body)}\n}`)
+    .join('\n');
+}

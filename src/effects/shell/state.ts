@@ -62,7 +62,7 @@ export function doubtChanges(state: ShellState, before: ShellState): boolean {
   for (const [name, values] of state.variables) {
     const earlier = before.variables.get(name);
     if (earlier === values) continue;
-    if (earlier?.some((value) => !value.open)) newDoubt = true;
+    if (name !== '_' && earlier?.some((value) => !value.open)) newDoubt = true;
     state.variables.set(
       name,
       values.map((value) => ({ ...value, open: true })),

@@ -285,6 +285,11 @@ export class Walker implements Interpreter {
     // `A=1 program` sets A for that program alone, but `IFS= read x` must still set x.
     const scope = name && prefix.length > 0 && name.text !== 'read' ? this.fork(shell) : shell;
     for (const item of prefix) this.assignment(item, name?.text === 'read' ? this.fork(shell) : scope, expander);
+    if (name)
+      shell.variables.set(
+        '_',
+        words.slice(-1).map((word) => ({ ...word, open: word.open || word.glob !== undefined })),
+      );
     return this.redirected(command.redirects, shell, stdin, (input) => {
       if (!name) return { text: literal('') };
       if (this.collector.world.shellOptions?.functions.includes(name.text))

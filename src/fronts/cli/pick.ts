@@ -8,7 +8,6 @@ import { joinSteps } from '../../effects/shell/syntax.ts';
 import type { ShellName } from '../../effects/world.ts';
 import { idOf, recentRows } from '../../store/history/history.ts';
 import { type Search, searchFor } from '../../store/history/search.ts';
-import { upgraded } from '../../store/runs/upgrade.ts';
 import type { Session } from '../../workflow/front.ts';
 import { runById, undoOf } from '../../workflow/undo/timeline.ts';
 import { Output } from '../terminal/output.ts';
@@ -27,7 +26,7 @@ function detailsOf(page: Output, row: ListedRow, { world }: Session): string[] {
   const facts = [row.cwd, row.executed ? row.undo : 'not run'].filter(Boolean).join(', ');
   const lines = [page.paint.bold(oneLine(row.query)), page.paint.dim(oneLine(facts)), ''];
   try {
-    const changes = row.snapshot_id ? upgraded(runById(idOf(row)).snapshot).files : [];
+    const changes = row.snapshot_id ? runById(idOf(row)).snapshot.files : [];
     for (const rows of changesRows(page, changes, { ...world, cwd: row.cwd ?? world.cwd }))
       if (!row.snapshot_id || lines.push(...rows.slice(0, MOST_LINES)) > MOST_LINES) break;
   } catch (error) {

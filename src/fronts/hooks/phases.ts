@@ -1,37 +1,51 @@
 // The path for a command that an agent runs, between two of its hooks.
+
 import { DriftError, EXIT, errorSentence } from '../../core/errors.ts';
+import { commandsOf } from '../../core/plan.ts';
+import { clipped } from '../../core/words.ts';
 import { isChange } from '../../effects/effects.ts';
+import { loadRun, saveRun } from '../../store/runs/pending.ts';
+import type { AgentCall, Run } from '../../store/runs/run.ts';
+import { inputHash } from '../../store/runs/run.ts';
+import { secondsSince } from '../../store/runs/time.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
-import type { End } from '../../workflow/run/observed.ts';
-import { type Call, Calls, forgetOldCalls } from './calls.ts';
+import { tellGaps, tellLosses } from '../gap-notices.ts';
+import type { AgentRun } from './conversation.ts';
+import { Conversation } from './conversation.ts';
 import type { HookEvent, Objection } from './event.ts';
 import { proposalOf, worldOf } from './proposal.ts';
 
 /** Cursor can announce one command in two ways. */
-const ECHO_MS = 10_000;
+const ECHO_SECONDS = 10;
 
-const guarded = (): Promise<typeof import('../../workflow/run/observed.ts')> =>
-  import('../../workflow/run/observed.ts');
+const closing = (): Promise<typeof import('../../workflow/run/close.ts')> => import('../../workflow/run/close.ts');
 
-async function conclude({ row }: Call, end: End, session: Session): Promise<void> {
-  await (await guarded()).conclude(row, { exitCode: row.exit_code, end }, session);
-}
-
-/** A call that has not surely ended is recorded as far as it has come. */
-async function endCalls(ending: readonly Call[], calls: Calls, session: Session): Promise<void> {
-  for (const call of ending.toReversed()) {
-    // Without a snapshot or a second hook, nothing shows that it ran.
-    if (call.state === 'overdue' || (call.state === 'waiting' && !call.row.snapshot_id)) continue;
-    if (call.state !== 'done') await conclude(call, 'likely', session);
-    if (call.state === 'waiting') calls.save({ ...call, state: 'overdue' });
-    else calls.drop(call);
+/** A call that has not surely ended is recorded as far as it has come. A job is followed until the next turn starts. */
+async function endTurnOf(runs: readonly AgentRun[], nextHasStarted: boolean, session: Session): Promise<void> {
+  for (const run of runs.toReversed().filter(({ baseline, state }) => baseline && state !== 'unconfirmed')) {
+    const { caller, leavesJobs, row } = run;
+    const isFollowed = leavesJobs && caller.progress !== 'waiting';
+    const end = caller.progress === 'waiting' ? 'unconfirmed' : isFollowed && !nextHasStarted ? 'background' : 'sure';
+    const snapshot = await (await closing()).closeRun(run, { exitCode: row.exit_code, end }, session);
+    const pending = end === 'background' ? loadRun(snapshot?.id ?? row.id) : undefined;
+    if (pending) saveRun({ ...pending, caller: { ...caller, progress: 'turn ended' } });
+    if (isFollowed && nextHasStarted)
+      session.front.notice(
+        `If \`${clipped(commandsOf(row.plan).join('; '), 60)}\` is still running, undo does not cover what it changes from now on.`,
+      );
   }
 }
 
-function isEcho(event: HookEvent, { state, callId, name, input, row }: Call): boolean {
-  if (state !== 'waiting') return false;
-  if (callId !== undefined && event.callId !== undefined) return callId === event.callId;
-  return name !== event.name && input === event.input && Date.now() - Date.parse(row.timestamp) < ECHO_MS;
+function isSameCall(event: HookEvent, { callId, input }: AgentCall): boolean {
+  return callId !== undefined && event.callId !== undefined
+    ? callId === event.callId
+    : input === inputHash(event.input);
+}
+
+function isEcho(event: HookEvent, { caller, state, started }: AgentRun): boolean {
+  if (caller.progress !== 'waiting' || state === 'unconfirmed' || !isSameCall(event, caller)) return false;
+  const haveIds = caller.callId !== undefined && event.callId !== undefined;
+  return haveIds || (caller.event !== event.name && secondsSince(started) < ECHO_SECONDS);
 }
 
 /** What an agent does to its own shell is over with the call. */
@@ -40,11 +54,11 @@ function leavesNoTrace({ verdict, effects }: Proposal): boolean {
   return verdict.risk !== 'blocked' && effects.complete && staysInShell && !effects.files.some(isChange);
 }
 
-async function before(event: HookEvent, calls: Calls, opened: Session): Promise<Objection | undefined> {
+async function before(event: HookEvent, conversation: Conversation, opened: Session): Promise<Objection | undefined> {
   const work = event.work();
   if (!work) return undefined;
   const session = { ...opened, world: worldOf(event, work, opened.world) };
-  const turn = event.turn === undefined ? calls.turn : `${event.session} ${event.turn}`;
+  const turn = event.turn === undefined ? conversation.turn : `${event.session} ${event.turn}`;
   const proposal = proposalOf(event, work, turn, session);
   if (leavesNoTrace(proposal)) return undefined;
 
@@ -67,17 +81,27 @@ async function before(event: HookEvent, calls: Calls, opened: Session): Promise<
   });
   if (approval instanceof DriftError) return { decision: 'deny', reason: errorSentence(approval) };
   try {
-    const earlier = calls.all();
-    await endCalls(
+    const earlier = conversation.pendingRuns();
+    await endTurnOf(
       earlier.filter(({ row }) => row.turn !== undefined && row.turn !== turn),
-      calls,
+      true,
       session,
     );
-    if (approval && !earlier.some((call) => isEcho(event, call))) {
-      const row = await (await import('../../workflow/run/begin.ts')).begin(approval, session);
-      const lingers = proposal.effects.leavesJobs || ('command' in work && work.isBackground);
-      const { name, callId, input, cwd } = event;
-      calls.save({ name, callId, input, cwd, row, lingers, state: 'waiting' });
+    if (approval && !earlier.some((run) => isEcho(event, run))) {
+      const { name, callId, cwd } = event;
+      const caller: AgentCall = {
+        kind: 'agent',
+        session: conversation.name,
+        event: name,
+        callId,
+        input: inputHash(event.input),
+        cwd,
+        progress: 'waiting',
+      };
+      const { openRun } = await import('../../workflow/run/open.ts');
+      const run = await openRun(approval, session, caller, 'command' in work && work.isBackground);
+      if (turn === undefined) conversation.noteLoose(run.row.id);
+      if (question === undefined) await tellGaps(run, session);
     }
   } catch (error) {
     session.front.notice(`This was not saved for undo. ${errorSentence(error)}`);
@@ -85,35 +109,34 @@ async function before(event: HookEvent, calls: Calls, opened: Session): Promise<
   return question === undefined ? undefined : { decision: 'ask', reason: `Drift: ${question}` };
 }
 
-async function after(event: HookEvent, calls: Calls, session: Session): Promise<void> {
-  const isIts = ({ callId, input }: Call): boolean =>
-    callId !== undefined && event.callId !== undefined ? callId === event.callId : input === event.input;
-  const candidates = calls.all().filter((call) => ['waiting', 'overdue'].includes(call.state) && isIts(call));
+async function after(event: HookEvent, conversation: Conversation, session: Session): Promise<void> {
+  const candidates = conversation
+    .pendingRuns()
+    .filter(({ caller }) => caller.progress === 'waiting' && isSameCall(event, caller));
   // Of calls that look alike the newest is ended first, so that the oldest sees all that they did.
-  const found = candidates.find(({ cwd }) => cwd === event.cwd) ?? candidates[0];
+  const found = candidates.find(({ caller }) => caller.cwd === event.cwd) ?? candidates[0];
   if (!found) return;
-  const call = { ...found, row: { ...found.row, exit_code: event.exitCode } };
-  const mayBeAnother = candidates.some(({ cwd }) => cwd !== call.cwd);
-  const mayGoOn = Boolean(call.row.snapshot_id) && (call.lingers || event.goesOn || mayBeAnother);
-  // A call of no known turn is kept, in case the end of one is announced.
-  if (mayGoOn || call.row.turn === undefined) calls.save({ ...call, state: mayGoOn ? 'returned' : 'done' });
-  else calls.drop(call);
-  await conclude(call, mayGoOn ? 'open' : 'sure', session);
+  const mayBeAnother = candidates.some(({ caller }) => caller.cwd !== found.caller.cwd);
+  const run: Run = {
+    ...found,
+    leavesJobs: found.leavesJobs || event.goesOn,
+    caller: { ...found.caller, progress: 'returned' },
+  };
+  const end = run.leavesJobs || mayBeAnother ? 'background' : 'sure';
+  const snapshot = await (await closing()).closeRun(run, { exitCode: event.exitCode, end }, session);
+  await tellLosses(snapshot, session);
 }
 
-async function atBoundary({ moment }: HookEvent, calls: Calls, session: Session): Promise<void> {
-  const ending = calls.all();
+async function atBoundary({ moment }: HookEvent, conversation: Conversation, session: Session): Promise<void> {
   const name = `${Date.now()} ${process.pid}`;
-  calls.turn = moment === 'turn starts' ? name : undefined;
-  await endCalls(ending, calls, session);
-  const loose = ending.filter(({ row, state }) => row.turn === undefined && state !== 'overdue').map(({ row }) => row);
-  if (moment === 'turn ends' && loose.length > 1) await (await guarded()).joinInTurn(loose, name);
-  forgetOldCalls();
+  const loose = conversation.moveOn(moment === 'turn starts' ? name : undefined);
+  await endTurnOf(conversation.pendingRuns(), moment === 'turn starts', session);
+  if (moment === 'turn ends' && loose.length > 1) await (await closing()).joinInTurn(loose, name);
 }
 
 export async function handle(event: HookEvent, session: Session): Promise<Objection | undefined> {
-  const calls = new Calls(event);
-  if (event.moment === 'before') return before(event, calls, session);
-  await (event.moment === 'after' ? after : atBoundary)(event, calls, session);
+  const conversation = new Conversation(event);
+  if (event.moment === 'before') return before(event, conversation, session);
+  await (event.moment === 'after' ? after : atBoundary)(event, conversation, session);
   return undefined;
 }

@@ -1,10 +1,10 @@
 // An agent's tool call as a proposal.
+
 import { basename } from 'node:path';
-import { isWithin } from '../../core/paths.ts';
 import { planOf } from '../../core/plan.ts';
 import { isChange, isRelative } from '../../effects/effects.ts';
-import { physicalPath } from '../../effects/files/locate.ts';
-import { mayBeProject, projectRoot, type World } from '../../effects/world.ts';
+import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
+import { mayBeProject, type World } from '../../effects/world.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import { assess, assessWork } from '../../workflow/proposal.ts';
 import type { EditWork, HookEvent, ShellWork } from './event.ts';
@@ -15,16 +15,11 @@ export function worldOf(event: HookEvent, work: ShellWork | EditWork, here: Worl
   return { ...here, cwd: physicalPath(folder), env: { ...here.env, PWD: folder }, shell: usesZsh ? 'zsh' : 'bash' };
 }
 
-/** The agent's project, and the others that the command goes into to run something unknown. */
-function areasOf({ cwd = '/', workspace: started }: HookEvent, { effects }: Proposal, world: World): string[] {
+/** Where the command starts or may start, and the folder that the agent works in. */
+function foldersOf({ cwd = '/', workspace: started }: HookEvent, work: ShellWork | EditWork, world: World): string[] {
   const workspace = physicalPath(started ?? cwd);
-  const isProject = (folder: string | undefined): folder is string =>
-    folder !== undefined && mayBeProject(folder, world);
-  const own = isWithin(world.cwd, workspace) && isProject(workspace) ? workspace : world.cwd;
-  const roots = [...new Set([own, ...effects.opaque.map(({ folder }) => folder).filter(isProject)])].map((folder) =>
-    projectRoot({ ...world, cwd: folder }),
-  );
-  return [...new Set(roots)].filter((root) => !roots.some((other) => other !== root && isWithin(root, other)));
+  const others = 'command' in work ? work.folders.filter(isDirectory).map((folder) => physicalPath(folder)) : [];
+  return [world.cwd, ...(mayBeProject(workspace, world) ? [workspace] : []), ...others];
 }
 
 export function proposalOf(
@@ -40,6 +35,6 @@ export function proposalOf(
     : assessWork(title, { kind: 'edit', verb: work.verb, files: work.files }, session);
   const isFolderUnsure =
     isShell && work.folder === undefined && proposal.effects.files.filter(isChange).some(isRelative);
-  const areas = proposal.verdict.readOnly ? [] : areasOf(event, proposal, session.world);
-  return { ...proposal, origin: { by: event.agent, turn, areas, isFolderUnsure } };
+  const folders = proposal.verdict.readOnly ? [] : foldersOf(event, work, session.world);
+  return { ...proposal, origin: { by: event.agent, turn, folders, isFolderUnsure } };
 }

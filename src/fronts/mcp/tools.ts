@@ -1,4 +1,5 @@
 // The four things that another agent can ask for.
+
 import { Cancelled, DriftError } from '../../core/errors.ts';
 import { Excerpt } from '../../core/excerpt.ts';
 import { shortPath } from '../../core/paths.ts';
@@ -6,7 +7,8 @@ import { planOf } from '../../core/plan.ts';
 import { redact } from '../../core/redact.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { runScript } from '../../runner/run.ts';
-import { endsOf, isQuiet, loadSnapshot, undoState } from '../../store/runs/record.ts';
+import { loadSnapshot } from '../../store/runs/load.ts';
+import { endsOf, isQuiet, undoState } from '../../store/runs/record.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import { prepare, previewed } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/proposal.ts';

@@ -1,12 +1,14 @@
 // The page's routes. Each checks its input, and hands it to what the terminal uses too.
+
 import * as z from 'zod/mini';
 import { runsByTurn, savedChats, titleOf } from '../../agent/chats.ts';
 import { SETTINGS } from '../../config/schema.ts';
 import { shortPath } from '../../core/paths.ts';
 import type { World } from '../../effects/world.ts';
-import { canUndo, loadSnapshot } from '../../store/runs/record.ts';
+import { loadSnapshot } from '../../store/runs/load.ts';
+import { canUndo } from '../../store/runs/record.ts';
 import type { Session } from '../../workflow/front.ts';
-import { settleAbandoned } from '../../workflow/run/finish.ts';
+import { recoverRuns } from '../../workflow/run/recovery.ts';
 import { oneLine } from '../terminal/text.ts';
 import { Refusal } from './auth.ts';
 import { untilChanged } from './cache.ts';
@@ -69,7 +71,7 @@ export function routesOf(session: Session, live: LiveSettings, talk: PageConvers
       taking(
         { search: z.optional(z.string()), limit: z.optional(z.string().check(z.regex(/^[1-9]\d{0,4}$/))) },
         async ({ search = '', limit }) => {
-          await settleAbandoned(session.settings, session.front);
+          await recoverRuns(session);
           return history(search, Number(limit ?? 100));
         },
       ),

@@ -7,18 +7,10 @@ import { idOf, recentRows } from '../../store/history/history.ts';
 import { searchFor } from '../../store/history/search.ts';
 import { combined } from '../../store/restore/combined.ts';
 import type { Direction } from '../../store/runs/record.ts';
-import { upgraded } from '../../store/runs/upgrade.ts';
 import { usingStore } from '../../store/storage/objects.ts';
 import type { Session } from '../../workflow/front.ts';
-import {
-  type Passed,
-  type PastRun,
-  runById,
-  runLabel,
-  runsBackTo,
-  turnAround,
-  undoOf,
-} from '../../workflow/undo/timeline.ts';
+import { runLabel } from '../../workflow/undo/labels.ts';
+import { type Passed, type PastRun, runById, runsBackTo, turnAround, undoOf } from '../../workflow/undo/timeline.ts';
 import { type UndoView, undoOrRedo } from '../../workflow/undo/undo.ts';
 import { oneLine, visible } from '../terminal/text.ts';
 import { cautionAbout, detailOf, leftOutOf, overviewOf, restorationOverview } from '../terminal/views/changes.ts';
@@ -48,7 +40,7 @@ export function changesOf(id: string, world: World): Promise<RunChanges> {
   return usingStore(() => {
     const { snapshot, cwd = world.cwd } = runById(id);
     const there = { ...world, cwd };
-    const { own, gitSummary, summary } = overviewOf(upgraded(snapshot).files);
+    const { own, gitSummary, summary } = overviewOf(snapshot.files);
     const files = own.slice(0, MOST_FILES).map((change) => {
       const { note, sides } = detailOf(change);
       return fileChange(change, sides, there, note);

@@ -1,9 +1,11 @@
 // The path for a command that the user's own shell runs, between two of Drift's processes.
+
 import type { PastCommand } from '../../context/terminal.ts';
 import { Cancelled, DriftError } from '../../core/errors.ts';
 import { commandsOf, type Plan, planOf } from '../../core/plan.ts';
 import { forShell } from '../../effects/shell/dialect.ts';
 import { joinSteps } from '../../effects/shell/syntax.ts';
+import { redact } from '../../secrets/redact.ts';
 import type { Front, Session } from '../../workflow/front.ts';
 import { byConsent } from '../../workflow/policy.ts';
 import { type Approval, prepare, type Task } from '../../workflow/prepare.ts';
@@ -12,8 +14,10 @@ import { answer, conversation } from '../../workflow/propose.ts';
 import { asksForUndo } from '../../workflow/undo/undo-words.ts';
 import { Output } from '../terminal/output.ts';
 import { holdsCommand } from './line.ts';
-import { dropPending, loadPending, type Pending, savePending } from './pending.ts';
-import { SEPARATOR, SUSPENDED } from './protocol.ts';
+import type { Offered } from './offered.ts';
+import { dropOffered, loadOffered, saveOffered } from './offered.ts';
+import { SEPARATOR } from './protocol.ts';
+import { closeShellRun, runOfShell } from './shell-run.ts';
 import { offerUndo, undo } from './undo.ts';
 
 export interface WidgetCall {
@@ -34,11 +38,15 @@ export interface WidgetAnswer {
 
 const lineOf = (plan: Plan): string => joinSteps(commandsOf(plan));
 
+async function closeLine({ session, shellPid }: WidgetCall, status: string): Promise<void> {
+  const run = runOfShell(shellPid);
+  if (run) await closeShellRun(run, status, session);
+}
+
 async function start(approval: Approval, { session, shellPid }: WidgetCall): Promise<WidgetAnswer> {
-  const { query, plan, effects } = approval.proposal;
-  const row = await (await import('../../workflow/run/begin.ts')).begin(approval, session, shellPid);
-  savePending(shellPid, { query, plan, row, leavesJobs: effects.leavesJobs });
-  return { action: 'run', command: lineOf(plan) };
+  await (await import('../../workflow/run/open.ts')).openRun(approval, session, { kind: 'shell', pid: shellPid });
+  dropOffered(shellPid);
+  return { action: 'run', command: lineOf(approval.proposal.plan) };
 }
 
 async function ask(label: string): Promise<string> {
@@ -64,7 +72,7 @@ function adaptedFor(plan: Plan, { world }: Session): Plan {
 /** What the key means on this line: a request, a change to a command, or on an empty line a fix. Undefined after an undo. */
 async function taskFor(
   { session, detail, line: typed, failed }: WidgetCall,
-  earlier: Pending | undefined,
+  earlier: Offered | undefined,
 ): Promise<Task | undefined> {
   const adapt = (offered: Plan): Plan => adaptedFor(offered, session);
   if (!typed.trim() && failed) {
@@ -96,15 +104,15 @@ async function taskFor(
 
 export async function plan(call: WidgetCall): Promise<WidgetAnswer> {
   const { session, shellPid } = call;
-  const earlier = loadPending(shellPid);
-  if (earlier?.row) await finish({ ...call, detail: '' });
+  const earlier = loadOffered(shellPid);
+  await closeLine(call, '');
   const task = await taskFor(call, earlier);
   if (!task) return { action: 'take', command: '' };
   const approval = await prepare(task, session, byConsent(session));
   if (!approval) return { action: 'keep' };
   if (approval.decision.action === 'run') return start(approval, call);
   const { query, plan: taken, unrepeatable, isLearned } = approval.proposal;
-  savePending(shellPid, { query, plan: taken, unrepeatable, isLearned });
+  saveOffered(shellPid, { query, plan: taken, unrepeatable, isLearned });
   return { action: 'take', command: lineOf(taken) };
 }
 
@@ -130,28 +138,27 @@ function gateFront(front: Front, edited: boolean): Front {
 
 export async function begin(call: WidgetCall): Promise<WidgetAnswer> {
   const { session, shellPid, line } = call;
-  const pending = loadPending(shellPid);
-  const edited = !pending || lineOf(pending.plan) !== line;
+  const pending = loadOffered(shellPid);
+  // What was offered is stored without its secrets.
+  const edited = !pending || lineOf(pending.plan) !== redact(line);
   const gated = {
     ...session,
     front: gateFront(session.front, edited),
     consent: { yes: true, force: call.detail === 'unasked' },
   };
-  const checked = assess(pending?.query ?? line, edited ? planOf(line) : pending.plan, session);
+  const checked = assess(
+    pending?.query ?? line,
+    pending && lineOf(pending.plan) === line ? pending.plan : planOf(line),
+    session,
+  );
   const memory = edited ? { corrects: pending && lineOf(pending.plan) } : { isLearned: pending.isLearned };
   const proposal = { ...checked, ...memory, unrepeatable: pending?.unrepeatable };
   const approval = await prepare({ proposal }, gated, byConsent(gated));
   return approval ? start(approval, call) : { action: 'keep' };
 }
 
-export async function finish({ session: { settings, front }, shellPid, detail }: WidgetCall): Promise<WidgetAnswer> {
-  const { row, leavesJobs } = loadPending(shellPid) ?? {};
-  dropPending(shellPid);
-  if (!row) return { action: 'keep' };
-  const exitCode = detail === '' ? null : Number(detail);
-  await (await import('../../workflow/run/finish.ts')).finish(row, exitCode, settings, front);
-  if (row.snapshot_id && (SUSPENDED.includes(exitCode ?? 0) || leavesJobs)) {
-    front.notice('Undo covers what this job has changed so far, and nothing that it does from now on.');
-  }
+export async function finish(call: WidgetCall): Promise<WidgetAnswer> {
+  dropOffered(call.shellPid);
+  await closeLine(call, call.detail);
   return { action: 'keep' };
 }

@@ -6,7 +6,8 @@ import { commandsOf } from '../../core/plan.ts';
 import { redact } from '../../core/redact.ts';
 import { terminalId } from '../../runner/terminal.ts';
 import { recentRows } from '../../store/history/history.ts';
-import { canUndo, loadSnapshot } from '../../store/runs/record.ts';
+import { loadSnapshot } from '../../store/runs/load.ts';
+import { canUndo } from '../../store/runs/record.ts';
 import type { Session } from '../../workflow/front.ts';
 
 /** A `drift` command that was typed later than this after a run is not what started it. */
@@ -29,9 +30,7 @@ function lastLinesRun({ terminal }: Session): string | undefined {
   const squeezed = (text: string): string => text.replace(/[\s;{}&]/g, '');
   const isItself = squeezed(line) === squeezed(redact(commandsOf(row.plan).join('')));
   const isThroughDrift = /\bdrift\s/.test(line) && !ONLY_LOOKS.test(line.replace(/ (-y|--yes|-f|--force)\b/g, ''));
-  return isItself || (isThroughDrift && Date.now() - Date.parse(snapshot.ended ?? '') < FRESH_MS)
-    ? snapshot.id
-    : undefined;
+  return isItself || (isThroughDrift && Date.now() - Date.parse(snapshot.ended) < FRESH_MS) ? snapshot.id : undefined;
 }
 
 /** After a run that changed files. Returns whether the user took the offer. */

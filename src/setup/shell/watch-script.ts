@@ -1,11 +1,14 @@
 // The guard's part of a shell's script: its watch list, and the file from shell/.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { AGENT_NAMES } from '../../coding-agents/registry.ts';
 import { driftPath } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
 import { names } from '../../core/words.ts';
 import { commandLine, quote } from '../../effects/shell/quote.ts';
 import type { ShellName } from '../../effects/world.ts';
+import { SERVERS } from '../../programs/servers.ts';
 import { readUserEntries } from '../../programs/user-entries.ts';
 import { ALWAYS, addSigns, BY_SUBCOMMAND, type WatchList } from '../../programs/watch-list.ts';
 import { signAsPattern, type Watched, watchedAmong } from '../../programs/watched.ts';
@@ -13,9 +16,18 @@ import { findProgram } from '../../runner/probe.ts';
 
 const isPlainWord = (word: string): boolean => /^\w[\w.+-]*$/.test(word);
 
-function watchedUnder({ rules }: Settings): Watched {
-  const { list, quiet }: Watched = JSON.parse(readFileSync(join(__dirname, 'watched.json'), 'utf8'));
-  Object.assign(list, watchedAmong([...readUserEntries(driftPath()).programs.keys()]).list);
+/** The shells' own words, and what only changes the folder. */
+const QUIET_WORDS = names(
+  'cd pushd popd dirs z zi j drift for case in select function switch return break continue exit [ [[ :',
+);
+
+function watchedUnder({ rules, guard_unknown: guardsUnknown }: Settings): Pick<Watched, 'list' | 'quiet'> {
+  const builtIn: Watched = JSON.parse(readFileSync(join(__dirname, 'watched.json'), 'utf8'));
+  const own = watchedAmong([...readUserEntries(driftPath()).programs.keys()]);
+  const list = { ...builtIn.list, ...own.list };
+  const known = [...builtIn.quiet, ...own.quiet, ...SERVERS, ...AGENT_NAMES, ...(rules.trust ?? [])];
+  for (const [program, signs] of guardsUnknown ? Object.entries({ ...builtIn.running, ...own.running }) : [])
+    addSigns(list, program, signs);
   for (const [program = '', word = ''] of (rules.block ?? []).map(names))
     addSigns(list, program, [/^[\w.-]+$/.test(word) ? word : ALWAYS]);
   // So that doctor can tell whether the guard saw the line that started it.
@@ -24,7 +36,10 @@ function watchedUnder({ rules }: Settings): Watched {
   const rows = Object.entries(list).map(([key, signs]) => [key.replace(/\.\*$/, '.'), signs] as const);
   return {
     list: Object.fromEntries(rows.filter(([key]) => names(key).every(isPlainWord))),
-    quiet: quiet.filter(isPlainWord),
+    // `*` makes every program quiet but git, any other word of which may be an alias.
+    quiet: guardsUnknown
+      ? [...QUIET_WORDS, ...known.filter((start) => /^\w[\w .+/-]*$/.test(start))]
+      : ['*', ...known.filter((start) => /^git \w[\w-]*$/.test(start))],
   };
 }
 
@@ -44,7 +59,7 @@ function asPattern(list: WatchList): string {
 export function guardSettings(shell: ShellName, app: string, settings: Settings): string {
   const { list, quiet } = watchedUnder(settings);
   const within = commandLine([findProgram('bash') ?? 'bash', '-p', join(app, 'shell/within.bash')]);
-  const onlyQuiet = quote(settings.guard_unknown ? ` ${quiet.join(' ')} ` : '');
+  const onlyQuiet = quote(`|${[...new Set(quiet)].join('|')}|`);
   if (shell === 'fish')
     return `set -g __drift_within ${within}
 set -g __drift_quiet ${onlyQuiet}

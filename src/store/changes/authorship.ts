@@ -1,21 +1,25 @@
 // A snapshot sees what changed while a command ran, and not who changed it. This tells the run's work from that of others.
-
-import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isAgent } from '../../core/authors.ts';
 import { append } from '../../core/lists.ts';
 import { ancestors } from '../../core/paths.ts';
 import { writersOf } from '../../core/processes.ts';
-import { globMatcher } from '../../effects/shell/glob.ts';
-import { rowsSince, shortId } from '../history/history.ts';
-import { beforePath, type Change, endsOf, isFolderTime, loadSnapshot, type Snapshot } from '../runs/record.ts';
-import { unsettledIds } from '../runs/unsettled.ts';
-import { isFolder, kindOf } from '../snapshot/file-state.ts';
+import { mayMatch } from '../../effects/shell/glob.ts';
+import { type HistoryRow, rowsSince, shortId } from '../history/history.ts';
+import { loadSnapshot } from '../runs/load.ts';
+import { pendingRuns } from '../runs/pending.ts';
+import { type Change, endsOf, isFolderTime, type Snapshot } from '../runs/record.ts';
+import type { Baseline, Run } from '../runs/run.ts';
+import { fileSystemTime, secondsSince } from '../runs/time.ts';
+import { isFolder, isSameThing, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import type { Root } from '../snapshot/scope.ts';
+import { isStartOf } from '../storage/objects.ts';
 
 const CLAIM = { none: -1, guessed: 0, area: 1, named: 2 };
 /** Time enough to save a file in another window. */
 const SECONDS_TO_EDIT = 2;
+/** The coarsest that a file system keeps its times. */
+const TIME_STEP_MS = 2000;
 
 type Claims = (path: string) => number;
 
@@ -25,17 +29,9 @@ function claimsOf(roots: readonly Root[]): Claims {
   for (const root of roots) if (!root.around) append(byPath, root.path, root);
   const claimOf = ({ path: top, reach, guessed, pattern }: Root, path: string): number => {
     if (reach === 'entry' && path !== top) return CLAIM.none;
-    if (
-      pattern !== undefined &&
-      !globMatcher(pattern).test(
-        path
-          .slice(top.length + 1)
-          .split('/', 1)
-          .join(''),
-      )
-    )
-      return CLAIM.guessed;
-    return guessed ? CLAIM.guessed : reach === 'area' ? CLAIM.area : CLAIM.named;
+    const [name = ''] = path.slice(top.length + 1).split('/', 1);
+    if (guessed || (pattern !== undefined && !mayMatch(pattern)(name))) return CLAIM.guessed;
+    return reach === 'area' ? CLAIM.area : CLAIM.named;
   };
   return (path) =>
     Math.max(
@@ -44,78 +40,119 @@ function claimsOf(roots: readonly Root[]): Claims {
     );
 }
 
-interface Rival {
+interface OtherRun {
   id: string;
+  row: HistoryRow | undefined;
   claims: Claims;
-  /** The same agent ran it, so the two are undone together, and each needs all that it saw. */
-  isSibling: boolean;
 }
 
 /** The runs that are going on, and those that ended after this one began. */
-function overlapping({ id, sizes, row }: Snapshot): Rival[] {
-  const ended = sizes ? rowsSince(sizes.history).flatMap(({ snapshot_id }) => snapshot_id ?? []) : [];
-  const ids = new Set([...ended, ...unsettledIds().filter((other) => existsSync(beforePath(other)))]);
-  return [...ids].flatMap((other): Rival[] => {
-    const run = other === id ? undefined : loadSnapshot(other);
-    if (!run || run.state === 'saving') return [];
-    const isSibling = isAgent(row?.by) && run.row?.by === row.by && run.row.turn === row.turn;
-    if (run.roots) return [{ id: other, claims: claimsOf(run.roots), isSibling }];
-    const standing = run.files.filter(({ undone }) => !undone);
+function overlapping({ row: { id: own }, historyBytes }: Run): OtherRun[] {
+  const running = pendingRuns().flatMap(({ row, state, baseline }): OtherRun[] =>
+    baseline && (state === 'running' || state === 'ended')
+      ? [{ id: row.id, row, claims: claimsOf(baseline.roots) }]
+      : [],
+  );
+  const ended = rowsSince(historyBytes).flatMap(({ snapshot_id: id }): OtherRun[] => {
+    const snapshot = id && !running.some((run) => run.id === id) ? loadSnapshot(id) : undefined;
+    if (!snapshot) return [];
+    const standing = snapshot.files.filter(({ undone }) => !undone);
     const made = new Map(
       standing.flatMap((change) => endsOf(change).map((path) => [path, change.claim ?? CLAIM.named])),
     );
-    return [{ id: other, claims: (path) => made.get(path) ?? CLAIM.none, isSibling }];
+    return [{ id: snapshot.id, row: snapshot.row, claims: (path) => made.get(path) ?? CLAIM.none }];
   });
+  return [...running, ...ended].filter(({ id }) => id !== own);
 }
 
-function markDated(changes: Change[], { roots = [], timestamp }: Snapshot): void {
-  const named = new Set(roots.filter(({ reach, around }) => reach === 'entry' && !around).map(({ path }) => path));
+function markDated(changes: Change[], { roots, savedAt }: Baseline): void {
+  const named = new Set(
+    roots.filter(({ reach, around, guessed }) => reach === 'entry' && !around && !guessed).map(({ path }) => path),
+  );
   const busy = new Set(changes.flatMap(endsOf).map(dirname));
+  const [start, end] = [savedAt - TIME_STEP_MS, fileSystemTime() + TIME_STEP_MS];
   for (const change of changes.filter(isFolderTime)) {
     const time = (change.after?.mtime ?? 0) / 1000;
-    const outsideRun = time < Date.parse(timestamp) - 2000 || time > Date.now() + 2000;
-    if (outsideRun || (named.has(change.original) && !busy.has(change.original))) change.dated = true;
+    if (time < start || time > end || (named.has(change.original) && !busy.has(change.original))) change.dated = true;
+  }
+}
+
+/** Only that much can be put down to a process that has the file open. Anything else is the run's doing. */
+function hasOnlyGrown({ before, after, database }: Change): boolean {
+  if (!before || !after) return true;
+  if (database !== undefined || !isSameThing(before, after) || after.size <= before.size) return false;
+  return before.mode === after.mode && (!before.content || !after.saved || isStartOf(before, after));
+}
+
+interface Circumstances {
+  longRunSeconds: number;
+  /** Nobody has said that its command ended, so it may never have run, or have ended long ago. */
+  endIsUnknown: boolean;
+  /** What was recorded when it was last compared. */
+  earlier: readonly Change[];
+}
+
+function markDoubts(
+  changes: readonly Change[],
+  run: Run,
+  { longRunSeconds, endIsUnknown, earlier }: Circumstances,
+): void {
+  const seconds = secondsSince(run.started);
+  // Once an agent's turn is over, the person is at work again.
+  const isLate = seconds > longRunSeconds || (run.caller.kind === 'agent' && run.caller.progress === 'turn ended');
+  const known = new Map(earlier.map((change) => [change.original, change]));
+  for (const change of changes) {
+    const last = known.get(change.original);
+    const isGuessed = change.claim === CLAIM.guessed;
+    if (isGuessed && (last && sameEntry(last.after, change.after) ? last.maybeYours : isLate)) change.maybeYours = true;
+    else if (isGuessed || (endIsUnknown && seconds > SECONDS_TO_EDIT)) change.unexplained = true;
   }
 }
 
 /** Marks the changes that may not be the run's, and sets aside those that surely are not. */
 export function attributed(
   changes: Change[],
-  snapshot: Snapshot,
-  longRunSeconds: number,
+  run: Run,
+  baseline: Baseline,
+  circumstances: Circumstances,
 ): Pick<Snapshot, 'files' | 'others'> {
-  markDated(changes, snapshot);
-  const claims = claimsOf(snapshot.roots ?? []);
-  // Such a command may never have run, or have ended long ago.
-  const endIsUnknown = snapshot.scope !== undefined;
-  const seconds = (Date.now() - Date.parse(snapshot.timestamp)) / 1000;
+  markDated(changes, baseline);
+  const claims = claimsOf(baseline.roots);
   const own = changes.filter((change) => !isFolderTime(change));
   for (const change of own) {
-    const claim = Math.max(CLAIM.guessed, ...endsOf(change).map(claims));
+    const claim = Math.max(CLAIM.guessed, ...[...endsOf(change), change.database ?? change.original].map(claims));
     if (claim < CLAIM.named) change.claim = claim;
-    if (claim === CLAIM.guessed && seconds > longRunSeconds) change.maybeYours = true;
-    else if ((claim === CLAIM.guessed || endIsUnknown) && seconds > SECONDS_TO_EDIT) change.unexplained = true;
   }
+  markDoubts(own, run, circumstances);
 
   const others = new Map<Change, string>();
   const hasChangesInside = (move: Change): boolean =>
     changes.some(({ original }) => endsOf(move).some((end) => original.startsWith(`${end}/`)));
-  const unnamed = own.filter(({ claim, after, to }) => claim !== undefined && kindOf(after) === 'file' && !to);
-  const writers = writersOf(unnamed.map(({ original }) => original));
-  for (const change of unnamed)
-    if (writers.has(change.original)) others.set(change, `${writers.get(change.original)} has it open for writing`);
-  for (const run of own.length > 0 ? overlapping(snapshot) : [])
+  const grown = own.filter(
+    (change) => change.claim !== undefined && kindOf(change.after) === 'file' && !change.to && hasOnlyGrown(change),
+  );
+  const writers = writersOf(grown.map(({ original }) => original));
+  for (const change of grown) {
+    const writer = change.database === undefined ? writers.get(change.original) : undefined;
+    if (writer) others.set(change, `${writer.name} has it open for writing`);
+  }
+  const { by, turn } = run.row;
+  for (const other of own.length > 0 ? overlapping(run) : []) {
+    // Calls of one turn are undone together, so each needs all that it saw.
+    const isSibling = isAgent(by) && other.row?.by === by && other.row.turn === turn;
     for (const change of own) {
-      const [mine, theirs] = [change.claim ?? CLAIM.named, Math.max(...endsOf(change).map(run.claims))];
+      const [mine, theirs] = [change.claim ?? CLAIM.named, Math.max(...endsOf(change).map(other.claims))];
       // What lies in a moved folder is recorded by way of that move, so the move cannot be set aside.
-      const isSeparable = !change.to || !isFolder(change.before) || !hasChangesInside(change);
-      if (run.isSibling) change.disputed ??= theirs > CLAIM.none ? run.id : undefined;
+      const isSeparable =
+        change.database === undefined && (!change.to || !isFolder(change.before) || !hasChangesInside(change));
+      if (isSibling) change.disputed ??= theirs > CLAIM.none ? other.id : undefined;
       else if (theirs > mine && mine === CLAIM.guessed && isSeparable)
-        others.set(change, `the run ${shortId(run.id)} changed it`);
-      else if (theirs >= mine) change.disputed = run.id;
+        others.set(change, `the run ${shortId(other.id)} changed it`);
+      else if (theirs >= mine) change.disputed = other.id;
     }
+  }
   return {
     files: changes.filter((change) => !others.has(change)),
-    others: others.size > 0 ? [...others].map(([{ original }, why]) => ({ path: original, why })) : undefined,
+    others: [...others].map(([{ original }, why]) => ({ path: original, why })),
   };
 }

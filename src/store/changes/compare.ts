@@ -1,11 +1,14 @@
 // What a run changed: the difference between two manifests.
+import { dirname } from 'node:path';
 import { childPath } from '../../core/file-names.ts';
-import { ancestors } from '../../core/paths.ts';
+import { ancestors, isWithin } from '../../core/paths.ts';
 import type { Change } from '../runs/record.ts';
+import { endsOf } from '../runs/record.ts';
 import { type FileState, isFolder, isSameThing, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import { entriesIn, type Manifest } from '../snapshot/manifest.ts';
 import type { Root } from '../snapshot/scope.ts';
 import { objectPath } from '../storage/objects.ts';
+import { databaseFiles, isSharedMemory } from './databases.ts';
 import { type Entries, Renames } from './renames.ts';
 
 /** How far the two surveys saw. */
@@ -51,7 +54,7 @@ function unevenlySeen(
   manifests: [Manifest, Manifest],
   roots: readonly Root[],
 ): [Set<string>, Set<string>] {
-  const walked = roots.filter(({ reach }) => reach !== 'entry');
+  const walked = roots.filter(({ reach }) => reach === 'tree' || reach === 'area');
   const [trees, whole] = [walked, walked.filter(({ pattern }) => pattern === undefined)].map(
     (some) => new Set(some.map(({ path }) => path)),
   ) as [Set<string>, Set<string>];
@@ -61,6 +64,28 @@ function unevenlySeen(
     ([from, to]) => isFolder(olds.get(from)) && !(isListed(manifests[0], from) && isListed(manifests[1], to)),
   );
   return [new Set(uneven.map(([from]) => from)), new Set(uneven.map(([, to]) => to))];
+}
+
+/** Where one file of a database has changed, all of them count as changed. */
+function withWholeDatabases(changes: readonly Change[], olds: Entries, news: Entries): Change[] {
+  const isFile = (path: string): boolean => kindOf(olds.get(path) ?? news.get(path)) === 'file';
+  const moved = new Set(changes.flatMap((change) => (change.to === undefined ? [] : endsOf(change))));
+  const groups = new Map<string, string[]>();
+  for (const { original } of changes) {
+    const files = databaseFiles(original, isFile);
+    if (files[0] && !files.some((path) => moved.has(path))) groups.set(files[0], files);
+  }
+  const all = new Set(changes);
+  for (const [database, files] of groups) {
+    const own = changes.filter(({ original }) => files.includes(original));
+    if (own.every(({ original }) => isSharedMemory(original))) for (const change of own) all.delete(change);
+    else
+      for (const path of files) {
+        const change = own.find(({ original }) => original === path) ?? changeOf(path, olds.get(path), news.get(path));
+        all.add(Object.assign(change, { database }));
+      }
+  }
+  return [...all];
 }
 
 /** Parents first. */
@@ -76,11 +101,17 @@ export function changesBetween(
   const [unevenOld, unevenNew] = unevenlySeen(renames, olds, [before, after], roots);
   const isIn = (folders: Set<string>, path: string): boolean =>
     folders.size > 0 && ancestors(path).some((folder) => folders.has(folder));
+  const shallow = new Set(roots.filter(({ reach }) => reach === 'children').map(({ path }) => path));
+  const isWalked = (path: string): boolean =>
+    roots.some(
+      (root) => (root.reach === 'tree' || root.reach === 'area') && !root.pattern && isWithin(path, root.path),
+    );
   const changes: Change[] = [];
   const add = (path: string, was: FileState | undefined, is: FileState | undefined, more?: Partial<Change>): void => {
     const change = { ...changeOf(path, was, is), ...more };
     const isKept = isSameThing(was, is) || change.to !== undefined;
-    if (was && isFolder(was) && !isKept && (unsaved.has(path) || carried.has(path))) was.unentered = true;
+    const isUnentered = unsaved.has(path) || carried.has(path) || (shallow.has(dirname(path)) && !isWalked(path));
+    if (was && isFolder(was) && !isKept && isUnentered) was.unentered = true;
     else if (was && isKept && isUnsaved(was) && was.size === is?.size && (was.mtime === is.mtime || !unsaved.has(path)))
       change.intact = true;
     if (change.to !== undefined || (kindOf(was) !== 'special' && kindOf(is) !== 'special')) changes.push(change);
@@ -99,5 +130,5 @@ export function changesBetween(
       add(path, undefined, is);
     } else if (!isAlike(was, is)) add(path, was, is);
   }
-  return changes.sort(byPath);
+  return withWholeDatabases(changes, olds, news).sort(byPath);
 }

@@ -1,7 +1,13 @@
 // Reading git's own files, as they are and as a snapshot has them.
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { orUndefined } from '../../core/errors.ts';
+
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
+import { isGitData } from '../../effects/files/repository.ts';
+import type { Change, References } from '../runs/record.ts';
+import { endsOf } from '../runs/record.ts';
 import type { FileState } from '../snapshot/file-state.ts';
+import { describe, isFolder } from '../snapshot/file-state.ts';
 import { savedBytes } from '../storage/objects.ts';
 
 /** The modes, ids and names in an index of version 2 or 3, without the stats that `git status` keeps rewriting. */
@@ -20,24 +26,48 @@ function staged(index: Buffer): string | undefined {
 /** Whether two indexes differ only by a refresh, as any shell prompt may cause. The second may be a path. */
 export function isRefresh(was: FileState | undefined, is: FileState | string | undefined): boolean {
   const [first, second] = [was, is].map((index) =>
-    orUndefined(() =>
-      staged(typeof index === 'string' ? readFileSync(index) : (savedBytes(index as FileState) as Buffer)),
-    ),
+    attempt([...UNREACHABLE, 'EISDIR', 'ERR_OUT_OF_RANGE', 'ERR_BUFFER_OUT_OF_BOUNDS'], () => {
+      const bytes = typeof index === 'string' ? readFileSync(index) : index && savedBytes(index);
+      return bytes && staged(bytes);
+    }),
   );
   return first !== undefined && first === second;
 }
 
-/** The references and logs below `data` that have been written since then, but for those in `own`. */
-export function referencesMovedSince(data: string, since: string, own: ReadonlySet<string>): string[] {
+/** The nearest folder of a repository's data above each path. */
+export function dataFinder(): (path: string) => string | undefined {
+  const known = new Map<string, string | undefined>([['/', undefined]]);
+  const dataOf = (folder: string): string | undefined => {
+    if (!known.has(folder)) known.set(folder, isGitData(folder) ? folder : dataOf(dirname(folder)));
+    return known.get(folder);
+  };
+  return (path) => dataOf(dirname(path));
+}
+
+function referencesIn(data: string, until: number = Number.POSITIVE_INFINITY): Record<string, string> {
   const below = (name: string): string[] =>
-    (orUndefined(() => readdirSync(`${data}/${name}`, { recursive: true, encoding: 'utf8' })) ?? []).map(
+    (attempt(UNREACHABLE, () => readdirSync(`${data}/${name}`, { recursive: true, encoding: 'utf8' })) ?? []).map(
       (path) => `${name}/${path}`,
     );
   const linkedHeads = below('worktrees').filter((name) => name.endsWith('/HEAD'));
-  return ['HEAD', 'packed-refs', ...['refs', 'logs', 'reftable'].flatMap(below), ...linkedHeads]
-    .map((name) => `${data}/${name}`)
-    .filter((path) => {
-      const stats = own.has(path) ? undefined : orUndefined(() => statSync(path));
-      return stats?.isFile() && stats.mtimeMs > Date.parse(since) + 1;
-    });
+  return Object.fromEntries(
+    ['HEAD', 'packed-refs', ...['refs', 'logs', 'reftable'].flatMap(below), ...linkedHeads].flatMap((name) => {
+      const state = attempt(UNREACHABLE, () => describe(`${data}/${name}`));
+      return state && !isFolder(state) && state.mtime / 1000 <= until ? [[name, `${state.size} ${state.mtime}`]] : [];
+    }),
+  );
+}
+
+/** The references and logs of each repository whose data these changes touch. `until` leaves out those written later. */
+export function referencesOf(changes: readonly Change[], until?: number): References {
+  const dataOf = dataFinder();
+  const folders = new Set(changes.flatMap(endsOf).flatMap((path) => dataOf(path) ?? []));
+  return Object.fromEntries([...folders].map((data) => [data, referencesIn(data, until)]));
+}
+
+/** The references and logs below `data` that are not as they were recorded, but for those in `own`. */
+export function movedReferences(data: string, recorded: References, own: ReadonlySet<string>): string[] {
+  return Object.entries(referencesIn(data))
+    .filter(([name, stamp]) => recorded[data]?.[name] !== stamp && !own.has(`${data}/${name}`))
+    .map(([name]) => `${data}/${name}`);
 }

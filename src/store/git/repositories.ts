@@ -4,11 +4,12 @@ import { dirname } from 'node:path';
 import { childrenOf } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
 import { ancestors, isWithin } from '../../core/paths.ts';
-import { gitText, isGitData, repositoryAt, treesOf } from '../../effects/files/repository.ts';
+import { gitText, repositoryAt, treesOf } from '../../effects/files/repository.ts';
 import type { RestoreStep } from '../restore/steps.ts';
+import type { References } from '../runs/record.ts';
 import { type Change, isFolderTime } from '../runs/record.ts';
 import { isFolder } from '../snapshot/file-state.ts';
-import { isRefresh, referencesMovedSince } from './data.ts';
+import { dataFinder, isRefresh, movedReferences } from './data.ts';
 import { commandsToMatch, referenceChanges, rewrittenIn } from './references.ts';
 
 export interface Involved {
@@ -28,16 +29,6 @@ export interface Involved {
 
 export const isIndex = (path: string): boolean => path.endsWith('/index') && gitText(`${dirname(path)}/HEAD`) !== '';
 
-/** The nearest folder of a repository's data above each path. */
-function dataFinder(): (path: string) => string | undefined {
-  const known = new Map<string, string | undefined>([['/', undefined]]);
-  const dataOf = (folder: string): string | undefined => {
-    if (!known.has(folder)) known.set(folder, isGitData(folder) ? folder : dataOf(dirname(folder)));
-    return known.get(folder);
-  };
-  return (path) => dataOf(dirname(path));
-}
-
 /** A rebase or a merge that stopped names the commit that it started from. */
 function startOfOperation(inData: readonly RestoreStep[]): string[] {
   const marks = rewrittenIn(
@@ -48,10 +39,10 @@ function startOfOperation(inData: readonly RestoreStep[]): string[] {
   return marks.map(({ sides: [, id] }) => `git reset --keep ${id.slice(0, 10)}`);
 }
 
-/** `ownPaths` are those that this restore, or one before it in the same journey, answers for. */
+/** `ownPaths` are those that this restore, or one before it in the same undo, answers for. */
 export function repositoriesIn(
   steps: readonly RestoreStep[],
-  since: string,
+  references: References,
   ownPaths: ReadonlySet<string>,
 ): Involved[] {
   const dataOf = dataFinder();
@@ -65,7 +56,7 @@ export function repositoriesIn(
     const trees = treesOf(data, childrenOf(`${data}/worktrees`));
     const places = new Set([data, ...trees]);
     const own = steps.filter(({ from }) => ancestors(from).some((folder) => places.has(folder)));
-    const moved = referencesMovedSince(data, since, ownPaths);
+    const moved = movedReferences(data, references, ownPaths);
     const worked = trees.filter((tree) => {
       const state = repositoryAt(tree)?.own;
       const isWorkingFile = ({ from, change }: RestoreStep): boolean =>

@@ -31,6 +31,10 @@ export interface HistoryRow {
   turn?: string | undefined;
   /** It changed no file, so its snapshot was not kept. */
   unchanged?: boolean;
+  /** With `unchanged`: it may have changed files that Drift had not saved. */
+  uncovered?: boolean | undefined;
+  /** Runs that began later have higher numbers, whatever the clock said. */
+  sequence?: number;
 }
 
 const NEWLINE = 10;

@@ -1,7 +1,9 @@
 // Finds runs by words, by folder, or by a file that they changed.
+
 import { isWithin } from '../../core/paths.ts';
 import { commandsOf } from '../../core/plan.ts';
-import { endsOf, isQuiet, loadSnapshot, snapshotIds } from '../runs/record.ts';
+import { loadSnapshot } from '../runs/load.ts';
+import { endsOf, isQuiet, snapshotIds } from '../runs/record.ts';
 import { type HistoryRow, idOf, type ReadOptions } from './history.ts';
 
 export interface Search {

@@ -1,23 +1,25 @@
 // Carries out a restoration. At every moment each file is whole on disk or in the store, so it can be cut short.
+
 import { chmodSync, mkdirSync, rmdirSync, rmSync, unlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { DriftError, orUndefined } from '../../core/errors.ts';
+import { attempt, DriftError, UNREACHABLE } from '../../core/errors.ts';
 import { childPath, native } from '../../core/file-names.ts';
 import { ancestors } from '../../core/paths.ts';
 import { listed } from '../../core/words.ts';
 import { byPath } from '../changes/compare.ts';
-import { type Snapshot, saveSnapshot } from '../runs/record.ts';
+import { isRestoring, type Snapshot, saveSnapshot } from '../runs/record.ts';
 import type { Access } from '../snapshot/access.ts';
-import { describe, type FileState, isFolder, kindOf, sameContent } from '../snapshot/file-state.ts';
-import { hold, releaseUnneeded } from '../storage/hard-links.ts';
-import { LARGEST_PACKED_BYTES, readSaved, StoreWriter } from '../storage/objects.ts';
+import type { Located } from '../snapshot/attributes.ts';
+import { hasAcl, readAttributes, writeAttributes } from '../snapshot/attributes.ts';
+import { describe, type FileState, isFolder, kindOf, sameAttributes, sameContent } from '../snapshot/file-state.ts';
+import type { Linker } from '../storage/hard-links.ts';
+import { goneSide, keptByLink, linkerFor, releaseUnneeded } from '../storage/hard-links.ts';
+import { readSaved, StoreWriter } from '../storage/objects.ts';
+import { noteGrowth } from '../storage/usage.ts';
 import { isHalfRestored, keepsContent } from './conflicts.ts';
 import { draftName, type Restoration, type RestoreOptions } from './plan.ts';
 import { changesKind, Relocation, type RestoreStep, removes, startingSide } from './steps.ts';
-import { put, rename, setAttributes } from './write-file.ts';
-
-/** A larger file is set aside by a link and replaced, though it loses its extended attributes that way. */
-const LARGEST_REWRITTEN_BYTES = 100_000_000;
+import { canRewrite, put, rename, setModeAndTime, setOwner } from './write-file.ts';
 
 export function assertContentIsThere(steps: readonly RestoreStep[]): void {
   const missing = steps.filter(
@@ -31,20 +33,30 @@ export function assertContentIsThere(steps: readonly RestoreStep[]): void {
 }
 
 /** The file as it is now, with a way to get its content back. No budget applies. */
-function kept(step: RestoreStep & { current: FileState }, id: string, writer: StoreWriter): FileState {
+function kept(step: RestoreStep & { current: FileState }, link: Linker, writer: StoreWriter): FileState {
   const { from, current, expected, wanted, change } = step;
-  const copy = [expected, wanted].find((other) => other?.saved && sameContent(current, other) && readSaved(other));
-  if (copy) return { ...current, content: copy.content, saved: copy.saved };
   if (change.intact && keepsContent(step)) return { ...current, content: undefined };
-  const isLarge = current.size > (removes(step) ? LARGEST_PACKED_BYTES : LARGEST_REWRITTEN_BYTES);
-  const links = expected?.held || (isLarge && current.links === 1 && !keepsContent(step));
-  const held = links ? orUndefined(() => hold(id, from, current.inode)) : undefined;
-  const entry = held ? { ...current, held } : writer.save(from);
+  const copy = [expected, wanted].find(
+    (other) => other?.saved && sameContent(current, other) && readSaved({ ...other, held: undefined }),
+  );
+  const state = copy ? { ...current, content: copy.content, saved: copy.saved } : current;
+  // A file that loses its name comes back as the same file. One with other names would seem to have a name too many.
+  const losesName = !keepsContent(step) && !canRewrite(from, current, wanted);
+  const held = losesName && (current.links === 1 || expected?.held) ? link(from, current.inode) : undefined;
+  if (held) return keptByLink(state, held);
+  const entry = copy ? state : writer.save(from);
   if (entry) return { ...entry, mode: current.mode };
   throw new DriftError(
     `${from} cannot be read, so it could not be kept, and nothing was touched.`,
     'Move it away, and try again.',
   );
+}
+
+/** The inode stays, and the run has not changed its extended attributes, so any that were set since stay too. */
+function keepsAttributes(step: RestoreStep): boolean {
+  const { from, current, expected, wanted } = step;
+  const stays = keepsContent(step) || canRewrite(from, current, wanted);
+  return stays && sameAttributes(expected, wanted) && current?.inode === wanted?.inode;
 }
 
 /** Records what is about to be removed or overwritten, as the other side of its change. */
@@ -54,18 +66,27 @@ function keepCurrent(
   { direction }: RestoreOptions,
   access: Access,
 ): void {
-  const writer = new StoreWriter();
+  const [writer, link] = [new StoreWriter(), linkerFor(snapshot.id)];
+  const read: Located[] = [];
   const side = startingSide(direction);
   const sides = steps.map((step): FileState | undefined => {
     const { current, expected } = step;
     // What a cut-short restore left half done is worth less than the copy made before it began.
-    if (snapshot.restoring && isHalfRestored(step)) return expected;
-    if (isFolder(current) && isFolder(expected))
-      return { ...(current as FileState), mode: expected?.mode ?? 0, mtime: expected?.mtime ?? 0 };
-    if (!current || kindOf(current) !== 'file') return current;
-    access.open(step.from, current);
-    return kept({ ...step, current }, snapshot.id, writer);
+    if (isRestoring(snapshot) && isHalfRestored(step)) return expected;
+    if (!current) return undefined;
+    if (kindOf(current) === 'file') access.open(step.from, current);
+    const state =
+      kindOf(current) === 'file'
+        ? kept({ ...step, current }, link, writer)
+        : {
+            ...current,
+            ...(isFolder(current) && isFolder(expected) && { mode: expected?.mode, mtime: expected?.mtime }),
+          };
+    if (keepsAttributes(step)) state.attributes = expected?.attributes;
+    else read.push([step.from, state]);
+    return state;
   });
+  readAttributes(read);
   writer.close();
   const known = new Set(snapshot.files);
   for (const [index, { change, path }] of steps.entries()) {
@@ -91,8 +112,8 @@ function chooseParking(steps: readonly RestoreStep[], id: string): void {
     if (!renames || change.parked === from) continue;
     const isReady =
       isSteady(dirname(path)) &&
-      isFolder(orUndefined(() => describe(dirname(path)))) &&
-      !orUndefined(() => describe(path));
+      isFolder(attempt(UNREACHABLE, () => describe(dirname(path)))) &&
+      !attempt(UNREACHABLE, () => describe(path));
     change.parked = isReady
       ? undefined
       : childPath(ancestors(from).find(isSteady) ?? '/', `${draftName(id)}.${process.pid}.${index}`);
@@ -114,7 +135,7 @@ function openFolders(steps: readonly RestoreStep[], id: string): Map<string, Fil
     ]);
   const folders = new Map<string, FileState>();
   for (const folder of [...new Set(places)].flatMap((place) => place || []).sort()) {
-    const entry = orUndefined(() => describe(folder));
+    const entry = attempt(UNREACHABLE, () => describe(folder));
     if (!entry || !isFolder(entry)) continue;
     if ((entry.mode & 0o700) !== 0o700 && entry.uid === process.getuid?.())
       chmodSync(native(folder), entry.mode | 0o700);
@@ -129,9 +150,13 @@ function apply(
   { id }: Snapshot,
   side: 'before' | 'after',
   locked: ReadonlyMap<string, number>,
-): void {
+): string[] {
   const relocation = new Relocation(steps);
+  const needAttributes = steps.flatMap((step): Located[] =>
+    step.wanted && !keepsAttributes(step) ? [[step.path, step.wanted]] : [],
+  );
   const folders = openFolders(steps, id);
+  const files = new Map<string, FileState>();
 
   // First all that has to leave its place does, from the deepest up.
   for (const step of steps.toSorted((a, b) => b.from.length - a.from.length)) {
@@ -151,8 +176,8 @@ function apply(
     if (isFolder(wanted)) {
       if (!current) mkdirSync(native(path), { recursive: true, mode: 0o700 });
       folders.set(path, wanted);
-    } else if (keepsContent(step)) setAttributes(path, wanted);
-    else {
+    } else files.set(path, wanted);
+    if (!isFolder(wanted) && !keepsContent(step)) {
       // A file that a link now keeps must stay as it is.
       const rewritable = change[side]?.held ? undefined : current;
       put({
@@ -169,32 +194,42 @@ function apply(
   const placed = new Set(steps.map(({ path }) => path));
   for (const [from, mode] of locked) {
     const path = relocation.whereThen(from);
-    const entry = placed.has(path) ? undefined : (folders.get(path) ?? orUndefined(() => describe(path)));
+    const entry = placed.has(path) ? undefined : (folders.get(path) ?? attempt(UNREACHABLE, () => describe(path)));
     if (entry) folders.set(path, { ...entry, mode });
   }
-  for (const [folder, entry] of [...folders].sort(([a], [b]) => b.length - a.length)) setAttributes(folder, entry);
+  // A folder's mode may shut the way to what is in it, so the deepest come first.
+  const all = [...files, ...[...folders].sort(([a], [b]) => b.length - a.length)];
+  for (const [path, state] of all) setOwner(path, state);
+  const failed = new Map(writeAttributes(needAttributes));
+  for (const [path, state] of all) {
+    // Without its ACL, the group's bits would give the group what they were only the limit of.
+    setModeAndTime(path, failed.has(path) && hasAcl(state) ? { ...state, mode: state.mode & ~0o77 } : state);
+  }
+  return [...failed.keys()];
 }
 
-/** `access` has opened what the plan had to see into. */
+/** `access` has opened what the plan had to see into. Returns the paths whose extended attributes could not be set. */
 export function restore(
   snapshot: Snapshot,
   { steps, settled }: Restoration,
   options: RestoreOptions,
   access: Access,
-): void {
+): string[] {
   assertContentIsThere(steps);
   try {
     keepCurrent(snapshot, steps, options, access);
     chooseParking(steps, snapshot.id);
-    saveSnapshot({ ...snapshot, restoring: options.direction });
+    saveSnapshot({ ...snapshot, state: `${options.direction}ing` });
   } catch (error) {
-    if (!snapshot.restoring) releaseUnneeded(snapshot);
+    if (!isRestoring(snapshot)) releaseUnneeded(snapshot);
     throw error;
   }
-  apply(steps, snapshot, startingSide(options.direction), access.handOver());
+  const inexact = apply(steps, snapshot, startingSide(options.direction), access.handOver());
   for (const change of [...settled, ...steps.map((step) => step.change)])
     Object.assign(change, { undone: options.direction === 'undo', parked: undefined });
-  snapshot.restoring = undefined;
+  snapshot.state = 'done';
   saveSnapshot(snapshot);
   releaseUnneeded(snapshot);
+  noteGrowth(steps.reduce((sum, { change }) => sum + (goneSide(change)?.held ? (goneSide(change)?.size ?? 0) : 0), 0));
+  return inexact;
 }

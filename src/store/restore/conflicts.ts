@@ -4,8 +4,9 @@ import { isRefresh } from '../git/data.ts';
 import { isIndex } from '../git/repositories.ts';
 import { shortId } from '../history/history.ts';
 import type { Direction, Snapshot } from '../runs/record.ts';
+import { isRestoring } from '../runs/record.ts';
 import { isFolder, isUnsaved, kindOf, sameContent, sameEntry } from '../snapshot/file-state.ts';
-import { isStartOf } from '../storage/objects.ts';
+import { hashFile, isStartOf } from '../storage/objects.ts';
 import type { Overlap } from './overlap.ts';
 import type { RestoreStep } from './steps.ts';
 
@@ -26,8 +27,10 @@ export function keepsContent({ change, current, wanted, renames }: RestoreStep):
 }
 
 /** A restore that was cut short leaves paths between the two states. */
-export function isHalfRestored({ current, expected, wanted }: RestoreStep): boolean {
-  if (!current || isFolder(current)) return true;
+export function isHalfRestored({ from, current: found, expected, wanted }: RestoreStep): boolean {
+  if (!found || isFolder(found)) return true;
+  // A large file whose size is that of neither side has not been read yet.
+  const current = kindOf(found) === 'file' && !found.content ? { ...found, content: hashFile(from) } : found;
   return [expected, wanted].some(
     (side) => side && kindOf(side) === kindOf(current) && (sameContent(current, side) || isStartOf(current, side)),
   );
@@ -35,7 +38,7 @@ export function isHalfRestored({ current, expected, wanted }: RestoreStep): bool
 
 export function conflictOf(
   step: RestoreStep,
-  { restoring }: Snapshot,
+  snapshot: Snapshot,
   direction: Direction,
   writer: string | undefined,
   overlap: Overlap,
@@ -60,13 +63,14 @@ export function conflictOf(
   if (sameEntry(current, change.intact && expected && current ? { ...expected, inode: current.inode } : expected))
     return undefined;
   if ((isMove && !renames && !current) || (expected && isIndex(from) && isRefresh(expected, from))) return undefined;
-  if ((restoring && isHalfRestored(step)) || overlap.explains(from, current)) return undefined;
+  if ((isRestoring(snapshot) && isHalfRestored(step)) || overlap.explains(from, current)) return undefined;
   return forcible(!current ? 'deleted since' : expected ? 'changed since' : 'created since');
 }
 
 /** A moved thing that has been worked on since, and whose content stays, keeps the time of that work. */
-export function withUntouchedTime(step: RestoreStep, { restoring }: Snapshot): RestoreStep {
+export function withUntouchedTime(step: RestoreStep, snapshot: Snapshot): RestoreStep {
   const { change, current, expected, wanted, renames } = step;
-  const keepsTime = renames && !restoring && (isFolder(current) || change.intact) && current?.mtime !== expected?.mtime;
+  const keepsTime =
+    renames && !isRestoring(snapshot) && (isFolder(current) || change.intact) && current?.mtime !== expected?.mtime;
   return keepsTime && current && wanted ? { ...step, wanted: { ...wanted, mtime: current.mtime } } : step;
 }

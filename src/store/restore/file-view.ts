@@ -1,7 +1,7 @@
 // The files as a restore finds them: on the disk, or as other restores would leave them.
 
 import { basename, dirname } from 'node:path';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { childPath, namesIn } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
 import type { Access } from '../snapshot/access.ts';
@@ -31,12 +31,12 @@ export function onDisk(access: Access): FileView {
   };
   const at = (path: string): FileState | undefined => {
     if (!seen.has(path))
-      seen.set(path, path === '/' || enters(dirname(path)) ? orUndefined(() => describe(path)) : undefined);
+      seen.set(path, path === '/' || enters(dirname(path)) ? attempt(UNREACHABLE, () => describe(path)) : undefined);
     return seen.get(path);
   };
   return {
     at,
-    namesIn: (folder) => (enters(folder) ? orUndefined(() => namesIn(folder)) : undefined),
+    namesIn: (folder) => (enters(folder) ? attempt(UNREACHABLE, () => namesIn(folder)) : undefined),
     withContent(path, ...likely) {
       const entry = at(path);
       const comparable = likely.filter((other) => other?.content && other.size === entry?.size);

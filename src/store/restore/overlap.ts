@@ -1,13 +1,16 @@
 // Runs that overlapped have each recorded some of the others' work. Restored together, that is no conflict.
 
-import { absenceOf, type Change, endsOf, loadSnapshot, type Snapshot } from '../runs/record.ts';
+import { absenceOf, loadSnapshot } from '../runs/load.ts';
+import { loadRun } from '../runs/pending.ts';
+import { type Change, endsOf, type Snapshot } from '../runs/record.ts';
 import { type FileState, sameEntry } from '../snapshot/file-state.ts';
 
 /** A guarded run that changed nothing has left no record. */
 function pathsOfGuarded(id: string): Set<string> | undefined {
   const run = loadSnapshot(id);
+  if (loadRun(id)?.state === 'running') return undefined;
   if (!run) return absenceOf(id) === 'expired' ? new Set() : undefined;
-  return run.state === 'done' && run.row?.by ? new Set(run.files.flatMap(endsOf)) : undefined;
+  return run.row?.by ? new Set(run.files.flatMap(endsOf)) : undefined;
 }
 
 export class Overlap {
@@ -18,7 +21,7 @@ export class Overlap {
 
   constructor(run: Snapshot, together: readonly Snapshot[]) {
     for (const { id } of together) this.claims.set(id, new Set());
-    const startsBeforeEndOf = (one: Snapshot, other: Snapshot): boolean => one.timestamp < (other.ended ?? '');
+    const startsBeforeEndOf = (one: Snapshot, other: Snapshot): boolean => one.sequence.began < other.sequence.ended;
     for (const other of together) {
       if (other.id === run.id || !startsBeforeEndOf(run, other) || !startsBeforeEndOf(other, run)) continue;
       for (const { original, to, before, after } of other.files) {

@@ -1,17 +1,28 @@
 // Works out what an undo or a redo would do now. It changes nothing.
+
 import { dirname } from 'node:path';
 import { childPath } from '../../core/file-names.ts';
+import { append } from '../../core/lists.ts';
 import { ancestors, isWithin } from '../../core/paths.ts';
 import { writersOf } from '../../core/processes.ts';
 import { changeOf } from '../changes/compare.ts';
-import { changedInsideGaps } from '../changes/unsaved.ts';
 import { repositoriesIn } from '../git/repositories.ts';
-import { type Change, type Direction, endsOf, isFolderTime, isQuiet, type Snapshot } from '../runs/record.ts';
-import { isFolder, kindOf, sameEntry } from '../snapshot/file-state.ts';
+import {
+  type Change,
+  type Direction,
+  endsOf,
+  isFolderTime,
+  isQuiet,
+  isRestoring,
+  type Snapshot,
+} from '../runs/record.ts';
+import type { FileState } from '../snapshot/file-state.ts';
+import { isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import { conflictOf, type Objection, withUntouchedTime } from './conflicts.ts';
+import { isDatabaseAsLeft } from './databases.ts';
 import type { FileView } from './file-view.ts';
 import { Overlap } from './overlap.ts';
-import { chosenChanges, isFolderMove, withTheirMoves } from './selection.ts';
+import { chosenChanges, isFolderMove, withTheirDatabases, withTheirMoves } from './selection.ts';
 import { located, Relocation, type RestoreStep, removes, startingSide, stepOf } from './steps.ts';
 
 export interface RestoreOptions {
@@ -87,31 +98,80 @@ class Planner {
     if (place === undefined || !occupant || relocation.leaves(place, occupant)) return [step];
     const objection = { why: 'something else is in its place', forcible: true };
     if (!this.overlap.explains(place, occupant) && this.object([change], path, objection)) return [];
-    const extra = { ...changeOf(place, undefined, undefined), [startingSide(this.options.direction)]: occupant };
-    const removal = { ...stepOf(extra, this.options.direction), current: occupant };
-    return [removal, renames ? step : { ...step, current: undefined }];
+    return [this.removalOf(place, occupant), renames ? step : { ...step, current: undefined }];
+  }
+
+  private removalOf(path: string, current: FileState): RestoreStep {
+    const extra = { ...changeOf(path, undefined, undefined), [startingSide(this.options.direction)]: current };
+    return { ...stepOf(extra, this.options.direction), current };
+  }
+
+  /** Finder leaves this file in each folder that it shows, which is no reason to keep the folder. */
+  private finderFilesIn(step: RestoreStep, all: readonly RestoreStep[]): RestoreStep[] {
+    const path = childPath(step.from, '.DS_Store');
+    const file = removes(step) && isFolder(step.current) ? this.view.withContent(path) : undefined;
+    return file && kindOf(file) === 'file' && !all.some(({ from }) => from === path)
+      ? [this.removalOf(path, file)]
+      : [];
+  }
+
+  /** A database goes back whole or not at all. Returns the changes that need no further look at their content. */
+  private checkDatabases(steps: readonly RestoreStep[]): Set<Change> {
+    const byDatabase = new Map<string, RestoreStep[]>();
+    for (const step of steps) if (step.change.database) append(byDatabase, step.change.database, step);
+    const writers = writersOf([...byDatabase.values()].flat().map(({ from }) => from));
+    const checked = [...byDatabase].flatMap(([path, own]) => {
+      const changes = own.map(({ change }) => change);
+      if (own.every(({ current, wanted }) => sameEntry(current, wanted))) return changes;
+      const writer = own.map(({ from }) => writers.get(from)).find(Boolean);
+      const isUnsavedPart = own.some(({ wanted }) => wanted && isUnsaved(wanted));
+      const isAsLeft = (): boolean =>
+        isRestoring(this.snapshot) ||
+        own.every(({ from, current }) => this.overlap.explains(from, current)) ||
+        isDatabaseAsLeft(own);
+      if (writer) this.object(changes, path, { why: `${writer.name} has it open for writing`, forcible: false });
+      else if (isUnsavedPart)
+        this.object(changes, path, { why: 'its content was not saved', forcible: false, lost: true });
+      else if (!isAsLeft()) this.object(changes, path, { why: 'changed since', forcible: true });
+      return changes;
+    });
+    return new Set(checked);
   }
 
   private checkEach(steps: RestoreStep[], relocation: Relocation): RestoreStep[] {
     const { snapshot, options, view } = this;
     const inUse = steps.filter((step) => kindOf(step.current) === 'file' && !sameEntry(step.current, step.wanted));
     const writers = writersOf(inUse.map(({ from }) => from));
+    const databases = this.checkDatabases(steps);
     const leaving = new Set(steps.filter(({ wanted }) => !isFolder(wanted)).map(({ from }) => from));
     return steps.flatMap((step) => {
       const { change, current, wanted, renames, from } = step;
       if (options.direction === 'undo') change.superseded = undefined;
-      const isHalfDone = snapshot.restoring !== undefined && isFolder(current);
+      if (this.dropped.has(change)) return [];
+      const isHalfDone = isRestoring(snapshot) && isFolder(current);
       if (isFolderTime(change) && !renames) {
         const isAsLeft = current?.mtime === step.expected?.mtime || this.overlap.explains(from, current);
         if (isFolder(current) && (isHalfDone || isAsLeft))
           return [isHalfDone ? step : { ...step, wanted: current && wanted && { ...current, mtime: wanted.mtime } }];
-      } else if (!current && !wanted && !snapshot.restoring && !leaving.has(dirname(from)) && !view.at(dirname(from))) {
+      } else if (
+        !current &&
+        !wanted &&
+        !isRestoring(snapshot) &&
+        !leaving.has(dirname(from)) &&
+        !view.at(dirname(from))
+      ) {
         if (this.object([change], from, { why: 'its folder has been moved or deleted since', forcible: true }))
           return [];
       } else if (renames || isHalfDone || !sameEntry(current, wanted)) {
-        const objection = conflictOf(step, snapshot, options.direction, writers.get(from), this.overlap);
+        const objection = conflictOf(
+          databases.has(change) ? { ...step, expected: current } : step,
+          snapshot,
+          options.direction,
+          writers.get(from)?.name,
+          this.overlap,
+        );
         if (objection && this.object([change], current ? from : step.path, objection)) return [];
-        return this.makeRoom(withUntouchedTime(step, snapshot), relocation);
+        return [...this.finderFilesIn(step, steps), ...this.makeRoom(withUntouchedTime(step, snapshot), relocation)];
       }
       if (options.direction === 'undo') change.superseded = this.overlap.isShared || undefined;
       this.plan.settled.push(change);
@@ -135,7 +195,7 @@ class Planner {
     const { plan, dropped, snapshot, options } = this;
     const conflicts = new Set([...dropped, ...this.conflicts]);
     const everything = snapshot.files.map((change) => stepOf(change, options.direction));
-    for (const repository of repositoriesIn(steps, snapshot.ended ?? snapshot.timestamp, ownPaths)) {
+    for (const repository of repositoriesIn(steps, snapshot.references, ownPaths)) {
       const { data, shown, inData, hasMovedOn } = repository;
       const changes = repository.steps.map(({ change }) => change);
       const chosen = new Set(changes);
@@ -150,7 +210,7 @@ class Planner {
         );
       // A folder that merely stays, for somebody else's files in it, leaves the repository whole.
       const isHeld = changes.some((change) => dropped.has(change) && !this.excused.has(change));
-      const isPastReturn = !snapshot.restoring && repository.isPastReturn(conflicts);
+      const isPastReturn = !isRestoring(snapshot) && repository.isPastReturn(conflicts);
       if (!isPastReturn && !isPartial && !isHeld && !hasMovedOn) continue;
       const inner = plan.held.filter(({ path }) => isWithin(path, data));
       const isForcible = !isPastReturn && !isPartial && inner.every(({ forcible }) => forcible);
@@ -223,9 +283,6 @@ class Planner {
   /** Each round drops what cannot be done, and looks again at the rest, until all of it can. */
   work(ownPaths: ReadonlySet<string>): Restoration {
     const { plan, dropped, excused, options, snapshot } = this;
-    if (options.direction === 'undo' && options.only.length === 0 && !snapshot.files.every(({ undone }) => undone))
-      for (const path of changedInsideGaps(snapshot))
-        plan.held.push({ path, why: 'something in it changed, and it was not saved', forcible: false, lost: true });
     for (let round = 0; round < MOST_ROUNDS; round++) {
       const count = dropped.size;
       const overruled = plan.overruled.filter(({ why }) => why.startsWith('the repository'));
@@ -239,7 +296,7 @@ class Planner {
       const held = [...dropped].filter(
         (change) => !excused.has(change) && !plan.keptFolders.includes(stepOf(change, options.direction).from),
       );
-      for (const change of withTheirMoves(held, chosenChanges(snapshot, options))) {
+      for (const change of withTheirMoves(withTheirDatabases(held, this.changes), chosenChanges(snapshot, options))) {
         if (!dropped.has(change) && isFolderMove(change) && !change.rides)
           plan.held.push({
             path: stepOf(change, options.direction).from,
@@ -257,7 +314,7 @@ class Planner {
 export const distinct = (said: readonly Conflict[]): Conflict[] =>
   [...new Map(said.toReversed().map((held) => [held.path, held])).values()].reverse();
 
-/** `alsoOwn` are the paths of the runs that the same journey restores first. */
+/** `alsoOwn` are the paths of the runs that the same undo restores first. */
 export function planRestoration(
   snapshot: Snapshot,
   options: RestoreOptions,

@@ -1,7 +1,9 @@
 // Which of a run's changes a restore takes on.
+
 import { append } from '../../core/lists.ts';
 import { ancestors } from '../../core/paths.ts';
-import { type Change, endsOf, type Snapshot } from '../runs/record.ts';
+import { databaseFiles } from '../changes/databases.ts';
+import { type Change, endsOf, isRestoring, type Snapshot } from '../runs/record.ts';
 import { isFolder } from '../snapshot/file-state.ts';
 import type { RestoreOptions } from './plan.ts';
 import { stepOf } from './steps.ts';
@@ -23,15 +25,22 @@ export function withTheirMoves(some: Iterable<Change>, all: readonly Change[]): 
   return group;
 }
 
-export function chosenChanges({ files, restoring }: Snapshot, { direction, only }: RestoreOptions): Change[] {
-  const due = files.filter((change) => restoring || Boolean(change.undone) === (direction === 'redo'));
+export function withTheirDatabases(some: readonly Change[], all: readonly Change[]): Change[] {
+  const databases = new Set(some.flatMap(({ database }) => database ?? []));
+  return [...some, ...all.filter(({ database }) => database !== undefined && databases.has(database))];
+}
+
+export function chosenChanges(snapshot: Snapshot, { direction, only }: RestoreOptions): Change[] {
+  const due = snapshot.files.filter(
+    (change) => isRestoring(snapshot) || Boolean(change.undone) === (direction === 'redo'),
+  );
   if (only.length === 0) return due;
   const chosen = new Set(only);
   const onTheWay = new Set(only.flatMap(ancestors));
   const isChosen = (change: Change): boolean => {
     const { expected, wanted } = stepOf(change, direction);
     const leadsThere = isFolderMove(change) || (!expected && isFolder(wanted));
-    return endsOf(change).some(
+    return [...endsOf(change), ...(change.database ? databaseFiles(change.database, () => true) : [])].some(
       (end) => [end, ...ancestors(end)].some((path) => chosen.has(path)) || (leadsThere && onTheWay.has(end)),
     );
   };

@@ -1,9 +1,10 @@
 // The steps of an undo or a redo. Each knows two paths: where a thing is now, and where it should be.
+
 import { basename, dirname } from 'node:path';
 import { childPath, folded } from '../../core/file-names.ts';
 import { ancestors } from '../../core/paths.ts';
 import type { Change, Direction } from '../runs/record.ts';
-import { type FileState, isFolder, isSameThing } from '../snapshot/file-state.ts';
+import { type FileState, isFolder, isSameThing, sameAttributes } from '../snapshot/file-state.ts';
 import type { FileView } from './file-view.ts';
 
 export interface RestoreStep {
@@ -113,5 +114,12 @@ export function located(
     step.from = place;
     step.current = view.withContent(place, step.wanted);
   }
+  // Reading attributes costs a process, so those that the run changed are taken to be as it left them.
+  for (const step of steps)
+    if (step.current)
+      step.current = {
+        ...step.current,
+        attributes: sameAttributes(step.expected, step.wanted) ? undefined : step.expected?.attributes,
+      };
   return { steps, relocation };
 }

@@ -10,14 +10,18 @@ import {
   renameSync,
   rmSync,
   symlinkSync,
-  writeFileSync,
 } from 'node:fs';
-import { errorCode, orUndefined } from '../../core/errors.ts';
+import { attempt, DENIED, errorCode, UNREACHABLE } from '../../core/errors.ts';
 import { native } from '../../core/file-names.ts';
 import { withFile } from '../../core/files.ts';
 import { commandLine } from '../../effects/shell/quote.ts';
 import { describe, type FileState, isSameThing, kindOf } from '../snapshot/file-state.ts';
-import { heldPath, readSaved } from '../storage/objects.ts';
+import { UNLINKABLE } from '../storage/hard-links.ts';
+import { soundLink, writeSaved } from '../storage/objects.ts';
+
+/** A larger file is set aside by a link and replaced, because writing into it would first need a copy of it. */
+const LARGEST_REWRITTEN_BYTES = 100_000_000;
+const [SET_USER, SET_GROUP] = [0o4000, 0o2000];
 
 /** Through a shell, because an argument of Node's cannot hold a name that is not UTF-8. */
 function runTool(...words: string[]): void {
@@ -39,40 +43,50 @@ function setTime(path: string, microseconds: number): void {
   lutimesSync(native(path), new Date(), String((microseconds + (microseconds < 0 ? 0 : 0.5)) / 1e6));
 }
 
-export function setAttributes(path: string, entry: FileState): void {
+/** As far as this user may. Only root can give a file away, but anyone can give it to a group of their own. */
+export function setOwner(path: string, { uid, gid }: FileState): void {
   const now = describe(path);
-  const isNewOwner = now?.uid !== entry.uid || now.gid !== entry.gid;
-  if (isNewOwner) orUndefined(() => lchownSync(native(path), entry.uid, entry.gid));
-  if (kindOf(now) !== 'link' && (isNewOwner ? describe(path) : now)?.mode !== entry.mode)
-    chmodSync(native(path), entry.mode & 0o7777);
-  if (now?.mtime === entry.mtime) return;
-  // Only its owner may set the time of a shared folder such as /tmp.
-  if (kindOf(now) === 'folder') orUndefined(() => setTime(path, entry.mtime));
-  else setTime(path, entry.mtime);
+  if (now?.uid !== uid) attempt([...DENIED, 'EINVAL'], () => lchownSync(native(path), uid, -1));
+  if (now?.gid !== gid) attempt([...DENIED, 'EINVAL'], () => lchownSync(native(path), -1, gid));
 }
 
-function writeContent(path: string, entry: FileState, flags: number): void {
-  const whole = withFile(path, constants.O_WRONLY | constants.O_NOFOLLOW | flags, (file) =>
-    readSaved(entry, (piece) => writeFileSync(file, piece)),
-  );
+/** The mode without the rights that would now go to another owner or group than before. */
+function safeMode({ mode, uid, gid }: FileState, now: FileState): number {
+  const shared = mode & (mode >> 3) & 0o7;
+  const forGroup = now.gid === gid ? mode : (mode & ~0o77 & ~SET_GROUP) | (shared << 3) | shared;
+  return now.uid === uid ? forGroup : forGroup & ~SET_USER;
+}
+
+export function setModeAndTime(path: string, state: FileState): void {
+  const now = describe(path) as FileState;
+  const mode = safeMode(state, now);
+  if (kindOf(now) !== 'link' && now.mode !== mode) chmodSync(native(path), mode & 0o7777);
+  if (now.mtime === state.mtime) return;
+  // Only its owner may set the time of a shared folder such as /tmp.
+  attempt(kindOf(now) === 'folder' ? DENIED : [], () => setTime(path, state.mtime));
+}
+
+function writeContent(path: string, state: FileState, flags: number): void {
+  const whole = withFile(path, constants.O_WRONLY | constants.O_NOFOLLOW | flags, (file) => writeSaved(state, file));
   if (!whole) throw new Error(`the saved copy of ${path} is damaged`);
 }
 
 /** A running program does not survive being written into. */
 function isBinaryProgram(path: string, { mode }: FileState): boolean {
   const start = Buffer.alloc(512, 1);
-  if (mode & 0o111) orUndefined(() => withFile(path, 'r', (file) => readSync(file, start)));
+  if (mode & 0o111) attempt(UNREACHABLE, () => withFile(path, 'r', (file) => readSync(file, start)));
   return start.includes(0);
 }
 
-/** Writing in place keeps a file's other names, extended attributes and ACL. */
-function canRewrite(path: string, current: FileState | undefined, wanted: FileState): current is FileState {
-  if (!current || kindOf(current) !== 'file' || kindOf(wanted) !== 'file' || wanted.held) return false;
+/** Writing in place keeps a file's other names, and all else that belongs to its inode. */
+export function canRewrite(path: string, current: FileState | undefined, wanted: FileState | undefined): boolean {
+  if (!current || !wanted || kindOf(current) !== 'file' || kindOf(wanted) !== 'file' || wanted.held) return false;
   if (current.links > 1) return wanted.born ? isSameThing(current, wanted) : current.inode === wanted.inode;
-  return [0, current.uid].includes(process.getuid?.() ?? 0) && !isBinaryProgram(path, current);
+  const isOwn = [0, current.uid].includes(process.getuid?.() ?? 0);
+  return current.size <= LARGEST_REWRITTEN_BYTES && !isBinaryProgram(path, current) && isOwn;
 }
 
-export interface Placement {
+interface Placement {
   path: string;
   wanted: FileState;
   /** What is there now, if it may be written into. */
@@ -82,20 +96,19 @@ export interface Placement {
   sibling: string | undefined;
 }
 
+/** A new file is left open to its owner alone. It gets its mode only after its group and its ACL. */
 export function put({ path, wanted, rewritable, draft, sibling }: Placement): void {
-  if (canRewrite(path, rewritable, wanted)) {
-    if (!(rewritable.mode & 0o200)) chmodSync(native(path), rewritable.mode | 0o200);
+  if (rewritable && canRewrite(path, rewritable, wanted)) {
+    if (rewritable.mode !== wanted.mode || !(rewritable.mode & 0o200)) chmodSync(native(path), 0o600);
     writeContent(path, wanted, constants.O_TRUNC);
-    setAttributes(path, wanted);
     return;
   }
   try {
-    const source = wanted.held ? heldPath(wanted.held) : sibling;
-    const isLinked = source !== undefined && orUndefined(() => [linkSync(native(source), native(draft))]);
+    const source = soundLink(wanted) ?? sibling;
+    const isLinked = source !== undefined && attempt(UNLINKABLE, () => [linkSync(native(source), native(draft))]);
     if (kindOf(wanted) === 'link') symlinkSync(native(wanted.content ?? ''), native(draft));
-    else if (kindOf(wanted) === 'fifo') runTool('mkfifo', draft);
+    else if (kindOf(wanted) === 'fifo') runTool('mkfifo', '-m', '600', draft);
     else if (!isLinked) writeContent(draft, wanted, constants.O_CREAT | constants.O_EXCL);
-    setAttributes(draft, wanted);
     renameSync(native(draft), native(path));
   } finally {
     // A rename onto another name of the same file leaves both.

@@ -1,12 +1,11 @@
-// snapshots/ID/metadata.json: a run's changes, and its state while it is in progress.
-import { accessSync, constants, readdirSync, rmSync } from 'node:fs';
+// snapshots/ID/metadata.json: what a run changed, and how far that is undone.
+
+import { rmSync } from 'node:fs';
 import { driftPath } from '../../config/home.ts';
-import { DriftError, errorCode, orUndefined } from '../../core/errors.ts';
-import { readText, replaceFile } from '../../core/files.ts';
-import type { Owner } from '../../core/lock.ts';
-import { type HistoryRow, isRow } from '../history/history.ts';
+import { childrenOf } from '../../core/file-names.ts';
+import { replaceFile } from '../../core/files.ts';
+import type { HistoryRow } from '../history/history.ts';
 import { type FileState, kindOf, sameEntry } from '../snapshot/file-state.ts';
-import type { Root } from '../snapshot/scope.ts';
 import type { Gap } from '../snapshot/survey.ts';
 
 export interface Change {
@@ -34,137 +33,67 @@ export interface Change {
   maybeYours?: boolean;
   /** The same after a shorter run, where it is only worth a warning. */
   unexplained?: boolean;
+  /** The database that it is, or is a journal of. They go back together. */
+  database?: string;
+  /** Whether git has its old content, once that has been asked. */
+  inGit?: boolean;
   /** A folder whose time the command set on purpose. */
   dated?: boolean;
 }
 
 export type Direction = 'undo' | 'redo';
 
+/** By the folder of a repository's data: the size and time of each reference and log in it. */
+export type References = Record<string, Record<string, string>>;
+
 export interface Snapshot {
-  /** The Python Drift's snapshots have none, and only the next three fields. */
-  version?: number;
+  version: number;
   id: string;
+  /** When the run began and ended, for people to read. `sequence` gives the order. */
   timestamp: string;
+  ended: string;
+  sequence: { began: number; ended: number; restored?: number };
+  /** It stays `undoing` or `redoing` if that is cut short. `damaged`: the list of the files as they were was lost. */
+  state: 'done' | 'undoing' | 'redoing' | 'damaged';
+  /** The Python Drift's snapshots have none. */
+  row: HistoryRow | undefined;
   files: Change[];
-  state?: 'saving' | 'running' | 'done';
-  /** The history row, kept here too so that a run which is cut short can still be recorded. */
-  row?: HistoryRow;
-  owner?: Owner;
-  /** The sizes of before.manifest and of the history as the run began. */
-  sizes?: { manifest: number; history: number };
-  roots?: Root[];
-  gaps?: Gap[];
+  gaps: Gap[];
   /** What else the command did, that undo cannot take back. */
-  beyond?: string[];
+  beyond: string[];
   /** Its effects were not fully known, and it was not rehearsed. */
-  blind?: boolean;
+  blind: boolean;
   /** What changed in its scope by the hand of others, and is no part of it. */
-  others?: { path: string; why: string }[] | undefined;
-  /** Why what it changed could not be worked out. */
-  damage?: string;
-  ended?: string;
-  /** Set while an undo or a redo is under way. */
-  restoring?: Direction | undefined;
-  restored?: string | undefined;
-  /** Its command may not have ended, so this is kept for comparing again. */
-  scope?: { roots: Root[]; gaps: Gap[] } | undefined;
+  others: { path: string; why: string }[];
+  /** Of the repositories that it changed, as it left them. */
+  references: References;
   /** The runs that one undo took back share this, and one `redo` returns them. */
-  journey?: string | undefined;
+  group: string | undefined;
 }
 
-export const FORMAT_VERSION = 2;
-
+export const FORMAT_VERSION = 3;
 export const snapshotPath = (id: string, name: string = ''): string => driftPath('snapshots', id, name);
-/** It exists from the start of a run until the run is recorded. */
-export const beforePath = (id: string): string => snapshotPath(id, 'before.manifest');
-
-/** Where that manifest waits, once a run is recorded whose command may not have ended. */
-export const sparePath = (id: string): string => snapshotPath(id, 'spare.manifest');
-
-/** Space that is kept free for the record, in case the command fills the disk. Without it, the command has ended. */
+/** The files as they were. It exists for as long as the run is pending. */
+export const manifestPath = (id: string): string => snapshotPath(id, 'before.manifest');
+/** Space that is kept free for the record, in case the command fills the disk. */
 export const reservePath = (id: string): string => snapshotPath(id, 'reserve');
+export const snapshotIds = (): string[] => childrenOf(driftPath('snapshots'));
 
-/** Names the command's own process, which may outlive the run's owner. */
-export const commandPath = (id: string): string => snapshotPath(id, 'command');
-
-export const markPath = (id: string = ''): string => driftPath('running', id);
-
-export function snapshotIds(): string[] {
-  return orUndefined(() => readdirSync(driftPath('snapshots'))) ?? [];
-}
-
-/** Format 2 adds moves, links and unsaved folders. A record that has none of them stays readable to older releases. */
-function versionFor({ files }: Snapshot): number {
-  return files.some(({ to, before, after }) => to ?? before?.held ?? after?.held ?? before?.unentered) ? 2 : 1;
-}
-
-export function saveSnapshot(snapshot: Snapshot, flush: boolean = true): void {
-  const record = { ...snapshot, version: versionFor(snapshot) };
-  replaceFile(snapshotPath(snapshot.id, 'metadata.json'), `${JSON.stringify(record)}\n`, { flush });
-}
-
-const isPath = (path: unknown): boolean => typeof path === 'string' && path.startsWith('/');
-
-// By hand, because a record may have 100,000 changes, and a schema would double the time to read it.
-function isEntry(entry: FileState | undefined): boolean {
-  if (entry === undefined) return true;
-  return (
-    [entry?.mode, entry?.size, entry?.mtime].every(Number.isFinite) &&
-    /^\w*$/.test(entry.saved?.object ?? '') &&
-    /^([\w-]+\/held\/[\w-]+)?$/.test(entry.held ?? '')
-  );
-}
-
-function isRecord(snapshot: Snapshot | undefined): snapshot is Snapshot {
-  if (typeof snapshot?.timestamp !== 'string') return false;
-  const { files, row, gaps = [], others = [], beyond = [], version = 0 } = snapshot;
-  return (
-    [files, gaps, others, beyond].every(Array.isArray) &&
-    (row === undefined || isRow(row)) &&
-    [...gaps, ...others].every((item) => isPath(item?.path)) &&
-    (version > FORMAT_VERSION
-      ? files.every(Boolean)
-      : files.every(
-          (change) =>
-            isPath(change?.original) && isPath(change.to ?? '/') && isEntry(change.before) && isEntry(change.after),
-        ))
-  );
-}
-
-/** Undefined if there is none, or none that can be read. */
-export function loadSnapshot(id: string): Snapshot | undefined {
-  const snapshot = /^[\w-]+$/.test(id)
-    ? orUndefined<Snapshot>(() => JSON.parse(readText(snapshotPath(id, 'metadata.json')) ?? ''))
-    : undefined;
-  return isRecord(snapshot) ? { ...snapshot, id } : undefined;
-}
-
-/** Why `loadSnapshot` gave nothing. */
-export function absenceOf(id: string): 'expired' | 'damaged' | "another user's" {
-  try {
-    accessSync(snapshotPath(id, 'metadata.json'), constants.R_OK);
-    return 'damaged';
-  } catch (error) {
-    return errorCode(error) === 'EACCES' ? "another user's" : 'expired';
-  }
-}
-
-export function assertReadable({ version = 0, id }: Snapshot): void {
-  if (version > FORMAT_VERSION)
-    throw new DriftError(`The run ${id} was saved by a newer Drift.`, 'Upgrade Drift to use it.');
-}
-
-/** Newest first. */
-export function allSnapshots(): Snapshot[] {
-  const snapshots = snapshotIds().flatMap((id) => loadSnapshot(id) ?? []);
-  return snapshots.sort((a, b) => Date.parse(b.ended ?? b.timestamp) - Date.parse(a.ended ?? a.timestamp));
+export function saveSnapshot(snapshot: Snapshot): void {
+  replaceFile(snapshotPath(snapshot.id, 'metadata.json'), `${JSON.stringify(snapshot)}\n`, { flush: true });
 }
 
 export function removeSnapshot(id: string): void {
   // The record goes first, so that a crash leaves files that nothing refers to, and not the reverse.
   rmSync(snapshotPath(id, 'metadata.json'), { force: true });
-  for (const path of [snapshotPath(id), markPath(id)]) rmSync(path, { recursive: true, force: true });
+  rmSync(snapshotPath(id), { recursive: true, force: true });
 }
+
+export const isRestoring = ({ state }: Snapshot): boolean => state === 'undoing' || state === 'redoing';
+
+/** Whether the run did nothing that its record lacks. */
+export const isWhole = ({ gaps, beyond, others, blind }: Snapshot): boolean =>
+  !blind && gaps.length + beyond.length + others.length === 0;
 
 export const endsOf = ({ original, to }: Change): string[] => (to === undefined ? [original] : [original, to]);
 
@@ -177,18 +106,18 @@ export function isQuiet(change: Change): boolean {
   return !change.dated && isFolderTime(change);
 }
 
-export type UndoState = 'undoable' | 'partly undone' | 'undone' | 'no changes' | 'running' | 'damaged';
+export type UndoState = 'undoable' | 'partly undone' | 'undone' | 'no changes' | 'damaged';
 
 export function canUndo(snapshot: Snapshot): boolean {
   return ['undoable', 'partly undone'].includes(undoState(snapshot));
 }
 
-export function undoState({ state, files, restoring, damage }: Snapshot): UndoState {
-  if (damage) return 'damaged';
-  if (state === 'saving' || state === 'running') return 'running';
+export function undoState(snapshot: Snapshot): UndoState {
+  const { state, files } = snapshot;
+  if (state === 'damaged') return state;
   const changes = files.filter((change) => !isQuiet(change));
   const undone = changes.filter((change) => change.undone).length;
   if (changes.length === 0) return 'no changes';
-  if (restoring || (undone > 0 && undone < changes.length)) return 'partly undone';
+  if (isRestoring(snapshot) || (undone > 0 && undone < changes.length)) return 'partly undone';
   return undone === 0 ? 'undoable' : 'undone';
 }

@@ -1,6 +1,7 @@
 // A command may lock its owner out of what it changed, as `chmod -R 600` does. Undo has to see in all the same.
+
 import { chmodSync } from 'node:fs';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { native } from '../../core/file-names.ts';
 import { describe, type FileState, isFolder, kindOf } from './file-state.ts';
 
@@ -13,10 +14,10 @@ export class Access {
   }
 
   /** Whether it was locked, and now is not. */
-  open(path: string, entry: FileState | undefined = orUndefined(() => describe(path))): boolean {
+  open(path: string, entry: FileState | undefined = attempt(UNREACHABLE, () => describe(path))): boolean {
     const needed = isFolder(entry) ? 0o500 : kindOf(entry) === 'file' ? 0o400 : 0;
     if (!entry || (entry.mode & needed) === needed || entry.uid !== process.getuid?.() || entry.uid === 0) return false;
-    if (!orUndefined(() => [chmodSync(native(path), entry.mode | needed)])) return false;
+    if (!attempt(UNREACHABLE, () => [chmodSync(native(path), entry.mode | needed)])) return false;
     this.modes.set(path, entry.mode);
     return true;
   }
@@ -34,7 +35,7 @@ export class Access {
   }
 
   close(): void {
-    for (const [path, mode] of [...this.modes].reverse()) orUndefined(() => chmodSync(native(path), mode));
+    for (const [path, mode] of [...this.modes].reverse()) attempt(UNREACHABLE, () => chmodSync(native(path), mode));
     this.modes.clear();
   }
 }

@@ -1,10 +1,13 @@
 // What a command does to each file that it changes, which decides the cheapest way to keep that file.
+
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { folded, native } from '../../core/file-names.ts';
 import { ancestors } from '../../core/paths.ts';
 import { type Effects, type FileEffect, isChange } from '../../effects/effects.ts';
+import { refusesLinks } from '../../programs/compressors.ts';
+import { scriptText } from './guessed-roots.ts';
 
 /** How many of the command's effects do each thing to it. */
 export interface OperationCounts {
@@ -15,11 +18,16 @@ export interface OperationCounts {
   /** May write into it, or would refuse it if it had another link, as gzip does. */
   writes: number;
   replaces: number;
+  /** Of `unlinks` and `replaces`, those that fall on it for certain, and not just somewhere in its folder. */
+  sureRemovals: number;
 }
 
 type Placed = FileEffect & { path: string };
 
-const NONE: OperationCounts = { unlinks: 0, alters: 0, writes: 0, replaces: 0 };
+const READS_LINK_COUNT_OR_CTIME =
+  /\s-(links|cmin|ctime|cnewer|newer(c\w|\wc))\s|nlink\b(?<!unlink)|st_ctime|getctime|\bstat\s.*%[hlzZc]/;
+
+const NONE: OperationCounts = { unlinks: 0, alters: 0, writes: 0, replaces: 0, sureRemovals: 0 };
 
 function sum(operations: (OperationCounts | undefined)[]): OperationCounts {
   const total = { ...NONE };
@@ -40,7 +48,7 @@ function operationOf({ action, manner, lossless }: FileEffect): keyof OperationC
 /** The volume that holds `path`, or would hold it. */
 export function volumeOf(path: string): number | undefined {
   for (const place of [path, ...ancestors(path)]) {
-    const stats = orUndefined(() => statSync(native(place), { throwIfNoEntry: false }));
+    const stats = attempt(UNREACHABLE, () => statSync(native(place), { throwIfNoEntry: false }));
     if (stats) return stats.dev;
   }
   return undefined;
@@ -74,10 +82,18 @@ export class FileOperations {
   /** Where each thing goes that is renamed on its volume, and that nothing else in the command touches. */
   readonly carried = new Map<string, string>();
   private readonly byPath = new CountsByPath();
+  /** The command does nothing to files but what is counted here. */
   readonly isKnown: boolean;
+  readonly hasSureRemovals: boolean = false;
+  /** It runs gzip or its like, which refuse a file that has another link. */
+  readonly compresses: boolean;
+  private readonly effects: Effects;
+  private notices: boolean | undefined;
 
   constructor(effects: Effects) {
     this.isKnown = effects.complete && !effects.files.some(({ divertible }) => divertible);
+    this.effects = effects;
+    this.compresses = effects.programs.some(({ program }) => refusesLinks(program));
     const changes = effects.files.filter(
       (file): file is Placed =>
         file.path !== undefined && !file.elsewhere && (isChange(file) || file.lossless === true),
@@ -91,8 +107,12 @@ export class FileOperations {
         moves.push([source, effect]);
         this.byPath.add(source.path, true, this.byPath.atOrInside(effect.path));
       }
+      const operation = operationOf(effect);
+      const isSure = (operation === 'unlinks' || operation === 'replaces') && !effect.partial && !effect.supposing;
+      this.hasSureRemovals ||= isSure;
       for (const path of [effect.path, effect.otherwise, effect.link])
-        if (path !== undefined) this.byPath.add(path, isTree, { ...NONE, [operationOf(effect)]: 1 });
+        if (path !== undefined)
+          this.byPath.add(path, isTree, { ...NONE, [operation]: 1, sureRemovals: Number(isSure) });
     }
     const isAlone = ({ path, glob, partial, link, otherwise, supposing }: Placed): boolean =>
       !(glob ?? partial ?? link ?? otherwise ?? supposing) && totalOf(this.byPath.atOrInside(path)) === 1;
@@ -101,8 +121,19 @@ export class FileOperations {
         this.carried.set(source.path, target.path);
   }
 
-  /** Where the effects are not fully known, anything may be written to. */
-  of(path: string): OperationCounts {
-    return sum([this.byPath.at(path), this.isKnown ? NONE : { ...NONE, writes: 1 }]);
+  at(path: string): OperationCounts {
+    return this.byPath.at(path);
+  }
+
+  /** Whether a further hard link to a file could change what the command does. */
+  get noticesLinks(): boolean {
+    const { programs, supposedPrograms, scripts, complete } = this.effects;
+    if (this.notices !== undefined) return this.notices;
+    const calls = [...programs, ...supposedPrograms].map(({ program, args }) => `${program} ${args.join(' ')}`);
+    const text = [...calls, ...scripts.map(scriptText)].join('\n');
+    // What known programs compress is counted as written to, and so gets no link anyway.
+    this.notices =
+      READS_LINK_COUNT_OR_CTIME.test(text) || (!complete && [...new Set(text.match(/\w+/g))].some(refusesLinks));
+    return this.notices;
   }
 }

@@ -25,8 +25,10 @@ export interface FileState {
   born?: number | undefined;
   /** A file's SHA-256, or a link's target. */
   content?: string | undefined;
+  /** Its extended attributes and ACL, as attributes.ts writes them. Undefined where they were not read. */
+  attributes?: string | undefined;
   saved?: Location | undefined;
-  /** In place of a copy: a hard link to the file itself, by its path below `snapshots/`. */
+  /** A hard link to the file itself, by its path below `snapshots/`. */
   held?: string | undefined;
   /** A folder whose content was not saved. */
   unentered?: boolean;
@@ -89,10 +91,20 @@ export function sameContent(a: FileState, b: FileState): boolean {
   return a.inode === b.inode && a.size === b.size && a.mtime === b.mtime;
 }
 
+export function sameAttributes(a: FileState | undefined, b: FileState | undefined): boolean {
+  return a?.attributes === undefined || b?.attributes === undefined || a.attributes === b.attributes;
+}
+
 /** A folder's time is left out: it moves with every change inside. */
 export function sameEntry(a: FileState | undefined, b: FileState | undefined): boolean {
   if (!a || !b) return a === b;
   // Only root can give a file away, so for others the owner is no part of what is restored.
   const sameOwner = process.getuid?.() !== 0 || (a.uid === b.uid && a.gid === b.gid);
-  return a.mode === b.mode && sameOwner && sameContent(a, b) && (kindOf(a) === 'folder' || a.mtime === b.mtime);
+  return (
+    a.mode === b.mode &&
+    sameOwner &&
+    sameAttributes(a, b) &&
+    sameContent(a, b) &&
+    (kindOf(a) === 'folder' || a.mtime === b.mtime)
+  );
 }

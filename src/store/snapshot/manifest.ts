@@ -1,12 +1,16 @@
 // A manifest has one line for each folder. A folder whose stats are as they were keeps its line, unparsed: that is
 // what makes a repeat snapshot cost little more than the walk.
+
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { driftPath } from '../../config/home.ts';
-import { orUndefined } from '../../core/errors.ts';
-import { childPath } from '../../core/file-names.ts';
+import { attempt, MALFORMED, UNREACHABLE } from '../../core/errors.ts';
+import { childPath, childrenOf, statOf } from '../../core/file-names.ts';
 import { replaceFile } from '../../core/files.ts';
 import { objectPath, StoreWriter } from '../storage/objects.ts';
+import type { Located } from './attributes.ts';
+import { readAttributes } from './attributes.ts';
 import { describe, type FileState, kindOfMode } from './file-state.ts';
 import { FIELD, FIELDS, type Listing, type Survey } from './survey.ts';
 
@@ -27,6 +31,7 @@ type Row = [
   object: number,
   offset: number,
   born?: number,
+  attributes?: string | null,
 ];
 
 const HEADER = 'drift manifest 1\n';
@@ -36,7 +41,7 @@ const WORTH_CACHING = { files: 200, bytes: 1_000_000 };
 
 export const cacheFolder = (): string => driftPath('cache', 'stat');
 const cachePath = (origin: string): string =>
-  `${cacheFolder()}/${createHash('sha256').update(`${process.getuid?.()} ${origin}`).digest('hex').slice(0, 32)}`;
+  `${cacheFolder()}/${createHash('sha256').update(`with attributes ${process.getuid?.()} ${origin}`).digest('hex').slice(0, 32)}`;
 
 function head(line: Buffer): { signature: string; objects: string[]; rowsAt: number } {
   const signatureAt = line.indexOf(TAB) + 1;
@@ -50,7 +55,7 @@ export function entriesIn(line: Buffer | undefined): Map<string, FileState> {
   const { objects, rowsAt } = head(line);
   const rows: Row[] = JSON.parse(line.toString('utf8', rowsAt));
   return new Map(
-    rows.map(([name, mode, size, mtime, ctime, inode, uid, gid, links, content, index, offset, born]) => {
+    rows.map(([name, mode, size, mtime, ctime, inode, uid, gid, links, content, index, offset, born, attributes]) => {
       const object = objects[index];
       return [
         name,
@@ -64,6 +69,7 @@ export function entriesIn(line: Buffer | undefined): Map<string, FileState> {
           gid,
           links,
           born,
+          attributes: attributes ?? undefined,
           content: content || undefined,
           saved: object ? { object, offset } : undefined,
         },
@@ -76,7 +82,10 @@ function lineOf(folder: string, signature: string, entries: [string, FileState][
   const objects = [...new Set(entries.flatMap(([, { saved }]) => saved?.object ?? []))];
   const indexOf = new Map(objects.map((object, index) => [object, index]));
   const rows = entries.map(
-    ([name, { mode, size, mtime, ctime, inode, uid, gid, links, content, saved, born = 0 }]): Row => {
+    ([
+      name,
+      { mode, size, mtime, ctime, inode, uid, gid, links, content, saved, born = 0, attributes = null },
+    ]): Row => {
       return [
         name,
         mode,
@@ -91,27 +100,30 @@ function lineOf(folder: string, signature: string, entries: [string, FileState][
         indexOf.get(saved?.object ?? '') ?? -1,
         saved?.offset ?? 0,
         born,
+        attributes,
       ];
     },
   );
   return Buffer.from(`${JSON.stringify(folder)}\t${signature}\t${objects.join(',')}\t${JSON.stringify(rows)}\n`);
 }
 
-export function objectsIn(manifest: Manifest): string[] {
-  return [...manifest.values()].flatMap((line) => head(line).objects);
+export function objectsIn(manifest: Manifest | undefined): string[] {
+  return [...(manifest?.values() ?? [])].flatMap((line) => head(line).objects);
 }
 
-export function readManifest(path: string): Manifest {
-  const bytes = readFileSync(path);
-  if (bytes.toString('latin1', 0, HEADER.length) !== HEADER || bytes.at(-1) !== NEWLINE)
-    throw new Error(`${path} is damaged`);
-  const manifest: Manifest = new Map();
-  for (let start = HEADER.length; start < bytes.length; ) {
-    const line = bytes.subarray(start, bytes.indexOf(NEWLINE, start) + 1);
-    manifest.set(JSON.parse(line.toString('utf8', 0, line.indexOf(TAB))), line);
-    start += line.length;
-  }
-  return manifest;
+/** Undefined if it is missing or damaged. */
+export function readManifest(path: string): Manifest | undefined {
+  const bytes = attempt(UNREACHABLE, () => readFileSync(path));
+  if (bytes?.toString('latin1', 0, HEADER.length) !== HEADER || bytes.at(-1) !== NEWLINE) return undefined;
+  return attempt(MALFORMED, () => {
+    const manifest: Manifest = new Map();
+    for (let start = HEADER.length; start < bytes.length; ) {
+      const line = bytes.subarray(start, bytes.indexOf(NEWLINE, start) + 1);
+      manifest.set(JSON.parse(line.toString('utf8', 0, line.indexOf(TAB))), line);
+      start += line.length;
+    }
+    return manifest;
+  });
 }
 
 export function writeManifest(path: string, lines: Iterable<Buffer>, flush: boolean): void {
@@ -141,18 +153,17 @@ export interface Known {
   sound: Set<string>;
 }
 
-export function readKnown(path: string): Known {
-  const written = statSync(path).ctimeMs;
+export function readKnown(path: string): Known | undefined {
   const manifest = readManifest(path);
+  if (!manifest) return undefined;
+  const written = statOf(path)?.ctimeMs ?? 0;
   const isSound = (object: string): boolean =>
     (statSync(objectPath(object), { throwIfNoEntry: false })?.ctimeMs ?? Number.POSITIVE_INFINITY) <= written;
   return { manifest, sound: new Set([...new Set(objectsIn(manifest))].filter(isSound)) };
 }
 
 export function cachedKnown(survey: Survey): Known {
-  const caches = [...byOrigin(survey).keys()].flatMap(
-    (origin) => orUndefined(() => readKnown(cachePath(origin))) ?? [],
-  );
+  const caches = [...byOrigin(survey).keys()].flatMap((origin) => readKnown(cachePath(origin)) ?? []);
   return {
     manifest: new Map(caches.flatMap(({ manifest }) => [...manifest])),
     sound: new Set(caches.flatMap(({ sound }) => [...sound])),
@@ -160,8 +171,8 @@ export function cachedKnown(survey: Survey): Known {
 }
 
 export function cachedObjects(): string[] {
-  const caches = (orUndefined(() => readdirSync(cacheFolder())) ?? []).map((name) => `${cacheFolder()}/${name}`);
-  return [...new Set(caches.flatMap((path) => orUndefined(() => objectsIn(readManifest(path))) ?? []))];
+  const caches = childrenOf(cacheFolder()).map((name) => `${cacheFolder()}/${name}`);
+  return [...new Set(caches.flatMap((path) => objectsIn(readManifest(path))))];
 }
 
 export function updateCache(survey: Survey, manifest: Manifest): void {
@@ -174,8 +185,8 @@ export function updateCache(survey: Survey, manifest: Manifest): void {
 }
 
 /** A write in the same tick of the file system's clock would leave the stats as they are. */
-function isTooNew(ctime: number, survey: Survey): boolean {
-  return ctime > survey.startedAt - (ctime % 1000 === 0 ? 2000 : 20);
+function isTooNew(ctime: number, startedAt: number): boolean {
+  return ctime > startedAt - (ctime % 1000 === 0 ? 2000 : 20);
 }
 
 function isUnchanged(entry: FileState, stats: Float64Array, at: number): boolean {
@@ -194,11 +205,20 @@ export interface CaptureOptions {
   known: Known;
   /** Stop saving content, and only describe files, once this much has been read. */
   mostBytes: number;
+  /** By the clock that sets the times of files. */
+  startedAt: number;
+  /** Files whose stats prove nothing. */
+  reread: readonly string[];
+  /** A file that was only described before the run, and is as it was, needs no copy after it either. */
+  isAfterRun?: boolean;
   onBytes?(amount: number): void;
 }
 
 /** Saves what the survey found, and returns its manifest. */
-export function capture(survey: Survey, { known, mostBytes, onBytes }: CaptureOptions): Manifest {
+export function capture(survey: Survey, options: CaptureOptions): Manifest {
+  const { known, mostBytes, startedAt, isAfterRun, onBytes } = options;
+  const [reread, rereadFolders] = [new Set(options.reread), new Set(options.reread.map(dirname))];
+  const read: Located[] = [];
   const writer = new StoreWriter(onBytes);
   const isSound = (object: string): boolean => known.sound.has(object);
   const manifest: Manifest = new Map();
@@ -209,28 +229,37 @@ export function capture(survey: Survey, { known, mostBytes, onBytes }: CaptureOp
     let signature = createHash('sha1').update(names.join('/')).update(stats).digest('base64');
     const line = known.manifest.get(folder);
     const earlier = line && head(line);
-    if (line && earlier?.signature === signature && earlier.objects.every(isSound)) {
+    if (line && earlier?.signature === signature && earlier.objects.every(isSound) && !rereadFolders.has(folder)) {
       manifest.set(folder, line);
       onBytes?.(bytes);
       continue;
     }
-    const reusable = orUndefined(() => entriesIn(line));
+    const reusable = attempt(MALFORMED, () => entriesIn(line));
     const entries = names.flatMap((name, index): [string, FileState][] => {
       const [path, at, old] = [childPath(folder, name), index * FIELDS, reusable?.get(name)];
       const size = stats[at + FIELD.size] as number;
       const isFile = kindOfMode(stats[at + FIELD.mode] as number) === 'file';
-      if (old && isUnchanged(old, stats, at) && (!isFile || (old.saved && isSound(old.saved.object))))
-        return [[name, old]];
-      const saves = isFile && size <= room && !survey.uncopied.has(path);
+      const isKept = !isFile || (old?.saved ? isSound(old.saved.object) : old?.size === 0 && old.content);
+      if (old && isKept && isUnchanged(old, stats, at) && !reread.has(path)) return [[name, old]];
+      const isStillUncopied =
+        isAfterRun &&
+        old &&
+        !old.content &&
+        old.size === size &&
+        old.inode === stats[at + FIELD.inode] &&
+        Math.abs(old.mtime / 1000 - (stats[at + FIELD.mtime] as number)) < 0.002;
+      const saves = isFile && size <= room && !survey.uncopied.has(path) && !isStillUncopied;
       if (saves) room -= size;
-      const entry = (saves ? writer.save(path) : undefined) ?? orUndefined(() => describe(path));
-      if (entry && isTooNew(entry.ctime, survey)) entry.ctime = 0;
+      const entry = (saves ? writer.save(path) : undefined) ?? attempt(UNREACHABLE, () => describe(path));
+      if (entry) read.push([path, entry]);
+      if (entry && (isTooNew(entry.ctime, startedAt) || reread.has(path))) entry.ctime = 0;
       if (!entry || entry.ctime === 0 || (isFile && !entry.content)) signature = '';
       return entry ? [[name, entry]] : [];
     });
     fresh.push({ folder, signature, entries });
   }
   writer.close();
+  readAttributes(read);
   for (const { folder, signature, entries } of fresh) manifest.set(folder, lineOf(folder, signature, entries));
   return manifest;
 }

@@ -1,20 +1,26 @@
-// By what means each file of a scope is kept: a copy, a hard link, nothing because none is needed, or not at all.
-
+// How each file of a scope is kept: by a copy, a hard link, both, nothing because none is needed, or not at all.
 import { driftPath } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
 import { statOf } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
-import { ancestors } from '../../core/paths.ts';
+import { ancestors, isWithin } from '../../core/paths.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
 import type { World } from '../../effects/world.ts';
+import { databaseFiles } from '../changes/databases.ts';
 import { LARGEST_PACKED_BYTES } from '../storage/objects.ts';
+import { unnamedCredentials } from './credentials.ts';
 import { type FileOperations, totalOf, volumeOf } from './file-operations.ts';
 import { anchored, finished, type Root } from './scope.ts';
-import { type Budget, type Survey, type Surveyed, survey, surveyed } from './survey.ts';
+import { type Budget, type Gap, isDependency, type Survey, type Surveyed, survey, surveyed } from './survey.ts';
 
 const MEGABYTE = 1_000_000;
 /** Links that lead to further links are followed this often. */
 const MOST_HOPS = 4;
+/** A link changes a file's ctime, so the next snapshot has to read it again. */
+const MOST_RELINKED_BYTES = 20 * MEGABYTE;
+
+/** A copy beside the link is safe from a process that still has the file open. It is made where it costs little. */
+const MOST_KEPT_TWICE = 1000;
 
 export function budgetOf(settings: Settings): Budget {
   return {
@@ -25,63 +31,137 @@ export function budgetOf(settings: Settings): Budget {
 
 /** What the links lead to, in the roots that are written through them, and is not itself in such a root. */
 function rootsBeyondLinks(roots: readonly Root[], found: Survey, world: World): Root[] {
-  const porous = new Set(roots.filter(({ throughLinks }) => throughLinks).map(({ path }) => path));
-  const isInPorous = (path: string): boolean => [path, ...ancestors(path)].some((place) => porous.has(place));
+  const followed = new Set(roots.filter(({ throughLinks }) => throughLinks).map(({ path }) => path));
+  const isFollowed = (path: string): boolean => [path, ...ancestors(path)].some((place) => followed.has(place));
   const targets = new Set<string>();
-  for (const { path, kind } of porous.size > 0 ? surveyed(found) : [])
-    if (kind === 'link' && isInPorous(path)) targets.add(physicalPath(path));
+  for (const { path, kind } of followed.size > 0 ? surveyed(found) : [])
+    if (kind === 'link' && isFollowed(path)) targets.add(physicalPath(path));
   const beyond = [...targets].map((path) => anchored({ path, reach: 'area', throughLinks: true }));
   return finished(
-    beyond.filter(({ path }) => !isInPorous(path)),
+    beyond.filter(({ path }) => !isFollowed(path)),
     world,
   );
 }
 
-/** Undo cannot reach a file's other names once the name that it knows has gone. */
+/** Undo cannot reach a file's other names once it has been changed, and the name that undo knows has gone. */
 function markOtherNames(found: Survey, operations: FileOperations): void {
   const byInode = new Map<number, Surveyed[]>();
-  for (const file of surveyed(found)) if (file.kind === 'file' && file.links > 1) append(byInode, file.inode, file);
+  for (const file of found.withOtherNames) append(byInode, file.inode, file);
   for (const names of byInode.values()) {
     if (names.length === names[0]?.links) continue;
-    const all = names.map(({ path }) => operations.of(path));
+    const all = names.map(({ path }) => operations.at(path));
     const isChanged = all.some(({ writes, alters }) => writes + alters > 0);
     if (isChanged && all.some((counts) => totalOf(counts) > 1 || counts.unlinks > 0))
       found.gaps.push(...names.map(({ path }) => ({ path, why: 'other-names' as const })));
   }
 }
 
-/** A link stays on its volume, and Linux lets only a file's owner make one. */
-function canLink(path: string, volume: number | undefined): boolean {
-  const stats = statOf(path);
-  return stats?.dev === volume && [0, stats?.uid].includes(process.getuid?.());
-}
+class SaveMethods {
+  private readonly found: Survey;
+  private readonly operations: FileOperations;
+  private readonly unreadable: Set<string>;
+  private readonly volume = volumeOf(driftPath());
+  private listed: Surveyed[] | undefined;
 
-function chooseSaveMethods(found: Survey, operations: FileOperations, mostBytes: number): void {
-  const unreadable = new Set(found.gaps.filter(({ why }) => why === 'unreadable').map(({ path }) => path));
-  if (found.bytes <= mostBytes && unreadable.size + operations.carried.size === 0) return;
-  const files = [...surveyed(found)].filter(({ kind }) => kind === 'file');
-  const leaveUncopied = ({ path, size }: Surveyed): void => {
-    found.uncopied.add(path);
-    if (!unreadable.has(path)) found.bytes -= size;
-  };
-  const copied = (): Surveyed[] => files.filter(({ path }) => !found.uncopied.has(path));
-  for (const file of files)
-    if (operations.carried.has(file.path) && file.links === 1 && file.size > LARGEST_PACKED_BYTES) leaveUncopied(file);
-
-  const [volume, isOver] = [volumeOf(driftPath()), found.bytes > mostBytes];
-  for (const file of copied().filter(({ path, size }) => (isOver && size > 0) || unreadable.has(path))) {
-    const { writes, replaces, unlinks } = operations.of(file.path);
-    if (writes > 0 || (unlinks > 0 ? !canLink(file.path, volume) : replaces > 0)) continue;
-    leaveUncopied(file);
-    if (unlinks > 0) found.linked.push(file.path);
+  constructor(found: Survey, operations: FileOperations) {
+    this.found = found;
+    this.operations = operations;
+    this.unreadable = new Set(found.gaps.filter(({ why }) => why === 'unreadable').map(({ path }) => path));
   }
-  found.gaps = found.gaps.filter(({ path }) => !found.uncopied.has(path));
 
-  for (const file of copied().sort((a, b) => b.size - a.size)) {
-    if (found.bytes <= mostBytes) break;
-    if (unreadable.has(file.path)) continue;
-    leaveUncopied(file);
-    found.gaps.push({ path: file.path, why: 'too-large' });
+  /** Most runs need no decision for any single file, and listing them all takes time. */
+  private copied(): Surveyed[] {
+    this.listed ??= [...surveyed(this.found)].filter(({ kind }) => kind === 'file');
+    return this.listed.filter(({ path }) => !this.found.uncopied.has(path));
+  }
+
+  private leaveUncopied({ path, size }: Surveyed): void {
+    this.found.uncopied.add(path);
+    if (!this.unreadable.has(path)) this.found.bytes -= size;
+  }
+
+  /** A link stays on its volume, and Linux lets only a file's owner make one. */
+  private link({ path, links }: Surveyed): boolean {
+    const { found, operations } = this;
+    if (found.linked.has(path)) return true;
+    if (operations.noticesLinks || (links > 1 && operations.compresses)) return false;
+    const stats = statOf(path);
+    if (stats?.dev !== this.volume || ![0, stats?.uid].includes(process.getuid?.())) return false;
+    found.linked.add(path);
+    return true;
+  }
+
+  /** Keeps a file without a copy, as far as that can be done. `why` is the gap that is left if it cannot. */
+  private doWithoutCopy(file: Surveyed, why: Gap['why']): void {
+    const { found, operations } = this;
+    const { writes, replaces, unlinks } = operations.at(file.path);
+    const isProved = operations.isKnown && writes + replaces === 0;
+    this.leaveUncopied(file);
+    if (isProved && unlinks === 0) return;
+    const isLinked = writes === 0 && this.link(file);
+    if (!(isLinked && isProved)) found.gaps.push({ path: file.path, why: isLinked ? 'link-only' : why });
+  }
+
+  /** So that it comes back as the same file. `mayWait` says that others can write to it before the command starts. */
+  linkWhatLosesItsName(mayWait: boolean): void {
+    const { operations } = this;
+    const files = operations.hasSureRemovals ? this.copied() : [];
+    const paths = new Set(files.map(({ path }) => path));
+    for (const file of files) {
+      const { path, size, links } = file;
+      const { writes, alters, replaces, sureRemovals } = operations.at(path);
+      if (operations.carried.has(path)) {
+        if (links === 1 && size > LARGEST_PACKED_BYTES) this.leaveUncopied(file);
+      } else if (sureRemovals > 0 && writes === 0 && this.link(file)) {
+        const isOnlyRemoved = operations.isKnown && alters + replaces === 0 && links === 1;
+        const isDatabase = databaseFiles(path, (other) => paths.has(other)).length > 0;
+        if (
+          isOnlyRemoved &&
+          !isDatabase &&
+          (size > LARGEST_PACKED_BYTES || (!mayWait && files.length > MOST_KEPT_TWICE))
+        )
+          this.leaveUncopied(file);
+      }
+    }
+  }
+
+  /** A copy could not be joined to those names again. */
+  linkFilesWithOtherNames(): void {
+    let room = MOST_RELINKED_BYTES;
+    for (const file of this.found.withOtherNames.toSorted((a, b) => a.size - b.size)) {
+      const { writes, replaces, unlinks } = this.operations.at(file.path);
+      const mayLoseName = !this.operations.isKnown || replaces + unlinks > 0;
+      if (!mayLoseName || writes > 0 || isDependency(file.path) || file.path.includes('/.git/')) continue;
+      room -= Math.max(file.size, 20_000);
+      if (room > 0) this.link(file);
+    }
+  }
+
+  leaveUnread(credentials: readonly string[]): void {
+    const { found, unreadable, operations } = this;
+    if (unreadable.size + credentials.length + found.evicted.size === 0) return;
+    const files = new Set(this.listed?.map(({ path }) => path) ?? this.copied().map(({ path }) => path));
+    found.gaps = found.gaps.filter(({ path, why }) => why !== 'unreadable' || !files.has(path));
+    for (const file of this.copied()) {
+      if (unreadable.has(file.path)) this.doWithoutCopy(file, 'unreadable');
+      else if (credentials.some((store) => isWithin(file.path, store))) this.doWithoutCopy(file, 'credentials');
+      // A program that writes to it downloads it anyway.
+      else if (found.evicted.has(file.path) && operations.at(file.path).writes === 0) this.doWithoutCopy(file, 'cloud');
+    }
+  }
+
+  /** First those that lose nothing by it, then those that are not known to be written into, and the largest first. */
+  fitInto(mostBytes: number): void {
+    const { found, operations } = this;
+    const need = ({ path }: Surveyed): number => {
+      const { writes, replaces } = operations.at(path);
+      return writes + replaces > 0 ? 2 : operations.isKnown ? 0 : 1;
+    };
+    const files = found.bytes > mostBytes ? this.copied().map((file) => ({ file, need: need(file) })) : [];
+    for (const { file } of files.sort((a, b) => a.need - b.need || b.file.size - a.file.size)) {
+      if (found.bytes <= mostBytes) return;
+      if (file.size > 0) this.doWithoutCopy(file, 'too-large');
+    }
   }
 }
 
@@ -90,19 +170,26 @@ export function surveyScope(
   named: readonly Root[],
   operations: FileOperations,
   { settings, world }: { settings: Settings; world: World },
+  mayWait: boolean,
 ): { roots: Root[]; survey: Survey } {
   const budget = budgetOf(settings);
-  const roots = [...named];
+  const wanted = [...named];
   for (let hop = 0; ; hop++) {
-    const found = survey(roots, budget, physicalPath(driftPath()));
-    const beyond = rootsBeyondLinks(roots, found, world);
+    const credentials = unnamedCredentials(wanted, operations, world);
+    const found = survey(credentials.roots, budget, physicalPath(driftPath()));
+    const beyond = rootsBeyondLinks(wanted, found, world);
     if (beyond.length > 0 && hop < MOST_HOPS) {
-      roots.push(...beyond);
+      wanted.push(...beyond);
       continue;
     }
     found.gaps.push(...beyond.filter(({ around }) => !around).map(({ path }) => ({ path, why: 'too-many' as const })));
-    chooseSaveMethods(found, operations, budget.bytes);
+    found.gaps.push(...credentials.gaps);
+    const methods = new SaveMethods(found, operations);
+    methods.leaveUnread(credentials.removed);
+    methods.linkWhatLosesItsName(mayWait);
+    methods.linkFilesWithOtherNames();
+    methods.fitInto(budget.bytes);
     if (operations.isKnown) markOtherNames(found, operations);
-    return { roots, survey: found };
+    return { roots: credentials.roots, survey: found };
   }
 }

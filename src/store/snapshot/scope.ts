@@ -1,32 +1,32 @@
 // Which paths a snapshot covers.
-import { statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { orUndefined } from '../../core/errors.ts';
-import { readText } from '../../core/files.ts';
+
+import { basename, dirname } from 'node:path';
+import { childrenOf } from '../../core/file-names.ts';
+import { append } from '../../core/lists.ts';
 import { ancestors, isWithin } from '../../core/paths.ts';
-import { analyse } from '../../effects/analyse.ts';
 import { type Effects, type FileEffect, isChange } from '../../effects/effects.ts';
-import { entryPath, isDirectory, physicalPath } from '../../effects/files/locate.ts';
-import { expandGlob } from '../../effects/shell/glob.ts';
+import { entryPath, exists, isDirectory, physicalPath } from '../../effects/files/locate.ts';
+import { possibleMatches } from '../../effects/shell/glob.ts';
 import type { World } from '../../effects/world.ts';
+import { databaseFiles } from '../changes/databases.ts';
 
 export interface Root {
   path: string;
   /**
    * `entry` is the path alone, and `tree` all below it too.
-   * `area` is a tree of which only a part will change, so its dependency folders are not worth a long wait.
+   * `area` is a tree of which only a part will change. `children` is a folder with the names that lie directly in it.
    */
-  reach: 'entry' | 'tree' | 'area';
+  reach: 'entry' | 'tree' | 'area' | 'children';
   /** Only the names in `path` that match this glob. */
   pattern?: string;
   /** Nothing points here; it is saved because the effects are not fully known. */
   guessed?: boolean;
+  /** It is a guess, but one that the command line itself names. */
+  mentioned?: boolean;
   /** It is only the folder around another root, kept for its modification time. */
   around?: boolean;
   /** It is renamed to this, and nothing else happens to it, so there is no need to look inside. */
   carriedTo?: string;
-  /** Files are deleted in this area, so its dependency folders are worth the wait after all. */
-  thorough?: boolean | undefined;
   /** What the links in it lead to may change too. */
   throughLinks?: boolean | undefined;
   /** Folders in it that the command leaves alone. */
@@ -41,17 +41,16 @@ export interface Touched {
   tree: boolean;
 }
 
-const LARGEST_SCRIPT_BYTES = 90_000;
+const MOST_PROBED = 20;
 const NO_FILES = /^\/(proc|sys|dev(?!\/shm))(\/|$)/;
 
-function rootsOfEffect(effect: FileEffect): Root[] {
+export function rootsOfEffect(effect: FileEffect): Root[] {
   const { path, link, otherwise, glob, tree, partial, elsewhere, throughLinks, spares, action } = effect;
   if (path === undefined || elsewhere) return [];
   const reach = partial ? 'area' : tree || glob !== undefined ? 'tree' : 'entry';
   const [first] = glob?.split('/', 1) ?? [];
   const own: Root = { path, reach, throughLinks, spares };
   if (first !== undefined && !first.includes('**')) own.pattern = first;
-  if (partial && action === 'delete') own.thorough = true;
   // A search that was not replayed may hand links to a program that follows them.
   if (glob?.includes('**') && action !== 'delete' && action !== 'move') own.throughLinks = true;
   return [
@@ -75,7 +74,7 @@ function linkedRoots({ action, path, glob, tree, elsewhere }: FileEffect): Root[
     .map((_, index) => segments.slice(0, index + 1).join('/'))
     .slice(0, follows ? undefined : -1);
   return prefixes.flatMap((prefix) =>
-    (expandGlob(prefix, path, Number.POSITIVE_INFINITY) ?? []).flatMap((name): Root[] => {
+    possibleMatches(prefix, path).flatMap((name): Root[] => {
       const target = physicalPath(`${path}/${name}`);
       return target === entryPath(`${path}/${name}`)
         ? []
@@ -84,27 +83,18 @@ function linkedRoots({ action, path, glob, tree, elsewhere }: FileEffect): Root[
   );
 }
 
-/** Paths that a local script names. They only add: what the script really does stays unknown. */
-function rootsOfScript(script: string, world: World): Root[] {
-  const stats = orUndefined(() => statSync(script));
-  const text = (stats?.isFile() && stats.size < LARGEST_SCRIPT_BYTES && orUndefined(() => readText(script))) || '';
-  if (text.includes('\0')) return [];
-  const isShell = /^#!.*\b(ba|z|da)?sh\b/.test(text) || script.endsWith('sh');
-  const asShell = isShell
-    ? analyse([text], { ...world, replay: undefined })
-        .files.filter(isChange)
-        .flatMap(rootsOfEffect)
-    : [];
-  const inHome = [...text.matchAll(/(?:~|\$[({]?HOME[)}]?"?)\/([\w.@+/-]+)/g)].map(([, below = '']) =>
-    resolve(world.home, below),
-  );
-  const quoted = [...text.matchAll(/["']((?:\.\.)?\/[\w.@+/ -]+)["']/g)].map(([, path = '']) =>
-    resolve(world.cwd, path),
-  );
-  const mentioned = [...inHome, ...quoted]
-    .map((path) => physicalPath(path))
-    .filter((path) => isWithin(path, world.home) && path !== world.home);
-  return [...asShell.filter(({ path }) => path !== '/'), ...mentioned.map((path): Root => ({ path, reach: 'area' }))];
+/** The journals of the databases among the roots. Many roots in one folder share one listing of it. */
+function journalRoots(roots: readonly Root[]): Root[] {
+  const byFolder = new Map<string, Root[]>();
+  for (const root of roots)
+    if (root.pattern === undefined && root.reach !== 'area') append(byFolder, dirname(root.path), root);
+  return [...byFolder].flatMap(([folder, own]) => {
+    const listed = own.length > MOST_PROBED ? new Set(childrenOf(folder)) : undefined;
+    const isThere = (path: string): boolean => listed?.has(basename(path)) ?? exists(path);
+    return own.flatMap(({ path }) =>
+      databaseFiles(path, isThere).map((file): Root => ({ path: file, reach: 'entry', guessed: true })),
+    );
+  });
 }
 
 /** A path that does not exist yet is watched from the first of its folders that is missing too. */
@@ -120,7 +110,7 @@ const isSavable = ({ path }: Root, world: World): boolean => !isWithin(path, wor
 export function finished(roots: readonly Root[], world: World): Root[] {
   const wanted = roots.filter((root) => isSavable(root, world));
   const around = wanted
-    .filter(({ guessed, around }) => !guessed && !around)
+    .filter(({ guessed, mentioned, around }) => (!guessed || mentioned) && !around)
     .map(({ path }): Root => ({ path: dirname(path), reach: 'entry', around: true }));
   return [...new Map([...wanted, ...around].map((root) => [JSON.stringify(root), root])).values()];
 }
@@ -130,17 +120,17 @@ export interface Additions {
   touched: readonly Touched[];
   carried: ReadonlyMap<string, string>;
   /** Where to look for what the effects leave unknown. */
-  areas: readonly Pick<Root, 'path' | 'thorough'>[];
+  guessed: readonly Root[];
   omitted: readonly string[];
 }
 
 export function scopeOf(effects: Effects, more: Additions, world: World): Root[] {
   const roots: Root[] = [
     ...effects.files.filter(isChange).flatMap((file) => [...rootsOfEffect(file), ...linkedRoots(file)]),
-    ...(more.areas.length > 0 ? effects.scripts : []).flatMap((script) => rootsOfScript(script, world)),
     ...more.touched.map(({ path, tree }): Root => ({ path, reach: tree ? 'tree' : 'entry' })),
-    ...more.areas.map((area): Root => ({ ...area, reach: 'area', guessed: true })),
+    ...more.guessed,
   ];
+  roots.push(...journalRoots(roots));
   const ends = new Set([...more.carried].flat());
   const carried = [...more.carried].flatMap(([path, carriedTo]): Root[] => [
     { path, reach: 'entry', carriedTo },

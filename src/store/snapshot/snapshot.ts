@@ -1,111 +1,76 @@
-// A snapshot's life: opened before a command runs, and closed after it, perhaps by another process.
-import { rmSync, statfsSync, statSync, truncateSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { driftPath, ensureDriftHome } from '../../config/home.ts';
+// Saves a scope before a command runs, and compares it afterwards, perhaps in another process.
+
+import { statfsSync, statSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { driftPath } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
-import { orUndefined } from '../../core/errors.ts';
-import { type Owner, ownerOf } from '../../core/lock.ts';
+import { attempt, DISK_FULL, UNREACHABLE } from '../../core/errors.ts';
+import { statOf } from '../../core/file-names.ts';
 import { ancestors } from '../../core/paths.ts';
-import type { Reporter } from '../../core/reporter.ts';
-import { physicalPath } from '../../effects/files/locate.ts';
-import { attributed } from '../changes/authorship.ts';
+import { openForWriting } from '../../core/processes.ts';
+import { exists, physicalPath } from '../../effects/files/locate.ts';
 import { changesBetween } from '../changes/compare.ts';
-import { type HistoryRow, historyBytes } from '../history/history.ts';
-import {
-  beforePath,
-  commandPath,
-  FORMAT_VERSION,
-  removeSnapshot,
-  reservePath,
-  type Snapshot,
-  saveSnapshot,
-} from '../runs/record.ts';
-import { markUnsettled } from '../runs/unsettled.ts';
-import { hold, releaseUnneeded, withHeld } from '../storage/hard-links.ts';
-import { LARGEST_PACKED_BYTES, usingStore } from '../storage/objects.ts';
+import { type Change, endsOf, manifestPath, snapshotPath } from '../runs/record.ts';
+import type { Baseline } from '../runs/run.ts';
+import { fileSystemTime } from '../runs/time.ts';
+import { linkerFor, withHeld } from '../storage/hard-links.ts';
+import { LARGEST_PACKED_BYTES } from '../storage/objects.ts';
 import { type Access, withAccess } from './access.ts';
-import { describe } from './file-state.ts';
-import { cachedKnown, capture, type Known, readKnown, updateCache, writeManifest } from './manifest.ts';
+import type { FileState, Kind } from './file-state.ts';
+import { describe, isUnsaved, kindOf } from './file-state.ts';
+import type { Manifest } from './manifest.ts';
+import { cachedKnown, capture, entriesIn, type Known, readKnown, updateCache, writeManifest } from './manifest.ts';
 import { budgetOf } from './save-methods.ts';
 import type { Root } from './scope.ts';
-import { type Gap, type Survey, survey } from './survey.ts';
+import { type Gap, type Survey, survey, surveyed } from './survey.ts';
 
 /** A run may add files, so the survey after it may go this much further. */
 const GROWTH = 3;
-const RESERVE_BYTES = 64 << 10;
+/** Up to this much is read again after the run, which is quicker than asking which files are open. */
+const ALWAYS_REREAD = { files: 100, bytes: 1_000_000 };
+const LARGEST_REREAD_BYTES = 100_000_000;
 
-export interface Opening {
-  row: HistoryRow & { id: string };
-  owner: Owner;
-  roots: Root[];
-  survey: Survey;
-  beyond: string[];
-  blind: boolean;
+/** A write through a memory map may change none of a file's times, so the stats of these prove nothing. */
+function filesToReread(found: Survey): string[] {
+  if (found.bytes === 0) return [];
+  const isCopied = (path: string): boolean => found.listings.has(dirname(path)) && !found.uncopied.has(path);
+  if (found.files <= ALWAYS_REREAD.files && found.bytes <= ALWAYS_REREAD.bytes)
+    return [...surveyed(found)].filter(({ kind, path }) => kind === 'file' && isCopied(path)).map(({ path }) => path);
+  return [...openForWriting(isCopied)]
+    .filter(([path, { reads }]) => reads && (statOf(path)?.size ?? 0) <= LARGEST_REREAD_BYTES)
+    .map(([path]) => path);
 }
 
 /** When this returns, all that the survey covers is safe on disk. */
-export async function openSnapshot(
-  { row, owner, roots, survey: found, beyond, blind }: Opening,
-  reporter: Reporter,
-): Promise<Snapshot> {
-  ensureDriftHome();
-  const { id, timestamp } = row;
-  const { gaps } = found;
-  const snapshot: Snapshot = {
-    version: FORMAT_VERSION,
-    id,
-    timestamp,
-    files: [],
-    state: 'saving',
-    row,
-    // The command's runner may go on without a Drift that is killed while it saves.
-    owner: { ...owner, pid: process.pid, birth: owner.pid === process.pid ? owner.birth : undefined },
-    roots,
-    gaps,
-    beyond,
-    blind,
-  };
-  const bar = reporter.progress('Saving for undo', found.bytes);
-  let done = 0;
-  const onBytes = (amount: number): void => {
-    done += amount;
-    bar.update(done);
-  };
-  try {
-    await usingStore(() => {
-      markUnsettled(id);
-      writeManifest(beforePath(id), [], false);
-      saveSnapshot(snapshot, false);
-      const history = historyBytes();
-      const manifest = capture(found, { known: cachedKnown(found), mostBytes: Number.POSITIVE_INFINITY, onBytes });
-      for (const path of found.linked) {
-        const file = describe(path);
-        if (file) hold(id, path, file.inode);
-      }
-      writeManifest(beforePath(id), manifest.values(), true);
-      writeFileSync(reservePath(id), Buffer.alloc(RESERVE_BYTES, 1), { mode: 0o600 });
-      Object.assign(snapshot, { state: 'running', owner, sizes: { manifest: statSync(beforePath(id)).size, history } });
-      saveSnapshot(snapshot);
-    });
-    return snapshot;
-  } catch (error) {
-    orUndefined(() => removeSnapshot(id));
-    throw error;
-  } finally {
-    bar.end();
+export function saveScope(
+  id: string,
+  found: Survey,
+  onBytes: (amount: number) => void,
+): Pick<Baseline, 'gaps' | 'spareLinks' | 'reread' | 'manifestBytes' | 'savedAt'> {
+  const [savedAt, reread] = [fileSystemTime(), filesToReread(found)];
+  const known = cachedKnown(found);
+  const manifest = capture(found, { known, mostBytes: Number.POSITIVE_INFINITY, startedAt: savedAt, reread, onBytes });
+  const link = linkerFor(id);
+  const unlinked = [...found.linked].filter((path) => {
+    const state = attempt(UNREACHABLE, () => describe(path));
+    return state && !link(path, state.inode) && found.uncopied.has(path);
+  });
+  if (unlinked.length > 0) {
+    // The file system has refused a link that was to stand in for a copy.
+    const others = [...found.uncopied].filter((path) => !unlinked.includes(path));
+    const linked = new Set([...found.linked].filter((path) => !unlinked.includes(path)));
+    return saveScope(id, { ...found, uncopied: new Set(others), linked }, onBytes);
   }
+  writeManifest(manifestPath(id), manifest.values(), true);
+  const spareLinks = [...found.linked].filter((path) => !found.uncopied.has(path));
+  return { gaps: found.gaps, spareLinks, reread, manifestBytes: statSync(manifestPath(id)).size, savedAt };
 }
 
-/** The run then stays open for as long as that process lives, whatever becomes of Drift. */
-export function noteCommand(id: string, pid: number): void {
-  writeFileSync(commandPath(id), JSON.stringify(ownerOf(pid)), { mode: 0o600 });
-}
-
-const isFolderGap = ({ why }: Gap): boolean => ['dependencies', 'cloud', 'too-many', 'unreadable'].includes(why);
-const pathsOf = (gaps: readonly Gap[]): string[] => gaps.map(({ path }) => path);
+const pathsOf = (gaps: readonly Gap[], ...causes: Gap['why'][]): string[] =>
+  gaps.filter(({ why }) => causes.includes(why)).map(({ path }) => path);
 
 function roomForResults(settings: Settings): number {
-  const disk = statfsSync(dirname(beforePath('')));
+  const disk = statfsSync(driftPath());
   return Math.min(budgetOf(settings).bytes / 8, (disk.bavail * disk.bsize) / 4);
 }
 
@@ -113,60 +78,64 @@ function surveyAfter(roots: readonly Root[], leftOut: Set<string>, settings: Set
   const budget = { files: settings.snapshot_max_files * GROWTH, bytes: Number.POSITIVE_INFINITY };
   for (;;) {
     const found = survey(roots, budget, physicalPath(driftPath()), leftOut);
-    const locked = pathsOf(found.gaps.filter(({ why, path }) => why === 'unreadable' && !leftOut.has(path)));
+    const locked = pathsOf(found.gaps, 'unreadable').filter((path) => !leftOut.has(path));
     const onTheWay = new Set(locked.flatMap((path) => [...ancestors(path).reverse(), path]));
     if (![...onTheWay].map((path) => access.open(path)).includes(true)) return found;
   }
 }
 
-function difference(snapshot: Snapshot, known: Known, settings: Settings, access: Access): Partial<Snapshot> {
-  const { id, roots = [], gaps = [] } = snapshot;
+/** Of what was not saved, all but the files that turned out to need no copy. */
+function remainingGaps(gaps: readonly Gap[], changes: readonly Change[], before: Manifest): Gap[] {
+  const byPath = new Map(changes.filter((change) => change.before).map((change) => [change.original, change]));
+  const touched = new Set(changes.flatMap(endsOf));
+  const listings = new Map<string, Map<string, FileState>>();
+  const kindBefore = (path: string): Kind | undefined => {
+    if (!listings.has(dirname(path))) listings.set(dirname(path), entriesIn(before.get(dirname(path))));
+    return kindOf(listings.get(dirname(path))?.get(basename(path)));
+  };
+  return gaps.filter(({ path, why }) => {
+    if (why === 'diverted') return !touched.has(path) || physicalPath(path) !== path;
+    if (why === 'special') return kindOf(attempt(UNREACHABLE, () => describe(path))) !== 'special';
+    if (why === 'other-names' || kindBefore(path) !== 'file') return true;
+    const change = byPath.get(path);
+    return change?.before !== undefined && isUnsaved(change.before) && !change.intact;
+  });
+}
+
+function difference(id: string, baseline: Baseline, known: Known, settings: Settings, access: Access): Comparison {
+  const { roots, gaps, reread } = baseline;
   const arrivals = roots.flatMap(({ carriedTo }) => carriedTo ?? []);
-  const leftOut = new Set([...pathsOf(gaps.filter(isFolderGap)), ...arrivals]);
+  const leftOut = new Set([...pathsOf(gaps, 'cloud', 'too-many', 'unreadable'), ...arrivals]);
   const found = surveyAfter(roots, leftOut, settings, access);
-  found.uncopied = new Set(
-    arrivals.filter((path) => (orUndefined(() => describe(path))?.size ?? 0) > LARGEST_PACKED_BYTES),
-  );
+  const isLarge = (path: string): boolean => (statOf(path)?.size ?? 0) > LARGEST_PACKED_BYTES;
+  found.uncopied = new Set([...arrivals.filter(isLarge), ...pathsOf(gaps, 'credentials'), ...found.evicted]);
   // New content is saved for `diff` and the cache. Undo does not need it, and saves the rest when it comes to it.
-  const after = capture(found, { known, mostBytes: roomForResults(settings) });
+  const mostBytes = roomForResults(settings);
+  const after = capture(found, { known, mostBytes, startedAt: fileSystemTime(), reread, isAfterRun: true });
   const newGaps = found.gaps.filter(
     ({ path, why }) => why === 'too-many' || (why === 'unreadable' && known.manifest.has(path)),
   );
+  const unsaved = new Set(pathsOf(gaps, 'cloud', 'too-many', 'unreadable', 'too-large', 'link-only', 'credentials'));
   const changes = changesBetween(known.manifest, after, {
     roots,
-    unsaved: new Set(pathsOf(gaps.filter((gap) => isFolderGap(gap) || gap.why === 'too-large'))),
-    unseen: new Set([...leftOut, ...pathsOf(newGaps)]),
+    unsaved,
+    unseen: new Set([...leftOut, ...newGaps.map(({ path }) => path)]),
     realModes: access.realModes,
   });
-  if (!access.isUsed) orUndefined(() => updateCache(found, after));
-  const kept = changes.map((change) => withHeld(id, change));
-  return { ...attributed(kept, snapshot, settings.long_run_seconds), gaps: [...gaps, ...newGaps] };
+  if (!access.isUsed) attempt(DISK_FULL, () => updateCache(found, after));
+  const hasLinks = exists(snapshotPath(id, 'held'));
+  const kept = hasLinks ? changes.map((change) => withHeld(id, change, unsaved.has(change.original))) : changes;
+  return { changes: kept, gaps: [...remainingGaps(gaps, kept, known.manifest), ...newGaps] };
 }
 
-/** Compares the scope with how it was, and keeps the difference. It can be repeated if it is cut short. */
-export async function closeSnapshot(snapshot: Snapshot, row: HistoryRow, settings: Settings): Promise<Snapshot> {
-  const { id, sizes } = snapshot;
-  orUndefined(() => truncateSync(reservePath(id)));
-  try {
-    return await usingStore(() => {
-      const isWhole = !sizes || statSync(beforePath(id), { throwIfNoEntry: false })?.size === sizes.manifest;
-      const known = isWhole ? orUndefined(() => readKnown(beforePath(id))) : undefined;
-      const outcome = known
-        ? withAccess((access) => difference(snapshot, known, settings, access))
-        : { damage: 'its list of the files as they were is damaged' };
-      const closed: Snapshot = {
-        ...snapshot,
-        ...outcome,
-        state: 'done',
-        row,
-        roots: undefined,
-        ended: new Date().toISOString(),
-      };
-      saveSnapshot(closed);
-      if (known && !closed.scope) releaseUnneeded(closed);
-      return closed;
-    });
-  } finally {
-    for (const path of [reservePath(id), commandPath(id)]) rmSync(path, { force: true });
-  }
+interface Comparison {
+  changes: Change[];
+  gaps: Gap[];
+}
+
+/** How the scope differs from what was saved. Undefined if the list of that is damaged. */
+export function compareScope(id: string, baseline: Baseline, settings: Settings): Comparison | undefined {
+  const isWhole = statOf(manifestPath(id))?.size === baseline.manifestBytes;
+  const known = isWhole ? readKnown(manifestPath(id)) : undefined;
+  return known && withAccess((access) => difference(id, baseline, known, settings, access));
 }

@@ -1,11 +1,12 @@
 // A stat walk over a scope, within a budget. It reads no content.
+
 import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { errorCode, orUndefined } from '../../core/errors.ts';
+import { attempt, errorCode, UNREACHABLE } from '../../core/errors.ts';
 import { childPath, namesIn, native } from '../../core/file-names.ts';
 import { isCloudFolder, isWithin } from '../../core/paths.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
-import { globMatcher } from '../../effects/shell/glob.ts';
+import { mayMatch } from '../../effects/shell/glob.ts';
 import { type Kind, kindOfMode } from './file-state.ts';
 import type { Root } from './scope.ts';
 import { speller } from './spelling.ts';
@@ -24,7 +25,18 @@ export interface Listing {
 
 export interface Gap {
   path: string;
-  why: 'dependencies' | 'cloud' | 'too-many' | 'too-large' | 'unreadable' | 'special' | 'other-names' | 'diverted';
+  why:
+    | 'cloud'
+    | 'too-many'
+    | 'too-large'
+    | 'link-only'
+    | 'unreadable'
+    | 'special'
+    | 'other-names'
+    | 'diverted'
+    | 'credentials'
+    | 'no-project'
+    | 'dropped';
 }
 
 export interface Survey {
@@ -35,9 +47,11 @@ export interface Survey {
   bytes: number;
   /** Files that are only described. */
   uncopied: Set<string>;
-  /** Those of them that a hard link keeps. */
-  linked: string[];
-  startedAt: number;
+  /** Files that a hard link keeps, with a copy or without. */
+  linked: Set<string>;
+  withOtherNames: Surveyed[];
+  /** Files whose content is in iCloud, from where reading them would download it. */
+  evicted: Set<string>;
 }
 
 export interface Budget {
@@ -53,10 +67,14 @@ interface Visit {
 
 const DEPENDENCIES =
   /^(node_modules|\.?venv|site-packages|__pycache__|Pods|Caches|\.(cache|npm|pnpm-store|yarn|nvm|pyenv|cargo|rustup|gradle|m2|tox|next|nuxt|turbo|terraform|ollama|conda|vscode-server|Trash|mypy_cache))$/;
-/** Reading a file here can start a download. */
+/** The furthest first, which is also the order in which they get the budget. */
+const REACHES: readonly Root['reach'][] = ['tree', 'area', 'children', 'entry'];
 const VIRTUAL = /^\/(proc|sys|dev|run)$/;
-/** What dependency folders may add, in all, when only some part of their area will change. */
-const SPARE: Budget = { files: 10_000, bytes: 100_000_000 };
+/** A smaller file with no blocks may just be compressed. */
+const SMALLEST_EVICTED_BYTES = 4096;
+
+/** Whether it lies in a folder of dependencies or caches, which a tool can fill again. */
+export const isDependency = (path: string): boolean => path.split('/').some((name) => DEPENDENCIES.test(name));
 
 class Surveyor {
   readonly result: Survey = {
@@ -65,10 +83,13 @@ class Surveyor {
     files: 0,
     bytes: 0,
     uncopied: new Set(),
-    linked: [],
-    startedAt: Date.now(),
+    linked: new Set(),
+    withOtherNames: [],
+    evicted: new Set(),
   };
+  /** Folders of dependencies, which get what is left of the budget. */
   readonly deferred: Visit[] = [];
+  readonly otherNames = new Map<string, Surveyed>();
   private readonly walked = new Set<string>();
   private readonly uid = process.getuid?.();
   private readonly excluded: Set<string>;
@@ -98,7 +119,7 @@ class Surveyor {
       listing.stats[at + FIELD.inode] = stats.ino;
       listing.stats[at + FIELD.links] = stats.nlink;
       if (stats.isDirectory()) folders.push(name);
-      else if (stats.isFile()) listing.bytes += this.readableSize(path, stats);
+      else if (stats.isFile()) listing.bytes += this.noteFile(path, stats);
       else if (!stats.isSymbolicLink() && !stats.isFIFO()) this.result.gaps.push({ path, why: 'special' });
     }
     this.drop(folder);
@@ -108,11 +129,14 @@ class Surveyor {
     return folders;
   }
 
-  private readableSize(path: string, { uid, mode, size }: Stats): number {
+  /** Returns how much of it can be copied. */
+  private noteFile(path: string, { uid, mode, size, blocks, nlink: links, ino: inode }: Stats): number {
+    if (links > 1) this.otherNames.set(path, { path, kind: 'file', size, inode, links });
+    if (blocks === 0 && size > SMALLEST_EVICTED_BYTES && process.platform === 'darwin') this.result.evicted.add(path);
     const readable =
       this.uid === 0 ||
       (uid === this.uid && mode & 0o400) ||
-      orUndefined(() => accessSync(native(path), constants.R_OK) ?? true);
+      attempt(UNREACHABLE, () => accessSync(native(path), constants.R_OK) ?? true);
     if (!readable) this.result.gaps.push({ path, why: 'unreadable' });
     return readable ? size : 0;
   }
@@ -142,29 +166,15 @@ class Surveyor {
         const names = this.result.files < mostFiles ? namesIn(path) : undefined;
         if (!names || this.result.files + names.length > mostFiles)
           return void this.result.gaps.push({ path, why: 'too-many' });
+        if (reach === 'children') this.result.gaps.push({ path, why: 'no-project' });
         for (const name of this.list(path, names, origin)) {
           const visit = { path: childPath(path, name), origin, reach };
-          if (this.spared.has(visit.path)) continue;
+          if (reach === 'children' || this.spared.has(visit.path)) continue;
           if (!this.leftOut && isCloudFolder(visit.path)) this.result.gaps.push({ path: visit.path, why: 'cloud' });
           else (defers && DEPENDENCIES.test(name) ? this.deferred : queue).push(visit);
         }
       });
     }
-  }
-
-  /** A dependency folder is saved whole or not at all. */
-  walkIfItFits(visit: Visit, limit: Budget): void {
-    const { gaps, listings } = this.result;
-    const gapsBefore = gaps.length;
-    const named = new Map([...listings].filter(([folder]) => `${folder}/`.startsWith(`${visit.path}/`)));
-    const queue = [visit];
-    if (this.walked.has(visit.path)) return;
-    this.walk(queue, limit.files, false);
-    if (this.result.bytes <= limit.bytes && !gaps.slice(gapsBefore).some(({ why }) => why === 'too-many')) return;
-    // What the command names inside it stays.
-    for (const { path } of queue) if (!named.has(path)) this.drop(path);
-    gaps.splice(gapsBefore, gaps.length, { path: visit.path, why: 'dependencies' });
-    for (const [folder, { names, origin }] of named) this.guarded(folder, () => this.list(folder, names, origin));
   }
 }
 
@@ -174,18 +184,15 @@ function listRoots(surveyor: Surveyor, roots: readonly Root[]): Visit[] {
   const want = (folder: string, name: string, reach: Root['reach']): void => {
     const names = wanted.get(folder) ?? new Map();
     wanted.set(folder, names);
-    if (name && (reach !== 'entry' || !names.has(name)) && names.get(name) !== 'tree') names.set(name, reach);
+    if (name && REACHES.indexOf(reach) <= REACHES.indexOf(names.get(name) ?? 'entry')) names.set(name, reach);
   };
   const spelled = speller();
-  for (const { path, pattern, thorough, reach: given } of roots) {
-    const reach = thorough ? 'tree' : given;
+  for (const { path, pattern, reach } of roots) {
     want(dirname(path), spelled(dirname(path), basename(path)), pattern === undefined ? reach : 'entry');
-    // In either case, as a shell option or the file system may have it.
-    const matcher = pattern === undefined ? undefined : new RegExp(globMatcher(pattern), 'iu');
-    if (matcher)
-      surveyor.guarded(path, () =>
-        namesIn(path).map((name) => (matcher.test(name) || matcher.test(name.normalize())) && want(path, name, reach)),
-      );
+    if (pattern !== undefined)
+      surveyor.guarded(path, () => {
+        for (const name of namesIn(path).filter(mayMatch(pattern, true))) want(path, name, reach);
+      });
   }
   const visits: Visit[] = roots
     .filter(({ path, reach, pattern }) => path === '/' && reach !== 'entry' && !pattern)
@@ -239,17 +246,13 @@ export function survey(roots: readonly Root[], budget: Budget, excluded: string,
   const surveyor = new Surveyor(new Set([excluded, ...omitted]), sparedBy(roots), leftOut);
   const { result } = surveyor;
   const visits = listRoots(surveyor, roots);
-  for (const reach of ['tree', 'area'])
+  for (const reach of REACHES)
     surveyor.walk(
       visits.filter((visit) => visit.reach === reach),
       budget.files,
-      !leftOut,
+      true,
     );
-  const spare = {
-    files: Math.min(budget.files, result.files + SPARE.files),
-    bytes: Math.min(budget.bytes, result.bytes + SPARE.bytes),
-  };
-  const whole = { files: budget.files, bytes: Number.POSITIVE_INFINITY };
-  for (const visit of surveyor.deferred) surveyor.walkIfItFits(visit, visit.reach === 'tree' ? whole : spare);
+  surveyor.walk(surveyor.deferred, budget.files, false);
+  result.withOtherNames = [...surveyor.otherNames.values()];
   return result;
 }

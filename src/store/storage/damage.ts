@@ -1,7 +1,9 @@
 // Reads all that the store holds, to find what could not be restored from it.
+
 import { rmSync } from 'node:fs';
-import { orUndefined } from '../../core/errors.ts';
-import { absenceOf, loadSnapshot, snapshotIds } from '../runs/record.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
+import { absenceOf, loadSnapshot } from '../runs/load.ts';
+import { snapshotIds } from '../runs/record.ts';
 import type { FileState } from '../snapshot/file-state.ts';
 import { cachedObjects, cacheFolder } from '../snapshot/manifest.ts';
 import { hashFile, objectPath, readSaved } from './objects.ts';
@@ -18,10 +20,10 @@ export interface Damage {
 export function findDamage(): Damage {
   const damage: Damage = { records: [], copies: [], inCache: false };
   const isHarmed = (entry: FileState | undefined, isGone: boolean): boolean =>
-    Boolean(entry?.saved ?? (isGone && entry?.held)) && !orUndefined(() => readSaved(entry as FileState));
+    Boolean(entry?.saved ?? (isGone && entry?.held)) && !attempt(UNREACHABLE, () => readSaved(entry as FileState));
   for (const id of snapshotIds()) {
     const snapshot = loadSnapshot(id);
-    if (snapshot ? snapshot.damage : absenceOf(id) === 'damaged') damage.records.push(id);
+    if (snapshot ? snapshot.state === 'damaged' : absenceOf(id) === 'damaged') damage.records.push(id);
     const harmed = snapshot?.files.filter(
       ({ before, after, undone }) => isHarmed(before, !undone) || isHarmed(after, Boolean(undone)),
     );

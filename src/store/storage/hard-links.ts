@@ -1,45 +1,69 @@
-// Keeps a file by a hard link in its run's folder. That takes no time and no space, but only serves for a file that
-// is about to lose its name and that nobody writes into.
+// Keeps a file by a hard link in its run's folder. That takes no time and no space, and the very same file comes back.
+// It serves for a file that loses its name, and not for one that is written into.
 import { createHash } from 'node:crypto';
-import { linkSync, readdirSync, rmSync } from 'node:fs';
-import { orUndefined } from '../../core/errors.ts';
-import { native } from '../../core/file-names.ts';
+import { linkSync, rmSync } from 'node:fs';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
+import { childrenOf, native } from '../../core/file-names.ts';
 import { makePrivateFolder } from '../../core/files.ts';
 import { type Change, type Snapshot, snapshotPath } from '../runs/record.ts';
-import { describe, type FileState, isUnsaved, kindOf } from '../snapshot/file-state.ts';
-import { heldPath } from './objects.ts';
+import { describe, type FileState, isSameThing, kindOf } from '../snapshot/file-state.ts';
+import { hashFile, heldPath, LARGEST_PACKED_BYTES } from './objects.ts';
+
+/** The file is gone, locked, on another volume or at its limit of links, or the file system has none. */
+export const UNLINKABLE: readonly string[] = [...UNREACHABLE, 'EXDEV', 'EMLINK', 'ENOTSUP', 'ENOSYS'];
 
 /** With the inode in it, so that a link never has to make room for another. */
 function heldName(id: string, path: string, inode: number): string {
   return `${id}/held/${inode}-${createHash('sha1').update(native(path)).digest('hex').slice(0, 16)}`;
 }
 
-/** Returns what the file's entry must say in `held`. */
-export function hold(id: string, path: string, inode: number): string {
-  const name = heldName(id, path, inode);
-  const link = (): void => linkSync(native(path), heldPath(name));
-  try {
-    link();
-  } catch {
-    makePrivateFolder(snapshotPath(id, 'held'));
-    if (describe(heldPath(name))?.inode !== inode) link();
-  }
-  return name;
+/** Links a file, and returns what its state must say in `held`, or undefined if it cannot. */
+export type Linker = (path: string, inode: number) => string | undefined;
+
+export function linkerFor(id: string): Linker {
+  let hasFolder = false;
+  return (path, inode) => {
+    if (!hasFolder) makePrivateFolder(snapshotPath(id, 'held'));
+    hasFolder = true;
+    const name = heldName(id, path, inode);
+    return attempt(UNLINKABLE, () => {
+      attempt(['EEXIST'], () => linkSync(native(path), heldPath(name)));
+      return name;
+    });
+  };
 }
 
-/** After a run: notes the link that keeps each file which has gone. */
-export function withHeld(id: string, change: Change): Change {
-  const { original, before, intact } = change;
-  if (!before || intact || kindOf(before) !== 'file' || !isUnsaved(before)) return change;
-  const held = heldName(id, original, before.inode);
-  if (describe(heldPath(held))?.size !== before.size) return change;
-  return { ...change, snapshot: heldPath(held), before: { ...before, held } };
+/** A small file gets its hash too, by which it is known again in a copy. */
+export function keptByLink(state: FileState, held: string): FileState {
+  const content = state.content ?? (state.size <= LARGEST_PACKED_BYTES ? hashFile(heldPath(held)) : undefined);
+  return { ...state, held, content };
 }
+
+/** After a run: notes the link that keeps a file which has gone. `mayBeWritten` if no copy and no proof says otherwise. */
+export function withHeld(id: string, change: Change, mayBeWritten: boolean): Change {
+  const { original, before, after, to, intact } = change;
+  if (!before || intact || to || kindOf(before) !== 'file' || isSameThing(before, after)) return change;
+  const held = heldName(id, original, before.inode);
+  const linked = describe(heldPath(held));
+  if (!linked || linked.inode !== before.inode) return change;
+  const isAsItWas = linked.size === before.size && linked.mtime === before.mtime;
+  if (!isAsItWas && (mayBeWritten || (before.saved && hashFile(heldPath(held)) !== before.content))) return change;
+  // Another process may have written to it up to its end. That is its owner's work, and comes back too.
+  const state = linked.size === before.size ? before : { ...before, size: linked.size, content: undefined };
+  return { ...change, snapshot: change.snapshot ?? heldPath(held), before: keptByLink(state, held) };
+}
+
+export function release(id: string, path: string): void {
+  const state = attempt(UNREACHABLE, () => describe(path));
+  if (state) rmSync(heldPath(heldName(id, path, state.inode)), { force: true });
+}
+
+/** The side of a change that is not on the disk. */
+export const goneSide = ({ undone, before, after }: Change): FileState | undefined => (undone ? after : before);
 
 /** A file that lives on must not keep a link that its owner knows nothing of. */
-export function releaseUnneeded({ id, files }: Snapshot): void {
-  const goneSide = ({ undone, before, after }: Change): FileState | undefined => (undone ? after : before);
+export function releaseUnneeded({ id, files }: Pick<Snapshot, 'id' | 'files'>): void {
   const needed = new Set(files.map((change) => goneSide(change)?.held));
-  for (const name of orUndefined(() => readdirSync(snapshotPath(id, 'held'))) ?? [])
+  for (const name of childrenOf(snapshotPath(id, 'held')))
     if (!needed.has(`${id}/held/${name}`)) rmSync(snapshotPath(id, `held/${name}`));
 }

@@ -1,6 +1,7 @@
 // The content store. Each object is named by its SHA-256. A large file is one object; small files share a pack,
 // because creating and flushing a file for each would take several times longer than reading them.
-import { execFileSync } from 'node:child_process';
+
+import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import {
   chmodSync,
@@ -14,21 +15,38 @@ import {
   readSync,
   renameSync,
   rmSync,
-  statSync,
-  writeFileSync,
 } from 'node:fs';
 import { driftPath } from '../../config/home.ts';
-import { orUndefined } from '../../core/errors.ts';
-import { native } from '../../core/file-names.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
+import { native, statOf } from '../../core/file-names.ts';
 import { makePrivateFolder, replaceFile, withFile } from '../../core/files.ts';
 import { withLock } from '../../core/lock.ts';
+import { exists } from '../../effects/files/locate.ts';
 import { entryOf, type FileState, type Location } from '../snapshot/file-state.ts';
+import { fillFile, hasHoles } from './holes.ts';
+import { noteGrowth } from './usage.ts';
 
-export const LARGEST_PACKED_BYTES = 256 << 10;
 const PACK_BYTES = 4 << 20;
+/** On macOS, an object of its own costs a process. */
+export const LARGEST_PACKED_BYTES = process.platform === 'darwin' ? PACK_BYTES : 256 << 10;
 const CHUNK_BYTES = 1 << 20;
 /** Never through a link, and never waiting on a FIFO that has taken a file's place. */
 const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+
+/** Something other than a readable file is there. */
+const UNREADABLE = [...UNREACHABLE, 'EISDIR', 'ENXIO', 'EOPNOTSUPP'];
+
+const CANNOT_CLONE = [
+  ...UNREACHABLE,
+  'ENOTSUP',
+  'EOPNOTSUPP',
+  'ENOSYS',
+  'ENOTTY',
+  'EXDEV',
+  'EINVAL',
+  'EAGAIN',
+  'ETXTBSY',
+];
 
 export const objectPath = (name: string = ''): string => driftPath('objects', name);
 export const heldPath = (held: string): string => driftPath('snapshots', held);
@@ -36,7 +54,7 @@ export const storeLock = (): string => driftPath('locks', 'store');
 
 /** Keeps pruning away while `work` adds to the store or reads from it. */
 export function usingStore<T>(work: () => T): Promise<T> {
-  return withLock({ folder: storeLock(), kind: 'shared', waitMs: 5000 }, work);
+  return withLock({ folder: storeLock(), kind: 'shared', waitMs: 30_000 }, work);
 }
 
 let chunk: Buffer | undefined;
@@ -56,42 +74,62 @@ function hashRange(file: number, offset: number, size: number, sink?: (piece: Bu
 }
 
 export function hashFile(path: string): string | undefined {
-  return orUndefined(() => withFile(path, READ_FLAGS, (file) => hashRange(file, 0, fstatSync(file).size)));
+  return attempt(UNREADABLE, () => withFile(path, READ_FLAGS, (file) => hashRange(file, 0, fstatSync(file).size)));
 }
 
-/** Streams an entry's saved content to `sink`, and returns whether it was all there and unharmed. */
-export function readSaved({ saved, held, size, content }: FileState, sink?: (piece: Buffer) => void): boolean {
+/** The hard link that keeps it, if that still has its content. Where there is no copy, it serves also if it has grown. */
+export function soundLink({ held, size, content, saved }: FileState): string | undefined {
+  const path = held === undefined ? undefined : heldPath(held);
+  const found = (path && statOf(path)?.size) || 0;
+  if (path === undefined || !exists(path) || found < size || (saved && found > size)) return undefined;
+  const hash = content && attempt(UNREADABLE, () => withFile(path, 'r', (file) => hashRange(file, 0, size)));
+  return !hash || hash === content ? path : undefined;
+}
+
+/** Streams the saved content to `sink`, and returns whether it was all there and unharmed. */
+export function readSaved(state: FileState, sink?: (piece: Buffer) => void): boolean {
+  const { saved, size, content } = state;
   if (size === 0) return true;
-  if (held) {
-    const isThere = statSync(heldPath(held), { throwIfNoEntry: false })?.size === size;
-    if (isThere && sink) withFile(heldPath(held), 'r', (file) => hashRange(file, 0, size, sink));
-    return isThere;
-  }
-  if (!saved || !existsSync(objectPath(saved.object))) return false;
+  const link = soundLink(state);
+  if (link && sink) withFile(link, 'r', (file) => hashRange(file, 0, size, sink));
+  if (link || !saved || !existsSync(objectPath(saved.object))) return link !== undefined;
   return withFile(objectPath(saved.object), 'r', (file) => hashRange(file, saved.offset, size, sink)) === content;
+}
+
+/** Writes the saved content into an empty file, with its holes. Returns whether it was whole. */
+export function writeSaved(state: FileState, file: number): boolean {
+  const source = statOf(state.saved ? objectPath(state.saved.object) : heldPath(state.held ?? ''));
+  return fillFile(file, source?.size === state.size && hasHoles(source), (sink) => readSaved(state, sink));
 }
 
 /** Whether `part` is no more than the start of the saved content of `whole`. */
 export function isStartOf(part: FileState, whole: FileState | undefined): boolean {
   if (!whole?.saved || part.size > whole.size) return part.size === 0;
-  return readSaved({ ...part, saved: whole.saved });
+  return readSaved({ ...part, held: undefined, saved: whole.saved });
 }
 
 export function savedBytes(entry: FileState): Buffer | undefined {
   const pieces: Buffer[] = [];
-  return orUndefined(() => readSaved(entry, (piece) => pieces.push(Buffer.from(piece))))
+  return attempt(UNREADABLE, () => readSaved(entry, (piece) => pieces.push(Buffer.from(piece))))
     ? Buffer.concat(pieces)
     : undefined;
 }
 
 /** Shares the blocks instead of copying them, where the file system can. Node cannot do that on APFS, but cp can. */
 function clone(from: string, to: string): boolean {
-  const viaCp = process.platform === 'darwin' && typeof native(from) === 'string';
-  const attempt = (): unknown =>
-    viaCp
-      ? execFileSync('/bin/cp', ['-cX', from, to], { stdio: 'ignore' })
-      : copyFileSync(native(from), to, constants.COPYFILE_FICLONE_FORCE);
-  return orUndefined(() => [attempt(), chmodSync(to, 0o600)]) !== undefined;
+  if (process.platform !== 'darwin' || typeof native(from) !== 'string')
+    return (
+      attempt(CANNOT_CLONE, () => [
+        copyFileSync(native(from), to, constants.COPYFILE_FICLONE_FORCE),
+        chmodSync(to, 0o600),
+      ]) !== undefined
+    );
+  const isCloned = spawnSync('/bin/cp', ['-cX', from, to]).status === 0;
+  if (attempt(UNREACHABLE, () => [chmodSync(to, 0o600)]) || !existsSync(to)) return isCloned;
+  // The clone of a file that is locked in Finder is locked too.
+  spawnSync('/usr/bin/chflags', ['nouchg,nouappnd', to]);
+  chmodSync(to, 0o600);
+  return isCloned;
 }
 
 /** Adds files to the store. A location is valid, and the content safe on disk, only after `close`. */
@@ -101,7 +139,7 @@ export class StoreWriter {
   private pack: Buffer | undefined;
   private packed: Location[] = [];
   private used = 0;
-  private wrote = false;
+  private written = 0;
 
   constructor(onBytes: (amount: number) => void = () => {}) {
     this.onBytes = onBytes;
@@ -109,7 +147,7 @@ export class StoreWriter {
 
   /** The file's entry with its content saved, or undefined if it cannot be opened. A fault of the store throws. */
   save(path: string): FileState | undefined {
-    const file = orUndefined(() => openSync(native(path), READ_FLAGS));
+    const file = attempt(UNREADABLE, () => openSync(native(path), READ_FLAGS));
     if (file === undefined) return undefined;
     try {
       const stats = fstatSync(file, { bigint: true });
@@ -117,7 +155,9 @@ export class StoreWriter {
       const entry = entryOf(stats);
       return Object.assign(
         entry,
-        entry.size > LARGEST_PACKED_BYTES ? this.saveAlone(path, file, entry.size) : this.savePacked(file, entry.size),
+        entry.size > LARGEST_PACKED_BYTES || hasHoles(stats)
+          ? this.saveAlone(path, file, entry.size, hasHoles(stats))
+          : this.savePacked(file, entry.size),
       );
     } finally {
       closeSync(file);
@@ -127,7 +167,8 @@ export class StoreWriter {
   close(): void {
     this.seal();
     // The new names must be on disk too.
-    if (this.wrote) withFile(objectPath(), 'r', fsyncSync);
+    if (this.written > 0) withFile(objectPath(), 'r', fsyncSync);
+    noteGrowth(this.written);
   }
 
   private savePacked(file: number, expected: number): Partial<FileState> {
@@ -154,24 +195,27 @@ export class StoreWriter {
     replaceFile(objectPath(object), bytes, { flush: true });
     for (const location of this.packed) location.object = object;
     this.packed = [];
+    this.written += this.used;
     this.used = 0;
-    this.wrote = true;
   }
 
-  private saveAlone(path: string, file: number, expected: number): Partial<FileState> {
+  private saveAlone(path: string, file: number, expected: number, keepsHoles: boolean): Partial<FileState> {
     const draft = `${makePrivateFolder(objectPath())}/${process.pid}.tmp`;
     try {
       const cloned = clone(path, draft);
       const result = withFile(draft, cloned ? 'r' : 'w', (copy) => {
-        const content = hashRange(cloned ? copy : file, 0, expected, (piece) => {
-          if (!cloned) writeFileSync(copy, piece);
-          this.onBytes(piece.length);
-        });
-        fsyncSync(copy);
+        const read = (sink?: (piece: Buffer) => void): string =>
+          hashRange(cloned ? copy : file, 0, expected, (piece) => {
+            sink?.(piece);
+            this.onBytes(piece.length);
+          });
+        const content = cloned ? read() : fillFile(copy, keepsHoles, read);
+        // A clone has no data of its own, and `close` flushes its name.
+        if (!cloned) fsyncSync(copy);
         return { content, size: fstatSync(copy).size, saved: { object: content, offset: 0 } };
       });
       renameSync(draft, objectPath(result.content));
-      this.wrote = true;
+      this.written += result.size;
       return result;
     } finally {
       rmSync(draft, { force: true });

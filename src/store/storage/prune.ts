@@ -1,36 +1,42 @@
-// Keeps the store under its caps of size and age.
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+// Keeps the store under its caps of size and age. Room goes first to what could not be had again.
+
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { driftPath } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
-import { DriftError, orUndefined } from '../../core/errors.ts';
-import { replaceFile } from '../../core/files.ts';
+import { DriftError } from '../../core/errors.ts';
+import { childrenOf, statOf } from '../../core/file-names.ts';
 import { tryLock } from '../../core/lock.ts';
 import type { HistoryRow } from '../history/history.ts';
+import { absenceOf, loadSnapshot } from '../runs/load.ts';
+import { pendingRuns } from '../runs/pending.ts';
 import {
-  absenceOf,
-  beforePath,
+  type Change,
   FORMAT_VERSION,
-  loadSnapshot,
+  isRestoring,
+  manifestPath,
   removeSnapshot,
   type Snapshot,
+  saveSnapshot,
   snapshotIds,
   snapshotPath,
-  sparePath,
   undoState,
 } from '../runs/record.ts';
-import { expireIfOverdue } from '../runs/reopening.ts';
-import { kindOf } from '../snapshot/file-state.ts';
+import { type FileState, kindOf } from '../snapshot/file-state.ts';
 import { cacheFolder, objectsIn, readManifest } from '../snapshot/manifest.ts';
-import { objectPath, storeLock } from './objects.ts';
+import { confirmedOld, isAgeCheckDue, olderThan } from './age.ts';
+import { releaseUnneeded } from './hard-links.ts';
+import { bytesOnDisk } from './holes.ts';
+import { heldPath, LARGEST_PACKED_BYTES, objectPath, storeLock } from './objects.ts';
+import { estimatedBytes, noteMeasure } from './usage.ts';
+import { lossesIn, markWhatGitHas, WORTH, worthAmong } from './worth.ts';
 
 export interface Limits {
   bytes: number;
   days: number;
   /** Only these snapshots go, whatever the caps say. */
   ids?: readonly string[] | undefined;
-  /** The newest run, which alone may take the store over its cap. Without it, the user has asked for this pruning. */
-  spared?: string;
+  /** The newest run. It and its turn may take the store over its cap. Without it, the user has asked for this pruning. */
+  newest?: Snapshot;
   dropCache?: boolean;
 }
 
@@ -38,6 +44,9 @@ export interface Dropped {
   id: string;
   row: HistoryRow | undefined;
   cap: 'age' | 'size';
+  worth: number;
+  /** If the rest of the run stays: the file whose copy went. */
+  path?: string;
 }
 
 export interface Pruned {
@@ -46,139 +55,190 @@ export interface Pruned {
   keptBytes: number;
 }
 
-/** Something that needs objects: a snapshot, or a stat cache. */
-interface Holder {
+/** What stays or goes as one: a run, a large file that is worth less than the rest of its run, or a stat cache. */
+interface Part {
   id?: string;
   snapshot?: Snapshot | undefined;
-  time: number;
+  file?: { change: Change; side: 'before' | 'after' };
+  cache?: string;
+  worth: number;
   ownBytes: number;
   objects: string[];
-  pinned: boolean;
-  remove(): void;
 }
-
-const DAY_MS = 86_400_000;
-const MEASURE_STANDS_MS = 600_000;
-const measuredPath = (): string => driftPath('cache', 'measured');
-const stampPath = (): string => driftPath('cache', 'pruned');
 
 export function limitsOf(settings: Settings): Limits {
   return { bytes: settings.store_max_mb * 1_000_000, days: settings.store_max_days };
 }
 
-function sizesIn(folder: string, recursive: boolean = false): Map<string, number> {
-  const names = orUndefined(() => readdirSync(folder, { recursive, encoding: 'utf8' })) ?? [];
-  return new Map(names.map((name) => [name, orUndefined(() => statSync(join(folder, name)).size) ?? 0]));
-}
-
 const total = (sizes: Iterable<number>): number => [...sizes].reduce((sum, size) => sum + size, 0);
 
-export const heldBytes = (id: string): number => total(sizesIn(snapshotPath(id, 'held')).values());
-
-export function storeBytes(): number {
-  return total([...sizesIn(objectPath()).values(), ...snapshotIds().map(heldBytes)]);
+function sizeOf(path: string): number {
+  const stats = statOf(path);
+  if (!stats?.isDirectory()) return stats ? bytesOnDisk(stats) : 0;
+  return total(childrenOf(path).map((name) => sizeOf(join(path, name))));
 }
 
-function objectsOf({ id, files }: Snapshot): string[] {
-  const changed = files.flatMap(({ before, after }) =>
-    [before?.saved?.object ?? [], after?.saved?.object ?? []].flat(),
+export const storeBytes = (): number =>
+  sizeOf(objectPath()) + total(snapshotIds().map((id) => sizeOf(snapshotPath(id, 'held'))));
+
+const objectOf = (state: FileState | undefined): string[] => (state?.saved ? [state.saved.object] : []);
+
+function partsOf(snapshot: Snapshot, worthOf: (change: Change) => number): Part[] {
+  const { id, files } = snapshot;
+  const losses = new Map<Change, number>(lossesIn(files).map((change) => [change, worthOf(change)]));
+  // A run that lost nothing costs little, and may be all that knows where a file was moved to.
+  const worth = losses.size > 0 ? [...losses.values()].reduce((a, b) => Math.max(a, b)) : WORTH.deleted;
+  const whole: Part = { id, snapshot, worth, ownBytes: sizeOf(snapshotPath(id)), objects: [] };
+  const parts = [whole];
+  for (const change of files)
+    for (const side of ['before', 'after'] as const) {
+      const state = change[side];
+      const its =
+        side === 'before' ? (losses.get(change) ?? worth) : change.undone || change.database ? worth : WORTH.none;
+      const ownBytes = side === 'before' && state?.held && its < worth ? sizeOf(heldPath(state.held)) : 0;
+      if (!state || its === worth || state.size <= LARGEST_PACKED_BYTES || change.database)
+        whole.objects.push(...objectOf(state));
+      else if (state.saved || ownBytes > 0) {
+        whole.ownBytes -= ownBytes;
+        parts.push({ id, snapshot, file: { change, side }, worth: its, ownBytes, objects: objectOf(state) });
+      }
+    }
+  return parts;
+}
+
+/** A record that this Drift cannot read may need any object that was there when it was written. */
+function unreadPart(id: string, snapshot: Snapshot | undefined, objects: readonly string[]): Part {
+  const written = snapshot
+    ? Number.POSITIVE_INFINITY
+    : absenceOf(id) === 'expired'
+      ? 0
+      : (statOf(snapshotPath(id))?.mtimeMs ?? 0);
+  const needed = objects.filter((object) => (statOf(objectPath(object))?.mtimeMs ?? 0) <= written);
+  return { id, snapshot, worth: WORTH.deleted, ownBytes: sizeOf(snapshotPath(id)), objects: needed };
+}
+
+function cacheParts(): Part[] {
+  const paths = childrenOf(cacheFolder()).map((name) => join(cacheFolder(), name));
+  return paths
+    .sort((a, b) => (statOf(b)?.mtimeMs ?? 0) - (statOf(a)?.mtimeMs ?? 0))
+    .map((cache) => ({ cache, worth: -1, ownBytes: sizeOf(cache), objects: objectsIn(readManifest(cache)) }));
+}
+
+/** In the order in which they get room. */
+function allParts(snapshots: ReadonlyMap<string, Snapshot | undefined>, objects: readonly string[]): Part[] {
+  const readable = [...snapshots.values()].flatMap((snapshot) =>
+    snapshot?.version === FORMAT_VERSION ? snapshot : [],
   );
-  const manifests = [beforePath(id), sparePath(id)];
-  return [...changed, ...manifests.flatMap((path) => orUndefined(() => objectsIn(readManifest(path))) ?? [])];
+  const worthOf = worthAmong(readable);
+  const parts = [...snapshots].flatMap(([id, snapshot]) =>
+    snapshot?.version === FORMAT_VERSION
+      ? partsOf(snapshot, (change) => worthOf(snapshot, change))
+      : [unreadPart(id, snapshot, objects)],
+  );
+  const order = ({ snapshot }: Part): number =>
+    snapshot?.sequence.restored ?? snapshot?.sequence.ended ?? -Number.MAX_SAFE_INTEGER;
+  return [...parts.sort((a, b) => b.worth - a.worth || order(b) - order(a)), ...cacheParts()];
 }
 
-function snapshotHolder(id: string, objects: readonly string[]): Holder {
-  const snapshot = loadSnapshot(id);
-  const folderTime = orUndefined(() => statSync(snapshotPath(id)).mtimeMs) ?? 0;
-  const isNewer = (snapshot?.version ?? 0) > FORMAT_VERSION;
-  const absence = snapshot ? undefined : absenceOf(id);
-  // A record that this Drift cannot read may need any object that was there when it was written.
-  const wasThere = (object: string): boolean =>
-    (orUndefined(() => statSync(objectPath(object)).mtimeMs) ?? 0) <= folderTime;
-  return {
-    id,
-    snapshot,
-    time: Date.parse(snapshot?.restored ?? snapshot?.timestamp ?? '') || folderTime,
-    ownBytes: total(sizesIn(snapshotPath(id), true).values()),
-    objects: isNewer
-      ? [...objects]
-      : snapshot
-        ? objectsOf(snapshot)
-        : absence === 'expired'
-          ? []
-          : objects.filter(wasThere),
-    pinned:
-      isNewer ||
-      absence === "another user's" ||
-      (snapshot !== undefined && (existsSync(beforePath(id)) || snapshot.restoring !== undefined)),
-    remove: () => removeSnapshot(id),
-  };
+/** What the cap of size never takes by itself: the newest turn, and what an undo took off the disk. */
+function isSpared({ id, snapshot, file }: Part, { newest }: Limits): boolean {
+  if (!newest || !snapshot || file?.side === 'after') return false;
+  const { by, turn } = newest.row ?? {};
+  if (id === newest.id || (turn !== undefined && snapshot.row?.turn === turn && snapshot.row.by === by)) return true;
+  return !file && snapshot.files.some(({ undone, after, to }) => undone && !to && kindOf(after) === 'file');
 }
 
-/** What an undo took off the disk may exist nowhere else, so only the user or the age cap lets it go. */
-function keepsForRedo({ snapshot }: Holder): boolean {
-  return snapshot?.files.some(({ undone, after, to }) => undone && !to && kindOf(after) === 'file') ?? false;
+function dropFile(snapshot: Snapshot, { change, side }: NonNullable<Part['file']>): void {
+  change[side] = { ...(change[side] as FileState), saved: undefined, held: undefined };
+  if (side === 'before') snapshot.gaps.push({ path: change.original, why: 'dropped' });
 }
 
-function cacheHolders(): Holder[] {
-  return [...sizesIn(cacheFolder())].map(([name, ownBytes]) => {
-    const path = join(cacheFolder(), name);
-    const objects = orUndefined(() => objectsIn(readManifest(path))) ?? [];
-    return {
-      time: statSync(path).mtimeMs,
-      ownBytes,
-      objects,
-      pinned: false,
-      remove: () => rmSync(path, { force: true }),
-    };
-  });
+function remove(parts: readonly Part[]): void {
+  const gone = new Set(parts.flatMap(({ id, file }) => (file ? [] : (id ?? []))));
+  const thinned = new Set<Snapshot>();
+  for (const { id, snapshot, file, cache } of parts) {
+    if (cache) rmSync(cache, { force: true });
+    else if (!file) removeSnapshot(id as string);
+    else if (snapshot && !gone.has(snapshot.id)) {
+      dropFile(snapshot, file);
+      thinned.add(snapshot);
+    }
+  }
+  for (const snapshot of thinned) {
+    saveSnapshot(snapshot);
+    releaseUnneeded(snapshot);
+  }
+}
+
+function pruneLocked(limits: Limits, dryRun: boolean): Pruned {
+  const pending = new Set(pendingRuns().map(({ row }) => row.id));
+  const sizes = new Map(childrenOf(objectPath()).map((object) => [object, sizeOf(objectPath(object))]));
+  const snapshots = new Map(snapshotIds().map((id) => [id, loadSnapshot(id)]));
+  const isPinned = (id: string, snapshot: Snapshot | undefined): boolean =>
+    pending.has(id) ||
+    (snapshot ? snapshot.version > FORMAT_VERSION || isRestoring(snapshot) : absenceOf(id) === "another user's");
+  const isLarge = ({ files }: Snapshot): boolean =>
+    total(lossesIn(files).map(({ before }) => before.size)) > limits.bytes / 100;
+  for (const [id, snapshot] of !dryRun && !limits.ids && storeBytes() > limits.bytes ? snapshots : [])
+    if (snapshot && !isPinned(id, snapshot) && isLarge(snapshot) && markWhatGitHas(snapshot)) saveSnapshot(snapshot);
+  const tooOld = olderThan(limits.days, snapshots);
+  const old = limits.newest ? confirmedOld(tooOld) : tooOld;
+
+  // A pending run needs all that it saved, but takes no room from the others: it will let go of most of that.
+  const needed = new Set([...pending].flatMap((id) => objectsIn(readManifest(manifestPath(id)))));
+  const counted = new Set<string>();
+  const result: Pruned = { dropped: [], freedBytes: 0, keptBytes: 0 };
+  const going: Part[] = [];
+  const gone = new Set<string | undefined>();
+  let room = limits.bytes;
+  for (const part of allParts(snapshots, [...sizes.keys()])) {
+    const { id, snapshot, file, worth, ownBytes } = part;
+    const added = new Set(part.objects.filter((object) => !counted.has(object)));
+    const bytes = ownBytes + total([...added].map((object) => sizes.get(object) ?? 0));
+    const isOld = id !== undefined && old.has(id) && id !== limits.newest?.id;
+    const isOver = isOld || (bytes > Math.max(room, 0) && !isSpared(part, limits));
+    const goes =
+      id === undefined
+        ? limits.dropCache || isOver
+        : !isPinned(id, snapshot) && (gone.has(id) || (limits.ids?.includes(id) ?? isOver));
+    if (goes) {
+      const isLoss = id !== undefined && !gone.has(id) && worth > WORTH.none;
+      if (isLoss && (!limits.newest || !snapshot || undoState(snapshot) !== 'no changes'))
+        result.dropped.push({
+          id,
+          row: snapshot?.row,
+          cap: isOld ? 'age' : 'size',
+          worth,
+          path: file?.change.original,
+        });
+      if (!file) gone.add(id);
+      going.push(part);
+      result.freedBytes += ownBytes;
+    } else {
+      for (const object of added) counted.add(object);
+      result.keptBytes += bytes;
+      // What is over the cap, and stays all the same, takes no room from the others.
+      if (bytes <= room) room -= bytes;
+    }
+  }
+  const unneeded = [...sizes.keys()].filter((object) => !counted.has(object) && !needed.has(object));
+  result.freedBytes += total(unneeded.map((object) => sizes.get(object) ?? 0));
+  if (dryRun) return result;
+  remove(going);
+  for (const object of unneeded) rmSync(objectPath(object), { force: true, recursive: true });
+  noteMeasure(
+    result.keptBytes + total([...needed].map((object) => (counted.has(object) ? 0 : (sizes.get(object) ?? 0)))),
+  );
+  return result;
 }
 
 /** Undefined if another Drift is using the store just now. */
 export function prune(limits: Limits, dryRun: boolean = false): Pruned | undefined {
-  const release = tryLock(storeLock(), 'sole');
-  if (!release) return undefined;
+  const release = tryLock({ folder: storeLock(), kind: 'sole' });
   try {
-    if (!dryRun) snapshotIds().forEach(expireIfOverdue);
-    const sizes = sizesIn(objectPath());
-    const objects = [...sizes.keys()];
-    const snapshots = snapshotIds().map((id) => snapshotHolder(id, objects));
-    const rank = (holder: Holder): number => (holder.id === limits.spared ? Number.MAX_VALUE : holder.time);
-    const newestFirst = (holders: Holder[]): Holder[] => holders.sort((a, b) => rank(b) - rank(a));
-    const needed = new Set<string>();
-    const result: Pruned = { dropped: [], freedBytes: 0, keptBytes: 0 };
-    // A run that is over the cap by itself takes no room from the others.
-    let room = limits.bytes;
-    // Any snapshot is worth more than any cache.
-    for (const holder of [...newestFirst(snapshots), ...newestFirst(cacheHolders())]) {
-      const { id, snapshot } = holder;
-      const added = new Set(holder.objects.filter((object) => !needed.has(object)));
-      const bytes = holder.ownBytes + total([...added].map((object) => sizes.get(object) ?? 0));
-      const isOld = Date.now() - holder.time >= limits.days * DAY_MS;
-      const overCaps = isOld || (bytes > room && !(limits.spared && keepsForRedo(holder)));
-      const goes =
-        id === undefined
-          ? limits.dropCache || overCaps
-          : id !== limits.spared && (limits.ids?.includes(id) ?? overCaps);
-      if (goes && !holder.pinned) {
-        if (!dryRun) holder.remove();
-        if (id !== undefined && (!limits.spared || !snapshot || undoState(snapshot) !== 'no changes'))
-          result.dropped.push({ id, row: snapshot?.row, cap: isOld ? 'age' : 'size' });
-        result.freedBytes += holder.ownBytes;
-      } else {
-        for (const object of added) needed.add(object);
-        result.keptBytes += bytes;
-        if (bytes <= limits.bytes) room -= bytes;
-      }
-    }
-    for (const [object, size] of sizes) {
-      if (needed.has(object)) continue;
-      if (!dryRun) rmSync(objectPath(object), { force: true, recursive: true });
-      result.freedBytes += size;
-    }
-    return result;
+    return release && pruneLocked(limits, dryRun);
   } finally {
-    release();
+    release?.();
   }
 }
 
@@ -189,22 +249,8 @@ export function pruneNow(limits: Limits, dryRun: boolean = false): Pruned {
   return result;
 }
 
-/** Measuring the store takes as long as it has runs, so a small guarded run lets a recent measure stand. */
-function isOverCap({ row, files }: Snapshot, cap: number): boolean {
-  const bytes = total(files.map(({ before, after }) => (before?.size ?? 0) + (after?.size ?? 0)));
-  const measured = statSync(measuredPath(), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  if (row?.by && bytes < cap / 1000 && Date.now() - measured < MEASURE_STANDS_MS) return false;
-  replaceFile(measuredPath(), '');
-  return storeBytes() > cap;
-}
-
-/** After a run: prunes when the store is over its size, and otherwise once a day. */
+/** After a run: prunes when the store may be over its size, and otherwise once a day. */
 export function pruneIfDue(settings: Settings, newest: Snapshot): Dropped[] {
-  const [limits, spared] = [limitsOf(settings), newest.id];
-  const last = statSync(stampPath(), { throwIfNoEntry: false })?.mtimeMs;
-  const isDue = isOverCap(newest, limits.bytes) || (last !== undefined && Date.now() - last > DAY_MS);
-  const pruned = isDue ? prune({ ...limits, spared }) : undefined;
-  // The first run only starts the clock, so that old snapshots of the Python Drift do not go at first sight.
-  if (pruned || last === undefined) replaceFile(stampPath(), '');
-  return pruned?.dropped ?? [];
+  const limits = { ...limitsOf(settings), newest };
+  return ((estimatedBytes() > limits.bytes || isAgeCheckDue()) && prune(limits)?.dropped) || [];
 }

@@ -1,15 +1,15 @@
 // A command that Drift runs itself, between its snapshot and its record.
-import { EXIT, orUndefined } from '../../core/errors.ts';
+
+import { EXIT } from '../../core/errors.ts';
 import { commandsOf } from '../../core/plan.ts';
 import { scriptOf } from '../../effects/shell/quote.ts';
 import { hasTrait } from '../../programs/facts.ts';
 import { runScript } from '../../runner/run.ts';
 import { type Snapshot, undoState } from '../../store/runs/record.ts';
-import { noteCommand } from '../../store/snapshot/snapshot.ts';
 import type { Session } from '../front.ts';
 import type { Approval } from '../prepare.ts';
-import { begin } from './begin.ts';
-import { finish } from './finish.ts';
+import { closeRun } from './close.ts';
+import { noteProcess, openRun } from './open.ts';
 
 /** Does the approved work between its snapshot and its record. Returns the snapshot too, if it can be undone. */
 export async function guarded<Result extends { exitCode: number }>(
@@ -17,15 +17,13 @@ export async function guarded<Result extends { exitCode: number }>(
   session: Session,
   work: (onStart: (pid: number) => void) => Promise<Result>,
 ): Promise<Result & { undoable: Snapshot | undefined }> {
-  const { settings, front } = session;
-  const row = await begin(approval, session);
-  const onStart = (pid: number): void =>
-    orUndefined(() => (row.snapshot_id ? noteCommand(row.snapshot_id, pid) : undefined));
-  const result = await work(onStart).catch(async (error: unknown) => {
-    await finish(row, EXIT.failure, settings, front);
+  const run = await openRun(approval, session, { kind: 'drift' });
+  const end = run.leavesJobs ? 'background' : 'sure';
+  const result = await work((pid) => noteProcess(run, pid)).catch(async (error: unknown) => {
+    await closeRun(run, { exitCode: EXIT.failure, end }, session);
     throw error;
   });
-  const snapshot = await finish(row, result.exitCode, settings, front);
+  const snapshot = await closeRun(run, { exitCode: result.exitCode, end }, session);
   return { ...result, undoable: snapshot && undoState(snapshot) === 'undoable' ? snapshot : undefined };
 }
 

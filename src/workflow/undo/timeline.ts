@@ -3,99 +3,95 @@
 import { type Author, isAgent } from '../../core/authors.ts';
 import { DriftError } from '../../core/errors.ts';
 import { isWithin } from '../../core/paths.ts';
-import { commandsOf } from '../../core/plan.ts';
-import { clipped, listed } from '../../core/words.ts';
+import { listed } from '../../core/words.ts';
 import { projectRoot, type World } from '../../effects/world.ts';
 import { terminalId } from '../../runner/terminal.ts';
-import { changedInsideGaps } from '../../store/changes/unsaved.ts';
 import { findRow, type HistoryRow, idOf, recentRows, shortId } from '../../store/history/history.ts';
-import { isUnderWay } from '../../store/runs/abandoned.ts';
+import { absenceOf, allSnapshots, assertReadable, loadSnapshot } from '../../store/runs/load.ts';
+import { loadRun, pendingRuns } from '../../store/runs/pending.ts';
 import {
-  absenceOf,
-  allSnapshots,
-  assertReadable,
   canUndo,
   endsOf,
   isQuiet,
-  loadSnapshot,
+  isRestoring,
+  isWhole,
   type Snapshot,
   snapshotIds,
   undoState,
 } from '../../store/runs/record.ts';
+import type { Run } from '../../store/runs/run.ts';
+import { isRecorded, isUnderWay } from '../../store/runs/run.ts';
+import { sequenceAt } from '../../store/runs/time.ts';
+import { commandOf } from './labels.ts';
 
 export interface PastRun {
   id: string;
-  started: number;
+  /** Later runs have higher numbers. */
+  order: number;
   timestamp: string;
   command: string;
   cwd: string | undefined;
   terminal: string | undefined;
   by: Author | undefined;
   turn: string | undefined;
+  row: HistoryRow | undefined;
   snapshot: Snapshot | undefined;
+  /** Set until it is recorded. */
+  open: Run | undefined;
 }
 
 export type SavedRun = PastRun & { snapshot: Snapshot };
 
 export interface Passed {
   run: PastRun;
+  /**
+   * `lost`: it has no copies. `beyond`: it changed something other than files. `unseen`: it may have changed files
+   * that were not saved. `open`: it is not recorded yet. `idle` and `elsewhere` leave nothing that undo should take.
+   */
+  cause: 'lost' | 'beyond' | 'unseen' | 'open' | 'idle' | 'elsewhere';
   why: string;
-  /** It changed something that will stay changed, so the user may well have meant this run. */
+  /** It may have changed something that will stay changed, so the user may well have meant this run. */
   stands: boolean;
 }
 
 const ROWS_LOOKED_AT = 200;
 
-export const commandOf = (row: HistoryRow | undefined): string =>
-  row ? commandsOf(row.plan).join('; ') : 'a run of the Python Drift';
-
-function pastRun(row: HistoryRow | undefined, snapshot: Snapshot | undefined): PastRun {
+/** An agent's runs overlap, and may be recorded long after they ended. Only their starts are a sure order. */
+function pastRun(row: HistoryRow | undefined, snapshot: Snapshot | undefined, open?: Run): PastRun {
+  const { began = row?.sequence ?? sequenceAt(row?.timestamp ?? ''), ended = began } = snapshot?.sequence ?? {};
   return {
     id: snapshot?.id ?? (row ? idOf(row) : ''),
-    started: Date.parse(row?.timestamp ?? snapshot?.timestamp ?? ''),
-    timestamp: snapshot?.ended ?? row?.timestamp ?? snapshot?.timestamp ?? '',
+    order: open ? Number.MAX_SAFE_INTEGER : isAgent(row?.by) ? began : ended,
+    timestamp: snapshot?.ended ?? row?.timestamp ?? '',
     command: commandOf(row),
     cwd: row?.cwd,
     terminal: row?.terminal,
     by: row?.by,
     turn: row?.turn,
+    row,
     snapshot,
+    open,
   };
 }
 
-/** An agent's runs overlap, and may be recorded long after they ended. Only their starts are a sure order. */
-function withAgentsByStart(runs: readonly PastRun[]): PastRun[] {
-  const agents = runs.filter(({ by }) => isAgent(by)).sort((a, b) => a.started - b.started);
-  const merged: PastRun[] = [];
-  for (const run of runs.filter(({ by }) => !isAgent(by))) {
-    while ((agents.at(-1)?.started ?? 0) > run.started) merged.push(agents.pop() as PastRun);
-    merged.push(run);
-  }
-  return [...merged, ...agents.reverse()];
-}
-
-/** It has changed nothing so far, and may never have run. */
-const isIdle = (snapshot: Snapshot): boolean => snapshot.scope !== undefined && undoState(snapshot) === 'no changes';
-
-/** Runs that may have changed something, newest first. The history's order counts, since the clock may have been set. */
+/** Runs that may have changed something, newest first. */
 function timeline(): PastRun[] {
-  const snapshots = allSnapshots();
-  const ids = new Set(snapshots.map(({ id }) => id));
-  const rows = recentRows(ROWS_LOOKED_AT).filter((row) => row.executed && !row.read_only && !row.unchanged);
-  const runs = [
-    ...snapshots
-      .filter((snapshot) => !isIdle(snapshot))
-      .map((snapshot) => pastRun(snapshot.row ?? rows.find((row) => row.snapshot_id === snapshot.id), snapshot)),
+  const open = pendingRuns().filter((run) => run.baseline && !isRecorded(run));
+  const ids = new Set(open.map(({ row }) => row.id));
+  const snapshots = allSnapshots().filter(({ id }) => !ids.has(id));
+  for (const { id } of snapshots) ids.add(id);
+  const rows = recentRows(ROWS_LOOKED_AT).filter(
+    (row) => row.executed && !row.read_only && (!row.unchanged || row.uncovered),
+  );
+  return [
+    ...open.map((run) => pastRun(run.row, undefined, run)),
+    ...snapshots.map((snapshot) =>
+      pastRun(snapshot.row ?? rows.find((row) => row.snapshot_id === snapshot.id), snapshot),
+    ),
     ...rows
       .filter((row) => !ids.has(row.snapshot_id ?? '') && (row.version !== undefined || row.plan.risk !== 'low'))
       .map((row) => pastRun(row, undefined)),
-  ];
-  const places = new Map(rows.map((row, index) => [idOf(row), index]));
-  const placeOf = ({ id, snapshot }: PastRun): number =>
-    places.get(id) ?? (snapshot && undoState(snapshot) === 'running' ? -1 : rows.length);
-  return withAgentsByStart(
-    runs.sort((a, b) => placeOf(a) - placeOf(b) || Date.parse(b.timestamp) - Date.parse(a.timestamp)),
-  );
+  ].sort((a, b) => b.order - a.order);
 }
 
 const WITHOUT_SNAPSHOT = {
@@ -119,42 +115,46 @@ export function snapshotIdOf(prefix: string): string {
 
 export function runById(prefix: string): SavedRun {
   const id = snapshotIdOf(prefix);
-  const snapshot = loadSnapshot(id);
-  if (!snapshot || snapshot.damage)
+  const [snapshot, pending] = [loadSnapshot(id), pendingRuns().find(({ row }) => row.id === id)];
+  if (pending && !isRecorded(pending))
+    throw isUnderWay(pending)
+      ? new DriftError(`The run ${prefix} has not ended yet.`, 'Wait for it, or stop it.')
+      : new DriftError(`What the run ${prefix} changed could not be recorded yet.`, 'Free some space, and try again.');
+  if (!snapshot || snapshot.state === 'damaged')
     throw new DriftError(
       `The run ${prefix} ${WITHOUT_SNAPSHOT[absenceOf(id)]}, so nothing was touched.`,
       '`drift history` shows what can be undone.',
     );
   assertReadable(snapshot);
-  if (undoState(snapshot) === 'running') {
-    throw isUnderWay(snapshot)
-      ? new DriftError(`The run ${prefix} has not ended yet.`, 'Wait for it, or stop it.')
-      : new DriftError(`What the run ${prefix} changed could not be recorded yet.`, 'Free some space, and try again.');
-  }
   return { ...pastRun(snapshot.row ?? findRow((row) => idOf(row) === id), snapshot), snapshot };
 }
 
-function whyPassed(run: PastRun): Passed | Passed[] {
-  const { snapshot, by } = run;
-  if (!snapshot || snapshot.damage) {
+function whyPassed(run: PastRun): Passed {
+  const { snapshot, by, open, row } = run;
+  const passed = (cause: Passed['cause'], why: string): Passed => ({
+    run,
+    cause,
+    why,
+    stands: cause !== 'idle' && cause !== 'elsewhere',
+  });
+  const unseen = passed(
+    'unseen',
+    'it changed none of the files that Drift had saved, and Drift could not see all that it did',
+  );
+  if (open)
+    return passed('open', isUnderWay(open) ? 'it is still running' : 'what it changed could not be recorded yet');
+  if (!snapshot && row?.uncovered) return unseen;
+  if (!snapshot || snapshot.state === 'damaged') {
     const absence = absenceOf(run.id);
-    return {
-      run,
-      why: `it ${absence === 'expired' ? 'has no saved copies' : WITHOUT_SNAPSHOT[absence]}, and cannot be undone`,
-      stands: true,
-    };
+    return passed(
+      'lost',
+      `it ${absence === 'expired' ? 'has no saved copies' : WITHOUT_SNAPSHOT[absence]}, and cannot be undone`,
+    );
   }
-  if (undoState(snapshot) === 'running')
-    return isUnderWay(snapshot)
-      ? { run, why: 'it is still running', stands: false }
-      : { run, why: 'what it changed could not be recorded yet', stands: true };
   if (undoState(snapshot) !== 'no changes')
-    return { run, why: `it ran in another ${isAgent(by) ? 'project' : 'terminal'}`, stands: false };
-  const beyond = snapshot.beyond ?? [];
-  if (beyond.length > 0) return { run, why: `its changes to ${listed(beyond)} cannot be undone`, stands: true };
-  // An agent runs its tests a hundred times a day.
-  if (isAgent(by) && changedInsideGaps(snapshot).length === 0) return [];
-  return { run, why: 'it changed none of the files that Drift had saved', stands: Boolean(snapshot.gaps?.length) };
+    return passed('elsewhere', `it ran in another ${isAgent(by) ? 'project' : 'terminal'}`);
+  if (snapshot.beyond.length > 0) return passed('beyond', `its changes to ${listed(snapshot.beyond)} cannot be undone`);
+  return isWhole(snapshot) ? passed('idle', 'it changed none of the files that Drift had saved') : unseen;
 }
 
 /** An agent has no terminal, so its runs belong to its project. */
@@ -164,9 +164,9 @@ function isHereIn(world: World): (run: PastRun) => boolean {
     isAgent(by) ? isWithin(cwd, project) || isWithin(world.cwd, cwd) : run.terminal === terminal;
 }
 
-/** What is undone together with the run: its agent's turn, or with no turns, the calls that overlapped with it. */
+/** What is undone together with the run: its agent's turn, the other parts of its typed line, or the calls that overlapped with it. */
 function turnOf(run: PastRun, runs: readonly PastRun[]): PastRun[] {
-  if (!isAgent(run.by)) return [run];
+  if (!isAgent(run.by) && !(run.by && run.turn)) return [run];
   const own = runs.filter(({ by, turn }) => by === run.by && turn === run.turn);
   if (run.turn !== undefined) return own;
   const disputes = (one: PastRun, other: PastRun): boolean =>
@@ -179,44 +179,48 @@ function turnOf(run: PastRun, runs: readonly PastRun[]): PastRun[] {
 
 const isUndoable = ({ snapshot }: PastRun): boolean => snapshot !== undefined && canUndo(snapshot);
 
-/** The newest run or turn that can be undone, from here if there is one, and the newer runs that it passes over. */
-export function runsToUndo(world: World): { runs: PastRun[]; passed: Passed[] } {
-  const runs = timeline().filter(({ snapshot }) => !snapshot || undoState(snapshot) !== 'undone');
+/**
+ * The newest run or turn that can be undone, from here if there is one. `passed` are the newer runs that stand in its
+ * way or are left out, and `skipped` the calls of its own turn that cannot be taken back.
+ */
+export function runsToUndo(world: World): { runs: PastRun[]; passed: Passed[]; skipped: Passed[] } {
+  const all = timeline();
+  const runs = all.filter(({ snapshot }) => !snapshot || undoState(snapshot) !== 'undone');
   const undoable = runs.filter(isUndoable);
   const isHere = isHereIn(world);
-  const run = undoable.find(({ snapshot }) => snapshot?.restoring) ?? undoable.find(isHere) ?? undoable[0];
+  const run =
+    undoable.find(({ snapshot }) => snapshot && isRestoring(snapshot)) ?? undoable.find(isHere) ?? undoable[0];
   const turn = run ? turnOf(run, runs) : [];
   const newer = runs.slice(0, run ? runs.indexOf(run) : 1).filter((other) => !turn.includes(other));
-  const mayBeMeant = (other: PastRun): boolean => !turn.includes(other) && (isHere(other) || !run || !isHere(run));
+  // Once the user has undone a run from before it, they have chosen to leave it.
+  const isLeftBehind = ({ order }: PastRun): boolean =>
+    all.some((other) => other.order < order && (other.snapshot?.sequence.restored ?? order) > order && isHere(other));
+  const mayBeMeant = (other: PastRun): boolean => (isHere(other) || !run || !isHere(run)) && !isLeftBehind(other);
   return {
     runs: turn.filter(isUndoable),
-    passed: [...newer, ...turn.filter((other) => !isUndoable(other))]
-      .flatMap(whyPassed)
-      .map((item) => ({ ...item, stands: item.stands && mayBeMeant(item.run) })),
+    passed: newer.map(whyPassed).map((item) => ({ ...item, stands: item.stands && mayBeMeant(item.run) })),
+    skipped: turn
+      .filter((other) => !isUndoable(other))
+      .map(whyPassed)
+      .filter(({ stands }) => stands),
   };
-}
-
-const restoredAt = ({ restored }: Snapshot): number => Date.parse(restored ?? '') || 0;
-
-/** Later than that of any earlier restore, wherever the clock stands. */
-export function nextRestoreTime(): number {
-  return allSnapshots().reduce((latest, snapshot) => Math.max(latest, restoredAt(snapshot) + 1), Date.now());
 }
 
 /** The run that was undone last, from here if there is one, or all that were undone with it, oldest first. */
 export function runsToRedo(world: World): { runs: PastRun[]; isFromHere: boolean } {
   const undone = timeline().filter(
     (run): run is SavedRun =>
-      run.snapshot?.restoring !== undefined ||
-      (run.snapshot?.files.some((change) => change.undone && !isQuiet(change)) ?? false),
+      run.snapshot !== undefined &&
+      (isRestoring(run.snapshot) || run.snapshot.files.some((change) => change.undone && !isQuiet(change))),
   );
-  const when = ({ snapshot }: SavedRun): number => (snapshot.restoring ? Number.MAX_VALUE : restoredAt(snapshot));
+  const when = ({ snapshot }: SavedRun): number =>
+    isRestoring(snapshot) ? Number.MAX_SAFE_INTEGER : (snapshot.sequence.restored ?? -Number.MAX_SAFE_INTEGER);
   const [isHere, project] = [isHereIn(world), projectRoot(world)];
   const isNear = (run: PastRun): boolean => isHere(run) || isWithin(run.cwd ?? project, project);
   const latestFirst = undone.toSorted((a, b) => when(b) - when(a));
-  const last = latestFirst.find((run) => run.snapshot.restoring || isNear(run)) ?? latestFirst[0];
-  const journey = last?.snapshot.journey;
-  const runs = undone.filter((run) => run === last || (journey !== undefined && run.snapshot.journey === journey));
+  const last = latestFirst.find((run) => isRestoring(run.snapshot) || isNear(run)) ?? latestFirst[0];
+  const group = last?.snapshot.group;
+  const runs = undone.filter((run) => run === last || (group !== undefined && run.snapshot.group === group));
   return { runs: runs.reverse(), isFromHere: runs.some(isNear) };
 }
 
@@ -233,7 +237,7 @@ export function runsBackTo(prefix: string, world: World): { runs: PastRun[]; pas
     .slice(0, all.findIndex((run) => run.id === id) + 1)
     .filter((run) => run.id === id || isInProject(run));
   const standing = since.filter(({ snapshot }) => !snapshot || undoState(snapshot) !== 'undone');
-  return { runs: standing.filter(isUndoable), passed: standing.filter((run) => !isUndoable(run)).flatMap(whyPassed) };
+  return { runs: standing.filter(isUndoable), passed: standing.filter((run) => !isUndoable(run)).map(whyPassed) };
 }
 
 /** All of the agent's turn that this run is in, as far as it can still be undone, newest first. */
@@ -251,13 +255,9 @@ export function lastChangingRuns(world: World): PastRun[] {
   return last ? turnOf(last, runs).reverse() : [];
 }
 
-export function runLabel({ id, command }: Pick<PastRun, 'id' | 'command'>): string {
-  return `\`${clipped(command, 60)}\`${id ? ` (${shortId(id)})` : ''}`;
-}
-
 /** Empty for a run that had no snapshot. */
 export function undoOf({ snapshot_id: id, unchanged }: HistoryRow): string {
   if (unchanged) return 'no changes';
   const snapshot = id ? loadSnapshot(id) : undefined;
-  return snapshot ? undoState(snapshot) : id ? absenceOf(id) : '';
+  return snapshot ? undoState(snapshot) : id ? (loadRun(id) ? 'running' : absenceOf(id)) : '';
 }

@@ -1,31 +1,23 @@
 // Going back and forth in the record.
+
 import { v4 as uuid } from 'uuid';
-import { driftPath } from '../../config/home.ts';
 import { isAgent } from '../../core/authors.ts';
-import { DriftError, errorMessage } from '../../core/errors.ts';
-import { withLock } from '../../core/lock.ts';
-import { count } from '../../core/words.ts';
+import { DriftError, EXIT, errorMessage } from '../../core/errors.ts';
+import { count, listed } from '../../core/words.ts';
 import { shortId } from '../../store/history/history.ts';
 import { assertContentIsThere, restore } from '../../store/restore/apply.ts';
 import { afterSteps, type FileView, onDisk } from '../../store/restore/file-view.ts';
 import { planRestoration, type Restoration, type RestoreOptions } from '../../store/restore/plan.ts';
-import { type Direction, endsOf, isQuiet, loadSnapshot, undoState } from '../../store/runs/record.ts';
-import { upgraded } from '../../store/runs/upgrade.ts';
+import { loadSnapshot } from '../../store/runs/load.ts';
+import { lockingPaths } from '../../store/runs/locks.ts';
+import { type Direction, endsOf, isQuiet, isRestoring, snapshotPath, undoState } from '../../store/runs/record.ts';
+import { nextSequence } from '../../store/runs/time.ts';
 import { withAccess } from '../../store/snapshot/access.ts';
 import { usingStore } from '../../store/storage/objects.ts';
 import { requireConsent, type Session } from '../front.ts';
-import { settleAbandoned } from '../run/finish.ts';
-import { catchUp } from '../run/observed.ts';
-import {
-  nextRestoreTime,
-  type Passed,
-  runById,
-  runLabel,
-  runsBackTo,
-  runsToRedo,
-  runsToUndo,
-  type SavedRun,
-} from './timeline.ts';
+import { catchUp } from '../run/recovery.ts';
+import { runLabel } from './labels.ts';
+import { type Passed, runById, runsBackTo, runsToRedo, runsToUndo, type SavedRun } from './timeline.ts';
 
 export interface UndoRequest {
   direction: Direction;
@@ -41,6 +33,16 @@ export interface UndoView {
   direction: Direction;
   run: SavedRun;
   restoration: Restoration;
+  /** The calls of its turn that cannot be taken back. */
+  skipped: Passed[];
+  /** Once it is done: the paths whose extended attributes could not be set. */
+  inexact?: string[];
+}
+
+interface Choice {
+  /** In the order in which they are restored. */
+  ids: string[];
+  skipped?: Passed[];
 }
 
 const MOST_PASSED_SHOWN = 5;
@@ -55,41 +57,52 @@ function tellPassed(passed: readonly Passed[], { front }: Session): void {
     );
 }
 
-function lastRuns(session: Session): string[] {
-  const { runs, passed } = runsToUndo(session.world);
-  const [run] = runs;
-  tellPassed(passed, session);
-  if (!run) throw new DriftError('There is nothing to undo.', '`drift history` shows the runs.');
-  // Unasked, undoing an older run in place of the one that was meant would do harm.
-  if (session.consent.yes && !session.settings.dry_run && passed.some(({ stands }) => stands)) {
-    throw new DriftError(
-      'The last run cannot be undone, so nothing was touched.',
-      runs.length > 1
-        ? '`drift undo` without --yes offers the turn before it.'
-        : `\`drift undo ${shortId(run.id)}\` undoes ${runLabel({ ...run, id: '' })}.`,
-    );
+/** Undoing an older run in place of the one that was meant would do harm, so a run that cannot be undone stops it. */
+async function lastRuns(session: Session): Promise<Choice> {
+  const { front, consent, settings } = session;
+  const { runs, passed, skipped } = runsToUndo(session.world);
+  const [oldest, obstacle] = [runs.at(-1), passed.find(({ stands }) => stands)];
+  if (obstacle && !(oldest && settings.dry_run)) {
+    const cause = `Undo stops at ${runLabel(obstacle.run)}, because ${obstacle.why}.`;
+    const before = runs.length > 1 ? 'the turn before it' : oldest && runLabel({ ...oldest, id: '' });
+    const goesOn = oldest && front.interactive && !consent.yes;
+    if (goesOn) front.notice(cause);
+    if (!goesOn || !(await front.confirm(`Leave it as it is, and go on to ${before}?`)))
+      throw new DriftError(
+        goesOn ? 'Nothing was touched.' : `${cause} Nothing was touched.`,
+        oldest
+          ? `\`drift undo ${runs.length > 1 ? '--to ' : ''}${shortId(oldest.id)}\` undoes ${before}.`
+          : 'There is nothing to undo before it.',
+        goesOn ? EXIT.refused : EXIT.failure,
+      );
   }
-  return runs.map(({ id }) => id);
+  tellPassed(
+    [
+      ...passed.filter((item) => item !== obstacle || settings.dry_run),
+      ...skipped.filter(({ cause }) => cause !== 'unseen'),
+    ],
+    session,
+  );
+  if (!oldest) throw new DriftError('There is nothing to undo.', '`drift history` shows the runs.');
+  return { ids: runs.map(({ id }) => id), skipped };
 }
 
-/** The ids, in the order in which they are restored. */
-function chooseRuns({ direction, id, andLater, runs: named }: UndoRequest, session: Session): string[] {
-  if (named) return named;
+async function chooseRuns({ direction, id, andLater, runs: named }: UndoRequest, session: Session): Promise<Choice> {
+  if (named) return { ids: named };
   if (id !== undefined && andLater) {
     const { runs, passed } = runsBackTo(id, session.world);
     tellPassed(passed, session);
-    if (
-      passed.some(({ stands, run }) => stands || run.snapshot?.state === 'running') &&
-      !session.consent.force &&
-      !session.settings.dry_run
-    )
+    const skipped = passed.filter(({ stands }) => stands);
+    if (skipped.some(({ cause }) => cause !== 'unseen') && !session.consent.force && !session.settings.dry_run)
       throw new DriftError(
         'Not every run since then can be undone, so nothing was touched.',
         '--force undoes the others.',
       );
-    return runs.length > 0 ? runs.map((run) => run.id) : [id];
+    // The user has been told of these, and has chosen to go on.
+    const accepted = skipped.map((item) => (item.cause === 'unseen' ? item : { ...item, cause: 'beyond' as const }));
+    return { ids: runs.length > 0 ? runs.map((run) => run.id) : [id], skipped: accepted };
   }
-  if (id !== undefined) return [id];
+  if (id !== undefined) return { ids: [id] };
   if (direction === 'undo') return lastRuns(session);
   const { runs, isFromHere } = runsToRedo(session.world);
   const [first] = runs;
@@ -100,20 +113,19 @@ function chooseRuns({ direction, id, andLater, runs: named }: UndoRequest, sessi
       `The last undo was of a run in another terminal and folder (${first.cwd}), so nothing was touched.`,
       `\`drift redo ${shortId(first.id)}\` redoes it.`,
     );
-  return runs.map((run) => run.id);
+  return { ids: runs.map((run) => run.id) };
 }
 
 function viewOf(id: string, options: RestoreOptions, view: FileView, earlier: readonly UndoView[]): UndoView {
-  const found = runById(id);
-  const snapshot = upgraded(found.snapshot);
+  const run = runById(id);
   const restoration = planRestoration(
-    snapshot,
+    run.snapshot,
     options,
     view,
-    earlier.flatMap(({ run }) => run.snapshot.files.flatMap(endsOf)),
+    earlier.flatMap((other) => other.run.snapshot.files.flatMap(endsOf)),
   );
   assertContentIsThere(restoration.steps);
-  return { direction: options.direction, run: { ...found, snapshot }, restoration };
+  return { direction: options.direction, run, restoration, skipped: [] };
 }
 
 /** Each run is planned on the files as the runs before it in the list would leave them. */
@@ -153,25 +165,40 @@ export function isTurn([first, ...rest]: readonly UndoView[]): boolean {
   );
 }
 
+/** A turn is one group, in however many goes it is undone. */
+function groupOf(views: readonly UndoView[], { id, andLater }: UndoRequest): string | undefined {
+  const { by, turn } = views[0]?.run ?? {};
+  if (id !== undefined && !andLater && views.length === 1) return undefined;
+  if (turn !== undefined && (views.length === 1 || isTurn(views))) return `${by} ${turn}`;
+  return views.length > 1 ? uuid() : undefined;
+}
+
 /** The files may have changed while the question stood, so each run is planned again. */
-function carryOut(ids: readonly string[], options: RestoreOptions, isAllOrNothing: boolean): UndoView[] {
+function carryOut(
+  ids: readonly string[],
+  group: string | undefined,
+  options: RestoreOptions,
+  isAllOrNothing: boolean,
+): UndoView[] {
   const { direction } = options;
-  const journey = ids.length > 1 && direction === 'undo' ? uuid() : undefined;
-  const startedAt = nextRestoreTime();
   const done: UndoView[] = [];
   for (const [index, id] of ids.entries()) {
     if (isAllOrNothing && done.some(({ restoration }) => restoration.held.length > 0)) break;
     withAccess((access) => {
       const view = viewOf(id, options, onDisk(access), done);
-      Object.assign(view.run.snapshot, { journey, restored: new Date(startedAt + index).toISOString() });
+      const { snapshot } = view.run;
       try {
-        restore(view.run.snapshot, view.restoration, options, access);
+        snapshot.sequence.restored = nextSequence();
+        // An undo that finishes one which was cut short stays in its group.
+        if (direction === 'undo' && !isRestoring(snapshot)) snapshot.group = group;
+        view.inexact = restore(view.run.snapshot, view.restoration, options, access);
       } catch (error) {
         if (error instanceof DriftError) throw error;
-        const progress = index > 0 || loadSnapshot(id)?.restoring ? 'stopped part of the way' : 'could not start';
+        const progress =
+          index > 0 || loadSnapshot(id)?.state !== 'done' ? 'stopped part of the way' : 'could not start';
         throw new DriftError(
           `The ${direction} ${progress} (${errorMessage(error)}). Nothing is lost.`,
-          `Put that right, and then \`drift ${direction} ${shortId(id)}\` finishes it.`,
+          `Put that right, and then \`drift ${direction}${ids.length > 1 ? '' : ` ${shortId(id)}`}\` finishes it.`,
         );
       }
       done.push(view);
@@ -188,19 +215,18 @@ export async function undoOrRedo(
 ): Promise<UndoView[]> {
   const { front, settings, consent } = session;
   const { direction, only } = request;
-  await settleAbandoned(settings, front);
   await catchUp(session);
-  const chosen = chooseRuns(request, session);
+  const { ids: chosen, skipped = [] } = await chooseRuns(request, session);
   const together = chosen.length > 1 ? chosen.flatMap((id) => loadSnapshot(id) ?? []) : [];
   const options: RestoreOptions = { direction, only, force: consent.force, together };
   const all = await usingStore(() => foresee(chosen, options));
   const views = all.filter(
     ({ run, restoration: { steps, held, settled } }) =>
-      run.snapshot.restoring || steps.length + held.length + settled.length > 0,
+      isRestoring(run.snapshot) || steps.length + held.length + settled.length > 0,
   );
   if (views.length === 0) throw nothingToDo(all[0] as UndoView, only);
-  for (const { restoring } of views.map(({ run }) => run.snapshot))
-    if (restoring) front.notice(`An earlier ${restoring} of this run was interrupted.`);
+  for (const { state } of views.map(({ run }) => run.snapshot).filter(isRestoring))
+    front.notice(`An earlier ${state === 'undoing' ? 'undo' : 'redo'} of this run was interrupted.`);
   show(views);
   if (settings.dry_run) return [];
   // A turn is restored as far as it can be, as one run is.
@@ -213,15 +239,27 @@ export async function undoOrRedo(
   const question = `${direction === 'undo' ? 'Undo' : 'Redo'} ${isTurn(views) ? 'this turn' : views.length > 1 ? `these ${views.length} runs` : 'it'}?`;
   if (views.some(hasWork)) await requireConsent(session, question, 'Nothing was touched');
   const ids = views.map(({ run }) => run.id);
-  return withLock({ folder: driftPath('locks', 'restore'), kind: 'sole', waitMs: 5000 }, () =>
-    usingStore(() => carryOut(ids, options, isAllOrNothing)),
-  );
+  const paths = views.flatMap(({ run: { id, snapshot } }) => [
+    snapshotPath(id),
+    ...snapshot.files.filter((change) => !isQuiet(change)).flatMap(endsOf),
+  ]);
+  const done = await lockingPaths(paths, () => carryOut(ids, groupOf(views, request), options, isAllOrNothing));
+  return done.map((view) => ({ ...view, skipped }));
 }
 
 /** The error for a restoration that left paths alone. */
 export function incompleteness(views: readonly UndoView[]): DriftError | undefined {
   const held = views.flatMap(({ restoration }) => restoration.held);
   const view = views.find(({ restoration }) => restoration.held.length > 0);
+  const lost = views[0]?.skipped.filter(({ cause }) => cause === 'lost' || cause === 'open') ?? [];
+  if (!view && lost.length > 0)
+    return new DriftError(
+      `The undo is not complete: ${listed(
+        lost.map(({ run }) => runLabel(run)),
+        2,
+      )} of that turn could not be taken back.`,
+      'The rest of the turn is undone.',
+    );
   if (!view) return undefined;
   const { direction, run } = view;
   const wholeTurn = isAgent(run.by) ? '' : ` --to ${shortId(views.at(-1)?.run.id ?? '')}`;

@@ -94,22 +94,31 @@ test.each(CLIENTS)(
       expect([command, decisionOf(answer)]).toEqual([command, asks ? 'ask' : 'deny']);
       expect(JSON.stringify(answer)).toMatch(asks ? /cannot bring back/ : /cannot bring back.*ask the user/);
     }
-    for (const command of ['./unknown.sh', 'rm data/1', 'git push --force', 'mv data other', 'ls', 'drift undo'])
+    for (const command of ['rm ~/work/data/1', 'git push --force', 'mv data other', 'ls', 'drift undo'])
       expect([command, await answerTo(command)]).toEqual([command, {}]);
+    if (client !== 'cursor')
+      expect(await answerTo('./unknown.sh')).toEqual({
+        systemMessage: 'Drift: Undo does not cover data (too many files to save).',
+      });
   },
 );
 
-test('a command that changes nothing leaves no snapshot, and does not stand in the way of undo', async () => {
+test('a command that changes nothing leaves no snapshot, and stops undo only if Drift could not see what it did', async () => {
   const home = scratchHome(PROJECT);
   const agent = new Agent(home);
   await agent.run('rm a');
   agent.turn = 'second';
-  await agent.run('python3 -c pass');
+  await agent.run('rm -f nothing');
   await agent.run('cd sub && export A=1');
   await agent.announce('rm .env');
   expect((await home.history()).map((row) => row.undo)).toEqual(['no changes', 'undoable']);
   expect((await undo(home)).code).toBe(0);
   expect(home.read('a')).toBe('a\n');
+  await agent.run('rm .env');
+  agent.turn = 'third';
+  await agent.run('./unseen', { really: 'rm ~/other/o' });
+  expect(await undo(home)).toMatchObject({ code: 1, stderr: expect.stringContaining('Undo stops at `./unseen`') });
+  expect(existsSync(`${home.work}/.env`)).toBe(false);
 });
 
 test.each(['its turn', 'the next turn', 'undo'])('a run without its second hook ends with %s', async (ending) => {
@@ -168,7 +177,9 @@ test("Codex's command may run in any folder of the project, or where its transcr
   await undo(home);
   expect(treeState(home.path)).toEqual(before);
   home.configure({ snapshot_max_mb: 1 });
-  expect(decisionOf((await agent.announce('rm big')).answer)).toBe('deny');
+  await agent.run('rm big', { really: 'rm sub/big' });
+  await undo(home);
+  expect(treeState(home.path)).toEqual(before);
 });
 
 test('a script in another project is saved there, and an agent in one project is not undone from another', async () => {

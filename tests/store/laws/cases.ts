@@ -205,18 +205,47 @@ export function caseFor(seed: number): Case {
   };
 }
 
-export const commandOf = ({ steps }: Case): string => steps.join(' ').replace(/(;| &&)$/, '');
+export const commandOf = ({ steps }: Pick<Case, 'steps'>): string => steps.join(' ').replace(/(;| &&)$/, '');
+
+const ATTRIBUTES = [
+  'setfattr -n user.tag -v red a.txt d ../ext/a.txt',
+  'setfacl -m u:1600:rw,g::- b.txt big d/a.txt',
+  'setfacl -m u:1600:rx,d:u:1600:rwx d/e p',
+  'truncate -s 200k d/big',
+];
+const GLOB_STEPS = [
+  'rm -f [[:alpha:]]*.txt',
+  'rm -f [!a-b]*.txt',
+  'mv ?t?.txt p',
+  'chmod 600 [[:lower:]]*',
+  'rm -f d/[a-z]*',
+];
+const MORE_STEPS = [
+  ...GLOB_STEPS,
+  'find d -name b.txt -execdir cp b.txt ../a.txt \\;',
+  'cd ../ext && for f in *.txt; do [[ $f =~ (x) ]]; mv "$f" "p${BASH_REMATCH[1]}.txt"; done',
+];
+
+/** Adds attributes, holes and harder globs. It has dice of its own, so that a seed's first case stays as it is. */
+export function withMoreKinds(it: Case): Case {
+  const { pick, below } = chance(it.seed + 1e9);
+  const attributes = below(3) === 0 ? ATTRIBUTES.filter(() => below(2) === 0) : [];
+  const steps =
+    below(12) === 0 && it.folder === 'work' ? it.steps.with(below(it.steps.length), `${pick(MORE_STEPS)};`) : it.steps;
+  return { ...it, steps, setup: it.setup.toSpliced(TREE.length, 0, 'echo "word $((++n))" > été.txt', ...attributes) };
+}
 
 /** Takes away all that the case can lose and still fail. */
-export async function shrunk(failing: Case, fails: (smaller: Case) => Promise<boolean>): Promise<Case> {
+export async function shrunk<T extends object>(failing: T, fails: (smaller: T) => Promise<boolean>): Promise<T> {
   let best = failing;
-  const tries = async (smaller: Case): Promise<boolean> => {
-    const isBetter = smaller.steps.length > 0 && (await fails(smaller));
+  const tries = async (smaller): Promise<boolean> => {
+    const isBetter = (smaller.steps ?? smaller.calls).length > 0 && (await fails(smaller));
     if (isBetter) best = smaller;
     return isBetter;
   };
-  for (const flag of ['isTight', 'force'] as const) if (best[flag]) await tries({ ...best, [flag]: false });
-  for (const part of ['meddling', 'steps', 'setup'] as const)
+  for (const flag of ['isTight', 'force', 'openFile', 'laterClock', 'undoFault'])
+    if (best[flag]) await tries({ ...best, [flag]: undefined });
+  for (const part of ['meddling', 'steps', 'calls', 'setup'].filter((name) => name in best))
     for (let size = Math.ceil(best[part].length / 4); size > 0; size = size > 1 ? Math.ceil(size / 4) : 0)
       for (let at = 0; at < best[part].length; )
         if (!(await tries({ ...best, [part]: best[part].toSpliced(at, size) }))) at += size;

@@ -1,5 +1,4 @@
 // Runs one case for real, through the same path as `drift run`, `drift undo` and `drift redo`, and holds it to the laws.
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { loadSettings } from '../../../src/config/settings.ts';
 import { DriftError } from '../../../src/core/errors.ts';
@@ -13,36 +12,16 @@ import { assess } from '../../../src/workflow/proposal.ts';
 import { guarded } from '../../../src/workflow/run/execute.ts';
 import { incompleteness, undoOrRedo } from '../../../src/workflow/undo/undo.ts';
 import { type Case, commandOf } from './cases.ts';
-import { type Disk, differences, diskAt, looksAlike, lostFrom } from './disk.ts';
+import { type Disk, differences, diskAt, looksAlike, lostFrom, splitLinks } from './disk.ts';
+import { DEPTH, hold, shell } from './findings.ts';
 import { untruthsIn } from './previews.ts';
 
-export interface Findings {
-  /** The first law that was broken, and how. */
-  breach?: { law: string; details: string[] };
-  /** What held of this case, for counting. */
-  marks: string[];
-}
-
-/** So deep that no chain of `cd ..` and links in a case leaves the scratch folder. */
-const DEPTH = '/deep'.repeat(20);
 const TIGHT = { snapshot_max_mb: 0.004, store_max_mb: 0.004 };
 const ignore = () => {};
 const front = {
   ...{ interactive: false, notice: ignore, detail: ignore, showPlan: ignore, showImpact: ignore },
   progress: () => ({ update: ignore, end: ignore }),
 };
-
-class Breach extends Error {
-  law: string;
-  details: string[];
-}
-
-function hold(law: string, details: string[]): void {
-  if (details.length > 0) throw Object.assign(new Breach(), { law, details: details.slice(0, 4) });
-}
-
-const shell = (lines: string[], cwd: string) =>
-  spawnSync('bash', ['--norc', '-c', lines.join('\n')], { cwd, stdio: 'ignore' });
 
 function sessionFor({ isTight }: Case, force: boolean) {
   const settings = { ...loadSettings(), ...(isTight && TIGHT) };
@@ -94,13 +73,17 @@ function replacedIn(undone: Disk, before: Disk, after: Disk): string[] {
     .map(([path]) => `${path} is another inode`);
 }
 
-async function holdToLaws(it: Case, scratch: string, marks: string[]): Promise<void> {
+export async function holdToLaws(it: Case, scratch: string, marks: string[]): Promise<void> {
   const home = `${scratch}${DEPTH}/home`;
   const [work, start] = [`${home}/work`, `${home}/${it.folder}`];
-  const look = () => diskAt(scratch, `${home}/.drift`);
+  const look = () =>
+    diskAt(
+      `${scratch}/deep`,
+      it.setup.some((line) => line.includes('setf')),
+    );
   process.chdir('/');
   Object.assign(process.env, { HOME: home, PWD: start, GIT_CEILING_DIRECTORIES: scratch });
-  const fresh = `chmod -R u+rwx deep; rm -rf deep; mkdir -p ~/work ~/.drift; cd ~/work || exit`;
+  const fresh = `chmod -R u+rwx deep; rm -rf deep store/*; mkdir -p ~/work; cd ~/work || exit`;
   const aged = 'find ~ -name .git -prune -o -exec touch -ht 202001020304 {} +; [ -e .git ] && git status';
   shell([fresh, ...it.setup, aged], scratch);
   if (!existsSync(start)) return;
@@ -135,7 +118,12 @@ async function holdToLaws(it: Case, scratch: string, marks: string[]): Promise<v
   const wrong = differences(before, undone).filter((line) => !isIdle(line));
   if (isPromised && isAlone) {
     const failure = wrong.length > 0 || (id && !undo.isWhole) ? [undo.words] : [];
-    hold('The promise is true.', [...failure, ...wrong, ...replacedIn(undone, before, after)]);
+    hold('The promise is true.', [
+      ...failure,
+      ...wrong,
+      ...replacedIn(undone, before, after),
+      ...splitLinks(before, undone),
+    ]);
   }
   if (undo.isWhole && undo.words.startsWith('Undone.')) {
     marks.push('undone');
@@ -162,15 +150,4 @@ async function holdToLaws(it: Case, scratch: string, marks: string[]): Promise<v
   hold('Undo destroys nothing.', lostFrom(meddled, undone, redone));
   if (isPromised && isAlone && !isCrowdedOut)
     hold('Redo gives the changed home.', [...(redo.isWhole ? [] : [redo.words]), ...differences(after, redone)]);
-}
-
-export async function trial(it: Case, scratch: string): Promise<Findings> {
-  const marks: string[] = [];
-  try {
-    await holdToLaws(it, scratch, marks);
-    return { marks };
-  } catch (error) {
-    const { law = 'Nothing crashes.', details = [error.stack] } = error instanceof Breach ? error : {};
-    return { marks, breach: { law, details: details.map((line) => line.replaceAll(`${scratch}${DEPTH}/home`, '~')) } };
-  }
 }

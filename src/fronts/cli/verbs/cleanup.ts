@@ -1,7 +1,7 @@
 import { byteSize, count } from '../../../core/words.ts';
 import { type Limits, limitsOf, pruneNow } from '../../../store/storage/prune.ts';
 import { requireConsent } from '../../../workflow/front.ts';
-import { settleAbandoned } from '../../../workflow/run/finish.ts';
+import { recoverRuns } from '../../../workflow/run/recovery.ts';
 import { snapshotIdOf } from '../../../workflow/undo/timeline.ts';
 import { say } from '../../terminal/output.ts';
 import { openSession, wholeNumber } from '../session.ts';
@@ -10,7 +10,7 @@ import type { VerbHandler } from '../verb-table.ts';
 export const cleanup: VerbHandler = async ([id], flags) => {
   const session = await openSession(flags);
   const { front, settings } = session;
-  await settleAbandoned(settings, front);
+  await recoverRuns(session);
   const days = flags.all ? 0 : wholeNumber(flags.days, '--days', 0);
   const limits: Limits = {
     ...limitsOf(settings),

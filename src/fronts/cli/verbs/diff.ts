@@ -1,8 +1,6 @@
 import { DriftError } from '../../../core/errors.ts';
-import { upgraded } from '../../../store/runs/upgrade.ts';
 import { usingStore } from '../../../store/storage/objects.ts';
-import { settleAbandoned } from '../../../workflow/run/finish.ts';
-import { catchUp } from '../../../workflow/run/observed.ts';
+import { catchUp } from '../../../workflow/run/recovery.ts';
 import { lastChangingRuns, runById } from '../../../workflow/undo/timeline.ts';
 import { Output } from '../../terminal/output.ts';
 import { changesRows, runRows } from '../../terminal/views/undo.ts';
@@ -11,8 +9,7 @@ import type { VerbHandler } from '../verb-table.ts';
 
 export const diff: VerbHandler = async ([id], flags) => {
   const session = await openSession(flags);
-  const { front, settings, world } = session;
-  await settleAbandoned(settings, front);
+  const { world } = session;
   await catchUp(session);
   const chosen = id ? [id] : lastChangingRuns(world).map((run) => run.id);
   if (chosen.length === 0) throw new DriftError('No run has changed a file.', '`drift history` lists the runs.');
@@ -20,7 +17,7 @@ export const diff: VerbHandler = async ([id], flags) => {
   for (const [index, run] of chosen.map(runById).entries()) {
     page.print([...(index > 0 ? [''] : []), ...runRows(page, run, world)]);
     await usingStore(() => {
-      for (const rows of changesRows(page, upgraded(run.snapshot).files, world)) page.print(rows);
+      for (const rows of changesRows(page, run.snapshot.files, world)) page.print(rows);
     });
   }
   return 0;

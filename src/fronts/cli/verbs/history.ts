@@ -7,7 +7,7 @@ import { corrections, forgetCorrection } from '../../../store/history/correction
 import { findRow, forgetRow, idOf, recentRows, shortId } from '../../../store/history/history.ts';
 import { type Search, searchFor } from '../../../store/history/search.ts';
 import { limitsOf, pruneNow } from '../../../store/storage/prune.ts';
-import { settleAbandoned } from '../../../workflow/run/finish.ts';
+import { recoverRuns } from '../../../workflow/run/recovery.ts';
 import { undoOf } from '../../../workflow/undo/timeline.ts';
 import { jsonText } from '../../terminal/text.ts';
 import { openSession, wholeNumber } from '../session.ts';
@@ -29,7 +29,7 @@ export const history: VerbHandler = async (_operands, flags) => {
   const { front, settings, world } = session;
   if (flags.forget) return forget(String(flags.forget), settings);
   const limit = wholeNumber(flags.limit, '--limit', 1) ?? settings.max_history;
-  await settleAbandoned(settings, front);
+  await recoverRuns(session);
   const search: Search = {
     words: flags.search as string | undefined,
     folder: flags.here ? world.cwd : undefined,

@@ -14,8 +14,8 @@ import type { VerbHandler } from '../verb-table.ts';
 
 /** The shell runs the line whatever happens here, unless the answer is `keep`. */
 export const typed: VerbHandler = async ([phase, shell = '', pid, detail = '']) => {
-  const report = takeShellReport();
-  const screen = new GuardFront(shell === 'zsh' || detail === 'unasked' ? undefined : shell, report);
+  const report = takeShellReport(shell);
+  const screen = new GuardFront(shell === 'zsh' || /^(unasked|moved)$/.test(detail) ? undefined : shell, report);
   const notes: string[] = [];
   let isAtWork = false;
   const atWork = (): void => {
@@ -24,7 +24,7 @@ export const typed: VerbHandler = async ([phase, shell = '', pid, detail = '']) 
   };
   let action = 'run';
   try {
-    const shellOptions = { ...report.shellOptions, variables: variablesIn(report.line) };
+    const shellOptions = { ...report.shellOptions, variables: variablesIn(`${report.line} ${report.definitions}`) };
     const world = { ...currentWorld(shell as ShellName), shellOptions };
     const quiet = unattended({ settings: forGuarding(loadSettings()), world }, (text) => notes.push(text));
     const session = { ...quiet, front: screen.around(quiet.front) };
@@ -33,7 +33,7 @@ export const typed: VerbHandler = async ([phase, shell = '', pid, detail = '']) 
       const losses = await finish(call);
       if (losses) notes.unshift(notes.length > 0 ? `${losses}.` : losses);
     } else {
-      if (await begin(call)) action = 'saved';
+      action = await begin(call);
       noteHeartbeat('shell');
     }
   } catch (error) {

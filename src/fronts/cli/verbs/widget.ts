@@ -12,7 +12,7 @@ import { openSession } from '../session.ts';
 import type { VerbHandler } from '../verb-table.ts';
 
 export const widget: VerbHandler = async ([phase = '', shell = '', pid, detail = '']) => {
-  const report = takeShellReport();
+  const report = takeShellReport(shell);
   const hasDrawn = drawAfter(phase === 'finish' || /^(unasked|late)$/.test(detail) ? '' : stepOffLine(shell, report));
   let answer: WidgetAnswer = { action: 'keep' };
   process.on('exit', () =>

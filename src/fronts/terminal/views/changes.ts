@@ -1,4 +1,5 @@
 // A run's changes in words, for the terminal and for the page alike.
+import { basename } from 'node:path';
 import { shortPath } from '../../../core/paths.ts';
 import { byteSize, listed } from '../../../core/words.ts';
 import type { World } from '../../../effects/world.ts';
@@ -58,7 +59,7 @@ export function cautionAbout({ steps }: Restoration, direction: Direction, world
 }
 
 /** What the run did that undo does not reach. */
-export function leftOutOf({ gaps = [], beyond = [], others = [] }: Snapshot, world: World): string[] {
+export function leftOutOf({ gaps, beyond, others }: Snapshot, world: World): string[] {
   const byOthers = [...new Set(others.map(({ why }) => why))].map((cause) => {
     const paths = others.filter(({ why }) => why === cause).map(({ path }) => shortPath(path, world));
     return `${listed(paths, 4)} (${cause})`;
@@ -94,13 +95,18 @@ export function detailOf({ before, after, to }: Difference): { note?: string | u
 /** "Undone" stands alone only when all of the run came back. */
 export function outcomeOf(done: readonly UndoView[], direction: Direction, isPartial: boolean): string {
   if (!done.some(hasWork)) return 'Nothing was touched: those files are as they should be already.';
+  const inexact = done.flatMap((view) => view.inexact ?? []).map((path) => basename(path));
+  if (inexact.length > 0)
+    return `${direction === 'undo' ? 'Undone' : 'Redone'}, except for the extended attributes of ${listed(inexact)}, which could not be set.`;
   if (direction === 'redo') return 'Redone.';
+  const skipped = done.flatMap((view) => view.skipped);
   const snapshots = done.map(({ run }) => run.snapshot);
   const limit = isPartial
     ? ' at those paths'
-    : snapshots.some(({ gaps, beyond, others }) => [gaps, beyond, others].some((list) => list?.length))
+    : snapshots.some(({ gaps, beyond, others }) => [gaps, beyond, others].some((list) => list.length > 0)) ||
+        skipped.some(({ cause }) => cause === 'beyond')
       ? ', except for what is left out'
-      : snapshots.some(({ blind }) => blind)
+      : snapshots.some(({ blind }) => blind) || skipped.length > 0
         ? ' in this folder. Drift could not see whether the command wrote anywhere else'
         : '';
   return `Undone${limit}. \`drift redo\` makes the change again.`;

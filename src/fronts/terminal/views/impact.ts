@@ -22,10 +22,13 @@ const DOING: Record<ItemStatus, string> = {
   created: 'creates',
 };
 const GAP_CAUSES: Record<Gap['why'], string> = {
-  dependencies: 'dependencies or caches',
   cloud: 'cloud storage',
   'too-many': 'too many files to save',
   'too-large': 'too large to save',
+  'link-only': 'too large to copy, so kept only against deletion',
+  credentials: 'credentials are saved only where the command names them',
+  'no-project': 'it is no project, so only the plain files directly in it are saved',
+  dropped: 'its copy was dropped to free space',
   unreadable: 'unreadable',
   special: 'a socket or device',
   'other-names': 'its other hard links change too',

@@ -71,7 +71,7 @@ function oneUndoRows(page: Output, view: UndoView, world: World): string[] {
 /** A turn is shown as one change, and other runs one by one. */
 export function undoRows(page: Output, views: readonly UndoView[], world: World): string[] {
   if (!isTurn(views)) return views.flatMap((view) => ['', ...oneUndoRows(page, view, world)]);
-  const runs = views.map(({ run }) => run).sort((a, b) => a.started - b.started);
+  const runs = views.map(({ run }) => run).sort((a, b) => a.order - b.order);
   const unshown = runs.length > COMMANDS_SHOWN ? `, of which these are the last ${COMMANDS_SHOWN}` : '';
   return [
     '',

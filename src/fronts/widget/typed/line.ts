@@ -7,18 +7,21 @@ import { isDirectory } from '../../../effects/files/locate.ts';
 import { QUOTED } from '../../../effects/shell/dialect.ts';
 import { fishAsBash } from '../../../effects/shell/fish.ts';
 import { syntaxFault } from '../../../effects/shell/syntax.ts';
-import { mayBeProject, projectRoot, type World } from '../../../effects/world.ts';
-import { hasTrait, isKnownProgram, SHELL, terminalNeedOf } from '../../../programs/facts.ts';
+import type { World } from '../../../effects/world.ts';
+import { hasTrait, type Invocation, isKnownProgram, SHELL, terminalNeedOf } from '../../../programs/facts.ts';
+import { isServer } from '../../../programs/servers.ts';
 import { isWatched } from '../../../programs/watched.ts';
 import { findProgram } from '../../../runner/probe.ts';
+import type { Tells } from '../../../store/runs/run.ts';
 import type { Proposal, Session } from '../../../workflow/front.ts';
 import { assess } from '../../../workflow/proposal.ts';
-import type { Pending } from '../pending.ts';
 import type { ShellReport } from '../shell-report.ts';
 
 export interface TypedLine {
   proposal: Proposal;
-  tells: NonNullable<Pending['tells']>;
+  tells: Tells;
+  /** A part of it may take the rest to a folder that cannot be foreseen, so the shell must tell when that happens. */
+  mayMove: boolean;
 }
 
 const WITHHELD = '# a line that your shell keeps out of its history';
@@ -26,31 +29,56 @@ const WITHHELD = '# a line that your shell keeps out of its history';
 const shreds = ({ program }: FileEffect): boolean => hasTrait(program, 'shreds');
 
 /** zsh and fish have syntax that Drift does not read. */
-function isForeign(line: string, { extendedGlobs }: ShellReport, { shell }: World): boolean {
+function isForeign(line: string, { extendedGlobs }: ShellReport, { shell, shellOptions }: World): boolean {
+  // Some of those options turn braces off, or give them further meanings.
+  if (shellOptions?.unusualGlobs && /(?<!\$)\{[^\s,]+\}/.test(line)) return true;
   if (shell === 'bash') return false;
   const bare = line.replace(new RegExp(QUOTED, 'gs'), '').replace(/[$<=]\([^()]*\)/g, '');
   const hasOwnGlobs = shell === 'zsh' && /\S\([^)]*\)(\s|$)|<\d*-\d*>|>!/.test(bare);
   return hasOwnGlobs || (extendedGlobs && /\s\^|\*\S*~|\w#/.test(bare)) || syntaxFault(line) !== undefined;
 }
 
+const isFunction = (program: string, { shellOptions }: World): boolean =>
+  shellOptions?.functions.includes(program) ?? false;
+
+/** It is no program, script or function: a slip, or a folder's bare name. */
+function isNoCommand(program: string, { scripts }: Effects, world: World): boolean {
+  const isScript = scripts.some((path) => basename(path) === program && !isDirectory(path));
+  return (
+    /^[\w.-]+$/.test(program) &&
+    !isScript &&
+    !isFunction(program, world) &&
+    !isKnownProgram(program) &&
+    !findProgram(program)
+  );
+}
+
 /** A function, or a folder's bare name, can take the rest of the line to another folder. */
-function mayChangeFolder({ programs, scripts }: Effects): boolean {
-  const isScript = (program: string): boolean =>
-    scripts.some((path) => basename(path) === program && !isDirectory(path));
-  return programs
+function mayChangeFolder(effects: Effects, world: World): boolean {
+  return effects.programs
     .slice(0, -1)
-    .some(({ program }) => !isKnownProgram(program) && !findProgram(program) && !isScript(program));
+    .some(({ program }) => isFunction(program, world) || isNoCommand(program, effects, world));
 }
 
 /** A program that holds the terminal for hours would be blamed for all that happens meanwhile. */
-function staysLong({ programs }: Effects): boolean {
-  return programs.some((call) => isAgentName(call.program) || terminalNeedOf(call, false) === 'screen');
+const staysLong = (call: Invocation): boolean =>
+  isAgentName(call.program) || isServer(call) || terminalNeedOf(call, false) === 'screen';
+
+/** Whether it runs a script, a build, a function or another program whose effects Drift cannot know. */
+function runsUnknownCode(effects: Effects, world: World): boolean {
+  const { programs, opaque } = effects;
+  const exempt = new Set(
+    programs.filter((call) => staysLong(call) || call.program === 'drift').map(({ program }) => program),
+  );
+  for (const call of programs) if (!staysLong(call) && call.program !== 'drift') exempt.delete(call.program);
+  const unknown = [...opaque, ...programs.filter(({ program }) => isFunction(program, world))].map(
+    ({ program }) => program,
+  );
+  if (unknown.length === 0) return !effects.complete && exempt.size === 0;
+  return unknown.some((program) => !exempt.has(program) && !isNoCommand(program, effects, world));
 }
 
-function worthTelling(
-  { verdict, effects, origin }: Proposal,
-  watched: ReadonlySet<string>,
-): Omit<TypedLine['tells'], 'unseen'> {
+function worthTelling({ verdict, effects, origin }: Proposal, watched: ReadonlySet<string>): Omit<Tells, 'unseen'> {
   const losing = effects.files.filter(
     ({ lossless, program }) => !lossless && watched.has(program) && !hasTrait(program, 'recoverable'),
   );
@@ -75,25 +103,24 @@ export function readTypedLine(report: ShellReport, session: Session): TypedLine 
   const watched = new Set(calls.filter(isWatched).map(({ program }) => program));
   if (changes.some(({ program, action }) => program === SHELL && action === 'write')) watched.add(SHELL);
   const isUnread = isForeign(line, report, world);
-  const guardsUnknown = settings.guard_unknown && !effects.complete && !staysLong(effects);
+  const guardsUnknown = settings.guard_unknown && runsUnknownCode(effects, world);
   if (watched.size === 0 && !isUnread && !guardsUnknown && verdict.risk !== 'blocked') return undefined;
 
   const own = changes.filter((file) => watched.has(file.program));
-  const isFolderUnsure = own.some(isRelative) && mayChangeFolder(effects);
-  const isLost = isUnread || isFolderUnsure || own.some(({ unsure }) => unsure);
-  const isVague = isLost || effects.opaque.some(({ program }) => watched.has(program));
-  const area = projectRoot(world);
-  const mayGuess = mayBeProject(area, world) && !changes.some((file) => shreds(file) && (file.unsure || isUnread));
+  const mayMove = mayChangeFolder(effects, world);
+  const isFolderUnsure = own.some(isRelative) && mayMove;
+  const isLost = isUnread || own.some(({ unsure }) => unsure);
+  const isVague = isLost || isFolderUnsure || effects.opaque.some(({ program }) => watched.has(program));
+  const mayGuess = !changes.some((file) => shreds(file) && (file.unsure || isUnread));
   if (changes.some(shreds))
     front.notice(`What ${changes.find(shreds)?.program} destroys on purpose is not saved for undo.`);
-  else if (!mayGuess && (isUnread || isFolderUnsure || own.some(({ path }) => path === undefined)))
-    front.notice('Drift could not tell which files that line changes, so they were not all saved for undo.');
-  const areas = mayGuess && (isVague || guardsUnknown) ? [area] : [];
+  const folders = mayGuess && (isVague || guardsUnknown) ? [world.cwd] : [];
   const proposal: Proposal = {
     ...checked,
     verdict: { ...verdict, readOnly: verdict.readOnly && !isUnread },
-    origin: { by: 'shell', areas, isUnread, isFolderUnsure, omits: shreds },
+    origin: { by: 'shell', folders, isUnread, isFolderUnsure, omits: shreds, definitions: report.definitions },
     recordedAs: report.typed.trim() || WITHHELD,
   };
-  return { proposal, tells: { ...worthTelling(proposal, watched), unseen: isLost && mayGuess && own.length > 0 } };
+  const unseen = mayGuess && own.length > 0 && (isUnread || own.some(({ path }) => path === undefined));
+  return { proposal, tells: { ...worthTelling(proposal, watched), unseen }, mayMove };
 }

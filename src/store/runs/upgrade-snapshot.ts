@@ -1,13 +1,30 @@
 // Snapshots of earlier formats, in today's.
+
 import { join } from 'node:path';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { isWithin } from '../../core/paths.ts';
 import { entryPath } from '../../effects/files/locate.ts';
 import { byPath } from '../changes/compare.ts';
 import { type Entries, Renames } from '../changes/renames.ts';
+import { referencesOf } from '../git/data.ts';
 import { describe, type FileState, isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
+import type { Gap } from '../snapshot/survey.ts';
 import { StoreWriter } from '../storage/objects.ts';
-import { type Change, FORMAT_VERSION, type Snapshot, snapshotPath } from './record.ts';
+import type { Direction } from './record.ts';
+import { type Change, FORMAT_VERSION, type Snapshot, saveSnapshot, snapshotPath } from './record.ts';
+import { sequenceAt } from './time.ts';
+
+/** A record of any format. Those of the Python Drift have only the three fields that are required here. */
+export interface StoredSnapshot extends Partial<Omit<Snapshot, 'id' | 'timestamp' | 'files' | 'state'>> {
+  id: string;
+  timestamp: string;
+  files: Change[];
+  state?: string;
+  damage?: string;
+  restoring?: Direction;
+  restored?: string;
+  journey?: string;
+}
 
 /** A copy that is missing. Restoring it fails the check of the store, before anything is touched. */
 const MISSING: FileState = {
@@ -25,9 +42,9 @@ const MISSING: FileState = {
 
 /**
  * The Python Drift kept plain copies of some files, with no record of how the run left them.
- * Whatever is at each path now counts as the run's result, and is kept for redo.
+ * Whatever is at each path when the record is first read counts as the run's result.
  */
-function fromPython(snapshot: Snapshot): Snapshot {
+function changesFromPython(snapshot: StoredSnapshot): Change[] {
   const folder = snapshotPath(snapshot.id);
   const writer = new StoreWriter();
   // Files from outside the home folder were copied by name alone, so a later one may have replaced an earlier.
@@ -37,7 +54,7 @@ function fromPython(snapshot: Snapshot): Snapshot {
     const copy = join(folder, stored?.split(`/${snapshot.id}/`).at(-1) ?? '');
     const saved = isWithin(copy, folder) ? writer.save(copy) : undefined;
     const path = entryPath(original);
-    const now = orUndefined(() => describe(path));
+    const now = attempt(UNREACHABLE, () => describe(path));
     const after = kindOf(now) === 'file' ? (writer.save(path) ?? now) : now;
     const before =
       saved && lastUser.get(stored) !== original
@@ -51,12 +68,7 @@ function fromPython(snapshot: Snapshot): Snapshot {
     };
   });
   writer.close();
-  return {
-    ...snapshot,
-    version: FORMAT_VERSION,
-    state: 'done',
-    files: files.sort(byPath),
-  };
+  return files;
 }
 
 /** Format 1 has a moved file as one that went and one that came. */
@@ -80,11 +92,45 @@ function withRenames(changes: readonly Change[]): Change[] {
   });
 }
 
-export function upgraded(snapshot: Snapshot): Snapshot {
-  if (snapshot.version === undefined) return fromPython(snapshot);
-  if (snapshot.version > 1) return snapshot;
-  const files = [true, false].flatMap((undone) =>
-    withRenames(snapshot.files.filter((change) => Boolean(change.undone) === undone)),
-  );
-  return { ...snapshot, version: FORMAT_VERSION, files: files.sort(byPath) };
+function changesOf(stored: StoredSnapshot): Change[] {
+  const { version, files } = stored;
+  if (version === undefined) return changesFromPython(stored).sort(byPath);
+  if (version > 1) return files;
+  return [true, false]
+    .flatMap((undone) => withRenames(files.filter((change) => Boolean(change.undone) === undone)))
+    .sort(byPath);
+}
+
+export const upgradedGaps = (gaps: readonly Gap[]): Gap[] =>
+  gaps.map((gap) => ((gap.why as string) === 'dependencies' ? { ...gap, why: 'too-many' } : gap));
+
+export function upgraded(stored: StoredSnapshot): Snapshot {
+  const { version = 0, id, timestamp, ended = timestamp, row, restoring, restored } = stored;
+  if (version === FORMAT_VERSION) return stored as Snapshot;
+  // Of a later format, only enough is taken to list it.
+  const isOlder = version < FORMAT_VERSION;
+  const files = changesOf(stored);
+  const snapshot: Snapshot = {
+    version: Math.max(version, FORMAT_VERSION),
+    id,
+    timestamp,
+    ended,
+    sequence: stored.sequence ?? {
+      began: sequenceAt(timestamp),
+      ended: sequenceAt(ended),
+      restored: restored === undefined ? undefined : sequenceAt(restored),
+    },
+    state: stored.damage ? 'damaged' : restoring ? `${restoring}ing` : 'done',
+    row,
+    files,
+    gaps: upgradedGaps(stored.gaps ?? []),
+    beyond: stored.beyond ?? [],
+    blind: stored.blind ?? false,
+    others: stored.others ?? [],
+    // These formats can tell the references that the run left only by their times.
+    references: isOlder ? referencesOf(files, Date.parse(ended) + 1) : {},
+    group: stored.journey,
+  };
+  if (stored.version === undefined) saveSnapshot(snapshot);
+  return snapshot;
 }

@@ -1,0 +1,72 @@
+// How hard it would be to get again what a run has taken off the disk. When space is short, the least goes first.
+
+import { createHash } from 'node:crypto';
+import { dirname } from 'node:path';
+import { append } from '../../core/lists.ts';
+import { commandsOf } from '../../core/plan.ts';
+import { repositoryAt } from '../../effects/files/repository.ts';
+import { gitSync } from '../../runner/git.ts';
+import type { Change, Snapshot } from '../runs/record.ts';
+import { type FileState, isUnsaved, kindOf, sameContent } from '../snapshot/file-state.ts';
+import { isDependency } from '../snapshot/survey.ts';
+import { readSaved } from './objects.ts';
+
+export const WORTH = {
+  /** A copy of what a run left, which only `diff` needs. */
+  none: 0,
+  /** A tool makes it again, or git has it. */
+  replaceable: 1,
+  /** An earlier version of a file that is still there. */
+  overwritten: 2,
+  /** The only copy of a deleted file. */
+  deleted: 3,
+} as const;
+
+/** The changes for which the store holds content that is on the disk no more. */
+export function lossesIn(files: readonly Change[]): (Change & { before: FileState })[] {
+  return files.filter((change): change is Change & { before: FileState } => {
+    const { before, after, undone, intact } = change;
+    if (undone || intact || !before || kindOf(before) !== 'file' || before.size === 0 || isUnsaved(before))
+      return false;
+    return !after || !sameContent(before, after);
+  });
+}
+
+function blobId(state: FileState): string {
+  const hash = createHash('sha1').update(`blob ${state.size}\0`);
+  return readSaved(state, (piece) => hash.update(piece)) ? hash.digest('hex') : 'none';
+}
+
+/** Finds out which of the lost files git has. That means reading them all, so the answer stays in the record. */
+export function markWhatGitHas({ files }: Snapshot): boolean {
+  const unasked = lossesIn(files).filter(({ inGit }) => inGit === undefined);
+  const [byRepository, byFolder] = [new Map<string, typeof unasked>(), new Map<string, string | undefined>()];
+  for (const change of unasked) {
+    const folder = dirname(change.original);
+    if (!byFolder.has(folder)) byFolder.set(folder, repositoryAt(folder)?.data);
+    const data = isDependency(change.original) ? undefined : byFolder.get(folder);
+    if (data) append(byRepository, data, change);
+  }
+  for (const change of unasked) change.inGit = false;
+  for (const [data, changes] of byRepository) {
+    const input = changes.map(({ before }) => `${blobId(before)}\n`).join('');
+    const answers = gitSync({ cwd: data }, ['cat-file', '--batch-check'], input)?.split('\n') ?? [];
+    for (const [index, change] of changes.entries()) change.inGit = answers[index]?.includes(' blob ') ?? false;
+  }
+  return unasked.length > 0;
+}
+
+/** What the same command writes anew each time that it runs is the output of a build. */
+export function worthAmong(all: readonly Snapshot[]): (snapshot: Snapshot, change: Change) => number {
+  const keyOf = ({ row }: Snapshot, { original }: Change): string => `${row && commandsOf(row.plan)} ${original}`;
+  const writes = new Map<string, number>();
+  for (const snapshot of all)
+    for (const change of snapshot.files.filter(({ after, claim }) => claim !== undefined && kindOf(after) === 'file'))
+      writes.set(keyOf(snapshot, change), (writes.get(keyOf(snapshot, change)) ?? 0) + 1);
+  return (snapshot, change) => {
+    const { original, after, claim, inGit } = change;
+    const isRebuilt = claim !== undefined && (writes.get(keyOf(snapshot, change)) ?? 0) > (after ? 1 : 0);
+    if (isRebuilt || isDependency(original) || (inGit && repositoryAt(dirname(original)))) return WORTH.replaceable;
+    return after ? WORTH.overwritten : WORTH.deleted;
+  };
+}

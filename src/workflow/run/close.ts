@@ -1,0 +1,179 @@
+// Closes a run after its command, often in another process than opened it. One that may have gone on is reopened first.
+
+import { copyFileSync, rmSync, truncateSync } from 'node:fs';
+import { v4 as uuid } from 'uuid';
+import type { Settings } from '../../config/schema.ts';
+import { attempt, DENIED, DISK_FULL, errorMessage, MISSING } from '../../core/errors.ts';
+import { makePrivateFolder } from '../../core/files.ts';
+import type { Owner } from '../../core/processes.ts';
+import { ownerOf } from '../../core/processes.ts';
+import type { Reporter } from '../../core/reporter.ts';
+import { attributed } from '../../store/changes/authorship.ts';
+import { referencesOf } from '../../store/git/data.ts';
+import { rowsSince } from '../../store/history/history.ts';
+import { loadSnapshot } from '../../store/runs/load.ts';
+import { lockingPaths } from '../../store/runs/locks.ts';
+import { loadRun, removeRun, saveRun } from '../../store/runs/pending.ts';
+import {
+  FORMAT_VERSION,
+  isWhole,
+  manifestPath,
+  removeSnapshot,
+  reservePath,
+  type Snapshot,
+  saveSnapshot,
+  snapshotPath,
+  undoState,
+} from '../../store/runs/record.ts';
+import { type Baseline, isRecorded, type Run } from '../../store/runs/run.ts';
+import { nextSequence, secondsSince } from '../../store/runs/time.ts';
+import { compareScope } from '../../store/snapshot/snapshot.ts';
+import { releaseUnneeded } from '../../store/storage/hard-links.ts';
+import { afterRecording } from './notices.ts';
+import { record } from './record.ts';
+
+/** How much is known of the command's end. `sure` makes the record final; the others are the states that it waits in. */
+export type End = 'sure' | 'background' | 'unconfirmed';
+
+export interface Recorder {
+  settings: Settings;
+  front: Reporter;
+}
+
+/** Drops a run whose command never started. */
+export function discardRun({ row }: Run): void {
+  removeSnapshot(row.id);
+  removeRun(row.id);
+}
+
+/** What an undo has taken away must stay within reach of redo, so anything further is a run of its own. */
+function reopened(run: Run, recorded: Snapshot | undefined): Run {
+  if (recorded?.sequence.restored === undefined || run.state === 'ended') return run;
+  const id = uuid();
+  const next = { ...run, row: { ...run.row, id, snapshot_id: id } };
+  makePrivateFolder(snapshotPath(id));
+  copyFileSync(manifestPath(recorded.id), manifestPath(id));
+  saveRun(next);
+  finalise(run, recorded);
+  return next;
+}
+
+function compared(run: Run, baseline: Baseline, end: End, earlier: Snapshot | undefined, settings: Settings): Snapshot {
+  const { row } = run;
+  const ended = nextSequence();
+  const found = compareScope(row.id, baseline, settings);
+  const circumstances = {
+    longRunSeconds: settings.long_run_seconds,
+    endIsUnknown: end !== 'sure',
+    earlier: earlier?.files ?? [],
+  };
+  const { files, others } = attributed(found?.changes ?? [], run, baseline, circumstances);
+  return {
+    version: FORMAT_VERSION,
+    id: row.id,
+    timestamp: row.timestamp,
+    ended: new Date().toISOString(),
+    sequence: { began: row.sequence, ended },
+    state: found ? 'done' : 'damaged',
+    row,
+    files,
+    gaps: found?.gaps ?? baseline.gaps,
+    beyond: baseline.beyond,
+    blind: baseline.blind,
+    others,
+    references: referencesOf(files),
+    group: undefined,
+  };
+}
+
+/** Lets go of what only a pending run needs. */
+export function finalise({ row }: Run, snapshot: Snapshot | undefined): void {
+  if (snapshot) releaseUnneeded(snapshot);
+  removeRun(row.id);
+  if (snapshot) for (const path of [manifestPath(row.id), reservePath(row.id)]) rmSync(path, { force: true });
+  else removeSnapshot(row.id);
+}
+
+const isInHistory = ({ row, historyBytes: since }: Run): boolean => rowsSince(since).some(({ id }) => id === row.id);
+
+/** Writes the record and the history's row, each if it is wanted, and moves the run to its next state. */
+function store(run: Run, snapshot: Snapshot, end: End, front: Reporter): void {
+  const { row } = run;
+  const wasListed = isInHistory(run);
+  // An agent runs its tests a hundred times a day, and a person types as many lines.
+  const isEmpty =
+    row.by !== undefined &&
+    !wasListed &&
+    undoState(snapshot) === 'no changes' &&
+    snapshot.beyond.length + snapshot.others.length === 0;
+  if (!isEmpty) saveSnapshot(snapshot);
+  if (!isEmpty && !wasListed && !record(row, front)) return;
+  if (end !== 'sure') {
+    saveRun({ ...run, state: end });
+    if (end === 'unconfirmed') releaseUnneeded(snapshot);
+    return;
+  }
+  if (isEmpty && (row.by !== 'shell' || !isWhole(snapshot)))
+    record({ ...row, snapshot_id: null, unchanged: true, uncovered: !isWhole(snapshot) || undefined }, front);
+  finalise(run, isEmpty ? undefined : snapshot);
+}
+
+function markEnded(run: Run, processes: Owner[]): void {
+  if (loadRun(run.row.id)) saveRun({ ...run, state: 'ended', processes });
+}
+
+/**
+ * Records what the command has changed up to now, also if it was recorded before. It can be repeated if it is cut
+ * short. Returns the snapshot, if the run has one and it could be made.
+ */
+export async function closeRun(
+  opened: Run,
+  { exitCode, end }: { exitCode: number | null; end: End },
+  { settings, front }: Recorder,
+): Promise<Snapshot | undefined> {
+  const { baseline, row: begun } = opened;
+  const duration =
+    exitCode === null ? undefined : (begun.duration_ms ?? Math.round(secondsSince(opened.started) * 1000));
+  const ended: Run = { ...opened, row: { ...begun, exit_code: exitCode, duration_ms: duration } };
+  if (!baseline) {
+    record(ended.row, front);
+    return void attempt([...MISSING, ...DENIED], () => removeRun(begun.id));
+  }
+  try {
+    attempt(MISSING, () => truncateSync(reservePath(begun.id)));
+    const paths = baseline.roots.filter(({ around }) => !around).map(({ path }) => path);
+    if (end === 'sure' && !isRecorded(ended)) markEnded(ended, [ownerOf(process.pid)]);
+    const snapshot = await lockingPaths([...paths, snapshotPath(begun.id)], () => {
+      // Hooks run side by side, so another process may have closed it meanwhile.
+      if (!loadRun(begun.id)) return undefined;
+      const earlier = loadSnapshot(begun.id);
+      const run = reopened(ended, earlier);
+      // What was worked out before a crash is not worked out again, since the files may have changed meanwhile.
+      const made = opened.state === 'ended' && earlier ? earlier : compared(run, baseline, end, earlier, settings);
+      store(run, made, end, front);
+      return made;
+    });
+    if (snapshot) afterRecording(snapshot, settings, front);
+    return snapshot;
+  } catch (error) {
+    front.notice(
+      `What changed could not be recorded yet (${errorMessage(error)}). Put that right, and \`drift undo\` will try again.`,
+    );
+    if (end === 'sure' && !isRecorded(ended)) attempt([...DISK_FULL, ...DENIED], () => markEnded(ended, []));
+    return undefined;
+  }
+}
+
+/** For runs that turn out to have been one turn. */
+export function joinInTurn(ids: readonly string[], turn: string): Promise<void> {
+  return lockingPaths(
+    ids.map((id) => snapshotPath(id)),
+    () => {
+      for (const id of ids) {
+        const [run, snapshot] = [loadRun(id), loadSnapshot(id)];
+        if (run) saveRun({ ...run, row: { ...run.row, turn } });
+        if (snapshot?.row) saveSnapshot({ ...snapshot, row: { ...snapshot.row, turn } });
+      }
+    },
+  );
+}
