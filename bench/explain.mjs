@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { DRIFT, load, percentile } from './load.mjs';
 
-const { explainCommand, Home } = await load('workflow/explain', '../tests/support/home');
+const { explainCommand, Home } = await load('workflow/explain/explain', '../tests/support/home');
 const files = process.argv.slice(2).filter((arg) => arg !== '--misses');
 const commands = files
   .flatMap((file) => readFileSync(file, 'utf8').trim().split('\n'))

@@ -4,7 +4,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { load, percentile, ROOT } from './load.mjs';
 
-const { Home, until, TAUGHT_MODEL } = await load('../tests/support/home', 'model/catalog');
+const { Home, until, TAUGHT_MODEL } = await load('../tests/support/home', 'model/selection/catalog');
 const REQUESTS = [
   'list the files here',
   'print the current directory',

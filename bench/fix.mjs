@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { load, percentile } from './load.mjs';
 
-const { sandboxFor, Home, quote } = await load('../tests/support/home', 'effects/quote');
+const { sandboxFor, Home, quote } = await load('../tests/support/home', 'effects/shell/quote');
 const CASES = `gti status => git status
 sl -l => ls -l
 grpe -r TODO src => grep -r TODO src

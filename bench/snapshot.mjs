@@ -8,7 +8,15 @@ import { fileURLToPath } from 'node:url';
 import { load, percentile } from './load.mjs';
 
 const drift = await load(
-  ...['store/snapshot', 'store/means', 'store/fates', 'config/settings', 'core/lock', 'core/plan', 'effects/world'],
+  ...[
+    'store/snapshot/snapshot',
+    'store/snapshot/save-methods',
+    'store/snapshot/file-operations',
+    'config/settings',
+    'core/lock',
+    'core/plan',
+    'effects/world',
+  ],
   '../tests/support/home',
 );
 
@@ -30,7 +38,7 @@ async function snapshotOnce() {
   const reporter = { progress: () => ({ update() {}, end() {} }) };
   let snapshot;
   const open = await ms(async () => {
-    const fates = new drift.Fates({ complete: false, files: [] });
+    const fates = new drift.FileOperations({ complete: false, files: [] });
     const scope = drift.surveyScope(roots, fates, { settings, world: drift.currentWorld() });
     snapshot = await drift.openSnapshot(
       { row, owner: drift.ownerOf(process.pid), ...scope, beyond: [], blind: true },

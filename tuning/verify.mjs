@@ -9,7 +9,7 @@ const drift = await load(
   '../tests/support/home',
   'safety/check',
   'effects/effects',
-  'effects/syntax',
+  'effects/shell/syntax',
   'programs/facts',
 );
 const MISUSE =
