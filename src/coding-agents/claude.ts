@@ -37,6 +37,7 @@ function fromNotification(event: AgentEvent, prompt: string): AgentEvent {
     moment: 'after',
     isNotification: true,
     callId: hasEnded ? tag('tool-use-id') : undefined,
+    input: '',
     prompt: undefined,
     exitCode: exitCode ? Number(exitCode) : null,
   };

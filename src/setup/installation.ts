@@ -89,9 +89,9 @@ export function writeShellFiles(settings: Settings, verbs: readonly Grammar[]): 
   }
 }
 
-/** After a change of settings. An installed copy that knows no guard yet is replaced too. */
+/** After a change of settings. The shell files and the hooks must start the Drift that wrote them, so that is installed too. */
 export function refreshShellFiles(settings: Settings, verbs: readonly Grammar[]): void {
-  if (isInstalled()) (existsSync(driftPath('app', 'watched.json')) ? writeShellFiles : install)(settings, verbs);
+  if (isInstalled()) install(settings, verbs);
 }
 
 export function install(settings: Settings, verbs: readonly Grammar[]): void {

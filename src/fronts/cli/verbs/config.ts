@@ -14,7 +14,7 @@ import { DriftError } from '../../../core/errors.ts';
 import { replaceFile } from '../../../core/files.ts';
 import { REDACTED, redact } from '../../../secrets/redact.ts';
 import { jsonText, oneLine } from '../../terminal/text.ts';
-import { VERBS, type VerbHandler } from '../verb-table.ts';
+import type { HandlerWithVerbs, Verb } from '../verb-table.ts';
 
 const asText = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
 
@@ -39,11 +39,11 @@ function list(asJson: boolean): string {
 
 const IN_SHELL_FILES = ['key', 'second_key', 'guard', 'guard_unknown', 'rules'];
 
-async function refreshShellFiles(): Promise<void> {
-  (await import('../../../setup/installation.ts')).refreshShellFiles(loadSettings(), VERBS);
+async function refreshShellFiles(verbs: readonly Verb[]): Promise<void> {
+  (await import('../../../setup/installation.ts')).refreshShellFiles(loadSettings(), verbs);
 }
 
-async function change(name: string, text: string | undefined): Promise<void> {
+async function change(name: string, text: string | undefined, verbs: readonly Verb[]): Promise<void> {
   // A misspelt key that is in the file must be removable too.
   const key =
     text === undefined && unknownKeyNotices().some((notice) => notice.includes(`"${name}"`)) ? name : knownKey(name);
@@ -51,25 +51,25 @@ async function change(name: string, text: string | undefined): Promise<void> {
   const { env } = (SETTINGS as Record<string, Setting<unknown> | undefined>)[key] ?? {};
   if (env && process.env[env]) process.stderr.write(`${env} is set here, and comes before the file.\n`);
   if (!IN_SHELL_FILES.includes(key)) return;
-  await refreshShellFiles();
+  await refreshShellFiles(verbs);
   if (key !== 'rules') process.stderr.write(`New shells will use that ${key.endsWith('key') ? 'key' : 'setting'}.\n`);
 }
 
-async function edit(path: string): Promise<void> {
+async function edit(path: string, verbs: readonly Verb[]): Promise<void> {
   ensureDriftHome();
   if (!existsSync(path)) replaceFile(path, '{\n}\n');
   if (!(await (await import('../../terminal/questions.ts')).openEditor(path)))
     throw new DriftError('The editor failed.', 'Set VISUAL or EDITOR to another.');
-  await refreshShellFiles();
+  await refreshShellFiles(verbs);
 }
 
-export const config: VerbHandler = async ([action = 'list', key = '', ...value], flags) => {
+export const config: HandlerWithVerbs = async ([action = 'list', key = '', ...value], flags, verbs) => {
   const path = driftPath('config.json');
   if (action === 'path') process.stdout.write(`${path}\n`);
-  else if (action === 'edit') await edit(path);
+  else if (action === 'edit') await edit(path, verbs);
   else if (action === 'get') process.stdout.write(`${asText(statedSettings()[knownKey(key)])}\n`);
   else if (action === 'list') process.stdout.write(list(flags.json === true));
-  else await change(key, action === 'set' ? value.join(' ') : undefined);
+  else await change(key, action === 'set' ? value.join(' ') : undefined, verbs);
   for (const notice of action === 'path' ? [] : unknownKeyNotices()) process.stderr.write(`${oneLine(notice)}\n`);
   return 0;
 };

@@ -10,13 +10,13 @@ import { usersShell } from '../../../setup/shell/widget-script.ts';
 import { setUpModel } from '../../../workflow/stronger.ts';
 import { say } from '../../terminal/output.ts';
 import { openSession } from '../session.ts';
-import { VERBS, type VerbHandler } from '../verb-table.ts';
+import type { HandlerWithVerbs } from '../verb-table.ts';
 
-export const setup: VerbHandler = async ([named], flags) => {
+export const setup: HandlerWithVerbs = async ([named], flags, verbs) => {
   const session = await openSession({ ...flags, model: undefined });
   const { front, settings } = session;
   if (flags.key) writeSetting('key', settings.key);
-  install(settings, VERBS);
+  install(settings, verbs);
   for (const { runner, state } of guardStates(settings)) {
     try {
       if (isAgentName(runner) && state === 'stale') guardOf(runner).turnOn();
