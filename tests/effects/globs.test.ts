@@ -142,7 +142,7 @@ needs(
   for (const [shell, program, start] of SHELLS) {
     const saved = words.map((word) => savedBy(shell, word));
     const lines = words.map(
-      (word) => `echo ==; eval 'printf "%s\\n" ./${word.replaceAll("'", shell === 'fish' ? "\\'" : "'\\''")}'`,
+      (word) => `echo @@; eval 'printf "%s\\n" ./${word.replaceAll("'", shell === 'fish' ? "\\'" : "'\\''")}'`,
     );
     for (const locale of LOCALES) {
       const env = { ...home.env, LC_ALL: locale, LOCPATH: `${home.path}/locales:/usr/lib/locale` };
@@ -151,7 +151,7 @@ needs(
         env,
         encoding: 'utf8',
       });
-      const answers = stdout.split('==\n').slice(1);
+      const answers = stdout.split('@@\n').slice(1);
       expect(answers).toHaveLength(words.length);
       for (const [index, answer] of answers.entries())
         for (const name of answer

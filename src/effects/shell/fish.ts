@@ -42,7 +42,7 @@ export function fishFunctionsAsBash(listing: string): string {
     fishAsBash(body)
       .replace(/\$argv\[(\d)\]/g, '"$$$1"')
       .replace(/\$argv\b/g, '"$$@"');
-  return [...listing.matchAll(/^function (\S+).*\n([^]*?)^end$/gm)]
+  return [...listing.matchAll(/^function (\S+).*\n([\s\S]*?)^end$/gm)]
     .map(([, name, body = '']) => `${name}() { :\n${asBash(body)}\n}`)
     .join('\n');
 }
