@@ -13,7 +13,7 @@ interface Word {
   start: number;
 }
 
-const [MOST_ARGUMENTS, DEEPEST_QUOTES] = [200, 3];
+const [MOST_ARGUMENTS, MOST_PROGRAMS, DEEPEST_QUOTES] = [200, 12, 3];
 /** The apostrophe of "don't" opens nothing. */
 const QUOTED = /(?!(?<=[a-z])'(?:[stdm]|re|ll|ve) )'[^']{0,20000}'|"(?:[^"\\]|\\.){0,20000}"/gs;
 const WORD_OR_OPERATOR = new RegExp(
@@ -25,7 +25,7 @@ const PORT_MAPPING = /^[\d.]+(:\d+){1,2}(\/\w+)?$/;
 const TAKES_SECRET_INPUT = /^--((password|passphrase|token)-(stdin|fd)|with-token)\b/;
 const NO_ENTRY = readEntry('', [], () => undefined);
 
-const whole = ({ raw, start }: Word): Span => [start, start + raw.length];
+const whole = ({ raw, start }: Word): [number, number] => [start, start + raw.length];
 const unquoted = ({ raw }: Word): string => raw.replace(/^(["'])(.*)\1$/s, '$2');
 
 /** The values that the rule's option is given. */
@@ -81,10 +81,11 @@ function inputOf(text: string, words: Word[], feeder: Word[]): Span[] {
 
 function secretsOfCommand(text: string, words: Word[], feeder: Word[]): Span[] {
   let takesInput = words.some(({ raw }) => TAKES_SECRET_INPUT.test(raw));
+  let programs = 0;
   const spans = words.flatMap(({ raw }, at) => {
     const program = raw.slice(raw.lastIndexOf('/') + 1);
     const rules = secretRulesOf(program);
-    if (rules.length === 0) return [];
+    if (rules.length === 0 || ++programs > MOST_PROGRAMS) return [];
     const args = words.slice(at + 1, at + 1 + MOST_ARGUMENTS);
     const entry = entryFor(program) ?? NO_ENTRY;
     return rules.flatMap((rule) => {

@@ -17,7 +17,9 @@ const SETTER = /\b(?:config(?:ure)?|secrets?|env|variables?) (?:set|add|put) (?:
 /** A call, an index, a member, a type or another variable. */
 const CODE =
   /^([[{(]|[\w.$!-]+[([]|[a-z_]\w*(\.[a-z_]+)+\W*$|[a-z]+(_[a-z]+)+\W*$|[a-z]+([A-Z][a-z]+)+\W*$|(str(ing)?|number|int|bool(ean)?|any|await|new|token|password)\W*$)/;
-const PATH = /^(~?\/[\w.-]+\/|~\/|\.\.?\/)[\w./-]*$|^[\w./-]+\.(pem|key|json|txt|env|ya?ml)$/;
+/** A file that holds the secret. Base64 has slashes too, but not these names. */
+const PATH =
+  /^(~|\.\.?|\/(home|Users|root|etc|run|var|tmp|opt|srv|mnt|usr|app|secrets?))\/[\w./-]*$|^[\w./-]+\.(pem|key|json|txt|env|ya?ml)$/;
 
 /** The first group of each is the secret. */
 const PHRASES: [hint: RegExp, pattern: string][] = [
@@ -28,8 +30,13 @@ const PHRASES: [hint: RegExp, pattern: string][] = [
   [/bearer|basic/i, String.raw`\b(?:Bearer|Basic) (?=[\w.~+/=-]*[\d=_-])([\w.~+/=-]{8,})`],
   [/cookie:/i, String.raw`cookie: *([\w.-]+=[^\n"'\\]+)`],
   [/identified|password/i, String.raw`\b(?:identified (?:with \w+ )?by|password) (${QUOTED})(?=[;"\\]| *$| [A-Z]{2})`],
+  [/<pass/i, '<password>([^<\\n]+)</'],
+  [/^machine | login /, String.raw`\blogin \S+\s+password (\S+)`],
   [/pass:/, String.raw`-(?:pass|passin|passout|password) ["']?pass:([^\s"']+)`],
-  [/ is /i, String.raw`\b(?:password|passphrase) is (${QUOTED})`],
+  [
+    / is /i,
+    String.raw`\b(?:password|passphrase) is (${QUOTED}|(?!(?:wrong|correct|required|invalid|incorrect|missing|expired|empty)\b)\w{6,}(?=[.,]?$))`,
+  ],
   [
     /pass|token|secret|key/i,
     String.raw`\b(?:password|passphrase|token|secret|key) (?:is |to )?(?=\S{0,99}\d)(?=\S{0,99}[a-z])(?!\S{0,99}[/.=]\w|ed25519|\d+[a-z]{1,4}\b)([^\s'"$-][^\s'",;]{4,})(?<![.?])`,
@@ -62,7 +69,10 @@ function valueAfter(
 ): Span[] {
   const isSpaced = separator.trim() === '';
   if (isSpaced && !dashes && !SETTER.test(text.slice(Math.max(index - 60, 0), index))) return [];
-  const secrecy = /^--?(pass|pwd)$/.test(dashes + name) ? 'certain' : secrecyOf(name);
+  const isVariable = !dashes && separator === '=' && /^[a-z]+_key$/.test(name);
+  const secrecy = /^--?(pass|pwd)$|^-*_auth$/.test(dashes + name)
+    ? 'certain'
+    : secrecyOf(isVariable ? name.toUpperCase() : name);
   if (!secrecy) return [];
   const start = index + label.length;
   const isShell = isSpaced || (separator === '=' && (dashes !== '' || name === name.toUpperCase()));
@@ -76,10 +86,14 @@ function valueAfter(
     // "Unexpected token: end of input" is a sentence.
     if (separator.includes(':') && !/\d/.test(value) && /^ +[^\s#]/.test(text.slice(end, end + 9))) return [];
   }
-  return valueSpan(text, start, end).filter((span) => {
-    const secret = text.slice(...span);
-    return secrecy === 'certain' ? !PATH.test(secret) && !secret.startsWith('pass:') : looksRandom(secret);
-  });
+  const [span] = valueSpan(text, start, end);
+  if (!span) return [];
+  const secret = text.slice(span[0], span[1]);
+  const mayBeCode = !isShell && !/\d/.test(secret);
+  // Parsers and models have tokens too, and no service issues one that is a plain word.
+  const isCertain = secrecy === 'certain' && !(mayBeCode && !isQuoted && separator !== '=' && /token$/i.test(name));
+  const isSecret = isCertain ? !PATH.test(secret) && !secret.startsWith('pass:') : looksRandom(secret);
+  return isSecret ? [[span[0], span[1], mayBeCode && !isQuoted]] : [];
 }
 
 export function labelledSecretsIn(text: string): Span[] {

@@ -8,7 +8,7 @@ const SECRET_ENDING =
 const SHORT_WORDS = new Set(names('pass pwd pw psk pat pin auth creds cookie salt webhook dsn'));
 /** After a secret's name, these leave it one, as in SECRET_KEY_BASE and TOKEN_PROD. Others do not, as in TOKEN_FILE. */
 const QUALIFIERS = new Set(
-  names(`key keys value string base base64 b64 hex data hash plain text raw old new current next prod production live dev test
+  names(`key value string base base64 b64 hex data hash plain text raw old new current next prod production live dev test
     staging stage local ci ro rw read write admin root v confirmation`),
 );
 /** Before `key`, these make it a credential in any case. */
@@ -23,7 +23,9 @@ const OTHER_KEYS = new Set(
     idempotency routing message project issue hot meta prefix shortcut search storage translation state gpg`),
 );
 /** With one of these first, the name is that of a switch or a count. */
-const SWITCHES = new Set(names('no ask use with skip show allow enable disable has is max min num next starting page'));
+const SWITCHES = new Set(
+  names('no ask use with skip show allow enable disable delete list export has is max min num next starting page'),
+);
 
 const partsOf = (name: string): string[] =>
   name
@@ -47,9 +49,9 @@ export function secrecyOf(name: string): 'certain' | 'possible' | undefined {
   };
   const at = parts.findLastIndex(isSecretAt);
   const isQualified = at >= 0 && parts.slice(at + 1).every((part) => QUALIFIERS.has(part));
-  if (isQualified && !SWITCHES.has(parts[0] ?? '') && !/^(proxy|first|second|single|one)_?pass$/i.test(name))
+  if (isQualified && !SWITCHES.has(parts[0] ?? '') && !/^((proxy|first|second|single|one)_?pass|nopasswd)$/i.test(name))
     return 'certain';
   const [last = '', before = ''] = parts.toReversed();
-  if (OTHER_KEYS.has(before) || name === 'PWD') return undefined;
+  if (OTHER_KEYS.has(before) || SWITCHES.has(parts[0] ?? '') || name === 'PWD') return undefined;
   return at >= 0 || SHORT_WORDS.has(last) || /^(key|sig|signature)$/.test(last) ? 'possible' : undefined;
 }

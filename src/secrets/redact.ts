@@ -74,7 +74,7 @@ export function replaceSecrets<T>(
     const spans = found.get(text) ?? spansIn(text);
     if (secrecyOf(key) === 'certain') spans.push(...valueSpan(text, 0, text.length));
     found.set(text, spans);
-    for (const span of spans) secrets.add(text.slice(...span));
+    for (const [start, end, mayBeCode] of spans) if (!mayBeCode) secrets.add(text.slice(start, end));
     return text;
   });
   const distinctive = [...secrets].filter((secret) => !COMMON.test(secret)).slice(0, MOST_TRACKED);

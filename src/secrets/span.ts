@@ -1,5 +1,5 @@
-/** Where a secret stands in a text. */
-export type Span = [start: number, end: number];
+/** Where a secret stands in a text. One that `mayBeCode` is not looked for elsewhere. */
+export type Span = [start: number, end: number, mayBeCode?: boolean];
 
 /** Stands for a secret, or says that there is none: a variable, a substitution, a template's field or a switch. */
 const PLACEHOLDER =

@@ -10,15 +10,15 @@ interface Rule {
 /** These read files or comments, and match no token. */
 const OTHER_RULES = /-(gcp|filter-comments)$/;
 /** No shorter word holds a token, so most texts never load the rules. */
-const CANDIDATE = /[\w+/.:-]{24,}=*/g;
-const RANDOM_PART = /(?![\da-f]{40}\b|[a-z]+\b)(?<![A-Za-z\d])[A-Za-z\d]{16}/;
+const CANDIDATE = /[\w+/.:-]{24,2000}=*/g;
+const RANDOM_PART = /(?<![A-Za-z\d])(?![\da-f]{40}\b|[a-z]+\b)[A-Za-z\d]{16}/;
 
 /** secretlint wants exact lengths, which a token that was cut off lacks, and has no rule for the rest of these. */
 const PREFIXED = new RegExp(
   String.raw`(?:(?<![A-Za-z\d])|(?<=\\[nt]))(?:${[
     String.raw`(?<![\w-])sk-(?=[\w-]*[A-Z\d]\w{7})[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|(?:gh[pousr]|github_pat|whsec|do[opr]_v1)_\w{20,}`,
     String.raw`(?:glpat|xox[abprs]|tskey|pypi(?=-AgE)|GOCSPX)-[\w-]{10,}|(?:AKIA|ASIA)[A-Z\d]{16}\b|AIza[\w-]{30,}|ya29\.[\w.-]{20,}`,
-    String.raw`(?:hf|npm)_[A-Za-z\d]{20,}|AGE-SECRET-KEY-1\w{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}|\d{8,10}:AA[\w-]{30,}`,
+    String.raw`(?:hf|npm)_[A-Za-z\d]{20,}|AGE-SECRET-KEY-1\w{20,}|eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]{8,}|\d{8,10}:AA[\w-]{30,}`,
     // Most services now issue a short prefix and a long random body.
     String.raw`(?!sha\d)[a-z][a-z\d]{1,7}(?:_[a-z\d]{1,6})?[_-](?=[a-z\d]*[A-Z])(?=[A-Z\d]*[a-z])(?=(?:[A-Za-z]*\d){2})[A-Za-z\d]{32,}(?![\w/+=.-])`,
   ].join('|')})`,

@@ -77,6 +77,9 @@ terraform apply -var 'db_password=§'
 java -Dspring.datasource.password=§ -jar app.jar
 anytool --api-key § --verbose
   password: §
+machine host login sam password §
+<password>§</password>
+my password is §
 secret_key = "§"
 `);
 
@@ -145,6 +148,8 @@ generate an ssh key ed25519
 Basic arithmetic
 Unexpected token: end of input
 token = lexer.next()
+const token = sampled;
+sam ALL=(ALL) NOPASSWD: ALL
 const token = tokens[0];
 password: string;
 connect(password=self.get_password(), token=None)

@@ -1,5 +1,5 @@
-import { SECRET_WORDS } from '../../core/redact.ts';
 import { names } from '../../core/words.ts';
+import { secrecyOf } from '../../secrets/names.ts';
 
 /** Where tools keep credentials, relative to the home folder. */
 export const CREDENTIAL_STORES: readonly string[] = names(`
@@ -20,6 +20,11 @@ export function isSecretPath(path: string): boolean {
   );
 }
 
+/** Wider than what is removed from records: a doubtful name only costs a question here. */
 export function isSecretVariable(name: string): boolean {
-  return new RegExp(SECRET_WORDS, 'i').test(name);
+  return (
+    /secret|token|passw(or)?d|passphrase|credential/i.test(name) ||
+    secrecyOf(name) === 'certain' ||
+    /(api|access|private)[_-]?key/i.test(name)
+  );
 }
