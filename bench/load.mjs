@@ -12,7 +12,9 @@ export function bundled(...modules) {
   mkdirSync(`${ROOT}.cache/bench`, { recursive: true });
   buildSync({
     stdin: { contents: modules.map((name) => `export * from './src/${name}.ts';`).join('\n'), resolveDir: ROOT },
-    banner: { js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);" },
+    banner: {
+      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+    },
     bundle: true,
     platform: 'node',
     format: 'esm',

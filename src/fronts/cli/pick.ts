@@ -12,7 +12,7 @@ import type { Session } from '../../workflow/front.ts';
 import { runById, undoOf } from '../../workflow/undo/timeline.ts';
 import { Output } from '../terminal/output.ts';
 import { pickRun } from '../terminal/picker.ts';
-import { oneLine, visible } from '../terminal/text.ts';
+import { oneLine, printCommand } from '../terminal/text.ts';
 import type { ListedRow } from '../terminal/views/history.ts';
 import { changesRows } from '../terminal/views/undo.ts';
 import { take } from '../widget/recent.ts';
@@ -39,7 +39,7 @@ function detailsOf(page: Output, row: ListedRow, { world }: Session): string[] {
 function putInLine(row: ListedRow, { world }: Session): void {
   const [, shell, pid] = /^(zsh|bash|fish) (\d+)$/.exec(take('DRIFT_TAKES_LINE')) ?? [];
   const line = joinSteps(commandsOf(row.plan));
-  if (!pid) process.stdout.write(`${process.stdout.isTTY ? visible(line) : line}\n`);
+  if (!pid) printCommand(line);
   else
     replaceFile(
       driftPath('pending', `line-${pid}`),

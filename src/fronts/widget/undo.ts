@@ -3,8 +3,8 @@
 import { isAgent } from '../../core/authors.ts';
 import { DriftError, EXIT } from '../../core/errors.ts';
 import { commandsOf } from '../../core/plan.ts';
-import { redact } from '../../core/redact.ts';
 import { terminalId } from '../../runner/terminal.ts';
+import { redact } from '../../secrets/redact.ts';
 import { recentRows } from '../../store/history/history.ts';
 import { loadSnapshot } from '../../store/runs/load.ts';
 import { canUndo } from '../../store/runs/record.ts';
