@@ -8,15 +8,15 @@ import { Output } from '../../terminal/output.ts';
 import { awaitKey } from '../../terminal/questions.ts';
 import { terminalFront } from '../../terminal/terminal-front.ts';
 import { jsonText, oneLine } from '../../terminal/text.ts';
-import { VERBS, type VerbHandler } from '../verb-table.ts';
+import type { HandlerWithVerbs } from '../verb-table.ts';
 
-export const doctor: VerbHandler = async (_operands, flags) => {
+export const doctor: HandlerWithVerbs = async (_operands, flags, verbs) => {
   const front = await terminalFront({ yes: false, verbose: false, planToStdout: false });
   const settings = orUndefined(loadSettings) ?? defaultSettings();
   const asks = front.interactive && !flags.json;
   const patient: Patient = {
     settings,
-    verbs: VERBS,
+    verbs,
     reporter: { ...front, notice: () => {} },
     announce: flags.json ? () => {} : front.notice,
     awaitKey: asks ? (key) => awaitKey(new Output(process.stderr), key) : undefined,

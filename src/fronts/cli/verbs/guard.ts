@@ -37,8 +37,9 @@ async function switchAgent(agent: AgentName, on: boolean, verbs: readonly Verb[]
   refreshShellFiles(loadSettings(), verbs);
   guard.turnOn();
   const limits = (await limitsOf(agent)).map(({ problem, mend }) => `${problem} ${mend}`);
-  const steps = [`Start ${title} anew.`, activation, '`drift undo` then takes back its last turn.'];
-  return [`The guard is on for ${title}, through ${file}.`, ...limits, steps.filter(Boolean).join(' ')];
+  const restart = [`Start ${title} anew.`, activation].filter(Boolean).join(' ');
+  if (limits.length > 0) return [`Drift's hooks for ${title} are in ${file}. ${restart}`, ...limits];
+  return [`The guard is on for ${title}, through ${file}.`, `${restart} \`drift undo\` then takes back its last turn.`];
 }
 
 function list(asJson: boolean): string {
