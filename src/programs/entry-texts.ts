@@ -5,6 +5,7 @@ import clouds from './entries/clouds.txt';
 import containers from './entries/containers.txt';
 import databases from './entries/databases.txt';
 import disks from './entries/disks.txt';
+import drift from './entries/drift.txt';
 import files from './entries/files.txt';
 import git from './entries/git.txt';
 import languages from './entries/languages.txt';
@@ -38,6 +39,7 @@ const FILES: Record<string, string> = {
   databases,
   disks,
   macos,
+  drift,
 };
 
 const blocks = Object.entries(FILES).flatMap(([file, source]) =>

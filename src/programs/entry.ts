@@ -13,6 +13,7 @@ export const REALMS = [
   'containers',
   'cloud',
   'system',
+  'drift',
 ] as const;
 /** Where a consequence falls. Undo reaches only `files`. */
 export type Realm = (typeof REALMS)[number];

@@ -61,6 +61,7 @@ const BEYOND: Record<Realm, string | undefined> = {
   containers: 'containers',
   cloud: 'remote resources',
   system: "the system's state",
+  drift: 'what that other Drift does',
 };
 
 function concrete(proposal: Proposal, { world, settings }: Session): Concrete {

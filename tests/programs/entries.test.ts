@@ -1,6 +1,7 @@
 import { analyse } from '../../src/effects/analyse.ts';
 import { isChange, isReadOnly } from '../../src/effects/effects.ts';
 import { SPECIAL } from '../../src/effects/handlers/index.ts';
+import { VERBS } from '../../src/fronts/cli/verb-table.ts';
 import { readArguments } from '../../src/programs/arguments.ts';
 import { builtInNames } from '../../src/programs/built-in.ts';
 import { entryFor } from '../../src/programs/facts.ts';
@@ -45,8 +46,8 @@ test('an option that the entry does not know is named, and nothing is proved', (
 
 test('a subcommand that the entry does not know is named, and nothing is proved', () => {
   const passed = ENTRIES.filter(({ subcommands }) => subcommands.length > 0).filter(({ name }) => {
-    // yq's first word may be its expression.
-    return name !== 'yq' && analyse([`${name} frobnicate`], WORLD).complete;
+    // yq's first word may be its expression, and Drift's a request.
+    return name !== 'yq' && name !== 'drift' && analyse([`${name} frobnicate`], WORLD).complete;
   });
   expect(passed.map(({ name }) => name)).toEqual([]);
   expect(analyse(['git frobnicate'], WORLD).unknowns).toEqual(['git frobnicate is not a subcommand that Drift knows.']);
@@ -80,4 +81,29 @@ test.each(['GNU', 'BSD'])("what either flavour writes is counted, on a machine w
 test('effects that are called complete name every file', () => {
   expect(changed('brotli -j a.txt', 'GNU')).toEqual(expect.arrayContaining(['a.txt', 'a.txt.br']));
   expect(changed('jpegoptim --dest=out a.jpg', 'GNU')).toEqual(['out']);
+});
+
+test("Drift's own entry knows each of its verbs and flags, and only those that show something are read-only", () => {
+  const lines = VERBS.flatMap(({ name, flags }) => [
+    `drift ${name}`,
+    ...flags.map((flag) => `drift ${name} ${/--[\w-]+/.exec(flag.flags)[0]}${flag.flags.includes('<') ? ' x' : ''}`),
+  ]);
+  const changing = [
+    'drift undo',
+    'drift restore a --yes',
+    'drift models test big',
+    'drift run -- rm a',
+    'drift tidy my files',
+    'drift history of my downloads',
+    'drift check my disk',
+    'drift config set mcp_risk high',
+    'drift history --forget abcd',
+    'drift --host box history',
+  ];
+  const reading = ['drift history -l 5', 'drift check -- rm -r a', 'drift diff abcd', 'drift config get model'];
+  const effectsOf = (line) => analyse([line], WORLD);
+  // With no file and nothing unknown, a guard has nothing to save around it.
+  const isSeenThrough = (line) => effectsOf(line).complete && effectsOf(line).files.length === 0;
+  expect([...lines, ...changing, ...reading].filter((line) => !isSeenThrough(line))).toEqual([]);
+  expect([...changing, ...reading].filter((line) => isReadOnly(effectsOf(line)))).toEqual(reading);
 });

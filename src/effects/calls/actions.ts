@@ -31,6 +31,7 @@ const CHANGED: Record<Realm, string> = {
   containers: 'containers or images',
   cloud: 'remote resources',
   system: "the system's state",
+  drift: 'its own settings or records',
 };
 
 /** A name, or a path that may hold `~/`, `*` and `{NAME}`. There is one path for each value of its first name. */

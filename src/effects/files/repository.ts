@@ -1,6 +1,6 @@
 // Where a git repository keeps its parts, whether it is plain, bare, a linked working tree or a submodule.
 import { basename, resolve } from 'node:path';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { childPath } from '../../core/file-names.ts';
 import { readText } from '../../core/files.ts';
 import { ancestors } from '../../core/paths.ts';
@@ -15,7 +15,8 @@ export interface Repository {
   data: string;
 }
 
-export const gitText = (path: string): string => orUndefined(() => readText(path))?.trim() ?? '';
+export const gitText = (path: string): string =>
+  attempt([...UNREACHABLE, 'EISDIR', 'ERR_INVALID_ARG_VALUE'], () => readText(path))?.trim() ?? '';
 
 export function isGitData(folder: string): boolean {
   return exists(`${folder}/HEAD`) && isDirectory(`${folder}/objects`) && isDirectory(`${folder}/refs`);

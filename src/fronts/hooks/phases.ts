@@ -48,10 +48,10 @@ function isEcho(event: HookEvent, { caller, state, started }: AgentRun): boolean
   return haveIds || (caller.event !== event.name && secondsSince(started) < ECHO_SECONDS);
 }
 
-/** What an agent does to its own shell is over with the call. */
+/** What an agent does to its own shell is over with the call, and Drift keeps its own record of its verbs. */
 function leavesNoTrace({ verdict, effects }: Proposal): boolean {
-  const staysInShell = effects.consequences.every(({ realm }) => realm === 'shell');
-  return verdict.risk !== 'blocked' && effects.complete && staysInShell && !effects.files.some(isChange);
+  const needsNoRecord = effects.consequences.every(({ realm }) => realm === 'shell' || realm === 'drift');
+  return verdict.risk !== 'blocked' && effects.complete && needsNoRecord && !effects.files.some(isChange);
 }
 
 async function before(event: HookEvent, conversation: Conversation, opened: Session): Promise<Objection | undefined> {

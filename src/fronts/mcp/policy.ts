@@ -24,7 +24,10 @@ export async function objectionTo({ proposal, impact }: Offer, session: Session)
   if (tooRisky) return tooRisky;
   if (settings.dry_run) return 'Drift is set to a dry run.';
   // Otherwise a client could widen its own permissions.
-  if (effects.files.some((file) => isChange(file) && file.path && isWithin(file.path, world.driftHome)))
+  if (
+    effects.consequences.some(({ realm }) => realm === 'drift') ||
+    effects.files.some((file) => isChange(file) && file.path && isWithin(file.path, world.driftHome))
+  )
     return "It changes Drift's own settings or saved copies.";
   if (settings.mcp_without_undo) return undefined;
   // What has been shown or sent is beyond any undo.
