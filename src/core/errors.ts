@@ -31,8 +31,8 @@ export function errorMessage(error: unknown): string {
   return (error as Error | undefined)?.message || errorCode(error) || String(error);
 }
 
-/** There is no such path. */
-export const MISSING: readonly string[] = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG'];
+/** There is no such path. Node itself refuses one with NUL in it, which is how effects mark a part that is not known. */
+export const MISSING: readonly string[] = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'];
 /** The user may not do that. */
 export const DENIED: readonly string[] = ['EACCES', 'EPERM', 'EROFS'];
 export const DISK_FULL: readonly string[] = ['ENOSPC', 'EDQUOT'];

@@ -43,7 +43,11 @@ export function analyse(steps: readonly string[], world: World): Effects {
     collector.effects.refused = error instanceof LimitReached ? error.message : 'It is nested too deeply';
     collector.unknown(`${collector.effects.refused}.`);
   }
-  if (shell.functions.size > 0 || [...shell.variables].some(([name, value]) => variables.get(name) !== value))
+  // Every command sets `$_`.
+  if (
+    shell.functions.size > 0 ||
+    [...shell.variables].some(([name, value]) => name !== '_' && variables.get(name) !== value)
+  )
     collector.expose({ kind: 'shell-state' });
   collector.effects.lastFolder = shell.cwd;
   collector.effects.leavesJobs = collector.jobs.some(({ elsewhere }) => !elsewhere);

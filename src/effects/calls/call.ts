@@ -132,7 +132,7 @@ export class Call {
 
   recordOpaque(runsProjectCode?: boolean): void {
     const { program, shell, collector } = this;
-    const assigned = [...shell.variables.values()].flat();
+    const assigned = [...shell.variables].flatMap(([name, values]) => (name === '_' ? [] : values));
     collector.spend(assigned.length / 100);
     collector.effects.opaque.push(
       shell.elsewhere

@@ -8,16 +8,14 @@ import { ancestors } from '../../core/paths.ts';
 export const MOST_LINKS = 20;
 const LONGEST_PATH = 4096;
 const LARGEST_TEXT_BYTES = 1 << 20;
-/** Node refuses a path with NUL in it, which stands for a part that is not known. */
-const NO_FILE = [...UNREACHABLE, 'ERR_INVALID_ARG_VALUE'];
 
 const statsAt = (path: string): Stats | undefined =>
-  attempt(NO_FILE, () => statSync(native(path), { throwIfNoEntry: false }));
+  attempt(UNREACHABLE, () => statSync(native(path), { throwIfNoEntry: false }));
 
 /** Undefined unless it is a plain file of a size that settings have. A FIFO would never end. */
 export function textIfSmall(path: string): string | undefined {
   const stats = statsAt(path);
-  return stats?.isFile() && stats.size < LARGEST_TEXT_BYTES ? attempt(NO_FILE, () => readText(path)) : undefined;
+  return stats?.isFile() && stats.size < LARGEST_TEXT_BYTES ? attempt(UNREACHABLE, () => readText(path)) : undefined;
 }
 
 export function isDirectory(path: string): boolean {
@@ -36,11 +34,11 @@ function followed(path: string, linksLeft: number, known: Map<string, string> | 
   if (remembered !== undefined) return remembered;
   if (isOverlong(path)) return resolve(path);
   const there = exists(path);
-  const real = there ? attempt(NO_FILE, () => fromBytes(realpathSync.native(native(path), 'buffer'))) : undefined;
+  const real = there ? attempt(UNREACHABLE, () => fromBytes(realpathSync.native(native(path), 'buffer'))) : undefined;
   if (real !== undefined || dirname(path) === path) return real ?? path;
   const folder = followed(dirname(path), linksLeft, known);
   known?.set(dirname(path), folder);
-  const target = there && linksLeft > 0 ? attempt([...NO_FILE, 'EINVAL'], () => linkTarget(path)) : undefined;
+  const target = there && linksLeft > 0 ? attempt([...UNREACHABLE, 'EINVAL'], () => linkTarget(path)) : undefined;
   return target === undefined
     ? join(folder, basename(path))
     : followed(target.startsWith('/') ? target : `${folder}/${target}`, linksLeft - 1, known);

@@ -16,7 +16,7 @@ export interface Repository {
 }
 
 export const gitText = (path: string): string =>
-  attempt([...UNREACHABLE, 'EISDIR', 'ERR_INVALID_ARG_VALUE'], () => readText(path))?.trim() ?? '';
+  attempt([...UNREACHABLE, 'EISDIR'], () => readText(path))?.trim() ?? '';
 
 export function isGitData(folder: string): boolean {
   return exists(`${folder}/HEAD`) && isDirectory(`${folder}/objects`) && isDirectory(`${folder}/refs`);
