@@ -21,7 +21,12 @@ function keysOf(value: unknown, depth: number): string {
     .join(', ')}}`;
 }
 
-function columnsOf(content: string): string | undefined {
+interface Table {
+  columns: string[];
+  separator: string;
+}
+
+function tableIn(content: string): Table | undefined {
   const lines = content.replace(/^[ \r\n]+/, '').split(/[\r\n]+/, ROWS_COMPARED);
   const [header = ''] = lines;
   const [separator = ','] = [',', ';', '\t'].sort((a, b) => header.split(b).length - header.split(a).length);
@@ -32,7 +37,16 @@ function columnsOf(content: string): string | undefined {
       .split(outsideQuotes)
       .map((cell) => cell.replace(/^\s*"?|"?\s*$/g, '')),
   );
-  if (!isHeader(columns, below)) return undefined;
+  return isHeader(columns, below) ? { columns, separator } : undefined;
+}
+
+/** Undefined for a file that is no CSV or TSV with a header. */
+export const tableOf = (path: string): Table | undefined =>
+  /\.[ct]sv$/i.test(path) ? tableIn(startOfFile(path)) : undefined;
+
+function columnsOf(content: string): string | undefined {
+  const { columns, separator } = tableIn(content) ?? {};
+  if (!columns) return undefined;
   const listing = columns.map((name, index) => `${index + 1}=${name}`).join(' ');
   const parted = separator === ',' ? '' : `, parted by ${separator === ';' ? ';' : 'tabs'}`;
   return clipped(`columns ${listing}`, LONGEST_SHAPE) + parted;

@@ -15,6 +15,7 @@ type Usable<Reading extends CheckedPlan = CheckedPlan> = Attempt<Reading> & { ca
 
 const textOf = ({ checked }: Candidate): string => commandsOf(checked.plan).join('\n');
 const weightOf = ({ doubts }: Candidate): number => doubts.reduce((sum, { weight }) => sum + weight, 0);
+export const hasFailed = ({ doubts }: Candidate): boolean => doubts.some(({ isFailure }) => isFailure);
 const canRun = ({ checked }: Candidate): boolean =>
   checked.plan.commands.length > 0 && checked.verdict.risk !== 'blocked';
 
@@ -28,7 +29,7 @@ function agree(one: Candidate, other: Candidate): boolean {
 function ranked<Reading extends CheckedPlan>(attempts: Attempt<Reading>[]): Usable<Reading>[] {
   const [first, ...later] = attempts.filter((attempt): attempt is Usable<Reading> => attempt.candidate !== undefined);
   if (!first) return [];
-  return [first, ...later].sort((a, b) => weightOf(a.candidate) - weightOf(b.candidate));
+  return [first, ...later].sort(({ candidate: a }, { candidate: b }) => weightOf(a) - weightOf(b));
 }
 
 /** What is doubtful about an answer apart from its faults: the model's chances, or without them its other answers. */
@@ -42,7 +43,10 @@ function wavering({ candidate, tokens }: Usable, others: Usable[]): Doubt[] {
 /** Whether another attempt could add nothing. Only a small model is asked again just to see whether it agrees. */
 export function isSettled(attempts: Attempt[], isSmall: boolean): boolean {
   const [best] = ranked(attempts);
-  if (!best || weightOf(best.candidate) > 0) return false;
+  if (!best) return false;
+  // A larger model has been told the fault. If it gives the same command again, it will keep to that.
+  const texts = ranked(attempts).map(({ candidate }) => textOf(candidate));
+  if (weightOf(best.candidate) > 0) return !isSmall && new Set(texts).size < texts.length;
   if (!isSmall || attempts.length > 1 || !canRun(best.candidate)) return true;
   return best.tokens !== undefined && wavering(best, []).length === 0;
 }
@@ -54,7 +58,9 @@ export function choose<Reading extends CheckedPlan>(
   const [first, ...others] = ranked(attempts);
   if (!first) return undefined;
   const best = { ...first.candidate, doubts: [...first.candidate.doubts, ...(isSmall ? wavering(first, others) : [])] };
-  const second = others.find(({ candidate }) => canRun(candidate) && !agree(best, candidate))?.candidate;
+  const second = others.find(
+    ({ candidate }) => canRun(candidate) && !hasFailed(candidate) && !agree(best, candidate),
+  )?.candidate;
   if (best.doubts.length === 0 || !second) return { best };
   const lesser = { text: "This was the model's second choice.", weight: 0 };
   return { best, runnerUp: { ...second, doubts: [...second.doubts, lesser] } };

@@ -1,7 +1,9 @@
 // Faults that can be found without running anything. A command with one may still be offered, with the doubt in words.
+import { resolve } from 'node:path';
 import type { Context } from '../context/context.ts';
-import { ancestors } from '../core/paths.ts';
-import { type Effects, type Invocation, isChange } from '../effects/effects.ts';
+import { ancestors, isWithin } from '../core/paths.ts';
+import { names } from '../core/words.ts';
+import { type Effects, type Invocation, isChange, type ProgramCall } from '../effects/effects.ts';
 import { exists } from '../effects/files/locate.ts';
 import { UNKNOWN } from '../effects/shell/value.ts';
 import type { World } from '../effects/world.ts';
@@ -19,6 +21,7 @@ import {
   valuesFor,
 } from '../programs/facts.ts';
 import { INSTALLERS } from '../programs/installers.ts';
+import type { Flag } from '../programs/reading.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
 import { bsdDoubts } from './bsd.ts';
@@ -29,6 +32,8 @@ export interface Doubt {
   text: string;
   /** How surely it makes the command wrong, from 1 to 5. */
   weight: number;
+  /** The command was tried, and did not work. */
+  isFailure?: boolean;
   /** The program whose manual could help. */
   program?: string;
   /** What a remote model is told instead, where the text holds something that a trial read. */
@@ -43,6 +48,8 @@ export interface Suspect extends Checked {
   world: World;
 }
 
+const BUILTINS_WITHOUT_ENTRY = names('bind caller compgen complete compopt enable fc help logout suspend times');
+
 function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
   if (/\binstall\b/.test(command)) return [];
   const absent = effects.programs
@@ -53,6 +60,7 @@ function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
         /^[\w.+-]+$/.test(program) &&
         !command.includes(`/${program}`) &&
         !isBuiltin(program) &&
+        !BUILTINS_WITHOUT_ENTRY.includes(program) &&
         !world.shellOptions?.functions.includes(program) &&
         !findProgram(program),
     );
@@ -96,6 +104,20 @@ function unlistedFlags({ effects, context }: Suspect): Doubt[] {
   });
 }
 
+/** The folder that it enters, and the files that its options name. */
+function namedInputs(call: ProgramCall): { shown: string; path: string }[] {
+  const isFile = (value: string): boolean => /^[\w./ -]+\.[a-z]\w*$/i.test(value);
+  const isInput = ({ option }: Flag): boolean =>
+    /^(PATH|FILE)$/.test(option?.values[0] ?? '') && !option?.spellings.some((name) => /^-o$|^--out/.test(name));
+  const values = (readingOf(call)?.flags ?? [])
+    .filter(isInput)
+    .flatMap(({ values: [span] }) => (span ? [call.args[span.index]?.slice(span.from) ?? ''] : []))
+    .filter(isFile);
+  const folders = /^(cd|pushd)$/.test(call.program) ? call.args.filter((arg) => /^[\w./][\w./ -]*$/.test(arg)) : [];
+  const { folder } = call;
+  return folder ? [...folders, ...values].map((shown) => ({ shown, path: resolve(folder, shown) })) : [];
+}
+
 /** The paths, as written, that the command needs and that neither exist nor are made by it. */
 export function missingPaths({ files, programs, scripts, complete }: Effects): string[] {
   const made = new Set<string>();
@@ -105,7 +127,7 @@ export function missingPaths({ files, programs, scripts, complete }: Effects): s
     if (path === undefined || file.elsewhere || file.supposing) continue;
     // After an option that Drift does not know, an operand may be its value.
     const isSurelyPath =
-      (program === SHELL || isKnownProgram(program)) &&
+      (program === SHELL || isKnownProgram(program) || (programs.length === 1 && scripts.length > 0)) &&
       (complete ? /^[^-\d]/ : /^[\w~./ -]*(\/[\w.]|\.[a-z])[\w./ -]*$/i).test(shown);
     const needsIt = !isChange(file) || /^(move|delete|alter)$/.test(action) || file.existing;
     if (!needsIt) made.add(path);
@@ -118,6 +140,10 @@ export function missingPaths({ files, programs, scripts, complete }: Effects): s
     )
       missing.push(shown);
   }
+  // Entries tell what a program changes, and not each file that it needs.
+  for (const { shown, path } of programs.filter((call) => !call.elsewhere).flatMap(namedInputs))
+    if (!exists(path) && ![...made].some((place) => isWithin(place, path) || isWithin(path, place)))
+      missing.push(shown);
   const mayMakeFiles = (earlier: Invocation): boolean =>
     !isKnownProgram(earlier.program) || does(earlier, 'unknown') || scripts.length > 0;
   return programs.slice(0, -1).some(mayMakeFiles) ? [] : [...new Set(missing)];
@@ -171,7 +197,31 @@ function tooWide({ effects, said, world }: Suspect): Doubt[] {
     : [];
 }
 
+/** Outside the user's own shell, a command runs in a new one. */
+function needsOwnShell({ effects, world }: Suspect): Doubt[] {
+  const call = world.shellOptions
+    ? undefined
+    : effects.programs.find(({ program }) => /^(history|fc|jobs|fg|bg)$/.test(program));
+  if (!call) return [];
+  const lacks = /^(history|fc)$/.test(call.program) ? 'history' : 'jobs';
+  return [
+    {
+      text: `${call.program} would run in a new shell, which has no ${lacks}. Type it yourself, or use Drift's key.`,
+      weight: 3,
+    },
+  ];
+}
+
 export function doubtsAbout(suspect: Suspect): Doubt[] {
-  const finders = [missingPrograms, unlistedFlags, missingNames, droppedDetails, madeUpHost, tooWide, bsdDoubts];
+  const finders = [
+    missingPrograms,
+    unlistedFlags,
+    missingNames,
+    droppedDetails,
+    madeUpHost,
+    tooWide,
+    needsOwnShell,
+    bsdDoubts,
+  ];
   return [...new Map(finders.flatMap((find) => find(suspect)).map((doubt) => [doubt.text, doubt])).values()];
 }

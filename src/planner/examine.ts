@@ -5,9 +5,11 @@ import { commandsOf, type Plan } from '../core/plan.ts';
 import type { World } from '../effects/world.ts';
 import { isPlain } from '../programs/facts.ts';
 import type { Checked } from '../safety/check.ts';
+import { correctColumn } from './columns.ts';
 import { type Corrected, correctPaths, keepWordsAsText, quoteRealNames } from './corrections.ts';
 import { type Doubt, doubtsAbout, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
+import { changesSomething, onlyAsksToSee } from './read-request.ts';
 import { Unreadable } from './reply.ts';
 
 /** A plan as it will be shown, with the checker's reading of it. */
@@ -32,6 +34,8 @@ export interface Circumstances<Reading extends CheckedPlan> {
   /** Whether to try the command in the sandbox. */
   tries: boolean;
   corrects?: string | undefined;
+  /** The command that the user has just asked to change. */
+  revises?: string | undefined;
   /** The caller's, so that the reading which the doubts come from also serves the rest of the path. */
   check(plan: Plan): Reading;
 }
@@ -48,7 +52,7 @@ function correctedPlan(plan: Plan, corrections: string[], mend: (command: string
 /** Throws Unreadable for a plan that must not be offered at all. */
 export async function examine<Reading extends CheckedPlan>(
   given: Plan,
-  { said, context, world, settings, searchOnly, corrects, tries, check }: Circumstances<Reading>,
+  { said, context, world, settings, searchOnly, corrects, revises, tries, check }: Circumstances<Reading>,
 ): Promise<Candidate<Reading>> {
   const uses = (mechanism: string): boolean => !settings.skip.includes(mechanism);
   const { paths } = context.card;
@@ -63,7 +67,14 @@ export async function examine<Reading extends CheckedPlan>(
     return { checked: check({ ...given, commands: [] }), corrections: [], doubts: [] };
 
   let checked = check(plan);
-  const [missing, correctionsBefore] = [uses('mends') ? missingPaths(checked.effects) : [], corrections.length];
+  const [{ files }, correctionsBefore] = [checked.effects, corrections.length];
+  // A name that the command also writes may be meant for a new file, and a correction would put that over a real one.
+  const isWritten = (path: string): boolean =>
+    files.some((file) => file.shown === path && /^(create|write|edit)$/.test(file.action) && !file.existing);
+  const missing = uses('mends') ? missingPaths(checked.effects).filter((path) => !isWritten(path)) : [];
+  const read = files.flatMap(({ action, shown }) => (action === 'read' ? [shown] : []));
+  if (uses('mends') && plan.commands.length === 1)
+    plan = correctedPlan(plan, corrections, (command) => correctColumn(command, said, read, world.cwd));
   if (missing.length > 0)
     plan = correctedPlan(plan, corrections, (command) =>
       correctPaths(command, missing, { said, paths, cwd: world.cwd }),
@@ -72,10 +83,15 @@ export async function examine<Reading extends CheckedPlan>(
   const doubts: Doubt[] = [];
   if (checked.verdict.risk === 'blocked') return { checked, corrections, doubts };
 
+  // `drift find` has its own refusal.
+  if (!searchOnly && onlyAsksToSee(said) && changesSomething(checked.effects, said))
+    throw new Unreadable('changes something, and the request only asks to see something');
+
   const suspect = { ...checked, command: commandsOf(plan).join('\n'), said, context, world };
   if (searchOnly && !checked.verdict.readOnly)
     doubts.push({ text: 'It may change something, and this is only a search.', weight: 20 });
   if (suspect.command === corrects) doubts.push({ text: 'It is the same as the command that failed.', weight: 6 });
+  if (suspect.command === revises) doubts.push({ text: 'It is the command that you asked to change.', weight: 6 });
   if (uses('checks')) doubts.push(...doubtsAbout(suspect));
   // One plain program that only reads has little to fail on, once its flags and paths are checked.
   const isSettled = doubts.some(({ weight }) => weight > 2) || isPlain(suspect.command);

@@ -73,6 +73,7 @@ export class Planner<Reading extends CheckedPlan> {
   private readonly turns: Message[];
   private said: string;
   private isRevised = false;
+  private revises: string | undefined;
 
   constructor(model: Model, settings: Settings, task: PlanningTask<Reading>) {
     const { context, world, request, earlier, corrects } = task;
@@ -122,6 +123,7 @@ export class Planner<Reading extends CheckedPlan> {
     // A revision can overrule any detail of what was said before, so the command is held to the new words alone.
     this.said = questions ? `${this.said}\n${words}` : words;
     this.isRevised = true;
+    this.revises = questions ? undefined : commandsOf(plan).join('\n');
     this.turns.push(
       ...(questions
         ? answerMessages(this.manner, questions, words)
@@ -177,6 +179,7 @@ export class Planner<Reading extends CheckedPlan> {
       const candidate = await examine(readPlan(text, this.manner.format), {
         ...task,
         said: this.said,
+        revises: this.revises,
         settings,
         tries,
       });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { driftPath } from '../config/home.ts';
 import type { MachineFacts } from '../context/machine.ts';
 import { isAkin, wordsOf } from '../context/similarity.ts';
-import { orUndefined } from '../core/errors.ts';
+import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 
 export interface Recipe {
@@ -17,11 +17,11 @@ const MOST_SHOWN = 3;
 const CLOSE = 0.35;
 
 function linesIn(folder: string): { text: string; place: string }[] {
-  const files = (orUndefined(() => readdirSync(folder)) ?? []).filter((name) => name.endsWith('.tsv')).sort();
+  const files = (attempt(UNREACHABLE, () => readdirSync(folder)) ?? []).filter((name) => name.endsWith('.tsv')).sort();
   return files
     .flatMap((name) =>
       // A file that cannot be read counts as one line that is no recipe.
-      (orUndefined(() => readText(join(folder, name))) ?? '?')
+      (attempt([...UNREACHABLE, 'EISDIR'], () => readText(join(folder, name))) ?? '?')
         .split(/\r\n?|\n/)
         .map((text, index) => ({ text, place: `${name}:${index + 1}` })),
     )

@@ -1,5 +1,5 @@
 // The one reader of a model's reply, whether that is JSON or a plain command.
-import { orUndefined } from '../core/errors.ts';
+import { attempt, MALFORMED } from '../core/errors.ts';
 import { type Plan, PlanSchema } from '../core/plan.ts';
 import { isKnownProgram } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';
@@ -26,7 +26,7 @@ export function isProse(line: string, strict: boolean): boolean {
   if (SHELL_START.test(line)) return false;
   const [program = ''] = line.split(/[\s;|&]/, 1);
   const sentence = /^[a-z',]+( [\w',-]+){3,}[.?!:]$/i.test(line) && program !== 'echo';
-  if (isKnownProgram(program) || findProgram(program)) return sentence;
+  if (isKnownProgram(program) || findProgram(program) || /^\w+ --?[a-z]/.test(line)) return sentence;
   return (
     strict ||
     sentence ||
@@ -47,7 +47,7 @@ function jsonIn(text: string, format: ReplyFormat): unknown {
     const source = text
       .slice(start, start + token.index + 1)
       .replace(/\\(["\\/bfnrt]|u[\da-fA-F]{4})|\\/g, (found, valid) => (valid ? found : '\\\\'));
-    const parsed = orUndefined<unknown>(() => JSON.parse(source));
+    const parsed = attempt<unknown>(MALFORMED, () => JSON.parse(source));
     if (parsed !== undefined) return parsed;
     break;
   }
@@ -109,6 +109,6 @@ export function readPlan(reply: string, format: ReplyFormat): Plan {
 export function commandSoFar(partial: string): string {
   const text = partial.trim();
   const [, escaped] = /"commands?"\s*:\s*\[?\s*"((?:\\.|[^"\\])*)/.exec(text) ?? [];
-  if (escaped !== undefined) return orUndefined<string>(() => JSON.parse(`"${escaped}"`)) ?? escaped;
+  if (escaped !== undefined) return attempt<string>(MALFORMED, () => JSON.parse(`"${escaped}"`)) ?? escaped;
   return /^(```\w*\s*)?\{/.test(text) ? '' : text.replace(/^`+(\w*\n)?|\s*`+$/g, '');
 }

@@ -51,6 +51,8 @@ export async function tryOut(steps: string[], { effects, verdict, world }: Suspe
         {
           text,
           discreet: 'Tried on a throw-away copy, it failed with an error.',
+          // One that printed something too may have done most of its job.
+          isFailure: !stdout.trim(),
           weight: stdout.trim() ? 3 : 4,
           program,
         },

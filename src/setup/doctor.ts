@@ -1,9 +1,10 @@
 // Doctor's checks. Each says what it found and, if that is wrong, what mends it.
 import { chmodSync, existsSync, readdirSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { driftPath } from '../config/home.ts';
 import type { Settings } from '../config/schema.ts';
 import { loadSettings, unknownKeyNotices } from '../config/settings.ts';
-import { DriftError, errorMessage, orUndefined } from '../core/errors.ts';
+import { attempt, DriftError, errorMessage, UNREACHABLE } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { shortPath } from '../core/paths.ts';
 import type { Reporter } from '../core/reporter.ts';
@@ -28,7 +29,7 @@ import type { Grammar } from './grammar.ts';
 import { diagnoseGuard, type GuardState, guardStates } from './guard-status.ts';
 import { installedScript, isInstalled, scriptPath, writeShellFiles } from './installation.ts';
 import { hasBlock, rcFiles } from './shell/rc-file.ts';
-import { usersShell } from './shell/widget-script.ts';
+import { SHELL_NAMES } from './shell/widget-script.ts';
 
 export interface Patient {
   settings: Settings;
@@ -91,7 +92,7 @@ async function hook({ settings, verbs }: Patient): Promise<Diagnosis> {
       'PROMPT_COMMAND is read-only here, so a run is recorded only as the next line starts, and without its exit code.',
       'Load Drift before the line that makes it read-only.',
     );
-  const shell = orUndefined(() => usersShell(loaded));
+  const shell = SHELL_NAMES.find((name) => name === (loaded ?? basename(process.env.SHELL ?? '')));
   const inRc = shell !== undefined && (await rcFiles(shell)).some(hasBlock);
   if (!shell || (!loaded && !inRc)) return warn('Drift is not set up in your shell.', 'Run `drift setup`.');
   if (inRc && !isInstalled())
@@ -169,7 +170,7 @@ function permissions(): Diagnosis {
   const home = driftPath();
   if (!existsSync(home)) return ok('nothing is stored yet');
   const foreign = [home, ...readdirSync(home).map((name) => driftPath(name))].filter(
-    (path) => (orUndefined(() => statSync(path).uid) ?? process.getuid?.()) !== process.getuid?.(),
+    (path) => (attempt(UNREACHABLE, () => statSync(path).uid) ?? process.getuid?.()) !== process.getuid?.(),
   );
   if (foreign.length > 0)
     return {

@@ -11,8 +11,8 @@ import { defaultProfile } from '../model/selection/profiles.ts';
 import { withProvider } from '../model/selection/resolve.ts';
 import type { Session } from './front.ts';
 
-/** The share of the short exam that the taught model gets right. docs/measurements.md has the method. */
-const TAUGHT_SHARE = 9 / 16;
+/** About what the taught model gets right of the tasks that the exam is drawn from, by docs/measurements.md. */
+const TAUGHT_SHARE = 0.6;
 /** A key press that takes longer than this is not worth its better answers. */
 const SLOWEST_MEDIAN_MS = 5000;
 

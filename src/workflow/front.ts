@@ -14,6 +14,8 @@ import type { Impact } from './impact.ts';
 export interface Notes {
   corrections: string[];
   doubts: string[];
+  /** It was tried, and did not work. */
+  hasFailed?: boolean;
   /** Where the plan comes from, if not from the model. */
   source?: string;
 }

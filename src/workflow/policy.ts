@@ -29,9 +29,17 @@ export function refusalOf({ verdict }: Proposal, searchOnly: boolean): DriftErro
   );
 }
 
+function whyYesIsNotEnough({ verdict, notes }: Proposal): string | undefined {
+  if (verdict.risk === 'high') return 'it is high risk';
+  if (notes?.hasFailed) return 'it failed when Drift tried it';
+  return notes?.doubts.length && !verdict.readOnly
+    ? 'Drift has a doubt about it, and it may change something'
+    : undefined;
+}
+
 /** The command line and the widgets: a person confirms, unless their flags already have. */
 export function byConsent({ consent, front, settings }: Session, searchOnly: boolean = false): Policy {
-  const isAllowed = ({ verdict }: Proposal): boolean => consent.yes && (consent.force || verdict.risk !== 'high');
+  const isAllowed = (proposal: Proposal): boolean => consent.yes && (consent.force || !whyYesIsNotEnough(proposal));
   return {
     forbids: (proposal) => refusalOf(proposal, searchOnly),
     isWatched: (proposal) => settings.dry_run || !isAllowed(proposal),
@@ -41,8 +49,8 @@ export function byConsent({ consent, front, settings }: Session, searchOnly: boo
       if (isAllowed(proposal)) return 'run';
       if (front.interactive) return 'ask';
       return new DriftError(
-        `Nothing was run: ${consent.yes ? 'it is high risk' : 'there is no terminal to confirm on'}.`,
-        `Add ${proposal.verdict.risk === 'high' ? '--yes --force' : '--yes'} to run it.`,
+        `Nothing was run: ${consent.yes ? whyYesIsNotEnough(proposal) : 'there is no terminal to confirm on'}.`,
+        `Add ${whyYesIsNotEnough(proposal) ? '--yes --force' : '--yes'} to run it.`,
         EXIT.refused,
       );
     },

@@ -63,7 +63,8 @@ export async function consider(proposal: Proposal, session: Session, policy: Pol
   const refusal = policy.forbids(proposal);
   if (refusal) return [offerOf(proposal), refusal];
   const offer = await previewed(proposal, session, policy.isWatched(proposal));
-  if (offer.impact) await front.showImpact(offer.impact, world);
+  // The preview of a command that has failed its trial would only tell that failure again.
+  if (offer.impact && !proposal.notes?.hasFailed) await front.showImpact(offer.impact, world);
   const ruling = await policy.rule(offer);
   return [ruling === 'ask' ? await withReach(offer) : offer, ruling];
 }

@@ -10,7 +10,7 @@ import { age } from '../core/words.ts';
 import type { Model } from '../model/model.ts';
 import { advise, adviseOfUpgrades } from '../model/selection/advice.ts';
 import { strongerProfile } from '../model/selection/profiles.ts';
-import type { Choice } from '../planner/choose.ts';
+import { type Choice, hasFailed } from '../planner/choose.ts';
 import { missingPaths } from '../planner/doubts.ts';
 import type { Candidate } from '../planner/examine.ts';
 import { Planner } from '../planner/planner.ts';
@@ -77,11 +77,16 @@ async function converse(
     onCommand: front.interactive ? (soFar) => front.drafting(soFar) : undefined,
   });
 
-  const noted = ({ checked, corrections, doubts }: Candidate<Proposal>): Proposal => ({
-    ...checked,
-    notes: { corrections, doubts: doubts.map(({ text }) => text) },
-    unrepeatable: checked.unrepeatable || earlier !== undefined || terminal !== '',
-  });
+  const noted = (candidate: Candidate<Proposal>): Proposal => {
+    const { checked, corrections, doubts } = candidate;
+    // From the history it would come back without its doubt, and a wrong command can exit with 0.
+    const isFaulty = doubts.some(({ weight }) => weight > 1);
+    return {
+      ...checked,
+      notes: { corrections, doubts: doubts.map(({ text }) => text), hasFailed: hasFailed(candidate) },
+      unrepeatable: checked.unrepeatable || isFaulty || earlier !== undefined || terminal !== '',
+    };
+  };
   const drafted = async (work: () => Promise<Choice<Proposal>>): Promise<Proposal> => {
     front.drafting('');
     const { best, runnerUp } = await work().finally(() => front.drafting(undefined));

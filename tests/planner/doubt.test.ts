@@ -36,10 +36,33 @@ test('an unsure answer names its weak word, and the runner-up goes on from the t
   expect(server.chats.map(({ messages }) => messages.at(-1))[1]).toEqual({ role: 'assistant', content: 'tail' });
 });
 
-test('a doubt changes neither --yes nor the exit code', async () => {
-  const { home } = await taught(weighed(['touch', 0.3, 'mkdir'], ' b'), weighed(' b'));
-  const { code, stderr } = await home.drift(['--yes', 'make b']);
-  expect([code, stderr.includes('Doubt'), home.read('b')]).toEqual([0, true, '']);
+test('--yes runs a doubted command only if it reads, or with --force', async () => {
+  const { home, server } = await taught(unsure, weighed(' a.txt'));
+  expect(await home.drift(['--yes', 'a part of a.txt'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^1\n/),
+  });
+  const making = (...flags) => {
+    server.replies = [weighed(['touch', 0.3, 'mkdir'], ' b'), weighed(' b')];
+    return home.drift([...flags, 'make b']);
+  };
+  expect([await making('--yes'), home.list()]).toMatchObject([
+    { code: 3, stderr: expect.stringMatching(/has a doubt about it.*--yes --force/s) },
+    ['a.txt'],
+  ]);
+  expect([(await making('--yes', '--force')).code, home.read('b')]).toEqual([0, '']);
+});
+
+needs('overlay', 'tmux')('an answer that failed its trial is told once, and cannot be run as it is', async () => {
+  const { home } = await taught(weighed('mkdir', ' a.txt'));
+  expect(await home.drift(['--yes', 'make it'])).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('it failed when'),
+  });
+  const terminal = new Terminal(home).enter('drift make it');
+  await terminal.sees(/Failed: .*no good answer.*e edit +r ask for a change.*a ask a stronger model.*cancel$/s);
+  expect([terminal.screen.match(/File\s+exists/g).length, terminal.screen.includes('y run')]).toEqual([1, false]);
+  await terminal.press('y').press('r').sees('What should be different?');
 });
 
 needs('overlay')('two answers that print the same settle each other', async () => {
@@ -92,9 +115,16 @@ test('a model that is not known to be small is asked once, whatever its format',
   expect(server.chats.map(({ logprobs }) => logprobs)).toEqual([undefined]);
 });
 
-test('a small model that runs in circles is asked again', async () => {
-  const circles = { text: `ls${' -and -print'.repeat(9)}`, pause: new Promise(() => {}) };
-  expect((await (await small(circles, 'head a.txt')).home.drift(PRINT)).stdout).toBe('head a.txt\n');
+test('a small model that runs in circles is stopped, and for a command asked again', async () => {
+  const endless = (text) => ({ text, pause: new Promise(() => {}) });
+  const folders = [...'abcdefghijklmn'].map((name) => `--exclude-dir=${name} `).join('');
+  const { home, server } = await small();
+  for (const text of [`ls${' -and -print'.repeat(9)}`, `grep -r x ${folders}`]) {
+    server.replies = [endless(text), 'head a.txt'];
+    expect((await home.drift(PRINT)).stdout).toBe('head a.txt\n');
+  }
+  server.replies = [endless(`They are ${'10, 20, '.repeat(25)}`)];
+  expect(await home.drift(['ask', 'which'])).toMatchObject({ code: 1, stderr: expect.stringContaining('cut off') });
 });
 
 test.each([

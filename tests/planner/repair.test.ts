@@ -46,12 +46,12 @@ test.each([
   ["wc -l 'docs/*.txt'", 'wc -l docs/*.txt'],
 ])('`%s` is mended in code, and the mend is shown', async (faulty, mended) => {
   const { stdout, stderr, server } = await ask('show it', [faulty]);
-  expect([stdout, stderr.includes('Corrected:'), server.chats.length]).toEqual([`${mended}\n`, true, 1]);
+  expect([stdout, stderr.includes('Mended:'), server.chats.length]).toEqual([`${mended}\n`, true, 1]);
 });
 
-test('a path that the user typed is never mended: it is offered with its doubt, within the bound', async () => {
+test('a path that the user typed is never mended: it is offered with its doubt, once the model has kept to it', async () => {
   const { code, stdout, stderr, server } = await ask('delete reprot.txt', ['rm reprot.txt']);
-  expect([code, stdout, server.chats.length]).toEqual([0, 'rm reprot.txt\n', 4]);
+  expect([code, stdout, server.chats.length]).toEqual([0, 'rm reprot.txt\n', 2]);
   expect(stderr).toContain('Doubt: There is no reprot.txt');
 });
 

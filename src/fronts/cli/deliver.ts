@@ -19,11 +19,12 @@ export function onlyTells({ print, json }: Flags): boolean {
 export async function deliver(task: Task, flags: Flags, session: Session, searchOnly: boolean): Promise<number> {
   if (!onlyTells(flags)) return carryOut(task, session, { searchOnly, stdinIsSpent: stdinIsPiped() });
   const { proposal } = task;
-  const { source, corrections = [], doubts = [] } = proposal.notes ?? {};
+  const { source, corrections = [], doubts = [], hasFailed } = proposal.notes ?? {};
   const notes = [
     ...(source ? [`From: ${source}`] : []),
     ...corrections.map((mend) => `Mended: ${mend}`),
     ...doubts.map((doubt) => `Doubt: ${doubt}`),
+    ...(hasFailed ? ['Drift has no good answer. Say it another way, or ask a stronger model.'] : []),
     ...(proposal.runnerUp ? [`Runner-up: ${joinSteps(commandsOf(proposal.runnerUp.plan))}`] : []),
   ];
   for (const note of notes) session.front.notice(note);

@@ -49,8 +49,9 @@ function keysFor(
   inLine: boolean,
 ): [key: string, Choice][] {
   const items = ownItems(impact);
+  const mayRun = !proposal.notes?.hasFailed;
   const rows: [string, Choice, unknown][] = [
-    [confirmation === 'enter' && !inLine ? 'enter' : 'y', 'run', confirmation !== 'word'],
+    [confirmation === 'enter' && !inLine ? 'enter' : 'y', 'run', confirmation !== 'word' && mayRun],
     ['enter', 'take', inLine && !isFinal],
     ['o', 'runner-up', proposal.runnerUp],
     ['e', 'edit', !inLine],
@@ -60,7 +61,7 @@ function keysFor(
     ['?', 'explain', true],
     ['m', 'ask the model', proposal.notes?.source],
     ['a', 'stronger', stronger],
-    ['u', 'no undo', impact?.coverage.survey],
+    ['u', 'no undo', impact?.coverage.survey && mayRun],
     ['c', 'copy', true],
     ['esc', 'cancel', true],
   ];
@@ -114,7 +115,7 @@ function readChoice(
       draw();
       return undefined;
     }
-    if (key === 'y' || key === 'Y') return needsWord ? undefined : 'run';
+    if (key === 'y' || key === 'Y') return keys.some(([, choice]) => choice === 'run') ? 'run' : undefined;
     return key === 'q' || key === 'n' ? 'cancel' : keys.find(([name]) => name === (key === '\r' ? 'enter' : key))?.[1];
   };
   return withKeyboard((input) => {
@@ -155,7 +156,7 @@ export async function decide(page: Output, offer: Offer, world: World, inLine: b
     const choice = await readChoice(
       page,
       keysFor(offer, inLine),
-      offer.confirmation === 'word',
+      offer.confirmation === 'word' && !offer.proposal.notes?.hasFailed,
       'This cannot be taken back in full.',
       offer.stronger,
     );

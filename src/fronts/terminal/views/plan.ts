@@ -31,12 +31,16 @@ export function verdictRows(page: Output, { risk, reasons }: Verdict): string[] 
   return page.field('Risk', [`${colour(risk)}: ${first}`, ...rest]);
 }
 
+const NO_GOOD_ANSWER = 'Drift has no good answer. Say it another way, or ask a stronger model.';
+
 export function noteRows(page: Output, { notes, runnerUp }: Proposal): string[] {
-  const { source, corrections = [], doubts = [] } = notes ?? {};
+  const { source, corrections = [], doubts = [], hasFailed } = notes ?? {};
   return [
     ...page.field('From', source ? [oneLine(source)] : []),
     ...page.field('Mended', corrections.map(oneLine)),
-    ...page.field('Doubt:', doubts.map(oneLine), page.paint.yellow),
+    ...(hasFailed
+      ? page.field('Failed:', [...doubts.map(oneLine), NO_GOOD_ANSWER], page.paint.red)
+      : page.field('Doubt:', doubts.map(oneLine), page.paint.yellow)),
     ...page.field('Or else', runnerUp ? [oneLine(joinSteps(commandsOf(runnerUp.plan)))] : []),
   ];
 }

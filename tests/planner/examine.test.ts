@@ -1,0 +1,96 @@
+// What is corrected, doubted and refused in one answer, with no model.
+import { defaultSettings } from '../../src/config/settings.ts';
+import { contextFor } from '../../src/context/context.ts';
+import { readFolderSummary } from '../../src/context/folder-summary.ts';
+import { commandsOf, planOf } from '../../src/core/plan.ts';
+import { examine } from '../../src/planner/examine.ts';
+import { check } from '../../src/safety/check.ts';
+import { scratchHome } from '../support/fixtures.ts';
+
+async function examiner() {
+  const home = scratchHome(`touch invoice1.pdf invoice2.pdf a.gz; mkdir docs
+    printf 'Id,Time,Level,Host\\n1,10:00,INFO,a\\n2,10:01,WARN,b\\n' > a.csv; printf 'Host,Level\\na,1\\nb,2\\n' > b.csv`);
+  const world = { cwd: home.work, home: home.path, driftHome: home.store, env: {}, shell: 'bash' };
+  const card = await readFolderSummary(home.work);
+  return (said, command, more = {}) =>
+    examine(planOf(command), {
+      ...{ said, world, context: contextFor(said, card, '', false), settings: defaultSettings(), ...more },
+      check: (plan) => ({ ...check(commandsOf(plan), world), plan }),
+    }).then(
+      ({ checked, doubts }) => [...commandsOf(checked.plan), ...doubts.map(({ text }) => text)].join(' # '),
+      ({ message }) => `refused: ${message}`,
+    );
+}
+
+test('a request to see something never gets a change', async () => {
+  const examined = await examiner();
+  for (const [said, command] of [
+    ['what did I delete in Downloads earlier', "find . -name '*.gz' -delete"],
+    ['please list the files and folders', 'mv a.gz docs'],
+    ['show a.csv with semicolons', "sed -i 's/,/;/g' a.csv"],
+    ['how many pdfs are there?', 'ls *.pdf | wc -l > count'],
+    ['which process uses the most memory', 'pkill node'],
+    ['¿cuántos archivos hay?', 'rm a.gz'],
+  ])
+    expect([said, await examined(said, command)]).toEqual([said, expect.stringContaining('only asks to see')]);
+  for (const [said, command] of [
+    ['find the archives and delete them', 'rm a.gz'],
+    ['any archives here? if so, remove them', 'rm a.gz'],
+    ['show me how to delete a.gz', 'rm a.gz'],
+    ['list the pdfs into all.txt', 'ls *.pdf > all.txt'],
+    ['finder junk should go', 'rm a.gz'],
+    ['muestra los archivos y bórralos', 'rm a.gz'],
+    ['what is in it', 'cat a.csv 2>/dev/null'],
+  ])
+    expect(await examined(said, command)).toBe(command);
+});
+
+test("a column that the request goes by gets its own table's number", async () => {
+  const examined = await examiner();
+  for (const [said, given, corrected = given] of [
+    ['count rows per Level in a.csv', 'cut -d, -f2 a.csv | sort | uniq -c', 'cut -d, -f3 a.csv | sort | uniq -c'],
+    ['the host column of a.csv', "tail -n +2 a.csv | awk -F, '{print $1}'", "tail -n +2 a.csv | awk -F, '{print $4}'"],
+    ['sort a.csv by time', 'sort -t, -k1,1 a.csv', 'sort -t, -k2,2 a.csv'],
+    ['count rows per Level in b.csv', 'cut -d, -f2 b.csv | sort -k1 | uniq -c'],
+    ['the time for each level in a.csv', 'cut -d, -f2 a.csv'],
+    ['b.csv without the host column', 'cut -d, -f2 b.csv'],
+    ['names of each host in a.csv with a warning', 'awk -F, \'$3=="WARN" {print $4}\' a.csv'],
+  ])
+    expect(await examined(said, given)).toBe(corrected);
+});
+
+test('a correction never puts an output over real files', async () => {
+  const examined = await examiner();
+  expect(await examined('zip up all the pdfs', "zip -r 'invoice*.pdf' 'invoice*.pdf'")).toMatch(
+    /^zip -r 'invoice\*\.pdf' /,
+  );
+  expect(await examined('zip up all the pdfs', "zip all.zip 'invoice*.pdf'")).toBe('zip all.zip invoice*.pdf');
+});
+
+test('what cannot work here is doubted', async () => {
+  const examined = await examiner();
+  for (const [command, doubt, more] of [
+    ['cd /home/ubuntu/app', 'There is no /home/ubuntu/app.'],
+    ['pip install -r requirements.txt', 'There is no requirements.txt.'],
+    ['./deploy.sh', 'There is no ./deploy.sh.'],
+    ['history | grep ssh', 'history would run in a new shell'],
+    ['fc -l', '^fc -l # fc would run in a new shell[^#]*$'],
+    ['ls docs', 'the command that you asked to change', { revises: 'ls docs' }],
+  ])
+    expect(await examined('go on', command, more)).toMatch(new RegExp(doubt));
+});
+
+test('a right answer in other words than the request has no doubt', async () => {
+  const examined = await examiner();
+  for (const [said, command] of [
+    ['make a folder and enter it', 'mkdir new && cd new'],
+    ['the import says "permission denied on open"', 'chmod +r a.csv'],
+    ['make files page1.txt to page4.txt', 'touch page{1..4}.txt'],
+    ['lines 12 to 15 of a.csv', 'head -15 a.csv | tail -4'],
+    ['20% of 85', "awk 'BEGIN {print 85 * 0.2}'"],
+    ['set a.csv to 640', 'chmod u=rw,g=r,o= a.csv'],
+    ['cherche « chain » ici', 'grep -r chain .'],
+    ['list ~/work', 'ls "$HOME/work"'],
+  ])
+    expect(await examined(said, command)).toBe(command);
+});
