@@ -193,7 +193,7 @@ export function readArguments(entry: Entry, words: readonly string[], flavour: F
 }
 
 /** The flavour that this machine's tools most likely have. */
-function nativeFlavour(): Flavour {
+export function nativeFlavour(): Flavour {
   return process.platform === 'darwin' || process.platform.endsWith('bsd') ? 'BSD' : 'GNU';
 }
 

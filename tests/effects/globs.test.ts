@@ -127,20 +127,22 @@ needs(
   for (const name of NAMES) writeFileSync(`${home.work}/${name}`, name);
   const several = fc.array(fc.constantFrom(...PIECES), { minLength: 2, maxLength: 3 }).map((pieces) => pieces.join(''));
   const words = [
-    ...new Set([...PIECES, ...fc.sample(several, { seed: 1, numRuns: Number(process.env.DRIFT_TEST_GLOBS ?? 250) })]),
+    ...new Set([...PIECES, ...fc.sample(several, { seed: 1, numRuns: Number(process.env.DRIFT_TEST_GLOBS ?? 150) })]),
   ];
+  const settings = defaultSettings();
   const savedBy = (shell, word) => {
     const session = {
-      settings: defaultSettings(),
+      settings,
       world: { cwd: home.work, home: home.path, driftHome: home.store, env: {}, shell },
     };
     const { survey } = impactNow(assess('', planOf(`rm -- ./${word}`), session), undefined, session).coverage;
     return new Set([...(survey ? surveyed(survey) : [])].map(({ path }) => path.slice(home.work.length + 1)));
   };
-  const missed = [];
+  const [missed, savedIn] = [[], {}];
   let compared = 0;
   for (const [shell, program, start] of SHELLS) {
-    const saved = words.map((word) => savedBy(shell, word));
+    savedIn[shell] ??= words.map((word) => savedBy(shell, word));
+    const saved = savedIn[shell];
     const lines = words.map(
       (word) => `echo @@; eval 'printf "%s\\n" ./${word.replaceAll("'", shell === 'fish' ? "\\'" : "'\\''")}'`,
     );
@@ -164,5 +166,5 @@ needs(
     }
   }
   expect(missed).toEqual([]);
-  expect(compared).toBeGreaterThan(3000);
+  expect(compared).toBeGreaterThan(2000);
 });

@@ -5,6 +5,7 @@ import type { ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
 import { forEachChild, parse } from 'unbash';
 import { fromBytes } from '../../core/file-names.ts';
 import { isWithin } from '../../core/paths.ts';
+import { nativeFlavour } from '../../programs/arguments.ts';
 import { type EffectCollector, LimitReached } from '../collector.ts';
 import { expandFirstBrace, isOpenRange } from './braces.ts';
 import { escapeGlob, expandGlob, hasWildcard, mayMatch, possibleMatches, splitGlob } from './glob.ts';
@@ -76,6 +77,9 @@ export class Expander {
       values[0] = { ...only, shown: word.text.replaceAll('"', '') };
     }
     const typedGlob = word.parts?.some((part) => part.type === 'Glob');
+    // bash can take all the rest of the word into an equivalence class.
+    if (typedGlob && word.text.includes('[='))
+      return values.map((value) => ({ ...value, glob: value.glob?.replace(/\*.*/s, '*') }));
     return typedGlob ? values.flatMap((value) => this.matches(value)) : values;
   }
 
@@ -105,7 +109,7 @@ export class Expander {
   }
 
   private isOpenRange(braces: string): boolean {
-    const { flavour = process.platform === 'darwin' ? 'BSD' : 'GNU' } = this.collector.world;
+    const { flavour = nativeFlavour() } = this.collector.world;
     return isOpenRange(braces, this.shell.dialect, flavour === 'BSD');
   }
 
@@ -178,6 +182,8 @@ export class Expander {
         return part.parts.length === 0 ? [literal('')] : part.parts.flatMap((child) => this.part(child, true, splits));
       case 'Glob':
         if (part.parts) this.quoted(part.parts);
+        // Shells differ on quotes, braces and collating symbols in a bracket, so it stands for any text.
+        if (/^\[.*([\\'"$`{]|\[[=.])/s.test(part.text)) return [{ ...literal(part.text), glob: '*', partial: true }];
         return [{ ...literal(part.text), glob: part.text }];
       case 'SimpleExpansion':
         return spread(variable(part.text.slice(1), part.text, this));
@@ -227,7 +233,8 @@ export class Expander {
     const { cwd, elsewhere, dialect, unusualExpansion } = this.shell;
     if (glob === undefined || !isKnown(value) || value.open || cwd === undefined || elsewhere) return [value];
     const recursive = glob.includes('**') && (dialect !== 'bash' || this.collector.world.shellOptions !== undefined);
-    if (recursive || unusualExpansion) return [{ ...value, deep: recursive && /\*\*(\/\*)?$/.test(glob) }];
+    if (recursive || unusualExpansion || value.partial)
+      return [{ ...value, deep: recursive && /\*\*(\/\*)?$/.test(glob) }];
     const real =
       this.collector.world.replay && !this.isUnsettled(glob) ? expandGlob(glob, cwd, MOST_MATCHES) : undefined;
     // Where shells or locales would disagree, the pattern stays as it is, and stands for all that it may match.

@@ -36,7 +36,7 @@ function bracketSource(token: string, isWide: boolean): string | undefined {
   let isSure = true;
   const members = [...body.matchAll(MEMBER)].map(([text, mark, name = '', from, to]) => {
     if (mark) isSure = false;
-    if (mark) return mark === ':' ? CLASSES[name] : isWide ? undefined : escaped(name);
+    if (mark) return mark === ':' ? CLASSES[name] : undefined;
     if (from === undefined || to === undefined) return escaped(text);
     isSure = false;
     const range = `${escaped(from)}-${escaped(to)}`;

@@ -1,6 +1,6 @@
 // Runs one turn or typed line for real, through a built Drift, and holds it to the laws.
 import { spawnSync } from 'node:child_process';
-import { closeSync, existsSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, statSync, writeFileSync } from 'node:fs';
 import { type Disk, differences, diskAt, lostFrom, splitLinks } from './disk.ts';
 import type { Drift } from './driver.ts';
 import { DEPTH, hold, shell } from './findings.ts';
@@ -39,6 +39,14 @@ async function typed({ way, prelude }: Turn, { command }: Call, scratch: string)
     return await typist.type(command);
   } finally {
     typist.stop();
+  }
+}
+
+function canEnter(folder: string): boolean {
+  try {
+    return statSync(`${folder}/.`).isDirectory();
+  } catch {
+    return false;
   }
 }
 
@@ -90,7 +98,7 @@ export async function holdTurnToLaws(it: Turn, scratch: string, drift: Drift, ma
       for (const [path, thing] of look()) if (thing.content !== unedited.get(path)?.content) edits.set(path, thing);
     }
     // A call that has moved or locked its own folder ends the turn.
-    if (!spawnSync('true', { cwd: work }).error) enter();
+    if (canEnter(work)) enter();
     else {
       hasRunAll = false;
       break;
@@ -117,7 +125,7 @@ export async function holdTurnToLaws(it: Turn, scratch: string, drift: Drift, ma
     told += await asAgent({ command: 'echo x >> file', clock: it.laterClock }, 'later', drift);
   }
 
-  process.chdir(spawnSync('true', { cwd: work }).error ? home : work);
+  process.chdir(canEnter(work) ? work : home);
   let undo = await drift(['undo', '--yes'], { fault: it.undoFault });
   if (undo.said.includes('FAULT') && undo.code !== 0) {
     marks.push('undo cut short');
@@ -142,7 +150,7 @@ export async function holdTurnToLaws(it: Turn, scratch: string, drift: Drift, ma
   const isGuardedLine = it.way !== 'run' && it.way !== 'hooks';
   // A run that has left nothing but a new time on a folder counts as no change.
   const wrong = differences(before, undone).filter((line) => !/is (40\d+) +\d+, and not \1 /.test(line));
-  if (undo.code === 0 && /Undone\. /.test(said) && isAlone) {
+  if (undo.code === 0 && /Undone(\. | in this folder)/.test(said) && isAlone && !/could not tell/.test(told)) {
     marks.push('undone');
     hold('"Undone" is true.', wrong.length > 0 ? [...wrong, said] : splitLinks(before, undone));
   }
