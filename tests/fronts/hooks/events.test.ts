@@ -43,6 +43,20 @@ describe('Claude Code', () => {
     expect(submit({ prompt: notification(end) })).toMatchObject({ callId: '7', goesOn: false, exitCode: 2 });
   });
 
+  test('a command that a time-out moved to the background is followed past the end of its turn', async () => {
+    const home = scratchHome('touch a');
+    const before = treeState(home.work);
+    const agent = new Agent(home);
+    const slow = { tool_name: 'Bash', tool_use_id: '1', tool_input: { command: './slow.sh' } };
+    await agent.send('PreToolUse', slow);
+    await agent.send('PostToolUse', { ...slow, tool_response: { backgroundTaskId: 'b1' } });
+    await agent.endTurn();
+    home.sh('rm a');
+    // By now the user may be at work too, so the change is a conflict.
+    expect((await home.drift(['undo', '--yes', '--force'])).code).toBe(0);
+    expect(treeState(home.work)).toEqual(before);
+  });
+
   test('what follows a notification is undone with the turn before it', async () => {
     const home = scratchHome('touch a b c');
     const agent = new Agent(home);
@@ -110,6 +124,15 @@ describe('Codex', () => {
       folders: ['/srv/x', `${home.path}/twin`],
     });
     expect(workOf(home, { version: '0.153.0', item: {}, cwd: `${home.path}/twin/sub` }).folders).toEqual([home.work]);
+  });
+
+  test('what a command of no known folder removes in another worktree comes back', async () => {
+    const home = scratchHome(
+      'git init -q; git commit -q --allow-empty -m a; git worktree add -q ../twin; touch ../twin/notes',
+    );
+    await new Agent(home, 'codex').run('rm notes', { really: 'rm ../twin/notes' });
+    await home.drift(['undo', '--yes']);
+    expect(home.list('../twin')).toEqual(['.git', 'notes']);
   });
 
   test('a review and a remote target are not saved', () => {
