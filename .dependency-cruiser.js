@@ -8,6 +8,7 @@ const LAYERS = [
   ['fronts/web'],
   ['fronts/mcp'],
   ['fronts/widget', 'fronts/hooks'],
+  ['fronts/gap-notices.ts'],
   ['fronts/terminal'],
   ['setup'],
   ['coding-agents'],

@@ -105,7 +105,7 @@ export const TOOL_NAMES = [
   'update_board',
   'remember',
 ] as const;
-export const POLICIES = ['safe', 'auto', 'ask', 'disabled'] as const;
+const POLICIES = ['safe', 'auto', 'ask', 'disabled'] as const;
 export type ToolName = (typeof TOOL_NAMES)[number];
 
 export type ToolPolicy = (typeof POLICIES)[number];

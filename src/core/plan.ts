@@ -19,7 +19,6 @@ export const PlanSchema = z.object({
 });
 
 export type Plan = z.infer<typeof PlanSchema>;
-export type Step = Plan['commands'][number];
 export type Question = NonNullable<Plan['clarification_needed']>[number];
 
 /** The plan for a command that no model proposed. Its risk is set when it is checked. */

@@ -77,7 +77,7 @@ export interface Consequence {
 }
 
 /** A call of a program whose effects are not all known. */
-export interface OpaqueCall {
+interface OpaqueCall {
   program: string;
   /** Undefined if it is not known, or is on another machine. */
   folder: string | undefined;

@@ -8,7 +8,7 @@ import { exists, isDirectory } from './files/locate.ts';
 import { literal, type Value } from './shell/value.ts';
 import type { World } from './world.ts';
 
-export interface EditedFile {
+interface EditedFile {
   /** Absolute. */
   path: string;
   deletes?: boolean;

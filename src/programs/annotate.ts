@@ -8,7 +8,7 @@ import { entryFor } from './facts.ts';
 import { readEntry } from './read-entry.ts';
 import type { Flag, Reading } from './reading.ts';
 
-export interface Piece {
+interface Piece {
   /** As it was written, with its value. */
   text: string;
   kind: 'flag' | 'subcommand' | 'operand';

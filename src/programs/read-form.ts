@@ -32,7 +32,7 @@ export function oneOf<Word extends string>(word: string, known: readonly Word[],
   );
 }
 
-export function patternOf(source: string, line: Line): RegExp {
+function patternOf(source: string, line: Line): RegExp {
   const pattern = attempt(MALFORMED, () => new RegExp(source, 's'));
   if (!pattern) throw new EntryFault(line, `"${source}" is not a valid regular expression`);
   return pattern;

@@ -22,7 +22,7 @@ export interface Completion {
   response_format?: { json_schema: { schema: object } };
 }
 
-export interface Outcome {
+interface Outcome {
   finishReason: 'stop' | 'length';
   promptTokens: number;
   replyTokens: number;

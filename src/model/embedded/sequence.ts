@@ -1,6 +1,6 @@
 // What Drift uses of node-llama-cpp's objects. The package is installed on first use, so its own types are not here.
 
-export interface Sampled {
+interface Sampled {
   token: number;
   /** The likeliest first. */
   probabilities: Map<number, number>;

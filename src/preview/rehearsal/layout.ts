@@ -6,7 +6,7 @@ import { childPath, childrenOf, hasRawBytes, statOf } from '../../core/file-name
 import { ancestors, isWithin } from '../../core/paths.ts';
 import { isDirectory } from '../../effects/files/locate.ts';
 
-export interface Overlay {
+interface Overlay {
   path: string;
   writable: boolean;
   mode: number;
