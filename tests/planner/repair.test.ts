@@ -16,7 +16,7 @@ for (const [request, faulty, named, check = test] of [
   ['show it', 'cat missing/file.md', 'There is no missing/file.md'],
   ['check the style', 'npm run style', 'no script style'],
   ['the first 7 lines', 'head report.txt', 'says 7'],
-  ['show it', "ls > 'trip plan.odt'; ls plan.odt", 'plan.odt'],
+  ['note it', "ls > 'trip plan.odt'; ls plan.odt", 'plan.odt'],
   ['old logs', "find / -name '*.log'", 'whole file system'],
   ['show it', 'cat report.txt | awk "{"', 'throw-away copy, it failed', needs('overlay')],
 ] as const) {
