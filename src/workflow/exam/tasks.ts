@@ -39,6 +39,7 @@ interface StoredEntry extends Pick<TreeEntry, 'type' | 'target'> {
 /** One clock for a process, so that a reference and an answer see the same times. */
 const NOW = Math.floor(Date.now() / 1000);
 
+/** @public for bench/. */
 export function readTasks(file: string): ExamTask[] {
   return readFileSync(file, 'utf8')
     .split('\n')
