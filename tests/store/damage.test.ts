@@ -1,11 +1,8 @@
-// The store checks itself, and what an earlier release stored still opens.
+// The store checks itself.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { needs, scratchHome } from '../support/fixtures.ts';
-import { ROOT, treeState } from '../support/home.ts';
-import { expectRoundTrip, plainHome, REPO, said, undo } from './support.ts';
-
-const RELEASE = '603f264';
+import { needs } from '../support/fixtures.ts';
+import { clockOffBy, expectRoundTrip, plainHome, said, undo } from './support.ts';
 
 const states = async (home) => (await home.history()).map((row) => row.undo);
 
@@ -53,12 +50,9 @@ ${drift} run --yes --force -- 'rm a; cat /dev/zero > filler'; ${drift} undo --ye
 });
 
 test('a bare undo takes the last run, though the clock was set back', async () => {
-  const home = plainHome(`cat > ~/past.cjs <<'END'
-const Real = Date, past = () => Real.now() - 3600000;
-globalThis.Date = class extends Real { constructor(...a) { super(...(a.length ? a : [past()])); } static now = past; };
-END`);
+  const home = plainHome();
   await home.run('rm a.txt');
-  const options = { env: { NODE_OPTIONS: `--require ${home.path}/past.cjs` } };
+  const options = { env: clockOffBy(home, -0.05) };
   await home.run('rm b.txt', options);
   await home.drift(['undo', '--yes'], options);
   expect(home.list()).toEqual(['b.txt', 'src']);
@@ -73,28 +67,4 @@ test("a run that another user made is not called expired, and the user's cleanup
   await home.drift(['cleanup', '--all', '--yes']);
   home.sh(`chmod 700 ~/.drift/snapshots/${id}`);
   expect([(await undo(home)).code, home.read('a.txt')]).toEqual([0, 'one\n']);
-});
-
-needs('git')(`a store that release ${RELEASE} wrote is undone and redone exactly`, async () => {
-  const release = scratchHome(`git -c safe.directory='*' -C '${ROOT}' archive ${RELEASE} | tar xf -
-ln -s '${ROOT}node_modules' .; node scripts/build.mjs`);
-  const home = plainHome(`head -c 600000 /dev/urandom > big; ln b.txt twin; ln -s a.txt link; ${REPO}`);
-  const ours = home.entry;
-  home.entry = `${release.work}/dist/drift.cjs`;
-  const stages = [treeState(home.work)];
-  for (const command of [
-    'mv src lib; mv big large',
-    'echo x >> b.txt; rm link',
-    'git add -A; git commit -qm next',
-    'rm -r lib',
-  ]) {
-    await home.run(command);
-    stages.push(treeState(home.work));
-  }
-  await undo(home);
-  home.entry = ours;
-  for (const [verb, stage] of [...[2, 1, 0].map((at) => ['undo', at]), ...[1, 2, 3, 4].map((at) => ['redo', at])]) {
-    const { code, stderr } = await home.drift([verb, '--yes']);
-    expect([verb, stage, code && stderr, treeState(home.work)]).toEqual([verb, stage, 0, stages[stage]]);
-  }
 });

@@ -1,4 +1,5 @@
-import { scratchHome } from '../support/fixtures.ts';
+import { rmSync, writeFileSync } from 'node:fs';
+import { afterThisTest, scratchHome } from '../support/fixtures.ts';
 import { treeState } from '../support/home.ts';
 
 const TREE =
@@ -31,3 +32,12 @@ export async function expectRoundTrip(home, command, options = {}) {
 
 /** All that a call printed, without the breaks that fit it to a screen. */
 export const said = ({ stdout, stderr }) => `${stderr} ${stdout}`.replace(/\s+/g, ' ');
+
+/** The environment for a Drift whose clock is this many days off. */
+export function clockOffBy(home, days) {
+  const code = `const Real = Date, now = () => Real.now() + ${days} * 86400000;
+    globalThis.Date = class extends Real { constructor(...a) { super(...(a.length ? a : [now()])); } static now = now; };`;
+  writeFileSync(`${home.path}.clock.cjs`, code);
+  afterThisTest(() => rmSync(`${home.path}.clock.cjs`, { force: true }));
+  return { NODE_OPTIONS: `--require ${home.path}.clock.cjs` };
+}

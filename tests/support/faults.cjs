@@ -1,4 +1,5 @@
 // Preloaded into Drift. At the FAULT_AT-th write to the file system, it kills the process or fills the disk.
+// FAULT_IN names the only calls that count.
 const fs = require('node:fs');
 
 let left = Number(process.env.FAULT_AT);
@@ -6,7 +7,7 @@ const WRITES = ['writeFileSync', 'renameSync', 'mkdirSync', 'symlinkSync', 'link
 const OTHERS = ['unlinkSync', 'rmdirSync', 'rmSync', 'chmodSync', 'lutimesSync'];
 const kills = process.env.FAULT === 'kill';
 
-for (const name of kills ? [...WRITES, ...OTHERS] : WRITES) {
+for (const name of process.env.FAULT_IN?.split(' ') ?? (kills ? [...WRITES, ...OTHERS] : WRITES)) {
   const real = fs[name];
   fs[name] = (...args) => {
     if (name === 'writeSync' && args[0] < 4) return real(...args);

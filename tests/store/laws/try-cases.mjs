@@ -23,7 +23,15 @@ export const seedsFrom = (first, count) => Array.from({ length: count }, (_, ind
 export async function tryCases(way, seeds, { rehearses = false, dist = `${ROOT}dist` } = {}) {
   const env = { ...ENV, DRIFT_REHEARSE: rehearses ? '1' : '0' };
   // Each program that a case starts is a fork, which takes the longer the larger the heap is.
-  const words = ['--max-semi-space-size=4', '--single-threaded-gc', WORKER, way, dist, `${ROOT}tests/support/faults.cjs`, ...seeds.map(String)];
+  const words = [
+    '--max-semi-space-size=4',
+    '--single-threaded-gc',
+    WORKER,
+    way,
+    dist,
+    `${ROOT}tests/support/faults.cjs`,
+    ...seeds.map(String),
+  ];
   const { stdout } = await promisify(execFile)(process.execPath, words, { env, maxBuffer: 64 << 20 });
   return JSON.parse(`[${stdout.trim().split('\n')}]`);
 }
