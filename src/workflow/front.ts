@@ -72,6 +72,8 @@ export interface Offer {
   canRevise?: boolean;
   /** The stronger profile and its host, if there is one to ask. */
   stronger?: string | undefined;
+  /** It can be run in a sandbox, where undo covers all of it. */
+  canSandbox?: boolean | undefined;
   /** The user has settled the text, so it can only be run or turned down. */
   isFinal?: boolean;
 }
@@ -80,6 +82,8 @@ export type Decision =
   | { action: 'run'; withoutSnapshot?: boolean }
   /** The front end takes the command for the user to edit and run themselves. */
   | { action: 'take' }
+  /** The front end is to offer it again, in a sandbox with these rights. */
+  | { action: 'sandbox'; network: boolean }
   /** Ask the model, where the plan came from elsewhere. */
   | { action: 'model' }
   | { action: 'stronger' }
@@ -113,6 +117,8 @@ export interface Session {
   consent: Consent;
   world: World;
   terminal?: TerminalMemory;
+  /** Its commands run in a sandbox. */
+  sandbox?: { network: boolean } | undefined;
   /** The turn of a chat that its runs belong to. */
   turn?: string;
 }

@@ -13,6 +13,7 @@ import type { Preview } from '../preview/preview.ts';
 import type { Rehearsal } from '../preview/rehearsal/rehearse.ts';
 import { replayer } from '../preview/replay.ts';
 import { isPredictable } from '../programs/facts.ts';
+import type { Confinement } from '../sandbox/confinement.ts';
 import { FileOperations } from '../store/snapshot/file-operations.ts';
 import { guessedRoots } from '../store/snapshot/guessed-roots.ts';
 import { surveyScope } from '../store/snapshot/save-methods.ts';
@@ -20,6 +21,7 @@ import { type Additions, type Root, scopeOf, type Touched } from '../store/snaps
 import type { Survey } from '../store/snapshot/survey.ts';
 import type { Proposal, Session } from './front.ts';
 import { workOf } from './proposal.ts';
+import { sandboxCoverage } from './sandbox-scope.ts';
 
 export interface Coverage {
   roots: Root[];
@@ -31,6 +33,8 @@ export interface Coverage {
   certainty: 'known' | 'rehearsed' | 'blind';
   /** Undo would take back all that the command does. */
   full: boolean;
+  /** For a run in a sandbox: where it may write. */
+  sandbox?: Confinement;
 }
 
 /** The effects with globs and searches turned into the names that they match now. */
@@ -88,6 +92,7 @@ function coverageOf(
   session: Session,
 ): Coverage {
   const { effects, operations } = known;
+  if (session.sandbox) return sandboxCoverage(effects, session, session.sandbox.network);
   const more: Additions = {
     touched: trial.touched,
     carried: operations.carried,
@@ -172,7 +177,8 @@ export function reachOf(proposal: Proposal, { preview, concrete: known }: Impact
 export async function impactOf(proposal: Proposal, session: Session, watched: boolean): Promise<Impact> {
   const known = concrete(proposal, session);
   const { effects, world } = known;
-  const tries = session.settings.rehearse && !proposal.work && worthRehearsing(known, watched);
+  // A rehearsal would show writes that the sandbox refuses.
+  const tries = session.settings.rehearse && !session.sandbox && !proposal.work && worthRehearsing(known, watched);
   const rehearsal: Rehearsal | undefined = tries
     ? await (await import('../preview/rehearsal/rehearse.ts')).rehearse(commandsOf(proposal.plan), effects, world)
     : undefined;

@@ -16,6 +16,8 @@ export interface Task {
   stronger?: { label: string; isOnlyForDoubts?: boolean; ask(): Promise<Proposal> } | undefined;
   /** The proposal as things stand after a wait, where that takes more than checking its commands again. */
   renew?(): Promise<Proposal>;
+  /** The front end can act on the decision `sandbox`. */
+  offersSandbox?: boolean;
   /** What a person has agreed to already, in a list of several. */
   agreed?: Offer | undefined;
 }
@@ -24,7 +26,7 @@ export interface Approval {
   proposal: Proposal;
   /** As the files are now. */
   impact: Impact | undefined;
-  decision: Extract<Decision, { action: 'run' | 'take' }>;
+  decision: Extract<Decision, { action: 'run' | 'take' | 'sandbox' }>;
 }
 
 const STALE = 'Files have changed since you were asked, so here is what the command would do now.';
@@ -115,6 +117,13 @@ async function fromStronger({ stronger }: Task, shown: Proposal, { front }: Sess
   }
 }
 
+/** A sandbox closes undo's gaps in files. It would only break a command whose work lies elsewhere, such as `kill`. */
+async function wouldGainFromSandbox({ impact }: Offer, { settings, sandbox, world }: Session): Promise<boolean> {
+  if (!impact || impact.coverage.full || sandbox || !settings.auto_snapshot) return false;
+  if (impact.concrete.effects.complete && !impact.coverage.survey?.gaps.length) return false;
+  return (await (await import('../sandbox/sandbox.ts')).sandboxFailure(world, false)) === undefined;
+}
+
 /** Undefined if the plan is only shown. Throws if it is refused or turned down. */
 export async function prepare(task: Task, session: Session, policy: Policy): Promise<Approval | undefined> {
   const { front, world } = session;
@@ -136,6 +145,7 @@ export async function prepare(task: Task, session: Session, policy: Policy): Pro
       decision = await front.decide(
         {
           ...offer,
+          canSandbox: task.offersSandbox && (await wouldGainFromSandbox(offer, session)),
           canRevise: task.revise !== undefined,
           stronger: task.stronger?.isOnlyForDoubts && !proposal.notes?.doubts.length ? undefined : task.stronger?.label,
         },
@@ -146,7 +156,7 @@ export async function prepare(task: Task, session: Session, policy: Policy): Pro
       throw error;
     }
 
-    if (decision.action === 'take') return { ...offer, decision };
+    if (decision.action === 'take' || decision.action === 'sandbox') return { ...offer, decision };
     if (decision.action === 'edit') proposal = edited(proposal, decision.commands, session);
     else if (decision.action === 'model') proposal = (await task.askModel?.()) ?? proposal;
     else if (decision.action === 'stronger') proposal = await fromStronger(task, proposal, session);

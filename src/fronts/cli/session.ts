@@ -53,6 +53,16 @@ export function wholeNumber(value: Flags[string], flag: string, least: number): 
   return Number(value);
 }
 
+async function requireSandbox({ settings, world }: Session, network: boolean): Promise<void> {
+  if (!settings.auto_snapshot)
+    throw usageError(
+      'A sandbox lets a command write only where undo has saved, and saving is turned off.',
+      'Leave out --no-snapshot, or turn the setting auto_snapshot on.',
+    );
+  const failure = await (await import('../../sandbox/sandbox.ts')).sandboxFailure(world, network);
+  if (failure) throw failure;
+}
+
 /** The whole path for one task. Returns the exit code. */
 export async function carryOut(
   task: Task,
@@ -60,6 +70,11 @@ export async function carryOut(
   { searchOnly = false, stdinIsSpent = false } = {},
 ): Promise<number> {
   const { prepare } = await import('../../workflow/prepare.ts');
-  const approval = await prepare(task, session, byConsent(session, searchOnly));
+  if (session.sandbox) await requireSandbox(session, session.sandbox.network);
+  const approval = await prepare({ ...task, offersSandbox: true }, session, byConsent(session, searchOnly));
+  if (approval?.decision.action === 'sandbox') {
+    const sandbox = { network: approval.decision.network };
+    return carryOut({ ...task, proposal: approval.proposal }, { ...session, sandbox }, { searchOnly, stdinIsSpent });
+  }
   return approval ? (await import('../../workflow/run/execute.ts')).execute(approval, session, stdinIsSpent) : 0;
 }

@@ -86,7 +86,11 @@ export const VERBS: Verb[] = [
     about: 'run your own command with a preview and undo',
     takes: 'command',
     usage: '-- COMMAND',
-    flags: RUNNING,
+    flags: [
+      ...RUNNING,
+      flag('--sandbox', 'let it write only where undo has saved, with no network'),
+      flag('--network', 'with --sandbox, allow the network'),
+    ],
     load: async () => (await import('./verbs/run.ts')).run,
   },
   {

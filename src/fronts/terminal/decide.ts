@@ -29,6 +29,8 @@ type Choice =
   | 'ask the model'
   | 'stronger'
   | 'no undo'
+  | 'sandbox'
+  | 'network'
   | 'copy'
   | 'cancel';
 
@@ -45,7 +47,7 @@ const ownItems = (impact: Offer['impact']): Item[] => impact?.preview?.items.fil
 
 /** `inLine`: a shell's line editor is waiting, so Enter takes the command there. */
 function keysFor(
-  { proposal, impact, confirmation, canRevise, isFinal, stronger }: Offer,
+  { proposal, impact, confirmation, canRevise, canSandbox, isFinal, stronger }: Offer,
   inLine: boolean,
 ): [key: string, Choice][] {
   const items = ownItems(impact);
@@ -61,7 +63,9 @@ function keysFor(
     ['?', 'explain', true],
     ['m', 'ask the model', proposal.notes?.source],
     ['a', 'stronger', stronger],
-    ['u', 'no undo', impact?.coverage.survey && mayRun],
+    ['b', 'sandbox', canSandbox && mayRun],
+    ['w', 'network', impact?.coverage.sandbox?.network === false],
+    ['u', 'no undo', impact?.coverage.survey && !impact.coverage.sandbox && mayRun],
     ['c', 'copy', true],
     ['esc', 'cancel', true],
   ];
@@ -76,6 +80,8 @@ function menuRows(page: Output, keys: [string, Choice][], stronger: string = '')
     revise: 'ask for a change',
     steps: 'pick steps',
     stronger: `ask ${oneLine(stronger)}`,
+    sandbox: 'use a sandbox',
+    network: 'allow the network',
     'no undo': 'run without undo',
   };
   // No-break spaces keep a key beside its meaning when the row wraps.
@@ -164,6 +170,7 @@ export async function decide(page: Output, offer: Offer, world: World, inLine: b
     if (choice === 'copy') throw new Copied(await copy(joinSteps(commands)));
     if (choice === 'run' || choice === 'take' || choice === 'stronger') return { action: choice };
     if (choice === 'ask the model') return { action: 'model' };
+    if (choice === 'sandbox' || choice === 'network') return { action: 'sandbox', network: choice === 'network' };
     if (choice === 'runner-up') return { action: 'other' };
     if (choice === 'diff') showDiff(page, offer, world);
     else if (choice === 'explain')

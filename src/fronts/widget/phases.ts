@@ -4,6 +4,7 @@ import type { PastCommand } from '../../context/terminal.ts';
 import { Cancelled, DriftError } from '../../core/errors.ts';
 import { commandsOf, type Plan, planOf } from '../../core/plan.ts';
 import { forShell } from '../../effects/shell/dialect.ts';
+import { commandLine } from '../../effects/shell/quote.ts';
 import { joinSteps } from '../../effects/shell/syntax.ts';
 import { redact } from '../../secrets/redact.ts';
 import type { Front, Session } from '../../workflow/front.ts';
@@ -108,8 +109,14 @@ export async function plan(call: WidgetCall): Promise<WidgetAnswer> {
   await closeLine(call, '');
   const task = await taskFor(call, earlier);
   if (!task) return { action: 'take', command: '' };
-  const approval = await prepare(task, session, byConsent(session));
+  const approval = await prepare({ ...task, offersSandbox: true }, session, byConsent(session));
   if (!approval) return { action: 'keep' };
+  if (approval.decision.action === 'sandbox') {
+    // The user's own shell cannot be confined, so it hands the command to Drift, which asks again.
+    dropOffered(shellPid);
+    const line = commandLine(['drift', 'run', '--sandbox', '--', lineOf(approval.proposal.plan)]);
+    return { action: 'run', command: forShell(line, session.world) };
+  }
   if (approval.decision.action === 'run') return start(approval, call);
   const { query, plan: taken, unrepeatable, isLearned } = approval.proposal;
   saveOffered(shellPid, { query, plan: taken, unrepeatable, isLearned });

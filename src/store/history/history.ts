@@ -29,6 +29,8 @@ export interface HistoryRow {
   by?: Author | undefined;
   /** The runs of one turn of an agent share this. */
   turn?: string | undefined;
+  /** It ran in a sandbox, and so does `drift again`. */
+  sandbox?: { network: boolean } | undefined;
   /** It changed no file, so its snapshot was not kept. */
   unchanged?: boolean;
   /** With `unchanged`: it may have changed files that Drift had not saved. */

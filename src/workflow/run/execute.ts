@@ -31,9 +31,12 @@ export async function guarded<Result extends { exitCode: number }>(
 export async function execute(approval: Approval, session: Session, stdinIsSpent: boolean): Promise<number> {
   const { front, settings } = session;
   const script = scriptOf(commandsOf(approval.proposal.plan));
-  const { exitCode, timedOutAfter, undoable } = await guarded(approval, session, (onStart) =>
-    runScript(script, { timeoutSeconds: settings.timeout, stdinIsSpent, onStart }),
-  );
+  const { exitCode, timedOutAfter, undoable } = await guarded(approval, session, async (onStart) => {
+    const options = { timeoutSeconds: settings.timeout, stdinIsSpent, onStart };
+    return session.sandbox
+      ? (await import('./sandboxed.ts')).runSandboxed(script, approval, session, options)
+      : runScript(script, options);
+  });
   if (timedOutAfter !== undefined)
     front.notice(`It was stopped at its timeout of ${timedOutAfter} s. --timeout sets another, and 0 is none.`);
   const last = approval.proposal.effects.programs.at(-1);

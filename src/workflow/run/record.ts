@@ -3,19 +3,16 @@ import { errorMessage } from '../../core/errors.ts';
 import { commandsOf, planOf } from '../../core/plan.ts';
 import type { Reporter } from '../../core/reporter.ts';
 import { terminalId } from '../../runner/terminal.ts';
-import { redact } from '../../secrets/redact.ts';
 import { keepCorrection } from '../../store/history/corrections.ts';
 import { appendRow, type HistoryRow } from '../../store/history/history.ts';
 import type { Proposal, Session } from '../front.ts';
 
-/** Nobody has looked at a guarded command with the history in mind, so its secrets are kept out. */
 function recordedText({ query, plan, origin, recordedAs }: Proposal): Pick<HistoryRow, 'query' | 'plan'> {
   if (!origin && recordedAs === undefined) return { query, plan };
-  const command = redact(recordedAs ?? commandsOf(plan).join('\n'));
-  return { query: origin ? redact(query) : query, plan: { ...planOf(command), risk: plan.risk } };
+  return { query, plan: { ...planOf(recordedAs ?? commandsOf(plan).join('\n')), risk: plan.risk } };
 }
 
-export function newRow(proposal: Proposal, { world, turn }: Session): HistoryRow & { id: string } {
+export function newRow(proposal: Proposal, { world, turn, sandbox }: Session): HistoryRow & { id: string } {
   const { verdict, origin, corrects, isLearned } = proposal;
   // A correction is recalled from one row alone, so that forgetting that row is enough.
   const unrepeatable = proposal.unrepeatable || isLearned;
@@ -31,6 +28,7 @@ export function newRow(proposal: Proposal, { world, turn }: Session): HistoryRow
     read_only: verdict.readOnly,
     unrepeatable: unrepeatable || origin !== undefined || undefined,
     corrected: unrepeatable ? undefined : corrects,
+    sandbox,
     by: origin?.by,
     turn: origin?.turn ?? turn,
   };

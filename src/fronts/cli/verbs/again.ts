@@ -21,5 +21,8 @@ export const again: VerbHandler = async ([id], flags) => {
   if (row.cwd && row.cwd !== session.world.cwd)
     session.front.notice(`It first ran in ${row.cwd}, and would now run in ${session.world.cwd}.`);
   const plan = { ...PlanSchema.parse(row.plan), clarification_needed: undefined };
-  return carryOut({ proposal: assess(row.by ? commandsOf(plan).join('\n') : row.query, plan, session) }, session);
+  return carryOut(
+    { proposal: assess(row.by ? commandsOf(plan).join('\n') : row.query, plan, session) },
+    { ...session, sandbox: row.sandbox },
+  );
 };

@@ -3,6 +3,7 @@ import { shortPath } from '../../../core/paths.ts';
 import { byteSize, count, listed } from '../../../core/words.ts';
 import type { World } from '../../../effects/world.ts';
 import { type Item, type ItemStatus, isInGit, type Preview } from '../../../preview/preview.ts';
+import type { Confinement } from '../../../sandbox/confinement.ts';
 import type { Gap } from '../../../store/snapshot/survey.ts';
 import type { Coverage, Impact } from '../../../workflow/impact.ts';
 import type { Losses } from '../../../workflow/losses.ts';
@@ -135,10 +136,24 @@ export function coverageText({ roots, survey, beyond, certainty, full }: Coverag
     : `covers this folder, and all that changed in the rehearsal. The real run could change more.${limit}`;
 }
 
+function sandboxText({ writable, readOnly, network }: Confinement, world: World): string[] {
+  const names = (paths: string[]): string =>
+    listed(
+      paths.map((path) => (path === world.cwd ? 'this folder' : shortPath(path, world))),
+      4,
+    );
+  return [
+    `It can write ${writable.length > 0 ? `to ${names(writable)}, and ` : 'only '}to a private temporary folder.`,
+    ...(readOnly.length > 0 ? [`These stay read-only: ${names(readOnly)}.`] : []),
+    network ? 'It has the network, but no credentials.' : 'It has no network and no credentials.',
+  ];
+}
+
 export function impactRows(page: Output, { preview, coverage }: Impact, world: World, most?: number): string[] {
   const undo = oneLine(coverageText(coverage, world));
   return [
     ...(preview ? previewRows(page, preview, world, most) : []),
+    ...page.field('Sandbox', coverage.sandbox ? [oneLine(sandboxText(coverage.sandbox, world).join(' '))] : []),
     ...page.field('Undo', [coverage.full || undo.startsWith('covers') ? undo : page.paint.yellow(undo)]),
   ];
 }

@@ -1,0 +1,143 @@
+// What undo saves for a sandboxed run, and from that, where the run may write. No prediction is trusted: each file that
+// can be written has a copy.
+import { dirname } from 'node:path';
+import { childPath, childrenOf, statOf } from '../core/file-names.ts';
+import { append } from '../core/lists.ts';
+import { ancestors, isWithin } from '../core/paths.ts';
+import type { Effects } from '../effects/effects.ts';
+import { isDirectory } from '../effects/files/locate.ts';
+import { mayMatch } from '../effects/shell/glob.ts';
+import { type Confinement, isUnder, maskedPaths } from '../sandbox/confinement.ts';
+import { FileOperations } from '../store/snapshot/file-operations.ts';
+import { guessedRoots } from '../store/snapshot/guessed-roots.ts';
+import { surveyScope } from '../store/snapshot/save-methods.ts';
+import { type Root, scopeOf } from '../store/snapshot/scope.ts';
+import { type Survey, surveyed } from '../store/snapshot/survey.ts';
+import type { Session } from './front.ts';
+import type { Coverage } from './impact.ts';
+
+/** In a folder with more names, saving the files is quicker than protecting each. */
+const MOST_PROTECTED_SIBLINGS = 200;
+/** Each is a mount, and the time to make them grows with their square. */
+const MOST_READ_ONLY = 500;
+const MOST_SURVEYS = 3;
+
+const isLink = (path: string): boolean => statOf(path)?.isSymbolicLink() ?? false;
+const omitted = (path: string): Root => ({ path, reach: 'entry', omitted: true });
+const outermost = (paths: Iterable<string>): string[] => {
+  const all = new Set(paths);
+  return [...all].filter((path) => !isUnder(path, all));
+};
+
+/** The paths that a root stands for, with all below them, and the folder in which it needs to make or remove names. */
+function needsOf({ path, reach, pattern, guessed }: Root): { whole: string[]; folder?: string } {
+  const children = (): string[] => childrenOf(path).map((name) => childPath(path, name));
+  if (pattern !== undefined)
+    return {
+      whole: childrenOf(path)
+        .filter(mayMatch(pattern, true))
+        .map((name) => childPath(path, name)),
+      folder: path,
+    };
+  if (reach === 'children') return { whole: children().filter((child) => !isDirectory(child)), folder: path };
+  const isThere = statOf(path) !== undefined;
+  if (reach === 'entry' && isDirectory(path)) return { whole: [], folder: guessed ? path : dirname(path) };
+  return isThere && (guessed || reach === 'area') ? { whole: [path] } : { whole: [path], folder: dirname(path) };
+}
+
+/**
+ * A file can be made, replaced or deleted only if its folder is writable. So that folder is watched whole, for any new
+ * name, while what else is in it is left out of the snapshot, and is read-only.
+ */
+function withFolders(named: readonly Root[]): Root[] {
+  const needs = named.map(needsOf);
+  const whole = new Set(needs.flatMap((need) => need.whole));
+  const folders = needs.flatMap(({ folder }) =>
+    folder && !whole.has(folder) && !isUnder(folder, whole) ? folder : [],
+  );
+  const onTheWay = new Set(
+    [...named.map(({ path }) => path), ...folders].flatMap((path) => [path, ...ancestors(path)]),
+  );
+  const others = (folder: string): string[] => {
+    const children = childrenOf(folder).map((name) => childPath(folder, name));
+    return children.flatMap((path) => {
+      // A link cannot be protected, and costs nothing to save.
+      if (whole.has(path) || isLink(path)) return [];
+      if (!isDirectory(path)) return children.length > MOST_PROTECTED_SIBLINGS ? [] : [path];
+      return onTheWay.has(path) ? others(path) : [path];
+    });
+  };
+  const tops = outermost([...whole, ...folders]);
+  return [
+    ...tops.map((path): Root => ({ path, reach: isDirectory(path) && !isLink(path) ? 'area' : 'entry' })),
+    ...outermost(folders).flatMap(others).map(omitted),
+  ];
+}
+
+/** A write to one of these would also change a name that undo cannot reach. */
+function linkedElsewhere({ withOtherNames }: Survey): string[] {
+  const byInode = new Map<number, Survey['withOtherNames']>();
+  for (const file of withOtherNames) append(byInode, file.inode, file);
+  return [...byInode.values()].flatMap((names) =>
+    names.length < (names[0]?.links ?? 0) ? names.map(({ path }) => path) : [],
+  );
+}
+
+/** Where there are too many, the folders that hold most of them stand for them. */
+function fewEnough(paths: readonly string[]): string[] {
+  let kept = outermost(paths.map((path) => (isLink(path) ? dirname(path) : path)));
+  while (kept.length > MOST_READ_ONLY) {
+    const counts = new Map<string, number>();
+    for (const folder of kept.flatMap((path) => ancestors(path))) counts.set(folder, (counts.get(folder) ?? 0) + 1);
+    const crowded = [...counts].filter(([, count]) => count > MOST_READ_ONLY / 2).map(([folder]) => folder);
+    kept = outermost([...kept, crowded.sort((a, b) => b.length - a.length)[0] ?? '/']);
+  }
+  return kept;
+}
+
+/** Whatever cannot be saved is left out of the scope, so that the snapshot has no gaps. */
+function surveyWithoutGaps(wanted: Root[], effects: Effects, session: Session): { roots: Root[]; survey: Survey } {
+  const operations = new FileOperations({ ...effects, files: [], complete: false });
+  for (let round = 1; ; round++) {
+    const { roots, survey } = surveyScope(wanted, operations, session, false);
+    const leftOut = new Set(roots.filter((root) => root.omitted).map(({ path }) => path));
+    survey.gaps = survey.gaps.filter(({ path }) => !leftOut.has(path) && !isUnder(path, leftOut));
+    if (survey.gaps.length === 0 || round === MOST_SURVEYS) return { roots, survey };
+    wanted.push(...survey.gaps.map(({ path }) => omitted(path)));
+  }
+}
+
+function confinementOf(roots: readonly Root[], survey: Survey, network: boolean): Confinement {
+  const closed = fewEnough([
+    ...roots.filter((root) => root.omitted).map(({ path }) => path),
+    ...survey.gaps.map(({ path }) => path),
+    ...survey.uncopied,
+    ...linkedElsewhere(survey),
+    ...[...surveyed(survey)]
+      .filter(({ kind, path }) => kind === 'folder' && !survey.listings.has(path))
+      .map(({ path }) => path),
+  ]);
+  const closedSet = new Set(closed);
+  const saved = roots.filter(({ path, omitted }) => !omitted && statOf(path) && !isLink(path)).map(({ path }) => path);
+  const writable = saved.filter((path) => !closedSet.has(path) && !isUnder(path, closedSet));
+  const writableSet = new Set(writable);
+  return { writable, readOnly: closed.filter((path) => isUnder(path, writableSet)), network };
+}
+
+export function sandboxCoverage(effects: Effects, session: Session, network: boolean): Coverage {
+  const { world } = session;
+  const masked = maskedPaths(world);
+  // What a script spells out is its own wish, and not the user's.
+  const guessed = effects.complete ? [] : guessedRoots({ ...effects, scripts: [] }, undefined, [world.cwd], world);
+  const named = scopeOf(effects, { touched: [], carried: new Map(), guessed, omitted: [] }, world).filter(
+    ({ path, around }) => !around && !masked.some((store) => isWithin(path, store)),
+  );
+  const { roots = [], survey } = named.length > 0 ? surveyWithoutGaps(withFolders(named), effects, session) : {};
+  const beyond = [
+    ...(network ? ['what it reaches over the network'] : []),
+    // On Linux, they end with the command.
+    ...(process.platform === 'darwin' && effects.leavesJobs ? ['files that its background jobs write later'] : []),
+  ];
+  const sandbox = survey ? confinementOf(roots, survey, network) : { writable: [], readOnly: [], network };
+  return { roots, survey, beyond, certainty: 'known', full: beyond.length === 0, sandbox };
+}
