@@ -146,9 +146,14 @@ experimental_bearer_token = "own-key"\n[mcp_servers.own]\ncommand = "touch"\narg
   },
 };
 
-for (const [name, agent] of Object.entries(AGENTS))
-  needs('bwrap', name)(`${name} answers, and a reply that calls a tool runs nothing`, async () => {
-    const home = scratchHome('mkdir ~/tmp; touch almanac.txt');
+const opencode2 = { ...AGENTS.opencode, name: 'opencode', calls: (ran) => [['shell', { command: `touch ${ran}` }]] };
+
+for (const [program, { name = program, ...agent }] of Object.entries({ ...AGENTS, opencode2 }))
+  needs('bwrap', program)(`${program} answers, and a reply that calls a tool runs nothing`, async () => {
+    const home = scratchHome(
+      `mkdir ~/tmp ~/agent; touch almanac.txt; ln -s "$(command -v ${program})" ~/agent/${name}`,
+    );
+    home.env.PATH = `${home.path}/agent:${home.env.PATH}`;
     const [server, ran] = [await fakeServer(), `${home.path}/ran`];
     const calls = agent.calls?.(ran) ?? [['bash', { command: `touch ${ran}`, description: 'Touch it' }]];
     answerInTurn(server, calls, plan('ls -l'));
@@ -165,7 +170,9 @@ for (const [name, agent] of Object.entries(AGENTS))
     expect([stdout, stderr]).toEqual(['ls -l\n', expect.stringContaining(`the service behind ${name}`)]);
     const asked = server.requests.filter(({ body }) => body.model);
     expect(JSON.stringify(asked[0].body)).toMatch(/You turn a request.*almanac\.txt.*list files/);
-    const toolsIn = ({ body }) => [body, ...(body.input ?? [])].flatMap(({ tools = [] }) => tools);
+    // OpenCode 2 keeps the one that loads instructions, whatever its settings say.
+    const isUnwanted = (tool) => program !== 'opencode2' || tool.function.name !== 'skill';
+    const toolsIn = ({ body }) => [body, ...(body.input ?? [])].flatMap(({ tools = [] }) => tools.filter(isUnwanted));
     expect(asked.map(toolsIn)).toEqual([[], ...calls.map(() => [])]);
     expect([existsSync(ran), asked[0].headers.authorization]).toEqual([false, 'Bearer own-key']);
   });

@@ -1,4 +1,5 @@
 // How each coding agent is asked for one answer, with no tool that it could use.
+import { probe } from '../../../runner/probe.ts';
 import { parsedJson } from '../../transport/http.ts';
 import { type Caller, eventsIn, modelFlag, PLAIN, saved, wholeText } from './caller.ts';
 import { codex } from './codex.ts';
@@ -17,14 +18,17 @@ const pi: Caller = {
 };
 
 const opencode: Caller = {
-  call({ system, conversation, model, folder }) {
+  async call({ system, conversation, model, folder }) {
+    const version = await probe('opencode', ['--version'], { cwd: folder, timeoutMs: 10_000 });
+    // OpenCode 2 would otherwise ask its background service, which has none of these settings.
+    const isolation = Number(/(\d+)\.\d/.exec(version ?? '')?.[1]) >= 2 ? '--standalone' : '--pure';
     const own = parsedJson<{ agent?: object }>(process.env.OPENCODE_CONFIG_CONTENT ?? '');
     // Read from a file, the prompt's own `{env:…}` and `{file:…}` stay text.
     const prompt = `{file:${saved(folder, 'instructions.md', system)}}`;
     const drift = { mode: 'primary', prompt, tools: { '*': false }, permission: { '*': 'deny' } };
     const config = { ...own, share: 'disabled', snapshot: false, autoupdate: false, agent: { ...own?.agent, drift } };
     return {
-      args: ['run', '--pure', '--agent', 'drift', '--title', 'Drift', '--format', 'json', ...modelFlag(model)],
+      args: ['run', isolation, '--agent', 'drift', '--title', 'Drift', '--format', 'json', ...modelFlag(model)],
       input: conversation,
       env: {
         OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
