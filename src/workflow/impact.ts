@@ -65,7 +65,7 @@ const BEYOND: Record<Realm, string | undefined> = {
   containers: 'containers',
   cloud: 'remote resources',
   system: "the system's state",
-  drift: 'what that other Drift does',
+  drift: "Drift's own settings and records",
 };
 
 function concrete(proposal: Proposal, { world, settings }: Session): Concrete {

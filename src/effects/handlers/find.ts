@@ -1,7 +1,7 @@
 // Searches that act on what they find.
 import { basename, dirname } from 'node:path';
 import { append } from '../../core/lists.ts';
-import { ancestors } from '../../core/paths.ts';
+import { ancestors, shortPath } from '../../core/paths.ts';
 import { names } from '../../core/words.ts';
 import type { Given } from '../calls/arguments.ts';
 import type { Call } from '../calls/call.ts';
@@ -131,7 +131,10 @@ function runInFolders(outer: Call, given: Given, roots: Value[], action: Action,
   for (const root of roots) {
     outer.writesInside({ ...root, strays: strays(given) });
     const path = outer.pathOf(root);
-    for (const above of new Set(path && reachedAbove(path, action.command))) outer.writesInside(literal(above));
+    collector.supposing(collector.supposition ?? { clause: 'Depending on where it matches' }, () => {
+      for (const above of new Set(path && reachedAbove(path, action.command)))
+        outer.writesInside({ ...literal(above), shown: shortPath(above, collector.world) });
+    });
   }
 }
 
