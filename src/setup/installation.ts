@@ -25,6 +25,7 @@ const PROGRAM_PARTS = [
 const DATA_PARTS = [
   'choice.json',
   'history.jsonl',
+  'sequence',
   'corrections.json',
   'projects.json',
   'chats',

@@ -6,7 +6,9 @@ import { append } from '../core/lists.ts';
 import { ancestors, isWithin } from '../core/paths.ts';
 import type { Effects } from '../effects/effects.ts';
 import { isDirectory } from '../effects/files/locate.ts';
+import { CREDENTIAL_STORES } from '../effects/files/secrets.ts';
 import { mayMatch } from '../effects/shell/glob.ts';
+import type { World } from '../effects/world.ts';
 import { type Confinement, isUnder, maskedPaths } from '../sandbox/confinement.ts';
 import { FileOperations } from '../store/snapshot/file-operations.ts';
 import { guessedRoots } from '../store/snapshot/guessed-roots.ts';
@@ -49,7 +51,7 @@ function needsOf({ path, reach, pattern, guessed }: Root): { whole: string[]; fo
  * A file can be made, replaced or deleted only if its folder is writable. So that folder is watched whole, for any new
  * name, while what else is in it is left out of the snapshot, and is read-only.
  */
-function withFolders(named: readonly Root[]): Root[] {
+function withFolders(named: readonly Root[]): { tops: string[]; leftOut: string[] } {
   const needs = named.map(needsOf);
   const whole = new Set(needs.flatMap((need) => need.whole));
   const folders = needs.flatMap(({ folder }) =>
@@ -67,10 +69,19 @@ function withFolders(named: readonly Root[]): Root[] {
       return onTheWay.has(path) ? others(path) : [path];
     });
   };
-  const tops = outermost([...whole, ...folders]);
+  return { tops: outermost([...whole, ...folders]), leftOut: outermost(folders).flatMap(others) };
+}
+
+/** The named roots stay beside the wider ones, because they tell the run's changes from those of other programs. */
+function rootsFor(named: readonly Root[], tops: readonly string[], { home }: World): Root[] {
+  // Saving a link to a credential store copies nothing of the store.
+  const links = CREDENTIAL_STORES.map((store) => `${home}/${store}`).filter(
+    (path) => isUnder(path, new Set(tops)) && isLink(path),
+  );
   return [
-    ...tops.map((path): Root => ({ path, reach: isDirectory(path) && !isLink(path) ? 'area' : 'entry' })),
-    ...outermost(folders).flatMap(others).map(omitted),
+    ...tops.map((path): Root => ({ path, reach: statOf(path)?.isDirectory() ? 'area' : 'entry', guessed: true })),
+    ...named.filter(({ guessed }) => !guessed).map((root) => ({ ...root, throughLinks: false })),
+    ...links.map((path): Root => ({ path, reach: 'entry' })),
   ];
 }
 
@@ -107,7 +118,7 @@ function surveyWithoutGaps(wanted: Root[], effects: Effects, session: Session): 
   }
 }
 
-function confinementOf(roots: readonly Root[], survey: Survey, network: boolean): Confinement {
+function confinementOf(tops: readonly string[], roots: readonly Root[], survey: Survey, network: boolean): Confinement {
   const closed = fewEnough([
     ...roots.filter((root) => root.omitted).map(({ path }) => path),
     ...survey.gaps.map(({ path }) => path),
@@ -118,8 +129,9 @@ function confinementOf(roots: readonly Root[], survey: Survey, network: boolean)
       .map(({ path }) => path),
   ]);
   const closedSet = new Set(closed);
-  const saved = roots.filter(({ path, omitted }) => !omitted && statOf(path) && !isLink(path)).map(({ path }) => path);
-  const writable = saved.filter((path) => !closedSet.has(path) && !isUnder(path, closedSet));
+  const writable = tops.filter(
+    (path) => statOf(path) && !isLink(path) && !closedSet.has(path) && !isUnder(path, closedSet),
+  );
   const writableSet = new Set(writable);
   return { writable, readOnly: closed.filter((path) => isUnder(path, writableSet)), network };
 }
@@ -132,12 +144,17 @@ export function sandboxCoverage(effects: Effects, session: Session, network: boo
   const named = scopeOf(effects, { touched: [], carried: new Map(), guessed, omitted: [] }, world).filter(
     ({ path, around }) => !around && !masked.some((store) => isWithin(path, store)),
   );
-  const { roots = [], survey } = named.length > 0 ? surveyWithoutGaps(withFolders(named), effects, session) : {};
+  const { tops, leftOut } = withFolders(named);
+  const { roots, survey } = surveyWithoutGaps(
+    [...rootsFor(named, tops, world), ...leftOut.map(omitted)],
+    effects,
+    session,
+  );
   const beyond = [
     ...(network ? ['what it reaches over the network'] : []),
     // On Linux, they end with the command.
     ...(process.platform === 'darwin' && effects.leavesJobs ? ['files that its background jobs write later'] : []),
   ];
-  const sandbox = survey ? confinementOf(roots, survey, network) : { writable: [], readOnly: [], network };
+  const sandbox = confinementOf(tops, roots, survey, network);
   return { roots, survey, beyond, certainty: 'known', full: beyond.length === 0, sandbox };
 }

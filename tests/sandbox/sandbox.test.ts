@@ -49,7 +49,7 @@ needs('bwrap')('a script changes only what is saved, and undo takes back all of 
 
 needs('bwrap')('a named path can be made, replaced and deleted, while what is beside it stays as it is', async () => {
   const home = scratchHome(
-    'cd; mkdir -p .drift notes/old notes/other; echo a > notes/a; echo b > notes/b; echo c > notes/old/c',
+    'cd; mkdir -p .drift notes/old notes/other; echo a > notes/a; echo b > notes/b; echo c > notes/old/c; touch npmrc; ln -s npmrc .npmrc',
   );
   writeAttempts(home, {
     sibling: 'echo > ~/notes/b || rm ~/notes/b || echo > ~/notes/other/made',
