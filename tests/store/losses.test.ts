@@ -170,7 +170,7 @@ describe('what comes back', () => {
         NODE_OPTIONS: `--require ${ROOT}tests/support/faults.cjs`,
         FAULT: fault,
         FAULT_AT: '3',
-        FAULT_IN: 'writeSync',
+        FAULT_BYTES: '1000000',
       };
       await home.drift(['undo', '--yes'], { env });
       expect(statOf(home, 'big').size).toBe(2 << 20);

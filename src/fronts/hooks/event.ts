@@ -4,8 +4,6 @@ import { fieldsOf } from '../../coding-agents/fields.ts';
 import { AGENT_NAMES, AGENTS, type AgentName } from '../../coding-agents/registry.ts';
 import { usersTurn } from './turns.ts';
 
-export type { EditWork, Objection, ShellWork } from '../../coding-agents/agent.ts';
-
 export interface HookEvent extends AgentEvent {
   agent: AgentName;
   /** Such as "Claude Code". */

@@ -1,5 +1,6 @@
 // The path for a command that an agent runs, between two of its hooks.
 
+import type { Objection } from '../../coding-agents/agent.ts';
 import { DriftError, EXIT, errorSentence } from '../../core/errors.ts';
 import { commandsOf } from '../../core/plan.ts';
 import { clipped } from '../../core/words.ts';
@@ -12,7 +13,7 @@ import type { Proposal, Session } from '../../workflow/front.ts';
 import { tellGaps, tellLosses } from '../gap-notices.ts';
 import type { AgentRun } from './conversation.ts';
 import { Conversation } from './conversation.ts';
-import type { HookEvent, Objection } from './event.ts';
+import type { HookEvent } from './event.ts';
 import { proposalOf, worldOf } from './proposal.ts';
 
 /** Cursor can announce one command in two ways. */
@@ -110,18 +111,18 @@ async function before(event: HookEvent, conversation: Conversation, opened: Sess
 }
 
 async function after(event: HookEvent, conversation: Conversation, session: Session): Promise<void> {
-  const candidates = conversation
-    .pendingRuns()
-    .filter(({ caller }) => caller.progress === 'waiting' && isSameCall(event, caller));
+  // A client may tell of a call once more, when its background command has ended.
+  const isAwaited = ({ progress, callId }: AgentCall): boolean => progress === 'waiting' || callId !== undefined;
+  const candidates = conversation.pendingRuns().filter(({ caller }) => isAwaited(caller) && isSameCall(event, caller));
   // Of calls that look alike the newest is ended first, so that the oldest sees all that they did.
   const found = candidates.find(({ caller }) => caller.cwd === event.cwd) ?? candidates[0];
   if (!found) return;
   const mayBeAnother = candidates.some(({ caller }) => caller.cwd !== found.caller.cwd);
-  const run: Run = {
-    ...found,
-    leavesJobs: found.leavesJobs || event.goesOn,
-    caller: { ...found.caller, progress: 'returned' },
-  };
+  const { caller, leavesJobs } = found;
+  const run: Run =
+    caller.progress === 'waiting'
+      ? { ...found, leavesJobs: leavesJobs || event.goesOn, caller: { ...caller, progress: 'returned' } }
+      : { ...found, leavesJobs: event.goesOn || event.callId === undefined };
   const end = run.leavesJobs || mayBeAnother ? 'background' : 'sure';
   const snapshot = await (await closing()).closeRun(run, { exitCode: event.exitCode, end }, session);
   await tellLosses(snapshot, session);

@@ -1,13 +1,14 @@
 // An agent's tool call as a proposal.
 
 import { basename } from 'node:path';
+import type { EditWork, ShellWork } from '../../coding-agents/agent.ts';
 import { planOf } from '../../core/plan.ts';
 import { isChange, isRelative } from '../../effects/effects.ts';
 import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
 import { mayBeProject, type World } from '../../effects/world.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import { assess, assessWork } from '../../workflow/proposal.ts';
-import type { EditWork, HookEvent, ShellWork } from './event.ts';
+import type { HookEvent } from './event.ts';
 
 export function worldOf(event: HookEvent, work: ShellWork | EditWork, here: World): World {
   const usesZsh = !('command' in work && work.alwaysBash) && basename(here.env.SHELL ?? '') === 'zsh';

@@ -98,11 +98,12 @@ function markDoubts(
   { longRunSeconds, endIsUnknown, earlier }: Circumstances,
 ): void {
   const seconds = secondsSince(run.started);
-  // Once an agent's turn is over, the person is at work again.
-  const isLate = seconds > longRunSeconds || (run.caller.kind === 'agent' && run.caller.progress === 'turn ended');
+  // Once an agent's turn is over, the person is at work again. Bringing back a deleted file cannot lose their work.
+  const isTurnOver = run.caller.kind === 'agent' && run.caller.progress === 'turn ended';
   const known = new Map(earlier.map((change) => [change.original, change]));
   for (const change of changes) {
     const last = known.get(change.original);
+    const isLate = seconds > longRunSeconds || (isTurnOver && change.after !== undefined);
     const isGuessed = change.claim === CLAIM.guessed;
     if (isGuessed && (last && sameEntry(last.after, change.after) ? last.maybeYours : isLate)) change.maybeYours = true;
     else if (isGuessed || (endIsUnknown && seconds > SECONDS_TO_EDIT)) change.unexplained = true;

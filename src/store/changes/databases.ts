@@ -3,7 +3,7 @@
 const JOURNAL_ENDINGS = ['-wal', '-shm', '-journal', '.wal'];
 const WAL = { header: 32, frameHeader: 24, salts: [16, 24] } as const;
 
-export const databaseOf = (path: string): string =>
+const databaseOf = (path: string): string =>
   path.slice(0, path.length - (JOURNAL_ENDINGS.find((ending) => path.endsWith(ending))?.length ?? 0));
 
 /** SQLite makes it anew from the others, and each reader writes to it. */

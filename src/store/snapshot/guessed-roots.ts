@@ -27,7 +27,7 @@ export function scriptText(script: string): string {
 }
 
 /** A project is saved whole. Of the home folder, /tmp and their like, only the files that lie directly in them are. */
-export function areaRoot(path: string, world: World): Root {
+function areaRoot(path: string, world: World): Root {
   return { path, reach: mayBeProject(path, world) ? 'area' : 'children', guessed: true };
 }
 

@@ -80,11 +80,14 @@ class SaveMethods {
     if (!this.unreadable.has(path)) this.found.bytes -= size;
   }
 
-  /** A link stays on its volume, and Linux lets only a file's owner make one. */
+  /**
+   * A link stays on its volume, and Linux lets only a file's owner make one. In `rm a; gzip b`, a link to `a` would
+   * make gzip refuse `b`, if the two are one file.
+   */
   private link({ path, links }: Surveyed): boolean {
     const { found, operations } = this;
     if (found.linked.has(path)) return true;
-    if (operations.noticesLinks || (links > 1 && operations.compresses)) return false;
+    if (operations.noticesLinks || (links > 1 && operations.compresses && operations.hasSureRemovals)) return false;
     const stats = statOf(path);
     if (stats?.dev !== this.volume || ![0, stats?.uid].includes(process.getuid?.())) return false;
     found.linked.add(path);
@@ -130,10 +133,13 @@ class SaveMethods {
     let room = MOST_RELINKED_BYTES;
     for (const file of this.found.withOtherNames.toSorted((a, b) => a.size - b.size)) {
       const { writes, replaces, unlinks } = this.operations.at(file.path);
-      const mayLoseName = !this.operations.isKnown || replaces + unlinks > 0;
-      if (!mayLoseName || writes > 0 || isDependency(file.path) || file.path.includes('/.git/')) continue;
+      // Where a tool has made the links only to save space, a copy serves as well.
+      if (isDependency(file.path) || file.path.includes('/.git/') || this.operations.carried.has(file.path)) continue;
+      if (this.operations.isKnown && writes + replaces + unlinks === 0) continue;
       room -= Math.max(file.size, 20_000);
-      if (room > 0) this.link(file);
+      const isLinked = this.found.linked.has(file.path) || (room > 0 && this.link(file));
+      if (!isLinked && (replaces + unlinks > 0 || this.operations.compresses))
+        this.found.gaps.push({ path: file.path, why: 'other-names' });
     }
   }
 

@@ -16,7 +16,7 @@ export function newRow(proposal: Proposal, { world, turn, sandbox }: Session): H
   const { verdict, origin, corrects, isLearned } = proposal;
   // A correction is recalled from one row alone, so that forgetting that row is enough.
   const unrepeatable = proposal.unrepeatable || isLearned;
-  const where = { cwd: world.cwd, terminal: terminalId() };
+  const where = { cwd: origin?.startedIn ?? world.cwd, terminal: terminalId() };
   return {
     id: uuid(),
     timestamp: new Date().toISOString(),

@@ -52,8 +52,7 @@ describe('Claude Code', () => {
     await agent.send('PostToolUse', { ...slow, tool_response: { backgroundTaskId: 'b1' } });
     await agent.endTurn();
     home.sh('rm a');
-    // By now the user may be at work too, so the change is a conflict.
-    expect((await home.drift(['undo', '--yes', '--force'])).code).toBe(0);
+    expect((await home.drift(['undo', '--yes'])).code).toBe(0);
     expect(treeState(home.work)).toEqual(before);
   });
 

@@ -88,10 +88,11 @@ export function lostFrom(earlier: Disk, ...later: Disk[]): string[] {
     .map(([path]) => path);
 }
 
-/** The names that were one file, and no longer are. */
+/** The names that were one file, and no longer are. git links its objects only to save space. */
 export function splitLinks(wanted: Disk, found: Disk): string[] {
-  const firstNames = new Map([...wanted].map(([path, { identity }]) => [identity, path]));
-  return [...wanted]
+  const own = [...wanted].filter(([path]) => !path.includes('/objects/'));
+  const firstNames = new Map(own.map(([path, { identity }]) => [identity, path]));
+  return own
     .filter(([path, { identity }]) => found.get(path)?.identity !== found.get(firstNames.get(identity))?.identity)
     .map(([path]) => `${path} is no longer a hard link`);
 }

@@ -55,9 +55,12 @@ export async function begin(call: GuardCall): Promise<'run' | 'saved' | 'follow'
   if (detail === 'moved' && earlier?.baseline?.roots.some(hasSaved)) return 'follow';
   if (earlier) await closeShellRun(earlier, '', session);
   // The parts of one line are undone together.
-  const turn =
-    (detail === 'moved' && earlier?.row.turn) || (line.mayMove ? `line ${process.hrtime.bigint()}` : undefined);
-  const proposal: Proposal = { ...line.proposal, origin: { ...(line.proposal.origin as Origin), turn } };
+  const first = detail === 'moved' ? earlier?.row : undefined;
+  const turn = first?.turn ?? (line.mayMove ? `line ${process.hrtime.bigint()}` : undefined);
+  const proposal: Proposal = {
+    ...line.proposal,
+    origin: { ...(line.proposal.origin as Origin), turn, startedIn: first?.cwd },
+  };
   const { prepare } = await import('../../../workflow/prepare.ts');
   let wasAsked = false;
   const policy = forTyped(detail !== 'unasked' && detail !== 'moved', () => {
