@@ -25,7 +25,7 @@ test('installed twice and uninstalled, a linked rc file has one block and then i
   expect(drift(home, 'uninstall')).toContain('Its data stays');
   expect(readFileSync(`${home.work}/rc`)).toEqual(original);
   expect(lstatSync(`${home.path}/.bashrc`).isSymbolicLink()).toBe(true);
-  expect(home.list('../.drift')).toEqual(['cache', 'history.jsonl']);
+  expect(home.list('../.drift')).toEqual(['cache', 'history.jsonl', 'sequence']);
   install(home);
   drift(home, 'uninstall --yes');
   expect(home.list('..')).toEqual(['.bashrc', 'work']);

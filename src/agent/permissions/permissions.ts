@@ -15,6 +15,7 @@ import { does, type Invocation, readingOf, runsWhatItIsGiven, SHELL } from '../.
 import { git } from '../../runner/git.ts';
 import { commandConcern, pathConcern } from '../../safety/exposure.ts';
 import { runsLater } from '../../safety/runs-later.ts';
+import { redact } from '../../secrets/redact.ts';
 import type { Offer, Proposal } from '../../workflow/front.ts';
 import type { Workspace } from '../tools/tool.ts';
 import { projectAt } from './project-settings.ts';
@@ -43,7 +44,9 @@ function kindOf(invocation: Invocation): string | undefined {
     ...tasks,
     ...telling.flatMap(({ index, values }) => [index, ...values.map((span) => span.index)]),
   ]);
-  return commandLine([invocation.program, ...words.filter((_, index) => kept.has(index))]);
+  const kind = commandLine([invocation.program, ...words.filter((_, index) => kept.has(index))]);
+  // A kind is stored, so one that holds a secret can only be allowed once.
+  return redact(kind) === kind ? kind : undefined;
 }
 
 /** Undefined unless the line is only a chain of known programs, none of which starts another. */
