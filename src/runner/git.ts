@@ -34,6 +34,7 @@ const SUBCOMMANDS: Record<string, string[]> = {
   config: [],
   'for-each-ref': [],
   'ls-files': [],
+  'ls-tree': [],
   'rev-list': [],
   'rev-parse': [],
   'symbolic-ref': [],

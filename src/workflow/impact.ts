@@ -5,6 +5,7 @@ import { isWithin } from '../core/paths.ts';
 import { commandsOf } from '../core/plan.ts';
 import { analyse } from '../effects/analyse.ts';
 import { type Effects, type FileEffect, isChange, type Realm } from '../effects/effects.ts';
+import { ruleOutGitLinks } from '../effects/files/git-links.ts';
 import { isDirectory } from '../effects/files/locate.ts';
 import { effectsOf } from '../effects/work.ts';
 import type { World } from '../effects/world.ts';
@@ -73,6 +74,7 @@ function concrete(proposal: Proposal, { world, settings }: Session): Concrete {
   const looking = { ...world, trusted: settings.rules.trust, replay: replayer(world.cwd) };
   const effects = effectsOf(workOf(proposal), looking);
   if (origin?.isFolderUnsure || origin?.isUnread) effects.complete = false;
+  ruleOutGitLinks(effects);
   return { effects, operations: new FileOperations(effects), world: looking };
 }
 

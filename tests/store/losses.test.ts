@@ -64,6 +64,16 @@ describe('the scope', () => {
     expect(home.list()).toEqual(['b.txt', 'big.gz', 'pack.sh', 'src']);
   });
 
+  needs('git')('a step after git is promised only if git has no link by a name on its way', async () => {
+    const home = plainHome(
+      `${REPO}; git checkout -qb side; rm -r src; ln -s .. src; git add -A; git commit -qm link; git checkout -q -`,
+    );
+    const promise = async (command) => said(await home.drift(['run', '--dry-run', '--', command]));
+    expect(await promise('git checkout side && echo x > src/main.js')).toContain('may make this a link');
+    expect(await promise('git checkout side && echo x > a.txt')).toContain('covers all of it');
+    expect(await promise('git checkout . && echo x > src/main.js')).toContain('covers all of it');
+  });
+
   test('the home folder is no project, and credentials are copied only if they are named', async () => {
     const home = plainHome(
       'mkdir -p ~/.ssh ~/.config/gh; echo sesame | tee ~/.ssh/key ~/.netrc ~/.config/gh/hosts; echo n > ~/note',

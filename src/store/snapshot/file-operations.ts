@@ -24,8 +24,9 @@ export interface OperationCounts {
 
 type Placed = FileEffect & { path: string };
 
+/** Those commands of git's take a file with a new ctime for a changed one. */
 const READS_LINK_COUNT_OR_CTIME =
-  /\s-(links|cmin|ctime|cnewer|newer(c\w|\wc))\s|nlink\b(?<!unlink)|st_ctime|getctime|\bstat\s.*%[hlzZc]/;
+  /\s-(links|cmin|ctime|cnewer|newer(c\w|\wc))\s|nlink\b(?<!unlink)|st_ctime|getctime|\bstat\s.*%[hlzZc]|\bgit\s.*\b(am|apply|read-tree|diff-(index|files))\b/;
 
 const NONE: OperationCounts = { unlinks: 0, alters: 0, writes: 0, replaces: 0, sureRemovals: 0 };
 

@@ -94,14 +94,26 @@ class SaveMethods {
     return true;
   }
 
+  /** git appends to its logs and rewrites its notes in place. A file that its owner has locked can only be replaced. */
+  private isWrittenInto(path: string): boolean {
+    const { writes, alters, replaces } = this.operations.at(path);
+    if (this.unreadable.has(path) && alters === 0 && !((statOf(path)?.mode ?? 0) & 0o222)) return false;
+    return (
+      writes > 0 ||
+      (replaces > 0 &&
+        /\/(logs\/(HEAD|refs\/.*)|[A-Z_]+(HEAD|MSG)|rebase-\w+\/.*|sequencer\/.*|rr-cache\/.*)$/.test(path))
+    );
+  }
+
   /** Keeps a file without a copy, as far as that can be done. `why` is the gap that is left if it cannot. */
   private doWithoutCopy(file: Surveyed, why: Gap['why']): void {
     const { found, operations } = this;
+    const isWritten = this.isWrittenInto(file.path);
+    const isProved = operations.isKnown && !isWritten;
     const { writes, replaces, unlinks } = operations.at(file.path);
-    const isProved = operations.isKnown && writes + replaces === 0;
     this.leaveUncopied(file);
-    if (isProved && unlinks === 0) return;
-    const isLinked = writes === 0 && this.link(file);
+    if (isProved && writes + replaces + unlinks === 0) return;
+    const isLinked = !isWritten && this.link(file);
     if (!(isLinked && isProved)) found.gaps.push({ path: file.path, why: isLinked ? 'link-only' : why });
   }
 
@@ -160,8 +172,7 @@ class SaveMethods {
   fitInto(mostBytes: number): void {
     const { found, operations } = this;
     const need = ({ path }: Surveyed): number => {
-      const { writes, replaces } = operations.at(path);
-      return writes + replaces > 0 ? 2 : operations.isKnown ? 0 : 1;
+      return this.isWrittenInto(path) ? 2 : operations.isKnown ? 0 : 1;
     };
     const files = found.bytes > mostBytes ? this.copied().map((file) => ({ file, need: need(file) })) : [];
     for (const { file } of files.sort((a, b) => a.need - b.need || b.file.size - a.file.size)) {

@@ -94,7 +94,7 @@ test.each(CLIENTS)(
       expect([command, decisionOf(answer)]).toEqual([command, asks ? 'ask' : 'deny']);
       expect(JSON.stringify(answer)).toMatch(asks ? /cannot bring back/ : /cannot bring back.*ask the user/);
     }
-    for (const command of ['rm ~/work/data/1', 'git push --force', 'mv data other', 'ls', 'drift undo'])
+    for (const command of ['rm ~/work/data/1', 'pkill -0 nothing', 'mv ~/work/data ~/work/other', 'ls', 'drift undo'])
       expect([command, await answerTo(command)]).toEqual([command, {}]);
     if (client !== 'cursor')
       expect(await answerTo('./unknown.sh')).toEqual({

@@ -98,14 +98,8 @@ export async function holdToLaws(it: Case, scratch: string, marks: string[]): Pr
   hold('A preview changes nothing.', differences(before, look()));
   if (!commandOf(it).includes('job.sh')) marks.push('known programs', ...(isPromised ? ['promised'] : []));
   if (!it.isTight && marks.length > 0) marks.push(...marks.map((mark) => `${mark}, usual budgets`));
-  if (marks.length > 0 && !isPromised) {
-    const cause = coverage.survey?.gaps[0]?.why ?? coverage.beyond[0] ?? 'not fully known';
-    marks.push(`not promised: ${cause}`);
-    if (process.env.DRIFT_TEST_BSD === '') {
-      console.error(it.seed, cause, '|', commandOf(it), '|', approval.impact.concrete.effects.unknowns[0]);
-    }
-  }
-  if (process.env.DRIFT_TEST_BSD === '') return;
+  if (marks.length > 0 && !isPromised)
+    marks.push(`not promised: ${coverage.survey?.gaps[0]?.why ?? coverage.beyond[0] ?? 'not fully known'}`);
   if (preview?.kind === 'rehearsal') marks.push('rehearsed');
 
   const { id, hasFailed } = await run(approval, session);
