@@ -151,7 +151,7 @@ export function sandboxCoverage(effects: Effects, session: Session, network: boo
     session,
   );
   const beyond = [
-    ...(network ? ['what it reaches over the network'] : []),
+    ...(network ? ['the servers that it reaches'] : []),
     // On Linux, they end with the command.
     ...(process.platform === 'darwin' && effects.leavesJobs ? ['files that its background jobs write later'] : []),
   ];

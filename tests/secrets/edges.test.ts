@@ -19,6 +19,12 @@ test('a local model gets the text whole, the command runs whole, and no record k
   expect(onDisk(home, 'swordfish')).toBe('');
 });
 
+test("the built Drift loads secretlint's rules for a word that may be a token", async () => {
+  const home = scratchHome();
+  await home.run(`echo shpat_${'ab12'.repeat(8)}`);
+  expect((await home.history())[0].query).toBe('echo [redacted]');
+});
+
 test('a remote model gets placeholders, and its answer gets the secrets back', async () => {
   const proxy = await fakeServer(plan('docker login -u sam -p HIDDEN_1_'));
   const { stdout } = await scratchHome().drift(['--print', 'mend this, swordfish is right'], {

@@ -77,6 +77,9 @@ function portablyQuoted(text: string): string {
   return `'${text.replace(/['\\]/g, (char) => (char === "'" ? `'"'"'` : `'"\\\\"'`))}'`;
 }
 
+export const quoteFor = (text: string, shell: World['shell']): string =>
+  shell === 'fish' ? portablyQuoted(text) : quote(text);
+
 /** A bash command as a line that does the same in the user's shell. Unless `isFirst`, files may be made before it runs. */
 export function forShell(command: string, { shell, cwd }: World, isFirst: boolean = true): string {
   if (shell === 'bash') return command;
@@ -88,7 +91,7 @@ export function forShell(command: string, { shell, cwd }: World, isFirst: boolea
     foreign ||= needsBash(node, shell);
     if (node.type === 'Command') globs.push(...unmatchedGlobs(node, alone, cwd));
   });
-  if (foreign) return `bash -c ${shell === 'fish' ? portablyQuoted(command) : quote(command)}`;
+  if (foreign) return `bash -c ${quoteFor(command, shell)}`;
   const quoted = globs
     .sort((a, b) => b.pos - a.pos)
     .reduce((line, { pos, end, value }) => line.slice(0, pos) + portablyQuoted(value) + line.slice(end), command);

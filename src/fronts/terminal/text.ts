@@ -1,5 +1,3 @@
-import { DriftError } from '../../core/errors.ts';
-
 /** Control characters, and the invisible ones that reorder or hide text. */
 const HIDDEN = /(?!\n)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 const NAMED: Record<string, string> = { '\t': '\\t', '\r': '\\r' };
@@ -43,13 +41,15 @@ export function jsonText(value: unknown): string {
   return `${JSON.stringify(value).replace(HIDDEN, (char) => char.split('').map(unit).join(''))}\n`;
 }
 
-/** A program that reads this may run it, so it gets the very command or nothing: with escapes it would be another. */
+/** A line with no control character, from which any POSIX shell runs these very bytes. */
+function encodedCommand(command: string): string {
+  const octal = (char: string): string =>
+    [...Buffer.from(char)].map((byte) => `\\0${byte.toString(8).padStart(3, '0')}`).join('');
+  return `eval "$(printf %b '${command.replace(/[\p{Cc}'\\]/gu, octal)}')"`;
+}
+
+/** A program that reads a pipe may run it, and with escapes in place of its characters it would be another command. */
 export function printCommand(command: string): void {
-  const { stdout } = process;
-  if (!stdout.isTTY && command.search(CONTROL) >= 0)
-    throw new DriftError(
-      `The command holds a control character, so it was not printed: ${oneLine(command)}`,
-      '--json gives it exactly.',
-    );
-  stdout.write(`${stdout.isTTY ? visible(command) : command}\n`);
+  const piped = command.search(CONTROL) < 0 ? command : encodedCommand(command);
+  process.stdout.write(`${process.stdout.isTTY ? visible(command) : piped}\n`);
 }

@@ -3,8 +3,7 @@
 import type { PastCommand } from '../../context/terminal.ts';
 import { Cancelled, DriftError } from '../../core/errors.ts';
 import { commandsOf, type Plan, planOf } from '../../core/plan.ts';
-import { forShell } from '../../effects/shell/dialect.ts';
-import { commandLine } from '../../effects/shell/quote.ts';
+import { forShell, quoteFor } from '../../effects/shell/dialect.ts';
 import { joinSteps } from '../../effects/shell/syntax.ts';
 import { redact } from '../../secrets/redact.ts';
 import type { Front, Session } from '../../workflow/front.ts';
@@ -114,8 +113,8 @@ export async function plan(call: WidgetCall): Promise<WidgetAnswer> {
   if (approval.decision.action === 'sandbox') {
     // The user's own shell cannot be confined, so it hands the command to Drift, which asks again.
     dropOffered(shellPid);
-    const line = commandLine(['drift', 'run', '--sandbox', '--', lineOf(approval.proposal.plan)]);
-    return { action: 'run', command: forShell(line, session.world) };
+    const command = quoteFor(lineOf(approval.proposal.plan), session.world.shell);
+    return { action: 'run', command: `drift run --sandbox -- ${command}` };
   }
   if (approval.decision.action === 'run') return start(approval, call);
   const { query, plan: taken, unrepeatable, isLearned } = approval.proposal;

@@ -33,16 +33,15 @@ test.each([
   expect(await home.drift(['ask', ...words])).toMatchObject({ code, stderr: expect.stringContaining(said) });
 });
 
-test("a model's escape sequences reach no pipe, and a command is printed exactly or not at all", async () => {
+test("a model's escape sequences reach no pipe, and a printed command still runs the same", async () => {
   const escapes = '\x1b]52;c;eA==\x07\x9b2J\rX';
   const { home, server } = await homeWithModel(`a\tb 👩‍💻 ${escapes}`);
   for (const verb of [['ask'], ['chat', '--print']])
     expect((await home.drift([...verb, 'hi'])).stdout).toBe('a\tb 👩‍💻 \\x1b]52;c;eA==\\x07\\x9b2J\\rX\n');
-  server.replies = [plan(`echo '${escapes}'`)];
-  expect(await home.drift(['--print', 'hi'])).toMatchObject({ code: 1, stdout: '' });
+  const command = `printf %s '${escapes}\\n'`;
+  server.replies = [plan(command)];
+  const printed = (await home.drift(['--print', 'hi'])).stdout;
+  expect([/(?!\n)\p{Cc}/u.test(printed), home.sh(printed)]).toEqual([false, `${escapes}\\n`]);
   const { stdout } = await home.drift(['--json', 'hi']);
-  expect([/(?!\n)\p{Cc}/u.test(stdout), JSON.parse(stdout).plan.commands[0].command]).toEqual([
-    false,
-    `echo '${escapes}'`,
-  ]);
+  expect([/(?!\n)\p{Cc}/u.test(stdout), JSON.parse(stdout).plan.commands[0].command]).toEqual([false, command]);
 });

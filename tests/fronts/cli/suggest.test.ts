@@ -94,7 +94,7 @@ test.each([
 test('a command keeps its bytes in the output and the history, and cannot repaint the screen', async () => {
   const command = "printf 'a\\tb\\n'\necho '文件\x1b[2K\r\u202e' >/dev/null";
   const { home } = await homeWithModel(plan(command));
-  expect((await home.drift(['--print', 'x'])).stdout).toBe(`${command}\n`);
+  expect(JSON.parse((await home.drift(['--json', 'x'])).stdout).plan.commands[0].command).toBe(command);
   const { stdout, stderr } = await home.drift(['--yes', 'x']);
   expect(stdout).toBe('a\tb\n');
   expect(stderr).toContain('文件\\x1b[2K\\r\\u202e');
