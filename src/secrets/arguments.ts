@@ -79,6 +79,15 @@ function inputOf(text: string, words: Word[], feeder: Word[]): Span[] {
   return [...echoed, ...hereStrings].flatMap((word) => valueSpan(text, ...whole(word)));
 }
 
+/** Reading an entry takes time, and most commands lack the rule's words. */
+function mayApply({ operands, option }: SecretRule, args: Word[]): boolean {
+  const words = args.map((word) => unquoted(word).toLowerCase());
+  return (
+    (!option || words.some((word) => word.startsWith('-'))) &&
+    operands.every((pattern) => /^[A-Z]/.test(pattern) || pattern.split('|').some((word) => words.includes(word)))
+  );
+}
+
 function secretsOfCommand(text: string, words: Word[], feeder: Word[]): Span[] {
   let takesInput = words.some(({ raw }) => TAKES_SECRET_INPUT.test(raw));
   let programs = 0;
@@ -87,10 +96,10 @@ function secretsOfCommand(text: string, words: Word[], feeder: Word[]): Span[] {
     const rules = secretRulesOf(program);
     if (rules.length === 0 || ++programs > MOST_PROGRAMS) return [];
     const args = words.slice(at + 1, at + 1 + MOST_ARGUMENTS);
-    const entry = entryFor(program) ?? NO_ENTRY;
-    return rules.flatMap((rule) => {
+    const applicable = rules.filter((rule) => mayApply(rule, args));
+    return applicable.flatMap((rule) => {
       const ownOption = (spelling: string) => (rule.option?.spellings.includes(spelling) ? rule.option : undefined);
-      const reading = readArguments(entry, args.map(unquoted), 'GNU', ownOption);
+      const reading = readArguments(entryFor(program) ?? NO_ENTRY, args.map(unquoted), 'GNU', ownOption);
       const operands = operandValues(reading, rule);
       if (!operands) return [];
       if (!rule.isInput)

@@ -87,7 +87,7 @@ needs('bwrap')('it has the network only if asked, and never a Unix socket', asyn
   });
 });
 
-test('without a sandbox that holds, nothing runs and the cause is named', async () => {
+needs('bwrap')('without a sandbox that holds, nothing runs and the cause is named', async () => {
   const home = scratchHome(`mkdir broken leaky
     printf '#!/bin/sh\\necho "bwrap: setting up uid map: Permission denied" >&2; exit 1' > broken/bwrap
     printf '#!/bin/sh\\nshift 5; exec "$@"' > leaky/bwrap; chmod +x */bwrap`);

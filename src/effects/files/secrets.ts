@@ -6,6 +6,8 @@ export const CREDENTIAL_STORES: readonly string[] = names(`
   .ssh .aws .azure .gnupg .kube .netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .vault-token .password-store
   .docker/config.json .config/gh .config/gcloud .config/rclone .config/op .cargo/credentials.toml .gem/credentials
   .terraform.d/credentials.tfrc.json .cache/huggingface/token .local/share/keyrings .mozilla .config/google-chrome
+  .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json .pi/agent/auth.json
+  .config/github-copilot .config/containers/auth.json .config/glab-cli .config/doctl .config/sops .s3cfg .oci
   .config/chromium Library/Keychains .bash_history .zsh_history .drift/config.json`);
 
 const SECRET_FILE =
