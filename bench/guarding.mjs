@@ -43,7 +43,7 @@ for (let index = 0; index < FILES; index++) {
   mkdirSync(`${home.work}/d${index % 200}`, { recursive: true });
   writeFileSync(`${home.work}/d${index % 200}/f${index}`, `${index} `.repeat(100 + (index % 500)));
 }
-home.sh('git init -q');
+home.sh('git init -q; touch script');
 for (const words of [
   ['setup', 'bash', '--no-model'],
   ['guard', 'on'],
@@ -93,21 +93,30 @@ report('unknown script: both hooks', agent.pair);
 report('unknown script: a shadow git on both sides', agent.git);
 report('the same, plus twice node for each hook', agent.git + 4 * agent.node);
 
+const typedPhase = (phase, detail, env) =>
+  timed(launcher, ['typed', phase, 'zsh', String(process.pid), detail], {
+    env,
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
+  });
 const typed = medians(() => {
   const names = ['one', 'two', 'three'];
   for (const name of names) writeFileSync(`${home.work}/${name}`, `${Math.random()}`);
   const env = { ...home.env, DRIFT_LINE: `rm ${names.join(' ')}`, DRIFT_TYPED: 'rm' };
-  const call = (phase, detail) =>
-    timed(launcher, ['typed', phase, 'zsh', String(process.pid), detail], {
-      env,
-      stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
-    });
-  const saving = call('begin', 'now');
+  const saving = typedPhase('begin', 'now', env);
   for (const name of names) rmSync(`${home.work}/${name}`);
-  return { saving, recording: call('finish', '0') };
+  return { saving, recording: typedPhase('finish', '0', env) };
 });
 report('typed rm of three files: saving', typed.saving, typed.node);
 report('typed rm of three files: recording', typed.recording, typed.node);
+
+const script = medians((index) => {
+  const env = { ...home.env, DRIFT_LINE: './script', DRIFT_TYPED: './script' };
+  const before = { git: shadow(), drift: typedPhase('begin', 'now', env) };
+  for (let edit = 0; edit < 10; edit++) writeFileSync(`${home.work}/d${edit}/f${edit}`, `typed ${index}`);
+  return { pair: before.drift + typedPhase('finish', '0', env), git: before.git + shadow() };
+});
+report('typed script: saving and recording', script.pair);
+report('typed script: a shadow git on both sides', script.git);
 
 const LINE = 'git status --short src/fronts docs';
 const SHELLS = {

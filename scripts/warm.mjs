@@ -29,18 +29,25 @@ async function request() {
   await drift(['--print', 'list the package files'], { OLLAMA_HOST: `127.0.0.1:${server.address().port}` });
 }
 
+function hook(name, command) {
+  const event = { hook_event_name: name, tool_name: 'Bash', tool_input: { command }, cwd: process.cwd() };
+  writeFileSync(`${home}/event`, JSON.stringify(event));
+  // A file that is opened next becomes the standard input.
+  closeSync(0);
+  openSync(`${home}/event`);
+  return drift(['hook', 'claude']);
+}
+
 async function guardedCommands() {
   const cwd = mkdtempSync(join(tmpdir(), 'drift-build-'));
   process.chdir(cwd);
   mkdirSync('folder');
   writeFileSync('folder/file', 'text');
   writeFileSync(`${home}/config.json`, '{"guard": true}');
-  const event = { hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: { command }, cwd };
-  writeFileSync('event', JSON.stringify(event));
-  // A file that is opened next becomes the standard input.
-  closeSync(0);
-  openSync('event');
-  await drift(['hook', 'claude']);
+  await hook('PreToolUse', command);
+  await hook('PreToolUse', './script');
+  writeFileSync('folder/file', 'other text');
+  await hook('PostToolUse', './script');
   await drift(['typed', 'begin', 'zsh', String(process.pid), 'now'], { DRIFT_LINE: 'rm -r folder', DRIFT_TYPED: 'rm' });
   rmSync('folder', { recursive: true });
   await drift(['typed', 'finish', 'zsh', String(process.pid), '0']);

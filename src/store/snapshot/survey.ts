@@ -3,7 +3,7 @@
 import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { attempt, errorCode, UNREACHABLE } from '../../core/errors.ts';
-import { childPath, namesIn, native } from '../../core/file-names.ts';
+import { childPath, hasRawBytes, namesIn, native } from '../../core/file-names.ts';
 import { isCloudFolder, isWithin } from '../../core/paths.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
 import { mayMatch } from '../../effects/shell/glob.ts';
@@ -76,6 +76,8 @@ const SMALLEST_EVICTED_BYTES = 4096;
 /** Whether it lies in a folder of dependencies or caches, which a tool can fill again. */
 export const isDependency = (path: string): boolean => path.split('/').some((name) => DEPENDENCIES.test(name));
 
+const IF_THERE = { throwIfNoEntry: false } as const;
+
 class Surveyor {
   readonly result: Survey = {
     listings: new Map(),
@@ -107,9 +109,15 @@ class Surveyor {
   list(folder: string, names: string[], origin: string): string[] {
     const listing: Listing = { names: [], stats: new Float64Array(names.length * FIELDS), origin, bytes: 0 };
     const folders: string[] = [];
+    // Asked once for the folder, because the loop below is most of the time that a snapshot takes.
+    const [isPlain, mayExclude] = [
+      !hasRawBytes(folder + names.join('')),
+      [...this.excluded].some((path) => dirname(path) === folder),
+    ];
     for (const name of names) {
       const path = childPath(folder, name);
-      const stats = this.excluded.has(path) ? undefined : lstatSync(native(path), { throwIfNoEntry: false });
+      const stats =
+        mayExclude && this.excluded.has(path) ? undefined : lstatSync(isPlain ? path : native(path), IF_THERE);
       if (!stats) continue;
       const at = (listing.names.push(name) - 1) * FIELDS;
       listing.stats[at + FIELD.mode] = stats.mode;
@@ -200,8 +208,11 @@ function listRoots(surveyor: Surveyor, roots: readonly Root[]): Visit[] {
   for (const [folder, names] of wanted) {
     // After the run, a link may stand where a folder was.
     if (physicalPath(folder) !== folder) continue;
+    // A project's own line is cached with those of its folders.
+    const [[first = '', firstReach] = []] = names;
+    const origin = names.size === 1 && firstReach !== 'entry' ? childPath(folder, first) : `${folder}/.`;
     surveyor.guarded(folder, () => {
-      for (const name of surveyor.list(folder, [...names.keys()].sort(), `${folder}/.`)) {
+      for (const name of surveyor.list(folder, [...names.keys()].sort(), origin)) {
         const [path, reach = 'entry'] = [childPath(folder, name), names.get(name)];
         if (reach !== 'entry') visits.push({ path, origin: path, reach });
       }
