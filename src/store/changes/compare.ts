@@ -22,8 +22,9 @@ export interface Sight {
   realModes: ReadonlyMap<string, number>;
 }
 
+/** A file with other names is not the same once a copy has taken its place. */
 const isAlike = (a: FileState | undefined, b: FileState | undefined): boolean =>
-  sameEntry(a, b) && a?.mtime === b?.mtime;
+  sameEntry(a, b) && a?.mtime === b?.mtime && (kindOf(a) !== 'file' || a?.links === 1 || a?.inode === b?.inode);
 
 export const byPath = (a: Change, b: Change): number =>
   a.original < b.original ? -1 : Number(a.original > b.original);

@@ -5,6 +5,7 @@ import { isIndex } from '../git/repositories.ts';
 import { shortId } from '../history/history.ts';
 import type { Direction, Snapshot } from '../runs/record.ts';
 import { isRestoring } from '../runs/record.ts';
+import type { FileState } from '../snapshot/file-state.ts';
 import { isFolder, isUnsaved, kindOf, sameContent, sameEntry } from '../snapshot/file-state.ts';
 import { hashFile, isStartOf } from '../storage/objects.ts';
 import type { Overlap } from './overlap.ts';
@@ -18,10 +19,15 @@ export interface Objection {
   lost?: boolean;
 }
 
+/** The file itself is held, and what stands in its place, however alike, lacks its other names. */
+export const isCopyOfHeld = (current: FileState | undefined, wanted: FileState | undefined): boolean =>
+  wanted?.held !== undefined && current?.inode !== wanted.inode;
+
 /** Whether the step only renames what is there, or sets its mode and time. */
 export function keepsContent({ change, current, wanted, renames }: RestoreStep): boolean {
   if (!current || !wanted || kindOf(current) !== kindOf(wanted)) return false;
   if (change.intact || isFolder(current)) return true;
+  if (isCopyOfHeld(current, wanted)) return false;
   // Another file with the same bytes would pass the new mode and time on to its other names.
   return sameContent(current, wanted) && (renames || current.links === 1 || current.inode === wanted.inode);
 }

@@ -18,7 +18,7 @@ import {
 } from '../runs/record.ts';
 import type { FileState } from '../snapshot/file-state.ts';
 import { isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
-import { conflictOf, type Objection, withUntouchedTime } from './conflicts.ts';
+import { conflictOf, isCopyOfHeld, type Objection, withUntouchedTime } from './conflicts.ts';
 import { isDatabaseAsLeft } from './databases.ts';
 import type { FileView } from './file-view.ts';
 import { Overlap } from './overlap.ts';
@@ -162,7 +162,12 @@ class Planner {
       ) {
         if (this.object([change], from, { why: 'its folder has been moved or deleted since', forcible: true }))
           return [];
-      } else if (renames || isHalfDone || !sameEntry(current, wanted)) {
+      } else if (
+        renames ||
+        isHalfDone ||
+        !sameEntry(current, wanted) ||
+        (isCopyOfHeld(current, wanted) && sameEntry(current, step.expected))
+      ) {
         const objection = conflictOf(
           databases.has(change) ? { ...step, expected: current } : step,
           snapshot,
