@@ -73,6 +73,7 @@ test('the taught model is built without an adapter, and a failed build changes n
   failing = '';
   const earlier = await home.drift(['--model', 'drift:1.7b', ...ASK]);
   expect([earlier.stdout, earlier.stderr]).toEqual(['ls\n', expect.stringContaining('the earlier version')]);
+  expect((await home.drift(['--model', 'drift:1.7b', ...ASK])).stderr).not.toContain('Building');
   failing = 'nothing';
   expect((await pull()).code).toBe(0);
   await home.drift(['--model', 'drift:1.7b', ...ASK]);

@@ -51,7 +51,7 @@ withSsh('the Drift there plans with the model here, and its machine gets no key 
   const pause = gate();
   const { here, there, server } = await twoMachines([{ text: plan('printenv > seen'), pause }], { shell: 'fish' });
   const request = String.raw`it's a \\ "$(touch no)" *`;
-  const done = here.drift(['--host', 'there', '--yes', request]);
+  const done = here.drift(['--host', 'there', '--yes', '--force', request]);
   await until(() => server.chats.length > 0);
   const [socket] = /\/tmp\/drift-\w+\.sock/.exec(
     here.sh(`ps -ww -o args= -p "$(pgrep -f '^[^ ]*ssh .*${here.path}/user')"`),

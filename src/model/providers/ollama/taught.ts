@@ -13,12 +13,15 @@ import type { SetupDialog } from '../../model.ts';
 import { downloadBytes, TAUGHT_MODEL } from '../../selection/catalog.ts';
 import { refusal, type Server, unreachable } from '../../transport/failures.ts';
 import { bodyText, send, statusOf } from '../../transport/http.ts';
+import { noteQuirks, quirksOf } from '../../transport/quirks.ts';
 import { callServer, WORK_SILENCE_MS } from '../../transport/server.ts';
 import { findModel, type Listed, listModels, removeModel, showModel } from './client.ts';
 import { isPartOfTaught, TAUGHT_BASE, taughtTag, taughtTagAmong } from './tags.ts';
 
 /** The merged weights have eight bits where the adapter changes them. */
 const MERGED_BYTES = 1_600_000_000;
+/** A build takes too long to be tried at every request. */
+const BUILD_FAILED = 'the build failed';
 
 /** ChatML. A last message of the model's own is left open, so that it goes on from there. */
 const TEMPLATE = `{{- range $at, $_ := .Messages }}{{ $last := eq (len (slice $.Messages $at)) 1 }}<|im_start|>{{ .Role }}
@@ -111,13 +114,16 @@ export async function buildTaught(server: Server, known: Listed[], dialog: Setup
 /** Builds this release's model. Where an earlier one's is there, that serves if the build needs a download, or fails. */
 export async function usableTaughtTag(server: Server, models: Listed[], dialog: SetupDialog): Promise<string> {
   const earlier = taughtTagAmong(models);
-  if (earlier && !(await baseFileAtHand(server))) return earlier;
+  const key = `${taughtTag()} at ${server.url}`;
+  if (earlier && (quirksOf(key).includes(BUILD_FAILED) || !(await baseFileAtHand(server)))) return earlier;
   try {
     await buildTaught(server, models, dialog);
     return taughtTag();
   } catch (error) {
     if (!earlier || !(error instanceof DriftError)) throw error;
-    dialog.notice(`${errorMessage(error)} Drift goes on with the earlier version of ${TAUGHT_MODEL.name}.`);
+    noteQuirks(key, [BUILD_FAILED]);
+    const retry = `\`drift models pull ${TAUGHT_MODEL.name}\` tries again.`;
+    dialog.notice(`${errorMessage(error)} Drift goes on with the earlier version of its model. ${retry}`);
     return earlier;
   }
 }
