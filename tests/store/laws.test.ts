@@ -27,7 +27,15 @@ const MARKS = ['changed something', 'promised', 'whole preview', 'undone'];
 needs(...PROGRAMS)('the laws hold without rehearsal', () =>
   expectNoBreach(
     'preview',
-    [...some(0, 50), 75, 103, 239, ...onceFailed(544, 555, 606, 608, 1495, 1875, 1883, 1944, 2867, 3045, 3332, 4010)],
+    [
+      ...some(0, 50),
+      75,
+      103,
+      239,
+      434,
+      509,
+      ...onceFailed(544, 555, 606, 608, 1495, 1875, 1883, 1944, 2867, 3045, 3332, 4010),
+    ],
     {},
     MARKS,
   ),
