@@ -14,7 +14,7 @@ const NONE = 'None of them';
 const MOST_MODELS = 30;
 
 const labelOf = ({ model, template, destination }: Upgrade): string =>
-  `${model ?? template}, on ${destination ?? 'this machine'}`;
+  `${model ?? template} (${destination ? 'remote' : 'on this machine'})`;
 
 async function agreedUpgrade(upgrades: Upgrade[], front: Front): Promise<Upgrade | undefined> {
   const question = 'A stronger model is right more often. Which of these should Drift offer you?';
