@@ -35,12 +35,13 @@ test('a program gets the prompt with secrets masked, in an empty folder, and cou
   const add = (...flags) => home.drift(['models', 'add', 'mine', ...flags]);
   expect((await add('--command', 'no-such-program')).stderr).toContain('not installed');
   expect((await add('claude')).stderr).toMatch(/no template claude.*codex, pi, opencode, copilot/s);
-  expect((await add('--command', "~/model 'a b' '$HOME'")).stdout).toContain('the service behind model');
+  home.sh('touch own.cfg');
+  expect((await add('--command', "../model 'a b' '$HOME' own.cfg")).stdout).toContain('the service behind model');
 
   const { stdout, stderr } = await home.drift(['--model', 'mine', '--print', `print ${TOKEN}`]);
   expect([stdout, stderr]).toEqual([`echo ${TOKEN}\n`, expect.stringMatching(/remote.*the service behind model/)]);
   expect(home.read('../prompt')).toMatch(/^(?!.*ghp_)You turn a request.*Reply in JSON.*User: print HIDDEN_/s);
-  expect([home.read('../saw'), readdirSync(home.env.TMPDIR)]).toEqual(['a b|$HOME|', []]);
+  expect([home.read('../saw'), readdirSync(home.env.TMPDIR)]).toEqual([`a b|$HOME|${home.work}/own.cfg|`, []]);
 
   home.sh('rm ~/prompt');
   expect((await home.drift(ASK, { env: { DRIFT_LOCAL_ONLY: '1' } })).stderr).toContain('local_only');

@@ -85,7 +85,7 @@ const library: Library = {
 };
 
 export const embedded: Provider = {
-  title: 'the embedded engine',
+  title: 'on the embedded engine',
   templates: {},
   destination: () => undefined,
   owns: (model) => /\.gguf$/i.test(model) || catalogModel(model)?.isOnlyEmbedded === true,

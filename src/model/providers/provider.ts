@@ -44,7 +44,7 @@ export interface Discovery {
 }
 
 export interface Provider {
-  /** Completes "MODEL on …". */
+  /** Follows a model's name, as "on Ollama" does. */
   title: string;
   /** Profiles that `drift models add` knows by name. */
   templates: Record<string, Omit<Profile, 'provider'>>;

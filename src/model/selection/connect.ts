@@ -11,7 +11,7 @@ import { catalogModel } from './catalog.ts';
 import { type Choice, rememberChoice, rememberedChoice } from './choice.ts';
 import { type ResolvedProfile, resolveProfile } from './resolve.ts';
 
-export const describeModel = ({ name, provider }: Model): string => `${name} on ${PROVIDERS[provider].title}`;
+export const describeModel = ({ name, provider }: Model): string => `${name} ${PROVIDERS[provider].title}`;
 
 /** Whoever pulls a model with a profile's name later, and asks for it, does not mean another machine. */
 async function refuseIfAmbiguous({ name }: ResolvedProfile, settings: Settings): Promise<void> {

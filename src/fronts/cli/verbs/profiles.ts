@@ -4,6 +4,7 @@ import { PROFILE_NAME, type Profile, type Settings } from '../../../config/schem
 import { parseSetting, readConfig } from '../../../config/settings.ts';
 import { usageError } from '../../../core/errors.ts';
 import { keySourceOf } from '../../../model/providers/access.ts';
+import { withWholePaths } from '../../../model/providers/program/command.ts';
 import { PROVIDERS } from '../../../model/providers/registry.ts';
 import { isLocalModel } from '../../../model/selection/library.ts';
 import { hostOf, isProfile, templates } from '../../../model/selection/profiles.ts';
@@ -25,7 +26,7 @@ function profileFrom(template: string, flags: Flags): Profile {
     key_env: given('keyEnv') ?? usualKey,
     key_command: given('keyCommand'),
     agent: base?.agent,
-    command: given('command'),
+    command: given('command') && withWholePaths(given('command') ?? ''),
   };
   if (profile.key_env && !/^[A-Z_][A-Z\d_]*$/i.test(profile.key_env))
     throw usageError(

@@ -76,7 +76,7 @@ async function open(profile: NamedProfile, settings: Settings, dialog: SetupDial
     window: Math.max(findModel(inMemory, model)?.context_length ?? 0, CONTEXT_TOKENS),
     keepAlive: Math.ceil(settings.keep_warm_minutes * 60),
   });
-  const billions = billionsOf(name, listed);
+  const billions = billionsOf(name, isTaught ? undefined : listed);
   const window = Math.max(fixedFor(tags.plain).window, isSmall({ billions }) ? 0 : CONVERSATION_TOKENS);
   return {
     provider: 'ollama',
@@ -148,7 +148,7 @@ const library: Library = {
 };
 
 export const ollama: Provider = {
-  title: 'Ollama',
+  title: 'on Ollama',
   templates: { ollama: {}, 'ollama-cloud': { endpoint: 'https://ollama.com', key_env: 'OLLAMA_API_KEY' } },
   destination: (profile, settings) => cloudHost(profile.model ?? '') ?? remoteHostOf(profile, settings),
   validate: requireModelName,

@@ -96,7 +96,7 @@ async function detect(profile: NamedProfile, settings: Settings): Promise<boolea
 const hosted = (endpoint: string, variable: string): Omit<Profile, 'provider'> => ({ endpoint, key_env: variable });
 
 export const openAi: Provider = {
-  title: 'an OpenAI-compatible server',
+  title: 'on an OpenAI-compatible server',
   templates: {
     openai: hosted('https://api.openai.com/v1', 'OPENAI_API_KEY'),
     anthropic: hosted('https://api.anthropic.com/v1', 'ANTHROPIC_API_KEY'),

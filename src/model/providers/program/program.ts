@@ -50,7 +50,7 @@ async function open(profile: NamedProfile): Promise<Model> {
 }
 
 export const program: Provider = {
-  title: 'a program',
+  title: 'as a program',
   templates: Object.fromEntries(AGENTS.map((agent) => [agent, { agent }])),
   destination,
   validate(profile) {
