@@ -158,7 +158,7 @@ export interface Option {
   flavour?: Flavour | undefined;
 }
 
-export interface Usage {
+interface Usage {
   /** The operands' names. One may end in `...`, and takes as many as the others leave. */
   slots: string[];
   terms: Term[];

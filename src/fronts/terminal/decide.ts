@@ -35,7 +35,7 @@ type Choice =
   | 'cancel';
 
 /** The user left with the command and ran nothing, which is no failure. */
-export class Copied extends DriftError {
+class Copied extends DriftError {
   constructor(message: string) {
     super(message, undefined, 0);
   }
