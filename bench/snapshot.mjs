@@ -12,9 +12,11 @@ const drift = await load(
     'store/snapshot/snapshot',
     'store/snapshot/save-methods',
     'store/snapshot/file-operations',
+    'store/runs/record',
+    'store/runs/time',
+    'store/storage/objects',
     'config/settings',
-    'core/lock',
-    'core/plan',
+    'core/files',
     'effects/world',
   ],
   '../tests/support/home',
@@ -34,18 +36,18 @@ function walk(folder) {
 async function snapshotOnce() {
   const settings = drift.loadSettings();
   const roots = [{ path: process.cwd(), reach: 'area', guessed: true }];
-  const row = { id: randomUUID(), timestamp: new Date().toISOString(), query: '', plan: drift.planOf('./script') };
-  const reporter = { progress: () => ({ update() {}, end() {} }) };
-  let snapshot;
+  const id = randomUUID();
+  let baseline;
   const open = await ms(async () => {
-    const fates = new drift.FileOperations({ complete: false, files: [] });
-    const scope = drift.surveyScope(roots, fates, { settings, world: drift.currentWorld() });
-    snapshot = await drift.openSnapshot(
-      { row, owner: drift.ownerOf(process.pid), ...scope, beyond: [], blind: true },
-      reporter,
-    );
+    const operations = new drift.FileOperations({ complete: false, files: [], programs: [] });
+    const scope = drift.surveyScope(roots, operations, { settings, world: drift.currentWorld() }, false);
+    drift.nextSequence();
+    baseline = await drift.usingStore(() => {
+      drift.makePrivateFolder(drift.snapshotPath(id));
+      return { ...drift.saveScope(id, scope.survey, () => {}), roots: scope.roots };
+    });
   });
-  const close = await ms(() => drift.closeSnapshot(snapshot, row, settings));
+  const close = await ms(() => drift.usingStore(() => drift.compareScope(id, baseline, settings)));
   return { open, close, megabytes: process.resourceUsage().maxRSS / 1000 };
 }
 
