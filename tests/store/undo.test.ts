@@ -113,18 +113,21 @@ test('the stat cache misses no edit, and trusts no object that is gone', async (
 });
 
 test('what is over the budget or unreadable is said beforehand, and a large file that was only moved comes back', async () => {
-  const home = plainHome('head -c 2000000 /dev/zero > big; cp big large; chmod 000 b.txt').asOrdinaryUser();
+  // Nothing can write into the locked file, so a link is enough to keep it.
+  const home = plainHome(`head -c 2000000 /dev/zero > big; cp big large
+    chmod 200 b.txt; echo three > locked; chmod 000 locked`).asOrdinaryUser();
   home.configure({ snapshot_max_mb: 1 });
   expect((await home.run('mv large moved')).code).toBe(0);
   expect((await undo(home)).code).toBe(0);
-  expect((await home.run('truncate -s 0 big; rm -f a.txt; gzip -qf b.txt; rm -f b.txt')).stderr).toContain(
-    'cannot take back big (too large to save); b.txt (unreadable)',
-  );
+  expect(
+    (await home.run('truncate -s 0 big; rm -f a.txt; gzip -qf b.txt locked; rm -f b.txt locked')).stderr,
+  ).toContain('cannot take back big (too large to save); b.txt (unreadable).');
   expect(await undo(home)).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('big: its content was not saved'),
   });
-  expect(home.list()).toEqual(['a.txt', 'big', 'large', 'src']);
+  expect(home.list()).toEqual(['a.txt', 'big', 'large', 'locked', 'src']);
+  expect(home.sh('chmod u+r locked; cat locked')).toBe('three\n');
 });
 
 test('for an unknown script, source is saved first and what is skipped is named', async () => {
