@@ -44,6 +44,8 @@ export interface AgentEvent {
   /** The client is sure to put a question to its user. */
   canAsk: boolean;
   exitCode: number | null;
+  /** After a call: how long its command took, without any wait for approval. Few clients tell. */
+  durationMs?: number | undefined;
 }
 
 /** There is no `allow`: Drift never approves in the user's place. */

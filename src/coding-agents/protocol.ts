@@ -48,6 +48,7 @@ export function parseEvent(
     work: () => (cwd?.startsWith('/') ? lookUp(tools, payload.tool_name)?.(input, cwd) : undefined),
     canAsk: false,
     exitCode: typeof exitCode === 'number' ? exitCode : null,
+    durationMs: typeof payload.duration_ms === 'number' ? payload.duration_ms : undefined,
   };
 }
 

@@ -118,10 +118,13 @@ async function after(event: HookEvent, conversation: Conversation, session: Sess
   const found = candidates.find(({ caller }) => caller.cwd === event.cwd) ?? candidates[0];
   if (!found) return;
   const mayBeAnother = candidates.some(({ caller }) => caller.cwd !== found.caller.cwd);
-  const { caller, leavesJobs } = found;
+  const { caller, leavesJobs, started, baseline } = found;
+  // A script may well have taken all that time itself, and has a caution of its own.
+  const isTimed = event.durationMs !== undefined || !baseline?.blind;
+  const waitSeconds = isTimed ? Math.floor(secondsSince(started) - (event.durationMs ?? 0) / 1000) : 0;
   const run: Run =
     caller.progress === 'waiting'
-      ? { ...found, leavesJobs: leavesJobs || event.goesOn, caller: { ...caller, progress: 'returned' } }
+      ? { ...found, leavesJobs: leavesJobs || event.goesOn, caller: { ...caller, progress: 'returned', waitSeconds } }
       : { ...found, leavesJobs: event.goesOn || event.callId === undefined };
   const end = run.leavesJobs || mayBeAnother ? 'background' : 'sure';
   const snapshot = await (await closing()).closeRun(run, { exitCode: event.exitCode, end }, session);

@@ -1,6 +1,6 @@
 // An undo or a redo in a terminal, from its preview to its last word.
 import { realpathSync } from 'node:fs';
-import { orUndefined } from '../../core/errors.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import type { Session } from '../../workflow/front.ts';
 import { incompleteness, type UndoRequest, undoOrRedo } from '../../workflow/undo/undo.ts';
 import { Output } from './output.ts';
@@ -15,7 +15,7 @@ export async function undoOnScreen(request: UndoRequest, session: Session, resul
   if (failure) throw failure;
   const result = new Output(results);
   result.print(result.rows(outcomeOf(done, request.direction, request.only.length > 0)));
-  if (!orUndefined(() => realpathSync.native('.')))
+  if (!attempt(UNREACHABLE, () => realpathSync.native('.')))
     session.front.notice(
       'Your shell is still in a folder that was deleted. `cd "$PWD"` goes to the one that has its name now.',
     );

@@ -1,23 +1,27 @@
 // A snapshot sees what changed while a command ran, and not who changed it. This tells the run's work from that of others.
-import { dirname } from 'node:path';
+
+import { basename, dirname } from 'node:path';
 import { isAgent } from '../../core/authors.ts';
 import { append } from '../../core/lists.ts';
-import { ancestors } from '../../core/paths.ts';
+import { ancestors, isWithin } from '../../core/paths.ts';
 import { writersOf } from '../../core/processes.ts';
+import { exists } from '../../effects/files/locate.ts';
 import { mayMatch } from '../../effects/shell/glob.ts';
 import { type HistoryRow, rowsSince, shortId } from '../history/history.ts';
 import { loadSnapshot } from '../runs/load.ts';
 import { pendingRuns } from '../runs/pending.ts';
-import { type Change, endsOf, isFolderTime, type Snapshot } from '../runs/record.ts';
+import { type Change, endsOf, isFolderTime, manifestPath, type Snapshot } from '../runs/record.ts';
 import type { Baseline, Run } from '../runs/run.ts';
 import { fileSystemTime, secondsSince } from '../runs/time.ts';
 import { isFolder, isSameThing, kindOf, sameEntry } from '../snapshot/file-state.ts';
+import { entriesIn, type Manifest, readManifest } from '../snapshot/manifest.ts';
 import type { Root } from '../snapshot/scope.ts';
 import { isStartOf } from '../storage/objects.ts';
+import { byPath, changeOf } from './compare.ts';
 
 const CLAIM = { none: -1, guessed: 0, area: 1, named: 2 };
 /** Time enough to save a file in another window. */
-const SECONDS_TO_EDIT = 2;
+export const SECONDS_TO_EDIT = 2;
 /** The coarsest that a file system keeps its times. */
 const TIME_STEP_MS = 2000;
 
@@ -44,23 +48,43 @@ interface OtherRun {
   id: string;
   row: HistoryRow | undefined;
   claims: Claims;
+  /** Whether it is known to have run, and has saved the path just as this change found it. */
+  hasSaved(change: Change): boolean;
+  /** What it is known to have changed. */
+  files: readonly Change[];
+}
+
+function pendingAsOther({ row, caller }: Run, { roots }: Baseline): OtherRun {
+  const isWaiting = caller.kind === 'agent' && caller.progress === 'waiting';
+  let manifest: Manifest | undefined;
+  const hasSaved = ({ original, before }: Change): boolean => {
+    manifest ??= readManifest(manifestPath(row.id));
+    return sameEntry(entriesIn(manifest?.get(dirname(original))).get(basename(original)), before);
+  };
+  return { id: row.id, row, files: [], claims: claimsOf(roots), hasSaved: (change) => !isWaiting && hasSaved(change) };
+}
+
+function recordedAsOther({ id, row, files }: Snapshot): OtherRun {
+  const standing = files.filter(({ undone }) => !undone);
+  const made = new Map(standing.flatMap((change) => endsOf(change).map((path) => [path, change.claim ?? CLAIM.named])));
+  const saved = new Map(standing.filter(({ before }) => before).map(({ original, before }) => [original, before]));
+  return {
+    id,
+    row,
+    files: standing,
+    claims: (path) => made.get(path) ?? CLAIM.none,
+    hasSaved: ({ original, before }) => sameEntry(saved.get(original), before),
+  };
 }
 
 /** The runs that are going on, and those that ended after this one began. */
 function overlapping({ row: { id: own }, historyBytes }: Run): OtherRun[] {
-  const running = pendingRuns().flatMap(({ row, state, baseline }): OtherRun[] =>
-    baseline && (state === 'running' || state === 'ended')
-      ? [{ id: row.id, row, claims: claimsOf(baseline.roots) }]
-      : [],
+  const running = pendingRuns().flatMap((run) =>
+    run.baseline && (run.state === 'running' || run.state === 'ended') ? pendingAsOther(run, run.baseline) : [],
   );
-  const ended = rowsSince(historyBytes).flatMap(({ snapshot_id: id }): OtherRun[] => {
+  const ended = rowsSince(historyBytes).flatMap(({ snapshot_id: id }) => {
     const snapshot = id && !running.some((run) => run.id === id) ? loadSnapshot(id) : undefined;
-    if (!snapshot) return [];
-    const standing = snapshot.files.filter(({ undone }) => !undone);
-    const made = new Map(
-      standing.flatMap((change) => endsOf(change).map((path) => [path, change.claim ?? CLAIM.named])),
-    );
-    return [{ id: snapshot.id, row: snapshot.row, claims: (path) => made.get(path) ?? CLAIM.none }];
+    return snapshot ? recordedAsOther(snapshot) : [];
   });
   return [...running, ...ended].filter(({ id }) => id !== own);
 }
@@ -74,6 +98,16 @@ function markDated(changes: Change[], { roots, savedAt }: Baseline): void {
   for (const change of changes.filter(isFolderTime)) {
     const time = (change.after?.mtime ?? 0) / 1000;
     if (time < start || time > end || (named.has(change.original) && !busy.has(change.original))) change.dated = true;
+  }
+}
+
+/** macOS moves a file's time of birth back along with its other times, so there it proves nothing. */
+function markMovedIn(changes: readonly Change[], { savedAt }: Baseline): void {
+  const known = new Set(changes.map(({ before }) => before?.inode));
+  for (const change of process.platform === 'linux' ? changes : []) {
+    const { after, to } = change;
+    if (!after?.born || to || kindOf(after) !== 'file' || after.links > 1 || known.has(after.inode)) continue;
+    if (after.born / 1000 < Math.floor(savedAt)) change.movedIn = true;
   }
 }
 
@@ -98,16 +132,39 @@ function markDoubts(
   { longRunSeconds, endIsUnknown, earlier }: Circumstances,
 ): void {
   const seconds = secondsSince(run.started);
-  // Once an agent's turn is over, the person is at work again. Bringing back a deleted file cannot lose their work.
-  const isTurnOver = run.caller.kind === 'agent' && run.caller.progress === 'turn ended';
+  // The person is at work again once the turn is over, or the prompt is back. Bringing back a deleted file cannot lose that work.
+  const { caller, state } = run;
+  const isPersonBack =
+    caller.kind === 'agent' ? caller.progress === 'turn ended' : caller.kind === 'shell' && state === 'background';
   const known = new Map(earlier.map((change) => [change.original, change]));
   for (const change of changes) {
     const last = known.get(change.original);
-    const isLate = seconds > longRunSeconds || (isTurnOver && change.after !== undefined);
+    const isLate = seconds > longRunSeconds || (isPersonBack && change.after !== undefined);
     const isGuessed = change.claim === CLAIM.guessed;
     if (isGuessed && (last && sameEntry(last.after, change.after) ? last.maybeYours : isLate)) change.maybeYours = true;
     else if (isGuessed || (endIsUnknown && seconds > SECONDS_TO_EDIT)) change.unexplained = true;
   }
+}
+
+/**
+ * A call that is recorded late does not see a file that it made, if a later call of its turn has removed that. Undoing
+ * the later one brings the file back, so this one has to know of it.
+ */
+function madeAndRemoved(changes: readonly Change[], later: OtherRun, { roots, gaps }: Baseline): Change[] {
+  const ends = new Set(changes.flatMap(endsOf));
+  const claims = claimsOf(roots);
+  const isUnchanged = (path: string): boolean =>
+    claims(path) > CLAIM.none &&
+    !gaps.some((gap) => isWithin(path, gap.path)) &&
+    !ends.has(path) &&
+    !changes.some(({ to }) => to !== undefined && isWithin(path, to));
+  return later.files
+    .filter(({ original, before }) => before && isUnchanged(original) && !exists(original))
+    .map(({ original, before }) => ({
+      ...changeOf(original, undefined, before),
+      disputed: later.id,
+      unexplained: true,
+    }));
 }
 
 /** Marks the changes that may not be the run's, and sets aside those that surely are not. */
@@ -118,6 +175,7 @@ export function attributed(
   circumstances: Circumstances,
 ): Pick<Snapshot, 'files' | 'others'> {
   markDated(changes, baseline);
+  markMovedIn(changes, baseline);
   const claims = claimsOf(baseline.roots);
   const own = changes.filter((change) => !isFolderTime(change));
   for (const change of own) {
@@ -138,22 +196,25 @@ export function attributed(
     if (writer) others.set(change, `${writer.name} has it open for writing`);
   }
   const { by, turn } = run.row;
+  const unseen: Change[] = [];
   for (const other of own.length > 0 ? overlapping(run) : []) {
     // Calls of one turn are undone together, so each needs all that it saw.
     const isSibling = isAgent(by) && other.row?.by === by && other.row.turn === turn;
+    if (isSibling && (other.row?.sequence ?? 0) > run.row.sequence)
+      unseen.push(...madeAndRemoved([...changes, ...unseen], other, baseline));
     for (const change of own) {
       const [mine, theirs] = [change.claim ?? CLAIM.named, Math.max(...endsOf(change).map(other.claims))];
       // What lies in a moved folder is recorded by way of that move, so the move cannot be set aside.
       const isSeparable =
         change.database === undefined && (!change.to || !isFolder(change.before) || !hasChangesInside(change));
       if (isSibling) change.disputed ??= theirs > CLAIM.none ? other.id : undefined;
-      else if (theirs > mine && mine === CLAIM.guessed && isSeparable)
+      else if (theirs > mine && mine === CLAIM.guessed && isSeparable && other.hasSaved(change))
         others.set(change, `the run ${shortId(other.id)} changed it`);
       else if (theirs >= mine) change.disputed = other.id;
     }
   }
   return {
-    files: changes.filter((change) => !others.has(change)),
+    files: [...changes.filter((change) => !others.has(change)), ...unseen].sort(byPath),
     others: [...others].map(([{ original }, why]) => ({ path: original, why })),
   };
 }

@@ -7,7 +7,7 @@ import { childPath, native } from '../../core/file-names.ts';
 import { ancestors } from '../../core/paths.ts';
 import { listed } from '../../core/words.ts';
 import { byPath } from '../changes/compare.ts';
-import { isRestoring, type Snapshot, saveSnapshot } from '../runs/record.ts';
+import { isRestoring, type Snapshot, saveSnapshot, type Unlocked } from '../runs/record.ts';
 import type { Access } from '../snapshot/access.ts';
 import type { Located } from '../snapshot/attributes.ts';
 import { hasAcl, readAttributes, writeAttributes } from '../snapshot/attributes.ts';
@@ -120,10 +120,9 @@ function chooseParking(steps: readonly RestoreStep[], id: string): void {
   }
 }
 
-/** Opens the folders that are worked in for writing. Returns them as they were, by the paths that they will have. */
-function openFolders(steps: readonly RestoreStep[], id: string): Map<string, FileState> {
+/** The folders that the steps write to, outermost first. */
+function foldersWorkedIn(steps: readonly RestoreStep[]): string[] {
   const relocation = new Relocation(steps);
-  const going = new Set(steps.filter(removes).map(({ from }) => from));
   const places = steps
     .filter((step) => step.renames || !keepsContent(step))
     .flatMap(({ from, path, current, wanted, renames, change }) => [
@@ -133,25 +132,41 @@ function openFolders(steps: readonly RestoreStep[], id: string): Map<string, Fil
       // A folder that gets another parent is written to, for its `..`.
       renames && isFolder(current) ? from : undefined,
     ]);
+  return [...new Set(places)].flatMap((place) => place || []).sort();
+}
+
+const isLocked = ({ mode, uid }: FileState): boolean => (mode & 0o700) !== 0o700 && uid === process.getuid?.();
+
+/** What this restore unlocks, and what one that was cut short has left unlocked. The record keeps it until the end. */
+function unlockedBy(steps: readonly RestoreStep[], { unlocked = [] }: Snapshot, access: Access): Unlocked[] {
+  const relocation = new Relocation(steps);
+  const earlier = unlocked.flatMap(({ paths, inode, mode }) => paths.map((path) => ({ path, inode, mode })));
+  const own = [...new Set([...access.realModes.keys(), ...foldersWorkedIn(steps), ...earlier.map(({ path }) => path)])];
+  return own.flatMap((path) => {
+    const entry = attempt(UNREACHABLE, () => describe(path));
+    const left = earlier.find((other) => other.path === path && other.inode === entry?.inode);
+    const mode =
+      left?.mode ?? access.realModes.get(path) ?? (isFolder(entry) && entry && isLocked(entry) && entry.mode);
+    return entry && mode ? { paths: [path, relocation.whereThen(path)], inode: entry.inode, mode } : [];
+  });
+}
+
+/** Opens the folders that are worked in for writing. Returns them as they were, by the paths that they will have. */
+function openFolders(steps: readonly RestoreStep[], id: string): Map<string, FileState> {
+  const relocation = new Relocation(steps);
+  const going = new Set(steps.filter(removes).map(({ from }) => from));
   const folders = new Map<string, FileState>();
-  for (const folder of [...new Set(places)].flatMap((place) => place || []).sort()) {
+  for (const folder of foldersWorkedIn(steps)) {
     const entry = attempt(UNREACHABLE, () => describe(folder));
     if (!entry || !isFolder(entry)) continue;
-    if ((entry.mode & 0o700) !== 0o700 && entry.uid === process.getuid?.())
-      chmodSync(native(folder), entry.mode | 0o700);
+    if (isLocked(entry)) chmodSync(native(folder), entry.mode | 0o700);
     rmSync(native(childPath(folder, draftName(id))), { force: true });
     if (!going.has(folder)) folders.set(relocation.whereThen(folder), entry);
   }
   return folders;
 }
 
-function apply(
-  steps: readonly RestoreStep[],
-  { id }: Snapshot,
-  side: 'before' | 'after',
-  locked: ReadonlyMap<string, number>,
-): string[] {
-  const relocation = new Relocation(steps);
+function apply(steps: readonly RestoreStep[], { id, unlocked = [] }: Snapshot, side: 'before' | 'after'): string[] {
   const needAttributes = steps.flatMap((step): Located[] =>
     step.wanted && !keepsAttributes(step) ? [[step.path, step.wanted]] : [],
   );
@@ -192,10 +207,10 @@ function apply(
   }
 
   const placed = new Set(steps.map(({ path }) => path));
-  for (const [from, mode] of locked) {
-    const path = relocation.whereThen(from);
+  for (const { paths, inode, mode } of unlocked) {
+    const path = paths[1];
     const entry = placed.has(path) ? undefined : (folders.get(path) ?? attempt(UNREACHABLE, () => describe(path)));
-    if (entry) folders.set(path, { ...entry, mode });
+    if (entry?.inode === inode) folders.set(path, { ...entry, mode });
   }
   // A folder's mode may shut the way to what is in it, so the deepest come first.
   const all = [...files, ...[...folders].sort(([a], [b]) => b.length - a.length)];
@@ -219,15 +234,18 @@ export function restore(
   try {
     keepCurrent(snapshot, steps, options, access);
     chooseParking(steps, snapshot.id);
+    snapshot.unlocked = unlockedBy(steps, snapshot, access);
     saveSnapshot({ ...snapshot, state: `${options.direction}ing` });
   } catch (error) {
     if (!isRestoring(snapshot)) releaseUnneeded(snapshot);
     throw error;
   }
-  const inexact = apply(steps, snapshot, startingSide(options.direction), access.handOver());
+  access.handOver();
+  const inexact = apply(steps, snapshot, startingSide(options.direction));
   for (const change of [...settled, ...steps.map((step) => step.change)])
     Object.assign(change, { undone: options.direction === 'undo', parked: undefined });
   snapshot.state = 'done';
+  snapshot.unlocked = undefined;
   saveSnapshot(snapshot);
   releaseUnneeded(snapshot);
   noteGrowth(steps.reduce((sum, { change }) => sum + (goneSide(change)?.held ? (goneSide(change)?.size ?? 0) : 0), 0));

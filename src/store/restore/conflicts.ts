@@ -65,6 +65,8 @@ export function conflictOf(
     return forcible(`the run ${shortId(change.disputed)} may have changed it at the same time`);
   if (direction === 'undo' && change.maybeYours)
     return forcible('you may have changed it yourself, while the command ran');
+  if (direction === 'undo' && change.movedIn && current)
+    return forcible('the command moved it here from a place that Drift had not saved, so it may be the only copy');
   // A later run and its undo may have given it another inode.
   if (sameEntry(current, change.intact && expected && current ? { ...expected, inode: current.inode } : expected))
     return undefined;

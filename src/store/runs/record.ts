@@ -33,12 +33,22 @@ export interface Change {
   maybeYours?: boolean;
   /** The same after a shorter run, where it is only worth a warning. */
   unexplained?: boolean;
+  /** The file is older than the run, so it was moved here from a place that was not saved. */
+  movedIn?: boolean;
   /** The database that it is, or is a journal of. They go back together. */
   database?: string;
   /** Whether git has its old content, once that has been asked. */
   inGit?: boolean;
   /** A folder whose time the command set on purpose. */
   dated?: boolean;
+}
+
+/** Something that a restore has given its owner access to, with the mode that it really has. */
+export interface Unlocked {
+  /** Before the restore and after it. */
+  paths: [string, string];
+  inode: number;
+  mode: number;
 }
 
 export type Direction = 'undo' | 'redo';
@@ -63,6 +73,12 @@ export interface Snapshot {
   beyond: string[];
   /** Its effects were not fully known, and it was not rehearsed. */
   blind: boolean;
+  /** Its files were saved this long before its command may have started, which is time enough to edit them. */
+  waitSeconds?: number | undefined;
+  /** It went on after its caller had moved on, so its end does not place it among the other runs. */
+  inBackground?: boolean | undefined;
+  /** Set while a restore is under way. */
+  unlocked?: Unlocked[] | undefined;
   /** What changed in its scope by the hand of others, and is no part of it. */
   others: { path: string; why: string }[];
   /** Of the repositories that it changed, as it left them. */

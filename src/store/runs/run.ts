@@ -35,6 +35,8 @@ export interface AgentCall {
   cwd: string | undefined;
   /** `returned`: its second hook has come. `turn ended`: its turn is over. */
   progress: 'waiting' | 'returned' | 'turn ended';
+  /** The longest that it may have waited for approval, with its files saved already. */
+  waitSeconds?: number;
 }
 
 export interface ShellLine {

@@ -28,10 +28,8 @@ export class Access {
   }
 
   /** For a caller that will move things, and so has to set the modes back itself. */
-  handOver(): Map<string, number> {
-    const modes = new Map(this.modes);
+  handOver(): void {
     this.modes.clear();
-    return modes;
   }
 
   close(): void {

@@ -46,7 +46,7 @@ const ACL = Buffer.from('system.posix_acl_access').toString('hex');
 
 export type Located = readonly [path: string, state: FileState];
 
-const canHaveAny = ([, state]: Located): boolean => kindOf(state) === 'file' || kindOf(state) === 'folder';
+const canHaveAny = ([, state]: Located): boolean => kindOf(state) !== 'link' && kindOf(state) !== 'special';
 
 /** What each path has afterwards, or undefined where that cannot be told. */
 function run(mode: 'read' | 'write', items: readonly Located[]): (string | undefined)[] {

@@ -1,6 +1,6 @@
 // Where a command whose effects are not all known may change files. A guess only ever adds to what is saved.
 
-import { accessSync, constants, statSync } from 'node:fs';
+import { accessSync, constants, readdirSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { native } from '../../core/file-names.ts';
@@ -19,6 +19,8 @@ import { isDependency } from './survey.ts';
 
 const LARGEST_SCRIPT_BYTES = 90_000;
 const MOST_PATHS_IN_A_WORD = 200;
+/** A script that asks where it lies will mostly work there. */
+const READS_OWN_PATH = /dirname.{0,12}\$\{?0\b|\$\{0[%:]|BASH_SOURCE|__(file|dir|FILE|DIR)__|__dirname|import\.meta\./;
 
 export function scriptText(script: string): string {
   const stats = attempt(UNREACHABLE, () => statSync(script));
@@ -31,11 +33,12 @@ function areaRoot(path: string, world: World): Root {
   return { path, reach: mayBeProject(path, world) ? 'area' : 'children', guessed: true };
 }
 
-/** The paths that code spells out: below the home folder, or in quotes. */
+/** The paths that code spells out: below the home folder, above its own, or in quotes. */
 function pathsInCode(code: string): string[] {
   const inHome = [...code.matchAll(/(?:~|\$[({]?HOME[)}]?"?)\/([\p{L}\w.@+/-]+)/gu)].map(([, below]) => `~/${below}`);
   const quoted = [...code.matchAll(/["']((?:\.\.|~)?\/[^"'\n]{1,1000})["']/g)].map(([, path = '']) => path);
-  return [...inHome, ...quoted].slice(0, MOST_PATHS_IN_A_WORD);
+  const above = [...code.matchAll(/(?<=[\s=])\.\.\/[\p{L}\w.@+/-]+/gu)].map(([path]) => path);
+  return [...inHome, ...quoted, ...above].slice(0, MOST_PATHS_IN_A_WORD);
 }
 
 /** What may be a path in an argument: all of it, an option's value, an item of a list, or a path in code. */
@@ -76,7 +79,8 @@ function rootsOfScript(script: string, world: World): Root[] {
   const text = scriptText(script);
   const isShell = /^#!.*\b(ba|z|da)?sh\b/.test(text) || script.endsWith('sh');
   const asShell = isShell ? rootsOfEffects(analyse([text], { ...world, replay: undefined }), world) : [];
-  const inCode = pathsInCode(text).flatMap((path) => rootsAt(path, world.cwd, world));
+  const own = READS_OWN_PATH.test(text) ? [projectRoot({ ...world, cwd: dirname(physicalPath(script)) })] : [];
+  const inCode = [...own, ...pathsInCode(text)].flatMap((path) => rootsAt(path, world.cwd, world));
   const isOwn = ({ path }: Root): boolean =>
     path !== world.home && (isWithin(path, world.home) || mayBeProject(path, world));
   return [...asShell.filter(({ path }) => path !== '/'), ...inCode.filter(isOwn)].map((root) => ({
@@ -99,6 +103,17 @@ function rootsAround(effects: Effects, world: World): Root[] {
   ];
 }
 
+/** A folder that a project links to, such as its data on another disk, is a part of it. */
+function rootsOfProject(project: string, world: World): Root[] {
+  const entries = mayBeProject(project, world)
+    ? attempt(UNREACHABLE, () => readdirSync(native(project), { withFileTypes: true }))
+    : [];
+  const linked = (entries ?? [])
+    .filter((entry) => entry.isSymbolicLink() && !isDependency(entry.name))
+    .flatMap(({ name }) => rootsAt(`./${name}`, project, world));
+  return [areaRoot(project, world), ...linked.filter(({ reach }) => reach !== 'children')];
+}
+
 /** `folders` are where it starts, or may. `inFunctions` are its effects with the shell's functions followed. */
 export function guessedRoots(
   effects: Effects,
@@ -108,7 +123,7 @@ export function guessedRoots(
 ): Root[] {
   const followed = inFunctions ? [...rootsOfEffects(inFunctions, world), ...rootsAround(inFunctions, world)] : [];
   const all = [
-    ...folders.map((cwd) => areaRoot(projectRoot({ ...world, cwd }), world)),
+    ...folders.flatMap((cwd) => rootsOfProject(projectRoot({ ...world, cwd }), world)),
     ...rootsAround(effects, world),
     ...followed.map((root) => ({ ...root, guessed: true })),
   ];

@@ -1,9 +1,11 @@
 // How each file of a scope is kept: by a copy, a hard link, both, nothing because none is needed, or not at all.
+
 import { driftPath } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
 import { statOf } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
 import { ancestors, isWithin } from '../../core/paths.ts';
+import { writersOf } from '../../core/processes.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
 import type { World } from '../../effects/world.ts';
 import { databaseFiles } from '../changes/databases.ts';
@@ -122,6 +124,7 @@ class SaveMethods {
     const { operations } = this;
     const files = operations.hasSureRemovals ? this.copied() : [];
     const paths = new Set(files.map(({ path }) => path));
+    const needNoCopy: Surveyed[] = [];
     for (const file of files) {
       const { path, size, links } = file;
       const { writes, alters, replaces, sureRemovals } = operations.at(path);
@@ -135,9 +138,12 @@ class SaveMethods {
           !isDatabase &&
           (size > LARGEST_PACKED_BYTES || (!mayWait && files.length > MOST_KEPT_TWICE))
         )
-          this.leaveUncopied(file);
+          needNoCopy.push(file);
       }
     }
+    // A process that has it open can write to it after its name has gone.
+    const writers = writersOf(needNoCopy.map(({ path }) => path));
+    for (const file of needNoCopy) if (!writers.has(file.path)) this.leaveUncopied(file);
   }
 
   /** A copy could not be joined to those names again. */

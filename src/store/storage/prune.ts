@@ -21,7 +21,7 @@ import {
   snapshotPath,
   undoState,
 } from '../runs/record.ts';
-import { type FileState, kindOf } from '../snapshot/file-state.ts';
+import { type FileState, kindOf, sameContent } from '../snapshot/file-state.ts';
 import { cacheFolder, objectsIn, readManifest } from '../snapshot/manifest.ts';
 import { confirmedOld, isAgeCheckDue, olderThan } from './age.ts';
 import { releaseUnneeded } from './hard-links.ts';
@@ -145,7 +145,9 @@ function isSpared({ id, snapshot, file }: Part, { newest }: Limits): boolean {
   if (!newest || !snapshot || file?.side === 'after') return false;
   const { by, turn } = newest.row ?? {};
   if (id === newest.id || (turn !== undefined && snapshot.row?.turn === turn && snapshot.row.by === by)) return true;
-  return !file && snapshot.files.some(({ undone, after, to }) => undone && !to && kindOf(after) === 'file');
+  const wasTaken = ({ undone, before, after, to }: Change): boolean =>
+    Boolean(undone && after && kindOf(after) === 'file' && !(to && before && sameContent(before, after)));
+  return !file && snapshot.files.some(wasTaken);
 }
 
 function dropFile(snapshot: Snapshot, { change, side }: NonNullable<Part['file']>): void {

@@ -8,7 +8,6 @@ import { repositoryAt } from '../../effects/files/repository.ts';
 import { gitSync } from '../../runner/git.ts';
 import type { Change, Snapshot } from '../runs/record.ts';
 import { type FileState, isUnsaved, kindOf, sameContent } from '../snapshot/file-state.ts';
-import { isDependency } from '../snapshot/survey.ts';
 import { readSaved } from './objects.ts';
 
 export const WORTH = {
@@ -21,6 +20,19 @@ export const WORTH = {
   /** The only copy of a deleted file. */
   deleted: 3,
 } as const;
+
+/** Folders that only a tool fills, and that nobody gives such a name for another purpose. */
+const INSTALLED = /\/(node_modules|site-packages|__pycache__|\.(venv|tox|next|nuxt|turbo|mypy_cache))\//;
+/** git deletes in time what no commit leads to. Older commits are not searched, which only keeps a copy longer. */
+const LIST_COMMITTED = [
+  'rev-list',
+  '--objects',
+  '--no-object-names',
+  '--max-count=100',
+  '--branches',
+  '--tags',
+  'HEAD',
+];
 
 /** The changes for which the store holds content that is on the disk no more. */
 export function lossesIn(files: readonly Change[]): (Change & { before: FileState })[] {
@@ -44,29 +56,32 @@ export function markWhatGitHas({ files }: Snapshot): boolean {
   for (const change of unasked) {
     const folder = dirname(change.original);
     if (!byFolder.has(folder)) byFolder.set(folder, repositoryAt(folder)?.data);
-    const data = isDependency(change.original) ? undefined : byFolder.get(folder);
+    const data = INSTALLED.test(change.original) ? undefined : byFolder.get(folder);
     if (data) append(byRepository, data, change);
   }
   for (const change of unasked) change.inGit = false;
   for (const [data, changes] of byRepository) {
-    const input = changes.map(({ before }) => `${blobId(before)}\n`).join('');
-    const answers = gitSync({ cwd: data }, ['cat-file', '--batch-check'], input)?.split('\n') ?? [];
-    for (const [index, change] of changes.entries()) change.inGit = answers[index]?.includes(' blob ') ?? false;
+    const committed = new Set(gitSync({ cwd: data }, LIST_COMMITTED)?.split('\n'));
+    for (const change of changes) change.inGit = committed.has(blobId(change.before));
   }
   return unasked.length > 0;
 }
 
-/** What the same command writes anew each time that it runs is the output of a build. */
+/** What the same command has written before, and nobody has changed since, is the output of a build. */
 export function worthAmong(all: readonly Snapshot[]): (snapshot: Snapshot, change: Change) => number {
-  const keyOf = ({ row }: Snapshot, { original }: Change): string => `${row && commandsOf(row.plan)} ${original}`;
-  const writes = new Map<string, number>();
-  for (const snapshot of all)
-    for (const change of snapshot.files.filter(({ after, claim }) => claim !== undefined && kindOf(after) === 'file'))
-      writes.set(keyOf(snapshot, change), (writes.get(keyOf(snapshot, change)) ?? 0) + 1);
+  const keyOf = ({ row }: Snapshot, { original }: Change, state: FileState | undefined): string =>
+    `${row && commandsOf(row.plan)} ${original} ${state?.size} ${state?.mtime}`;
+  const written = new Set(
+    all.flatMap((snapshot) =>
+      snapshot.files
+        .filter(({ after, claim, to }) => claim !== undefined && !to && kindOf(after) === 'file')
+        .map((change) => keyOf(snapshot, change, change.after)),
+    ),
+  );
   return (snapshot, change) => {
-    const { original, after, claim, inGit } = change;
-    const isRebuilt = claim !== undefined && (writes.get(keyOf(snapshot, change)) ?? 0) > (after ? 1 : 0);
-    if (isRebuilt || isDependency(original) || (inGit && repositoryAt(dirname(original)))) return WORTH.replaceable;
+    const { original, before, after, claim, inGit } = change;
+    const isRebuilt = claim !== undefined && written.has(keyOf(snapshot, change, before));
+    if (isRebuilt || INSTALLED.test(original) || (inGit && repositoryAt(dirname(original)))) return WORTH.replaceable;
     return after ? WORTH.overwritten : WORTH.deleted;
   };
 }

@@ -8,7 +8,7 @@ import { makePrivateFolder } from '../../core/files.ts';
 import type { Owner } from '../../core/processes.ts';
 import { ownerOf } from '../../core/processes.ts';
 import type { Reporter } from '../../core/reporter.ts';
-import { attributed } from '../../store/changes/authorship.ts';
+import { attributed, SECONDS_TO_EDIT } from '../../store/changes/authorship.ts';
 import { referencesOf } from '../../store/git/data.ts';
 import { rowsSince } from '../../store/history/history.ts';
 import { loadSnapshot } from '../../store/runs/load.ts';
@@ -29,6 +29,7 @@ import { type Baseline, isRecorded, type Run } from '../../store/runs/run.ts';
 import { nextSequence, secondsSince } from '../../store/runs/time.ts';
 import { compareScope } from '../../store/snapshot/snapshot.ts';
 import { releaseUnneeded } from '../../store/storage/hard-links.ts';
+import { lossesIn } from '../../store/storage/worth.ts';
 import { afterRecording } from './notices.ts';
 import { record } from './record.ts';
 
@@ -59,7 +60,8 @@ function reopened(run: Run, recorded: Snapshot | undefined): Run {
 }
 
 function compared(run: Run, baseline: Baseline, end: End, earlier: Snapshot | undefined, settings: Settings): Snapshot {
-  const { row } = run;
+  const { row, caller } = run;
+  const waitSeconds = (caller.kind === 'agent' && caller.waitSeconds) || 0;
   const ended = nextSequence();
   const found = compareScope(row.id, baseline, settings);
   const circumstances = {
@@ -80,6 +82,8 @@ function compared(run: Run, baseline: Baseline, end: End, earlier: Snapshot | un
     gaps: found?.gaps ?? baseline.gaps,
     beyond: baseline.beyond,
     blind: baseline.blind,
+    waitSeconds: waitSeconds >= SECONDS_TO_EDIT && lossesIn(files).length > 0 ? waitSeconds : undefined,
+    inBackground: run.leavesJobs || undefined,
     others,
     references: referencesOf(files),
     group: undefined,

@@ -56,12 +56,12 @@ export interface Passed {
 
 const ROWS_LOOKED_AT = 200;
 
-/** An agent's runs overlap, and may be recorded long after they ended. Only their starts are a sure order. */
+/** An agent's runs and background jobs overlap, and may be recorded long after they ended. Only their starts are a sure order. */
 function pastRun(row: HistoryRow | undefined, snapshot: Snapshot | undefined, open?: Run): PastRun {
   const { began = row?.sequence ?? sequenceAt(row?.timestamp ?? ''), ended = began } = snapshot?.sequence ?? {};
   return {
     id: snapshot?.id ?? (row ? idOf(row) : ''),
-    order: open ? Number.MAX_SAFE_INTEGER : isAgent(row?.by) ? began : ended,
+    order: open ? Number.MAX_SAFE_INTEGER : isAgent(row?.by) || snapshot?.inBackground ? began : ended,
     timestamp: snapshot?.ended ?? row?.timestamp ?? '',
     command: commandOf(row),
     cwd: row?.cwd,

@@ -1,7 +1,8 @@
 // A run's changes in words, for the terminal and for the page alike.
+
 import { basename } from 'node:path';
 import { shortPath } from '../../../core/paths.ts';
-import { byteSize, listed } from '../../../core/words.ts';
+import { byteSize, count, listed } from '../../../core/words.ts';
 import type { World } from '../../../effects/world.ts';
 import { type Difference, differencesOf, withBackupsAsEdits } from '../../../preview/differences.ts';
 import { gitSummaryIn } from '../../../preview/git-summary.ts';
@@ -101,7 +102,7 @@ export function outcomeOf(done: readonly UndoView[], direction: Direction, isPar
   if (direction === 'redo') return 'Redone.';
   const skipped = done.flatMap((view) => view.skipped);
   const snapshots = done.map(({ run }) => run.snapshot);
-  const limit = isPartial
+  let limit = isPartial
     ? ' at those paths'
     : snapshots.some(({ gaps, beyond, others }) => [gaps, beyond, others].some((list) => list.length > 0)) ||
         skipped.some(({ cause }) => cause === 'beyond')
@@ -109,5 +110,8 @@ export function outcomeOf(done: readonly UndoView[], direction: Direction, isPar
       : snapshots.some(({ blind }) => blind) || skipped.length > 0
         ? ' in this folder. Drift could not see whether the command wrote anywhere else'
         : '';
+  const wait = Math.max(...snapshots.map(({ waitSeconds = 0 }) => waitSeconds));
+  if (wait > 0)
+    limit += `. The copies were made up to ${count(wait, 'second')} before the command ran, so they lack anything that you wrote to those files while it waited for approval`;
   return `Undone${limit}. \`drift redo\` makes the change again.`;
 }
