@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2154,SC2016
 # Drift's guard for typed lines in bash 4.4 and later. `drift init bash` prints it below the widget, and below what it
-# needs: __drift_within, __drift_watched and __drift_quiet (see src/programs/watch-list.ts).
+# needs: __drift_within, __drift_watched, __drift_quiet and __drift_quiet_functions (see src/programs/watch-list.ts).
 # As for the widget, a key that accepts a line becomes a macro: first the guard, and then what the guard has decided.
 
-__drift_saving=${__drift_saving-} __drift_note=${__drift_note-} __drift_lines='' __drift_wrapped=()
+__drift_saving=${__drift_saving-} __drift_note=${__drift_note-} __drift_lines='' __drift_wrapped=() __drift_parameters=()
 
 # Whether the text has an overwriting redirect, or words from the list or in an alias that has either.
 __drift_is_watched() {
@@ -15,6 +15,8 @@ __drift_is_watched() {
   local words=(${1//[;|&\(\)\{\}\`\'\"\\=]/ })
   for ((index = 0; index < ${#words[@]}; index++)); do
     word=${words[index]##*bin/}
+    # shellcheck disable=SC2053
+    for sign in $signs; do [[ $word == $sign ]] && return 0; done
     [[ $word == [A-Za-z0-9_.,:-]* ]] || continue
     if [[ -n ${BASH_ALIASES[$word]-} && $seen != *" $word "* && ${#FUNCNAME[@]} -lt 8 ]]; then
       seen="$seen$word "
@@ -22,8 +24,6 @@ __drift_is_watched() {
       [[ ${text%% *} == "$word" ]] && text=${text#"$word"}
       __drift_is_watched "$program $text ${words[*]:index+1:20}" && return 0
     fi
-    # shellcheck disable=SC2053
-    for sign in $signs; do [[ $word == $sign ]] && return 0; done
     for sign in ${__drift_watched[$word]-} ${__drift_watched[${word%%.*}.]-} ${__drift_watched[$program $word]-}; do
       case $sign in
         '*') return 0 ;;
@@ -35,16 +35,22 @@ __drift_is_watched() {
   return 1
 }
 
-# Whether a command in the text starts with words that are not known to be quiet. It takes the aliases that led there too.
+# Whether a command in the text starts with words that are not known to be quiet. It takes the aliases, and the
+# functions with `()` after them, that led there too.
 __drift_runs_unknown() {
-  local - IFS=$'\n' rest=$1 text='' part mark
+  local - IFS=$'\n' rest=$1 text='' part mark body
   builtin set -f
   while [[ $rest == *[\'\"]* ]]; do
     part=${rest%%[\'\"]*} mark=${rest:${#part}:1} text=$text$part rest=${rest:${#part}+1}
+    # It was escaped, or stands in a comment.
+    [[ $rest == *"$mark"* ]] || continue
     part=${rest%%"$mark"*} rest=${rest:${#part}+1}
     if [[ $mark$part == \"*[\(\`]* ]]; then text=$text$part; else text=${text}_; fi
   done
-  text=$text$rest text=${text//[<>]&/>} text=${text//&>/>} text=${text//)/ }
+  text=$text$rest text=${text//[<>]&/>} text=${text//&>/>}
+  # A command can follow a pattern of `case`, an assignment's `$(…)`, and the name of a new function.
+  if [[ $text == *case[[:space:]]* || $text == *'=$('* ]]; then text=${text//)/;}; else text=${text//)/ }; fi
+  [[ $text == *function[[:space:]]* ]] && text=${text//\{/;}
   mark=${2-}
   for part in ${text//[;|&\(\`]/$IFS}; do
     IFS=$' \t'
@@ -57,6 +63,11 @@ __drift_runs_unknown() {
       continue
     fi
     part=$1
+    if [[ $__drift_quiet != '|*|'* && $__drift_quiet_functions != *" $part "* && $mark != *" $part() "* ]] &&
+      builtin declare -F -- "$part" >/dev/null; then
+      body=$(builtin declare -f -- "$part") body=${body#*$'\n'} body=${body//command $part /$part } body=${body//builtin $part /$part }
+      __drift_is_watched "$body" || __drift_runs_unknown "$body" "$mark $part() " && return 0
+    fi
     [[ $__drift_quiet == *"|$part|"* || $__drift_quiet == *"|$part ${2-} ${3-}|"* || $__drift_quiet == *"|$part ${2-}|"* ]] && continue
     [[ $part != git && $__drift_quiet == '|*|'* ]] && continue
     shift
@@ -96,48 +107,67 @@ __drift_is_private() {
   return 1
 }
 
+# Adds a record to DRIFT_LISTS: a name, and its items.
+__drift_tell_list() {
+  local IFS=$'\x1f' record
+  record="$*"
+  if ((${#DRIFT_LISTS} + ${#record} < 30000)); then DRIFT_LISTS=$DRIFT_LISTS$record$'\x1e'; fi
+}
+
 # Takes the phase, a detail, the line as it will run, and the line as it was typed. The answer is an action, whether
 # Drift drew, and a note for the next prompt.
 __drift_guard_call() {
-  local traits out rest name
+  # A plain name here or in the caller would hide the user's variable of that name.
+  local traits __drift_out __drift_rest __drift_name
   __drift_find_traits
-  out=$(
+  __drift_out=$(
     # shellcheck disable=SC2034 # Drift reads it.
-    builtin export DRIFT_FUNCTIONS='' DRIFT_DEFINITIONS='' DRIFT_LAST_WORD=${__drift_last_word-}
+    builtin export DRIFT_FUNCTIONS='' DRIFT_DEFINITIONS='' DRIFT_LISTS='' DRIFT_BUILTINS=fc DRIFT_LAST_WORD=${__drift_last_word-}
     __drift_find_functions "$3"
-    rest=$3$DRIFT_DEFINITIONS
-    while [[ $rest == *'$'* ]]; do
-      rest=${rest#*'$'} name=${rest#'{'} name=${name%%[!A-Za-z0-9_]*}
+    # Once the line has moved, these are no longer what it started with.
+    if [[ $2 != moved ]]; then
+      __drift_tell_list - "${OLDPWD-}"
+      __drift_tell_list + "${DIRSTACK[@]:1}"
+    fi
+    __drift_tell_list @ "${__drift_parameters[@]}"
+    __drift_rest=$3$DRIFT_DEFINITIONS
+    while [[ $__drift_rest == *'$'* ]]; do
+      __drift_rest=${__drift_rest#*'$'} __drift_name=${__drift_rest#'{'} __drift_name=${__drift_name%%[!A-Za-z0-9_]*}
+      [[ $__drift_name == [A-Za-z_]?* || $__drift_name == [A-Za-z] ]] || continue
       # shellcheck disable=SC2163
-      if [[ $name == [A-Za-z_]?* || $name == [A-Za-z] ]]; then builtin export "$name"; fi
+      builtin export "$__drift_name"
+      if [[ $__drift_rest == "{${__drift_name}[@]}"* ]]; then
+        __drift_items="${__drift_name}[@]"
+        __drift_tell_list "$__drift_name" "${!__drift_items}"
+      fi
     done
     CDPATH=${CDPATH-} NODE_OPTIONS='' DRIFT_LINE=$3 DRIFT_TYPED=$4 DRIFT_TRAITS=$traits DRIFT_ALIASES=${3:+$(builtin alias -p)} \
       DRIFT_TERMINAL="$$" "${__drift_within[@]}" "${__drift_program[@]}" typed "$1" bash "$$" "$2" 2>/dev/null
   ) || true
-  IFS=$'\x1f' builtin read -r __drift_saving __drift_drew __drift_note <<<"$out"
+  IFS=$'\x1f' builtin read -r __drift_saving __drift_drew __drift_note <<<"$__drift_out"
 }
 
-# Takes what the key did before, and then `$_`, which so stays as it was.
+# Takes what the key did before, the shell's parameters, and then `$_`, which so stays as it was.
 __drift_guard() {
-  local number='\#' line=$__drift_lines$READLINE_LINE typed detail=now
-  __drift_last_word=${2-}
+  local __drift_count_code='\#' __drift_whole=$__drift_lines$READLINE_LINE __drift_typed __drift_detail=now
+  __drift_last_word=${!#} __drift_parameters=("${@:2:$#-2}")
   __drift_guard_then "$1"
   __drift_catch_up
   # The number has gone on if a command is running, and reads this line with `read -e`.
-  [[ $__drift_state != running && ${__drift_number:-${number@P}} == "${number@P}" ]] || return 0
-  typed=$line
-  if [[ $- == *H* && ($line == *'!'* || $line == '^'*) ]]; then
+  [[ $__drift_state != running && ${__drift_number:-${__drift_count_code@P}} == "${__drift_count_code@P}" ]] || return 0
+  __drift_typed=$__drift_whole
+  if [[ $- == *H* && ($__drift_whole == *'!'* || $__drift_whole == '^'*) ]]; then
     # Unless an entry has just been added, `history -p` takes the last one for its own call, and drops it.
-    line=$(builtin history -s -- "$(__drift_history 1)" && builtin history -p -- "$line" 2>/dev/null) || line=$typed
+    __drift_whole=$(builtin history -s -- "$(__drift_history 1)" && builtin history -p -- "$__drift_whole" 2>/dev/null) || __drift_whole=$__drift_typed
   fi
-  if [[ -n $line ]] && { __drift_is_watched "$line" || __drift_runs_unknown "$line"; }; then
-    if __drift_is_private "$typed"; then typed=''; else typed=$line; fi
+  if [[ -n $__drift_whole ]] && { __drift_is_watched "$__drift_whole" || __drift_runs_unknown "$__drift_whole"; }; then
+    if __drift_is_private "$__drift_typed"; then __drift_typed=''; else __drift_typed=$__drift_whole; fi
     # bash 4 comes back to the prompt after the first command of several pasted lines.
-    if ((BASH_VERSINFO[0] < 5)) && [[ $READLINE_LINE == *$'\n'* ]]; then detail=in-parts; fi
-    __drift_guard_call begin "$detail" "$line" "$typed"
+    if ((BASH_VERSINFO[0] < 5)) && [[ $READLINE_LINE == *$'\n'* ]]; then __drift_detail=in-parts; fi
+    __drift_guard_call begin "$__drift_detail" "$__drift_whole" "$__drift_typed"
     __drift_redraw_prompt
     [[ -n $__drift_saving ]] || __drift_note='Drift did not answer, so that line was not saved for undo.'
-    if [[ $__drift_saving == follow ]]; then __drift_follow "$line" "$typed"; fi
+    if [[ $__drift_saving == follow ]]; then __drift_follow "$__drift_whole" "$__drift_typed"; fi
     if [[ $__drift_saving == keep ]]; then __drift_guard_then '""'; return 0; fi
   fi
   # The command may go on in another line.
@@ -204,8 +234,8 @@ __drift_guard_prompt() {
 __drift_guard_start() {
   local keymap key bound notes=$__drift_home/cache/keys/$(($$ % 32))
   for keymap in emacs vi-insert vi-command; do
-    builtin bind -m "$keymap" -x '"\e[7706~": __drift_guard accept-line "$_"'
-    builtin bind -m "$keymap" -x '"\e[7707~": __drift_guard operate-and-get-next "$_"'
+    builtin bind -m "$keymap" -x '"\e[7706~": __drift_guard accept-line "$@" "$_"'
+    builtin bind -m "$keymap" -x '"\e[7707~": __drift_guard operate-and-get-next "$@" "$_"'
     bound='"\C-j", "\C-m"'
     {
       { builtin bind -m "$keymap" -q accept-line; builtin bind -m "$keymap" -q operate-and-get-next; builtin printf '\0'; } 1<>"$notes" &&

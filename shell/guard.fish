@@ -1,9 +1,11 @@
 # Drift's guard for typed lines in fish. `drift init fish` prints it below the widget, and below what it needs:
-# __drift_within, __drift_watched (a pattern made from src/programs/watch-list.ts) and __drift_quiet.
+# __drift_within, __drift_watched (a pattern made from src/programs/watch-list.ts), __drift_quiet and
+# __drift_quiet_functions.
 
 # Whether the text has an overwriting redirect, words from the list, or a command that is not known to be quiet, also
-# behind an alias.
+# behind an alias or in a function. It takes the functions that led there too.
 function __drift_is_watched --argument-names text
+    set -l followed $__drift_quiet_functions $argv[2..]
     set -l plain $text
     for round in 1 2 3
         for name in (string match -ar '(?:^|[;|&(\n])\s*(?:(?:and|or|not|time)\s+)*\K[\w.,:-]+(?=\s|$)' -- $text)
@@ -21,6 +23,11 @@ function __drift_is_watched --argument-names text
     set plain "$(string replace -ar '\'[^\']*\'|"[^"(]*"|[<>]&|&>' _ -- $plain)"
     for start in (string match -ar '(?:^|[;|&(\n])\s*(?:(?:and|or|not|time|if|else|while|begin|end|\w+=\S*)(?:\s+|$|(?=;)))*+\K[^\s;|&()#]+(?: +[^\s;|&()]+){0,4}' -- $plain)
         set -l words (string split -n ' ' -- $start)
+        if functions -q -- $words[1]; and not contains -- $words[1] $followed; and not __drift_is_fishs_own $words[1]
+            and not string match -qr '^\|\*\|' -- $__drift_quiet
+            set -l body (functions -- $words[1] | string match -rv '^(#|function )' | string replace -a -- "command $words[1] " "$words[1] ")
+            __drift_is_watched "$(string join \n -- $body)" $argv[2..] $words[1]; and return 0
+        end
         string match -qr "\|$(string escape --style=regex -- $words[1])(?:$(string escape --style=regex -- " $words[2]" " $words[2] $words[3]" | string join '|'))?\|" -- $__drift_quiet; and continue
         test $words[1] != git; and string match -qr '^\|\*\|' -- $__drift_quiet; and continue
         set start (string replace -r '^(\S+)(?: +-[Cc] +\S+| +-\S*)*+( \S+)?.*' '$1$2' -- $start)
@@ -57,10 +64,19 @@ function __drift_guard_call --argument-names __drift_phase __drift_detail __drif
     set -lx DRIFT_DEFINITIONS ''
     set -q __drift_names[1]; and set DRIFT_DEFINITIONS "$(functions -- $__drift_names)"
     test (string length -- "$DRIFT_DEFINITIONS") -lt 30000; or set DRIFT_DEFINITIONS ''
+    set -lx DRIFT_LISTS ''
+    # Once the line has moved, these are no longer what it started with. After `cd -`, the next one goes forward.
+    if test $__drift_detail != moved
+        set -l __drift_previous $dirprev[-1]
+        test "$__fish_cd_direction" = next; and set __drift_previous $dirnext[-1]
+        set DRIFT_LISTS "$(string join \x1f -- - $__drift_previous)"\x1e"$(string join \x1f -- + $dirstack)"
+    end
     for __drift_name in (string match -ar '\$\K(?!argv)[A-Za-z]\w*' -- "$__drift_line $DRIFT_DEFINITIONS")
         if test (count $$__drift_name) = 1
             set -fx $__drift_name $$__drift_name 2>/dev/null
         else
+            set -l __drift_lists $DRIFT_LISTS\x1e"$(string join \x1f -- $__drift_name $$__drift_name)"
+            test (string length -- $__drift_lists) -lt 30000; and set DRIFT_LISTS $__drift_lists
             set -fu $__drift_name 2>/dev/null
         end
     end

@@ -17,8 +17,13 @@ export function startingShell(world: World): ShellState {
     dialect: world.shell,
     cwd: world.cwd,
     logical: logicalFolder(world),
+    previous: world.shellOptions?.previousFolder,
+    pushed: world.shellOptions?.pushedFolders?.reduceRight<ShellState['pushed']>(
+      (below, folder) => ({ folder, below }),
+      undefined,
+    ),
     variables: new Map(
-      Object.entries(world.shellOptions?.variables ?? {}).map(([name, text]) => [name, [literal(text)]]),
+      Object.entries(world.shellOptions?.variables ?? {}).map(([name, texts]) => [name, texts.map(literal)]),
     ),
     functions: new Map(),
     aliases: new Map(Object.entries(world.shellOptions?.aliases ?? {})),

@@ -15,8 +15,12 @@ export interface ShellOptions {
   /** zsh's aliases that expand anywhere in a line. */
   globalAliases: Record<string, string>;
   functions: string[];
-  /** The values of the shell's own variables that the line names. */
-  variables?: Record<string, string>;
+  /** The values of the shell's own variables that the line names. `@` is its parameters, and `~name` a named folder. */
+  variables?: Record<string, string[]>;
+  /** Where `cd -` leads. */
+  previousFolder?: string | undefined;
+  /** Where each `popd` leads. */
+  pushedFolders?: string[] | undefined;
   /** `#` starts no comment, as in zsh by default. */
   literalHash: boolean;
   /** An option such as dotglob is on. */

@@ -83,6 +83,7 @@ export const VERBS = {
   'runs-input': 'nothing',
   'runs-tasks': 'path',
   'runs-code': 'name',
+  'runs-hooks': 'nothing',
   loads: 'words',
   'loads-here': 'words',
   'uses-git-settings': 'nothing',

@@ -12,12 +12,21 @@ export const ALWAYS = '*';
 /** Marks a program whose subcommands are listed. */
 export const BY_SUBCOMMAND = '+';
 
-const RUNNING = names('unknown runs runs-shell runs-each runs-file runs-input runs-tasks runs-code may-run launches');
+const RUNNING = names(
+  'unknown runs runs-shell runs-each runs-file runs-input runs-tasks runs-code runs-hooks may-run launches',
+);
 const RUNNING_CODE = names('evaluate parallel pythonModule runInShell shell source xargs');
 const CHANGING = names('writes outputs edits alters moves deletes writes-in erases guarded');
 /** The code that changes files however it is called. Where only an option does, the entry says `guarded`. */
 const CHANGING_CODE = names(`bucketTransfer compress copy dd decompress gitClean gitTree move permissions remove rsync
   scp tee unzip wget zip`);
+
+/** The words of a script in a little language that may write a file or run a command: sed's `w`, `W` and `e`. */
+const SCRIPT_SIGNS: WatchList = {
+  sed: names(`[wW]* e [gpiI][wWe] [0-9]*[0-9$/!][wWe]* [0-9$!][wWe]* /*/[wWe]* /*/![wWe]*
+    *s/*/*/*[wWe]* s[#,:@%]*[#,:@%]*[#,:@%]*[wWe]* */[wWe] */[gpiI][wWe]`),
+  awk: names('system getline sh bash'),
+};
 
 const isScreenRule = ({ actions }: Rule): boolean => actions.some(({ verb }) => verb === 'needs-screen');
 
@@ -65,6 +74,11 @@ export function watchListOf(program: string, entry: Entry, subcommands?: readonl
   const list: WatchList = {};
   for (const flavour of entry.hasFlavours ? (['GNU', 'BSD'] as const) : (['GNU'] as const)) {
     addSigns(list, program, signsOf(entry.form(flavour), changesFiles));
+    for (const {
+      verb,
+      words: [code = ''],
+    } of entry.form(flavour).rules.flatMap(({ actions }) => actions))
+      if (verb === 'code') addSigns(list, program, SCRIPT_SIGNS[code] ?? []);
     for (const { phrases, form } of entry.subcommands) {
       for (const [firsts = [], ...rest] of phrases)
         for (const first of firsts.filter((word) => subcommands?.includes(word) ?? !word.includes('*'))) {
@@ -78,21 +92,36 @@ export function watchListOf(program: string, entry: Entry, subcommands?: readonl
 }
 
 function runsCode({ verb, words: [target = ''] }: Action, { rules }: Form): boolean {
+  if (verb === 'code') return RUNNING_CODE.includes(target);
   const isEditorOrPager = rules.some((rule) => rule.terms.length === 0 && isScreenRule(rule));
-  return !isEditorOrPager && (verb === 'code' ? RUNNING_CODE.includes(target) : RUNNING.includes(verb));
+  // `watch` holds the screen too, but all that it does is to run a command.
+  return RUNNING.includes(verb) && (!isEditorOrPager || (verb === 'runs-shell' && target === 'COMMAND'));
+}
+
+/** An option that takes a command needs no action to say that it runs it. */
+function runningSigns(form: Form): string[] {
+  const takingCommands = [...form.options.values()].filter(({ takes }) => takes === 'command');
+  return [
+    ...signsOf(form, runsCode),
+    ...takingCommands.flatMap(({ spellings }) => spellings.flatMap((spelling) => globsFor(spelling, form))),
+  ];
 }
 
 /**
  * The starts of this program's commands that run no code which Drift does not know: its name, or that and the first
- * word of a subcommand. `signs` are the options with which it does after all.
+ * word of a subcommand. `running` has the options with which they do after all.
  */
-export function quietCommandsOf(program: string, entry: Entry): { quiet: string[]; signs: string[] } {
-  const own = signsOf(entry.form('GNU'), runsCode);
-  const signs = own.includes(ALWAYS) ? [] : own;
-  if (entry.subcommands.length === 0) return { quiet: own.includes(ALWAYS) ? [] : [program], signs };
-  const runs = new Map<string, boolean>();
+export function quietCommandsOf(program: string, entry: Entry): { quiet: string[]; running: WatchList } {
+  const signs: WatchList = {};
+  const starts = new Set<string>();
+  const add = (start: string, form: Form): void => {
+    starts.add(start);
+    addSigns(signs, start, runningSigns(form));
+  };
+  if (entry.subcommands.length === 0) add(program, entry.form('GNU'));
   for (const { phrases, form } of entry.subcommands)
-    for (const word of phrases.flatMap(([firsts = []]) => firsts))
-      runs.set(word, runs.get(word) || signsOf(form('GNU'), runsCode).includes(ALWAYS));
-  return { quiet: [...runs].flatMap(([word, doesRun]) => (doesRun ? [] : `${program} ${word}`)), signs: [] };
+    for (const word of phrases.flatMap(([firsts = []]) => firsts)) add(`${program} ${word}`, form('GNU'));
+  const running = Object.fromEntries(Object.entries(signs).filter(([, some]) => !some.includes(ALWAYS)));
+  if (Object.keys(running).some((start) => start !== program)) addSigns(running, program, [BY_SUBCOMMAND]);
+  return { quiet: [...starts].filter((start) => !signs[start]?.includes(ALWAYS)), running };
 }

@@ -2,7 +2,7 @@
 
 import { builtInNames } from './built-in.ts';
 import { entryFor, type Invocation } from './facts.ts';
-import { ALWAYS, addSigns, quietCommandsOf, type WatchList, watchListOf } from './watch-list.ts';
+import { ALWAYS, quietCommandsOf, type WatchList, watchListOf } from './watch-list.ts';
 
 export interface Watched {
   list: WatchList;
@@ -18,10 +18,10 @@ export function watchedAmong(programs: readonly string[] = builtInNames().flat()
   for (const program of programs) {
     const entry = entryFor(program);
     if (!entry) continue;
-    const { quiet, signs } = quietCommandsOf(program, entry);
+    const { quiet, running } = quietCommandsOf(program, entry);
     Object.assign(watched.list, watchListOf(program, entry));
     watched.quiet.push(...quiet);
-    addSigns(watched.running, program, signs);
+    Object.assign(watched.running, running);
   }
   return watched;
 }

@@ -38,3 +38,29 @@ needs('tmux')('old bash says that the guard is not available', async () => {
   const { terminal } = await openGuarded('bash', 'bash', { env: { DRIFT_OLD_BASH: '1' } });
   expect(terminal.screen).toContain('not available in bash before 4.4');
 });
+
+describe.each(['zsh', 'bash', 'fish'])('%s', (shell) => {
+  needs('tmux', shell)('tells Drift of its lists and folders, and of each line that may run code', async () => {
+    const isFish = shell === 'fish';
+    const start = 'cd ~/previous; cd ~/work';
+    const before = isFish
+      ? `function sync; ./x; end; function ls; command ls $argv; end; set name ~/a ~/b; ${start}`
+      : `sync() { ./x; }; ls() { command ls "$@"; }; name=(~/a ~/b); ${start}`;
+    const setup = 'mkdir ~/previous; touch ~/a ~/b ~/previous/d';
+    const { home, run } = await openGuarded(shell, shell, { before, setup });
+    const line = `rm ${isFish ? '$name' : `"\${name[@]}"`}; cd -; rm d`;
+    expect(await run(`${line}; cd ~/work`)).toMatch(/3 files deleted: drift undo$/);
+
+    home.sh(`printf '#!/bin/sh\\necho "$DRIFT_LINE" >> ~/started\\n' > ~/.drift/bin/drift`);
+    const running = [
+      'find . -name x -exec ./x {} +',
+      "sed -n 'w x' ../none",
+      'git commit -m x',
+      'sync',
+      ...(isFish ? [] : ['case ls in (ls) ./x ;; esac', 'A=$(true) ./x']),
+    ];
+    for (const typed of ['ls', "sed 's/hello/world/' ../none", ...running]) await run(typed);
+    // zsh breaks `case` into lines.
+    expect(home.read('../started').trim().replace(/\s+/g, ' ')).toBe(running.join(' '));
+  });
+});

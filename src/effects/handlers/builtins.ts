@@ -5,7 +5,7 @@ import type { Call } from '../calls/call.ts';
 import { assign, hidesSubscriptCode } from '../shell/assign.ts';
 import { followable } from '../shell/state.ts';
 import { RECORD_END } from '../shell/streams.ts';
-import { after, concat, isExact, joinValues, literal, unknown, type Value } from '../shell/value.ts';
+import { after, concat, isExact, joinValues, literal, taintOf, unknown, type Value } from '../shell/value.ts';
 
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', '\\': '\\', '0': RECORD_END };
 
@@ -17,13 +17,25 @@ function unescaped(value: Value): Value {
     : value;
 }
 
+/** Where zsh's `cd OLD NEW` leads. */
+function replacedIn(folder: string | undefined, old: Value, replacement: Value): Value {
+  return folder?.includes(old.text) && isExact(old) && isExact(replacement)
+    ? literal(folder.replace(old.text, () => replacement.text))
+    : unknown('a folder');
+}
+
 /** The entry says `home` if that is where it goes with no operand, `pushes` for pushd, and `back` for popd. */
 export function changeFolder(call: Call, given: Given, [how]: string[]): void {
   const { shell, collector } = call;
   const from = shell.logical ?? shell.cwd;
   const remembered = (folder: string | undefined): Value => (folder ? literal(folder) : unknown('a folder'));
-  const [operand = how === 'home' ? call.inHome('') : unknown('a folder')] = given.operands;
-  const turnsStack = how !== 'home' && (how === 'back' ? call.args.length > 0 : /^[+-]\d/.test(operand.text));
+  const isZsh = shell.dialect === 'zsh';
+  const [first = how === 'home' ? call.inHome('') : unknown('a folder'), second] = given.operands;
+  const operand = isZsh && second ? replacedIn(shell.cwdDoubtful ? undefined : from, first, second) : first;
+  const turnsStack =
+    how === 'back'
+      ? call.args.length > 0
+      : (how !== 'home' || isZsh) && call.words.some((word) => /^[+-]\d+$/.test(word));
   const target = turnsStack
     ? unknown('a folder')
     : how === 'back'
@@ -43,7 +55,8 @@ export function changeFolder(call: Call, given: Given, [how]: string[]): void {
   shell.previous = shell.cwdDoubtful ? undefined : from;
   if (how === 'pushes') shell.pushed = { folder: shell.previous, below: shell.pushed };
   if (how === 'back') shell.pushed = shell.pushed?.below;
-  if (turnsStack) shell.pushed = undefined;
+  // With AUTO_PUSHD, zsh's `cd` pushes too.
+  if (turnsStack || (how === 'home' && isZsh && collector.world.shellOptions)) shell.pushed = undefined;
   if (mayFail) shell.cwdDoubtful = true;
   else shell.cwdDoubtful = target.open || (shell.cwdDoubtful && !target.text.startsWith('/'));
   shell.cwd = path;
@@ -123,7 +136,12 @@ export function shift(call: Call): void {
 }
 
 export function set(call: Call, given: Given): void {
-  if (given.operands.length > 0) call.shell.variables.set('@', given.operands);
+  const [name, ...values] = call.args.filter(({ text }) => !text.startsWith('-'));
+  if (call.shell.dialect === 'fish' && name) {
+    // A list multiplies the word that it stands in, and an option or an index may keep a part of the old value.
+    const isPlain = call.args.length === 2 && values.length === 1 && /^\w+$/.test(name.text) && values.every(isExact);
+    assign(call, name.text.replace(/\[.*/s, ''), isPlain ? values : [unknown(`$${name.shown}`, taintOf(values))]);
+  } else if (given.operands.length > 0) call.shell.variables.set('@', given.operands);
 }
 
 export function expandsUnusually(call: Call): void {

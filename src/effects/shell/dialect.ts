@@ -10,6 +10,21 @@ export const QUOTED = String.raw`\\.|'[^']*'|"(?:\\.|[^"\\])*"`;
 const FISH_READS =
   /^(Script|Statement|AndOr|Pipeline|Command|Word|Literal|SingleQuoted|DoubleQuoted|SimpleExpansion|Glob|Redirect|FileDescriptor|Assignment)$/;
 
+/** What bash takes for a variable and more text, or for text alone: `$f:h`, `$f[1]`, `$~f`, `$#f`, `~[name]`, `$$f`. */
+const OWN_EXPANSIONS = {
+  zsh: /\$(\w+|[@*])(\[|:[gfw]*[aAcehlPqQrsStux&FW])|\$\{?[~=^+]+[\w{@*]|\$#[A-Za-z_]|^~\[/,
+  fish: /\$\w+\[|\$\$\w/,
+};
+
+/** Whether the shell expands the word by a rule that bash does not have. */
+export function hasOwnExpansion({ text }: Word, shell: World['shell']): boolean {
+  if (shell === 'bash') return false;
+  const active = text.replace(new RegExp(QUOTED, 'gs'), (quoted) =>
+    quoted.startsWith('"') ? quoted.replace(/\\./gs, ' ') : ' ',
+  );
+  return OWN_EXPANSIONS[shell].test(active);
+}
+
 /** The line as bash would have to be given it to do what the user's shell will do. */
 export function asShellReads(line: string, { shellOptions }: World): string {
   if (!shellOptions) return line;
@@ -42,6 +57,7 @@ function needsBash(node: SyntaxNode, shell: World['shell']): boolean {
     // fish has no bare assignment.
     return shell === 'zsh' ? does(call, 'not-in-zsh') : call.program === '' || does(call, 'not-in-fish');
   }
+  if (node.type === 'Word' && hasOwnExpansion(node, shell)) return true;
   if (shell === 'zsh') {
     if (node.type === 'ParameterExpansion')
       return node.prefix === '!' || node.index !== undefined || /Case|Transform/.test(node.operation?.type ?? '');

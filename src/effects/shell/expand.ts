@@ -7,13 +7,16 @@ import { fromBytes } from '../../core/file-names.ts';
 import { isWithin } from '../../core/paths.ts';
 import { nativeFlavour } from '../../programs/arguments.ts';
 import { type EffectCollector, LimitReached } from '../collector.ts';
+import { isDirectory } from '../files/locate.ts';
 import { expandFirstBrace, isOpenRange } from './braces.ts';
+import { hasOwnExpansion } from './dialect.ts';
 import { escapeGlob, expandGlob, hasWildcard, mayMatch, possibleMatches, splitGlob } from './glob.ts';
 import { lookUp, parameter, variable } from './parameter.ts';
 import type { ShellState } from './state.ts';
 import { textOf } from './streams.ts';
 import { DEEPEST_NESTING, LONGEST_COMMAND } from './syntax.ts';
 import {
+  after,
   concat,
   isExact,
   isKnown,
@@ -21,6 +24,7 @@ import {
   literal,
   type Stream,
   someName,
+  taintOf,
   UNKNOWN_IN_CODE,
   unknown,
   type Value,
@@ -132,6 +136,13 @@ export class Expander {
     ];
     const pieces = parts.flatMap((part) => this.part(part, false, splits));
     const [first] = parts;
+    if (hasOwnExpansion(word, this.shell.dialect)) {
+      this.collector.unknown(`Drift does not follow what ${this.shell.dialect} makes of ${word.text}.`);
+      return [{ ...unknown(word.text, taintOf(pieces)), splits }];
+    }
+    // `=name` is the path of that program.
+    if (this.shell.dialect === 'zsh' && /^=[\w$'"]/.test(word.text) && pieces[0])
+      return [unknown('='), literal('/'), after(pieces[0], 1), ...pieces.slice(1)];
     if (this.shell.dialect === 'zsh' && /^(\S*\/)?\^|^\*\S*~/.test(word.text) && !/['"]/.test(word.text)) {
       this.collector.unknown(`What ${word.text} matches depends on zsh's options.`);
     }
@@ -151,11 +162,16 @@ export class Expander {
   private homeOf(user: string): Value {
     const { home, env } = this.collector.world;
     if (user === '' || user === '+') return concat(variable(user ? 'PWD' : 'HOME', '~', this));
+    const { dialect, previous, variables } = this.shell;
+    if (user === '-' && previous) return literal(previous);
+    const [named] = variables.get(`~${user}`) ?? [];
+    if (named) return named;
     if (user === env.USER) return literal(home);
     // Most likely, but only the user database knows.
-    return user === '-'
-      ? unknown('~-')
-      : { ...literal(user === 'root' ? '/root' : `${dirname(home)}/${user}`), open: true };
+    const likely = user === 'root' ? '/root' : `${dirname(home)}/${user}`;
+    // A number is a place in the stack of folders, and zsh lets any folder have a name.
+    const isNoUser = /^[+-]?\d*$/.test(user) || (dialect === 'zsh' && user !== 'root' && !isDirectory(likely));
+    return isNoUser ? unknown(`~${user}`) : { ...literal(likely), open: true };
   }
 
   private part(part: WordPart, quoted: boolean, splits: boolean): Value[] {

@@ -30,14 +30,42 @@ export interface ShellReport {
   definitions: string;
   /** zsh takes `^`, `#` and `~` as parts of a glob. */
   extendedGlobs: boolean;
+  /** For the guard: the words of the line that are commands of the shell's own. */
+  builtins: string[];
 }
 
 /** The shell exports the variables that the line names, for Drift alone. `$_` it gives apart. */
-export function variablesIn(text: string): Record<string, string> {
+function variablesIn(text: string): [string, string[]][] {
   const env: NodeJS.ProcessEnv = { ...process.env, _: take('DRIFT_LAST_WORD') };
   const named = [...text.matchAll(/\$\{?([A-Za-z_]\w*)/g)].map(([, name = '']) => name);
-  const told = named.filter((name) => env[name] && !isSecretVariable(name) && !/^(HOME|PWD|RANDOM)$/.test(name));
-  return Object.fromEntries(told.map((name) => [name, env[name] ?? '']));
+  const told = named.filter((name) => env[name] && !/^(HOME|PWD|RANDOM)$/.test(name));
+  return told.map((name) => [name, [env[name] ?? '']]);
+}
+
+/** Whether each use of the list stands alone for all its items. The shells differ on every other use. */
+function isUsedWhole(name: string, text: string, shell: string): boolean {
+  const whole = String.raw`(?<=[\s(])(("?)\$\{${name}\[@\]\}\2${shell === 'bash' ? '' : `|\\$${name}`})(?=[\s;|&)]|$)`;
+  return !new RegExp(String.raw`\$\{?${name}\b`).test(text.replace(new RegExp(whole, 'g'), ''));
+}
+
+/** For the guard. DRIFT_LISTS has a record for each list: its name, and then its items. */
+export function takeShellValues(
+  { line, definitions }: ShellReport,
+  shell: string,
+): Pick<ShellOptions, 'variables' | 'previousFolder' | 'pushedFolders'> {
+  const text = `${line} ${definitions}`;
+  const records = take('DRIFT_LISTS').split('\x1e');
+  const all = new Map(records.map((record) => record.split('\x1f')).map(([name = '', ...items]) => [name, items]));
+  // `hash -d` gives a folder's name a new meaning.
+  const isCurrent = (name: string): boolean => name === '@' || (/^~\w/.test(name) && !/\bhash\b/.test(text));
+  const lists = [...all].filter(
+    ([name, items]) => items.some(Boolean) && (/^\w+$/.test(name) ? isUsedWhole(name, text, shell) : isCurrent(name)),
+  );
+  return {
+    variables: Object.fromEntries([...variablesIn(text), ...lists].filter(([name]) => !isSecretVariable(name))),
+    previousFolder: all.get('-')?.find((folder) => folder.startsWith('/')),
+    pushedFolders: all.get('+'),
+  };
 }
 
 export function takeShellReport(shell: string): ShellReport {
@@ -48,6 +76,7 @@ export function takeShellReport(shell: string): ShellReport {
     typed: take('DRIFT_TYPED'),
     definitions: shell === 'fish' ? fishFunctionsAsBash(take('DRIFT_DEFINITIONS')) : take('DRIFT_DEFINITIONS'),
     extendedGlobs: traits.includes('extended-globs'),
+    builtins: take('DRIFT_BUILTINS').split(' '),
     cursor: cursor === undefined ? undefined : Number(cursor),
     shellOptions: {
       ...readAliases(take('DRIFT_ALIASES')),

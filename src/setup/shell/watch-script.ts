@@ -16,10 +16,12 @@ import { findProgram } from '../../runner/probe.ts';
 
 const isPlainWord = (word: string): boolean => /^\w[\w.+-]*$/.test(word);
 
-/** The shells' own words, and what only changes the folder. */
-const QUIET_WORDS = names(
-  'cd pushd popd dirs z zi j drift for case in select function switch return break continue exit [ [[ :',
-);
+/** These are quiet also as functions, which is what tools such as zoxide and virtualenv make them. */
+const QUIET_FUNCTIONS = names('cd pushd popd dirs z zi j drift deactivate');
+const QUIET_WORDS = [
+  ...QUIET_FUNCTIONS,
+  ...names('for case in select function switch return break continue exit [ [[ :'),
+];
 
 function watchedUnder({ rules, guard_unknown: guardsUnknown }: Settings): Pick<Watched, 'list' | 'quiet'> {
   const builtIn: Watched = JSON.parse(readFileSync(join(__dirname, 'watched.json'), 'utf8'));
@@ -63,12 +65,14 @@ export function guardSettings(shell: ShellName, app: string, settings: Settings)
   if (shell === 'fish')
     return `set -g __drift_within ${within}
 set -g __drift_quiet ${onlyQuiet}
+set -g __drift_quiet_functions ${QUIET_FUNCTIONS.join(' ')}
 set -g __drift_watched '${asPattern(list).replaceAll('\\', '\\\\')}'`;
   const pairs = Object.entries(list).map(([key, signs]) =>
     shell === 'zsh' ? commandLine([key, signs.join(' ')]) : `[${quote(key)}]=${quote(signs.join(' '))}`,
   );
   return `__drift_within=(${within})
 __drift_quiet=${onlyQuiet}
+__drift_quiet_functions=' ${QUIET_FUNCTIONS.join(' ')} '
 ${shell === 'zsh' ? 'typeset' : 'builtin declare'} -gA __drift_watched
 __drift_watched=(${pairs.join(' ')})`;
 }

@@ -7,7 +7,7 @@ import { forGuarding } from '../../../workflow/guard-settings.ts';
 import { unattended } from '../../../workflow/unattended.ts';
 import { oneLine } from '../../terminal/text.ts';
 import { ANSWER_DESCRIPTOR, SEPARATOR } from '../../widget/protocol.ts';
-import { takeShellReport, variablesIn } from '../../widget/shell-report.ts';
+import { takeShellReport, takeShellValues } from '../../widget/shell-report.ts';
 import { GuardFront } from '../../widget/typed/front.ts';
 import { begin, finish } from '../../widget/typed/phases.ts';
 import type { VerbHandler } from '../verb-table.ts';
@@ -24,7 +24,7 @@ export const typed: VerbHandler = async ([phase, shell = '', pid, detail = '']) 
   };
   let action = 'run';
   try {
-    const shellOptions = { ...report.shellOptions, variables: variablesIn(`${report.line} ${report.definitions}`) };
+    const shellOptions = { ...report.shellOptions, ...takeShellValues(report, shell) };
     const world = { ...currentWorld(shell as ShellName), shellOptions };
     const quiet = unattended({ settings: forGuarding(loadSettings()), world }, (text) => notes.push(text));
     const session = { ...quiet, front: screen.around(quiet.front) };

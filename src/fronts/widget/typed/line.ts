@@ -8,7 +8,7 @@ import { QUOTED } from '../../../effects/shell/dialect.ts';
 import { fishAsBash } from '../../../effects/shell/fish.ts';
 import { syntaxFault } from '../../../effects/shell/syntax.ts';
 import type { World } from '../../../effects/world.ts';
-import { hasTrait, type Invocation, isKnownProgram, SHELL, terminalNeedOf } from '../../../programs/facts.ts';
+import { does, hasTrait, type Invocation, isKnownProgram, SHELL, terminalNeedOf } from '../../../programs/facts.ts';
 import { isServer } from '../../../programs/servers.ts';
 import { isWatched } from '../../../programs/watched.ts';
 import { findProgram } from '../../../runner/probe.ts';
@@ -53,6 +53,21 @@ function isNoCommand(program: string, { scripts }: Effects, world: World): boole
   );
 }
 
+/** Only at the start of a line is that sure: what comes before a name may set PATH, or make the program. */
+function isSlip(program: string, effects: Effects, { builtins }: ShellReport, world: World): boolean {
+  return (
+    effects.programs[0]?.program === program &&
+    !builtins.includes(program) &&
+    !effects.exposes.some(({ kind }) => kind === 'shell-state') &&
+    !effects.opaque.some(({ runsProjectCode }) => runsProjectCode) &&
+    isNoCommand(program, effects, world)
+  );
+}
+
+/** The shell does not show the guard the line that these run again. */
+const repeatsHistory = ({ program, args }: Invocation, { builtins }: ShellReport): boolean =>
+  /^(fc|r)$/.test(program) && builtins.includes(program) && !args.some((arg) => /^-\w*[lARWpP]/.test(arg));
+
 /** A function, or a folder's bare name, can take the rest of the line to another folder. */
 function mayChangeFolder(effects: Effects, world: World): boolean {
   return effects.programs
@@ -65,28 +80,38 @@ const staysLong = (call: Invocation): boolean =>
   isAgentName(call.program) || isServer(call) || terminalNeedOf(call, false) === 'screen';
 
 /** Whether it runs a script, a build, a function or another program whose effects Drift cannot know. */
-function runsUnknownCode(effects: Effects, world: World): boolean {
+function runsUnknownCode(effects: Effects, report: ShellReport, world: World): boolean {
   const { programs, opaque } = effects;
   const exempt = new Set(
     programs.filter((call) => staysLong(call) || call.program === 'drift').map(({ program }) => program),
   );
   for (const call of programs) if (!staysLong(call) && call.program !== 'drift') exempt.delete(call.program);
+  // A commit that opens an editor still runs its hooks.
+  if (programs.some((call) => does(call, 'runs-hooks')) && opaque.some(({ runsProjectCode }) => runsProjectCode))
+    return true;
   const unknown = [...opaque, ...programs.filter(({ program }) => isFunction(program, world))].map(
     ({ program }) => program,
   );
   if (unknown.length === 0) return !effects.complete && exempt.size === 0;
-  return unknown.some((program) => !exempt.has(program) && !isNoCommand(program, effects, world));
+  return unknown.some((program) => !exempt.has(program) && !isSlip(program, effects, report, world));
 }
 
-function worthTelling({ verdict, effects, origin }: Proposal, watched: ReadonlySet<string>): Omit<Tells, 'unseen'> {
+function worthTelling(
+  { verdict, effects, origin }: Proposal,
+  watched: ReadonlySet<string>,
+  world: World,
+): Omit<Tells, 'unseen'> {
   const losing = effects.files.filter(
     ({ lossless, program }) => !lossless && watched.has(program) && !hasTrait(program, 'recoverable'),
   );
-  const does = (...actions: FileAction[]): boolean => losing.some(({ action }) => actions.includes(action));
+  const has = (...actions: FileAction[]): boolean => losing.some(({ action }) => actions.includes(action));
   const mayDoAnything = verdict.risk === 'high' || origin?.isUnread === true;
+  const runsUnknown =
+    effects.opaque.some(({ program, runsProjectCode }) => runsProjectCode || !hasTrait(program, 'recoverable')) ||
+    effects.programs.some(({ program }) => isFunction(program, world));
   return {
-    deleted: mayDoAnything || does('delete') || effects.opaque.some(({ program }) => !hasTrait(program, 'recoverable')),
-    overwritten: mayDoAnything || does('write', 'edit'),
+    deleted: mayDoAnything || has('delete') || runsUnknown,
+    overwritten: mayDoAnything || has('write', 'edit'),
   };
 }
 
@@ -101,9 +126,12 @@ export function readTypedLine(report: ShellReport, session: Session): TypedLine 
   const changes = effects.files.filter((file) => isChange(file) && !file.elsewhere);
   const calls = [...effects.programs, ...effects.supposedPrograms];
   const watched = new Set(calls.filter(isWatched).map(({ program }) => program));
-  if (changes.some(({ program, action }) => program === SHELL && action === 'write')) watched.add(SHELL);
-  const isUnread = isForeign(line, report, world);
-  const guardsUnknown = settings.guard_unknown && runsUnknownCode(effects, world);
+  // No option tells of a redirect, or of what a script such as sed's writes.
+  for (const { program, action } of changes)
+    if (action === 'write' && (program === SHELL || hasTrait(program, 'interpreter'))) watched.add(program);
+  const repeats = calls.some((call) => repeatsHistory(call, report));
+  const isUnread = repeats || isForeign(line, report, world);
+  const guardsUnknown = settings.guard_unknown && runsUnknownCode(effects, report, world);
   if (watched.size === 0 && !isUnread && !guardsUnknown && verdict.risk !== 'blocked') return undefined;
 
   const own = changes.filter((file) => watched.has(file.program));
@@ -121,6 +149,6 @@ export function readTypedLine(report: ShellReport, session: Session): TypedLine 
     origin: { by: 'shell', folders, isUnread, isFolderUnsure, omits: shreds, definitions: report.definitions },
     recordedAs: report.typed.trim() || WITHHELD,
   };
-  const unseen = mayGuess && own.length > 0 && (isUnread || own.some(({ path }) => path === undefined));
-  return { proposal, tells: { ...worthTelling(proposal, watched), unseen }, mayMove };
+  const unseen = mayGuess && (repeats || own.some(({ path }) => isUnread || path === undefined));
+  return { proposal, tells: { ...worthTelling(proposal, watched, world), unseen }, mayMove };
 }
