@@ -144,9 +144,11 @@ class Planner {
     const writers = writersOf(inUse.map(({ from }) => from));
     const databases = this.checkDatabases(steps);
     const leaving = new Set(steps.filter(({ wanted }) => !isFolder(wanted)).map(({ from }) => from));
+    // What an undo that was cut short has done already only looks like another run's work.
+    const isNewUndo = options.direction === 'undo' && !isRestoring(snapshot);
     return steps.flatMap((step) => {
       const { change, current, wanted, renames, from } = step;
-      if (options.direction === 'undo') change.superseded = undefined;
+      if (isNewUndo) change.superseded = undefined;
       if (this.dropped.has(change)) return [];
       const isHalfDone = isRestoring(snapshot) && isFolder(current);
       if (isFolderTime(change) && !renames) {
@@ -178,7 +180,7 @@ class Planner {
         if (objection && this.object([change], current ? from : step.path, objection)) return [];
         return [...this.finderFilesIn(step, steps), ...this.makeRoom(withUntouchedTime(step, snapshot), relocation)];
       }
-      if (options.direction === 'undo') change.superseded = this.overlap.isShared || undefined;
+      if (isNewUndo) change.superseded = this.overlap.isShared || undefined;
       this.plan.settled.push(change);
       return [];
     });

@@ -126,6 +126,12 @@ export class FileOperations {
     return this.byPath.at(path);
   }
 
+  /** A link leads to this place, so whatever the command does through links may happen there. */
+  addLinkTarget(path: string): void {
+    for (const effect of this.effects.files.filter((file) => file.throughLinks || file.glob?.includes('**')))
+      if (isChange(effect)) this.byPath.add(path, true, { ...NONE, [operationOf(effect)]: 1 });
+  }
+
   /** Whether a further hard link to a file could change what the command does. */
   get noticesLinks(): boolean {
     const { programs, supposedPrograms, scripts, complete } = this.effects;

@@ -203,6 +203,7 @@ export function surveyScope(
     const beyond = rootsBeyondLinks(wanted, found, world);
     if (beyond.length > 0 && hop < MOST_HOPS) {
       wanted.push(...beyond);
+      for (const { path, around } of beyond) if (!around) operations.addLinkTarget(path);
       continue;
     }
     found.gaps.push(...beyond.filter(({ around }) => !around).map(({ path }) => ({ path, why: 'too-many' as const })));
