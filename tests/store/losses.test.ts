@@ -28,6 +28,16 @@ describe('the scope', () => {
     expect([(await undo(home)).code, treeState(home.path)]).toEqual([0, before]);
   });
 
+  test.each([
+    ["a script's own folder", `echo 'cd "$(dirname "$0")"; eval "r""m k"' > ../o/clean.sh`, 'sh ../o/clean.sh'],
+    ['a folder that the project links to', 'ln -s ../o data', undefined],
+    ['a path above the project in a recipe', "printf 'clean:\\n\\trm ../o/k\\n' > Makefile", 'make clean'],
+  ])('%s is saved', async (_, setup, command) => {
+    const home = plainHome(`mkdir ../o; echo kept > ../o/k; ${setup}`);
+    await new Agent(home).run(command ?? unseen(home, ''), { really: 'rm ../o/k' });
+    expect([(await undo(home)).code, home.read('../o/k')]).toEqual([0, 'kept\n']);
+  });
+
   test('a class, -execdir and a loop in another folder lose nothing', async () => {
     const home = plainHome(
       'echo e > été.txt; echo c > src/lib/c; echo a > src/a; mkdir ~/in; touch ~/in/s1.jpg; echo 2 > ~/in/s2.jpg',
@@ -89,7 +99,53 @@ describe('the scope', () => {
   });
 });
 
+describe('the work of others', () => {
+  test('a call that waits for approval takes no change away from the run that made it', async () => {
+    const home = plainHome();
+    await new Agent(home).announce('echo agent > a.txt');
+    home.sh('echo mine > a.txt');
+    await home.run(unseen(home, 'rm a.txt b.txt'));
+    expect(said(await undo(home))).toMatch(/a\.txt: the run \w+ may have changed it/);
+    await undo(home, '--force');
+    expect([home.read('a.txt'), home.read('b.txt')]).toEqual(['mine\n', 'two\n']);
+  });
+
+  test('undo says how old the copies of a call are, if it has waited', async () => {
+    const home = plainHome();
+    const agent = new Agent(home);
+    for (const [duration_ms, hasWaited] of [
+      [0, true],
+      [60_000, false],
+    ]) {
+      const call = { tool_name: 'Bash', tool_use_id: `${duration_ms}`, tool_input: { command: 'rm a.txt' } };
+      await agent.send('PreToolUse', call);
+      const approved = performance.now() + (hasWaited ? 2000 : 0);
+      await until(() => performance.now() > approved);
+      home.sh('rm a.txt');
+      await agent.send('PostToolUse', { ...call, duration_ms });
+      expect(/made up to \d+ seconds before the command ran/.test(said(await undo(home)))).toBe(hasWaited);
+    }
+  });
+
+  needs('/proc/self')('a file that a script moved in from an unsaved place is not removed', async () => {
+    const home = plainHome('mkdir ~/Downloads; echo only > ~/Downloads/c.csv');
+    await new Agent(home).run(unseen(home, 'mv ~/Downloads/c.csv .; touch made'));
+    expect(said(await undo(home))).toContain('c.csv: the command moved it here');
+    expect(home.list()).toEqual(['a.txt', 'b.txt', 'c.csv', 'src']);
+  });
+});
+
 describe('files that are open', () => {
+  test('a large file that is written to after its deletion comes back as it was', async () => {
+    const home = plainHome('head -c 400000 /dev/urandom > big');
+    const [before, file] = [readFileSync(`${home.work}/big`), openSync(`${home.work}/big`, 'r+')];
+    await home.run('rm big');
+    writeFileSync(file, 'late');
+    closeSync(file);
+    await undo(home);
+    expect(readFileSync(`${home.work}/big`).equals(before)).toBe(true);
+  });
+
   needs('sqlite3')('a table that is dropped through a write-ahead log comes back', async () => {
     const home = plainHome('sqlite3 a.db "pragma journal_mode=wal; create table t(x); insert into t values(1)"');
     const other = spawn('sqlite3', ['a.db'], { cwd: home.work });
@@ -242,6 +298,32 @@ describe('the store', () => {
       expect(readFileSync(`${home.work}/photo`).equals(photo)).toBe(true);
     },
   );
+
+  needs('git')('work that a repeated command discards is no build output, and does not go in silence', async () => {
+    const home = plainHome(`${REPO}; mkdir Pods; ${random('Pods/talk.wav', 700_000)}; ${random('filler', 1_900_000)}`);
+    const agent = new Agent(home);
+    for (const turn of '12') {
+      home.sh(`${random('a.txt', 700_000)}; git add a.txt`);
+      await Object.assign(agent, { turn }).run('git reset -q --hard');
+    }
+    await Object.assign(agent, { turn: '3' }).run('rm Pods/talk.wav');
+    home.configure({ store_max_mb: 2 });
+    const { end } = await Object.assign(agent, { turn: '4' }).announce('rm filler');
+    home.sh('rm filler');
+    expect((await end()).systemMessage).toMatch(/`rm Pods\/talk.wav`.*`git reset.* and 1 more can no longer be undone/);
+  });
+
+  test('what a forced undo overwrote outlasts the cap, also in a moved file', async () => {
+    const home = plainHome(random('filler', 1_900_000));
+    await home.run('mv a.txt moved');
+    home.sh('head -c 700000 /dev/urandom >> moved');
+    const [{ id }] = await home.history();
+    await undo(home, '--force');
+    home.configure({ store_max_mb: 2 });
+    await home.run('rm filler');
+    await home.drift(['redo', '--yes', id]);
+    expect(statOf(home, 'moved').size).toBe(700_004);
+  });
 
   test('one wrong reading of the clock expires nothing, and a deletion that does expire is named', async () => {
     const home = plainHome();
