@@ -5,30 +5,19 @@ import { clipped, count, listed } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
 import { type Difference, differencesOf, withBackupsAsEdits } from '../preview/differences.ts';
 import { isInGit } from '../preview/preview.ts';
+import { netChanges } from '../store/changes/net.ts';
 import { loadSnapshot } from '../store/runs/load.ts';
-import { type Change, isQuiet, type Snapshot } from '../store/runs/record.ts';
-import { sameContent } from '../store/snapshot/file-state.ts';
+import type { Snapshot } from '../store/runs/record.ts';
 import type { Remark } from './events.ts';
 import type { Turn } from './turn.ts';
 
-function differs({ before, after }: Change): boolean {
-  return before && after ? !sameContent(before, after) || before.mode !== after.mode : Boolean(before ?? after);
-}
-
-/** How the files differ after all of these runs. One that was made and removed again is left out. */
-export function netChanges(runs: readonly Snapshot[]): Difference[] {
-  const moves: Change[] = [];
-  const inPlace = new Map<string, Change>();
-  for (const change of runs.flatMap(({ files }) => withBackupsAsEdits(files.filter((one) => !isQuiet(one))))) {
-    const { before } = inPlace.get(change.original) ?? change;
-    if (change.to) moves.push(change);
-    else inPlace.set(change.original, { ...change, before });
-  }
-  return differencesOf([...[...inPlace.values()].filter(differs), ...moves]);
+/** How the files differ after all of these runs. */
+export function netDifferences(runs: readonly Snapshot[]): Difference[] {
+  return differencesOf(withBackupsAsEdits(netChanges(runs.map(({ files }) => files))));
 }
 
 export function changeSummaryOf({ runs, unseen, hasUsedTools }: Turn, world: World): Remark {
-  const all = netChanges(runs.flatMap((id) => loadSnapshot(id) ?? []));
+  const all = netDifferences(runs.flatMap((id) => loadSnapshot(id) ?? []));
   const own = all.filter((item) => !isInGit(item));
   const parts = ['changed', 'created', 'moved', 'deleted'].flatMap((status) => {
     const items = own.filter((item) => item.status === status);

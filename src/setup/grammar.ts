@@ -13,5 +13,7 @@ export interface Grammar {
   flags: Flag[];
   /** Words to complete after the verb. */
   words?: string[];
+  /** A command that prints more of those, one to a line. They are offered beside the files. */
+  namesFrom?: string;
   hidden?: boolean;
 }

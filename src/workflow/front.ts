@@ -28,6 +28,7 @@ export interface Origin {
   folders: string[];
   /** It may start in any folder of those. */
   isFolderUnsure?: boolean;
+  prompt?: string | undefined;
   /** Where its line was typed, if that has gone to another folder since. */
   startedIn?: string | undefined;
   /** The shell's functions that it may call, as bash would write them. */

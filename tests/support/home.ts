@@ -52,12 +52,15 @@ export class Home {
   /** Root passes every permission check, so as root this switches to `nobody`, with a copy of Drift that it can read. */
   asOrdinaryUser() {
     if (process.getuid() !== 0) return this;
-    execFileSync('cp', ['-R', dirname(DRIFT), `${this.path}.dist`]);
+    // Links cost nothing, but cannot leave their volume.
+    execFileSync('sh', ['-c', 'cp -Rl "$1" "$2" || cp -Rf "$1/." "$2"', 'sh', dirname(DRIFT), `${this.path}.dist`], {
+      stdio: 'ignore',
+    });
     if (this.node.startsWith('/root/')) {
       this.node = `${this.path}.dist/node`;
       copyFileSync(process.execPath, this.node);
     }
-    execFileSync('chown', ['-R', '65534:65534', this.path, `${this.path}.dist`]);
+    execFileSync('chown', ['-R', '65534:65534', this.path]);
     this.entry = `${this.path}.dist/drift.cjs`;
     this.user = { uid: 65534, gid: 65534 };
     this.env.PATH = `${dirname(this.node)}:/usr/local/bin:/usr/bin:/bin`;

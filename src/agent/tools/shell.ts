@@ -14,7 +14,7 @@ import type { Snapshot } from '../../store/runs/record.ts';
 import type { Proposal } from '../../workflow/front.ts';
 import { assess } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run/execute.ts';
-import { netChanges } from '../turn-changes.ts';
+import { netDifferences } from '../turn-changes.ts';
 import { defineTool, described, type Tool } from './tool.ts';
 
 const TIMEOUT_SECONDS = 120;
@@ -31,7 +31,7 @@ function terminalNeed({ plan, effects }: Proposal): 'screen' | 'keyboard' | unde
 
 /** A command can succeed and do nothing, as a `sed -i` whose pattern is not there. A model would claim success. */
 function changesIn(snapshot: Snapshot | undefined, world: World): string {
-  const paths = netChanges(snapshot ? [snapshot] : []).map(({ path }) => shortPath(path, world));
+  const paths = netDifferences(snapshot ? [snapshot] : []).map(({ path }) => shortPath(path, world));
   return paths.length > 0 ? `changed ${listed(paths, 5)}` : 'no file changed';
 }
 

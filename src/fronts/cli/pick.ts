@@ -1,4 +1,5 @@
 // `drift history --pick`
+
 import { driftPath } from '../../config/home.ts';
 import { errorSentence, usageError } from '../../core/errors.ts';
 import { replaceFile } from '../../core/files.ts';
@@ -11,6 +12,7 @@ import { type Search, searchFor } from '../../store/history/search.ts';
 import type { Session } from '../../workflow/front.ts';
 import { runById, undoOf } from '../../workflow/undo/timeline.ts';
 import { Output } from '../terminal/output.ts';
+import type { Source } from '../terminal/picker.ts';
 import { pickRun } from '../terminal/picker.ts';
 import { oneLine, printCommand } from '../terminal/text.ts';
 import type { ListedRow } from '../terminal/views/history.ts';
@@ -51,7 +53,13 @@ export async function pick(search: Search, flags: Flags, session: Session): Prom
   if (!session.front.interactive || flags.json)
     throw usageError('--pick needs a terminal, and gives no JSON.', 'Leave it out for a list.');
   const page = new Output(process.stderr);
-  const source = {
+  const source: Source = {
+    title: 'Your runs, newest first',
+    keys: (row) => ({
+      '\r': ['line', 'enter edit'],
+      a: ['again', 'a run again'],
+      ...(/^(undoable|partly)/.test(row?.undo ?? '') && { u: ['undo', 'u undo'] }),
+    }),
     rowsFor: (words: string) =>
       recentRows(MOST_RUNS, searchFor({ ...search, words }))
         .filter(({ plan }) => plan.commands.length > 0)

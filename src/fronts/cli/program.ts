@@ -7,7 +7,7 @@ import { route } from './route.ts';
 import { type Invoked, VERBS, type Verb } from './verb-table.ts';
 
 const GROUPS = {
-  'Every day:': ['undo', 'history', 'explain', 'fix', 'chat'],
+  'Every day:': ['undo', 'restore', 'history', 'explain', 'fix', 'chat'],
   'Asking for commands and answers:': ['suggest', 'find', 'ask', 'run', 'check'],
   'Going back and forth:': ['diff', 'redo', 'again', 'web', 'cleanup'],
   'Undo for what you type, and for other agents:': ['guard', 'mcp', 'hook'],

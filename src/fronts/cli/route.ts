@@ -10,10 +10,12 @@ export interface Route {
 
 const SUGGEST = VERBS[0] as Verb;
 
+const spellingsOf = ({ flags }: Flag): string[] => flags.split(/[, ]+/);
+
 function takesValue(word: string, known: readonly Flag[]): boolean {
   // In a bundle such as -ym, the last letter is the one that can take the next word.
   const name = /^-[a-z]{2,}$/.test(word) ? `-${word.at(-1)}` : word;
-  return known.some(({ flags }) => flags.includes('<') && flags.split(/[, ]+/).includes(name));
+  return known.some((flag) => flag.flags.includes('<') && spellingsOf(flag).includes(name));
 }
 
 /** The flags at the start of `words`, and the rest. */
@@ -28,15 +30,27 @@ function fit(verb: Verb, words: readonly string[]): Omit<Route, 'verb'> | undefi
   const [flags, rest] = leadingFlags(words, verb.flags);
   const dashed = rest[0] === '--';
   if (verb.takes === 'request') return { flags, operands: dashed ? rest.slice(1) : rest };
-  if (verb.takes === 'command') return dashed || rest.length === 0 ? { flags, operands: rest.slice(1) } : undefined;
-  const operands: string[] = [];
-  for (let left = rest; left.length > 0; ) {
+  if (verb.takes === 'command' && (dashed || rest.length === 0)) return { flags, operands: rest.slice(1) };
+  // No request starts with a verb and a flag that the verb does not know, so the parser of flags gets to say what is wrong.
+  const [first] = words;
+  const isUnknown =
+    flags[0] === first &&
+    first !== undefined &&
+    !verb.flags.some((flag) => spellingsOf(flag).includes(first.replace(/=.*|(?<=^-\w).*/s, '')));
+  if (isUnknown) return { flags: [first], operands: [] };
+  const operands = dashed && verb.takes === 'path' ? rest.slice(1) : [];
+  for (let left = operands.length > 0 ? [] : rest; left.length > 0; ) {
     const [more, others] = leadingFlags(left.slice(1), verb.flags);
     operands.push(left[0] as string);
     flags.push(...more);
     left = others;
   }
-  return verb.takes.test(operands.join(' ')) ? { flags, operands } : undefined;
+  const { takes } = verb;
+  if (takes !== 'command' && (takes === 'path' ? operands.length <= 1 : takes.test(operands.join(' '))))
+    return { flags, operands };
+  const asksForHelp =
+    flags.some((flag) => flag === '--help' || flag === '-h') && verb.words?.includes(operands[0] ?? '');
+  return asksForHelp ? { flags: ['--help'], operands: [] } : undefined;
 }
 
 export function route(argv: readonly string[]): Route {

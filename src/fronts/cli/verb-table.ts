@@ -12,8 +12,8 @@ export type VerbHandler = (operands: string[], flags: Flags) => Promise<number>;
 export type HandlerWithVerbs = (operands: string[], flags: Flags, verbs: readonly Verb[]) => Promise<number>;
 
 export interface Verb extends Grammar {
-  /** `request`: any words. `command`: what follows `--`. A pattern: what the operands, joined by blanks, must match. */
-  takes: 'request' | 'command' | RegExp;
+  /** `request`: any words. `command`: what follows `--`. `path`: at most one word. A pattern: what the operands, joined by blanks, must match. */
+  takes: 'request' | 'command' | 'path' | RegExp;
   /** Another program waits for it many times an hour, so it starts without the parser of flags. */
   isHasty?: boolean;
   load(): Promise<HandlerWithVerbs>;
@@ -56,6 +56,7 @@ const RESTORING = [
   flag('-n, --dry-run', 'show what would be restored, and stop'),
   { ...flag('--only <path>', 'only this path and what is below it'), repeats: true },
 ];
+const SINCE = flag('--since <when>', 'only since then: 1h, 2d, yesterday or a date');
 const SHELLS = ['zsh', 'bash', 'fish'];
 const ONE_SHELL = /^(zsh|bash|fish)?$/;
 const NOTHING = /^$/;
@@ -171,14 +172,15 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'history',
-    about: 'list past runs, and what can be undone',
-    takes: NOTHING,
-    usage: '',
+    about: 'list past runs, or the calls of one turn',
+    takes: RUN_ID,
+    usage: '[ID]',
     flags: [
       flag(
         '-s, --search <words>',
         "only runs with all these words in the request, the command or a changed file's name",
       ),
+      SINCE,
       flag('--here', 'only runs in this folder'),
       flag('--file <path>', 'only runs that changed this file or folder'),
       flag('--corrections', 'only the commands that you corrected, and that Drift remembers'),
@@ -214,11 +216,27 @@ export const VERBS: Verb[] = [
     load: async () => (await import('./verbs/undo.ts')).redo,
   },
   {
+    name: 'restore',
+    about: 'bring back one file or folder, or list what was deleted',
+    takes: 'path',
+    usage: '[PATH]',
+    flags: [
+      flag('-l, --list', 'show its versions, and restore nothing'),
+      flag('--from <id>', 'take the version from before that run'),
+      flag('-y, --yes', 'do not ask'),
+      flag('-n, --dry-run', 'show what would be restored, and stop'),
+      flag('--names', 'without a path, write only the names of what was deleted here'),
+      flag('--json', 'write the list as JSON'),
+    ],
+    namesFrom: 'drift restore --names',
+    load: async () => (await import('./verbs/restore.ts')).restore,
+  },
+  {
     name: 'diff',
     about: 'show what a run changed',
     takes: RUN_ID,
     usage: '[ID]',
-    flags: [],
+    flags: [flag('--since <when>', 'show the net change of all runs since then: 1h, 2d, yesterday or a date')],
     load: async () => (await import('./verbs/diff.ts')).diff,
   },
   {

@@ -1,4 +1,4 @@
-// The turns of one conversation of an agent, for a client that does not name them in each event.
+// What the events of one conversation of an agent do not repeat: the name of its turn, and the user's prompt.
 import { appendFileSync, rmSync } from 'node:fs';
 import { driftPath } from '../../config/home.ts';
 import { childrenOf, statOf } from '../../core/file-names.ts';
@@ -32,18 +32,24 @@ export class Conversation {
     return readText(`${this.folder}/turn`);
   }
 
+  /** The user's words at the start of the present turn, without their secrets. */
+  get prompt(): string | undefined {
+    return readText(`${this.folder}/prompt`);
+  }
+
   /** A run of no known turn is noted, in case the end of one is announced. */
   noteLoose(id: string): void {
     appendFileSync(`${makePrivateFolder(this.folder)}/loose`, `${id}\n`, { mode: 0o600 });
   }
 
   /** Starts the next turn, or with no name ends this one. Returns the ids that were noted since the last such call. */
-  moveOn(turn: string | undefined): string[] {
+  moveOn(turn: string | undefined, prompt: string | undefined): string[] {
     const loose = readText(`${this.folder}/loose`)?.split('\n').filter(Boolean) ?? [];
     const folders = childrenOf(driftPath('pending', 'agents')).map((name) => driftPath('pending', 'agents', name));
     const old = folders.filter((folder) => Date.now() - (statOf(folder)?.mtimeMs ?? 0) > LONGEST_KEPT_MS);
     for (const folder of [this.folder, ...old]) rmSync(folder, { recursive: true, force: true });
     if (turn !== undefined) replaceFile(`${this.folder}/turn`, turn);
+    if (prompt) replaceFile(`${this.folder}/prompt`, prompt);
     return loose;
   }
 }

@@ -18,6 +18,8 @@ import { proposalOf, worldOf } from './proposal.ts';
 
 /** Cursor can announce one command in two ways. */
 const ECHO_SECONDS = 10;
+/** Secrets are removed from more of a prompt than is kept, so that the cut splits none. */
+const [MOST_READ, LONGEST_PROMPT] = [20_000, 500];
 
 const closing = (): Promise<typeof import('../../workflow/run/close.ts')> => import('../../workflow/run/close.ts');
 
@@ -60,7 +62,7 @@ async function before(event: HookEvent, conversation: Conversation, opened: Sess
   if (!work) return undefined;
   const session = { ...opened, world: worldOf(event, work, opened.world) };
   const turn = event.turn === undefined ? conversation.turn : `${event.session} ${event.turn}`;
-  const proposal = proposalOf(event, work, turn, session);
+  const proposal = proposalOf(event, work, { turn, prompt: conversation.prompt }, session);
   if (leavesNoTrace(proposal)) return undefined;
 
   const [{ prepare }, { forAgent, lossWarning }] = [
@@ -131,9 +133,11 @@ async function after(event: HookEvent, conversation: Conversation, session: Sess
   await tellLosses(snapshot, session);
 }
 
-async function atBoundary({ moment }: HookEvent, conversation: Conversation, session: Session): Promise<void> {
+async function atBoundary({ moment, prompt }: HookEvent, conversation: Conversation, session: Session): Promise<void> {
   const name = `${Date.now()} ${process.pid}`;
-  const loose = conversation.moveOn(moment === 'turn starts' ? name : undefined);
+  const words =
+    prompt && clipped((await import('../../secrets/redact.ts')).redact(prompt.slice(0, MOST_READ)), LONGEST_PROMPT);
+  const loose = conversation.moveOn(moment === 'turn starts' ? name : undefined, words);
   await endTurnOf(conversation.pendingRuns(), moment === 'turn starts', session);
   if (moment === 'turn ends' && loose.length > 1) await (await closing()).joinInTurn(loose, name);
 }

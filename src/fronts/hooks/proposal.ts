@@ -6,7 +6,7 @@ import { planOf } from '../../core/plan.ts';
 import { isChange, isRelative } from '../../effects/effects.ts';
 import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
 import { mayBeProject, type World } from '../../effects/world.ts';
-import type { Proposal, Session } from '../../workflow/front.ts';
+import type { Origin, Proposal, Session } from '../../workflow/front.ts';
 import { assess, assessWork } from '../../workflow/proposal.ts';
 import type { HookEvent } from './event.ts';
 
@@ -26,7 +26,7 @@ function foldersOf({ cwd = '/', workspace: started }: HookEvent, work: ShellWork
 export function proposalOf(
   event: HookEvent,
   work: ShellWork | EditWork,
-  turn: string | undefined,
+  turn: Pick<Origin, 'turn' | 'prompt'>,
   session: Session,
 ): Proposal {
   const { title } = event;
@@ -37,5 +37,5 @@ export function proposalOf(
   const isFolderUnsure =
     isShell && work.folder === undefined && proposal.effects.files.filter(isChange).some(isRelative);
   const folders = proposal.verdict.readOnly ? [] : foldersOf(event, work, session.world);
-  return { ...proposal, origin: { by: event.agent, turn, folders, isFolderUnsure } };
+  return { ...proposal, origin: { by: event.agent, ...turn, folders, isFolderUnsure } };
 }

@@ -1,4 +1,4 @@
-// The Model Context Protocol around Drift's four tools.
+// The Model Context Protocol around Drift's tools.
 import {
   type CallToolResult,
   type InputRequiredResult,
@@ -96,6 +96,21 @@ function serverFor(session: Session, tools: McpTools, oneAtATime: Mutex): McpSer
       }),
     },
     ({ id }, context) => inTurn(context, undefined, (there) => tools.undo(id, there)),
+  );
+  server.registerTool(
+    'restore',
+    {
+      description:
+        'Bring back one file or folder as it was before the last run that changed it, or list its versions. `undo` takes a restore back.',
+      inputSchema: z.object({
+        path: z.string().min(1).describe('It must lie in the folder `cwd`'),
+        from: z.string().min(4).optional().describe('The id of a version. Default: the newest'),
+        list: z.boolean().optional().describe('Only list the versions'),
+        cwd: takesCommand.shape.cwd,
+      }),
+    },
+    ({ path, from, list = false, cwd }, context) =>
+      inTurn(context, cwd, (there) => tools.restore(path, from, list, there)),
   );
   return server;
 }

@@ -1,19 +1,24 @@
-// The four things that another agent can ask for.
+// What another agent can ask for.
 
+import { resolve } from 'node:path';
 import { Cancelled, DriftError } from '../../core/errors.ts';
 import { Excerpt } from '../../core/excerpt.ts';
-import { shortPath } from '../../core/paths.ts';
+import { isWithin, shortPath } from '../../core/paths.ts';
 import { planOf } from '../../core/plan.ts';
 import type { Verdict } from '../../core/verdict.ts';
+import { entryPath } from '../../effects/files/locate.ts';
 import { runScript } from '../../runner/run.ts';
 import { redact } from '../../secrets/redact.ts';
 import { loadSnapshot } from '../../store/runs/load.ts';
 import { endsOf, isQuiet, undoState } from '../../store/runs/record.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import { prepare, previewed } from '../../workflow/prepare.ts';
-import { assess } from '../../workflow/proposal.ts';
+import { assess, assessWork } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run/execute.ts';
+import { catchUp } from '../../workflow/run/recovery.ts';
+import { heldVersions, restorePath, versionFrom } from '../../workflow/undo/restore.ts';
 import { incompleteness, undoOrRedo } from '../../workflow/undo/undo.ts';
+import { listedVersion } from '../../workflow/undo/versions.ts';
 import { coverageText } from '../terminal/views/impact.ts';
 import { bySettings, objectionTo } from './policy.ts';
 
@@ -79,6 +84,29 @@ export class McpTools {
       output: output.text,
       id: undoable?.id,
       changed: [...new Set(changed.flatMap(endsOf))].slice(0, MOST_PATHS).map((path) => shortPath(path, world)),
+    };
+  }
+
+  /** It brings back only what lies in the folder that the call works in. */
+  async restore(given: string, from: string | undefined, onlyLists: boolean, session: Session): Promise<object> {
+    const { world } = session;
+    const path = entryPath(resolve(world.cwd, given));
+    if (!isWithin(path, world.cwd) || path === world.cwd)
+      throw new DriftError(`${given} is not in ${world.cwd}.`, 'The user can bring it back with `drift restore`.');
+    await catchUp(session);
+    const versions = heldVersions(path, session);
+    if (onlyLists) return { versions: versions.slice(0, MOST_PATHS).map(listedVersion) };
+    const version = from ? versionFrom(versions, from) : versions[0];
+    const edit = assessWork('through drift mcp', { kind: 'edit', verb: 'restore', files: [{ path }] }, session);
+    if (!(await prepare({ proposal: edit }, session, bySettings(session)))) throw new Cancelled();
+    const { snapshot, restoration } = (await restorePath(path, version, session, () => {})) ?? {};
+    const name = (place: string): string => shortPath(place, world);
+    if (snapshot && restoration?.steps.length) this.runs.push(snapshot.id);
+    return {
+      id: restoration?.steps.length ? snapshot?.id : undefined,
+      restored: restoration?.steps.slice(0, MOST_PATHS).map((step) => name(step.path)) ?? [],
+      left_alone:
+        restoration?.held.slice(0, MOST_PATHS).map((conflict) => `${name(conflict.path)}: ${conflict.why}`) ?? [],
     };
   }
 

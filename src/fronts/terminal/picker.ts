@@ -14,12 +14,14 @@ export interface Pick {
 }
 
 export interface Source {
+  title: string;
+  /** By key: what it does with that row, and the words for that. */
+  keys(row: ListedRow | undefined): Record<string, [Pick['action'], string]>;
   rowsFor(words: string): ListedRow[];
   detailsOf(row: ListedRow): string[];
 }
 
 const SIDE_BY_SIDE_FROM = 90;
-const ACTIONS: Record<string, Pick['action']> = { '\r': 'line', a: 'again', u: 'undo' };
 const STEPS: Record<string, number> = { '\x1b[A': -1, '\x1bOA': -1, k: -1, '\x1b[B': 1, '\x1bOB': 1, j: 1 };
 const SCROLLS: Record<string, number> = { '\x1b[6~': 1, ' ': 1, '\x1b[5~': -1, b: -1 };
 
@@ -82,12 +84,12 @@ class Picker {
           ].slice(0, height);
     const keys = this.isTyping
       ? 'enter done  esc cancel'
-      : `enter edit  a run again${row?.undo.match(/^(undoable|partly)/) ? '  u undo' : ''}  / search  space more  esc cancel`;
+      : [...Object.values(this.source.keys(row)).map(([, label]) => label), '/ search  space more  esc cancel'].join(
+          '  ',
+        );
     const lines = [
       fitted(
-        this.words || this.isTyping
-          ? `Search: ${oneLine(this.words)}${this.isTyping ? '_' : ''}`
-          : 'Your runs, newest first',
+        this.words || this.isTyping ? `Search: ${oneLine(this.words)}${this.isTyping ? '_' : ''}` : this.source.title,
         width,
       ),
       ...body,
@@ -115,9 +117,10 @@ class Picker {
   }
 
   readonly take = (key: string): Pick | undefined => {
-    const [row, action, step, scroll] = [this.rows[this.chosen], ACTIONS[key], STEPS[key], SCROLLS[key]];
+    const [row, step, scroll] = [this.rows[this.chosen], STEPS[key], SCROLLS[key]];
+    const [action] = this.source.keys(row)[key] ?? [];
     if (this.isTyping && !key.startsWith('\x1b')) this.type(key);
-    else if (row && action && (action !== 'undo' || /^(undoable|partly)/.test(row.undo))) return { action, row };
+    else if (row && action) return { action, row };
     else if (step) this.choose(this.chosen + step);
     else if (scroll)
       this.scrolled = Math.max(0, Math.min(this.scrolled + scroll * 10, (this.details?.length ?? 0) - 1));

@@ -7,10 +7,11 @@ const flagWords = (verb: Grammar): string => [...verb.flags.flatMap(spellings), 
 
 function bash(verbs: readonly Grammar[], bare: Grammar): string {
   const cases = verbs.map(
-    (verb) => `    ${verb.name}) flags='${flagWords(verb)}' words='${verb.words?.join(' ') ?? ''}' ;;`,
+    (verb) =>
+      `    ${verb.name}) flags='${flagWords(verb)}' words='${verb.words?.join(' ') ?? ''}' names='${verb.namesFrom ?? ''}' ;;`,
   );
   return `__drift_complete() {
-  local word=\${COMP_WORDS[COMP_CWORD]} flags='${flagWords(bare)} --version' words=
+  local word=\${COMP_WORDS[COMP_CWORD]} flags='${flagWords(bare)} --version' words= names= name
   case \${COMP_WORDS[1]} in
 ${cases.join('\n')}
   esac
@@ -18,6 +19,11 @@ ${cases.join('\n')}
   case $word in -*) words=$flags ;; esac
   # shellcheck disable=SC2207 # None of the words holds a blank or a wildcard.
   COMPREPLY=($(compgen -W "$words" -- "$word"))
+  [[ -n $names && $word != -* ]] || return 0
+  while IFS= read -r name; do
+    name=$(printf %q "$name")
+    if [[ $name == "$word"* ]]; then COMPREPLY+=("$name"); fi
+  done < <(command $names 2>/dev/null; compgen -f -- "$word")
 }
 complete -o default -F __drift_complete drift
 `;
@@ -27,16 +33,17 @@ function zsh(verbs: readonly Grammar[], bare: Grammar): string {
   const described = (verb: Grammar): string =>
     verb.flags.flatMap((flag) => spellings(flag).map((name) => quote(`${name}:${flag.about}`))).join(' ');
   const cases = verbs.map(
-    (verb) => `    (${verb.name}) flags=(${described(verb)}) choices=(${verb.words?.join(' ') ?? ''}) ;;`,
+    (verb) =>
+      `    (${verb.name}) flags=(${described(verb)}) choices=(${verb.words?.join(' ') ?? ''})${verb.namesFrom ? ` names=(\${(f)"$(command ${verb.namesFrom} 2>/dev/null)"})` : ''} ;;`,
   );
   return `function _drift {
-  local -a flags choices
+  local -a flags choices names
   flags=(${described(bare)})
   case $words[2] in
 ${cases.join('\n')}
   esac
   (( CURRENT == 2 )) && choices=(${verbs.map(({ name, about }) => quote(`${name}:${about}`)).join(' ')})
-  if [[ $PREFIX == -* ]]; then _describe option flags; else _describe verb choices || _files; fi
+  if [[ $PREFIX == -* ]]; then _describe option flags; else compadd -a names; _describe verb choices || _files; fi
 }
 if (( \${+functions[compdef]} )); then compdef _drift drift; fi
 `;
@@ -55,6 +62,9 @@ function fish(verbs: readonly Grammar[], bare: Grammar): string {
     ...flagRows(verb, `__fish_seen_subcommand_from ${verb.name}`),
     ...(verb.words
       ? [`complete -c drift -n '__fish_seen_subcommand_from ${verb.name}' -f -a '${verb.words.join(' ')}'`]
+      : []),
+    ...(verb.namesFrom
+      ? [`complete -c drift -n '__fish_seen_subcommand_from ${verb.name}' -a '(command ${verb.namesFrom} 2>/dev/null)'`]
       : []),
   ]);
   return `${[...flagRows(bare, '__fish_use_subcommand'), ...rows].join('\n')}\n`;

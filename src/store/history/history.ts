@@ -31,6 +31,8 @@ export interface HistoryRow {
   turn?: string | undefined;
   /** It ran in a sandbox, and so does `drift again`. */
   sandbox?: { network: boolean } | undefined;
+  /** What the user had asked of the agent in that turn. */
+  prompt?: string | undefined;
   /** It changed no file, so its snapshot was not kept. */
   unchanged?: boolean;
   /** With `unchanged`: it may have changed files that Drift had not saved. */
@@ -40,6 +42,8 @@ export interface HistoryRow {
 }
 
 const NEWLINE = 10;
+/** Rows stand in the order in which the runs ended, and the clock may have been set, so a few older ones are no end. */
+const MOST_OUT_OF_ORDER = 1000;
 const CHUNK_BYTES = 1 << 16;
 
 const historyPath = (): string => driftPath('history.jsonl');
@@ -49,7 +53,7 @@ const historyPath = (): string => driftPath('history.jsonl');
  * themselves; call it for any other record that holds a row. A row that lost something is never recalled.
  */
 export function cleanRow<Row extends HistoryRow>(row: Row): Row {
-  const texts = { query: row.query, plan: row.plan, corrected: row.corrected };
+  const texts = { query: row.query, plan: row.plan, corrected: row.corrected, prompt: row.prompt };
   const clean = redact(texts);
   return JSON.stringify(clean) === JSON.stringify(texts) ? row : { ...row, ...clean, unrepeatable: true };
 }
@@ -118,6 +122,8 @@ export interface ReadOptions {
   mayHold?(line: string): boolean;
   matches?(row: HistoryRow): boolean;
   onDamage?(): void;
+  /** Only rows of runs that began after this time. */
+  since?: number | undefined;
 }
 
 /** Newest first, read only as far as the caller goes. Damaged lines are not used. */
@@ -126,6 +132,7 @@ function* rowsFromTail({
   mayHold,
   matches,
   onDamage,
+  since = Number.NEGATIVE_INFINITY,
 }: ReadOptions): Generator<HistoryRow> {
   let file: number;
   try {
@@ -135,7 +142,13 @@ function* rowsFromTail({
     throw error;
   }
   try {
+    let older = 0;
     for (const line of linesFromTail(file, mostBytes)) {
+      const isOlder =
+        since > Number.NEGATIVE_INFINITY && Date.parse(/"timestamp": ?"([^"]+)/.exec(line)?.[1] ?? '') < since;
+      older = isOlder ? older + 1 : 0;
+      if (older > MOST_OUT_OF_ORDER) return;
+      if (isOlder) continue;
       if (!line.trim() || mayHold?.(line) === false) continue;
       const row = parseRow(line);
       if (!row) onDamage?.();

@@ -13,6 +13,7 @@ export interface Search {
   folder?: string | undefined;
   /** The run changed this path, or something in it. */
   file?: string | undefined;
+  since?: number | undefined;
 }
 
 const plain = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
@@ -23,13 +24,16 @@ function changedPaths({ snapshot_id: id }: HistoryRow): { path: string; holdsMor
   return changes.flatMap((change) => endsOf(change).map((path) => ({ path, holdsMore: change.to !== undefined })));
 }
 
-export function searchFor({ words: text = '', folder, file }: Search): ReadOptions {
+export function searchFor({ words: text = '', folder, file, since }: Search): ReadOptions {
   const words = plain(text).split(/\s+/).filter(Boolean);
-  if (words.length === 0 && !folder && !file) return {};
+  // A typed line that changed nothing is kept only so that undo stops at it.
+  const isListed = ({ by, unchanged }: HistoryRow): boolean => by !== 'shell' || !unchanged;
+  if (words.length === 0 && !folder && !file) return { since, matches: isListed };
   const saved = new Set(snapshotIds());
   // Plain text stands in the JSON as it is, unless the Python Drift has escaped its letters.
   const hints = words.map((word) => /^[\w.-]*/.exec(word)?.[0] ?? '');
   return {
+    since,
     mayHold(line) {
       if (saved.has(/"snapshot_id": ?"([^"]+)"/.exec(line)?.[1] ?? '')) return true;
       const folded = plain(line);
@@ -37,8 +41,8 @@ export function searchFor({ words: text = '', folder, file }: Search): ReadOptio
     },
     matches(row) {
       const { cwd = '' } = row;
-      if (folder && !isWithin(cwd, folder)) return false;
-      const said = plain([row.query, ...commandsOf(row.plan)].join('\n'));
+      if (!isListed(row) || (folder && !isWithin(cwd, folder))) return false;
+      const said = plain([row.query, row.prompt, ...commandsOf(row.plan)].join('\n'));
       const missing = words.filter((word) => !said.includes(word) && !(word.length > 3 && idOf(row).startsWith(word)));
       if (missing.length === 0 && !file) return true;
       const changed = changedPaths(row);

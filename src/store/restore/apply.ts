@@ -89,8 +89,9 @@ function keepCurrent(
   readAttributes(read);
   writer.close();
   const known = new Set(snapshot.files);
-  for (const [index, { change, path }] of steps.entries()) {
+  for (const [index, { change, path, wanted, isMerged }] of steps.entries()) {
     change[side] = sides[index];
+    if (isMerged) change.before = wanted;
     // What was moved has gone since, so this step only brings something back.
     if (!change[side]) Object.assign(change, { original: path, to: undefined, rides: undefined });
     if (!known.has(change)) snapshot.files.push(change);

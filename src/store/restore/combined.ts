@@ -9,7 +9,7 @@ export function combined(all: readonly Restoration[]): Restoration {
   for (const restoration of all) {
     const added = restoration.steps.flatMap((step) => {
       const earlier = step.renames || isQuiet(step.change) ? undefined : lastAt.get(step.from);
-      if (earlier) earlier.wanted = step.wanted;
+      if (earlier) Object.assign(earlier, { wanted: step.wanted, isMerged: earlier.isMerged || step.isMerged });
       return earlier ? [] : [{ ...step }];
     });
     for (const step of added) {

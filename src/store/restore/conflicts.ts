@@ -17,6 +17,8 @@ export interface Objection {
   forcible: boolean;
   /** Something that the run destroyed cannot come back. */
   lost?: boolean;
+  /** It has only been changed since, so a merge may settle it. */
+  isEdit?: boolean;
 }
 
 /** The file itself is held, and what stands in its place, however alike, lacks its other names. */
@@ -72,7 +74,8 @@ export function conflictOf(
     return undefined;
   if ((isMove && !renames && !current) || (expected && isIndex(from) && isRefresh(expected, from))) return undefined;
   if ((isRestoring(snapshot) && isHalfRestored(step)) || overlap.explains(from, current)) return undefined;
-  return forcible(!current ? 'deleted since' : expected ? 'changed since' : 'created since');
+  if (current && expected) return { ...forcible('changed since'), isEdit: true };
+  return forcible(current ? 'created since' : 'deleted since');
 }
 
 /** A moved thing that has been worked on since, and whose content stays, keeps the time of that work. */

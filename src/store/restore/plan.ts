@@ -6,6 +6,7 @@ import { append } from '../../core/lists.ts';
 import { ancestors, isWithin } from '../../core/paths.ts';
 import { writersOf } from '../../core/processes.ts';
 import { changeOf } from '../changes/compare.ts';
+import { dataFinder } from '../git/data.ts';
 import { repositoriesIn } from '../git/repositories.ts';
 import {
   type Change,
@@ -21,6 +22,7 @@ import { isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.t
 import { conflictOf, isCopyOfHeld, type Objection, withUntouchedTime } from './conflicts.ts';
 import { isDatabaseAsLeft } from './databases.ts';
 import type { FileView } from './file-view.ts';
+import { merged } from './merge.ts';
 import { Overlap } from './overlap.ts';
 import { chosenChanges, isFolderMove, withTheirDatabases, withTheirMoves } from './selection.ts';
 import { located, Relocation, type RestoreStep, removes, startingSide, stepOf } from './steps.ts';
@@ -65,6 +67,7 @@ class Planner {
   private readonly options: RestoreOptions;
   private readonly view: FileView;
   private readonly overlap: Overlap;
+  private readonly dataOf = dataFinder();
 
   constructor(snapshot: Snapshot, options: RestoreOptions, view: FileView) {
     this.snapshot = snapshot;
@@ -177,6 +180,9 @@ class Planner {
           writers.get(from)?.name,
           this.overlap,
         );
+        const mayMerge = objection?.isEdit && options.direction === 'undo' && !options.force && !this.dataOf(from);
+        const merge = mayMerge ? merged(step) : undefined;
+        if (merge) return this.makeRoom(merge, relocation);
         if (objection && this.object([change], current ? from : step.path, objection)) return [];
         return [...this.finderFilesIn(step, steps), ...this.makeRoom(withUntouchedTime(step, snapshot), relocation)];
       }

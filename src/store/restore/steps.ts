@@ -17,6 +17,8 @@ export interface RestoreStep {
   expected: FileState | undefined;
   wanted: FileState | undefined;
   renames: boolean;
+  /** `wanted` is the file without the run's lines, and with those that were changed since. */
+  isMerged?: boolean;
 }
 
 /** The side of a change that a restore starts from. */

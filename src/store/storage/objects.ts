@@ -157,11 +157,15 @@ export class StoreWriter {
         entry,
         entry.size > LARGEST_PACKED_BYTES || hasHoles(stats)
           ? this.saveAlone(path, file, entry.size, hasHoles(stats))
-          : this.savePacked(file, entry.size),
+          : this.savePacked(entry.size, (pack, at) => readSync(file, pack, at, entry.size, 0)),
       );
     } finally {
       closeSync(file);
     }
+  }
+
+  saveBytes(bytes: Buffer): Partial<FileState> {
+    return this.savePacked(bytes.length, (pack, at) => bytes.copy(pack, at));
   }
 
   close(): void {
@@ -171,10 +175,10 @@ export class StoreWriter {
     noteGrowth(this.written);
   }
 
-  private savePacked(file: number, expected: number): Partial<FileState> {
+  private savePacked(expected: number, read: (pack: Buffer, at: number) => number): Partial<FileState> {
     this.pack ??= Buffer.allocUnsafe(PACK_BYTES);
     if (this.used + expected > PACK_BYTES) this.seal();
-    const size = expected === 0 ? 0 : readSync(file, this.pack, this.used, expected, 0);
+    const size = expected === 0 ? 0 : read(this.pack, this.used);
     const content = createHash('sha256')
       .update(this.pack.subarray(this.used, this.used + size))
       .digest('hex');

@@ -30,6 +30,7 @@ export function newRow(proposal: Proposal, { world, turn, sandbox }: Session): H
     corrected: unrepeatable ? undefined : corrects,
     sandbox,
     by: origin?.by,
+    prompt: origin?.prompt,
     turn: origin?.turn ?? turn,
   };
 }

@@ -2,13 +2,14 @@
 
 import { type Author, isAgent } from '../../core/authors.ts';
 import { DriftError } from '../../core/errors.ts';
-import { isWithin } from '../../core/paths.ts';
+import { isWithin, shortPath } from '../../core/paths.ts';
 import { listed } from '../../core/words.ts';
 import { projectRoot, type World } from '../../effects/world.ts';
 import { terminalId } from '../../runner/terminal.ts';
 import { findRow, type HistoryRow, idOf, recentRows, shortId } from '../../store/history/history.ts';
 import { absenceOf, allSnapshots, assertReadable, loadSnapshot } from '../../store/runs/load.ts';
 import { loadRun, pendingRuns } from '../../store/runs/pending.ts';
+import type { Change } from '../../store/runs/record.ts';
 import {
   canUndo,
   endsOf,
@@ -204,6 +205,23 @@ export function runsToUndo(world: World): { runs: PastRun[]; passed: Passed[]; s
       .map(whyPassed)
       .filter(({ stands }) => stands),
   };
+}
+
+/** The newest run that still has a change at one of these paths, with the other calls of its turn that have. */
+export function runsThatChanged(only: readonly string[], world: World): PastRun[] {
+  const isChosen = (change: Change): boolean =>
+    !isQuiet(change) &&
+    endsOf(change).some((end) =>
+      only.some((path) => isWithin(end, path) || (change.to !== undefined && isWithin(path, end))),
+    );
+  const runs = timeline().filter(
+    (run) => isUndoable(run) && run.snapshot?.files.some((change) => !change.undone && isChosen(change)),
+  );
+  if (runs[0]) return turnOf(runs[0], runs);
+  throw new DriftError(
+    `There is nothing to undo at ${listed(only.map((path) => shortPath(path, world)))}: no run that Drift holds has changed it.`,
+    '`drift history` shows the runs.',
+  );
 }
 
 /** The run that was undone last, from here if there is one, or all that were undone with it, oldest first. */

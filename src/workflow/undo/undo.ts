@@ -17,7 +17,15 @@ import { usingStore } from '../../store/storage/objects.ts';
 import { requireConsent, type Session } from '../front.ts';
 import { catchUp } from '../run/recovery.ts';
 import { runLabel } from './labels.ts';
-import { type Passed, runById, runsBackTo, runsToRedo, runsToUndo, type SavedRun } from './timeline.ts';
+import {
+  type Passed,
+  runById,
+  runsBackTo,
+  runsThatChanged,
+  runsToRedo,
+  runsToUndo,
+  type SavedRun,
+} from './timeline.ts';
 
 export interface UndoRequest {
   direction: Direction;
@@ -87,7 +95,10 @@ async function lastRuns(session: Session): Promise<Choice> {
   return { ids: runs.map(({ id }) => id), skipped };
 }
 
-async function chooseRuns({ direction, id, andLater, runs: named }: UndoRequest, session: Session): Promise<Choice> {
+async function chooseRuns(
+  { direction, id, andLater, only, runs: named }: UndoRequest,
+  session: Session,
+): Promise<Choice> {
   if (named) return { ids: named };
   if (id !== undefined && andLater) {
     const { runs, passed } = runsBackTo(id, session.world);
@@ -103,7 +114,8 @@ async function chooseRuns({ direction, id, andLater, runs: named }: UndoRequest,
     return { ids: runs.length > 0 ? runs.map((run) => run.id) : [id], skipped: accepted };
   }
   if (id !== undefined) return { ids: [id] };
-  if (direction === 'undo') return lastRuns(session);
+  if (direction === 'undo')
+    return only.length > 0 ? { ids: runsThatChanged(only, session.world).map((run) => run.id) } : lastRuns(session);
   const { runs, isFromHere } = runsToRedo(session.world);
   const [first] = runs;
   if (!first) throw new DriftError('There is nothing to redo.', '`drift history` shows what has been undone.');

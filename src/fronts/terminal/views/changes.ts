@@ -6,7 +6,7 @@ import { byteSize, count, listed } from '../../../core/words.ts';
 import type { World } from '../../../effects/world.ts';
 import { type Difference, differencesOf, withBackupsAsEdits } from '../../../preview/differences.ts';
 import { gitSummaryIn } from '../../../preview/git-summary.ts';
-import { type Item, isInGit } from '../../../preview/preview.ts';
+import { isInGit } from '../../../preview/preview.ts';
 import { rewrittenIn } from '../../../store/git/references.ts';
 import type { Restoration } from '../../../store/restore/plan.ts';
 import { type Change, type Direction, isQuiet, type Snapshot } from '../../../store/runs/record.ts';
@@ -33,7 +33,7 @@ export function overviewOf(changes: readonly Change[]): { own: Difference[]; git
 export function restorationOverview(
   { steps }: Restoration,
   direction: Direction,
-): { items: Item[]; gitSummary: string[]; summary: string } {
+): { items: Difference[]; gitSummary: string[]; summary: string } {
   const items = differencesOf(
     steps
       .filter(({ change }) => !isQuiet(change))
@@ -100,6 +100,14 @@ export function outcomeOf(done: readonly UndoView[], direction: Direction, isPar
   if (inexact.length > 0)
     return `${direction === 'undo' ? 'Undone' : 'Redone'}, except for the extended attributes of ${listed(inexact)}, which could not be set.`;
   if (direction === 'redo') return 'Redone.';
+  const merged = [
+    ...new Set(
+      done.flatMap(({ restoration }) =>
+        restoration.steps.filter(({ isMerged }) => isMerged).map(({ path }) => basename(path)),
+      ),
+    ),
+  ];
+  const kept = merged.length > 0 ? `, with the later changes to ${listed(merged)} kept` : '';
   const skipped = done.flatMap((view) => view.skipped);
   const snapshots = done.map(({ run }) => run.snapshot);
   let limit = isPartial
@@ -113,5 +121,5 @@ export function outcomeOf(done: readonly UndoView[], direction: Direction, isPar
   const wait = Math.max(...snapshots.map(({ waitSeconds = 0 }) => waitSeconds));
   if (wait > 0)
     limit += `. The copies were made up to ${count(wait, 'second')} before the command ran, so they lack anything that you wrote to those files while it waited for approval`;
-  return `Undone${limit}. \`drift redo\` makes the change again.`;
+  return `Undone${kept}${limit}. \`drift redo\` makes the change again.`;
 }

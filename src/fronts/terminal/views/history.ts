@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import Table from 'cli-table3';
-import { commandsOf } from '../../../core/plan.ts';
-import { age } from '../../../core/words.ts';
+import { byWhom } from '../../../coding-agents/registry.ts';
+import { commandsOf, planOf } from '../../../core/plan.ts';
+import { age, count } from '../../../core/words.ts';
 import { type HistoryRow, idOf, shortId } from '../../../store/history/history.ts';
 import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
@@ -30,7 +31,23 @@ const ROWS_AT_ONCE = 50;
 
 export type ListedRow = HistoryRow & { undo: string };
 
-export function historyRows(page: Output, rows: readonly ListedRow[]): string[] {
+/** A turn as one row, which its prompt names. Its id is that of its first call, which `undo --to` takes. */
+function turnRow(calls: readonly ListedRow[]): ListedRow {
+  const [last, first] = [calls[0], calls.at(-1)] as [ListedRow, ListedRow];
+  const prompt = calls.find((call) => call.prompt)?.prompt ?? (last.by ? undefined : last.query);
+  if (calls.length === 1 && !last.prompt) return last;
+  const states = new Set(calls.map(({ undo }) => undo).filter((undo) => undo !== '' && undo !== 'no changes'));
+  const undo = states.size > 1 ? (states.has('undone') ? 'partly undone' : 'undoable') : ([...states][0] ?? last.undo);
+  const commands = calls.map(({ plan }) => commandsOf(plan).join(' && ')).reverse();
+  const who = last.by ? byWhom(last.by) : 'in the chat';
+  const about = `${count(calls.length, 'call')} ${who}: ${commands.join('; ')}`;
+  const id = idOf(calls.findLast(({ snapshot_id }) => snapshot_id) ?? first);
+  return { ...last, id, undo, query: about, plan: planOf(prompt ? `"${prompt}"` : `A turn ${who}`) };
+}
+
+/** Each item is a run, or the calls of one turn, newest first. */
+export function historyRows(page: Output, items: readonly (readonly ListedRow[])[], showsTurns: boolean): string[] {
+  const rows = items.map((calls) => (showsTurns ? turnRow(calls) : (calls[0] as ListedRow)));
   const { dim, red, green } = page.paint;
   // A narrow window has room for the id, the state of undo and the command.
   const fitted = (row: string[]): string[] => (page.width < NARROW ? row.toSpliced(1, 2) : row);

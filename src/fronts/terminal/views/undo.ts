@@ -20,6 +20,7 @@ import { commandRows } from './plan.ts';
 
 const NAMES_SHOWN = 12;
 const COMMANDS_SHOWN = 8;
+const MERGED_LINES_SHOWN = 60;
 
 function whenAndWhere({ timestamp, cwd, by }: PastRun, { home }: World): string {
   return [age(timestamp), cwd && `in ${shortPath(cwd, { cwd: '/', home })}`, by && byWhom(by)]
@@ -34,6 +35,17 @@ const factRows = (page: Output, text: string): string[] => [
 
 export function runRows(page: Output, run: PastRun, world: World): string[] {
   return [...commandRows(page, run.command), ...factRows(page, `${whenAndWhere(run, world)} (${shortId(run.id)})`)];
+}
+
+function mergeRows(page: Output, { steps }: Restoration, world: World): string[] {
+  const merges = steps.filter(({ isMerged }) => isMerged);
+  const names = merges.map(({ path }) => shortPath(path, world));
+  const diffs = merges.flatMap(({ path, current, wanted }, index) => {
+    const { sides } = detailOf({ path, status: 'changed', folder: false, bytes: 0, before: current, after: wanted });
+    return sides ? ['', ...diffRows(page, [names[index], names[index]], sides)] : [];
+  });
+  const said = names.length > 0 ? [oneLine(`${listed(names)} changed since, in other lines. Those lines stay.`)] : [];
+  return [...page.field('Merged', said), ...diffs.slice(0, MERGED_LINES_SHOWN)];
 }
 
 function restorationRows(page: Output, views: readonly UndoView[], world: World): string[] {
@@ -61,6 +73,7 @@ function restorationRows(page: Output, views: readonly UndoView[], world: World)
       keptFolders.length > 0 ? [`${listed(keptFolders.map(name))}, for the other files there`] : [],
     ),
     ...page.field('Left out', [...leftOut].map(oneLine), page.paint.yellow),
+    ...mergeRows(page, restoration, world),
   ];
 }
 

@@ -1,0 +1,62 @@
+// The versions of a path, and what restoring one would do.
+import { byWhom } from '../../../coding-agents/registry.ts';
+import { shortPath } from '../../../core/paths.ts';
+import { age, byteSize, clipped } from '../../../core/words.ts';
+import type { World } from '../../../effects/world.ts';
+import { shortId } from '../../../store/history/history.ts';
+import type { PathRestore } from '../../../workflow/undo/restore.ts';
+import { type ListedVersion, listedVersion } from '../../../workflow/undo/versions.ts';
+import type { Output } from '../output.ts';
+import { oneLine } from '../text.ts';
+import { detailOf, restorationOverview } from './changes.ts';
+import { diffRows } from './diff.ts';
+import { itemRows } from './impact.ts';
+
+const [NAMES_SHOWN, LINES_SHOWN] = [12, 40];
+
+const authorOf = ({ by }: ListedVersion): string => (by ? byWhom(by) : 'through Drift');
+
+/** One line for each. With `withPaths`, they are of different paths. */
+export function versionRows(
+  page: Output,
+  versions: readonly ListedVersion[],
+  world: World,
+  withPaths: boolean,
+): string[] {
+  const cells = versions.map((version) => [
+    shortId(version.id),
+    oneLine(age(version.timestamp)),
+    version.size === null ? 'folder' : byteSize(version.size),
+    withPaths ? oneLine(clipped(shortPath(version.path, world), 60)) : authorOf(version),
+  ]);
+  const head = ['ID', 'WHEN', 'SIZE', withPaths ? 'PATH' : 'RUN'];
+  const widths = head.map((title, column) => Math.max(title.length, ...cells.map((row) => row[column]?.length ?? 0)));
+  const line = (row: readonly string[], last: string): string => {
+    const start = row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
+    return `${start}  ${clipped(last, Math.max(page.width - start.length - 3, 20))}`;
+  };
+  return [
+    page.paint.bold(line(head, withPaths ? 'DELETED BY' : 'AS IT WAS BEFORE')),
+    ...cells.map((row, index) => line(row, oneLine(versions[index]?.command ?? ''))),
+  ];
+}
+
+export function restoreRows(page: Output, { version, restoration }: PathRestore, world: World): string[] {
+  const listed = listedVersion(version);
+  const { items, summary } = restorationOverview(restoration, 'redo');
+  const [only, ...more] = items;
+  const { sides } = only && more.length === 0 ? detailOf(only) : {};
+  const name = shortPath(only?.path ?? '', world);
+  const origin = `before \`${clipped(listed.command, 60)}\`, ${age(listed.timestamp)}, ${authorOf(listed)} (${shortId(listed.id)})`;
+  return [
+    ...page.field('From', [oneLine(origin)]),
+    ...page.field('Restore', [summary]),
+    ...itemRows(page, items, world, NAMES_SHOWN),
+    ...page.field(
+      'Conflict',
+      restoration.held.slice(0, NAMES_SHOWN).map(({ path, why }) => oneLine(`${shortPath(path, world)}: ${why}`)),
+      page.paint.yellow,
+    ),
+    ...(sides && only?.before ? ['', ...diffRows(page, [name, name], sides).slice(0, LINES_SHOWN)] : []),
+  ];
+}

@@ -1,0 +1,16 @@
+// The history as a person remembers it: each turn of an agent or the chat is one item.
+import type { HistoryRow } from './history.ts';
+
+export const isSameTurn = (a: HistoryRow, b: HistoryRow): boolean =>
+  a.turn !== undefined && a.turn === b.turn && a.by === b.by;
+
+/** In the order of each turn's first row in `rows`. */
+export function inTurns<Row extends HistoryRow>(rows: readonly Row[]): [Row, ...Row[]][] {
+  const groups = new Map<unknown, [Row, ...Row[]]>();
+  for (const row of rows) {
+    const key = row.turn === undefined || !row.executed ? row : `${row.by} ${row.turn}`;
+    if (groups.has(key)) groups.get(key)?.push(row);
+    else groups.set(key, [row]);
+  }
+  return [...groups.values()];
+}

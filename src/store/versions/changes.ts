@@ -1,0 +1,73 @@
+// The changes that would make a path as it was in one of its versions.
+import { DriftError } from '../../core/errors.ts';
+import { childPath } from '../../core/file-names.ts';
+import { ancestors } from '../../core/paths.ts';
+import { byPath, changeOf } from '../changes/compare.ts';
+import type { FileView } from '../restore/file-view.ts';
+import type { Change } from '../runs/record.ts';
+import { type Located, readAttributes } from '../snapshot/attributes.ts';
+import { type FileState, isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
+import { StoreWriter, soundLink } from '../storage/objects.ts';
+import { type PastFile, PastFiles } from './past-files.ts';
+import type { Version } from './versions.ts';
+
+export interface VersionChanges {
+  /** Each is marked as undone, so that a redo makes it. */
+  changes: Change[];
+  /** Paths of which no copy is left. They stay as they are. */
+  lost: string[];
+}
+
+/** A folder that has to be made on the way, and that no run has recorded. */
+const newFolder = (): FileState => ({
+  ...{ mode: 0o40777 & ~process.umask(), size: 0, mtime: Date.now() * 1000, ctime: 0, inode: 0, links: 1 },
+  ...{ uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 },
+});
+
+/** It becomes a copy, so that later work on it leaves the version itself as it is. `mostBytes` may be copied for that. */
+export function changesToRestore(target: string, version: Version, view: FileView, mostBytes: number): VersionChanges {
+  const [past, writer] = [new PastFiles(version.runs), new StoreWriter()];
+  const result: VersionChanges = { changes: [], lost: [] };
+  const fromDisk: Located[] = [];
+  let room = mostBytes;
+  const copied = ({ state, onDisk }: PastFile): FileState | undefined => {
+    const source = state.saved ? undefined : (onDisk ?? soundLink(state));
+    const copy = { ...state, held: undefined, unentered: undefined };
+    if (onDisk) fromDisk.push([onDisk, copy]);
+    if (kindOf(state) !== 'file' || source === undefined)
+      return onDisk || !isUnsaved({ ...state, held: undefined }) ? copy : undefined;
+    room -= state.size;
+    if (room < 0)
+      throw new DriftError(
+        'That is more than the setting snapshot_max_mb lets Drift copy, so nothing was touched.',
+        '`drift undo --only PATH` puts it back without a copy.',
+      );
+    const saved = writer.save(source);
+    return saved && Object.assign(copy, { size: saved.size, content: saved.content, saved: saved.saved });
+  };
+  const add = (path: string, current: FileState | undefined, wanted: FileState | undefined): unknown =>
+    result.changes.push({ ...changeOf(path, current, wanted), undone: true });
+  const visit = (path: string, then: string | undefined): void => {
+    if (then === path && past.isUntouched(path)) return;
+    const file = then === undefined ? undefined : past.at(then);
+    const current = view.withContent(path, file?.state);
+    if (kindOf(current) === 'special' || kindOf(file?.state) === 'special') return;
+    if (!sameEntry(current, file?.state)) {
+      const wanted = file && copied(file);
+      if (file && !wanted) return void result.lost.push(path);
+      add(path, current, wanted);
+    }
+    const isPastFolder = then !== undefined && isFolder(file?.state);
+    const names = new Set([...(isPastFolder ? past.namesIn(then) : []), ...(view.namesIn(path) ?? [])]);
+    for (const name of names) visit(childPath(path, name), isPastFolder ? childPath(then, name) : undefined);
+  };
+  visit(target, version.path);
+  for (const folder of result.changes.length > 0 ? ancestors(target).filter((path) => !view.at(path)) : []) {
+    const state = past.at(folder)?.state;
+    add(folder, undefined, state && isFolder(state) ? { ...state, unentered: undefined } : newFolder());
+  }
+  writer.close();
+  readAttributes(fromDisk);
+  result.changes.sort(byPath);
+  return result;
+}

@@ -1,0 +1,88 @@
+// The files as they were before some runs. What those did not record is still on the disk, though perhaps moved.
+import { basename, dirname } from 'node:path';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
+import { childrenOf } from '../../core/file-names.ts';
+import { append } from '../../core/lists.ts';
+import { ancestors } from '../../core/paths.ts';
+import { type Change, endsOf, type Snapshot } from '../runs/record.ts';
+import { describe, type FileState, isFolder, isUnsaved } from '../snapshot/file-state.ts';
+
+export interface PastFile {
+  state: FileState;
+  /** Where it is now, if the store does not have it. */
+  onDisk?: string;
+}
+
+/** One run's changes, for looking up by path. */
+class RunIndex {
+  readonly existed = new Map<string, Change>();
+  readonly namesBefore = new Map<string, string[]>();
+  /** Each changed path, and the folders above it. */
+  readonly touched = new Set<string>();
+  private readonly arrived = new Set<string>();
+
+  constructor({ files }: Snapshot) {
+    for (const change of files.filter(({ undone }) => !undone)) {
+      const { original, before, to } = change;
+      if (before) this.existed.set(original, change);
+      if (before) append(this.namesBefore, dirname(original), basename(original));
+      if (!before || to) this.arrived.add(to ?? original);
+      for (const path of endsOf(change).flatMap((end) => [end, ...ancestors(end)])) this.touched.add(path);
+    }
+  }
+
+  /** Where the thing at `path` is after the run. Undefined if nothing was there, or the run has removed it. */
+  next(path: string): string | undefined {
+    for (const place of [path, ...ancestors(path)]) {
+      const change = this.existed.get(place);
+      if (change?.to !== undefined) return change.to + path.slice(place.length);
+      if (change ? !change.after || isFolder(change.before) !== isFolder(change.after) : this.arrived.has(place))
+        return undefined;
+    }
+    return path;
+  }
+}
+
+export class PastFiles {
+  private readonly runs: RunIndex[];
+
+  /** `runs` are oldest first. */
+  constructor(runs: readonly Snapshot[]) {
+    this.runs = runs.map((run) => new RunIndex(run));
+  }
+
+  /** A state that `isUnsaved` with no place on the disk is one that was lost. */
+  at(wanted: string): PastFile | undefined {
+    let path: string | undefined = wanted;
+    let known: FileState | undefined;
+    for (const run of this.runs) {
+      const change = run.existed.get(path);
+      const { before } = change ?? {};
+      if (before && (!isUnsaved(before) || (change?.to === undefined && !change?.intact)))
+        return { state: { ...before, ...(known && { mode: known.mode, mtime: known.mtime }) } };
+      known ??= before;
+      path = run.next(path);
+      if (path === undefined) return known && { state: known };
+    }
+    const state = attempt(UNREACHABLE, () => describe(path));
+    return state
+      ? { state: { ...state, ...(known && { mode: known.mode, mtime: known.mtime }) }, onDisk: path }
+      : known && { state: known };
+  }
+
+  /** Some of these may be of things that were not there yet. */
+  namesIn(folder: string): string[] {
+    const names: string[] = [];
+    let path: string | undefined = folder;
+    for (const run of this.runs) {
+      names.push(...(run.namesBefore.get(path) ?? []));
+      path = run.next(path);
+      if (path === undefined) return names;
+    }
+    return [...names, ...childrenOf(path)];
+  }
+
+  isUntouched(path: string): boolean {
+    return this.runs.every((run) => !run.touched.has(path) && run.next(path) === path);
+  }
+}

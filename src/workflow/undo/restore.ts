@@ -1,0 +1,139 @@
+// Brings back one path as it was in one of its versions. That is a run of its own, which can be undone.
+
+import { v4 as uuid } from 'uuid';
+import { DriftError } from '../../core/errors.ts';
+import { shortPath } from '../../core/paths.ts';
+import { planOf } from '../../core/plan.ts';
+import { commandLine } from '../../effects/shell/quote.ts';
+import { terminalId } from '../../runner/terminal.ts';
+import { changeOf } from '../../store/changes/compare.ts';
+import { referencesOf } from '../../store/git/data.ts';
+import { type HistoryRow, shortId } from '../../store/history/history.ts';
+import { assertContentIsThere, restore } from '../../store/restore/apply.ts';
+import { onDisk } from '../../store/restore/file-view.ts';
+import { planRestoration, type Restoration, type RestoreOptions } from '../../store/restore/plan.ts';
+import { lockingPaths } from '../../store/runs/locks.ts';
+import type { Change } from '../../store/runs/record.ts';
+import { FORMAT_VERSION, type Snapshot, saveSnapshot } from '../../store/runs/record.ts';
+import { nextSequence } from '../../store/runs/time.ts';
+import { type Access, withAccess } from '../../store/snapshot/access.ts';
+import { kindOf } from '../../store/snapshot/file-state.ts';
+import { budgetOf } from '../../store/snapshot/save-methods.ts';
+import { LARGEST_PACKED_BYTES, StoreWriter, usingStore } from '../../store/storage/objects.ts';
+import { changesToRestore } from '../../store/versions/changes.ts';
+import { PastFiles } from '../../store/versions/past-files.ts';
+import { type Version, versionsOf } from '../../store/versions/versions.ts';
+import { requireConsent, type Session } from '../front.ts';
+import { record } from '../run/record.ts';
+
+export interface PathRestore {
+  path: string;
+  version: Version;
+  snapshot: Snapshot;
+  restoration: Restoration;
+}
+
+const MOST_DIFFED = 100;
+/** What is in the way is overwritten, since the person has asked for just this path. Undo brings it back. */
+const OPTIONS: RestoreOptions = { direction: 'redo', force: true, only: [] };
+
+/** Newest first. It throws if there is none. */
+export function heldVersions(path: string, { world }: Session): [Version, ...Version[]] {
+  const [first, ...rest] = versionsOf(path).filter(
+    ({ runs, path: then, cause }) => cause !== 'moved' || new PastFiles(runs).at(then),
+  );
+  if (first) return [first, ...rest];
+  throw new DriftError(
+    `Drift holds no earlier version of ${shortPath(path, world)}.`,
+    'It holds what the runs of the last weeks have changed or deleted. `drift restore` lists what they deleted here.',
+  );
+}
+
+export function versionFrom(versions: readonly Version[], id: string): Version {
+  const [version, other] = versions.filter(({ runs: [run] }) => run.id.startsWith(id));
+  if (version && !other) return version;
+  throw new DriftError(
+    other ? `${id} could be more than one run.` : `No version of that path is from the run ${id}.`,
+    '`drift restore --list PATH` shows its versions.',
+  );
+}
+
+function planned(path: string, version: Version, { settings, world }: Session, access: Access): PathRestore {
+  const { changes: files, lost } = changesToRestore(path, version, onDisk(access), budgetOf(settings).bytes);
+  const [id, timestamp] = [uuid(), new Date().toISOString()];
+  const command = commandLine([
+    'drift',
+    'restore',
+    '--from',
+    shortId(version.runs[0].id),
+    '--',
+    shortPath(path, { ...world, home: '/' }),
+  ]);
+  const row: HistoryRow = {
+    ...{ id, timestamp, query: command, plan: planOf(command), executed: true, exit_code: 0, snapshot_id: id },
+    ...{ cwd: world.cwd, terminal: terminalId(), read_only: false, unrepeatable: true },
+  };
+  const snapshot: Snapshot = {
+    ...{
+      version: FORMAT_VERSION,
+      id,
+      timestamp,
+      ended: timestamp,
+      sequence: { began: 0, ended: 0 },
+      state: 'done',
+      row,
+      files,
+    },
+    ...{ gaps: [], beyond: [], blind: false, others: [], references: referencesOf(files), group: undefined },
+  };
+  const restoration = planRestoration(snapshot, OPTIONS, onDisk(access));
+  restoration.held.push(...lost.map((one) => ({ path: one, why: 'its content was not saved', forcible: false })));
+  assertContentIsThere(restoration.steps);
+  // So that the preview can show how the two differ.
+  const writer = new StoreWriter();
+  for (const step of restoration.steps.slice(0, MOST_DIFFED))
+    if (step.current && step.wanted && kindOf(step.current) === 'file' && step.current.size <= LARGEST_PACKED_BYTES)
+      step.expected = step.current = { ...step.current, ...writer.save(step.from), mode: step.current.mode };
+  writer.close();
+  return { path, version, snapshot, restoration };
+}
+
+/** The changes that restoring the version would make, with the content of both sides where that is small. */
+export function differencesFrom(path: string, version: Version, session: Session): Change[] {
+  const { steps } = withAccess((access) => planned(path, version, session, access)).restoration;
+  return steps.map(({ path: place, current, wanted }) => changeOf(place, current, wanted));
+}
+
+/** Shows what would change, confirms, and does it. Undefined after a dry run, or if the path is as it was already. */
+export async function restorePath(
+  path: string,
+  version: Version,
+  session: Session,
+  show: (plan: PathRestore) => void,
+): Promise<PathRestore | undefined> {
+  const shown = await usingStore(() => withAccess((access) => planned(path, version, session, access)));
+  const { steps, held } = shown.restoration;
+  if (steps.length + held.length === 0)
+    return void session.front.notice(`${shortPath(path, session.world)} is as it was then, so nothing was touched.`);
+  show(shown);
+  if (session.settings.dry_run) return undefined;
+  if (steps.length === 0) return shown;
+  await requireConsent(session, 'Restore it?', 'Nothing was touched');
+  // The files may have changed while the question stood.
+  return lockingPaths([path], () =>
+    withAccess((access) => {
+      const done = planned(path, version, session, access);
+      const { snapshot, restoration } = done;
+      const sequence = nextSequence();
+      const made = new Set(restoration.steps.map(({ change }) => change));
+      Object.assign(snapshot, {
+        sequence: { began: sequence, ended: sequence },
+        files: snapshot.files.filter((change) => made.has(change)),
+      });
+      restore(snapshot, { ...restoration, settled: [] }, OPTIONS, access);
+      saveSnapshot({ ...snapshot, references: referencesOf(snapshot.files) });
+      record({ ...(snapshot.row as HistoryRow), sequence }, session.front);
+      return done;
+    }),
+  );
+}
