@@ -1,4 +1,5 @@
 // `drift restore PATH` in a terminal: the versions, each beside how it differs from what is there now.
+import { errorSentence } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { planOf } from '../../core/plan.ts';
 import type { Version } from '../../store/versions/versions.ts';
@@ -27,8 +28,13 @@ export async function pickVersion(path: string, versions: readonly Version[], se
   );
   const detailsOf = (row: ListedRow): string[] => {
     const lines: string[] = [];
-    for (const rows of changesRows(page, differencesFrom(path, byRow.get(row) as Version, session), world))
-      if (lines.push(...rows.slice(0, MOST_LINES)) > MOST_LINES) break;
+    try {
+      for (const rows of changesRows(page, differencesFrom(path, byRow.get(row) as Version, session), world))
+        if (lines.push(...rows.slice(0, MOST_LINES)) > MOST_LINES) break;
+    } catch (error) {
+      // One version that is damaged or too large must not hide the others.
+      lines.push(oneLine(errorSentence(error)));
+    }
     return lines;
   };
   const { row } = await pickRun(

@@ -1,7 +1,7 @@
 // Takes a run's lines out of a text file that has been changed since, and keeps the later ones.
 import { isUtf8 } from 'node:buffer';
 import { diff3Merge } from 'node-diff3';
-import { type FileState, kindOf } from '../snapshot/file-state.ts';
+import { type FileState, kindOf, sameAttributes } from '../snapshot/file-state.ts';
 import { StoreWriter, savedBytes } from '../storage/objects.ts';
 import type { RestoreStep } from './steps.ts';
 
@@ -21,6 +21,8 @@ export function merged(step: RestoreStep): RestoreStep | undefined {
   const isSmallFile = (state: FileState | undefined): state is FileState =>
     kindOf(state) === 'file' && (state?.size ?? 0) <= MOST.bytes;
   if (!isSmallFile(current) || !isSmallFile(expected) || !isSmallFile(wanted)) return undefined;
+  // A merge takes back lines and the mode, and would pass over these in silence.
+  if (!sameAttributes(expected, wanted) || expected.uid !== wanted.uid || expected.gid !== wanted.gid) return undefined;
   const writer = new StoreWriter();
   const present = current.saved || current.held ? current : writer.save(from);
   writer.close();
@@ -28,7 +30,10 @@ export function merged(step: RestoreStep): RestoreStep | undefined {
   if (!later || !left || !original || present?.content !== current.content) return undefined;
   const regions = diff3Merge(later, left, original);
   if (regions.some(({ conflict }) => conflict)) return undefined;
-  const content = writer.saveBytes(Buffer.from(regions.flatMap(({ ok = [] }) => ok).join('')));
+  const lines = regions.flatMap(({ ok = [] }) => ok);
+  // A last line without a line end would run into the one after it.
+  if (lines.slice(0, -1).some((line) => !line.endsWith('\n'))) return undefined;
+  const content = writer.saveBytes(Buffer.from(lines.join('')));
   writer.close();
   const mode = current.mode === expected.mode ? wanted.mode : current.mode;
   // It is a new text, and a build tool has to see that.

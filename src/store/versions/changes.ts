@@ -3,6 +3,7 @@ import { DriftError } from '../../core/errors.ts';
 import { childPath } from '../../core/file-names.ts';
 import { ancestors } from '../../core/paths.ts';
 import { byPath, changeOf } from '../changes/compare.ts';
+import { databaseFiles } from '../changes/databases.ts';
 import type { FileView } from '../restore/file-view.ts';
 import type { Change } from '../runs/record.ts';
 import { type Located, readAttributes } from '../snapshot/attributes.ts';
@@ -29,6 +30,11 @@ export function changesToRestore(target: string, version: Version, view: FileVie
   const [past, writer] = [new PastFiles(version.runs), new StoreWriter()];
   const result: VersionChanges = { changes: [], lost: [] };
   const fromDisk: Located[] = [];
+  // A database beside the journal of another time would be damaged.
+  const isDatabase =
+    databaseFiles(version.path, (path) => kindOf(past.at(path)?.state) === 'file').length > 0 ||
+    databaseFiles(target, (path) => kindOf(view.at(path)) === 'file').length > 0;
+  const whole = isDatabase ? databaseFiles(target, () => true) : [target];
   let room = mostBytes;
   const copied = ({ state, onDisk }: PastFile): FileState | undefined => {
     const source = state.saved ? undefined : (onDisk ?? soundLink(state));
@@ -50,6 +56,8 @@ export function changesToRestore(target: string, version: Version, view: FileVie
   const visit = (path: string, then: string | undefined): void => {
     if (then === path && past.isUntouched(path)) return;
     const file = then === undefined ? undefined : past.at(then);
+    // What somebody has put into a folder by hand is no run's work, and stays.
+    if (!file && !whole.includes(path) && !past.isFromRun(path)) return;
     const current = view.withContent(path, file?.state);
     if (kindOf(current) === 'special' || kindOf(file?.state) === 'special') return;
     if (!sameEntry(current, file?.state)) {
@@ -61,7 +69,13 @@ export function changesToRestore(target: string, version: Version, view: FileVie
     const names = new Set([...(isPastFolder ? past.namesIn(then) : []), ...(view.namesIn(path) ?? [])]);
     for (const name of names) visit(childPath(path, name), isPastFolder ? childPath(then, name) : undefined);
   };
-  visit(target, version.path);
+  // A run records all the files of a database or none, so one that it lacks is from a later time.
+  const namesThen = isDatabase ? databaseFiles(version.path, () => true) : [version.path];
+  const recorded = namesThen.map((name) => version.runs[0].files.some(({ original }) => original === name));
+  for (const [index, path] of whole.entries())
+    visit(path, recorded[index] || !recorded.includes(true) ? namesThen[index] : undefined);
+  if (isDatabase && result.lost.length > 0) result.changes = [];
+  for (const change of isDatabase ? result.changes : []) change.database = whole[0];
   for (const folder of result.changes.length > 0 ? ancestors(target).filter((path) => !view.at(path)) : []) {
     const state = past.at(folder)?.state;
     add(folder, undefined, state && isFolder(state) ? { ...state, unentered: undefined } : newFolder());

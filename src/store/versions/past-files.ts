@@ -5,7 +5,7 @@ import { childrenOf } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
 import { ancestors } from '../../core/paths.ts';
 import { type Change, endsOf, type Snapshot } from '../runs/record.ts';
-import { describe, type FileState, isFolder, isUnsaved } from '../snapshot/file-state.ts';
+import { describe, type FileState, isFolder, isUnsaved, kindOf } from '../snapshot/file-state.ts';
 
 export interface PastFile {
   state: FileState;
@@ -20,6 +20,7 @@ class RunIndex {
   /** Each changed path, and the folders above it. */
   readonly touched = new Set<string>();
   private readonly arrived = new Set<string>();
+  private readonly movedTo = new Set<string>();
 
   constructor({ files }: Snapshot) {
     for (const change of files.filter(({ undone }) => !undone)) {
@@ -27,8 +28,13 @@ class RunIndex {
       if (before) this.existed.set(original, change);
       if (before) append(this.namesBefore, dirname(original), basename(original));
       if (!before || to) this.arrived.add(to ?? original);
+      if (to) this.movedTo.add(to);
       for (const path of endsOf(change).flatMap((end) => [end, ...ancestors(end)])) this.touched.add(path);
     }
+  }
+
+  hasBrought(path: string): boolean {
+    return this.arrived.has(path) || ancestors(path).some((folder) => this.movedTo.has(folder));
   }
 
   /** Where the thing at `path` is after the run. Undefined if nothing was there, or the run has removed it. */
@@ -54,20 +60,33 @@ export class PastFiles {
   /** A state that `isUnsaved` with no place on the disk is one that was lost. */
   at(wanted: string): PastFile | undefined {
     let path: string | undefined = wanted;
+    /** As it was then, and as the last run left it, while runs have only moved it or set its mode. */
     let known: FileState | undefined;
+    let left: FileState | undefined;
+    const isEdited = (state: FileState): boolean =>
+      kindOf(left) === 'file' && (state.size !== left?.size || state.mtime !== left.mtime);
+    const asThen = (state: FileState): FileState => ({
+      ...state,
+      ...(known && { mode: known.mode, mtime: known.mtime }),
+    });
     for (const run of this.runs) {
       const change = run.existed.get(path);
       const { before } = change ?? {};
+      if (before && isEdited(before)) return known && { state: known };
       if (before && (!isUnsaved(before) || (change?.to === undefined && !change?.intact)))
-        return { state: { ...before, ...(known && { mode: known.mode, mtime: known.mtime }) } };
+        return { state: asThen(before) };
       known ??= before;
+      left = change?.after ?? left;
       path = run.next(path);
       if (path === undefined) return known && { state: known };
     }
     const state = attempt(UNREACHABLE, () => describe(path));
-    return state
-      ? { state: { ...state, ...(known && { mode: known.mode, mtime: known.mtime }) }, onDisk: path }
-      : known && { state: known };
+    return state && !isEdited(state) ? { state: asThen(state), onDisk: path } : known && { state: known };
+  }
+
+  /** Whether one of the runs has made it, or moved it there. */
+  isFromRun(path: string): boolean {
+    return this.runs.some((run) => run.hasBrought(path));
   }
 
   /** Some of these may be of things that were not there yet. */

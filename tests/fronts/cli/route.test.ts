@@ -14,6 +14,13 @@ test.each([
   ['undo --only a 1f2e3d4c --yes', 'undo', '1f2e3d4c'],
   ['run --timeout 5 -- ls -l', 'run', 'ls -l'],
   ['history --search undo', 'history', ''],
+  ['history --since 1h', 'history', ''],
+  ['history --sinse 1h', 'history', ''],
+  ['history 1f2e3d4c', 'history', '1f2e3d4c'],
+  ['models add --help', 'models', ''],
+  ['restore --from 1f2e3d4c a.txt -y', 'restore', 'a.txt'],
+  ['restore -- -odd', 'restore', '-odd'],
+  ['restore my old photos', 'suggest', 'restore my old photos'],
 ])('drift %s', (line, verb, operands) => {
   const found = route(line.split(' '));
   expect([found.verb.name, found.operands.join(' ')]).toEqual([verb, operands]);
@@ -32,6 +39,11 @@ test.each([
     stdout: '',
     stderr: expect.stringMatching(/^drift: .*\n$/),
   });
+});
+
+test('an unknown flag after a verb is wrong usage, and names the nearest flag', async () => {
+  const { code, stderr } = await scratchHome().drift(['history', '--sinse', '1h']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('Did you mean --since?')]);
 });
 
 test('check gives a verdict and exits 0 whatever it is', async () => {

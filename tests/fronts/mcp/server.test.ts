@@ -26,7 +26,13 @@ test('a command is checked, previewed, run and undone', async () => {
   const home = scratchHome('echo a > a');
   const before = treeState(home.work);
   const { client, call } = await connect(home);
-  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(['check', 'preview', 'run', 'undo']);
+  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual([
+    'check',
+    'preview',
+    'run',
+    'undo',
+    'restore',
+  ]);
   const command = 'mv a b; cat; echo out; echo err >&2';
   expect(await call('check', { command })).toMatchObject({ risk: 'medium', readOnly: false });
   expect(await call('preview', { command: 'touch new' })).toMatchObject({
@@ -39,6 +45,17 @@ test('a command is checked, previewed, run and undone', async () => {
   expect((await home.history())[0]).toMatchObject({ id: ran.id, undo: 'undoable' });
   await call('undo');
   expect(treeState(home.work)).toEqual(before);
+});
+
+test('a file is restored by its name, but only inside the folder of the call', async () => {
+  const home = scratchHome('echo a > a; echo b > ../b');
+  await home.run('rm a ../b');
+  const { call } = await connect(home);
+  expect(await call('restore', { path: 'a', list: true })).toMatchObject({ versions: [{ change: 'deleted' }] });
+  expect((await call('restore', { path: '../b' })).refused).toContain('is not in');
+  expect([(await call('restore', { path: 'a' })).restored, home.read('a')]).toEqual([['a'], 'a\n']);
+  await call('undo');
+  expect(home.list()).toEqual([]);
 });
 
 test('only the config widens what is run', async () => {
@@ -97,7 +114,7 @@ test('a client of the 2026 revision opens with server/discover, and gives its ro
   const cwd = `${home.path}/elsewhere`;
   await client.connect(new NewTransport({ command: home.node, args: [home.entry, 'mcp'], cwd, env: home.env }));
   afterThisTest(() => client.close());
-  expect([client.getNegotiatedProtocolVersion(), (await client.listTools()).tools.length]).toEqual(['2026-07-28', 4]);
+  expect([client.getNegotiatedProtocolVersion(), (await client.listTools()).tools.length]).toEqual(['2026-07-28', 5]);
   await client.callTool({ name: 'run', arguments: { command: 'touch top' } });
   expect([home.list(), (await home.history()).length]).toEqual([['top'], 1]);
   await client.callTool({ name: 'undo', arguments: {} });

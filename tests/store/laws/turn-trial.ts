@@ -150,7 +150,12 @@ export async function holdTurnToLaws(it: Turn, scratch: string, drift: Drift, ma
   const isGuardedLine = it.way !== 'run' && it.way !== 'hooks';
   // A run that has left nothing but a new time on a folder counts as no change.
   const wrong = differences(before, undone).filter((line) => !/is (40\d+) +\d+, and not \1 /.test(line));
-  if (undo.code === 0 && /Undone(\. | in this folder)/.test(said) && isAlone && !/could not tell/.test(told)) {
+  if (
+    undo.code === 0 &&
+    /Undone(\. |, with the later| in this folder)/.test(said) &&
+    isAlone &&
+    !/could not tell/.test(told)
+  ) {
     marks.push('undone');
     hold('"Undone" is true.', wrong.length > 0 ? [...wrong, said] : splitLinks(before, undone));
   }
@@ -167,9 +172,13 @@ export async function holdTurnToLaws(it: Turn, scratch: string, drift: Drift, ma
   if (meddling.length === 0 && !GAP_IS_TOLD.test(told) && !said.includes('Caution')) {
     const during = [...after].filter(([path]) => path.endsWith('/written-meanwhile') && it.calls.at(-1)?.editDuring);
     const latest = it.calls.filter(({ editBefore }) => editBefore).length === 1 ? [...edits] : [];
+    // A merged file has other bytes, and must still hold the person's line.
+    const line = /"(mine \d+)"/.exec(it.calls.map(({ editBefore }) => editBefore).join())?.[1];
+    const isMerged =
+      /Merged .* changed since/.test(said) && spawnSync('grep', ['-rqF', `${line}`, `${scratch}/deep`]).status === 0;
     hold(
       "A person's edit stays.",
-      lostFrom(new Map([...latest, ...during]), undone).map((path) => `${path}: ${said}`),
+      lostFrom(new Map([...(isMerged ? [] : latest), ...during]), undone).map((path) => `${path}: ${said}`),
     );
   }
   if (differences(meddled, undone).length === 0) return;

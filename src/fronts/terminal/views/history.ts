@@ -42,7 +42,13 @@ function turnRow(calls: readonly ListedRow[]): ListedRow {
   const who = last.by ? byWhom(last.by) : 'in the chat';
   const about = `${count(calls.length, 'call')} ${who}: ${commands.join('; ')}`;
   const id = idOf(calls.findLast(({ snapshot_id }) => snapshot_id) ?? first);
-  return { ...last, id, undo, query: about, plan: planOf(prompt ? `"${prompt}"` : `A turn ${who}`) };
+  return {
+    ...last,
+    id,
+    undo,
+    query: about,
+    plan: planOf(prompt ? `"${prompt.replace(/\s+/g, ' ')}"` : `A turn ${who}`),
+  };
 }
 
 /** Each item is a run, or the calls of one turn, newest first. */

@@ -1,0 +1,66 @@
+import { scratchHome } from '../support/fixtures.ts';
+import { treeState } from '../support/home.ts';
+import { plainHome, said, undo } from './support.ts';
+
+const restore = (home, ...words) => home.drift(['restore', '--yes', ...words]);
+const listed = async (home, ...words) => JSON.parse((await home.drift(['restore', '--json', ...words])).stdout);
+
+test('a file comes back from inside a deleted folder, and the folder without the loss of newer work', async () => {
+  const home = plainHome();
+  const before = treeState(home.work);
+  await home.run('rm -r src');
+  expect(await listed(home)).toMatchObject([{ path: `${home.work}/src`, change: 'deleted', size: null }]);
+  const unasked = await home.drift(['restore', 'src/lib/util.js']);
+  expect([unasked.code, said(unasked), home.list()]).toEqual([
+    3,
+    expect.stringContaining('+ src/lib/util.js'),
+    ['a.txt', 'b.txt'],
+  ]);
+  await restore(home, 'src/lib/util.js');
+  expect([home.list('src'), treeState(home.work)['/src/lib/util.js']]).toEqual([['lib'], before['/src/lib/util.js']]);
+
+  home.sh('echo mine > src/new; echo edited > src/lib/util.js');
+  const edited = treeState(home.work);
+  await restore(home, 'src');
+  expect(['new', 'main.js', 'lib/util.js'].map((name) => home.read(`src/${name}`))).toEqual([
+    'mine\n',
+    'main\n',
+    'util\n',
+  ]);
+  await undo(home);
+  expect({ ...treeState(home.work), '/src': '' }).toEqual({ ...edited, '/src': '' });
+});
+
+test('versions are followed across moves, and one that was never held is not made up', async () => {
+  const home = plainHome();
+  for (const command of ['echo second > a.txt', 'mv a.txt b.txt src', 'echo third > src/a.txt'])
+    await home.run(command);
+  const versions = await listed(home, '--list', 'src/a.txt');
+  expect(versions).toMatchObject([
+    { command: 'echo third > src/a.txt', size: 7 },
+    { command: 'echo second > a.txt', size: 4, path: `${home.work}/a.txt` },
+  ]);
+  await restore(home, '--from', versions[1].id.slice(0, 8), 'src/a.txt');
+  expect(home.read('src/a.txt')).toBe('one\n');
+  await home.run('touch later');
+  await undo(home, '--only', 'src/a.txt');
+  expect([home.read('src/a.txt'), home.list()]).toEqual(['third\n', ['later', 'src']]);
+
+  expect(await restore(home, 'never')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('no earlier version'),
+  });
+  // A move needs no copy, so an edit by hand leaves nothing of what the file was.
+  home.sh('echo edited > src/b.txt');
+  expect([(await restore(home, 'b.txt')).code, home.list()]).toEqual([1, ['later', 'src']]);
+});
+
+test("a database does not come back beside a later time's journal", async () => {
+  const home = scratchHome('echo old > app.db', { DRIFT_REHEARSE: '0' });
+  await home.run('echo new > app.db');
+  home.sh('echo log > app.db-wal');
+  await restore(home, 'app.db');
+  expect([home.list(), home.read('app.db')]).toEqual([['app.db'], 'old\n']);
+  await undo(home);
+  expect([home.read('app.db'), home.read('app.db-wal')]).toEqual(['new\n', 'log\n']);
+});
