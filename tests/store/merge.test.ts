@@ -8,8 +8,8 @@ import { plainHome, said, undo } from './support.ts';
 
 test('undo keeps later lines, leaves a clash alone, and redo is exact', async () => {
   const home = plainHome('seq 9 > kept; seq 9 > clash');
-  await home.run('sed -i.bak s/3/three/ kept clash');
-  home.sh('echo mine >> kept; sed -i.old s/three/drei/ clash');
+  await home.run('perl -pi -e s/3/three/ kept clash');
+  home.sh('echo mine >> kept; perl -pi -e s/three/drei/ clash');
   const { '/kept': kept, '/clash': clash } = treeState(home.work);
   const result = await undo(home);
   expect([result.code, said(result)]).toEqual([1, expect.stringMatching(/Merged kept changed since.*-three \+3/)]);

@@ -32,7 +32,7 @@ test('a file comes back from inside a deleted folder, and the folder without the
 });
 
 test('versions are followed across moves, and one that was never held is not made up', async () => {
-  const home = plainHome();
+  const home = plainHome('seq 500000 > b.txt');
   for (const command of ['echo second > a.txt', 'mv a.txt b.txt src', 'echo third > src/a.txt'])
     await home.run(command);
   const versions = await listed(home, '--list', 'src/a.txt');
@@ -50,7 +50,7 @@ test('versions are followed across moves, and one that was never held is not mad
     code: 1,
     stderr: expect.stringContaining('no earlier version'),
   });
-  // A move needs no copy, so an edit by hand leaves nothing of what the file was.
+  // The move of a large file makes no copy, so an edit by hand leaves nothing of what the file was.
   home.sh('echo edited > src/b.txt');
   expect([(await restore(home, 'b.txt')).code, home.list()]).toEqual([1, ['later', 'src']]);
 });
