@@ -2,6 +2,7 @@ export const EXIT = { failure: 1, usage: 2, refused: 3, cancelled: 130 } as cons
 
 /** A failure that the user can act on: what went wrong, and what mends it. */
 export class DriftError extends Error {
+  override readonly name: string = 'DriftError';
   readonly hint: string | undefined;
   readonly exitCode: number;
 
@@ -49,15 +50,6 @@ export function attempt<T>(expected: readonly string[], work: () => T): T | unde
   } catch (error) {
     if (expected.includes(errorCode(error) ?? (error as Error | undefined)?.name ?? '')) return undefined;
     throw error;
-  }
-}
-
-/** For reads where a missing or forbidden file is an answer, not a failure. */
-export function orUndefined<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
   }
 }
 

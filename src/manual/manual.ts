@@ -1,8 +1,9 @@
 // What this machine's man pages say about a program and its flags.
+
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { orUndefined } from '../core/errors.ts';
+import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { findProgram } from '../runner/probe.ts';
 import { type Paragraph, paragraphsOf } from './roff.ts';
 
@@ -105,7 +106,7 @@ export class Manual {
 function pageFile(name: string, program: string): string | undefined {
   const path = findProgram(program);
   // A page beside the program belongs to that very version of it.
-  const beside = [path, path && orUndefined(() => realpathSync.native(path))].flatMap((file) =>
+  const beside = [path, path && attempt(UNREACHABLE, () => realpathSync.native(path))].flatMap((file) =>
     file ? ['share/man', 'gnuman', 'man'].map((folder) => join(dirname(file), '..', folder)) : [],
   );
   const folders = new Set([
@@ -132,7 +133,9 @@ export function pageOf(program: string, name: string): Manual | undefined {
     const file = /^[\w.+[-]+$/.test(name) ? pageFile(name, program) : undefined;
     const source =
       file &&
-      orUndefined(() => (file.endsWith('.gz') ? gunzipSync(readFileSync(file)) : readFileSync(file)).toString());
+      attempt([...UNREACHABLE, 'EISDIR', 'Z_DATA_ERROR', 'Z_BUF_ERROR'], () =>
+        (file.endsWith('.gz') ? gunzipSync(readFileSync(file)) : readFileSync(file)).toString(),
+      );
     const [, other] = /^\.so +(\S+)/m.exec(source && source.length < 300 ? source : '') ?? [];
     manuals.set(name, undefined);
     manuals.set(

@@ -156,8 +156,12 @@ export function guardScenarios(shell, program) {
     await run("sh -c 'while [ ! -e ~/go ]; do sleep 0.1; done; rm a' &");
     writeFileSync(`${home.path}/go`, '');
     await until(() => !home.list().includes('a'));
+    home.sh('echo mine > essay; touch later');
+    await run('rm later');
     await undo(home);
-    expect(home.read('a')).toBe('edited\n');
+    expect(home.list()).toEqual(expect.arrayContaining(['essay', 'later']));
+    await home.drift(['undo', '--yes', (await home.history())[1].id]);
+    expect([home.read('a'), home.read('essay')]).toEqual(['edited\n', 'mine\n']);
   });
 
   scenario('private lines, secrets and shredded files stay out of the store', async () => {

@@ -1,9 +1,10 @@
 // `drift NAME` runs the program drift-NAME, as git does.
+
 import { spawnSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { constants } from 'node:os';
 import { delimiter } from 'node:path';
-import { DriftError, errorMessage, orUndefined } from '../../core/errors.ts';
+import { attempt, DriftError, errorMessage, UNREACHABLE } from '../../core/errors.ts';
 import { isWithin } from '../../core/paths.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
 import { currentWorld, mayBeProject, projectRoot } from '../../effects/world.ts';
@@ -32,7 +33,7 @@ export function pluginNamed(name: string): string | undefined {
 }
 
 export function pluginNames(): string[] {
-  const files = pathFolders().flatMap((folder) => orUndefined(() => readdirSync(folder)) ?? []);
+  const files = pathFolders().flatMap((folder) => attempt(UNREACHABLE, () => readdirSync(folder)) ?? []);
   return [...new Set(files.flatMap((file) => /^drift-(.+)$/.exec(file)?.[1] ?? []))].filter(pluginNamed).sort();
 }
 

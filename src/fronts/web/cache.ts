@@ -1,13 +1,10 @@
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { driftPath } from '../../config/home.ts';
-import { orUndefined } from '../../core/errors.ts';
+import { childrenOf } from '../../core/file-names.ts';
 
 /** A record is replaced and never written in place, so the time of the folder around it tells of each change. */
 function stampOf(name: string): string {
-  const paths = [
-    driftPath(name),
-    ...(orUndefined(() => readdirSync(driftPath(name))) ?? []).map((inner) => driftPath(name, inner)),
-  ];
+  const paths = [driftPath(name), ...childrenOf(driftPath(name)).map((inner) => driftPath(name, inner))];
   return paths
     .map((path) => statSync(path, { throwIfNoEntry: false }))
     .map((stats) => `${stats?.size} ${stats?.mtimeMs}`)

@@ -1,4 +1,5 @@
 // The page's conversation. It is the server's: tabs come and go, and a turn goes on without them.
+
 import { v4 as uuid } from 'uuid';
 import type { WebSocket } from 'ws';
 import * as z from 'zod/mini';
@@ -15,7 +16,7 @@ import {
 } from '../../agent/events.ts';
 import { Extensions } from '../../agent/extensions/extensions.ts';
 import { undoTurn } from '../../agent/undo.ts';
-import { Cancelled, errorSentence, orUndefined } from '../../core/errors.ts';
+import { attempt, Cancelled, errorSentence, MALFORMED } from '../../core/errors.ts';
 import { connect } from '../../model/selection/connect.ts';
 import type { Session } from '../../workflow/front.ts';
 import { visible } from '../terminal/text.ts';
@@ -74,7 +75,7 @@ export class PageConversation implements AgentFront {
     socket.on('error', () => {}).on('close', () => this.tabs.sockets.delete(socket));
     socket.on('message', (data) => {
       onUse();
-      const parsed = MessageSchema.safeParse(orUndefined(() => JSON.parse(String(data))));
+      const parsed = MessageSchema.safeParse(attempt(MALFORMED, () => JSON.parse(String(data))));
       if (parsed.success) this.take(parsed.data, socket);
       else sendTo(socket, { type: 'error', text: 'That message was not understood.' });
     });

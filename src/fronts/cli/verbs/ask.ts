@@ -1,6 +1,6 @@
 import { fstatSync } from 'node:fs';
 import { readPiped } from '../../../context/piped.ts';
-import { DriftError, orUndefined, usageError } from '../../../core/errors.ts';
+import { attempt, DriftError, usageError } from '../../../core/errors.ts';
 import { count } from '../../../core/words.ts';
 import { budgetOf, CHARS_PER_TOKEN } from '../../../model/context-window.ts';
 import { chatUntilRepetition } from '../../../model/middleware/repetition.ts';
@@ -22,7 +22,7 @@ export const ask: VerbHandler = async (words, flags) => {
   const model = await connect(settings, front);
   const { window, replyTokens, promptTokens } = budgetOf(settings.context_tokens || (await model.abilities()).window);
   // A shell's pipe ends with its writer. A socket is what a program leaves open when it has nothing to send.
-  const waits = !question || !orUndefined(() => fstatSync(0).isSocket());
+  const waits = !question || !attempt(['EBADF'], () => fstatSync(0).isSocket());
   const keptBytes = Math.max(1000, Math.floor(promptTokens * CHARS_PER_TOKEN * 0.8) - question.length);
   const piped = await readPiped(front, { keptBytes, waits });
   if (!question && !piped.trim()) throw noPrompt();

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { version } from '../../../../package.json';
 import { defaultSettings, loadSettings } from '../../../config/settings.ts';
-import { EXIT, orUndefined } from '../../../core/errors.ts';
+import { attempt, EXIT, UNREACHABLE } from '../../../core/errors.ts';
 import { redact } from '../../../secrets/redact.ts';
 import { checksFor, diagnose, type Patient } from '../../../setup/doctor.ts';
 import { Output } from '../../terminal/output.ts';
@@ -12,7 +12,7 @@ import type { HandlerWithVerbs } from '../verb-table.ts';
 
 export const doctor: HandlerWithVerbs = async (_operands, flags, verbs) => {
   const front = await terminalFront({ yes: false, verbose: false, planToStdout: false });
-  const settings = orUndefined(loadSettings) ?? defaultSettings();
+  const settings = attempt(['DriftError', ...UNREACHABLE], loadSettings) ?? defaultSettings();
   const asks = front.interactive && !flags.json;
   const patient: Patient = {
     settings,
