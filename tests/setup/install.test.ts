@@ -102,9 +102,15 @@ needs('man')('the man page is found, and has every verb and flag', async () => {
     for (const word of [`drift ${name}`, ...flags.map((flag) => flag.flags)]) expect(page).toContain(word);
 });
 
-for (const [way, source] of [
-  ['a tarball', '"$(npm pack --silent ./clone)"'],
-  ['a git URL', '--install-links "git+file://$PWD/clone"'],
+// Only the second way installs the packages and builds anew, which takes long.
+for (const [way, prepare, source] of [
+  ['a tarball', `npm pack --silent '${ROOT}'`, './*.tgz'],
+  [
+    'a git URL',
+    `mkdir clone; (cd '${ROOT}' && git ls-files -co --exclude-standard | tar cf - --ignore-failed-read -T -) | tar xf - -C clone
+      (cd clone; git init -q; git add -A; git commit -qm x)`,
+    '--install-links "git+file://$PWD/clone"',
+  ],
 ]) {
   needs('git')(
     `installed from ${way}, it runs its main job outside the checkout`,
@@ -117,13 +123,12 @@ for (const [way, source] of [
         npm_config_prefer_offline: 'true',
         NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS,
       });
-      home.sh(`mkdir clone; (cd '${ROOT}' && git ls-files -co --exclude-standard | tar cf - --ignore-failed-read -T -) | tar xf - -C clone
-      (cd clone; git init -q; git add -A; git commit -qm x); npm install --global --prefix ~/global ${source}; rm -rf clone *.tgz`);
+      home.sh(`${prepare}; npm install --global --prefix ~/global ${source}; rm -rf clone *.tgz`);
       home.entry = `${home.path}/global/bin/drift`;
       expect([(await home.drift(['--yes', 'do it'])).code, home.list()]).toEqual([0, ['made']]);
       expect((await home.drift(['setup', 'zsh'])).stdout).toContain(`${dirname(home.work)}/.zshrc`);
     },
-    400_000,
+    600_000,
   );
 }
 
