@@ -1,8 +1,12 @@
+import { availableParallelism } from 'node:os';
+
 export default {
   roots: ['tests'],
   testMatch: ['**/*.test.ts'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': './tests/support/transform.cjs', '\\.txt$': './tests/support/transform.cjs' },
-  testTimeout: 120_000,
-  maxWorkers: 2,
+  testSequencer: './tests/support/sequencer.cjs',
+  testTimeout: 300_000,
+  // Most tests spend part of their time waiting for a shell, a server or the disk.
+  maxWorkers: availableParallelism() + 2,
 };

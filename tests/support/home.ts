@@ -14,6 +14,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -157,14 +158,15 @@ export function treeState(root) {
   return state;
 }
 
+export const WAIT_MS = Number(process.env.DRIFT_TEST_WAIT_MS ?? 90_000);
+
 export async function until(holds, what = String(holds)) {
-  for (
-    const deadline = Date.now() + Number(process.env.DRIFT_TEST_WAIT_MS ?? 30_000);
-    Date.now() < deadline;
-    await new Promise((resolve) => setTimeout(resolve, 20))
-  ) {
+  const deadline = Date.now() + WAIT_MS;
+  for (let began = Date.now(); began < deadline; began = Date.now()) {
     const result = await holds();
     if (result) return result;
+    // A check that starts a program would otherwise take the processor from what it waits for.
+    await sleep(Math.min(500, 20 + 2 * (Date.now() - began)));
   }
   throw new Error(`Never happened: ${typeof what === 'function' ? what() : what}`);
 }

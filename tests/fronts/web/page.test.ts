@@ -5,7 +5,7 @@ import { Agent } from '../../support/agent.ts';
 import { sh } from '../../support/chat.ts';
 import { calling } from '../../support/fake-server.ts';
 import { afterThisTest, gate, homeWithModel, needs } from '../../support/fixtures.ts';
-import { until } from '../../support/home.ts';
+import { until, WAIT_MS } from '../../support/home.ts';
 import { startWeb } from '../../support/web.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -31,7 +31,7 @@ async function open(home, env = {}) {
   const browser = await chromium.launch({ executablePath: findProgram('chromium') });
   afterThisTest(() => browser.close());
   const page = await (await browser.newContext({ viewport: { width: 1280, height: 760 } })).newPage();
-  page.context().setDefaultTimeout(Number(process.env.DRIFT_TEST_WAIT_MS ?? 30_000));
+  page.context().setDefaultTimeout(WAIT_MS);
   const troubles = [];
   page.on('pageerror', (error) => troubles.push(error.message));
   page.on('request', (request) => request.url().startsWith(web.origin) || troubles.push(request.url()));
