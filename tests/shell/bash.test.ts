@@ -21,7 +21,7 @@ needs('tmux')('the fallback for old bash runs in the shell, and keeps a cancelle
     env: process.env.DRIFT_TEST_BSD ? {} : { DRIFT_OLD_BASH: '1' },
     setup: 'mkdir sub',
   });
-  const request = "what's $(id) !!";
+  const request = "let's do $(id) !!";
   await (await ask(request)).press('Escape').sees(/>$/);
   await terminal.press('Up').sees(`> ${request}`);
   (await ask('')).press('y');
