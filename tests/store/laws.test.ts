@@ -1,13 +1,11 @@
 // The laws of undo, on invented cases. `node bench/laws.mjs` tries many more.
-import { spawnSync } from 'node:child_process';
+import { commitSeed } from '../support/chance.ts';
 import { needs } from '../support/fixtures.ts';
-import { ROOT } from '../support/home.ts';
 import { seedsFrom, tryCases } from './laws/try-cases.mjs';
 
 const PROGRAMS = ['git', 'rsync', 'zip', 'unzip', 'setfacl', 'getfattr'];
 /** Each commit also tries some cases of its own. A breach names its seed, which `bench/laws.mjs` repeats. */
-const COMMIT_SEED =
-  Number.parseInt(`${spawnSync('git', ['rev-parse', 'HEAD'], { cwd: ROOT }).stdout}`.slice(0, 6), 16) || 0;
+const COMMIT_SEED = commitSeed();
 
 async function expectNoBreach(way, seeds, options, marksWanted = []) {
   const findings = await tryCases(way, seeds, options);

@@ -1,3 +1,10 @@
+import { spawnSync } from 'node:child_process';
+import { ROOT } from './home.ts';
+
+/** A seed that is the same for each run of one commit, so that each commit tries a sample of its own. */
+export const commitSeed = () =>
+  Number.parseInt(`${spawnSync('git', ['rev-parse', 'HEAD'], { cwd: ROOT }).stdout}`.slice(0, 6), 16) || 0;
+
 /** A seeded source of choices (mulberry32). */
 export function chance(seed) {
   let state = seed;
