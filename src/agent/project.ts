@@ -6,8 +6,8 @@ import { byteSize } from '../core/words.ts';
 
 const LARGEST_BYTES = 5_000_000;
 
-/** What it can fail with to read a file that is none of Drift's. `Error` is the name of a DriftError. */
-export const UNREADABLE: readonly string[] = [...UNREACHABLE, 'EISDIR', 'Error'];
+/** What it can fail with to read a file that is none of Drift's. */
+export const UNREADABLE: readonly string[] = [...UNREACHABLE, 'EISDIR', 'DriftError'];
 
 /** A file's text, with its byte-order mark and its line ends as they are. */
 export function textIn(path: string): string {
