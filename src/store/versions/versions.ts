@@ -23,7 +23,7 @@ export function recordedRuns(): Snapshot[] {
 }
 
 /** The move that took `path` or a folder above it away, or with `side` set to `to`, that brought it. */
-export function moveOf(changes: readonly Change[], path: string, side: 'original' | 'to'): Change | undefined {
+function moveOf(changes: readonly Change[], path: string, side: 'original' | 'to'): Change | undefined {
   const moves = changes.filter((change) => change.to !== undefined && isWithin(path, change[side] as string));
   return moves.sort((a, b) => (b[side]?.length ?? 0) - (a[side]?.length ?? 0))[0];
 }
