@@ -3,12 +3,13 @@
 import { dirname } from 'node:path';
 import { childPath, childrenOf, statOf } from '../core/file-names.ts';
 import { append } from '../core/lists.ts';
-import { ancestors, isWithin } from '../core/paths.ts';
+import { ancestors, isWithin, shortPath } from '../core/paths.ts';
+import { listed } from '../core/words.ts';
 import type { Effects } from '../effects/effects.ts';
 import { isDirectory } from '../effects/files/locate.ts';
 import { CREDENTIAL_STORES } from '../effects/files/secrets.ts';
 import { mayMatch } from '../effects/shell/glob.ts';
-import type { World } from '../effects/world.ts';
+import { mayBeProject, projectRoot, type World } from '../effects/world.ts';
 import { type Confinement, isUnder, maskedPaths } from '../sandbox/confinement.ts';
 import { FileOperations } from '../store/snapshot/file-operations.ts';
 import { guessedRoots } from '../store/snapshot/guessed-roots.ts';
@@ -47,41 +48,62 @@ function needsOf({ path, reach, pattern, guessed }: Root): { whole: string[]; fo
   return isThere && (guessed || reach === 'area') ? { whole: [path] } : { whole: [path], folder: dirname(path) };
 }
 
+interface Places {
+  /** The outermost paths that have to be writable. */
+  tops: string[];
+  /** What lies in them, and stays read-only. */
+  leftOut: string[];
+  /** What is saved with all below it. */
+  saved: string[];
+  /** Writable folders in which a new name is not taken for the run's, unless the command names it. */
+  unwatched: string[];
+}
+
 /**
- * A file can be made, replaced or deleted only if its folder is writable. So that folder is watched whole, for any new
- * name, while what else is in it is left out of the snapshot, and is read-only.
+ * A file can be made, replaced or deleted only if its folder is writable, so what else is in that folder is read-only.
+ * Nothing tells who made a new name there. Undo removes those only in the folders that `isWatched` chooses.
  */
-function withFolders(named: readonly Root[]): { tops: string[]; leftOut: string[] } {
+function withFolders(named: readonly Root[], isWatched: (folder: string) => boolean): Places {
   const needs = named.map(needsOf);
   const whole = new Set(needs.flatMap((need) => need.whole));
-  const folders = needs.flatMap(({ folder }) =>
-    folder && !whole.has(folder) && !isUnder(folder, whole) ? folder : [],
+  const folders = new Set(
+    needs.flatMap(({ folder }) => (folder && !whole.has(folder) && !isUnder(folder, whole) ? folder : [])),
   );
   const onTheWay = new Set(
     [...named.map(({ path }) => path), ...folders].flatMap((path) => [path, ...ancestors(path)]),
   );
-  const others = (folder: string): string[] => {
+  const [leftOut, saved, entered]: [string[], string[], string[]] = [[], [...whole], []];
+  const enter = (folder: string): void => {
+    entered.push(folder);
+    if (folders.has(folder) && isWatched(folder)) saved.push(folder);
     const children = childrenOf(folder).map((name) => childPath(folder, name));
-    return children.flatMap((path) => {
+    for (const path of children.filter((child) => !whole.has(child))) {
       // A link cannot be protected, and costs nothing to save.
-      if (whole.has(path) || isLink(path)) return [];
-      if (!isDirectory(path)) return children.length > MOST_PROTECTED_SIBLINGS ? [] : [path];
-      return onTheWay.has(path) ? others(path) : [path];
-    });
+      if (isLink(path)) saved.push(path);
+      else if (!isDirectory(path)) (children.length > MOST_PROTECTED_SIBLINGS ? saved : leftOut).push(path);
+      else if (onTheWay.has(path)) enter(path);
+      else leftOut.push(path);
+    }
   };
-  return { tops: outermost([...whole, ...folders]), leftOut: outermost(folders).flatMap(others) };
+  for (const folder of outermost(folders)) enter(folder);
+  const savedSet = new Set(saved);
+  const unwatched = entered.filter((folder) => !savedSet.has(folder) && !isUnder(folder, savedSet));
+  return { tops: outermost([...whole, ...folders]), leftOut, saved: outermost(saved), unwatched };
 }
 
 /** The named roots stay beside the wider ones, because they tell the run's changes from those of other programs. */
-function rootsFor(named: readonly Root[], tops: readonly string[], { home }: World): Root[] {
+function rootsFor(named: readonly Root[], { tops, leftOut, saved, unwatched }: Places, { home }: World): Root[] {
   // Saving a link to a credential store copies nothing of the store.
   const links = CREDENTIAL_STORES.map((store) => `${home}/${store}`).filter(
     (path) => isUnder(path, new Set(tops)) && isLink(path),
   );
+  const reachOf = (path: string): Root['reach'] => (isLink(path) ? 'entry' : isDirectory(path) ? 'area' : 'tree');
   return [
-    ...tops.map((path): Root => ({ path, reach: statOf(path)?.isDirectory() ? 'area' : 'entry', guessed: true })),
+    ...saved.map((path): Root => ({ path, reach: reachOf(path), guessed: true })),
+    ...unwatched.map((path): Root => ({ path, reach: 'entry', guessed: true })),
     ...named.filter(({ guessed }) => !guessed).map((root) => ({ ...root, throughLinks: false })),
     ...links.map((path): Root => ({ path, reach: 'entry' })),
+    ...leftOut.map(omitted),
   ];
 }
 
@@ -118,14 +140,20 @@ function surveyWithoutGaps(wanted: Root[], effects: Effects, session: Session): 
   }
 }
 
-function confinementOf(tops: readonly string[], roots: readonly Root[], survey: Survey, network: boolean): Confinement {
+function confinementOf(
+  { tops, unwatched }: Places,
+  roots: readonly Root[],
+  survey: Survey,
+  network: boolean,
+): Confinement {
+  const entered = new Set(unwatched);
   const closed = fewEnough([
     ...roots.filter((root) => root.omitted).map(({ path }) => path),
     ...survey.gaps.map(({ path }) => path),
     ...survey.uncopied,
     ...linkedElsewhere(survey),
     ...[...surveyed(survey)]
-      .filter(({ kind, path }) => kind === 'folder' && !survey.listings.has(path))
+      .filter(({ kind, path }) => kind === 'folder' && !survey.listings.has(path) && !entered.has(path))
       .map(({ path }) => path),
   ]);
   const closedSet = new Set(closed);
@@ -139,22 +167,27 @@ function confinementOf(tops: readonly string[], roots: readonly Root[], survey: 
 export function sandboxCoverage(effects: Effects, session: Session, network: boolean): Coverage {
   const { world } = session;
   const masked = maskedPaths(world);
-  // What a script spells out is its own wish, and not the user's.
-  const guessed = effects.complete ? [] : guessedRoots({ ...effects, scripts: [] }, undefined, [world.cwd], world);
+  const project = projectRoot(world);
+  const ofProject: Root = { path: project, reach: mayBeProject(project, world) ? 'area' : 'children', guessed: true };
+  // What a script spells out, or a link in the project leads to, is the project's wish and not the user's.
+  const guessed = effects.complete
+    ? []
+    : [ofProject, ...guessedRoots({ ...effects, scripts: [] }, undefined, [], world)];
   const named = scopeOf(effects, { touched: [], carried: new Map(), guessed, omitted: [] }, world).filter(
     ({ path, around }) => !around && !masked.some((store) => isWithin(path, store)),
   );
-  const { tops, leftOut } = withFolders(named);
-  const { roots, survey } = surveyWithoutGaps(
-    [...rootsFor(named, tops, world), ...leftOut.map(omitted)],
-    effects,
-    session,
-  );
+  // Other programs make files all the time in the home folder, /tmp and their like.
+  const isWatched = (folder: string): boolean =>
+    !effects.complete && (mayBeProject(folder, world) || guessed.some(({ path }) => path === folder));
+  const places = withFolders(named, isWatched);
+  const { roots, survey } = surveyWithoutGaps(rootsFor(named, places, world), effects, session);
+  const unwatched = effects.complete ? [] : outermost(places.unwatched).map((folder) => shortPath(folder, world));
   const beyond = [
+    ...(unwatched.length > 0 ? [`unnamed new files in ${listed(unwatched)}`] : []),
     ...(network ? ['the servers that it reaches'] : []),
     // On Linux, they end with the command.
     ...(process.platform === 'darwin' && effects.leavesJobs ? ['files that its background jobs write later'] : []),
   ];
-  const sandbox = confinementOf(tops, roots, survey, network);
+  const sandbox = confinementOf(places, roots, survey, network);
   return { roots, survey, beyond, certainty: 'known', full: beyond.length === 0, sandbox };
 }

@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { seatbeltProfile } from '../../src/sandbox/seatbelt.ts';
 import { MENU, openShell } from '../shell/scenarios.ts';
 import { afterThisTest, needs, scratchHome } from '../support/fixtures.ts';
-import { treeState } from '../support/home.ts';
+import { treeState, until } from '../support/home.ts';
 import { Terminal } from '../support/tmux.ts';
 
 const sandboxed = (home, command, flags = [], options = {}) =>
@@ -65,6 +65,25 @@ needs('bwrap')('a named path can be made, replaced and deleted, while what is be
   ]);
   expect((await home.drift(['undo', '--yes'])).code).toBe(0);
   expect(treeState(home.path)).toEqual(before);
+});
+
+needs('bwrap')('undo keeps what another program makes meanwhile beside a named path', async () => {
+  const home = scratchHome(
+    "mkdir ~/.drift; echo 'echo started >&2; until [ -e ~/theirs ]; do sleep 0.05; done' > wait.sh",
+  );
+  const { seen, done } = home.start([
+    'run',
+    '--sandbox',
+    '--yes',
+    '--force',
+    '--',
+    'sh wait.sh > ~/log; mkdir -p ~/a/b',
+  ]);
+  await until(() => seen.stderr.includes('started\n'));
+  home.sh('mkdir ~/folder; echo x > ~/folder/file; echo x > ~/theirs');
+  expect(await done).toMatchObject({ code: 0, stderr: expect.stringContaining('unnamed new files in ~') });
+  expect((await home.drift(['undo', '--yes'])).code).toBe(0);
+  expect([home.list('..'), home.list('../folder')]).toEqual([['.drift', 'folder', 'theirs', 'work'], ['file']]);
 });
 
 needs('bwrap')('it has the network only if asked, and never a Unix socket', async () => {
