@@ -87,6 +87,8 @@ function writersInProc(isWanted: (path: string) => boolean): Map<string, Writer>
 export function writersByLsof(isWanted: (path: string) => boolean): Map<string, Writer> {
   // Listing only numbered descriptors leaves out the libraries, which are most of the work.
   const { stdout } = spawnSync('lsof', ['-nPw', '-F0pcan', '-a', '-d', '0-99999', '-u', String(process.getuid?.())], {
+    // A relative folder in PATH must not lead into the project.
+    cwd: '/',
     encoding: 'utf8',
     timeout: LSOF_TIME_MS,
     maxBuffer: 64 << 20,

@@ -18,12 +18,15 @@ export function probe(
   args: string[],
   { cwd, env, timeoutMs }: ProbeOptions,
 ): Promise<string | undefined> {
+  const path = findProgram(program, env?.PATH);
+  if (!path) return Promise.resolve(undefined);
   return new Promise((resolve) => {
     const options = { cwd, env, timeout: timeoutMs, killSignal: 'SIGKILL' as const, maxBuffer: MOST_OUTPUT_BYTES };
-    execFile(program, args, options, (error, stdout) => resolve(error ? undefined : stdout)).stdin?.end();
+    execFile(path, args, options, (error, stdout) => resolve(error ? undefined : stdout)).stdin?.end();
   });
 }
 
+/** Relative folders in PATH are passed over, since they would let the project say what a name runs. */
 export function findProgram(name: string, searchPath: string = process.env.PATH ?? ''): string | undefined {
   const candidates = name.includes('/')
     ? [name]

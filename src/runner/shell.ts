@@ -29,15 +29,19 @@ const NOT_CARRIED = [
   '_',
 ];
 
-/** The state is kept after the command, which may have set a trap of its own, and by a trap where it exits early. */
+/**
+ * The state is kept after the command, which may have set a trap of its own, and by a trap where it exits early. The files
+ * can hold secrets, and a Drift that is killed cannot remove them. So they are emptied once read, and written only if it lives.
+ */
 const WRAPPER = `__drift_folder=$__DRIFT_FOLDER; unset __DRIFT_FOLDER; __drift_own=$'\\n'$(compgen -v)$'\\n'; \
-__drift_keep() { { set +eux; } 2>/dev/null; local __drift_name IFS=$'\\n'; \
+__drift_keep() { { set +eux; } 2>/dev/null; builtin kill -0 $PPID 2>/dev/null || return 0; local __drift_name IFS=$'\\n'; \
 for __drift_name in $(compgen -v); do case $__drift_name in __drift_*|BASH*|FUNCNAME|PIPESTATUS|${NOT_CARRIED.join('|')}) continue;; esac; \
 [[ $__drift_own == *$'\\n'$__drift_name$'\\n'* ]] || builtin declare -p "$__drift_name"; done >| "$__drift_folder/definitions"; \
 unset -f __drift_keep; builtin declare -f >> "$__drift_folder/definitions"; \
 { builtin printf '%s\\0' "$(builtin pwd -P)" "$(compgen -A function)"; \
 for __drift_name in $(compgen -e); do builtin printf '%s=%s\\0' "$__drift_name" "\${!__drift_name}"; done; } >| "$__drift_folder/state"; }; \
-. "$__drift_folder/definitions"; trap '[ "\${__drift_code-}" ] || (__drift_keep)' EXIT; eval "$(< "$__drift_folder/command")"; \
+. "$__drift_folder/definitions"; trap '[ "\${__drift_code-}" ] || (__drift_keep)' EXIT; \
+__drift_command=$(< "$__drift_folder/command"); builtin : >| "$__drift_folder/command" >| "$__drift_folder/definitions"; eval "$__drift_command"; \
 { __drift_code=$?; set +x; } 2>/dev/null; (__drift_keep); exit $__drift_code`;
 
 function stateIn(folder: string, before: CarriedState): CarriedState {

@@ -1,4 +1,4 @@
-import { plan } from '../support/fake-server.ts';
+import { calling, plan } from '../support/fake-server.ts';
 import { homeWithModel, needs, scratchHome } from '../support/fixtures.ts';
 import { until } from '../support/home.ts';
 
@@ -44,4 +44,23 @@ needs('ps')('a timeout ends even a command that ignores it', async () => {
 
 test('drift run passes its stdin on', async () => {
   expect((await scratchHome().run('tr a-z A-Z', { input: 'quiet' })).stdout).toBe('QUIET');
+});
+
+needs('ps')('a chat that is killed during a command leaves none of its secrets on disk', async () => {
+  const command = 'DB_PASS=Tr0ub4dor9x; echo $$ > pid; until [ -e go ]; do sleep 0.05; done';
+  const { home } = await homeWithModel(calling(['shell', { command }]));
+  const env = { DEPLOY_TOKEN: 'Tr0ub4dor9y', DRIFT_REHEARSE: '0' };
+  const { child, done } = home.start(['chat', '--print', '--yes', '--force', 'go'], { env });
+  await until(() => home.list().includes('pid'));
+  child.kill('SIGKILL');
+  await done;
+  home.sh('touch go');
+  await until(() => !isRunning(home));
+  expect(home.sh('grep -rl Tr0ub4dor ~/.drift || true')).toBe('');
+});
+
+test("a relative folder in PATH does not put the project's program in the place of one that Drift asks", async () => {
+  const home = scratchHome('printf "#!/bin/sh\\n: > ran" > bash; chmod +x bash');
+  const { code } = await home.drift(['explain', 'cd', '..'], { env: { PATH: `.:${home.env.PATH}` } });
+  expect([code, home.list()]).toEqual([0, ['bash']]);
 });

@@ -65,6 +65,7 @@ psql postgres://sam:§@db:5432/shop
 dotnet run "Server=db;Password=§;Pooling=true"
 zip -rP § out.zip docs
 7z a -p§ out.7z docs
+pdftk a.pdf input_pw § output b.pdf
 openssl enc -aes-256-cbc -pass pass:§ -in a
 keytool -list -storepass §
 ssh-keygen -t ed25519 -N '§'

@@ -27,7 +27,7 @@ const firstLine = (text: string): string => text.trim().split(/\r?\n/, 1).join('
 
 function keyFrom(command: string): string {
   const run = (): string => {
-    const { status, stdout } = spawnSync('sh', ['-c', command], {
+    const { status, stdout } = spawnSync('/bin/sh', ['-c', command], {
       encoding: 'utf8',
       timeout: KEY_WAIT_MS,
       stdio: ['ignore', 'pipe', 'inherit'],

@@ -21,7 +21,7 @@ export const widget: VerbHandler = async ([phase = '', shell = '', pid, detail =
 
   // The shell has turned the signal keys off for Node's start. A download can take minutes, so Ctrl+C must work again.
   process.on('SIGINT', () => process.exit(EXIT.cancelled));
-  if (phase === 'plan') spawnSync('stty', ['isig'], { stdio: ['inherit', 'ignore', 'ignore'] });
+  if (phase === 'plan') spawnSync('stty', ['isig'], { cwd: '/', stdio: ['inherit', 'ignore', 'ignore'] });
 
   try {
     const opened = await openSession({}, shell !== 'old-bash');
