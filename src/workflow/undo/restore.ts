@@ -31,6 +31,8 @@ export interface PathRestore {
   version: Version;
   snapshot: Snapshot;
   restoration: Restoration;
+  /** Once it is done: the paths whose extended attributes could not be set. */
+  inexact?: string[];
 }
 
 const MOST_DIFFED = 100;
@@ -130,7 +132,7 @@ export async function restorePath(
         sequence: { began: sequence, ended: sequence },
         files: snapshot.files.filter((change) => made.has(change)),
       });
-      restore(snapshot, { ...restoration, settled: [] }, OPTIONS, access);
+      done.inexact = restore(snapshot, { ...restoration, settled: [] }, OPTIONS, access);
       saveSnapshot({ ...snapshot, references: referencesOf(snapshot.files) });
       record({ ...(snapshot.row as HistoryRow), sequence }, session.front);
       return done;

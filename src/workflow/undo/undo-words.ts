@@ -1,6 +1,6 @@
 const LAST = '(that|this|it|last|(the |my |your )?last (one|command|run|change)|what (you|i) (just )?(did|ran))';
 const ASKS_FOR_UNDO = new RegExp(
-  `^(oops,? )?(please )?(undo( ${LAST})?|(revert|reverse|roll back) ${LAST}|(take|roll) (that|it) back)(,? please)?[.!]*$`,
+  `^(oops,? )?(please )?(undo( ${LAST})?|(revert|roll back) ${LAST}|(take|roll) (that|it) back)(,? please)?[.!]*$`,
   'i',
 );
 

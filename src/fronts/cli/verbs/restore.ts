@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
 import { DriftError, usageError } from '../../../core/errors.ts';
 import { shortPath } from '../../../core/paths.ts';
-import { count } from '../../../core/words.ts';
+import { count, listed } from '../../../core/words.ts';
 import { entryPath } from '../../../effects/files/locate.ts';
 import type { Session } from '../../../workflow/front.ts';
 import { catchUp } from '../../../workflow/run/recovery.ts';
 import { heldVersions, restorePath, versionFrom } from '../../../workflow/undo/restore.ts';
 import { deletedPaths, type ListedVersion, listedVersion } from '../../../workflow/undo/versions.ts';
 import { Output, say } from '../../terminal/output.ts';
-import { jsonText } from '../../terminal/text.ts';
+import { jsonText, oneLine } from '../../terminal/text.ts';
 import { restoreRows, versionRows } from '../../terminal/views/versions.ts';
 import { openSession } from '../session.ts';
 import type { Flags, VerbHandler } from '../verb-table.ts';
@@ -62,6 +62,8 @@ export const restore: VerbHandler = async ([given], flags) => {
   const done = await restorePath(path, version, session, (plan) => page.print([...restoreRows(page, plan, world), '']));
   const left = done?.restoration.held.length;
   if (left) throw new DriftError(`The restore is not complete: ${count(left, 'path was', 'paths were')} left alone.`);
-  if (done) say('Restored. `drift undo` takes that back.');
+  const inexact = (done?.inexact ?? []).map((place) => oneLine(shortPath(place, world)));
+  const limit = inexact.length > 0 ? `, except for the extended attributes of ${listed(inexact)}` : '';
+  if (done) say(`Restored${limit}. \`drift undo\` takes that back.`);
   return 0;
 };
