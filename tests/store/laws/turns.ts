@@ -103,7 +103,7 @@ export function turnFor(seed: number, way: Way): Turn {
     if (below(12) === 0) call.secondHook = pick(['missing', 1 + below(10)]);
   }
   if (way === 'hooks' && below(15) === 0)
-    calls.push({ command: `~/tool ${encoded('cd ~/ext && rm -f big b.txt')}`, isUnseen: true });
+    calls.push({ command: `~/tool ${encoded('echo x > ~/other/unseen')}`, isUnseen: true });
   return {
     ...{ seed, way, prelude, calls, isTight: base.isTight, meddling: base.meddling },
     setup: [...base.setup, SCRIPT, ...(hasGit ? ['git config alias.throw-away "reset -q --hard HEAD~1"'] : [])],
