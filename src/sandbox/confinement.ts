@@ -7,6 +7,7 @@ import type { World } from '../effects/world.ts';
 
 /** All paths are physical. Whatever is not named here can be read, and not changed. */
 export interface Confinement {
+  /** One that does not exist is a file, in a folder that stays read-only. */
   writable: string[];
   /** Exceptions inside the writable folders. */
   readOnly: string[];

@@ -1,8 +1,9 @@
 // A real run that can write only in the places that it is given.
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { attempt, DENIED, DriftError, UNREACHABLE } from '../core/errors.ts';
+import { attempt, DENIED, DriftError, UNREACHABLE, UNWRITABLE } from '../core/errors.ts';
+import { native, statOf } from '../core/file-names.ts';
 import { readText } from '../core/files.ts';
 import { commandLine } from '../effects/shell/quote.ts';
 import { logicalFolder, type World } from '../effects/world.ts';
@@ -44,15 +45,35 @@ function environment({ env }: World, temporary: string): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(harmless), ...caches };
 }
 
+/** Only what exists can be mounted, so a missing file is made first. It goes again if the command never wrote to it. */
+async function withFiles<T>({ writable }: Confinement, work: (present: string[]) => Promise<T>): Promise<T> {
+  const made = writable.filter((path) =>
+    attempt(UNWRITABLE, () => {
+      if (statOf(path)) return false;
+      writeFileSync(native(path), '', { flag: 'wx' });
+      utimesSync(native(path), 0, 0);
+      return true;
+    }),
+  );
+  try {
+    return await work(writable.filter(statOf));
+  } finally {
+    for (const path of made) if (statOf(path)?.size === 0 && statOf(path)?.mtimeMs === 0) rmSync(native(path));
+  }
+}
+
 /** Hands `run` a bash script that runs the job in the sandbox, and the environment to give it. */
 export function confined<T>(
   { script, confinement, world, named }: SandboxedJob,
   run: (script: string, env: NodeJS.ProcessEnv) => Promise<T>,
 ): Promise<T> {
-  return withScratch((scratch) => {
+  const start = (scratch: string, writable: string[]): Promise<T> => {
     const used = [world.cwd, logicalFolder(world), world.home, ...(world.env.PATH ?? '').split(delimiter), ...named];
     const options = { world, scratch, used: used.filter((path) => path.startsWith('/')) };
-    const { prefix, temporary } = (process.platform === 'darwin' ? seatbelt : bubblewrap)(confinement, options);
+    const { prefix, temporary } = (process.platform === 'darwin' ? seatbelt : bubblewrap)(
+      { ...confinement, writable },
+      options,
+    );
     // A setuid bwrap would lose TMPDIR, so it is set inside.
     const words = [
       '/usr/bin/env',
@@ -64,7 +85,8 @@ export function confined<T>(
       'bash',
     ];
     return run(`${prefix} ${commandLine(words)}`, environment(world, temporary));
-  });
+  };
+  return withScratch((scratch) => withFiles(confinement, (writable) => start(scratch, writable)));
 }
 
 function startFailure(output: string): DriftError {

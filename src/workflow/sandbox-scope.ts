@@ -5,11 +5,12 @@ import { childPath, childrenOf, statOf } from '../core/file-names.ts';
 import { append } from '../core/lists.ts';
 import { ancestors, isWithin, shortPath } from '../core/paths.ts';
 import { listed } from '../core/words.ts';
-import type { Effects } from '../effects/effects.ts';
+import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
 import { isDirectory } from '../effects/files/locate.ts';
 import { CREDENTIAL_STORES } from '../effects/files/secrets.ts';
 import { mayMatch } from '../effects/shell/glob.ts';
 import { mayBeProject, projectRoot, type World } from '../effects/world.ts';
+import { SHELL } from '../programs/facts.ts';
 import { type Confinement, isUnder, maskedPaths } from '../sandbox/confinement.ts';
 import { FileOperations } from '../store/snapshot/file-operations.ts';
 import { guessedRoots } from '../store/snapshot/guessed-roots.ts';
@@ -48,6 +49,21 @@ function needsOf({ path, reach, pattern, guessed }: Root): { whole: string[]; fo
   return isThere && (guessed || reach === 'area') ? { whole: [path] } : { whole: [path], folder: dirname(path) };
 }
 
+/** The files outside the project that only a redirection touches. It writes in place, so their folders can stay read-only. */
+function redirectedFiles({ files }: Effects, project: Root): Set<string> {
+  const isRedirection = (file: FileEffect): boolean =>
+    file.program === SHELL && isChange(file) && file.glob === undefined && !file.unsure && !file.divertible;
+  const others = new Set(files.flatMap((file) => (isRedirection(file) ? [] : (file.path ?? []))));
+  // A missing one is made before the command starts, which no other part of the command may notice.
+  const isAlone = (path: string): boolean => !others.has(path) && !others.has(dirname(path));
+  const isInProject = (path: string): boolean => project.reach === 'area' && isWithin(path, project.path);
+  return new Set(
+    files
+      .flatMap((file) => (isRedirection(file) && !file.elsewhere ? (file.path ?? []) : []))
+      .filter((path) => isAlone(path) && !isInProject(path) && (statOf(path)?.isFile() ?? isDirectory(dirname(path)))),
+  );
+}
+
 interface Places {
   /** The outermost paths that have to be writable. */
   tops: string[];
@@ -63,8 +79,12 @@ interface Places {
  * A file can be made, replaced or deleted only if its folder is writable, so what else is in that folder is read-only.
  * Nothing tells who made a new name there. Undo removes those only in the folders that `isWatched` chooses.
  */
-function withFolders(named: readonly Root[], isWatched: (folder: string) => boolean): Places {
-  const needs = named.map(needsOf);
+function withFolders(
+  named: readonly Root[],
+  inPlace: ReadonlySet<string>,
+  isWatched: (folder: string) => boolean,
+): Places {
+  const needs = named.map((root) => (inPlace.has(root.path) ? { whole: [root.path] } : needsOf(root)));
   const whole = new Set(needs.flatMap((need) => need.whole));
   const folders = new Set(
     needs.flatMap(({ folder }) => (folder && !whole.has(folder) && !isUnder(folder, whole) ? folder : [])),
@@ -88,7 +108,12 @@ function withFolders(named: readonly Root[], isWatched: (folder: string) => bool
   for (const folder of outermost(folders)) enter(folder);
   const savedSet = new Set(saved);
   const unwatched = entered.filter((folder) => !savedSet.has(folder) && !isUnder(folder, savedSet));
-  return { tops: outermost([...whole, ...folders]), leftOut, saved: outermost(saved), unwatched };
+  return {
+    tops: outermost([...whole, ...folders]).filter((path) => statOf(path) || inPlace.has(path)),
+    leftOut,
+    saved: outermost(saved),
+    unwatched,
+  };
 }
 
 /** The named roots stay beside the wider ones, because they tell the run's changes from those of other programs. */
@@ -157,9 +182,7 @@ function confinementOf(
       .map(({ path }) => path),
   ]);
   const closedSet = new Set(closed);
-  const writable = tops.filter(
-    (path) => statOf(path) && !isLink(path) && !closedSet.has(path) && !isUnder(path, closedSet),
-  );
+  const writable = tops.filter((path) => !isLink(path) && !closedSet.has(path) && !isUnder(path, closedSet));
   const writableSet = new Set(writable);
   return { writable, readOnly: closed.filter((path) => isUnder(path, writableSet)), network };
 }
@@ -179,7 +202,7 @@ export function sandboxCoverage(effects: Effects, session: Session, network: boo
   // Other programs make files all the time in the home folder, /tmp and their like.
   const isWatched = (folder: string): boolean =>
     !effects.complete && (mayBeProject(folder, world) || guessed.some(({ path }) => path === folder));
-  const places = withFolders(named, isWatched);
+  const places = withFolders(named, redirectedFiles(effects, ofProject), isWatched);
   const { roots, survey } = surveyWithoutGaps(rootsFor(named, places, world), effects, session);
   const unwatched = effects.complete ? [] : outermost(places.unwatched).map((folder) => shortPath(folder, world));
   const beyond = [

@@ -38,7 +38,8 @@ needs('bwrap')('a script changes only what is saved, and undo takes back all of 
     store: 'cat ~/.drift/config.json || echo > ~/.drift/made',
   });
   const before = treeState(home.path);
-  const { stdout, stderr } = await sandboxed(home, 'sh try.sh');
+  const { stdout, stderr } = await sandboxed(home, 'sh try.sh 2> ~/log || echo x > ~/unreached');
+  expect(home.list('..').filter((name) => !name.startsWith('.'))).toEqual(['log', 'other', 'work']);
   expect(stdout).toBe('edit\nread\ntemporary\n');
   expect(stderr).toMatch(/read-only: .*large\.bin and shared\.txt.*\n +Undo +covers all of it/);
   expect([home.read('a.txt'), home.sh(`ls ${temporary} || true`)]).toEqual(['new\n', '']);
