@@ -52,7 +52,8 @@ function referencesIn(data: string, until: number = Number.POSITIVE_INFINITY): R
   const linkedHeads = below('worktrees').filter((name) => name.endsWith('/HEAD'));
   return Object.fromEntries(
     ['HEAD', 'packed-refs', ...['refs', 'logs', 'reftable'].flatMap(below), ...linkedHeads].flatMap((name) => {
-      const state = attempt(UNREACHABLE, () => describe(`${data}/${name}`));
+      // No reference has a name with a leading dot. That is Finder's file, or the draft of an undo that was cut short.
+      const state = name.includes('/.') ? undefined : attempt(UNREACHABLE, () => describe(`${data}/${name}`));
       return state && !isFolder(state) && state.mtime / 1000 <= until ? [[name, `${state.size} ${state.mtime}`]] : [];
     }),
   );
