@@ -30,6 +30,7 @@ const PHRASES: [hint: RegExp, pattern: string][] = [
   [/bearer|basic/i, String.raw`\b(?:Bearer|Basic) (?=[\w.~+/=-]*[\d=_-])([\w.~+/=-]{8,})`],
   [/cookie:/i, String.raw`cookie: *([\w.-]+=[^\n"'\\]+)`],
   [/identified|password/i, String.raw`\b(?:identified (?:with \w+ )?by|password) (${QUOTED})(?=[;"\\]| *$| [A-Z]{2})`],
+  [/pass=|pw=/, String.raw`(?<![\w.-])(?:pass|pw)=["']?(?!\$|true\b|false\b)([^\s"'&;:]{4,})`],
   [/<pass/i, '<password>([^<\\n]+)</'],
   [/^machine | login /, String.raw`\blogin \S+\s+password (\S+)`],
   [/pass:/, String.raw`-(?:pass|passin|passout|password) ["']?pass:([^\s"']+)`],

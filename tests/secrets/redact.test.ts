@@ -66,6 +66,7 @@ dotnet run "Server=db;Password=§;Pooling=true"
 zip -rP § out.zip docs
 7z a -p§ out.7z docs
 pdftk a.pdf input_pw § output b.pdf
+pass=§; pw='§' ./login
 openssl enc -aes-256-cbc -pass pass:§ -in a
 keytool -list -storepass §
 ssh-keygen -t ed25519 -N '§'
@@ -184,4 +185,8 @@ test('masking can be reversed, and removing twice changes nothing more', () => {
     const clean = redact(carrier.replaceAll('§', 'swordfish'));
     expect(redact(clean)).toBe(clean);
   }
+});
+
+test("the password of rar's -hp goes with the letter before it", () => {
+  expect(redact('rar a -hpswordfish a.rar notes')).toBe('rar a -h[redacted] a.rar notes');
 });

@@ -25,7 +25,11 @@ const [SET_USER, SET_GROUP] = [0o4000, 0o2000];
 
 /** Through a shell, because an argument of Node's cannot hold a name that is not UTF-8. */
 function runTool(...words: string[]): void {
-  execFileSync('bash', ['--norc', '-c', commandLine(words)], { stdio: 'ignore', env: { PATH: process.env.PATH } });
+  execFileSync('bash', ['--norc', '-c', commandLine(words)], {
+    cwd: '/',
+    stdio: 'ignore',
+    env: { PATH: process.env.PATH },
+  });
 }
 
 /** Between volumes, `mv` copies with all attributes, as it did when the command ran. */
