@@ -20,9 +20,12 @@ export interface Rehearsal extends Preview {
 }
 
 const TIME_MS = 3000;
-/** In an overlay, `mv` has to copy a folder, which takes more permissions than a rename, and names come in another order. */
+/**
+ * In an overlay, `mv` has to copy a folder, which takes more permissions than a rename, and names come in another order.
+ * What has an ACL for another user cannot be changed there: that is EINVAL, which `mv` takes for a move into itself.
+ */
 const SANDBOX_TROUBLE =
-  /mv: cannot (remove|open|access)|cp: .* into itself|Read-only file system|cross-device link|Value too large|No space left|Network is unreachable|resource busy|[Cc]ould not resolve|name resolution|EROFS|EXDEV|ENOSPC|ENETUNREACH|EAI_AGAIN|ENOTFOUND|\/dev\/tty|Cannot allocate memory/;
+  /mv: cannot (remove|open|access)|mv: .* subdirectory of itself|cp: .* into itself|Invalid argument|EINVAL|Read-only file system|cross-device link|Value too large|No space left|Network is unreachable|resource busy|[Cc]ould not resolve|name resolution|EROFS|EXDEV|ENOSPC|ENETUNREACH|EAI_AGAIN|ENOTFOUND|\/dev\/tty|Cannot allocate memory/;
 const SHELL_FLAGS = { bash: ['--norc'], zsh: ['-f'], fish: ['--no-config'] } as const;
 
 function shortfall({ stoppedBy, exitCode, stderr }: Trial): string | undefined {
