@@ -123,7 +123,7 @@ const SHELLS = {
   zsh: [['-f', '-i', '-c'], `repeat COUNT { __drift_guard '${LINE}' '' '${LINE}'; __drift_guard_prompt }`],
   bash: [
     ['--norc', '-i', '-c'],
-    `for ((i = 0; i < COUNT; i++)); do READLINE_LINE='${LINE}'; __drift_guard accept-line; __drift_guard_prompt; done`,
+    `for ((i = 0; i < COUNT; i++)); do READLINE_LINE='${LINE}'; __drift_guard accept-line "$_"; __drift_guard_prompt; done`,
   ],
   fish: [
     ['--no-config', '-i', '-c'],
