@@ -45,7 +45,7 @@ needs(...PROGRAMS, 'overlay')('the laws hold with rehearsal', () =>
   ]),
 );
 needs(...PROGRAMS)("the laws hold for an agent's turns", () =>
-  expectNoBreach('hooks', [...some(0, 40), 440, 582, 646, 976, 1218, 1378, 1436], {}, [
+  expectNoBreach('hooks', [...some(0, 40), 440, 582, 646, 976, 1218, 1378, 1436, 2581], {}, [
     'changed something',
     'no gap told',
   ]),

@@ -152,9 +152,10 @@ function markDoubts(
  */
 function madeAndRemoved(changes: readonly Change[], later: OtherRun, { roots, gaps }: Baseline): Change[] {
   const ends = new Set(changes.flatMap(endsOf));
-  const claims = claimsOf(roots);
+  // Only a root itself was surely looked for. What lies below one may have been left out, and been there all along.
+  const lookedFor = new Set(roots.filter(({ omitted }) => !omitted).map(({ path }) => path));
   const isUnchanged = (path: string): boolean =>
-    claims(path) > CLAIM.none &&
+    lookedFor.has(path) &&
     !gaps.some((gap) => isWithin(path, gap.path)) &&
     !ends.has(path) &&
     !changes.some(({ to }) => to !== undefined && isWithin(path, to));
