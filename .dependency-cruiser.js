@@ -10,6 +10,7 @@ const LAYERS = [
   ['fronts/widget', 'fronts/hooks'],
   ['fronts/gap-notices.ts'],
   ['fronts/terminal'],
+  ['fronts/wording'],
   ['setup'],
   ['coding-agents'],
   ['agent'],

@@ -40,3 +40,13 @@ export function capitalised(text: string): string {
 export function names(list: string): string[] {
   return list.trim().split(/\s+/);
 }
+
+/** The text for each kind of a typed value. */
+export type Wording<T extends { kind: string }> = {
+  [Kind in T['kind']]: string | ((value: T & { kind: Kind }) => string);
+};
+
+export function worded<T extends { kind: string }>(wording: Wording<T>, value: T): string {
+  const text = wording[value.kind as T['kind']] as string | ((value: T) => string);
+  return typeof text === 'string' ? text : text(value);
+}

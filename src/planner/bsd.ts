@@ -1,12 +1,12 @@
 // What runs on Linux, and fails or silently does something else with the tools of macOS.
+
 import { parse } from 'unbash';
 import { eachNode } from '../effects/shell/syntax.ts';
 import { readArguments } from '../programs/arguments.ts';
 import { entryFor } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';
-import type { Doubt, Suspect } from './doubts.ts';
-
-const WEIGHT = 4;
+import type { Doubt } from './doubt.ts';
+import type { Suspect } from './doubts.ts';
 
 function misleadingForms({ effects }: Suspect): Doubt[] {
   return effects.programs.flatMap(({ program, args, elsewhere }) => {
@@ -15,11 +15,7 @@ function misleadingForms({ effects }: Suspect): Doubt[] {
     const actions = (entry && readArguments(entry, args, 'BSD').actions) ?? [];
     return actions
       .filter(({ verb }) => verb === 'misleads' || verb === 'fails')
-      .map(({ words }) => ({
-        text: `This machine's ${program} ${words.join(' ') || 'refuses these arguments'}.`,
-        weight: WEIGHT,
-        program,
-      }));
+      .map(({ words }): Doubt => ({ kind: 'misleading-form', program, does: words.join(' ') }));
   });
 }
 
@@ -42,8 +38,5 @@ export function bsdDoubts(suspect: Suspect): Doubt[] {
   if (suspect.context.card.tools !== 'BSD') return [];
   const newer =
     findProgram('bash') === '/bin/bash' && suspect.world.shell !== 'zsh' ? newerBashIn(suspect.command) : [];
-  return [
-    ...misleadingForms(suspect),
-    ...newer.map((what) => ({ text: `This machine's bash is version 3.2, which lacks ${what}.`, weight: WEIGHT })),
-  ];
+  return [...misleadingForms(suspect), ...newer.map((name): Doubt => ({ kind: 'old-bash', name }))];
 }

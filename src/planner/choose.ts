@@ -1,7 +1,8 @@
 // Which of a model's answers to offer, and whether to doubt it.
+
 import { commandsOf } from '../core/plan.ts';
 import { unsureDoubts } from './confidence.ts';
-import type { Doubt } from './doubts.ts';
+import { type Doubt, weightOf } from './doubt.ts';
 import type { Candidate, CheckedPlan } from './examine.ts';
 import type { Attempt } from './planner.ts';
 
@@ -14,8 +15,8 @@ export interface Choice<Reading extends CheckedPlan> {
 type Usable<Reading extends CheckedPlan = CheckedPlan> = Attempt<Reading> & { candidate: Candidate<Reading> };
 
 const textOf = ({ checked }: Candidate): string => commandsOf(checked.plan).join('\n');
-const weightOf = ({ doubts }: Candidate): number => doubts.reduce((sum, { weight }) => sum + weight, 0);
-export const hasFailed = ({ doubts }: Candidate): boolean => doubts.some(({ isFailure }) => isFailure);
+const totalWeight = ({ doubts }: Candidate): number => doubts.reduce((sum, doubt) => sum + weightOf(doubt), 0);
+export const hasFailed = ({ doubts }: Candidate): boolean => doubts.some(({ kind }) => kind === 'trial-failed');
 const canRun = ({ checked }: Candidate): boolean =>
   checked.plan.commands.length > 0 && checked.verdict.risk !== 'blocked';
 
@@ -29,15 +30,16 @@ function agree(one: Candidate, other: Candidate): boolean {
 function ranked<Reading extends CheckedPlan>(attempts: Attempt<Reading>[]): Usable<Reading>[] {
   const [first, ...later] = attempts.filter((attempt): attempt is Usable<Reading> => attempt.candidate !== undefined);
   if (!first) return [];
-  return [first, ...later].sort(({ candidate: a }, { candidate: b }) => weightOf(a) - weightOf(b));
+  return [first, ...later].sort(({ candidate: a }, { candidate: b }) => totalWeight(a) - totalWeight(b));
 }
 
 /** What is doubtful about an answer apart from its faults: the model's chances, or without them its other answers. */
 function wavering({ candidate, tokens }: Usable, others: Usable[]): Doubt[] {
   if (!canRun(candidate) || others.some((other) => agree(candidate, other.candidate))) return [];
   if (tokens) return unsureDoubts(tokens);
-  const text = 'Asked again, the model gave another command. Compare the two, or say more exactly what you want.';
-  return others.some((other) => weightOf(other.candidate) <= weightOf(candidate)) ? [{ text, weight: 0 }] : [];
+  return others.some((other) => totalWeight(other.candidate) <= totalWeight(candidate))
+    ? [{ kind: 'inconsistent' }]
+    : [];
 }
 
 /** Whether another attempt could add nothing. Only a small model is asked again just to see whether it agrees. */
@@ -46,7 +48,7 @@ export function isSettled(attempts: Attempt[], isSmall: boolean): boolean {
   if (!best) return false;
   // A larger model has been told the fault. If it gives the same command again, it will keep to that.
   const texts = ranked(attempts).map(({ candidate }) => textOf(candidate));
-  if (weightOf(best.candidate) > 0) return !isSmall && new Set(texts).size < texts.length;
+  if (totalWeight(best.candidate) > 0) return !isSmall && new Set(texts).size < texts.length;
   if (!isSmall || attempts.length > 1 || !canRun(best.candidate)) return true;
   return best.tokens !== undefined && wavering(best, []).length === 0;
 }
@@ -62,6 +64,5 @@ export function choose<Reading extends CheckedPlan>(
     ({ candidate }) => canRun(candidate) && !hasFailed(candidate) && !agree(best, candidate),
   )?.candidate;
   if (best.doubts.length === 0 || !second) return { best };
-  const lesser = { text: "This was the model's second choice.", weight: 0 };
-  return { best, runnerUp: { ...second, doubts: [...second.doubts, lesser] } };
+  return { best, runnerUp: { ...second, doubts: [...second.doubts, { kind: 'second-choice' }] } };
 }

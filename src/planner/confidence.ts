@@ -1,6 +1,7 @@
 // How sure a model was of its reply, from the chances that it gave its tokens.
+
 import type { Token } from '../model/model.ts';
-import type { Doubt } from './doubts.ts';
+import type { Doubt } from './doubt.ts';
 
 /** Fitted on the development tasks: docs/measurements.md has the method. */
 const SURE = 0.5;
@@ -18,8 +19,7 @@ export function unsureDoubts(tokens: Token[]): Doubt[] {
   const at = tokens.findIndex(({ chance }) => chance === least);
   const offset = textOf(tokens.slice(0, at + 1)).trimEnd().length;
   const [word] = [...textOf(tokens).matchAll(/\S+/g)].find((found) => found.index + found[0].length >= offset) ?? [];
-  const part = tokens[at]?.text ? `of \`${word}\`` : 'whether the command needs more at its end';
-  return [{ text: `The model was not sure ${part}. Check that part, or say more exactly what you want.`, weight: 0 }];
+  return [{ kind: 'unsure', word: tokens[at]?.text ? word : undefined }];
 }
 
 /** The starts of other replies: this one up to a close decision, and then the token that lost. The likeliest is first. */

@@ -1,4 +1,5 @@
 // Faults that can be found without running anything. A command with one may still be offered, with the doubt in words.
+
 import { resolve } from 'node:path';
 import type { Context } from '../context/context.ts';
 import { ancestors, isWithin } from '../core/paths.ts';
@@ -25,20 +26,8 @@ import type { Flag } from '../programs/reading.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
 import { bsdDoubts } from './bsd.ts';
+import type { Doubt } from './doubt.ts';
 import { droppedDetails } from './dropped-details.ts';
-
-export interface Doubt {
-  /** A sentence for the user and for the model. */
-  text: string;
-  /** How surely it makes the command wrong, from 1 to 5. */
-  weight: number;
-  /** The command was tried, and did not work. */
-  isFailure?: boolean;
-  /** The program whose manual could help. */
-  program?: string;
-  /** What a remote model is told instead, where the text holds something that a trial read. */
-  discreet?: string;
-}
 
 export interface Suspect extends Checked {
   command: string;
@@ -67,8 +56,9 @@ function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
   const [, installer] =
     (absent.length > 0 && Object.entries(INSTALLERS).find(([manager]) => findProgram(manager))) || [];
   return [...new Set(absent)].map((program) => ({
-    text: `${program} is not installed.${installer ? ` It may come with \`${installer} ${packageOf(program)}\`.` : ''}`,
-    weight: 3,
+    kind: 'not-installed',
+    name: program,
+    install: installer && `${installer} ${packageOf(program)}`,
   }));
 }
 
@@ -96,11 +86,7 @@ function unlistedFlags({ effects, context }: Suspect): Doubt[] {
     if (!manual || (!entry?.form('GNU').styles.has('own-options') && flags.every(isThere))) return [];
     return annotate(program, args)
       .pieces.filter(({ unlisted }) => unlisted)
-      .map(({ text }) => ({
-        text: `${text.replaceAll(UNKNOWN, '…')} is not in this machine's manual for ${program}.`,
-        weight: 3,
-        program,
-      }));
+      .map(({ text }): Doubt => ({ kind: 'unlisted-flag', program, flag: text.replaceAll(UNKNOWN, '…') }));
   });
 }
 
@@ -160,7 +146,7 @@ const taskFileOf = (call: Invocation): string | undefined =>
     ?.words.at(-1);
 
 function missingNames({ effects, context }: Suspect): Doubt[] {
-  const doubts = missingPaths(effects).map((path) => ({ text: `There is no ${path}.`, weight: 4 }));
+  const doubts = missingPaths(effects).map((name): Doubt => ({ kind: 'no-path', name }));
   for (const call of effects.programs.slice(0, 1)) {
     const [name, ...more] = valuesFor(call, 'names-branch');
     const { allBranches = [] } = context.card.git ?? {};
@@ -172,12 +158,12 @@ function missingNames({ effects, context }: Suspect): Doubt[] {
       !allBranches.includes(name) &&
       !exists(`${context.card.cwd}/${name}`)
     )
-      doubts.push({ text: `There is no branch ${name}.`, weight: 4 });
+      doubts.push({ kind: 'no-branch', name });
     const [script] = valuesFor(call, 'names-task');
     // The card gives each script as the command that runs it, and all runners of a kind share a task file.
     const known = context.card.scripts.filter((line) => taskFileOf(asInvocation(line)) === taskFileOf(call));
     if (script && /^[\w:-]+$/.test(script) && known.length > 0 && !known.some((line) => line.endsWith(` ${script}`)))
-      doubts.push({ text: `This project has no script ${script}.`, weight: 4 });
+      doubts.push({ kind: 'no-script', name: script });
   }
   return doubts;
 }
@@ -186,15 +172,13 @@ function madeUpHost({ effects, command, said, context }: Suspect): Doubt[] {
   const [, host] = /\bhttps?:\/\/([\w.-]+)/.exec(command) ?? [];
   const isStandIn = /\b(example|mydomain|yourdomain|mysite|yoursite)\./.test(host ?? '');
   return effects.network && host && isStandIn && !`${said} ${context.piped} ${context.terminal}`.includes(host)
-    ? [{ text: `${host} is made up: the request does not name it.`, weight: 4 }]
+    ? [{ kind: 'made-up-host', name: host }]
     : [];
 }
 
 function tooWide({ effects, said, world }: Suspect): Doubt[] {
   const isWide = effects.files.some(({ path, tree, elsewhere }) => path === '/' && tree && !elsewhere);
-  return isWide && world.cwd !== '/' && !/(^|[\s"'`])\/(\W|$)/.test(said)
-    ? [{ text: 'It goes through the whole file system. Check that you meant more than this folder.', weight: 1 }]
-    : [];
+  return isWide && world.cwd !== '/' && !/(^|[\s"'`])\/(\W|$)/.test(said) ? [{ kind: 'too-wide' }] : [];
 }
 
 /** Outside the user's own shell, a command runs in a new one. */
@@ -204,12 +188,7 @@ function needsOwnShell({ effects, world }: Suspect): Doubt[] {
     : effects.programs.find(({ program }) => /^(history|fc|jobs|fg|bg)$/.test(program));
   if (!call) return [];
   const lacks = /^(history|fc)$/.test(call.program) ? 'history' : 'jobs';
-  return [
-    {
-      text: `${call.program} would run in a new shell, which has no ${lacks}. Type it yourself, or use Drift's key.`,
-      weight: 3,
-    },
-  ];
+  return [{ kind: 'needs-own-shell', name: call.program, lacks }];
 }
 
 export function doubtsAbout(suspect: Suspect): Doubt[] {
@@ -223,5 +202,5 @@ export function doubtsAbout(suspect: Suspect): Doubt[] {
     needsOwnShell,
     bsdDoubts,
   ];
-  return [...new Map(finders.flatMap((find) => find(suspect)).map((doubt) => [doubt.text, doubt])).values()];
+  return [...new Map(finders.flatMap((find) => find(suspect)).map((doubt) => [JSON.stringify(doubt), doubt])).values()];
 }

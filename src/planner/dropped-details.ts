@@ -1,6 +1,8 @@
 // The request's quoted texts, names and numbers that a command lacks. They look the same in any language.
+
 import { basename } from 'node:path';
-import type { Doubt, Suspect } from './doubts.ts';
+import type { Doubt } from './doubt.ts';
+import type { Suspect } from './doubts.ts';
 
 const QUOTED_TEXT = /(?<=^|\s)["'`\u201c\u201e\u00ab](.{1,60}?)["'`\u201c\u201d\u00bb](?=$|[\s.,?])/g;
 const PATH = /(?<=^|\s)(?:[~.]?\/[\w./-]*\w|[\w/-]+\.[a-z]\w{0,3}|\.[a-z]{1,4})(?=$|[\s,?]|\.(\s|$))/gi;
@@ -63,8 +65,8 @@ function droppedNumbers({ command, said }: Suspect): string[] {
 }
 
 export function droppedDetails(suspect: Suspect): Doubt[] {
-  return [...new Set([...droppedNames(suspect), ...droppedNumbers(suspect)])].map((text) => ({
-    text: `The request says ${text}, and the command does not use it.`,
-    weight: 2,
+  return [...new Set([...droppedNames(suspect), ...droppedNumbers(suspect)])].map((name) => ({
+    kind: 'dropped-detail',
+    name,
   }));
 }

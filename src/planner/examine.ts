@@ -1,4 +1,5 @@
 // From a model's plan to a candidate: corrected where that is certain, and with the faults that can be found in it.
+
 import type { Settings } from '../config/schema.ts';
 import type { Context } from '../context/context.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
@@ -7,7 +8,8 @@ import { isPlain } from '../programs/facts.ts';
 import type { Checked } from '../safety/check.ts';
 import { correctColumn } from './columns.ts';
 import { type Corrected, correctPaths, keepWordsAsText, quoteRealNames } from './corrections.ts';
-import { type Doubt, doubtsAbout, missingPaths } from './doubts.ts';
+import { type Doubt, weightOf } from './doubt.ts';
+import { doubtsAbout, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
 import { changesSomething, onlyAsksToSee } from './read-request.ts';
 import { Unreadable } from './reply.ts';
@@ -88,13 +90,12 @@ export async function examine<Reading extends CheckedPlan>(
     throw new Unreadable('changes something, and the request only asks to see something');
 
   const suspect = { ...checked, command: commandsOf(plan).join('\n'), said, context, world };
-  if (searchOnly && !checked.verdict.readOnly)
-    doubts.push({ text: 'It may change something, and this is only a search.', weight: 20 });
-  if (suspect.command === corrects) doubts.push({ text: 'It is the same as the command that failed.', weight: 6 });
-  if (suspect.command === revises) doubts.push({ text: 'It is the command that you asked to change.', weight: 6 });
+  if (searchOnly && !checked.verdict.readOnly) doubts.push({ kind: 'not-a-search' });
+  if (suspect.command === corrects) doubts.push({ kind: 'same-as-failed' });
+  if (suspect.command === revises) doubts.push({ kind: 'same-as-revised' });
   if (uses('checks')) doubts.push(...doubtsAbout(suspect));
   // One plain program that only reads has little to fail on, once its flags and paths are checked.
-  const isSettled = doubts.some(({ weight }) => weight > 2) || isPlain(suspect.command);
+  const isSettled = doubts.some((doubt) => weightOf(doubt) > 2) || isPlain(suspect.command);
   if (!tries || !settings.rehearse || isSettled) return { checked, corrections, doubts };
   const trial = await (await import('./trial.ts')).tryOut(commandsOf(checked.plan), suspect);
   return { checked, corrections, doubts: [...doubts, ...trial.doubts], printed: trial.printed };

@@ -1,9 +1,40 @@
 // Tells a model what is wrong with its answer.
+
 import { isAkin, wordsOf } from '../context/similarity.ts';
-import { clipped } from '../core/words.ts';
+import { clipped, type Wording, worded } from '../core/words.ts';
 import { manualFor } from '../manual/manual.ts';
 import type { Message } from '../model/model.ts';
+import type { Doubt } from './doubt.ts';
 import type { Attempt } from './planner.ts';
+
+const TRIED = 'Tried on a throw-away copy, it';
+const failed = ({ complaint }: { complaint: string }): string =>
+  `${TRIED} failed${complaint ? `: ${complaint}` : ' with an error.'}`;
+
+const DOUBTS: Wording<Doubt> = {
+  'not-installed': ({ name }) => `${name} is not installed.`,
+  'unlisted-flag': ({ program, flag }) => `${flag} is not in this machine's manual for ${program}.`,
+  'misleading-form': ({ program, does }) => `This machine's ${program} ${does || 'refuses these arguments'}.`,
+  'old-bash': ({ name }) => `This machine's bash is version 3.2, which lacks ${name}.`,
+  'needs-own-shell': ({ name, lacks }) => `${name} would run in a new shell, which has no ${lacks}.`,
+  'no-path': ({ name }) => `There is no ${name}.`,
+  'no-branch': ({ name }) => `There is no branch ${name}.`,
+  'no-script': ({ name }) => `This project has no script ${name}.`,
+  'made-up-host': ({ name }) => `${name} is made up: the request does not name it.`,
+  'dropped-detail': ({ name }) => `The request says ${name}, and the command does not use it.`,
+  'trial-failed': failed,
+  'trial-complained': failed,
+  'printed-nothing': `${TRIED} printed nothing and changed nothing, which may be right.`,
+  'counted-nothing': `${TRIED} counted nothing, which may be right.`,
+  'too-wide': 'It goes through the whole file system, and the user may mean only this folder.',
+  'not-a-search': 'It may change something, and this is only a search.',
+  'same-as-failed': 'It is the same as the command that failed.',
+  'same-as-revised': 'It is the command that the user asked to change.',
+  // These arise only once all attempts are made.
+  unsure: '',
+  inconsistent: '',
+  'second-choice': '',
+};
 
 /** The flags in the program's manual that share the most words with the request. */
 function manualLines(program: string | undefined, request: string): string {
@@ -28,10 +59,11 @@ export function faultNamed(
 ): Message[] {
   const { request, isRevised, isRemote, skip } = situation;
   const doubts = candidate?.doubts ?? [];
-  const complaint = fault
-    ? `That reply ${fault}.`
-    : doubts.map((doubt) => (isRemote && doubt.discreet) || doubt.text).join(' ');
-  const manual = skip.includes('manual') ? '' : manualLines(doubts.find(({ program }) => program)?.program, request);
+  // A complaint can quote what the trial read, which stays on this machine.
+  const told = (doubt: Doubt): Doubt => (isRemote && 'complaint' in doubt ? { ...doubt, complaint: '' } : doubt);
+  const complaint = fault ? `That reply ${fault}.` : doubts.map((doubt) => worded(DOUBTS, told(doubt))).join(' ');
+  const [program] = doubts.flatMap((doubt) => ('program' in doubt && doubt.program) || []);
+  const manual = skip.includes('manual') ? '' : manualLines(program, request);
   return [
     { role: 'assistant', content: text },
     { role: 'user', content: `${complaint}${manual}\nAnswer again${isRevised ? '.' : `: ${request}`}` },

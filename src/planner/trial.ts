@@ -4,7 +4,8 @@ import { clipped } from '../core/words.ts';
 import { rehearse } from '../preview/rehearsal/rehearse.ts';
 import { hasTrait, isBuiltin, needsTheMachine } from '../programs/facts.ts';
 import { redact } from '../secrets/redact.ts';
-import type { Doubt, Suspect } from './doubts.ts';
+import type { Doubt } from './doubt.ts';
+import type { Suspect } from './doubts.ts';
 
 const TIME_MS = 1500;
 
@@ -45,21 +46,9 @@ export async function tryOut(steps: string[], { effects, verdict, world }: Suspe
         );
   if (complaint) {
     const program = /^([\w.-]+):/.exec(complaint)?.[1] ?? effects.programs[0]?.program;
-    const text = `Tried on a throw-away copy, it failed: ${clipped(redact(complaint), 160)}`;
-    return {
-      doubts: [
-        {
-          text,
-          discreet: 'Tried on a throw-away copy, it failed with an error.',
-          // One that printed something too may have done most of its job.
-          isFailure: !stdout.trim(),
-          weight: stdout.trim() ? 3 : 4,
-          program,
-        },
-      ],
-    };
+    const kind = stdout.trim() ? 'trial-complained' : 'trial-failed';
+    return { doubts: [{ kind, program, complaint: clipped(redact(complaint), 160) }] };
   }
   if (!/^\s*0?\s*$/.test(stdout) || rehearsal.touched.length > 0) return { doubts: [], printed: stdout };
-  const did = stdout.trim() ? 'counted nothing' : 'printed nothing and changed nothing';
-  return { doubts: [{ text: `Tried on a throw-away copy, it ${did}, which may be right.`, weight: 1 }] };
+  return { doubts: [{ kind: stdout.trim() ? 'counted-nothing' : 'printed-nothing' }] };
 }

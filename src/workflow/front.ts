@@ -1,4 +1,5 @@
 // What the path needs from a front end. It asks and shows through this, and knows no screen.
+
 import type { Settings } from '../config/schema.ts';
 import type { TerminalMemory } from '../context/terminal.ts';
 import type { Author } from '../core/authors.ts';
@@ -8,12 +9,13 @@ import type { FileEffect } from '../effects/effects.ts';
 import type { DirectWork } from '../effects/work.ts';
 import type { World } from '../effects/world.ts';
 import type { SetupDialog } from '../model/model.ts';
+import type { Doubt } from '../planner/doubt.ts';
 import type { Checked } from '../safety/check.ts';
 import type { Impact } from './impact.ts';
 
 export interface Notes {
   corrections: string[];
-  doubts: string[];
+  doubts: Doubt[];
   /** It was tried, and did not work. */
   hasFailed?: boolean;
   /** Where the plan comes from, if not from the model. */

@@ -11,6 +11,7 @@ import type { Model } from '../model/model.ts';
 import { advise, adviseOfUpgrades } from '../model/selection/advice.ts';
 import { strongerProfile } from '../model/selection/profiles.ts';
 import { type Choice, hasFailed } from '../planner/choose.ts';
+import { weightOf } from '../planner/doubt.ts';
 import { missingPaths } from '../planner/doubts.ts';
 import type { Candidate } from '../planner/examine.ts';
 import { Planner } from '../planner/planner.ts';
@@ -80,10 +81,10 @@ async function converse(
   const noted = (candidate: Candidate<Proposal>): Proposal => {
     const { checked, corrections, doubts } = candidate;
     // From the history it would come back without its doubt, and a wrong command can exit with 0.
-    const isFaulty = doubts.some(({ weight }) => weight > 1);
+    const isFaulty = doubts.some((doubt) => weightOf(doubt) > 1);
     return {
       ...checked,
-      notes: { corrections, doubts: doubts.map(({ text }) => text), hasFailed: hasFailed(candidate) },
+      notes: { corrections, doubts, hasFailed: hasFailed(candidate) },
       unrepeatable: checked.unrepeatable || isFaulty || earlier !== undefined || terminal !== '',
     };
   };

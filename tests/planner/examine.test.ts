@@ -1,8 +1,10 @@
 // What is corrected, doubted and refused in one answer, with no model.
+
 import { defaultSettings } from '../../src/config/settings.ts';
 import { contextFor } from '../../src/context/context.ts';
 import { readFolderSummary } from '../../src/context/folder-summary.ts';
 import { commandsOf, planOf } from '../../src/core/plan.ts';
+import { doubtText } from '../../src/fronts/wording/doubts.ts';
 import { examine } from '../../src/planner/examine.ts';
 import { check } from '../../src/safety/check.ts';
 import { scratchHome } from '../support/fixtures.ts';
@@ -17,7 +19,7 @@ async function examiner() {
       ...{ said, world, context: contextFor(said, card, '', false), settings: defaultSettings(), ...more },
       check: (plan) => ({ ...check(commandsOf(plan), world), plan }),
     }).then(
-      ({ checked, doubts }) => [...commandsOf(checked.plan), ...doubts.map(({ text }) => text)].join(' # '),
+      ({ checked, doubts }) => [...commandsOf(checked.plan), ...doubts.map(doubtText)].join(' # '),
       ({ message }) => `refused: ${message}`,
     );
 }

@@ -1,4 +1,5 @@
 // What becomes of a plan on the command line: it is printed, or it goes down the path.
+
 import { stdinIsPiped } from '../../context/piped.ts';
 import { DriftError, usageError } from '../../core/errors.ts';
 import { commandsOf } from '../../core/plan.ts';
@@ -8,6 +9,7 @@ import { refusalOf } from '../../workflow/policy.ts';
 import type { Task } from '../../workflow/prepare.ts';
 import { questionError } from '../../workflow/proposal.ts';
 import { jsonText, printCommand } from '../terminal/text.ts';
+import { doubtText, NO_GOOD_ANSWER } from '../wording/doubts.ts';
 import { carryOut } from './session.ts';
 import type { Flags } from './verb-table.ts';
 
@@ -23,8 +25,8 @@ export async function deliver(task: Task, flags: Flags, session: Session, search
   const notes = [
     ...(source ? [`From: ${source}`] : []),
     ...corrections.map((mend) => `Mended: ${mend}`),
-    ...doubts.map((doubt) => `Doubt: ${doubt}`),
-    ...(hasFailed ? ['Drift has no good answer. Say it another way, or ask a stronger model.'] : []),
+    ...doubts.map((doubt) => `Doubt: ${doubtText(doubt)}`),
+    ...(hasFailed ? [NO_GOOD_ANSWER] : []),
     ...(proposal.runnerUp ? [`Runner-up: ${joinSteps(commandsOf(proposal.runnerUp.plan))}`] : []),
   ];
   for (const note of notes) session.front.notice(note);

@@ -2,6 +2,7 @@ import { commandsOf, type Plan } from '../../../core/plan.ts';
 import type { Verdict } from '../../../core/verdict.ts';
 import { joinSteps } from '../../../effects/shell/syntax.ts';
 import type { Proposal } from '../../../workflow/front.ts';
+import { doubtText, NO_GOOD_ANSWER } from '../../wording/doubts.ts';
 import { highlight } from '../highlight.ts';
 import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
@@ -31,16 +32,14 @@ export function verdictRows(page: Output, { risk, reasons }: Verdict): string[] 
   return page.field('Risk', [`${colour(risk)}: ${first}`, ...rest]);
 }
 
-const NO_GOOD_ANSWER = 'Drift has no good answer. Say it another way, or ask a stronger model.';
-
 export function noteRows(page: Output, { notes, runnerUp }: Proposal): string[] {
   const { source, corrections = [], doubts = [], hasFailed } = notes ?? {};
   return [
     ...page.field('From', source ? [oneLine(source)] : []),
     ...page.field('Mended', corrections.map(oneLine)),
     ...(hasFailed
-      ? page.field('Failed:', [...doubts.map(oneLine), NO_GOOD_ANSWER], page.paint.red)
-      : page.field('Doubt:', doubts.map(oneLine), page.paint.yellow)),
+      ? page.field('Failed:', [...doubts.map(doubtText).map(oneLine), NO_GOOD_ANSWER], page.paint.red)
+      : page.field('Doubt:', doubts.map(doubtText).map(oneLine), page.paint.yellow)),
     ...page.field('Or else', runnerUp ? [oneLine(joinSteps(commandsOf(runnerUp.plan)))] : []),
   ];
 }
