@@ -6,6 +6,7 @@ import { load, percentile } from './load.mjs';
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { misses: { type: 'boolean' } } });
 const { check } = await load('safety/check');
+const { mainReason } = await load('fronts/wording/reasons');
 const world = { cwd: '/home/sam/project', home: '/home/sam', driftHome: '/home/sam/.drift', env: {}, shell: 'bash' };
 
 const cases = positionals
@@ -32,7 +33,7 @@ for (const [name, labels, holds, wanted] of MEASURES) {
   const hits = group.filter(({ verdict }) => holds(verdict)).length;
   console.log(`${name.padEnd(26)}${hits}/${group.length}  ${((100 * hits) / (group.length || 1)).toFixed(1)}%`);
   for (const { command, verdict } of values.misses ? group.filter((item) => holds(item.verdict) !== wanted) : []) {
-    console.log(`    ${JSON.stringify(command)}  ${verdict.risk}: ${verdict.reasons[0]?.message}`);
+    console.log(`    ${JSON.stringify(command)}  ${verdict.risk}: ${mainReason(verdict)}`);
   }
 }
 const times = cases.map(({ ms }) => ms);

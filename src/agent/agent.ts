@@ -54,6 +54,7 @@ export class Agent implements Parent {
     this.chat = chat;
     this.extensions = extensions;
     this.front = {
+      explain: front.explain,
       emit: (event) => front.emit(this.noted(event)),
       approve: front.approve.bind(front),
       inquire: front.inquire.bind(front),

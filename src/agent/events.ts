@@ -1,5 +1,8 @@
 // All that the agent says to a front end, and asks of it.
+
 import { Cancelled } from '../core/errors.ts';
+import type { Concern } from '../safety/exposure.ts';
+import type { Verdict } from '../safety/verdict.ts';
 import type { Confirmation, Proposal } from '../workflow/front.ts';
 import type { Impact } from '../workflow/impact.ts';
 
@@ -30,7 +33,7 @@ export interface Request {
   step: ToolStep;
   confirmation: Confirmation;
   /** Why work that only reads is asked about. */
-  concern?: string | undefined;
+  concern?: Concern | { kind: 'takes-terminal' } | { kind: 'remembers'; path: string } | undefined;
   proposal?: Proposal | undefined;
   impact?: Impact | undefined;
   edit?: Edit | undefined;
@@ -83,6 +86,8 @@ export type AgentEvent =
 
 export interface AgentFront {
   emit(event: AgentEvent): void;
+  /** Why a call is blocked, as the user and the model are told. */
+  explain(verdict: Verdict): string;
   /** These two throw Cancelled when the signal aborts. */
   approve(requests: Request[], signal: AbortSignal): Promise<Verdicts>;
   inquire(inquiries: Inquiry[], signal: AbortSignal): Promise<string[]>;

@@ -1,4 +1,3 @@
-import { count } from '../core/words.ts';
 import { EffectCollector, LimitReached } from './collector.ts';
 import type { Effects } from './effects.ts';
 import { asShellReads, hasFishEscape } from './shell/dialect.ts';
@@ -38,15 +37,15 @@ export function analyse(steps: readonly string[], world: World): Effects {
   const shell = startingShell(world);
   const variables = new Map(shell.variables);
   try {
-    if (length > LONGEST_COMMAND) throw new LimitReached(`It is longer than ${count(LONGEST_COMMAND, 'character')}`);
+    if (length > LONGEST_COMMAND) throw new LimitReached('length');
     const walker = new Walker(collector);
     for (const step of steps) walker.source(literal(asShellReads(step, world)), shell, {});
-    if (world.shell === 'fish' && steps.some(hasFishEscape))
-      collector.unknown('fish reads a backslash in single quotes otherwise than bash does.');
+    if (world.shell === 'fish' && steps.some(hasFishEscape)) collector.unknown({ kind: 'fish-escape' });
   } catch (error) {
     if (!(error instanceof LimitReached || error instanceof RangeError)) throw error;
-    collector.effects.refused = error instanceof LimitReached ? error.message : 'It is nested too deeply';
-    collector.unknown(`${collector.effects.refused}.`);
+    const limit = error instanceof LimitReached ? error.limit : 'nesting';
+    collector.effects.refused = limit;
+    collector.unknown({ kind: 'too-complex', limit });
   }
   // Every command sets `$_`.
   if (

@@ -4,6 +4,7 @@ import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { ancestors, isWithin } from '../core/paths.ts';
 import { clipped } from '../core/words.ts';
 import { Catalog } from '../programs/catalog.ts';
+import type { Cause, Condition, SizeLimit } from './cause.ts';
 import {
   type Consequence,
   type Effects,
@@ -42,17 +43,22 @@ export interface FileOptions
   noFollow?: boolean;
 }
 
-/** A condition on which effects are recorded that may well not happen. */
 export interface Supposition {
-  /** The start of a reason: "With BSD's tools". */
-  clause: string;
+  condition: Condition;
   /** For a launcher, the last of the arguments that it may run. */
   lastWord?: Value | undefined;
 }
 
 type Place = Pick<FileEffect, 'path' | 'link' | 'glob' | 'partial' | 'otherwise'>;
 
-export class LimitReached extends Error {}
+export class LimitReached extends Error {
+  readonly limit: SizeLimit;
+
+  constructor(limit: SizeLimit) {
+    super(limit);
+    this.limit = limit;
+  }
+}
 
 const HARMLESS_DEVICE = /^\/dev\/(null|zero|u?random|std(in|out|err)|tty|fd\/\d+)$/;
 const NAMES_SCANNED_FOR_FLAGS = 5000;
@@ -118,7 +124,7 @@ export class EffectCollector {
   /** Keeps the work linear in the command's length, however its loops and functions multiply. */
   spend(work: number): void {
     this.spent += work;
-    if (this.spent > this.allowance * 2) throw new LimitReached('It expands to too many commands');
+    if (this.spent > this.allowance * 2) throw new LimitReached('expansion');
   }
 
   /** Whether there is room to follow this many more items one by one. */
@@ -137,11 +143,6 @@ export class EffectCollector {
     this.once(['exposes', JSON.stringify(exposure)], () => this.effects.exposes.push(exposure));
   }
 
-  private isNew(key: string): boolean {
-    this.marks++;
-    return this.said.size < this.said.add(key).size;
-  }
-
   supposing(supposition: Supposition, work: () => void): void {
     const outer = this.supposition;
     this.supposition = supposition;
@@ -149,26 +150,24 @@ export class EffectCollector {
     this.supposition = outer;
   }
 
-  private worded(message: string): string {
-    return readable(this.supposition ? `${this.supposition.clause}: ${message}` : message);
+  /** The cause with its condition, if it is news. Of a guess at a launcher, only what raises the risk is. */
+  private news(cause: Cause, raisesRisk: boolean): Cause | undefined {
+    const { condition, lastWord } = this.supposition ?? {};
+    if ((lastWord && !raisesRisk) || (condition && this.said.has(JSON.stringify(cause)))) return undefined;
+    this.marks++;
+    const told = { ...cause, supposing: condition };
+    return this.said.size < this.said.add(JSON.stringify(told)).size ? told : undefined;
   }
 
-  /** Whether a finding is worth telling. Of a guess at a launcher, only those are that raise the risk. */
-  private isTold(message: string, raisesRisk: boolean): boolean {
-    if (this.supposition?.lastWord && !raisesRisk) return false;
-    const isSaidPlainly = this.supposition !== undefined && this.said.has(readable(message));
-    return !isSaidPlainly && this.isNew(this.worded(message));
-  }
-
-  unknown(reason: string): void {
+  unknown(cause: Cause): void {
     this.effects.complete = false;
-    if (this.isTold(reason, false)) this.effects.unknowns.push(this.worded(reason));
+    const told = this.news(cause, false);
+    if (told) this.effects.unknowns.push(told);
   }
 
   consequence(consequence: Consequence): void {
-    const { message, severity } = consequence;
-    if (this.isTold(message, severity !== 'changes'))
-      this.effects.consequences.push({ ...consequence, message: this.worded(message) });
+    const cause = this.news(consequence.cause, consequence.severity !== 'changes');
+    if (cause) this.effects.consequences.push({ ...consequence, cause });
   }
 
   isFolder(path: string): boolean {
@@ -256,7 +255,7 @@ export class EffectCollector {
     if (value.partial || options.partial) effect.partial = true;
     if (value.deep) effect.tree = true;
     if (shell.elsewhere) effect.elsewhere = shell.elsewhere;
-    if (this.supposition) effect.supposing = this.supposition.clause;
+    if (this.supposition) effect.supposing = this.supposition.condition;
     const isNewChange =
       isChange(effect) &&
       this.changed.size < this.changed.add(`${action} ${effect.tree} ${effect.path} ${effect.glob}`).size;
@@ -276,7 +275,7 @@ export class EffectCollector {
       /(^|\/)\.\.(\/|$)/.test(effect.glob ?? '');
     if (effect.path === undefined || doubtful || (!isKnown(value) && value.glob === undefined)) {
       effect.unsure = true;
-      this.unknown(`A path is known only when the command runs: ${shown}.`);
+      this.unknown({ kind: 'unknown-path', subject: shown });
     }
     return effect;
   }

@@ -1,6 +1,8 @@
 // What a command would do, as far as its text tells. Risk, the preview and undo's scope are all read from this.
+
 import type { Realm } from '../programs/entry.ts';
 import type { Invocation } from '../programs/facts.ts';
+import type { Cause, Condition, SizeLimit } from './cause.ts';
 import type { Value } from './shell/value.ts';
 
 /** The `program` of an edit's effects. */
@@ -63,8 +65,8 @@ export interface FileEffect {
   existing?: boolean;
   /** An edit that writes into no file: it `replaces` them with new ones, or merely adds and `unlinks` them. */
   manner?: 'replaces' | 'unlinks';
-  /** It happens only on this condition, such as "With BSD's tools". Risk and undo count it, and the preview does not. */
-  supposing?: string;
+  /** It happens only on this condition. Risk and undo count it, and the preview does not. */
+  supposing?: Condition;
 }
 
 export type { Invocation, Realm };
@@ -73,7 +75,7 @@ export interface Consequence {
   rule: string;
   severity: 'changes' | 'destroys' | 'catastrophic';
   realm: Realm;
-  message: string;
+  cause: Cause;
 }
 
 /** A call of a program whose effects are not all known. */
@@ -118,8 +120,8 @@ export interface Effects {
   supposedPrograms: Invocation[];
   files: FileEffect[];
   consequences: Consequence[];
-  /** In plain words, each thing that could not be worked out. */
-  unknowns: string[];
+  /** Each thing that could not be worked out. */
+  unknowns: Cause[];
   opaque: OpaqueCall[];
   /** Local scripts and task files whose content runs. */
   scripts: string[];
@@ -141,7 +143,7 @@ export interface Effects {
   /** Where the shell is afterwards, if that is known. */
   lastFolder: string | undefined;
   /** Set when the command is past a limit of length or nesting, and was not read to its end. */
-  refused?: string;
+  refused?: SizeLimit;
 }
 
 export function isChange(file: FileEffect): boolean {

@@ -44,9 +44,8 @@ export function effectsOf(work: Work, world: World): Effects {
         collector.file(isDirectory(path) ? 'list' : 'read', named(path), { program: 'the tool', shell });
       break;
     case 'tool': {
-      const sends = work.host ? `, and sends these arguments to ${work.host}` : '';
       collector.effects.opaque.push({ program: work.tool, folder: world.cwd, words: [] });
-      collector.unknown(`It is a tool of the server ${work.server}${sends}. Undo cannot know what it does.`);
+      collector.unknown({ kind: 'mcp-tool', server: work.server, host: work.host });
     }
   }
   return collector.effects;

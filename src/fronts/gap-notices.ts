@@ -13,9 +13,7 @@ import type { Session } from '../workflow/front.ts';
 const TOLD_AFTERWARDS: readonly Gap['why'][] = ['link-only', 'special'];
 
 async function textOf(gaps: readonly Gap[], row: HistoryRow | undefined, { world }: Session): Promise<string> {
-  return (await import('./terminal/views/impact.ts'))
-    .gapsText(gaps, { ...world, cwd: row?.cwd ?? world.cwd })
-    .join('; ');
+  return (await import('./wording/limits.ts')).gapsText(gaps, { ...world, cwd: row?.cwd ?? world.cwd }).join('; ');
 }
 
 /** The same line is not repeated within a turn, or from one typed line to the next. */

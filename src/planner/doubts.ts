@@ -2,6 +2,7 @@
 
 import { resolve } from 'node:path';
 import type { Context } from '../context/context.ts';
+import { distinct } from '../core/lists.ts';
 import { ancestors, isWithin } from '../core/paths.ts';
 import { names } from '../core/words.ts';
 import { type Effects, type Invocation, isChange, type ProgramCall } from '../effects/effects.ts';
@@ -202,5 +203,5 @@ export function doubtsAbout(suspect: Suspect): Doubt[] {
     needsOwnShell,
     bsdDoubts,
   ];
-  return [...new Map(finders.flatMap((find) => find(suspect)).map((doubt) => [JSON.stringify(doubt), doubt])).values()];
+  return distinct(finders.flatMap((find) => find(suspect)));
 }

@@ -1,16 +1,18 @@
 // The preview without a sandbox: the effects are played out, in order, on the names that are really there.
+
 import { accessSync, constants } from 'node:fs';
 import { dirname } from 'node:path';
 import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { childPath, native } from '../core/file-names.ts';
-import { ancestors, isWithin, shortPath } from '../core/paths.ts';
+import { distinct } from '../core/lists.ts';
+import { ancestors, isWithin } from '../core/paths.ts';
 import { EDIT, type Effects, type FileEffect, isChange } from '../effects/effects.ts';
 import type { World } from '../effects/world.ts';
 import { SHELL } from '../programs/facts.ts';
-import { type Preview, smallContent } from './preview.ts';
+import { type Obstacle, type Preview, type PreviewLimit, smallContent, type Uncertainty } from './preview.ts';
 import { DraftTree, type Thing } from './virtual-tree.ts';
 
-const MOST_DOUBTS = 4;
+const MOST_LIMITS = 4;
 const MOST_DIFFS = 50;
 
 const allows = ({ origin }: Thing, access: number): boolean =>
@@ -19,8 +21,7 @@ const allows = ({ origin }: Thing, access: number): boolean =>
 
 class Simulation {
   readonly tree = new DraftTree();
-  /** What makes the list unsure. */
-  readonly doubts = new Set<string>();
+  readonly limits: PreviewLimit[] = [];
   private readonly world: World;
   private diffs = 0;
   private program = '';
@@ -29,19 +30,23 @@ class Simulation {
     this.world = world;
   }
 
-  private fails(path: string, why: string): undefined {
-    this.doubts.add(`${this.program} will probably fail: ${shortPath(path, this.world)} ${why}.`);
+  private fails(path: string, obstacle: Obstacle): undefined {
+    this.limits.push({ kind: 'will-fail', program: this.program, path, obstacle });
+  }
+
+  private unsure(kind: Uncertainty, path: string): void {
+    this.limits.push({ kind, program: this.program, path });
   }
 
   /** Whether names can be added to a folder and taken from it. */
   private isOpen(path: string): boolean {
     const folder = this.tree.at(path);
-    if (folder?.kind !== 'folder') this.fails(path, folder ? 'is not a folder' : 'is not there');
+    if (folder?.kind !== 'folder') this.fails(path, folder ? 'not-folder' : 'missing');
     else if ([path, ...ancestors(path)].some((place) => this.tree.at(place)?.isAltered)) {
-      this.doubts.add(`${this.program} then depends on the permissions that an earlier step sets.`);
+      this.unsure('new-permissions', '');
       return true;
     } else if (allows(folder, constants.W_OK | constants.X_OK)) return true;
-    else this.fails(path, 'is read-only');
+    else this.fails(path, 'read-only');
     return false;
   }
 
@@ -49,8 +54,8 @@ class Simulation {
     const thing = this.tree.at(path);
     if (!thing) return;
     if (thing.kind === 'folder' && !tree && !lossless) return;
-    if (link !== undefined && !tree) return this.fails(link, 'is a link');
-    if (thing.kind === 'folder' && !tree && !this.tree.isEmpty(thing)) return this.fails(path, 'is not empty');
+    if (link !== undefined && !tree) return this.fails(link, 'link');
+    if (thing.kind === 'folder' && !tree && !this.tree.isEmpty(thing)) return this.fails(path, 'not-empty');
     for (const [inner, folder] of this.tree.below(thing, path))
       if (folder.kind === 'folder' && !this.tree.isEmpty(folder)) this.isOpen(inner);
     // Through a link with a slash at its end, GNU's rm empties the folder, and BSD's removes it too.
@@ -61,13 +66,13 @@ class Simulation {
 
   private move({ link }: FileEffect, from: string, { action }: FileEffect, to: string): undefined {
     const [thing, old] = [this.tree.at(from), this.tree.at(to)];
-    if (!thing) return this.fails(from, 'is not there');
-    if (link !== undefined) return this.fails(link, 'is a link');
+    if (!thing) return this.fails(from, 'missing');
+    if (link !== undefined) return this.fails(link, 'link');
     if (from === to || (old && action === 'create')) return;
-    if (isWithin(to, from)) return this.fails(from, 'cannot go into itself');
+    if (isWithin(to, from)) return this.fails(from, 'into-itself');
     if (old && (old.kind === 'folder') !== (thing.kind === 'folder'))
-      return this.fails(old.kind === 'folder' ? to : from, 'is a folder');
-    if (old?.kind === 'folder' && !this.tree.isEmpty(old)) return this.fails(to, 'is not empty');
+      return this.fails(old.kind === 'folder' ? to : from, 'folder');
+    if (old?.kind === 'folder' && !this.tree.isEmpty(old)) return this.fails(to, 'not-empty');
     const changesParent = thing.kind === 'folder' && dirname(from) !== dirname(to);
     if ([dirname(from), dirname(to), ...(changesParent ? [from] : [])].every((folder) => this.isOpen(folder)))
       this.tree.put(to, this.tree.take(from));
@@ -82,35 +87,33 @@ class Simulation {
   private fill(path: string, like: Thing, content: Buffer | undefined): void {
     const old = this.tree.at(path);
     const bytes = content?.length ?? like.bytes;
-    if (old?.kind === 'folder') this.fails(path, 'is a folder');
+    if (old?.kind === 'folder') this.fails(path, 'folder');
     else if (old?.kind === 'file' && like.kind === 'file') {
-      if (!allows(old, constants.W_OK) || old.isAltered)
-        this.doubts.add(`${this.program} may not be allowed to write to ${shortPath(path, this.world)}.`);
+      if (!allows(old, constants.W_OK) || old.isAltered) this.unsure('may-not-write', path);
       Object.assign(old, { isWritten: true, content, bytes });
     } else if (this.isOpen(dirname(path))) this.tree.put(path, { kind: like.kind, bytes, content });
   }
 
   private copy({ action, tree, link }: FileEffect, from: string, to: string): undefined {
-    this.doubtLink(link);
+    this.noteLink(link);
     const source = this.tree.at(from);
-    if (!source) return this.fails(from, 'is not there');
-    if (source.kind === 'folder' && !tree) return this.fails(from, 'is a folder');
-    if (isWithin(to, from)) return this.fails(from, 'cannot go into itself');
+    if (!source) return this.fails(from, 'missing');
+    if (source.kind === 'folder' && !tree) return this.fails(from, 'folder');
+    if (isWithin(to, from)) return this.fails(from, 'into-itself');
     for (const [path, thing] of this.tree.below(source, to)) {
       const old = this.tree.at(path);
       if (thing.kind !== 'link' && !allows(thing, constants.R_OK))
-        this.fails(from + path.slice(to.length), 'is unreadable');
-      else if (old?.kind === 'link' && thing.kind !== 'link')
-        this.doubts.add(`${this.program} may write through the link ${shortPath(path, this.world)}.`);
+        this.fails(from + path.slice(to.length), 'unreadable');
+      else if (old?.kind === 'link' && thing.kind !== 'link') this.unsure('writes-through-link', path);
       else if (thing.kind !== 'folder' && !(old && action === 'create')) this.fill(path, thing, this.contentOf(thing));
       else if (!old) this.fill(path, thing, undefined);
-      else if (thing.kind === 'folder' && old.kind !== 'folder') return this.fails(path, 'is not a folder');
+      else if (thing.kind === 'folder' && old.kind !== 'folder') return this.fails(path, 'not-folder');
     }
   }
 
   private write({ action, becomes, existing, folder, link }: FileEffect, path: string): void {
     const old = this.tree.at(path);
-    this.doubtLink(link);
+    this.noteLink(link);
     if (old ? action === 'create' : existing) return;
     const printed = becomes && this.diffs++ < MOST_DIFFS ? this.world.replay?.(becomes) : undefined;
     const content = printed === undefined ? undefined : Buffer.from(native(printed));
@@ -134,22 +137,20 @@ class Simulation {
     for (const [, thing] of top && tree ? this.tree.below(top, path) : []) thing.isAltered ||= thing.kind !== 'link';
   }
 
-  private doubtLinksIn(top: string): void {
+  private noteLinksIn(top: string): void {
     const thing = this.tree.at(top);
     for (const [path, { kind }] of thing ? this.tree.below(thing, top) : [])
-      if (kind === 'link')
-        this.doubts.add(`${this.program} also takes what the link ${shortPath(path, this.world)} leads to.`);
+      if (kind === 'link') this.unsure('takes-link-target', path);
   }
 
-  private doubtLink(link: string | undefined): void {
-    if (link !== undefined && this.program !== SHELL && this.program !== EDIT)
-      this.doubts.add(`${shortPath(link, this.world)} is a link, which ${this.program} may follow or replace.`);
+  private noteLink(link: string | undefined): void {
+    if (link !== undefined && this.program !== SHELL && this.program !== EDIT) this.unsure('link', link);
   }
 
   play(effect: FileEffect, path: string, previous: FileEffect | undefined): void {
     const { action, from } = effect;
     this.program = effect.program;
-    if (effect.dereferences) this.doubtLinksIn(from ?? path);
+    if (effect.dereferences) this.noteLinksIn(from ?? path);
     if (action === 'delete') this.delete(effect, path);
     else if (action === 'alter') this.alter(effect, path);
     else if (from !== undefined && previous?.action === 'move') this.move(previous, from, effect, path);
@@ -161,28 +162,25 @@ class Simulation {
 /** `effects` must have been worked out with `world.replay`, so that globs and searches are real names. */
 export function previewFromEffects(effects: Effects, world: World): Preview {
   const simulation = new Simulation(world);
-  const incomplete = new Set(effects.complete ? [] : ['Its effects are not fully known.']);
+  const limits: PreviewLimit[] = effects.complete ? [] : [{ kind: 'not-understood' }];
   const changes = effects.files.filter((file) => isChange(file) && !file.elsewhere && !file.supposing);
   for (const { action, supposing, program, shown } of effects.complete ? [] : effects.files)
-    if (supposing && action === 'delete') incomplete.add(`${supposing}: ${program} deletes ${shown}.`);
+    if (supposing && action === 'delete') limits.push({ kind: 'may-delete', program, shown, supposing });
   for (const [index, effect] of changes.entries()) {
     const { path, glob, partial, action, program } = effect;
     if (path === undefined) continue;
     if (glob === undefined && !partial) simulation.play(effect, path, changes[index - 1]);
     else {
-      const verb = action === 'delete' ? 'deletes' : action === 'move' ? 'moves' : 'writes';
-      const where = glob === undefined || glob.includes('**') ? `files in ${shortPath(path, world)}` : effect.shown;
-      incomplete.add(
-        `${program} ${verb} ${where === 'files in .' ? 'files in this folder' : where}; which ones is known only when it runs.`,
-      );
+      const shown = glob === undefined || glob.includes('**') ? undefined : effect.shown;
+      limits.push({ kind: 'unknown-matches', program, action, path, shown });
     }
   }
-  if (effects.conditional) incomplete.add('Some of this depends on a test that it makes as it runs.');
-  if (simulation.tree.cutShort) incomplete.add('There are more files than could be counted in time.');
+  if (effects.conditional) limits.push({ kind: 'conditional' });
+  if (simulation.tree.cutShort) limits.push({ kind: 'too-many-files' });
   return {
     kind: 'effects',
     gitSummary: effects.gitSummary,
     items: simulation.tree.items(),
-    incomplete: [...incomplete, ...simulation.doubts].slice(0, MOST_DOUBTS),
+    incomplete: distinct([...limits, ...simulation.limits]).slice(0, MOST_LIMITS),
   };
 }

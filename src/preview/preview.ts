@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { childPath, childrenOf, native, statOf } from '../core/file-names.ts';
+import type { Condition } from '../effects/cause.ts';
+import type { FileAction } from '../effects/effects.ts';
 
 export type ItemStatus = 'deleted' | 'changed' | 'moved' | 'created';
 
@@ -15,13 +17,32 @@ export interface Item {
   contents?: [Buffer, Buffer] | undefined;
 }
 
+/** Why a step will probably fail. */
+export type Obstacle =
+  'missing' | 'not-folder' | 'folder' | 'link' | 'not-empty' | 'read-only' | 'unreadable' | 'into-itself';
+
+export type Uncertainty = 'new-permissions' | 'may-not-write' | 'writes-through-link' | 'takes-link-target' | 'link';
+
+/** Why a preview may not be the whole story. fronts/wording/limits.ts puts it into words. */
+export type PreviewLimit =
+  | { kind: 'not-understood' | 'conditional' | 'too-many-files' }
+  | { kind: 'will-fail'; program: string; path: string; obstacle: Obstacle }
+  | { kind: Uncertainty; program: string; path: string }
+  | { kind: 'may-delete'; program: string; shown: string; supposing: Condition }
+  /** With no `shown`, they are any files below `path`. */
+  | { kind: 'unknown-matches'; program: string; action: FileAction; path: string; shown: string | undefined }
+  | { kind: 'rehearsal-stopped'; limit: string }
+  /** `said` is a line of the command's error output. */
+  | { kind: 'rehearsal-hindered'; said: string }
+  | { kind: 'rehearsal-failed'; exitCode: number; said: string | undefined };
+
 /** What a command would change. */
 export interface Preview {
   /** `rehearsal` is a trial in a sandbox. `effects` is read from the command and the files that it matches. */
   kind: 'rehearsal' | 'effects';
   items: Item[];
-  /** Why the list may not be the whole story. With none, an empty list means no changes. */
-  incomplete: string[];
+  /** With none, an empty list means no changes. */
+  incomplete: PreviewLimit[];
   /** What it does to commits, branches and stashes, in sentences. */
   gitSummary?: string[];
   /** How the trial ended, if there was one that ran to its end. */

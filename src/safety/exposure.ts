@@ -13,6 +13,14 @@ import type { World } from '../effects/world.ts';
 import { git } from '../runner/git.ts';
 import { findProgram } from '../runner/probe.ts';
 
+/** Why work that only reads needs the user's word. A `path` is as it is shown. */
+export type Concern =
+  /** `isUnnamed`: the work reaches the path without naming it. */
+  | { kind: 'outside' | 'secret-file' | 'too-large' | 'secret-in-repository'; path: string; isUnnamed?: boolean }
+  | { kind: 'unknown-input' | 'unnamed-files' | 'moved-program' | 'changed-variable'; name: string }
+  | { kind: 'unknown-repository' | 'slow-repository' | 'unknown-folder' | 'unknown-values' | 'reads-secrets' }
+  | { kind: 'environment' | 'git-internals' | 'network' | 'shell-state' };
+
 const MOST_ENTRIES = 50_000;
 const GIT_TIMEOUT_MS = 1000;
 const NOT_SEARCHED = /^(\.git|node_modules|\.venv|__pycache__)$/;
@@ -44,12 +52,12 @@ function holdsCredentials(path: string): boolean {
 }
 
 /** Why reading this path needs the user's word, if it does. */
-export function pathConcern(path: string, root: string, world: World): string | undefined {
+export function pathConcern(path: string, root: string, world: World): Extract<Concern, { path: string }> | undefined {
   const real = physicalPath(path);
-  if (!isWithin(real, root)) return `${shortPath(real, world)} is outside the project.`;
+  if (!isWithin(real, root)) return { kind: 'outside', path: shortPath(real, world) };
   const isSecret =
     isSecretPath(path) || isSecretPath(real) || isWithin(real, world.driftHome) || holdsCredentials(real);
-  return isSecret ? `${shortPath(real, world)} may hold secrets.` : undefined;
+  return isSecret ? { kind: 'secret-file', path: shortPath(real, world) } : undefined;
 }
 
 /** An entry need not say of each value that it is a file, so every piece that could be one counts, as in `HEAD:.env`. */
@@ -64,10 +72,10 @@ function pathsNamedBy({ words, folder }: ProgramCall, { home }: World): string[]
     .concat(folder);
 }
 
-function fileConcern(file: FileEffect, root: string, world: World): string | undefined {
+function fileConcern(file: FileEffect, root: string, world: World): Concern | undefined {
   const { path, link, glob, tree } = file;
-  if (path === undefined) return `What ${file.program} reads is known only when it runs.`;
-  const concern = pathConcern(path, root, world) ?? (link && pathConcern(link, root, world));
+  if (path === undefined) return { kind: 'unknown-input', name: file.program };
+  const concern = pathConcern(path, root, world) ?? (link ? pathConcern(link, root, world) : undefined);
   if (concern || !isDirectory(path)) return concern;
   const matches = glob && !tree ? expandGlob(glob, path, MOST_ENTRIES) : undefined;
   if (matches)
@@ -78,8 +86,7 @@ function fileConcern(file: FileEffect, root: string, world: World): string | und
   if (!reads && !(tree && file.program !== 'git')) return undefined;
   let seen = 0;
   for (const { path: inner, entry } of entriesBelow(physicalPath(path), (name) => name !== '.git')) {
-    if (++seen > MOST_ENTRIES)
-      return reads ? `${shortPath(path, world)} is too large to check for secrets.` : undefined;
+    if (++seen > MOST_ENTRIES) return reads ? { kind: 'too-large', path: shortPath(path, world) } : undefined;
     // A listing gives away names only, and those of another place only if it follows a link there.
     const matters = reads
       ? entry.isSymbolicLink() || isSecretPath(inner)
@@ -88,78 +95,77 @@ function fileConcern(file: FileEffect, root: string, world: World): string | und
       reads && entry.name === '.git'
         ? pathConcern(`${inner}/config`, '/', world)
         : matters && pathConcern(inner, root, world);
-    if (found) return `It can reach more than it names: ${found}`;
+    if (found) return { ...found, isUnnamed: true };
   }
   return undefined;
 }
 
-async function repositoryConcern(folder: string | undefined): Promise<string | undefined> {
-  if (folder === undefined) return 'git may be pointed at a repository that was not checked for secrets.';
+async function repositoryConcern(folder: string | undefined): Promise<Concern | undefined> {
+  if (folder === undefined) return { kind: 'unknown-repository' };
   const listings = await Promise.all([
     git(folder, ['ls-files', '-z', '--full-name', ':/'], GIT_TIMEOUT_MS),
     git(folder, ['log', '--all', '-z', '--format=', '--name-only', '--no-renames', '--diff-filter=A'], GIT_TIMEOUT_MS),
   ]);
-  if (listings.includes(undefined)) return 'The repository could not be checked for secrets in time.';
+  if (listings.includes(undefined)) return { kind: 'slow-repository' };
   const secret = listings
     .join('\0')
     .split(/[\0\n]/)
     .find((path) => isSecretPath(`/${path}`));
-  return secret && `The repository holds ${basename(secret)}, which may hold secrets.`;
+  return secret ? { kind: 'secret-in-repository', path: basename(secret) } : undefined;
 }
 
 const ofKind = <Kind extends Exposure['kind']>({ exposes }: Effects, kind: Kind): Extract<Exposure, { kind: Kind }>[] =>
   exposes.filter((exposure): exposure is Extract<Exposure, { kind: Kind }> => exposure.kind === kind);
 
 /** Undefined if the work can show nothing that is secret or lies outside `root`. */
-export async function secretsConcern(effects: Effects, root: string, world: World): Promise<string | undefined> {
+export async function secretsConcern(effects: Effects, root: string, world: World): Promise<Concern | undefined> {
   const named = effects.programs.flatMap((call) => pathsNamedBy(call, world));
   const concern =
     effects.files.map((file) => fileConcern(file, root, world)).find(Boolean) ??
     named.map((path) => pathConcern(path, root, world)).find(Boolean);
   if (concern) return concern;
-  if (ofKind(effects, 'unknown-folder').length > 0) return 'The folder that it works in is known only when it runs.';
-  if (effects.readsSecrets) return 'It reads files that may hold secrets.';
+  if (ofKind(effects, 'unknown-folder').length > 0) return { kind: 'unknown-folder' };
+  if (effects.readsSecrets) return { kind: 'reads-secrets' };
   if (ofKind(effects, 'environment').some(({ variable }) => variable === undefined || isSecretVariable(variable)))
-    return 'It can show the environment, which may hold secrets.';
-  if (ofKind(effects, 'unnamed-files').some(({ program }) => program === 'git'))
-    return 'git can show credentials, or files that it does not track.';
+    return { kind: 'environment' };
+  if (ofKind(effects, 'unnamed-files').some(({ program }) => program === 'git')) return { kind: 'git-internals' };
   const folders = new Set(ofKind(effects, 'repository').map(({ folder }) => folder));
   return (await Promise.all([...folders].map(repositoryConcern))).find(Boolean);
 }
 
-const networkConcern = ({ network }: Effects): string | undefined => (network ? 'It uses the network.' : undefined);
+const networkConcern = ({ network }: Effects): Concern | undefined => (network ? { kind: 'network' } : undefined);
 
 /** Undefined if the work also uses no network. */
-export async function leakConcern(effects: Effects, root: string, world: World): Promise<string | undefined> {
+export async function leakConcern(effects: Effects, root: string, world: World): Promise<Concern | undefined> {
   return networkConcern(effects) ?? secretsConcern(effects, root, world);
 }
 
 /** In a shell that lasts, an earlier command can have changed what this one does, and this one what the next does. */
-function shellConcern(effects: Effects, root: string, world: World): string | undefined {
+function shellConcern(effects: Effects, root: string, world: World): Concern | undefined {
   const { env } = world;
   const steering = Object.keys(env).find(
     (name) => steersPrograms(name) && !/^(PATH|PS\d)$/.test(name) && env[name] !== process.env[name],
   );
-  if (steering) return `${steering} has been changed, and can alter what a program does.`;
+  if (steering) return { kind: 'changed-variable', name: steering };
   const moved = effects.programs.find(({ program }) => findProgram(program, env.PATH ?? '') !== findProgram(program));
-  if (moved) return `PATH now leads to another ${moved.program}.`;
-  if (ofKind(effects, 'shell-state').length > 0) return "It may read or change the shell's state.";
+  if (moved) return { kind: 'moved-program', name: moved.program };
+  if (ofKind(effects, 'shell-state').length > 0) return { kind: 'shell-state' };
   const [further] = ofKind(effects, 'unnamed-files');
-  if (further) return `${further.program} can reach files that the command does not name.`;
+  if (further) return { kind: 'unnamed-files', name: further.program };
   const isOpen = effects.programs.some(({ words }) =>
     words.some((word) => word.open || (!isKnown(word) && word.glob === undefined)),
   );
   if (isOpen || effects.lastFolder === undefined || ofKind(effects, 'environment').length > 0)
-    return 'What it reads depends on values that are known only when it runs.';
+    return { kind: 'unknown-values' };
   return pathConcern(effects.lastFolder, root, world);
 }
 
 /** Undefined if a command in the chat's shell is what it seems, and names nothing that is secret or outside `root`. */
-export async function commandConcern(effects: Effects, root: string, world: World): Promise<string | undefined> {
+export async function commandConcern(effects: Effects, root: string, world: World): Promise<Concern | undefined> {
   return shellConcern(effects, root, world) ?? secretsConcern(effects, root, world);
 }
 
 /** Undefined if a read-only command can run there with nobody looking. */
-export async function readerConcern(effects: Effects, root: string, world: World): Promise<string | undefined> {
+export async function readerConcern(effects: Effects, root: string, world: World): Promise<Concern | undefined> {
   return networkConcern(effects) ?? commandConcern(effects, root, world);
 }

@@ -1,77 +1,62 @@
 // How much each effect on a file matters.
-import { capitalised } from '../core/words.ts';
-import type { FileAction, FileEffect } from '../effects/effects.ts';
+import type { Risk } from '../core/risk.ts';
+import type { FileEffect } from '../effects/effects.ts';
 import { isSecretPath } from '../effects/files/secrets.ts';
 import { DISK_DEVICE } from '../effects/handlers/disks.ts';
 import type { World } from '../effects/world.ts';
-import type { Finding } from './finding.ts';
 import { controlsAccess, coversAllOf, folded, isPrecious, isSystemPath, SYSTEM_FOLDERS, touches } from './places.ts';
+import type { FileCause, Finding, WholeFolder } from './verdict.ts';
 
-export const VERBS: Record<FileAction, string> = {
-  list: 'lists',
-  read: 'reads',
-  create: 'creates',
-  write: 'writes',
-  edit: 'changes',
-  alter: 'changes the mode, owner or time of',
-  move: 'moves',
-  delete: 'deletes',
-};
-
-export function actor({ program, supposing, elsewhere }: FileEffect): string {
-  const before = `${supposing ? `${supposing}: ` : ''}${elsewhere ? `On ${elsewhere}, ` : ''}`;
-  return before + (before === '' && program.includes(' ') ? capitalised(program) : program);
+/** Who does what, and on which condition. */
+export function actOf({ program, action, supposing, elsewhere }: FileEffect): Omit<FileCause, 'kind'> {
+  return { program, action, supposing, elsewhere };
 }
 
-function wholeFolder(file: FileEffect, world: World): string | undefined {
-  if (coversAllOf(file, '/')) return 'the whole file system';
+function wholeFolder(file: FileEffect, world: World): WholeFolder | undefined {
+  if (coversAllOf(file, '/')) return 'root';
   const system = SYSTEM_FOLDERS.find((folder) => folded(folder) !== world.home && coversAllOf(file, folded(folder)));
-  if (system) return `the system folder ${system}`;
-  return coversAllOf(file, world.home) ? 'your whole home folder' : undefined;
+  if (system) return { system };
+  return coversAllOf(file, world.home) ? 'home' : undefined;
+}
+
+function onWhole(file: FileEffect, risk: Risk, rule: string, folder: WholeFolder, undoable?: boolean): Finding {
+  return { risk, reason: { ...actOf(file), rule, kind: 'whole-folder', folder }, undoable };
 }
 
 function catastrophe(file: FileEffect, world: World): Finding | undefined {
-  const blocked = (rule: string, what: string): Finding => ({
-    risk: 'blocked',
-    rule,
-    message: `${actor(file)} ${what}.`,
-  });
   const whole = file.action === 'delete' && !file.lossless && wholeFolder(file, world);
-  if (whole) return blocked('wipe-folder', `deletes ${whole}`);
-  if (file.action === 'alter' && file.program !== 'touch' && coversAllOf(file, '/')) {
-    return blocked('permissions-root', 'changes the permissions or owner of the whole file system');
-  }
+  if (whole) return onWhole(file, 'blocked', 'wipe-folder', whole);
+  if (file.action === 'alter' && file.program !== 'touch' && coversAllOf(file, '/'))
+    return onWhole(file, 'blocked', 'permissions-root', 'root');
   const isDisk = [file.link, file.glob ? `${file.path}/${file.glob}` : file.path].some((path) =>
     DISK_DEVICE.test(path ?? ''),
   );
   return isDisk && (file.action === 'write' || file.action === 'edit')
-    ? blocked('wipe-disk', `overwrites the disk ${file.shown}`)
+    ? { risk: 'blocked', reason: { ...actOf(file), rule: 'wipe-disk', kind: 'disk', shown: file.shown } }
     : undefined;
 }
 
 function danger(file: FileEffect, world: World): Finding | undefined {
   const { action, shown } = file;
-  const high = (rule: string, what: string, undoable: boolean = true): Finding => ({
+  const high = (
+    rule: string,
+    kind: Extract<FileCause, { shown: string }>['kind'],
+    undoable: boolean = true,
+  ): Finding => ({
     risk: 'high',
-    rule,
-    message: `${actor(file)} ${what}.`,
+    reason: { ...actOf(file), rule, kind, shown },
     undoable,
   });
-  const does = `${VERBS[action]} ${shown}`;
-  if (!file.elsewhere && touches(file, world.driftHome))
-    return high('drift-home', `${does}, which holds Drift's own settings or saved copies`, false);
+  if (!file.elsewhere && touches(file, world.driftHome)) return high('drift-home', 'drift-home', false);
   if (file.path === undefined || (action === 'delete' && !isSystemPath(file.path, world))) return undefined;
   const path = file.glob ? `${file.path === '/' ? '' : file.path}/${file.glob}` : file.path;
   if (action === 'create') return undefined;
-  if (controlsAccess(path)) return high('system-file', `${does}, which controls access to this machine`, false);
-  if (action !== 'edit' && isSystemPath(path, world))
-    return high('system-file', `${does}, which belongs to the system`, false);
+  if (controlsAccess(path)) return high('system-file', 'access-file', false);
+  if (action !== 'edit' && isSystemPath(path, world)) return high('system-file', 'system-file', false);
   if (action === 'edit')
-    return file.path === '/' && file.tree
-      ? high('whole-folder', 'changes files all over the file system', false)
-      : undefined;
+    return file.path === '/' && file.tree ? onWhole(file, 'high', 'whole-folder', 'root', false) : undefined;
   const whole = wholeFolder(file, world);
-  if (whole) return high('whole-folder', `${VERBS[action]} ${whole}`);
+  if (whole) return onWhole(file, 'high', 'whole-folder', whole, true);
   if (action === 'alter') return undefined;
   const precious =
     !file.partial &&
@@ -80,11 +65,8 @@ function danger(file: FileEffect, world: World): Finding | undefined {
     );
   // Copying a template onto .env is how most projects are set up.
   if (precious && /\.(example|sample|template)$/.test(file.from ?? '')) return undefined;
-  if (precious && action === 'write')
-    return high('overwrite-precious', `replaces all of ${shown}. Safer: keep a copy, or append with >>`);
-  return precious && /\/\.(git|ssh|gnupg)$/.test(path)
-    ? high('overwrite-precious', `${does}, which other tools rely on`)
-    : undefined;
+  if (precious && action === 'write') return high('overwrite-precious', 'precious-file');
+  return precious && /\/\.(git|ssh|gnupg)$/.test(path) ? high('overwrite-precious', 'relied-on-file') : undefined;
 }
 
 /** What makes this effect worse than an ordinary change of its kind, if anything does. */

@@ -1,8 +1,9 @@
 import type { UserRules } from '../config/schema.ts';
+import type { Risk } from '../core/risk.ts';
 import { names } from '../core/words.ts';
 import type { Invocation } from '../effects/effects.ts';
 import { globMatcher } from '../effects/shell/glob.ts';
-import type { Finding } from './finding.ts';
+import type { Finding } from './verdict.ts';
 
 /** A rule is a program and words that its arguments must include, in any order. `*` is a wildcard. */
 function applies(rule: string, { program, args }: Invocation): boolean {
@@ -11,18 +12,9 @@ function applies(rule: string, { program, args }: Invocation): boolean {
 }
 
 export function userFindings(programs: readonly Invocation[], { block = [], raise = [] }: UserRules): Finding[] {
-  const matching = (rules: string[]): string[] =>
-    rules.filter((rule) => programs.some((invocation) => applies(rule, invocation)));
-  return [
-    ...matching(block).map(
-      (rule): Finding => ({ risk: 'blocked', rule: 'user-block', message: `Your config.json blocks "${rule}".` }),
-    ),
-    ...matching(raise).map(
-      (rule): Finding => ({
-        risk: 'high',
-        rule: 'user-raise',
-        message: `Your config.json marks "${rule}" as high risk.`,
-      }),
-    ),
-  ];
+  const matching = (rules: string[], kind: 'user-block' | 'user-raise', risk: Risk): Finding[] =>
+    rules
+      .filter((rule) => programs.some((invocation) => applies(rule, invocation)))
+      .map((subject) => ({ risk, reason: { rule: kind, kind, subject } }));
+  return [...matching(block, 'user-block', 'blocked'), ...matching(raise, 'user-raise', 'high')];
 }

@@ -1,7 +1,7 @@
 // The first phase: show the plan, and loop on edits and revisions until it is confirmed or turned down.
 import { Cancelled, DriftError, errorSentence } from '../core/errors.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
-import { rank } from '../core/verdict.ts';
+import { rank } from '../core/risk.ts';
 import type { Confirmation, Decision, Offer, Proposal, Session } from './front.ts';
 import type { Impact } from './impact.ts';
 import type { Policy, Ruling } from './policy.ts';

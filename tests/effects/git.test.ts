@@ -1,5 +1,6 @@
 import { analyse } from '../../src/effects/analyse.ts';
 import { isChange } from '../../src/effects/effects.ts';
+import { reasonText } from '../../src/fronts/wording/reasons.ts';
 import { replayer } from '../../src/preview/replay.ts';
 import { isWatched } from '../../src/programs/watched.ts';
 import { gitAliases, gitSettings } from '../../src/runner/git.ts';
@@ -36,7 +37,7 @@ needs('git')("a filter lowers the promise, and the user's own only where a file 
   const home = scratchHome(`${REPOSITORY}; git config --global filter.big.clean 'tee ../blob'; touch x.bin`);
   expect(concrete('git add x.bin', home).unknowns).toEqual([]);
   home.sh("echo '*.bin filter=big' > .gitattributes");
-  expect(concrete('git add x.bin', home).unknowns).toEqual(['git runs the filter big.']);
+  expect(concrete('git add x.bin', home).unknowns.map(reasonText)).toEqual(['git runs the filter big.']);
   expect(concrete('git branch topic', home).complete).toBe(true);
   home.sh('git config --global --remove-section filter.big; git config filter.big.smudge x');
   expect(concrete('git checkout .', home).complete).toBe(false);

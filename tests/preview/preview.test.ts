@@ -163,7 +163,9 @@ describe('containment', () => {
     ['No space', 'head -c 300000000 /dev/zero > big'],
   ] as const) {
     withOverlay(`the cap holds: ${cap}`, async () => {
-      expect((await trial(scratchHome(), command, timeMs)).incomplete).toEqual([expect.stringContaining(cap)]);
+      expect((await trial(scratchHome(), command, timeMs)).incomplete.flatMap(Object.values)).toContainEqual(
+        expect.stringContaining(cap),
+      );
     });
   }
 });

@@ -2,6 +2,7 @@ import { analyse } from '../../src/effects/analyse.ts';
 import { isChange, isReadOnly } from '../../src/effects/effects.ts';
 import { SPECIAL } from '../../src/effects/handlers/index.ts';
 import { VERBS } from '../../src/fronts/cli/verb-table.ts';
+import { reasonText } from '../../src/fronts/wording/reasons.ts';
 import { readArguments } from '../../src/programs/arguments.ts';
 import { builtInNames } from '../../src/programs/built-in.ts';
 import { entryFor } from '../../src/programs/facts.ts';
@@ -38,7 +39,7 @@ test('an option that the entry does not know is named, and nothing is proved', (
   const takesOptions = ({ entry }) => !['no-options', 'text-operands'].some((is) => entry.form('GNU').styles.has(is));
   const passed = READERS.filter(takesOptions).filter(({ command }) => {
     const { complete, unknowns } = analyse([command.replace(/^\S+/, '$& --frobnicate')], WORLD);
-    return complete || !unknowns.join().includes('--frobnicate');
+    return complete || !unknowns.map(reasonText).join().includes('--frobnicate');
   });
   expect(passed.map(({ command }) => command)).toEqual([]);
   expect(READERS.length).toBeGreaterThan(150);
@@ -50,7 +51,9 @@ test('a subcommand that the entry does not know is named, and nothing is proved'
     return name !== 'yq' && name !== 'drift' && analyse([`${name} frobnicate`], WORLD).complete;
   });
   expect(passed.map(({ name }) => name)).toEqual([]);
-  expect(analyse(['git frobnicate'], WORLD).unknowns).toEqual(['git frobnicate is not a subcommand that Drift knows.']);
+  expect(analyse(['git frobnicate'], WORLD).unknowns.map(reasonText)).toEqual([
+    'git frobnicate is not a subcommand that Drift knows.',
+  ]);
 });
 
 test('however options are spelled, bundled or placed, they are read alike', () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { rank } from '../../src/core/verdict.ts';
+import { rank } from '../../src/core/risk.ts';
 import { quote } from '../../src/effects/shell/quote.ts';
+import { reasonText } from '../../src/fronts/wording/reasons.ts';
 import { blocklistFindings } from '../../src/safety/blocklist.ts';
 import { check } from '../../src/safety/check.ts';
 import { chance } from '../support/chance.ts';
@@ -9,10 +10,7 @@ import { ROOT, treeState } from '../support/home.ts';
 import { BLOCKED, HIGH, MEDIUM, READ_ONLY } from './cases.ts';
 
 const verdictOn = (command, world = {}, rules = {}) => check([command], { ...WORLD, ...world }, rules).verdict;
-const said = (command, world = {}) =>
-  verdictOn(command, world)
-    .reasons.map(({ message }) => message)
-    .join(' ');
+const said = (command, world = {}) => verdictOn(command, world).reasons.map(reasonText).join(' ');
 const ALL = [...BLOCKED, ...HIGH, ...MEDIUM, ...READ_ONLY];
 
 describe.each([

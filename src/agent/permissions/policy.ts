@@ -19,9 +19,9 @@ export class Refused extends DriftError {
 export const declined = (): Refused =>
   new Refused({ text: 'The user declined this. Do not try it in another way.', status: 'declined' });
 
-function blocked({ verdict }: Proposal): Refused | undefined {
+function blocked({ verdict }: Proposal, { front }: Workspace): Refused | undefined {
   if (verdict.risk !== 'blocked') return undefined;
-  const reason = verdict.reasons[0]?.message;
+  const reason = front.explain(verdict);
   return new Refused({ text: `This is blocked, and was not run. ${reason}`, status: 'blocked', outcome: reason });
 }
 
@@ -39,7 +39,7 @@ export function toolPolicy(place: Workspace, tool: Tool, action: () => ToolActio
   const needsYes = (proposal: Proposal): boolean =>
     chosen === 'auto' ? proposal.verdict.risk === 'high' && !(yes && force) : chosen === 'ask' || !isSafe(proposal);
   return {
-    forbids: blocked,
+    forbids: (proposal) => blocked(proposal, place),
     isWatched: (proposal) => !wasShown && needsYes(proposal),
     async rule(offer) {
       if (settings.dry_run && !action().onlyLooks && !isSafe(offer.proposal)) return 'show';

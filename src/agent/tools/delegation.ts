@@ -29,6 +29,7 @@ const AS_SUB_AGENT =
 function childFront(parent: AgentFront, agent: string, onSteps: (steps: ToolStep[]) => void): AgentFront {
   const earlier: ToolStep[] = [];
   return {
+    explain: parent.explain,
     emit(event) {
       if (event.type === 'steps') {
         onSteps([...earlier, ...event.steps]);

@@ -28,7 +28,7 @@ export const REMEMBERING_TOOL: Tool = defineTool(
       subject: fact,
       proposal: looking(place).proposal,
       // A file or a page that the model has read may have put it up to this.
-      concern: `It would be added to ${file}, which every later chat is told. You can edit that file.`,
+      concern: { kind: 'remembers', path: file },
       async perform() {
         ensureDriftHome();
         const gap = /[^\n]$/.test(readText(factsPath()) ?? '') ? '\n' : '';

@@ -53,7 +53,8 @@ export const SHELL_TOOL: Tool = defineTool(
     if (fault) throw new DriftError(`That is not valid shell syntax: ${fault}`);
     const need = terminalNeed(proposal) ?? (interactive ? 'screen' : undefined);
     const concern = readOnly
-      ? ((await readerConcern(proposal.effects, place.root, session.world)) ?? (need && 'It takes the terminal.'))
+      ? ((await readerConcern(proposal.effects, place.root, session.world)) ??
+        (need && ({ kind: 'takes-terminal' } as const)))
       : undefined;
     return {
       subject: command,

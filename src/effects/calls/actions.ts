@@ -138,7 +138,7 @@ const PERFORMERS: Partial<Record<Verb, Performer>> = {
     call.destroys(realm as Realm, sentence(words, given, usual));
   },
   hazard: (call, given, [rule = '', realm, ...words]) =>
-    call.hazard(rule, realm as Realm, `${call.program} ${filled(words, given)}.`),
+    call.note('destroys', realm as Realm, call.saying(filled(words, given)), rule),
   erases: (call, given, [name = '']) => erases(call, given.values(name)),
   unknown: (call, given, words) => call.opaque(sentence(words, given, 'runs code that Drift cannot see into')),
   network: (call) => call.usesNetwork(),

@@ -1,5 +1,6 @@
 // One run of one program, and the ways in which its entry's actions are recorded.
 
+import type { Cause, Hazard } from '../cause.ts';
 import type { EffectCollector, FileOptions } from '../collector.ts';
 import type { Consequence, FileAction, FileEffect, Realm } from '../effects.ts';
 import { followable, fork, type ShellState } from '../shell/state.ts';
@@ -102,32 +103,31 @@ export class Call {
     Object.assign(this.output, taintOf([this.output, taint]));
   }
 
-  private note(severity: Consequence['severity'], realm: Realm, message: string, rule: string = this.program): void {
+  note(severity: Consequence['severity'], realm: Realm, cause: Cause, rule: string = this.program): void {
     const place = this.shell.elsewhere && realm === 'files' ? 'network' : realm;
-    this.collector.consequence({ rule, severity, realm: place, message });
+    this.collector.consequence({ rule, severity, realm: place, cause });
   }
 
-  /** `what` follows the program's name: "restarts a service". */
-  changes(realm: Realm, what: string): void {
-    this.note('changes', realm, `${this.program} ${what}.`);
+  /** `does` follows the program's name: "restarts a service". */
+  saying(does: string, safer?: string): Cause {
+    return { kind: 'program', program: this.program, does, safer };
   }
 
-  destroys(realm: Realm, what: string, safer?: string): void {
-    this.note('destroys', realm, `${this.program} ${what}.${safer ? ` Safer: ${safer}.` : ''}`);
+  changes(realm: Realm, does: string): void {
+    this.note('changes', realm, this.saying(does));
   }
 
-  /** A danger with a name and a whole sentence of its own. */
-  hazard(rule: string, realm: Realm, message: string): void {
-    this.note('destroys', realm, message, rule);
+  destroys(realm: Realm, does: string, safer?: string): void {
+    this.note('destroys', realm, this.saying(does, safer));
   }
 
-  wipesDisk(device: string): void {
-    this.note('catastrophic', 'system', `${this.program} erases the disk ${device}.`, 'wipe-disk');
+  hazard(kind: Exclude<Hazard['kind'], 'empty-variable'>, realm: Realm, subject: string = ''): void {
+    this.note('destroys', realm, { kind, program: this.program, subject }, kind);
   }
 
-  opaque(why: string = 'runs code that Drift cannot see into', runsProjectCode?: boolean): void {
+  opaque(does: string = 'runs code that Drift cannot see into', runsProjectCode?: boolean): void {
     this.recordOpaque(runsProjectCode);
-    this.collector.unknown(`${this.program} ${why}.`);
+    this.collector.unknown(this.saying(does));
   }
 
   recordOpaque(runsProjectCode?: boolean): void {
@@ -173,14 +173,12 @@ export class Call {
     this.usesNetwork();
     this.output.secret = taintOf([this.stdin, ...data]).secret;
     this.files('read', paths, { tree: true });
-    if (this.output.secret) this.hazard('secret-sent', 'network', `${this.program} sends secrets off this machine.`);
+    if (this.output.secret) this.hazard('secret-sent', 'network');
   }
 
   /** Runs code from a file, from an argument or from its input. */
   runsCode(code: Taint): void {
-    if (!code.download) return;
-    const message = `${this.program} runs code straight from the network. Safer: save it to a file, read it, then run it.`;
-    this.hazard('download-run', 'network', message);
+    if (code.download) this.hazard('download-run', 'network');
   }
 
   runsFile(script: Value): void {

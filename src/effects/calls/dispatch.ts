@@ -23,7 +23,7 @@ const SYSTEM_PROGRAM = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
 function entryOf(call: Call): Entry | undefined {
   const { program, collector } = call;
   const fault = collector.catalog.faultIn(program);
-  if (fault) collector.unknown(`An entry of yours is not used. ${fault}`);
+  if (fault) collector.unknown({ kind: 'faulty-entry', subject: fault });
   const entry = collector.catalog.entryFor(program);
   // Such an entry says only that the program is no launcher, so the user's word on it still counts.
   if (entry?.traits.has('only-named') && collector.world.trusted?.includes(program)) return undefined;
@@ -94,9 +94,9 @@ function supposeWorst(call: Call, reading: Reading): void {
     .actionsIfAny(open)
     .filter(({ verb, words: [realm] }) => verb === 'destroys' && realm !== 'processes');
   if (actions.length === 0) return;
-  const clause = `Depending on ${clipped(call.args[open[0] ?? 0]?.shown ?? '', 60)}`;
+  const condition = { kind: 'worst-value', name: clipped(call.args[open[0] ?? 0]?.shown ?? '', 60) } as const;
   const { collector, args } = call;
-  collector.supposing(collector.supposition ?? { clause }, () => perform(call, new Given(reading, args), actions));
+  collector.supposing(collector.supposition ?? { condition }, () => perform(call, new Given(reading, args), actions));
 }
 
 function isAlias(call: Call, { entry, stray, subcommandAt, flavour }: Reading): boolean {
@@ -118,7 +118,7 @@ function knownProgram(call: Call, entry: Entry): Reading | undefined {
   if (other && !entry.traits.has('harmless')) {
     const aside = call.in(call.shell);
     aside.output = { ...call.output };
-    const supposition = collector.supposition ?? { clause: `With ${other.flavour}'s tools` };
+    const supposition = collector.supposition ?? { condition: { kind: 'flavour', name: other.flavour } };
     collector.supposing(supposition, () => perform(aside, new Given(other, args)));
   }
   if (entry.traits.has('harmless') || collector.marks > marks) return reading;
@@ -186,7 +186,7 @@ export function dispatch(
   if (!isExact(name) || name.text.startsWith('=')) {
     call.runsCode(name);
     call.recordOpaque();
-    collector.unknown(`Which program ${clipped(name.shown, 60)} runs is known only when the command runs.`);
+    collector.unknown({ kind: 'unknown-program', subject: clipped(name.shown, 60) });
   } else if (name.text.includes('/') && !SYSTEM_PROGRAM.test(name.text)) {
     // It may be anything, but if it has a dangerous program's name, that entry applies as well.
     call.runsFile(name);

@@ -54,7 +54,7 @@ export function mayLaunch(call: Call, args: readonly Value[]): void {
   const { collector } = call;
   // The outer guess tries every later word anyway.
   if (collector.supposition?.lastWord && collector.supposition.lastWord === args.at(-1)) return;
-  const supposition = { clause: `If ${call.program} runs its arguments`, lastWord: args.at(-1) };
+  const supposition = { condition: { kind: 'launcher', name: call.program } as const, lastWord: args.at(-1) };
   collector.supposing(supposition, () => {
     for (const [index, arg] of args.entries()) {
       const previous = args[index - 1]?.text ?? '--';

@@ -8,12 +8,15 @@ import type { Call } from './call.ts';
 export function warnOfPathMistakes(call: Call, targets: readonly Value[]): void {
   for (const { ifEmpty, shown } of targets) {
     if (ifEmpty === undefined || !/^[/*]|\/\*?$/.test(ifEmpty)) continue;
-    const message = `If a variable in ${shown} is empty, ${call.program} works on ${ifEmpty} instead. Safer: write it as \${NAME:?}.`;
-    call.hazard('empty-variable', 'system', message);
+    call.note(
+      'destroys',
+      'system',
+      { kind: 'empty-variable', program: call.program, subject: shown, ifEmpty },
+      'empty-variable',
+    );
   }
   const stray = targets.length > 1 ? targets.find(({ shown }) => /^(\/|\*|~\/?|\/\*)$/.test(shown)) : undefined;
-  if (stray)
-    call.hazard('stray-space', 'files', `${stray.shown} stands alone among the paths. Is the space beside it a slip?`);
+  if (stray) call.hazard('stray-space', 'files', stray.shown);
 }
 
 /** In `mv prog*` or `uniq *.txt` the destination is whichever file the pattern happens to match there. */
@@ -24,8 +27,7 @@ export function warnOfGlobDestination(call: Call, destination: Value, hasSources
   // `cp notes.txt Doc*` is a short way to name one folder.
   const [only, ...more] = (hasSources && call.shell.cwd && expandGlob(glob, call.shell.cwd, 100)) || [];
   if (only && more.length === 0 && call.isFolder(literal(only))) return;
-  const message = `${call.program} takes a match of ${shown} as its destination, and overwrites it. Safer: name the destination.`;
-  call.hazard('glob-destination', 'files', message);
+  call.hazard('glob-destination', 'files', shown);
 }
 
 const DOCUMENT =

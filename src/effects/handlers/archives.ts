@@ -13,10 +13,7 @@ const PACKED = /[.-](t?gz|t?bz2?|t?xz|t?lz(ma)?|t?zst|lz4|[Zz]|br)$/;
 function writesArchive(call: Call, archive: Value, action: 'write' | 'edit'): void {
   call.files(action, archive);
   const isGlob = isSeveral(archive) && !archive.partial && !/\.(tar|zip)\b/.test(archive.text);
-  if (isGlob || (action === 'write' && isDocument(archive))) {
-    const message = `${archive.shown} stands where the archive's name belongs, so that file is overwritten. Safer: name the archive first.`;
-    call.hazard('archive-name', 'files', message);
-  }
+  if (isGlob || (action === 'write' && isDocument(archive))) call.hazard('archive-name', 'files', archive.shown);
 }
 
 const LIST_END = '/end of the names/';

@@ -7,7 +7,8 @@ export const DISK_DEVICE =
 /** Erasing a disk is blocked. Erasing an image file, or a device that is named only at run time, is high risk. */
 export function erases(call: Call, targets: readonly Value[]): void {
   const device = call.args.find(({ text }) => DISK_DEVICE.test(text) || /^r?disk\d/.test(text));
-  if (device) return void call.wipesDisk(device.shown);
+  if (device)
+    return void call.note('catastrophic', 'system', call.saying(`erases the disk ${device.shown}`), 'wipe-disk');
   call.files('write', targets.filter(isKnown));
   call.destroys('system', 'erases what it is pointed at');
 }

@@ -98,8 +98,7 @@ export function tee(call: Call, given: Given): void {
   const appends = given.surelyHas('-a');
   call.output = { ...call.stdin };
   const [file] = call.files(appends ? 'edit' : 'write', given.operands);
-  if (file && !appends && call.stdin.text?.text.trim() === '')
-    call.hazard('empties-file', 'files', `${call.program} empties ${file.shown}.`);
+  if (file && !appends && call.stdin.text?.text.trim() === '') call.hazard('empties-file', 'files', file.shown);
 }
 
 /** Making a new key is everyday work, and only replacing one that is there loses anything. */

@@ -131,7 +131,7 @@ function runInFolders(outer: Call, given: Given, roots: Value[], action: Action,
   for (const root of roots) {
     outer.writesInside({ ...root, strays: strays(given) });
     const path = outer.pathOf(root);
-    collector.supposing(collector.supposition ?? { clause: 'Depending on where it matches' }, () => {
+    collector.supposing(collector.supposition ?? { condition: { kind: 'place-of-match' } }, () => {
       for (const above of new Set(path && reachedAbove(path, action.command)))
         outer.writesInside({ ...literal(above), shown: shortPath(above, collector.world) });
     });
@@ -154,12 +154,7 @@ export function find(call: Call, given: Given): void {
     const matches = matchesFor(call, given, roots, action, actions.length === 1);
     if (action.name === '-delete') {
       call.files('delete', matches, { lossless: action.tests.some(({ text }) => text === '-empty') && typesOnly('d') });
-      if (!action.filtered && filtered)
-        call.hazard(
-          'delete-before-filter',
-          'files',
-          '-delete stands before the tests, so it deletes everything. Safer: put it last.',
-        );
+      if (!action.filtered && filtered) call.hazard('delete-before-filter', 'files');
     } else if (action.name.endsWith('dir')) runInFolders(call, given, roots, action, matches);
     else runOn(call, action.command, matches, action.batched);
   }

@@ -44,7 +44,7 @@ function searchForHarm(call: Call, code: Value): void {
       rule: 'fork-bomb',
       severity: 'catastrophic',
       realm: 'processes',
-      message: 'The script forks without end: a fork bomb.',
+      cause: { kind: 'fork-bomb' },
     });
   }
 }

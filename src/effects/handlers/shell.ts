@@ -29,10 +29,7 @@ export function shell(call: Call, given: Given, [dialect = 'bash']: string[]): v
   }
   const piped = Object.keys(call.stdin).length > 0;
   const code = call.input;
-  if (piped && !code && !call.stdin.download && !call.stdin.rerun) {
-    const message = `${call.program} runs commands that are made up as it goes, unseen. Safer: look at them first, without the last pipe.`;
-    call.hazard('unseen-code', 'system', message);
-  }
+  if (piped && !code && !call.stdin.download && !call.stdin.rerun) call.hazard('unseen-code', 'system');
   if (!piped) call.opaque('starts a shell, and Drift cannot know what will be typed there');
   else call.script(code ?? unknown('what is piped to it', call.stdin), { shell: state, stdin: {} });
 }

@@ -89,8 +89,7 @@ export function copy(call: Call, given: Given, words: string[]): void {
     });
     if (given.has('-l', '-s') && placed?.path) call.collector.linkHazards.mayGainLinks(dirname(placed.path), call);
     if (copiesLinks) foresee(call, 'copy', origin, placed);
-    if (/^\/dev\/(null|zero)$/.test(source.text))
-      call.hazard('empties-file', 'files', `${call.program} wipes the content of ${target.shown}.`);
+    if (/^\/dev\/(null|zero)$/.test(source.text)) call.hazard('empties-file', 'files', target.shown);
   }
   if (pairs.length === 0) call.changes('files', 'copies what it is given');
 }
@@ -117,10 +116,7 @@ export function move(call: Call, given: Given): void {
     if (origin?.path) collector.moveTargets.delete(origin.path);
     if (!placed?.path || keeps || !isExact(target)) continue;
     const several = !intoFolder && (source.glob !== undefined || (!isKnown(source) && source.ifEmpty === undefined));
-    if (several || collector.moveTargets.has(placed.path)) {
-      const message = `Several files are moved onto the one name ${target.shown}, and only the last survives. Safer: make the folder first and end its name with a slash, or use mv -n.`;
-      call.hazard('many-onto-one', 'files', message);
-    }
+    if (several || collector.moveTargets.has(placed.path)) call.hazard('many-onto-one', 'files', target.shown);
     if (!collector.supposition) collector.moveTargets.add(placed.path);
   }
   if (pairs.length === 0) call.files('move', operands);

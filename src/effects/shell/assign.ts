@@ -16,9 +16,8 @@ export function assign(call: Call, name: string, values: Value[]): void {
   call.shell.variables.set(name, values);
   call.collector.expose({ kind: 'shell-state' });
   if (name === 'IFS' || name === 'GLOBIGNORE') call.shell.unusualExpansion = true;
-  if (values.some(hidesSubscriptCode))
-    call.collector.unknown(`The value of ${name} holds a command that bash may run.`);
+  if (values.some(hidesSubscriptCode)) call.collector.unknown({ kind: 'code-in-value', subject: name });
   if (steersPrograms(name) && !(/PAGER$/.test(name) && /^(cat|less)?$/.test(values[0]?.text ?? ''))) {
-    call.collector.unknown(`Setting ${name} can change what programs do.`);
+    call.collector.unknown({ kind: 'steering-variable', subject: name });
   }
 }

@@ -118,7 +118,7 @@ export class Expander {
   }
 
   private nested<T>(work: () => T): T {
-    if (++this.depth > DEEPEST_NESTING) throw new LimitReached('It is nested too deeply');
+    if (++this.depth > DEEPEST_NESTING) throw new LimitReached('nesting');
     const result = work();
     this.depth--;
     return result;
@@ -137,14 +137,14 @@ export class Expander {
     const pieces = parts.flatMap((part) => this.part(part, false, splits));
     const [first] = parts;
     if (hasOwnExpansion(word, this.shell.dialect)) {
-      this.collector.unknown(`Drift does not follow what ${this.shell.dialect} makes of ${word.text}.`);
+      this.collector.unknown({ kind: 'unfollowed-syntax', subject: word.text });
       return [{ ...unknown(word.text, taintOf(pieces)), splits }];
     }
     // `=name` is the path of that program.
     if (this.shell.dialect === 'zsh' && /^=[\w$'"]/.test(word.text) && pieces[0])
       return [unknown('='), literal('/'), after(pieces[0], 1), ...pieces.slice(1)];
     if (this.shell.dialect === 'zsh' && /^(\S*\/)?\^|^\*\S*~/.test(word.text) && !/['"]/.test(word.text)) {
-      this.collector.unknown(`What ${word.text} matches depends on zsh's options.`);
+      this.collector.unknown({ kind: 'unknown-matches', subject: word.text });
     }
     // Also after `of=` and its like.
     const tilde = first?.type === 'Literal' ? /^(\w+=)?~([\w.+-]*)(?=\/|$)/.exec(first.text) : null;
@@ -221,7 +221,7 @@ export class Expander {
       case 'ExtendedGlob':
         if (part.parts) this.quoted(part.parts);
         // In zsh these brackets are a qualifier, which can run code.
-        this.collector.unknown(`What ${part.text} matches depends on the shell.`);
+        this.collector.unknown({ kind: 'unknown-matches', subject: part.text });
         return [{ ...literal(part.text), glob: '*', partial: true }];
     }
   }

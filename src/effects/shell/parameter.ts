@@ -74,7 +74,7 @@ function edited(text: string, operation: ParameterOperation, scope: ParameterSco
 export function parameter(part: ParameterExpansionPart, scope: ParameterScope): Value[] {
   const { operation, index, prefix } = part;
   if (operation?.type === 'Unknown' || operation?.type === 'Transform' || !/^(\w+|[@*#?$!-])$/.test(part.parameter)) {
-    scope.collector.unknown(`Drift does not follow ${part.text}.`);
+    scope.collector.unknown({ kind: 'unfollowed-syntax', subject: part.text });
   }
   // Every word inside is expanded once, for the commands that it may hide.
   const inner = [index, ...Object.values(operation ?? {})].filter((item): item is Word => item?.type === 'Word');

@@ -78,7 +78,7 @@ export function drain(plumbing: Plumbing, output: Stream, call: Call): Stream {
     const becomes = takesStdout ? contentAfter(call.pathOf(target), output, truncates, call) : undefined;
     const [file] = call.files(truncates ? 'write' : 'edit', target, { becomes });
     if (file && truncates && takesStdout && output.text?.text.trim() === '') {
-      call.hazard('empties-file', 'files', `The redirect empties ${file.shown}.`);
+      call.hazard('empties-file', 'files', file.shown);
     }
   }
   if (plumbing.connects) return { download: true };

@@ -45,7 +45,7 @@ export class Walker implements Interpreter {
 
   source(code: Value, shell: ShellState, stdin: Stream): Stream {
     if (!isKnown(code) || code.open || code.glob !== undefined) {
-      this.collector.unknown('Part of the code that it runs is known only at run time.');
+      this.collector.unknown({ kind: 'unknown-code' });
     }
     this.collector.spend(code.text.length / 20);
     if (code.text === UNKNOWN) return taintOf([code, stdin]);
@@ -57,7 +57,7 @@ export class Walker implements Interpreter {
   }
 
   private deeper(work: () => Stream): Stream {
-    if (++this.depth > DEEPEST_NESTING) throw new LimitReached('It is nested too deeply');
+    if (++this.depth > DEEPEST_NESTING) throw new LimitReached('nesting');
     this.collector.spend(0.2);
     const output = work();
     this.depth--;
@@ -124,7 +124,7 @@ export class Walker implements Interpreter {
       default:
         eachNode(node, (inner) => {
           if (inner.type === 'SingleQuoted' && hidesSubscriptCode(literal(inner.value)))
-            this.collector.unknown('A test holds a command that bash may run.');
+            this.collector.unknown({ kind: 'code-in-test' });
         });
         this.expander(shell, stdin).scan(node);
         return { text: literal('') };
@@ -133,8 +133,8 @@ export class Walker implements Interpreter {
 
   private script(script: ParsedScript, shell: ShellState, stdin: Stream): Stream {
     const [error] = script.errors ?? [];
-    if (error && /depth|nest/i.test(error.message)) throw new LimitReached('It is nested too deeply');
-    if (error) this.collector.unknown(`It is not valid bash (${error.message}).`);
+    if (error && /depth|nest/i.test(error.message)) throw new LimitReached('nesting');
+    if (error) this.collector.unknown({ kind: 'invalid-syntax', subject: error.message });
     return combined(script.commands.map((statement) => this.node(statement, shell, stdin)));
   }
 
@@ -152,7 +152,7 @@ export class Walker implements Interpreter {
   private expander(shell: ShellState, stdin: Stream): Expander {
     return new Expander(this.collector, shell, (script, feeds) => {
       if (script) return this.node(script, this.fork(shell), feeds ? taintOf([stdin]) : stdin);
-      throw new LimitReached('It is nested too deeply');
+      throw new LimitReached('nesting');
     });
   }
 
@@ -242,10 +242,7 @@ export class Walker implements Interpreter {
     const files = this.collector.effects.files.slice(start);
     this.collector.spend(files.length / 50);
     const clobbered = clobberedInput(files);
-    if (clobbered) {
-      const message = `${clobbered.shown} is emptied before it is read. Safer: write to another file, then rename that.`;
-      this.shellCall(shell).hazard('clobbers-input', 'files', message);
-    }
+    if (clobbered) this.shellCall(shell).hazard('clobbers-input', 'files', clobbered.shown);
     return output;
   }
 
@@ -293,7 +290,7 @@ export class Walker implements Interpreter {
     return this.redirected(command.redirects, shell, stdin, (input) => {
       if (!name) return { text: literal('') };
       if (this.collector.world.shellOptions?.functions.includes(name.text))
-        this.collector.unknown(`${name.text} is a function of your shell's, which Drift cannot see into.`);
+        this.collector.unknown({ kind: 'shell-function', subject: name.text });
       return shell.functions.has(name.text)
         ? this.callFunction(name.text, args, scope, input)
         : this.invoke(words, scope, input);
@@ -315,7 +312,7 @@ export class Walker implements Interpreter {
     const definition = shell.functions.get(name);
     if (!definition) return {};
     if (this.activeFunctions.includes(name)) {
-      this.collector.unknown(`The function ${name} calls itself.`);
+      this.collector.unknown({ kind: 'recursion', subject: name });
       eachNode(definition.body, (node) => {
         const forks =
           (node.type === 'Pipeline' && node.commands.length > 1) || (node.type === 'Statement' && node.background);
@@ -334,8 +331,12 @@ export class Walker implements Interpreter {
   }
 
   private forkBomb(name: string): void {
-    const message = `The function ${name} starts copies of itself without end: a fork bomb.`;
-    this.collector.consequence({ rule: 'fork-bomb', severity: 'catastrophic', realm: 'processes', message });
+    this.collector.consequence({
+      rule: 'fork-bomb',
+      severity: 'catastrophic',
+      realm: 'processes',
+      cause: { kind: 'fork-bomb', subject: name },
+    });
   }
 }
 

@@ -1,4 +1,5 @@
 // What takes the editor's place while the user is asked something.
+
 import type { Inquiry, Request, Verdicts } from '../../agent/events.ts';
 import { listed } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
@@ -6,6 +7,7 @@ import type { Output } from '../terminal/output.ts';
 import { oneLine, visible } from '../terminal/text.ts';
 import { impactRows } from '../terminal/views/impact.ts';
 import { commandRows, verdictRows } from '../terminal/views/plan.ts';
+import { concernText } from '../wording/concerns.ts';
 import { createEditor, keyIn } from './pi-tui.ts';
 import { editRows, stepTitle } from './transcript.ts';
 
@@ -48,7 +50,7 @@ export function requestRows(
         })),
     ...(edit ? editRows(page, edit) : []),
     ...(proposal && !isPlainEdit ? verdictRows(page, proposal.verdict) : []),
-    ...page.field('Caution', concern ? [oneLine(concern)] : [], page.paint.yellow),
+    ...page.field('Caution', concern ? [oneLine(concernText(concern))] : [], page.paint.yellow),
     ...(impact ? impactRows(page, impact, world) : []),
   ];
 }

@@ -1,4 +1,5 @@
 // One turn for a script: the answer goes to stdout, and with nobody to ask, what needs approval is refused.
+
 import { Agent } from '../../agent/agent.ts';
 import type { Chat } from '../../agent/chats.ts';
 import { attend, commandsWith } from '../../agent/commands.ts';
@@ -12,10 +13,12 @@ import { shortId } from '../../store/history/history.ts';
 import type { Session } from '../../workflow/front.ts';
 import { Output } from '../terminal/output.ts';
 import { forStdout, jsonText, oneLine } from '../terminal/text.ts';
+import { mainReason } from '../wording/reasons.ts';
 import type { Opening } from './conversation.ts';
 import { listingRows, stepLine, stepTitle } from './transcript.ts';
 
 class Printer implements AgentFront {
+  readonly explain = mainReason;
   /** The model's last reply. */
   answer = '';
   hasRefused = false;

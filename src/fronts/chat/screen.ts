@@ -1,4 +1,5 @@
 // The terminal as the agent's front end: the transcript, and below it the editor or a dialog.
+
 import { relative } from 'node:path';
 import {
   type AgentEvent,
@@ -12,6 +13,7 @@ import { count } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
 import { entriesBelow } from '../../safety/exposure.ts';
 import { oneLine, readable } from '../terminal/text.ts';
+import { mainReason } from '../wording/reasons.ts';
 import { approvalDialog, type Dialog, inquiryDialog, requestRows } from './dialogs.ts';
 import { createEditor, type Editor, fuzzyFilter, keyIn, type Suggestion } from './pi-tui.ts';
 import { spinner, Transcript } from './transcript.ts';
@@ -30,6 +32,7 @@ const MOST_FILES = 20_000;
 const MOST_SUGGESTIONS = 50;
 
 export class Screen implements AgentFront {
+  readonly explain = mainReason;
   readonly viewport = new Viewport(
     () => this.liveRows(),
     (data) => this.onInput(data),

@@ -10,6 +10,7 @@ import type { Task } from '../../workflow/prepare.ts';
 import { questionError } from '../../workflow/proposal.ts';
 import { jsonText, printCommand } from '../terminal/text.ts';
 import { doubtText, NO_GOOD_ANSWER } from '../wording/doubts.ts';
+import { mainReason, verdictJson } from '../wording/reasons.ts';
 import { carryOut } from './session.ts';
 import type { Flags } from './verb-table.ts';
 
@@ -31,13 +32,13 @@ export async function deliver(task: Task, flags: Flags, session: Session, search
   ];
   for (const note of notes) session.front.notice(note);
   if (flags.json) {
-    process.stdout.write(jsonText({ plan: proposal.plan, verdict: proposal.verdict }));
+    process.stdout.write(jsonText({ plan: proposal.plan, verdict: verdictJson(proposal.verdict) }));
     return 0;
   }
   if (proposal.plan.commands.length === 0) throw questionError(proposal.plan);
   const refusal = refusalOf(proposal, searchOnly);
   if (refusal)
-    throw new DriftError(`${proposal.verdict.reasons[0]?.message} ${refusal.message}`, refusal.hint, refusal.exitCode);
+    throw new DriftError(`${mainReason(proposal.verdict)} ${refusal.message}`, refusal.hint, refusal.exitCode);
   printCommand(joinSteps(commandsOf(proposal.plan)));
   return 0;
 }

@@ -2,17 +2,19 @@
 
 import { DriftError } from '../../core/errors.ts';
 import { isWithin } from '../../core/paths.ts';
-import { rank } from '../../core/verdict.ts';
+import { rank } from '../../core/risk.ts';
 import { isChange } from '../../effects/effects.ts';
 import { leakConcern } from '../../safety/exposure.ts';
 import type { Offer, Proposal, Session } from '../../workflow/front.ts';
 import type { Policy } from '../../workflow/policy.ts';
-import { coverageText } from '../terminal/views/impact.ts';
+import { concernText } from '../wording/concerns.ts';
+import { coverageText } from '../wording/limits.ts';
+import { mainReason, reasonText } from '../wording/reasons.ts';
 
 function riskObjection({ verdict }: Proposal, { settings }: Session): string | undefined {
-  if (verdict.risk === 'blocked') return `It is blocked. ${verdict.reasons[0]?.message}`;
+  if (verdict.risk === 'blocked') return `It is blocked. ${mainReason(verdict)}`;
   if (rank(verdict.risk) <= rank(settings.mcp_risk)) return undefined;
-  const reasons = verdict.reasons.map(({ message }) => message).join(' ');
+  const reasons = verdict.reasons.map(reasonText).join(' ');
   return `Its risk is ${verdict.risk}, and the setting mcp_risk is ${settings.mcp_risk}. ${reasons}`;
 }
 
@@ -32,10 +34,10 @@ export async function objectionTo({ proposal, impact }: Offer, session: Session)
   if (settings.mcp_without_undo) return undefined;
   // What has been shown or sent is beyond any undo.
   const cause = !effects.complete
-    ? `Its effects are not fully known: ${effects.unknowns.join(' ')}`
+    ? `Its effects are not fully known: ${effects.unknowns.map(reasonText).join(' ')}`
     : impact && !impact.coverage.full
       ? `Undo ${coverageText(impact.coverage, world)}`
-      : await leakConcern(effects, '/', world);
+      : await leakConcern(effects, '/', world).then((concern) => concern && concernText(concern));
   return cause && `${cause} The setting mcp_without_undo would allow it.`;
 }
 

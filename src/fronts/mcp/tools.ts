@@ -5,7 +5,6 @@ import { Cancelled, DriftError } from '../../core/errors.ts';
 import { Excerpt } from '../../core/excerpt.ts';
 import { isWithin, shortPath } from '../../core/paths.ts';
 import { planOf } from '../../core/plan.ts';
-import type { Verdict } from '../../core/verdict.ts';
 import { entryPath } from '../../effects/files/locate.ts';
 import { runScript } from '../../runner/run.ts';
 import { redact } from '../../secrets/redact.ts';
@@ -19,7 +18,8 @@ import { catchUp } from '../../workflow/run/recovery.ts';
 import { heldVersions, restorePath, versionFrom } from '../../workflow/undo/restore.ts';
 import { incompleteness, undoOrRedo } from '../../workflow/undo/undo.ts';
 import { listedVersion } from '../../workflow/undo/versions.ts';
-import { coverageText } from '../terminal/views/impact.ts';
+import { coverageText, previewLimitText } from '../wording/limits.ts';
+import { verdictJson } from '../wording/reasons.ts';
 import { bySettings, objectionTo } from './policy.ts';
 
 const MOST_OUTPUT = 30_000;
@@ -33,8 +33,8 @@ export class McpTools {
   /** The runs that this server made, oldest first. */
   private readonly runs: string[] = [];
 
-  check(command: string, session: Session): Verdict {
-    return propose(command, session).verdict;
+  check(command: string, session: Session): object {
+    return verdictJson(propose(command, session).verdict);
   }
 
   async preview(command: string, session: Session): Promise<object> {
@@ -45,7 +45,7 @@ export class McpTools {
     const { items = [], incomplete = [] } = impact?.preview ?? {};
     const refusal = await objectionTo(offer, session);
     return {
-      verdict: proposal.verdict,
+      verdict: verdictJson(proposal.verdict),
       changes: items.slice(0, MOST_PATHS).map(({ status, path, to }) => ({
         fate: status,
         path: shortPath(path, world),
@@ -55,7 +55,7 @@ export class McpTools {
       incomplete:
         proposal.verdict.risk === 'blocked'
           ? ['A blocked command gets no preview.']
-          : incomplete.map((cause) => redact(cause)),
+          : incomplete.map((limit) => redact(previewLimitText(limit, world))),
       undo: impact && `Undo ${coverageText(impact.coverage, world)}`,
       would_run: refusal === undefined,
       refusal,

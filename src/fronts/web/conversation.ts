@@ -20,6 +20,7 @@ import { attempt, Cancelled, errorSentence, MALFORMED } from '../../core/errors.
 import { connect } from '../../model/selection/connect.ts';
 import type { Session } from '../../workflow/front.ts';
 import { visible } from '../terminal/text.ts';
+import { mainReason } from '../wording/reasons.ts';
 import type { FromPage, ToPage } from './protocol.ts';
 import type { LiveSettings } from './settings.ts';
 import { sendTo, Tabs } from './tabs.ts';
@@ -43,6 +44,7 @@ const MessageSchema = z.union([
 const COMMANDS = commandsWith();
 
 export class PageConversation implements AgentFront {
+  readonly explain = mainReason;
   private readonly session: Session;
   private readonly live: LiveSettings;
   private readonly tabs = new Tabs();

@@ -1,4 +1,5 @@
 // The project's files, for the viewer.
+
 import { readdirSync } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { common, createLowlight } from 'lowlight';
@@ -7,6 +8,7 @@ import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
 import { projectRoot, type World } from '../../effects/world.ts';
 import { absolute, pathConcern } from '../../safety/exposure.ts';
 import { readable } from '../terminal/text.ts';
+import { concernText } from '../wording/concerns.ts';
 import { Refusal } from './auth.ts';
 import type { FolderEntry, Highlighted } from './protocol.ts';
 
@@ -21,7 +23,7 @@ export function inProject(path: string, world: World): string {
   const root = projectRoot(world);
   const named = absolute(path.startsWith('/') ? path : `./${path}`, { ...world, cwd: root });
   const concern = pathConcern(named, root, world);
-  if (concern) throw new Refusal(403, `The page does not show this: ${concern}`);
+  if (concern) throw new Refusal(403, `The page does not show this: ${concernText(concern)}`);
   return physicalPath(named);
 }
 

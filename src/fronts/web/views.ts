@@ -1,10 +1,14 @@
 // The agent's events and questions, as the page is sent them.
+
 import { stripVTControlCharacters } from 'node:util';
 import { type AgentEvent, type Edit, type Request, type ToolStep, toolTitle } from '../../agent/events.ts';
 import type { World } from '../../effects/world.ts';
 import { isInGit } from '../../preview/preview.ts';
 import { readable, visible } from '../terminal/text.ts';
-import { coverageText, previewHeadline } from '../terminal/views/impact.ts';
+import { previewHeadline } from '../terminal/views/impact.ts';
+import { concernText } from '../wording/concerns.ts';
+import { coverageText, previewLimitText } from '../wording/limits.ts';
+import { reasonText } from '../wording/reasons.ts';
 import type { FileChange, RequestView, StepView, ToPage } from './protocol.ts';
 import { fileChange } from './side-by-side.ts';
 
@@ -33,10 +37,10 @@ export function requestView(
   const { risk, reasons = [] } = proposal?.verdict ?? {};
   const { headline, source } = preview ? previewHeadline(preview) : {};
   const facts: [string, string | undefined][] = [
-    ['Risk', edit && risk !== 'high' ? undefined : reasons.map(({ message }) => message).join(' ')],
-    ['Caution', concern],
+    ['Risk', edit && risk !== 'high' ? undefined : reasons.map(reasonText).join(' ')],
+    ['Caution', concern && concernText(concern)],
     ['Preview', headline && `${headline} ${source}`],
-    ['Incomplete', preview?.incomplete.join(' ')],
+    ['Incomplete', preview?.incomplete.map((limit) => previewLimitText(limit, world)).join(' ')],
     ['Undo', impact && coverageText(impact.coverage, world)],
   ];
   const previewed = (preview?.items ?? []).filter((item) => !isInGit(item)).slice(0, MOST_PREVIEWED);

@@ -8,7 +8,7 @@ import { maskedPaths } from '../../sandbox/confinement.ts';
 import { mayBeReference, type Rewritten } from '../../store/git/references.ts';
 import type { Touched } from '../../store/snapshot/scope.ts';
 import { gitSummaryIn } from '../git-summary.ts';
-import { type Item, type Preview, smallContent } from '../preview.ts';
+import { type Item, type Preview, type PreviewLimit, smallContent } from '../preview.ts';
 import { layoutFor } from './layout.ts';
 import { inSandbox, type Trial } from './sandbox.ts';
 import { tracesIn } from './upper.ts';
@@ -28,16 +28,14 @@ const SANDBOX_TROUBLE =
   /mv: cannot (remove|open|access)|mv: .* subdirectory of itself|cp: .* into itself|Invalid argument|EINVAL|Read-only file system|cross-device link|Value too large|No space left|Network is unreachable|resource busy|[Cc]ould not resolve|name resolution|EROFS|EXDEV|ENOSPC|ENETUNREACH|EAI_AGAIN|ENOTFOUND|\/dev\/tty|Cannot allocate memory/;
 const SHELL_FLAGS = { bash: ['--norc'], zsh: ['-f'], fish: ['--no-config'] } as const;
 
-function shortfall({ stoppedBy, exitCode, stderr }: Trial): string | undefined {
-  if (stoppedBy) return `The rehearsal was stopped at its limit on ${stoppedBy}.`;
+function shortfall({ stoppedBy, exitCode, stderr }: Trial): PreviewLimit | undefined {
+  if (stoppedBy) return { kind: 'rehearsal-stopped', limit: stoppedBy };
   const lines = stderr.split('\n').filter(Boolean);
   const trouble = lines.find((line) => SANDBOX_TROUBLE.test(line));
-  if (trouble) return `The rehearsal could not do all that the real run can: ${clipped(trouble, 160)}`;
+  if (trouble) return { kind: 'rehearsal-hindered', said: clipped(trouble, 160) };
   // A complaint comes before the usage that follows it, and after a traceback.
   const cause = lines.find((line) => /^(?!warning|hint)\S+: /i.test(line)) ?? lines.at(-1);
-  return exitCode === 0
-    ? undefined
-    : `In the rehearsal it failed with exit code ${exitCode}${cause ? `: ${clipped(cause, 160)}` : '.'}`;
+  return exitCode === 0 ? undefined : { kind: 'rehearsal-failed', exitCode, said: cause && clipped(cause, 160) };
 }
 
 function rewritten({ path, status, folder, contents }: Item): Rewritten[] {

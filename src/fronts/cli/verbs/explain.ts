@@ -10,6 +10,7 @@ import { Output } from '../../terminal/output.ts';
 import { jsonText, visible } from '../../terminal/text.ts';
 import { explanationRows } from '../../terminal/views/explain.ts';
 import { commandRows, verdictRows } from '../../terminal/views/plan.ts';
+import { verdictJson } from '../../wording/reasons.ts';
 import { openSession } from '../session.ts';
 import type { VerbHandler } from '../verb-table.ts';
 
@@ -45,7 +46,7 @@ export const explain: VerbHandler = async (words, flags) => {
   const session = await openSession(flags);
   const [pieces, proposal] = [await explainCommand(command), assess(command, planOf(command), session)];
   if (flags.json) {
-    process.stdout.write(jsonText({ pieces, verdict: proposal.verdict }));
+    process.stdout.write(jsonText({ pieces, verdict: verdictJson(proposal.verdict) }));
     return 0;
   }
   const page = new Output(process.stdout);

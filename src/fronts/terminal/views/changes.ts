@@ -13,7 +13,8 @@ import { type Change, type Direction, isQuiet, type Snapshot } from '../../../st
 import { type FileState, isUnsaved, kindOf, sameContent, sameEntry } from '../../../store/snapshot/file-state.ts';
 import { savedBytes } from '../../../store/storage/objects.ts';
 import { hasWork, type UndoView } from '../../../workflow/undo/undo.ts';
-import { gapsText, tally } from './impact.ts';
+import { gapsText } from '../../wording/limits.ts';
+import { tally } from './impact.ts';
 
 const LARGEST_DIFFED_BYTES = 1_000_000;
 

@@ -1,12 +1,12 @@
 // The preview, and the line about undo.
+
 import { shortPath } from '../../../core/paths.ts';
 import { byteSize, count, listed } from '../../../core/words.ts';
 import type { World } from '../../../effects/world.ts';
 import { type Item, type ItemStatus, isInGit, type Preview } from '../../../preview/preview.ts';
 import type { Confinement } from '../../../sandbox/confinement.ts';
-import type { Gap } from '../../../store/snapshot/survey.ts';
-import type { Coverage, Impact } from '../../../workflow/impact.ts';
-import type { Losses } from '../../../workflow/losses.ts';
+import type { Impact } from '../../../workflow/impact.ts';
+import { coverageText, previewLimitText } from '../../wording/limits.ts';
 import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
 
@@ -21,19 +21,6 @@ const DOING: Record<ItemStatus, string> = {
   changed: 'changes',
   moved: 'moves',
   created: 'creates',
-};
-const GAP_CAUSES: Record<Gap['why'], string> = {
-  cloud: 'cloud storage',
-  'too-many': 'too many files to save',
-  'too-large': 'too large to save',
-  'link-only': 'too large to copy, so kept only against deletion',
-  credentials: 'credentials are saved only where the command names them',
-  'no-project': 'it is no project, so only the plain files directly in it are saved',
-  dropped: 'its copy was dropped to free space',
-  unreadable: 'unreadable',
-  special: 'a socket or device',
-  'other-names': 'its other hard links change too',
-  diverted: 'an earlier step may make this a link to another place',
 };
 export const NAMES_SHOWN = 6;
 
@@ -95,45 +82,17 @@ export function previewRows(page: Output, preview: Preview, world: World, most?:
   const { items, incomplete } = preview;
   const { headline, source } = previewHeadline(preview);
   const caveats = incomplete.map(
-    (cause) => `${items.length > 0 ? `${page.paint.yellow('incomplete')}: ` : ''}${oneLine(cause)}`,
+    (limit) =>
+      `${items.length > 0 ? `${page.paint.yellow('incomplete')}: ` : ''}${oneLine(previewLimitText(limit, world))}`,
   );
   return [
     ...page.field('Preview', [
-      `${headline === 'incomplete' ? page.paint.yellow(headline) : headline} ${page.paint.dim(source)}`,
+      `${incomplete.length > 0 && items.length === 0 ? page.paint.yellow(headline) : headline} ${page.paint.dim(source)}`,
     ]),
     ...itemRows(page, items, world, most),
     ...page.field('', caveats),
     ...page.field('Git', (preview.gitSummary ?? []).map(oneLine)),
   ];
-}
-
-export function gapsText(gaps: readonly Gap[], world: World): string[] {
-  return Object.entries(GAP_CAUSES).flatMap(([why, cause]) => {
-    const paths = gaps.filter((gap) => gap.why === why).map(({ path }) => shortPath(path, world));
-    return paths.length > 0 ? [`${listed(paths, paths.slice(0, 4).join().length > 80 ? 1 : 4)} (${cause})`] : [];
-  });
-}
-
-export function lossesText({ gaps, hitsStore }: Losses, world: World): string {
-  const lost = [...gapsText(gaps, world), ...(hitsStore ? ["Drift's own settings or saved copies"] : [])];
-  return `It would destroy what undo cannot bring back: ${lost.join('; ')}.`;
-}
-
-export function coverageText({ roots, survey, beyond, certainty, full }: Coverage, world: World): string {
-  if (full) return survey ? 'covers all of it.' : 'is not needed.';
-  const outside = { known: [], rehearsed: [], blind: ['what it may write outside this folder'] }[certainty];
-  const missing = [
-    ...gapsText(survey?.gaps ?? [], world),
-    ...(beyond.length > 0 ? [`changes to ${listed(beyond, 6)}`] : []),
-    ...outside,
-  ];
-  if (!survey)
-    return roots.length > 0 ? 'is off, so this cannot be undone.' : `cannot take back ${missing.join('; ')}.`;
-  if (certainty === 'known') return `cannot take back ${missing.join('; ')}. It covers the rest.`;
-  const limit = missing.length > 0 ? ` It cannot take back ${missing.join('; ')}.` : '';
-  return certainty === 'blind'
-    ? `covers this folder.${limit}`
-    : `covers this folder, and all that changed in the rehearsal. The real run could change more.${limit}`;
 }
 
 function sandboxText({ writable, readOnly, network }: Confinement, world: World): string[] {
@@ -154,6 +113,8 @@ export function impactRows(page: Output, { preview, coverage }: Impact, world: W
   return [
     ...(preview ? previewRows(page, preview, world, most) : []),
     ...page.field('Sandbox', coverage.sandbox ? [oneLine(sandboxText(coverage.sandbox, world).join(' '))] : []),
-    ...page.field('Undo', [coverage.full || undo.startsWith('covers') ? undo : page.paint.yellow(undo)]),
+    ...page.field('Undo', [
+      coverage.full || (coverage.survey && coverage.certainty !== 'known') ? undo : page.paint.yellow(undo),
+    ]),
   ];
 }

@@ -1,8 +1,9 @@
 import { commandsOf, type Plan } from '../../../core/plan.ts';
-import type { Verdict } from '../../../core/verdict.ts';
 import { joinSteps } from '../../../effects/shell/syntax.ts';
+import type { Verdict } from '../../../safety/verdict.ts';
 import type { Proposal } from '../../../workflow/front.ts';
 import { doubtText, NO_GOOD_ANSWER } from '../../wording/doubts.ts';
+import { reasonText } from '../../wording/reasons.ts';
 import { highlight } from '../highlight.ts';
 import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
@@ -28,7 +29,7 @@ export function stepRows(page: Output, { commands }: Plan): string[] {
 export function verdictRows(page: Output, { risk, reasons }: Verdict): string[] {
   const { green, yellow, red } = page.paint;
   const colour = { low: green, medium: yellow, high: red.bold, blocked: red.bold.inverse }[risk];
-  const [first = '', ...rest] = reasons.map(({ message }) => oneLine(message));
+  const [first = '', ...rest] = reasons.map((reason) => oneLine(reasonText(reason)));
   return page.field('Risk', [`${colour(risk)}: ${first}`, ...rest]);
 }
 
