@@ -73,6 +73,8 @@ export interface Reply {
   finished: boolean;
   /** It hit the token limit. */
   isCapped?: boolean;
+  /** Drift ended it, because it repeated itself. */
+  isRepetitive?: boolean;
   calls?: ToolCall[];
   echo?: Echo | undefined;
   usage?: { prompt: number; reply: number };

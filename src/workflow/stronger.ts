@@ -13,7 +13,7 @@ import type { Front, Session } from './front.ts';
 const NONE = 'None of them';
 const MOST_MODELS = 30;
 
-const labelOf = ({ model, template, destination }: Upgrade): string =>
+export const labelOf = ({ model, template, destination }: Upgrade): string =>
   `${model ?? template} (${destination ? 'remote' : 'on this machine'})`;
 
 async function agreedUpgrade(upgrades: Upgrade[], front: Front): Promise<Upgrade | undefined> {
@@ -28,7 +28,7 @@ async function agreedUpgrade(upgrades: Upgrade[], front: Front): Promise<Upgrade
   return isAgreed ? upgrade : undefined;
 }
 
-async function withModelName(upgrade: Upgrade, name: string, { front, settings }: Session): Promise<Profile> {
+export async function withModelName(upgrade: Upgrade, name: string, { front, settings }: Session): Promise<Profile> {
   const { profile } = upgrade;
   if (!needsModelName(upgrade)) return profile;
   // Not every server lists its models, and the name can be typed.

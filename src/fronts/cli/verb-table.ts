@@ -55,6 +55,7 @@ const RESTORING = [
   flag('-f, --force', 'also restore files that have changed since; redo brings those back'),
   flag('-n, --dry-run', 'show what would be restored, and stop'),
   { ...flag('--only <path>', 'only this path and what is below it'), repeats: true },
+  flag('--turn <id>', "all of that run's turn, and no other run"),
 ];
 const SINCE = flag('--since <when>', 'only since then: 1h, 2d, yesterday or a date');
 const SHELLS = ['zsh', 'bash', 'fish'];

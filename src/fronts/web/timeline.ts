@@ -10,7 +10,7 @@ import type { Direction } from '../../store/runs/record.ts';
 import { usingStore } from '../../store/storage/objects.ts';
 import type { Session } from '../../workflow/front.ts';
 import { runLabel } from '../../workflow/undo/labels.ts';
-import { type Passed, type PastRun, runById, runsBackTo, turnAround, undoOf } from '../../workflow/undo/timeline.ts';
+import { type Passed, type PastRun, runById, runsBackTo, turnToRestore, undoOf } from '../../workflow/undo/timeline.ts';
 import { type UndoView, undoOrRedo } from '../../workflow/undo/undo.ts';
 import { oneLine, visible } from '../terminal/text.ts';
 import { cautionAbout, detailOf, leftOutOf, overviewOf, restorationOverview } from '../terminal/views/changes.ts';
@@ -55,7 +55,7 @@ export function changesOf(id: string, world: World): Promise<RunChanges> {
 }
 
 function reached(id: string, reach: Reach, world: World): { runs: PastRun[]; passed: Passed[] } {
-  return reach === 'later' ? runsBackTo(id, world) : { runs: turnAround(id), passed: [] };
+  return reach === 'later' ? runsBackTo(id, world) : turnToRestore(id, 'undo');
 }
 
 function outcomeOf(views: readonly UndoView[], direction: Direction, world: World): Restored {
@@ -66,7 +66,10 @@ function outcomeOf(views: readonly UndoView[], direction: Direction, world: Worl
     leftOut.size > 0 && `That leaves out ${[...leftOut].join('; ')}.`,
   ];
   return {
-    summary: restorationOverview(restoration, direction).summary,
+    summary: restorationOverview(
+      views.map((view) => view.restoration),
+      direction,
+    ).summary,
     conflicts: restoration.held
       .slice(0, MOST_FILES)
       .map(({ path, why }) => oneLine(`${shortPath(path, world)}: ${why}`)),

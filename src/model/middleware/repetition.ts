@@ -42,6 +42,6 @@ export function chatUntilRepetition(model: Model, request: ChatRequest): Promise
   const signal = AbortSignal.any([stopper.signal, ...(request.signal ? [request.signal] : [])]);
   return model.chat({ ...request, signal, onText }).catch((error: unknown) => {
     if (!stopper.signal.aborted || request.signal?.aborted) throw error;
-    return { text, finished: false };
+    return { text, finished: false, isRepetitive: true };
   });
 }

@@ -9,7 +9,7 @@ import { terminalId } from '../../runner/terminal.ts';
 import { findRow, type HistoryRow, idOf, recentRows, shortId } from '../../store/history/history.ts';
 import { absenceOf, allSnapshots, assertReadable, loadSnapshot } from '../../store/runs/load.ts';
 import { loadRun, pendingRuns } from '../../store/runs/pending.ts';
-import type { Change } from '../../store/runs/record.ts';
+import type { Change, Direction } from '../../store/runs/record.ts';
 import {
   canUndo,
   endsOf,
@@ -258,12 +258,19 @@ export function runsBackTo(prefix: string, world: World): { runs: PastRun[]; pas
   return { runs: standing.filter(isUndoable), passed: standing.filter((run) => !isUndoable(run)).map(whyPassed) };
 }
 
-/** All of the agent's turn that this run is in, as far as it can still be undone, newest first. */
+/** All the calls of the turn that this run is in, newest first. */
 export function turnAround(prefix: string): PastRun[] {
   const { id, by, turn } = runById(prefix);
-  return timeline().filter(
-    (run) => isUndoable(run) && (run.id === id || (turn !== undefined && run.by === by && run.turn === turn)),
-  );
+  return timeline().filter((run) => run.id === id || (turn !== undefined && run.by === by && run.turn === turn));
+}
+
+/** Those calls of a turn that are left to undo or redo, in the order for that, and those that cannot be taken back. */
+export function turnToRestore(prefix: string, direction: Direction): { runs: PastRun[]; passed: Passed[] } {
+  const calls = turnAround(prefix);
+  const isUndone = ({ snapshot }: PastRun): boolean => snapshot !== undefined && undoState(snapshot).endsWith('undone');
+  if (direction === 'redo') return { runs: calls.filter(isUndone).reverse(), passed: [] };
+  const passed = calls.filter((run) => !isUndoable(run) && !isUndone(run)).map(whyPassed);
+  return { runs: calls.filter(isUndoable), passed: passed.filter(({ stands }) => stands) };
 }
 
 /** The last run or turn that changed a file, oldest first. */

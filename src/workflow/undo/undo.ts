@@ -25,6 +25,7 @@ import {
   runsToRedo,
   runsToUndo,
   type SavedRun,
+  turnToRestore,
 } from './timeline.ts';
 
 export interface UndoRequest {
@@ -33,6 +34,8 @@ export interface UndoRequest {
   only: string[];
   /** Also take back every later run in that run's project. */
   andLater?: boolean;
+  /** Restore all of that run's turn. */
+  wholeTurn?: boolean;
   /** Exactly these runs, in the order in which they are restored. */
   runs?: string[] | undefined;
 }
@@ -79,7 +82,7 @@ async function lastRuns(session: Session): Promise<Choice> {
       throw new DriftError(
         goesOn ? 'Nothing was touched.' : `${cause} Nothing was touched.`,
         oldest
-          ? `\`drift undo ${runs.length > 1 ? '--to ' : ''}${shortId(oldest.id)}\` undoes ${before}.`
+          ? `\`drift undo ${runs.length > 1 ? '--turn ' : ''}${shortId(oldest.id)}\` undoes ${before}.`
           : 'There is nothing to undo before it.',
         goesOn ? EXIT.refused : EXIT.failure,
       );
@@ -96,10 +99,14 @@ async function lastRuns(session: Session): Promise<Choice> {
 }
 
 async function chooseRuns(
-  { direction, id, andLater, only, runs: named }: UndoRequest,
+  { direction, id, andLater, wholeTurn, only, runs: named }: UndoRequest,
   session: Session,
 ): Promise<Choice> {
   if (named) return { ids: named };
+  if (id !== undefined && wholeTurn) {
+    const { runs, passed } = turnToRestore(id, direction);
+    return { ids: runs.length > 0 ? runs.map((run) => run.id) : [id], skipped: passed };
+  }
   if (id !== undefined && andLater) {
     const { runs, passed } = runsBackTo(id, session.world);
     tellPassed(passed, session);
@@ -178,9 +185,9 @@ export function isTurn([first, ...rest]: readonly UndoView[]): boolean {
 }
 
 /** A turn is one group, in however many goes it is undone. */
-function groupOf(views: readonly UndoView[], { id, andLater }: UndoRequest): string | undefined {
+function groupOf(views: readonly UndoView[], { id, andLater, wholeTurn }: UndoRequest): string | undefined {
   const { by, turn } = views[0]?.run ?? {};
-  if (id !== undefined && !andLater && views.length === 1) return undefined;
+  if (id !== undefined && !andLater && !wholeTurn && views.length === 1) return undefined;
   if (turn !== undefined && (views.length === 1 || isTurn(views))) return `${by} ${turn}`;
   return views.length > 1 ? uuid() : undefined;
 }
@@ -259,6 +266,12 @@ export async function undoOrRedo(
   return done.map((view) => ({ ...view, skipped }));
 }
 
+/** The command that restores what these left alone, and no other run. Undefined if force would not help. */
+export function overrulingCommand(views: readonly UndoView[]): string | undefined {
+  const view = views.find(({ restoration }) => restoration.held.some(({ forcible }) => forcible));
+  return view && `drift ${view.direction} --force ${isTurn(views) ? '--turn ' : ''}${shortId(view.run.id)}`;
+}
+
 /** The error for a restoration that left paths alone. */
 export function incompleteness(views: readonly UndoView[]): DriftError | undefined {
   const held = views.flatMap(({ restoration }) => restoration.held);
@@ -273,14 +286,13 @@ export function incompleteness(views: readonly UndoView[]): DriftError | undefin
       'The rest of the turn is undone.',
     );
   if (!view) return undefined;
-  const { direction, run } = view;
-  const wholeTurn = isAgent(run.by) ? '' : ` --to ${shortId(views.at(-1)?.run.id ?? '')}`;
-  const which = isTurn(views) && direction === 'undo' ? wholeTurn : ` ${shortId(run.id)}`;
-  const overrule = `\`drift ${direction} --force${which}\` restores those too, and \`drift ${direction === 'undo' ? 'redo' : 'undo'}\` brings back what it overwrites.`;
+  const { direction } = view;
+  const command = overrulingCommand(views);
+  const overrule = `\`${command}\` restores those too, and \`drift ${direction === 'undo' ? 'redo' : 'undo'}\` brings back what it overwrites.`;
   const older = direction === 'undo' ? ['An older run is undone by its id from `drift history`.'] : [];
   const paths = new Set(held.map(({ path }) => path));
   return new DriftError(
     `The ${direction} is not complete: ${count(paths.size, 'path was', 'paths were')} left alone.`,
-    [...(held.some(({ forcible }) => forcible) ? [overrule] : []), ...older].join(' '),
+    [...(command ? [overrule] : []), ...older].join(' '),
   );
 }

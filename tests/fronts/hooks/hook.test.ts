@@ -199,7 +199,7 @@ test('a conflict in a turn leaves that file alone, and the rest comes back', asy
   const agent = new Agent(home);
   for (const command of ['rm .env', 'echo theirs > a']) await agent.run(command);
   home.sh('echo mine > a');
-  expect(await undo(home)).toMatchObject({ code: 1, stderr: expect.stringContaining('`drift undo --force`') });
+  expect(await undo(home)).toMatchObject({ code: 1, stderr: expect.stringContaining('`drift undo --force --turn ') });
   expect([home.read('.env'), home.read('a')]).toEqual(['KEY=1\n', 'mine\n']);
   await undo(home, '--force');
   expect(home.read('a')).toBe('a\n');

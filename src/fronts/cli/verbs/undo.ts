@@ -8,16 +8,18 @@ import type { VerbHandler } from '../verb-table.ts';
 
 function action(direction: Direction): VerbHandler {
   return async ([id], flags) => {
-    const to = flags.to as string | undefined;
-    if (to !== undefined && (id !== undefined || !/^[0-9a-f-]{4,36}$/.test(to)))
+    const [flag, other] = ['to', 'turn'].filter((name) => flags[name] !== undefined);
+    const named = flag && String(flags[flag]);
+    if (named !== undefined && (id !== undefined || other || !/^[0-9a-f-]{4,36}$/.test(named)))
       throw new DriftError(
-        '--to takes the id of one run, and no other id goes with it.',
+        `--${flag} takes the id of one run, and no other id goes with it.`,
         '`drift history` shows the ids.',
         EXIT.usage,
       );
     const session = await openSession(flags);
     const only = ((flags.only as string[] | undefined) ?? []).map((path) => entryPath(resolve(path)));
-    await undoOnScreen({ direction, id: to ?? id, only, andLater: to !== undefined }, session, process.stdout);
+    const request = { direction, id: named ?? id, only, andLater: flag === 'to', wholeTurn: flag === 'turn' };
+    await undoOnScreen(request, session, process.stdout);
     return 0;
   };
 }

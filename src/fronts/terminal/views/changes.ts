@@ -7,6 +7,8 @@ import type { World } from '../../../effects/world.ts';
 import { type Difference, differencesOf, withBackupsAsEdits } from '../../../preview/differences.ts';
 import { gitSummaryIn } from '../../../preview/git-summary.ts';
 import { isInGit } from '../../../preview/preview.ts';
+import { byPath } from '../../../store/changes/compare.ts';
+import { netChanges } from '../../../store/changes/net.ts';
 import { rewrittenIn } from '../../../store/git/references.ts';
 import type { Restoration } from '../../../store/restore/plan.ts';
 import { type Change, type Direction, isQuiet, type Snapshot } from '../../../store/runs/record.ts';
@@ -31,23 +33,43 @@ export function overviewOf(changes: readonly Change[]): { own: Difference[]; git
   return { own, gitSummary: gitSummaryOf(shown), summary: tally(shown) || 'no file changed' };
 }
 
+/** What these restorations, one after the other, change between them. */
 export function restorationOverview(
-  { steps }: Restoration,
+  restorations: readonly Restoration[],
   direction: Direction,
 ): { items: Difference[]; gitSummary: string[]; summary: string } {
-  const items = differencesOf(
+  const each = restorations.map(({ steps }) =>
     steps
       .filter(({ change }) => !isQuiet(change))
-      .map(({ from, path, current, expected, wanted, renames, change: { rides } }) => ({
-        original: current ? from : path,
-        to: renames ? path : undefined,
-        rides,
-        before: current && expected && sameContent(current, expected) ? { ...current, saved: expected.saved } : current,
-        after: wanted,
-      })),
+      .map(
+        ({ from, path, current, expected, wanted, renames, change }): Change => ({
+          ...change,
+          original: current ? from : path,
+          to: renames ? path : undefined,
+          before:
+            current && expected && sameContent(current, expected) ? { ...current, saved: expected.saved } : current,
+          after: wanted,
+        }),
+      ),
   );
+  const items = differencesOf(each.length > 1 ? netChanges(each.map((run) => run.sort(byPath))) : each.flat());
   const summary = tally(items, direction === 'undo' ? UNDOING : undefined);
-  return { items, gitSummary: gitSummaryOf(items), summary: summary || 'has nothing that it can restore' };
+  const otherwise = each.flat().length > 0 ? 'leaves the files as they are' : 'has nothing that it can restore';
+  return { items, gitSummary: gitSummaryOf(items), summary: summary || otherwise };
+}
+
+/** Each file that keeps its later lines, as it is and as the merge leaves it. */
+export function mergesIn({ steps }: Restoration): Difference[] {
+  return steps
+    .filter(({ isMerged }) => isMerged)
+    .map(({ path, current, wanted }) => ({
+      path,
+      status: 'changed',
+      folder: false,
+      bytes: 0,
+      before: current,
+      after: wanted,
+    }));
 }
 
 /** A snapshot cannot tell who changed a file while a script ran. */

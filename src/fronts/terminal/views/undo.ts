@@ -13,7 +13,7 @@ import type { PastRun } from '../../../workflow/undo/timeline.ts';
 import { isTurn, type UndoView } from '../../../workflow/undo/undo.ts';
 import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
-import { cautionAbout, detailOf, leftOutOf, overviewOf, restorationOverview } from './changes.ts';
+import { cautionAbout, detailOf, leftOutOf, mergesIn, overviewOf, restorationOverview } from './changes.ts';
 import { diffRows } from './diff.ts';
 import { itemRows } from './impact.ts';
 import { commandRows } from './plan.ts';
@@ -37,11 +37,11 @@ export function runRows(page: Output, run: PastRun, world: World): string[] {
   return [...commandRows(page, run.command), ...factRows(page, `${whenAndWhere(run, world)} (${shortId(run.id)})`)];
 }
 
-function mergeRows(page: Output, { steps }: Restoration, world: World): string[] {
-  const merges = steps.filter(({ isMerged }) => isMerged);
+function mergeRows(page: Output, restoration: Restoration, world: World): string[] {
+  const merges = mergesIn(restoration);
   const names = merges.map(({ path }) => shortPath(path, world));
-  const diffs = merges.flatMap(({ path, current, wanted }, index) => {
-    const { sides } = detailOf({ path, status: 'changed', folder: false, bytes: 0, before: current, after: wanted });
+  const diffs = merges.flatMap((merge, index) => {
+    const { sides } = detailOf(merge);
     return sides ? ['', ...diffRows(page, [names[index], names[index]], sides)] : [];
   });
   const said = names.length > 0 ? [oneLine(`${listed(names)} changed since, in other lines. Those lines stay.`)] : [];
@@ -53,7 +53,10 @@ function restorationRows(page: Output, views: readonly UndoView[], world: World)
   const restoration = combined(views.map((view) => view.restoration));
   const { held, overruled, keptFolders } = restoration;
   const name = (path: string): string => oneLine(shortPath(path, world));
-  const { items, gitSummary, summary } = restorationOverview(restoration, direction);
+  const { items, gitSummary, summary } = restorationOverview(
+    views.map((view) => view.restoration),
+    direction,
+  );
   const conflictRows = (label: string, all: Restoration['overruled']): string[] => {
     const shown = all.slice(0, NAMES_SHOWN).map(({ path, why }) => `${name(path)}: ${oneLine(why)}`);
     const rest = all.length > NAMES_SHOWN ? [`and ${count(all.length - NAMES_SHOWN, 'more path')}`] : [];

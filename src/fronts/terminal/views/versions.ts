@@ -43,7 +43,7 @@ export function versionRows(
 
 export function restoreRows(page: Output, { version, restoration }: PathRestore, world: World): string[] {
   const listed = listedVersion(version);
-  const { items, summary } = restorationOverview(restoration, 'redo');
+  const { items, summary } = restorationOverview([restoration], 'redo');
   const [only, ...more] = items;
   const { sides } = only && more.length === 0 ? detailOf(only) : {};
   const name = shortPath(only?.path ?? '', world);
