@@ -7,7 +7,7 @@ import { clipped } from '../../core/words.ts';
 import { isChange } from '../../effects/effects.ts';
 import { loadRun, saveRun } from '../../store/runs/pending.ts';
 import type { AgentCall, Run } from '../../store/runs/run.ts';
-import { inputHash } from '../../store/runs/run.ts';
+import { inputHash, isUnderWay } from '../../store/runs/run.ts';
 import { secondsSince } from '../../store/runs/time.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import { tellGaps, tellLosses } from '../gap-notices.ts';
@@ -25,17 +25,29 @@ const closing = (): Promise<typeof import('../../workflow/run/close.ts')> => imp
 
 /** A call that has not surely ended is recorded as far as it has come. A job is followed until the next turn starts. */
 async function endTurnOf(runs: readonly AgentRun[], nextHasStarted: boolean, session: Session): Promise<void> {
-  for (const run of runs.toReversed().filter(({ baseline, state }) => baseline && state !== 'unconfirmed')) {
+  for (const run of runs.filter(({ baseline, state }) => baseline && state !== 'unconfirmed')) {
     const { caller, leavesJobs, row } = run;
     const isFollowed = leavesJobs && caller.progress !== 'waiting';
     const end = caller.progress === 'waiting' ? 'unconfirmed' : isFollowed && !nextHasStarted ? 'background' : 'sure';
     const snapshot = await (await closing()).closeRun(run, { exitCode: row.exit_code, end }, session);
+    await tellLosses(snapshot, session);
     const pending = end === 'background' ? loadRun(snapshot?.id ?? row.id) : undefined;
     if (pending) saveRun({ ...pending, caller: { ...caller, progress: 'turn ended' } });
     if (isFollowed && nextHasStarted)
       session.front.notice(
         `If \`${clipped(commandsOf(row.plan).join('; '), 60)}\` is still running, undo does not cover what it changes from now on.`,
       );
+  }
+}
+
+/** The turn's calls whose second hook has not come, or was killed, are compared before another one writes over their work. */
+async function lookBackAt(runs: readonly AgentRun[], session: Session): Promise<void> {
+  for (const run of runs) {
+    const [{ checkpointRun, closeRun }, { state, caller, row }] = [await closing(), run];
+    if (state === 'ended' && !isUnderWay(run))
+      await tellLosses(await closeRun(run, { exitCode: row.exit_code, end: 'sure' }, session), session);
+    else if (state !== 'unconfirmed' && caller.progress === 'waiting')
+      await tellLosses(await checkpointRun(run, session.settings), session);
   }
 }
 
@@ -91,6 +103,10 @@ async function before(event: HookEvent, conversation: Conversation, opened: Sess
       session,
     );
     if (approval && !earlier.some((run) => isEcho(event, run))) {
+      await lookBackAt(
+        earlier.filter(({ row }) => row.turn === turn),
+        session,
+      );
       const { name, callId, cwd } = event;
       const caller: AgentCall = {
         kind: 'agent',

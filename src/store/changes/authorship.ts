@@ -3,9 +3,8 @@
 import { basename, dirname } from 'node:path';
 import { isAgent } from '../../core/authors.ts';
 import { append } from '../../core/lists.ts';
-import { ancestors, isWithin } from '../../core/paths.ts';
+import { ancestors } from '../../core/paths.ts';
 import { writersOf } from '../../core/processes.ts';
-import { exists } from '../../effects/files/locate.ts';
 import { mayMatch } from '../../effects/shell/glob.ts';
 import { type HistoryRow, rowsSince, shortId } from '../history/history.ts';
 import { loadSnapshot } from '../runs/load.ts';
@@ -13,15 +12,12 @@ import { pendingRuns } from '../runs/pending.ts';
 import { type Change, endsOf, isFolderTime, manifestPath, type Snapshot } from '../runs/record.ts';
 import type { Baseline, Run } from '../runs/run.ts';
 import { fileSystemTime, secondsSince } from '../runs/time.ts';
-import { isFolder, isSameThing, kindOf, sameEntry } from '../snapshot/file-state.ts';
+import { type FileState, isFolder, isSameThing, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import { entriesIn, type Manifest, readManifest } from '../snapshot/manifest.ts';
 import type { Root } from '../snapshot/scope.ts';
 import { isStartOf } from '../storage/objects.ts';
-import { byPath, changeOf } from './compare.ts';
 
 const CLAIM = { none: -1, guessed: 0, area: 1, named: 2 };
-/** Time enough to save a file in another window. */
-export const SECONDS_TO_EDIT = 2;
 /** The coarsest that a file system keeps its times. */
 const TIME_STEP_MS = 2000;
 
@@ -50,18 +46,19 @@ interface OtherRun {
   claims: Claims;
   /** Whether it is known to have run, and has saved the path just as this change found it. */
   hasSaved(change: Change): boolean;
-  /** What it is known to have changed. */
-  files: readonly Change[];
 }
 
 function pendingAsOther({ row, caller }: Run, { roots }: Baseline): OtherRun {
   const isWaiting = caller.kind === 'agent' && caller.progress === 'waiting';
   let manifest: Manifest | undefined;
+  const listings = new Map<string, Map<string, FileState>>();
   const hasSaved = ({ original, before }: Change): boolean => {
     manifest ??= readManifest(manifestPath(row.id));
-    return sameEntry(entriesIn(manifest?.get(dirname(original))).get(basename(original)), before);
+    const folder = dirname(original);
+    if (!listings.has(folder)) listings.set(folder, entriesIn(manifest?.get(folder)));
+    return sameEntry(listings.get(folder)?.get(basename(original)), before);
   };
-  return { id: row.id, row, files: [], claims: claimsOf(roots), hasSaved: (change) => !isWaiting && hasSaved(change) };
+  return { id: row.id, row, claims: claimsOf(roots), hasSaved: (change) => !isWaiting && hasSaved(change) };
 }
 
 function recordedAsOther({ id, row, files }: Snapshot): OtherRun {
@@ -71,7 +68,6 @@ function recordedAsOther({ id, row, files }: Snapshot): OtherRun {
   return {
     id,
     row,
-    files: standing,
     claims: (path) => made.get(path) ?? CLAIM.none,
     hasSaved: ({ original, before }) => sameEntry(saved.get(original), before),
   };
@@ -142,30 +138,8 @@ function markDoubts(
     const isLate = seconds > longRunSeconds || (isPersonBack && change.after !== undefined);
     const isGuessed = change.claim === CLAIM.guessed;
     if (isGuessed && (last && sameEntry(last.after, change.after) ? last.maybeYours : isLate)) change.maybeYours = true;
-    else if (isGuessed || (endIsUnknown && seconds > SECONDS_TO_EDIT)) change.unexplained = true;
+    else if (isGuessed || endIsUnknown) change.unexplained = true;
   }
-}
-
-/**
- * A call that is recorded late does not see a file that it made, if a later call of its turn has removed that. Undoing
- * the later one brings the file back, so this one has to know of it.
- */
-function madeAndRemoved(changes: readonly Change[], later: OtherRun, { roots, gaps }: Baseline): Change[] {
-  const ends = new Set(changes.flatMap(endsOf));
-  // Only a root itself was surely looked for. What lies below one may have been left out, and been there all along.
-  const lookedFor = new Set(roots.filter(({ omitted }) => !omitted).map(({ path }) => path));
-  const isUnchanged = (path: string): boolean =>
-    lookedFor.has(path) &&
-    !gaps.some((gap) => isWithin(path, gap.path)) &&
-    !ends.has(path) &&
-    !changes.some(({ to }) => to !== undefined && isWithin(path, to));
-  return later.files
-    .filter(({ original, before }) => before && isUnchanged(original) && !exists(original))
-    .map(({ original, before }) => ({
-      ...changeOf(original, undefined, before),
-      disputed: later.id,
-      unexplained: true,
-    }));
 }
 
 /** Marks the changes that may not be the run's, and sets aside those that surely are not. */
@@ -197,12 +171,9 @@ export function attributed(
     if (writer) others.set(change, `${writer.name} has it open for writing`);
   }
   const { by, turn } = run.row;
-  const unseen: Change[] = [];
   for (const other of own.length > 0 ? overlapping(run) : []) {
     // Calls of one turn are undone together, so each needs all that it saw.
     const isSibling = isAgent(by) && other.row?.by === by && other.row.turn === turn;
-    if (isSibling && (other.row?.sequence ?? 0) > run.row.sequence)
-      unseen.push(...madeAndRemoved([...changes, ...unseen], other, baseline));
     for (const change of own) {
       const [mine, theirs] = [change.claim ?? CLAIM.named, Math.max(...endsOf(change).map(other.claims))];
       // What lies in a moved folder is recorded by way of that move, so the move cannot be set aside.
@@ -215,7 +186,7 @@ export function attributed(
     }
   }
   return {
-    files: [...changes.filter((change) => !others.has(change)), ...unseen].sort(byPath),
+    files: changes.filter((change) => !others.has(change)),
     others: [...others].map(([{ original }, why]) => ({ path: original, why })),
   };
 }

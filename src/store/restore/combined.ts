@@ -10,6 +10,7 @@ export function combined(all: readonly Restoration[]): Restoration {
     const added = restoration.steps.flatMap((step) => {
       const earlier = step.renames || isQuiet(step.change) ? undefined : lastAt.get(step.from);
       if (earlier) Object.assign(earlier, { wanted: step.wanted, isMerged: earlier.isMerged || step.isMerged });
+      if (earlier && step.change.unexplained) earlier.change = { ...earlier.change, unexplained: true };
       return earlier ? [] : [{ ...step }];
     });
     for (const step of added) {

@@ -91,6 +91,8 @@ export const FORMAT_VERSION = 3;
 export const snapshotPath = (id: string, name: string = ''): string => driftPath('snapshots', id, name);
 /** The files as they were. It exists for as long as the run is pending. */
 export const manifestPath = (id: string): string => snapshotPath(id, 'before.manifest');
+/** What an agent's call had changed when the next one started. */
+export const checkpointPath = (id: string): string => snapshotPath(id, 'checkpoint.json');
 /** Space that is kept free for the record, in case the command fills the disk. */
 export const reservePath = (id: string): string => snapshotPath(id, 'reserve');
 export const snapshotIds = (): string[] => childrenOf(driftPath('snapshots'));

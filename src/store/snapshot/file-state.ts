@@ -1,6 +1,7 @@
 import { type BigIntStats, constants, lstatSync } from 'node:fs';
 import { errorCode } from '../../core/errors.ts';
 import { linkTarget, native } from '../../core/file-names.ts';
+import { hasHoles } from '../storage/holes.ts';
 
 /** Where saved content lies: `size` bytes from `offset` in the store's object. */
 export interface Location {
@@ -27,6 +28,8 @@ export interface FileState {
   content?: string | undefined;
   /** Its extended attributes and ACL, as attributes.ts writes them. Undefined where they were not read. */
   attributes?: string | undefined;
+  /** It has holes, which its content does not show. */
+  sparse?: true | undefined;
   saved?: Location | undefined;
   /** A hard link to the file itself, by its path below `snapshots/`. */
   held?: string | undefined;
@@ -57,6 +60,7 @@ export function entryOf(stats: BigIntStats): FileState {
     gid: Number(stats.gid),
     links: Number(stats.nlink),
     born: Number(stats.birthtimeNs / 1000n),
+    sparse: (stats.isFile() && hasHoles(stats)) || undefined,
   };
 }
 

@@ -32,6 +32,7 @@ type Row = [
   offset: number,
   born?: number,
   attributes?: string | null,
+  sparse?: 0 | 1,
 ];
 
 const HEADER = 'drift manifest 1\n';
@@ -55,26 +56,29 @@ export function entriesIn(line: Buffer | undefined): Map<string, FileState> {
   const { objects, rowsAt } = head(line);
   const rows: Row[] = JSON.parse(line.toString('utf8', rowsAt));
   return new Map(
-    rows.map(([name, mode, size, mtime, ctime, inode, uid, gid, links, content, index, offset, born, attributes]) => {
-      const object = objects[index];
-      return [
-        name,
-        {
-          mode,
-          size,
-          mtime,
-          ctime,
-          inode,
-          uid,
-          gid,
-          links,
-          born,
-          attributes: attributes ?? undefined,
-          content: content || undefined,
-          saved: object ? { object, offset } : undefined,
-        },
-      ];
-    }),
+    rows.map(
+      ([name, mode, size, mtime, ctime, inode, uid, gid, links, content, index, offset, born, attributes, sparse]) => {
+        const object = objects[index];
+        return [
+          name,
+          {
+            mode,
+            size,
+            mtime,
+            ctime,
+            inode,
+            uid,
+            gid,
+            links,
+            born,
+            attributes: attributes ?? undefined,
+            sparse: sparse === 1 || undefined,
+            content: content || undefined,
+            saved: object ? { object, offset } : undefined,
+          },
+        ];
+      },
+    ),
   );
 }
 
@@ -84,7 +88,7 @@ function lineOf(folder: string, signature: string, entries: [string, FileState][
   const rows = entries.map(
     ([
       name,
-      { mode, size, mtime, ctime, inode, uid, gid, links, content, saved, born = 0, attributes = null },
+      { mode, size, mtime, ctime, inode, uid, gid, links, content, saved, born = 0, attributes = null, sparse },
     ]): Row => {
       return [
         name,
@@ -101,6 +105,7 @@ function lineOf(folder: string, signature: string, entries: [string, FileState][
         saved?.offset ?? 0,
         born,
         attributes,
+        sparse ? 1 : 0,
       ];
     },
   );

@@ -23,7 +23,7 @@ import { makePrivateFolder, replaceFile, withFile } from '../../core/files.ts';
 import { withLock } from '../../core/lock.ts';
 import { exists } from '../../effects/files/locate.ts';
 import { entryOf, type FileState, type Location } from '../snapshot/file-state.ts';
-import { fillFile, hasHoles } from './holes.ts';
+import { fillFile } from './holes.ts';
 import { noteGrowth } from './usage.ts';
 
 const PACK_BYTES = 4 << 20;
@@ -98,8 +98,7 @@ export function readSaved(state: FileState, sink?: (piece: Buffer) => void): boo
 
 /** Writes the saved content into an empty file, with its holes. Returns whether it was whole. */
 export function writeSaved(state: FileState, file: number): boolean {
-  const source = statOf(state.saved ? objectPath(state.saved.object) : heldPath(state.held ?? ''));
-  return fillFile(file, source?.size === state.size && hasHoles(source), (sink) => readSaved(state, sink));
+  return fillFile(file, state.sparse === true, (sink) => readSaved(state, sink));
 }
 
 /** Whether `part` is no more than the start of the saved content of `whole`. */
@@ -155,8 +154,8 @@ export class StoreWriter {
       const entry = entryOf(stats);
       return Object.assign(
         entry,
-        entry.size > LARGEST_PACKED_BYTES || hasHoles(stats)
-          ? this.saveAlone(path, file, entry.size, hasHoles(stats))
+        entry.size > LARGEST_PACKED_BYTES || entry.sparse
+          ? this.saveAlone(path, file, entry.size, entry.sparse === true)
           : this.savePacked(entry.size, (pack, at) => readSync(file, pack, at, entry.size, 0)),
       );
     } finally {

@@ -1,6 +1,6 @@
 // Closes a run after its command, often in another process than opened it. One that may have gone on is reopened first.
 
-import { copyFileSync, rmSync, truncateSync } from 'node:fs';
+import { copyFileSync, existsSync, rmSync, truncateSync } from 'node:fs';
 import { v4 as uuid } from 'uuid';
 import type { Settings } from '../../config/schema.ts';
 import { attempt, DENIED, DISK_FULL, errorMessage, MISSING } from '../../core/errors.ts';
@@ -8,13 +8,15 @@ import { makePrivateFolder } from '../../core/files.ts';
 import type { Owner } from '../../core/processes.ts';
 import { ownerOf } from '../../core/processes.ts';
 import type { Reporter } from '../../core/reporter.ts';
-import { attributed, SECONDS_TO_EDIT } from '../../store/changes/authorship.ts';
+import { attributed } from '../../store/changes/authorship.ts';
+import { saveCheckpoint, withCheckpoint } from '../../store/changes/checkpoint.ts';
 import { referencesOf } from '../../store/git/data.ts';
 import { rowsSince } from '../../store/history/history.ts';
 import { loadSnapshot } from '../../store/runs/load.ts';
 import { lockingPaths } from '../../store/runs/locks.ts';
 import { loadRun, removeRun, saveRun } from '../../store/runs/pending.ts';
 import {
+  checkpointPath,
   FORMAT_VERSION,
   isWhole,
   manifestPath,
@@ -32,6 +34,9 @@ import { releaseUnneeded } from '../../store/storage/hard-links.ts';
 import { lossesIn } from '../../store/storage/worth.ts';
 import { afterRecording } from './notices.ts';
 import { record } from './record.ts';
+
+/** Time enough to save a file in another window. */
+const SECONDS_TO_EDIT = 2;
 
 /** How much is known of the command's end. `sure` makes the record final; the others are the states that it waits in. */
 export type End = 'sure' | 'background' | 'unconfirmed';
@@ -94,7 +99,8 @@ function compared(run: Run, baseline: Baseline, end: End, earlier: Snapshot | un
 export function finalise({ row }: Run, snapshot: Snapshot | undefined): void {
   if (snapshot) releaseUnneeded(snapshot);
   removeRun(row.id);
-  if (snapshot) for (const path of [manifestPath(row.id), reservePath(row.id)]) rmSync(path, { force: true });
+  if (snapshot)
+    for (const pathOf of [manifestPath, checkpointPath, reservePath]) rmSync(pathOf(row.id), { force: true });
   else removeSnapshot(row.id);
 }
 
@@ -122,6 +128,23 @@ function store(run: Run, snapshot: Snapshot, end: End, front: Reporter): void {
   finalise(run, isEmpty ? undefined : snapshot);
 }
 
+function lockingScope<T>({ row, baseline }: Run, work: () => T): Promise<T> {
+  const paths = baseline?.roots.filter(({ around }) => !around).map(({ path }) => path) ?? [];
+  return lockingPaths([...paths, snapshotPath(row.id)], work);
+}
+
+/** Notes what a call has changed so far, once, and leaves it open. Returns that, if it is new. */
+export async function checkpointRun(run: Run, settings: Settings): Promise<Snapshot | undefined> {
+  const { row, baseline } = run;
+  if (!baseline || existsSync(checkpointPath(row.id))) return undefined;
+  return lockingScope(run, () => {
+    if (!loadRun(row.id)) return undefined;
+    const snapshot = compared(run, baseline, 'unconfirmed', undefined, settings);
+    saveCheckpoint(snapshot);
+    return snapshot;
+  });
+}
+
 function markEnded(run: Run, processes: Owner[]): void {
   if (loadRun(run.row.id)) saveRun({ ...run, state: 'ended', processes });
 }
@@ -145,15 +168,17 @@ export async function closeRun(
   }
   try {
     attempt(MISSING, () => truncateSync(reservePath(begun.id)));
-    const paths = baseline.roots.filter(({ around }) => !around).map(({ path }) => path);
     if (end === 'sure' && !isRecorded(ended)) markEnded(ended, [ownerOf(process.pid)]);
-    const snapshot = await lockingPaths([...paths, snapshotPath(begun.id)], () => {
+    const snapshot = await lockingScope(opened, () => {
       // Hooks run side by side, so another process may have closed it meanwhile.
       if (!loadRun(begun.id)) return undefined;
       const earlier = loadSnapshot(begun.id);
       const run = reopened(ended, earlier);
       // What was worked out before a crash is not worked out again, since the files may have changed meanwhile.
-      const made = opened.state === 'ended' && earlier ? earlier : compared(run, baseline, end, earlier, settings);
+      const made =
+        opened.state === 'ended' && earlier
+          ? earlier
+          : withCheckpoint(compared(run, baseline, end, earlier, settings), run);
       store(run, made, end, front);
       return made;
     });

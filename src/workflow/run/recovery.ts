@@ -36,6 +36,7 @@ function isBehind({ state, caller, row, baseline }: Run): boolean {
 /** Brings every record up to date, before the records are shown or used. */
 export async function catchUp(recorder: Recorder): Promise<void> {
   await recoverRuns(recorder);
-  for (const run of pendingRuns().reverse().filter(isBehind))
+  // Newest first, so that each call is told from those after it.
+  for (const run of pendingRuns().filter(isBehind))
     await closeRun(run, { exitCode: run.row.exit_code, end: 'background' }, recorder);
 }

@@ -131,9 +131,14 @@ export async function holdTurnToLaws(it: Turn, scratch: string, drift: Drift, ma
     marks.push('undo cut short');
     const again = await drift(['undo', '--yes']);
     // It may have been killed after its last write.
-    undo = /nothing to undo/.test(again.said) ? { code: 0, said: 'Finished before.' } : again;
+    const caution = undo.said.includes('Caution') ? 'Caution was given. ' : '';
+    undo = /nothing to undo/.test(again.said)
+      ? { code: 0, said: `${caution}Finished before.` }
+      : { ...again, said: caution + again.said };
   }
   const said = undo.said.replace(/\s+/g, ' ');
+  // A hook that is killed can say nothing, so the first moment to tell of a loss may be the undo.
+  if (isOpenEnded && said.includes('its content was not saved')) told += 'not saved';
   const undone = look();
   hold(
     'Nothing crashes.',
