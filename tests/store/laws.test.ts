@@ -45,10 +45,32 @@ needs(...PROGRAMS, 'overlay')('the laws hold with rehearsal', () =>
   ]),
 );
 needs(...PROGRAMS)("the laws hold for an agent's turns", () =>
-  expectNoBreach('hooks', [...some(0, 40), 440, 582, 646, 976, 1218, 1378, 1436, 2581], {}, [
-    'changed something',
-    'no gap told',
-  ]),
+  expectNoBreach(
+    'hooks',
+    [
+      ...some(0, 40),
+      440,
+      582,
+      646,
+      976,
+      1218,
+      1378,
+      1436,
+      2021,
+      2160,
+      2330,
+      2532,
+      2581,
+      3316,
+      3379,
+      3469,
+      3716,
+      3880,
+      4649,
+    ],
+    {},
+    ['changed something', 'no gap told'],
+  ),
 );
 needs(
   ...PROGRAMS,

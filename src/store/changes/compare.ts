@@ -9,6 +9,7 @@ import { entriesIn, type Manifest } from '../snapshot/manifest.ts';
 import type { Root } from '../snapshot/scope.ts';
 import { objectPath } from '../storage/objects.ts';
 import { databaseFiles, isSharedMemory } from './databases.ts';
+import { markNewLinks } from './links.ts';
 import { type Entries, Renames } from './renames.ts';
 
 /** How far the two surveys saw. */
@@ -131,5 +132,6 @@ export function changesBetween(
       add(path, undefined, is);
     } else if (!isAlike(was, is)) add(path, was, is);
   }
+  markNewLinks(changes, olds, roots);
   return withWholeDatabases(changes, olds, news).sort(byPath);
 }

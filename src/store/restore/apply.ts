@@ -7,17 +7,26 @@ import { childPath, native } from '../../core/file-names.ts';
 import { ancestors } from '../../core/paths.ts';
 import { listed } from '../../core/words.ts';
 import { byPath } from '../changes/compare.ts';
-import { isRestoring, type Snapshot, saveSnapshot, type Unlocked } from '../runs/record.ts';
+import { announceRestore } from '../changes/restores.ts';
+import { type Change, draftName, isRestoring, type Snapshot, saveSnapshot, type Unlocked } from '../runs/record.ts';
 import type { Access } from '../snapshot/access.ts';
 import type { Located } from '../snapshot/attributes.ts';
 import { hasAcl, readAttributes, writeAttributes } from '../snapshot/attributes.ts';
-import { describe, type FileState, isFolder, kindOf, sameAttributes, sameContent } from '../snapshot/file-state.ts';
+import {
+  describe,
+  type FileState,
+  isFolder,
+  kindOf,
+  sameAttributes,
+  sameContent,
+  sameEntry,
+} from '../snapshot/file-state.ts';
 import type { Linker } from '../storage/hard-links.ts';
 import { goneSide, keptByLink, linkerFor, releaseUnneeded } from '../storage/hard-links.ts';
-import { readSaved, StoreWriter } from '../storage/objects.ts';
+import { hashFile, readSaved, StoreWriter } from '../storage/objects.ts';
 import { noteGrowth } from '../storage/usage.ts';
 import { isHalfRestored, keepsContent } from './conflicts.ts';
-import { draftName, type Restoration, type RestoreOptions } from './plan.ts';
+import type { Restoration, RestoreOptions } from './plan.ts';
 import { changesKind, Relocation, type RestoreStep, removes, startingSide } from './steps.ts';
 import { canRewrite, put, rename, setModeAndTime, setOwner } from './write-file.ts';
 
@@ -167,6 +176,12 @@ function openFolders(steps: readonly RestoreStep[], id: string): Map<string, Fil
   return folders;
 }
 
+/** The file that the run made a hard link to, if it is still as it was. */
+function linkTarget({ linkTo }: Change, wanted: FileState): string | undefined {
+  const state = linkTo === undefined ? undefined : attempt(UNREACHABLE, () => describe(linkTo));
+  return linkTo && state && sameEntry({ ...state, content: hashFile(linkTo) }, wanted) ? linkTo : undefined;
+}
+
 function apply(steps: readonly RestoreStep[], { id, unlocked = [] }: Snapshot, side: 'before' | 'after'): string[] {
   const needAttributes = steps.flatMap((step): Located[] =>
     step.wanted && !keepsAttributes(step) ? [[step.path, step.wanted]] : [],
@@ -201,7 +216,7 @@ function apply(steps: readonly RestoreStep[], { id, unlocked = [] }: Snapshot, s
         wanted,
         rewritable,
         draft: childPath(dirname(path), draftName(id)),
-        sibling: restoredInodes.get(identity),
+        sibling: restoredInodes.get(identity) ?? (side === 'before' ? linkTarget(change, wanted) : undefined),
       });
     }
     if (wanted.links > 1 && wanted.content && kindOf(wanted) === 'file') restoredInodes.set(identity, path);
@@ -236,6 +251,7 @@ export function restore(
     keepCurrent(snapshot, steps, options, access);
     chooseParking(steps, snapshot.id);
     snapshot.unlocked = unlockedBy(steps, snapshot, access);
+    announceRestore(snapshot.id);
     saveSnapshot({ ...snapshot, state: `${options.direction}ing` });
   } catch (error) {
     if (!isRestoring(snapshot)) releaseUnneeded(snapshot);

@@ -29,7 +29,7 @@ export const isCopyOfHeld = (current: FileState | undefined, wanted: FileState |
 export function keepsContent({ change, current, wanted, renames }: RestoreStep): boolean {
   if (!current || !wanted || kindOf(current) !== kindOf(wanted)) return false;
   if (change.intact || isFolder(current)) return true;
-  if (isCopyOfHeld(current, wanted)) return false;
+  if (isCopyOfHeld(current, wanted) || (wanted.sparse && !current.sparse)) return false;
   // Another file with the same bytes would pass the new mode and time on to its other names.
   return sameContent(current, wanted) && (renames || current.links === 1 || current.inode === wanted.inode);
 }

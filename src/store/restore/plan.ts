@@ -11,6 +11,7 @@ import { repositoriesIn } from '../git/repositories.ts';
 import {
   type Change,
   type Direction,
+  draftName,
   endsOf,
   isFolderTime,
   isQuiet,
@@ -53,8 +54,6 @@ export interface Restoration {
 
 /** Each thing that stays may keep another in its place. Past this, nothing is restored. */
 const MOST_ROUNDS = 30;
-
-export const draftName = (id: string): string => `.drift-${id.slice(0, 8)}.tmp`;
 
 class Planner {
   readonly plan: Restoration = { steps: [], settled: [], held: [], overruled: [], keptFolders: [] };

@@ -20,6 +20,8 @@ export interface Change {
   rides?: boolean;
   /** Its content was not saved, and did not need to be: it was only moved, or given another mode or time. */
   intact?: boolean;
+  /** It is a new hard link to the file that has this name. */
+  linkTo?: string | undefined;
   /** Where it waits between its two names, while a restore is under way. */
   parked?: string | undefined;
   undone?: boolean;
@@ -93,8 +95,12 @@ export const snapshotPath = (id: string, name: string = ''): string => driftPath
 export const manifestPath = (id: string): string => snapshotPath(id, 'before.manifest');
 /** What an agent's call had changed when the next one started. */
 export const checkpointPath = (id: string): string => snapshotPath(id, 'checkpoint.json');
+/** The ids of the runs that were undone or redone while this one was pending. */
+export const restoresPath = (id: string): string => snapshotPath(id, 'restores');
 /** Space that is kept free for the record, in case the command fills the disk. */
 export const reservePath = (id: string): string => snapshotPath(id, 'reserve');
+/** What a restore calls a file until it is in its place. */
+export const draftName = (id: string): string => `.drift-${id.slice(0, 8)}.tmp`;
 export const snapshotIds = (): string[] => childrenOf(driftPath('snapshots'));
 
 export function saveSnapshot(snapshot: Snapshot): void {

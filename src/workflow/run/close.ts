@@ -10,6 +10,7 @@ import { ownerOf } from '../../core/processes.ts';
 import type { Reporter } from '../../core/reporter.ts';
 import { attributed } from '../../store/changes/authorship.ts';
 import { saveCheckpoint, withCheckpoint } from '../../store/changes/checkpoint.ts';
+import { withoutRestores } from '../../store/changes/restores.ts';
 import { referencesOf } from '../../store/git/data.ts';
 import { rowsSince } from '../../store/history/history.ts';
 import { loadSnapshot } from '../../store/runs/load.ts';
@@ -22,6 +23,7 @@ import {
   manifestPath,
   removeSnapshot,
   reservePath,
+  restoresPath,
   type Snapshot,
   saveSnapshot,
   snapshotPath,
@@ -58,7 +60,8 @@ function reopened(run: Run, recorded: Snapshot | undefined): Run {
   const id = uuid();
   const next = { ...run, row: { ...run.row, id, snapshot_id: id } };
   makePrivateFolder(snapshotPath(id));
-  copyFileSync(manifestPath(recorded.id), manifestPath(id));
+  for (const pathOf of [manifestPath, restoresPath])
+    attempt(MISSING, () => copyFileSync(pathOf(recorded.id), pathOf(id)));
   saveRun(next);
   finalise(run, recorded);
   return next;
@@ -74,7 +77,7 @@ function compared(run: Run, baseline: Baseline, end: End, earlier: Snapshot | un
     endIsUnknown: end !== 'sure',
     earlier: earlier?.files ?? [],
   };
-  const { files, others } = attributed(found?.changes ?? [], run, baseline, circumstances);
+  const { files, others } = attributed(withoutRestores(found?.changes ?? [], row.id), run, baseline, circumstances);
   return {
     version: FORMAT_VERSION,
     id: row.id,
@@ -100,7 +103,8 @@ export function finalise({ row }: Run, snapshot: Snapshot | undefined): void {
   if (snapshot) releaseUnneeded(snapshot);
   removeRun(row.id);
   if (snapshot)
-    for (const pathOf of [manifestPath, checkpointPath, reservePath]) rmSync(pathOf(row.id), { force: true });
+    for (const pathOf of [manifestPath, checkpointPath, restoresPath, reservePath])
+      rmSync(pathOf(row.id), { force: true });
   else removeSnapshot(row.id);
 }
 

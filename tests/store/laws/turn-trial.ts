@@ -187,6 +187,13 @@ export async function holdTurnToLaws(it: Turn, scratch: string, drift: Drift, ma
     );
   }
   if (differences(meddled, undone).length === 0) return;
+  if (isOpenEnded && isAlone && marks.includes('undone') && !it.laterClock) {
+    const again = await drift(['undo', '--yes']);
+    hold(
+      'An open call does not take an undo for its own work.',
+      differences(undone, look()).map((line) => line + again.said),
+    );
+  }
   const redo = await drift(['redo', '--yes', '--force']);
   const redone = look();
   hold(

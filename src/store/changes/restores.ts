@@ -1,0 +1,33 @@
+// An undo or a redo may write in the scope of a run that is still open. That is no change of that run's.
+
+import { appendFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { attempt, MISSING } from '../../core/errors.ts';
+import { readText } from '../../core/files.ts';
+import { ancestors } from '../../core/paths.ts';
+import { loadSnapshot } from '../runs/load.ts';
+import { pendingRuns } from '../runs/pending.ts';
+import { type Change, draftName, endsOf, isRestoring, restoresPath } from '../runs/record.ts';
+import { followsFrom } from './known.ts';
+
+/** Before the files of that run are restored. */
+export function announceRestore(id: string): void {
+  for (const { row, baseline } of pendingRuns())
+    if (baseline) attempt(MISSING, () => appendFileSync(restoresPath(row.id), `${id}\n`, { mode: 0o600 }));
+}
+
+const asRestored = (change: Change): Change =>
+  change.undone ? { ...change, before: change.after, after: change.before } : change;
+
+export function withoutRestores(changes: Change[], runId: string): Change[] {
+  const ids = [...new Set(readText(restoresPath(runId))?.split('\n'))];
+  const restored = ids.flatMap((id) => loadSnapshot(id) ?? []);
+  if (restored.length === 0) return changes;
+  const isRestored = followsFrom(restored.flatMap(({ files }) => files.map(asRestored)));
+  // One that was cut short has left its paths in no state that is on record.
+  const unfinished = restored.filter(isRestoring);
+  const paths = new Set(unfinished.flatMap(({ files }) => files.flatMap(endsOf)));
+  const isDraft = (path: string): boolean => unfinished.some(({ id }) => basename(path).startsWith(draftName(id)));
+  const isUnfinished = (path: string): boolean => paths.has(path) || [path, ...ancestors(path)].some(isDraft);
+  return changes.filter((change) => !isRestored(change) && !endsOf(change).some(isUnfinished));
+}
