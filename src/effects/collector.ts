@@ -34,6 +34,7 @@ export interface FileOptions
     | 'existing'
     | 'throughLinks'
     | 'dereferences'
+    | 'linkTo'
     | 'spares'
     | 'manner'
   > {

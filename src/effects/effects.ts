@@ -53,6 +53,8 @@ export interface FileEffect {
   tree?: boolean;
   /** For a copy or a move: where the content comes from. */
   from?: string;
+  /** For a hard link: the file that gets another name. */
+  linkTo?: string | undefined;
   /** For the preview: read-only shell text that prints the content which the file will have. */
   becomes?: string | undefined;
   /** The other machine or container where this happens. */

@@ -1,5 +1,6 @@
 // Before a run: what it would change, and how much of that undo could take back.
 
+import { dirname } from 'node:path';
 import { isAgent } from '../core/authors.ts';
 import { isWithin } from '../core/paths.ts';
 import { commandsOf } from '../core/plan.ts';
@@ -15,6 +16,7 @@ import type { Rehearsal } from '../preview/rehearsal/rehearse.ts';
 import { replayer } from '../preview/replay.ts';
 import { isPredictable } from '../programs/facts.ts';
 import type { Confinement } from '../sandbox/confinement.ts';
+import { anyHasAcl } from '../store/snapshot/attributes.ts';
 import { FileOperations } from '../store/snapshot/file-operations.ts';
 import { guessedRoots } from '../store/snapshot/guessed-roots.ts';
 import { surveyScope } from '../store/snapshot/save-methods.ts';
@@ -175,6 +177,13 @@ export function reachOf(proposal: Proposal, { preview, concrete: known }: Impact
   return items.filter(({ status, path }) => status !== 'created' && !named.has(path)).map(({ path }) => path);
 }
 
+/** In a rehearsal, what has an ACL for another user cannot be changed, and `rm -f` does not even say so. */
+function isHindered({ hindered, items }: Rehearsal, reading: Preview | undefined): boolean {
+  const seen = new Set(items.map(({ path }) => path));
+  const missed = reading?.items.map(({ path }) => path).filter((path) => !seen.has(path)) ?? [];
+  return hindered || anyHasAcl([...new Set([...missed, ...missed.map(dirname)])]);
+}
+
 /** `watched` says that someone will read the preview before the command runs. It must not be blocked. */
 export async function impactOf(proposal: Proposal, session: Session, watched: boolean): Promise<Impact> {
   const known = concrete(proposal, session);
@@ -188,6 +197,7 @@ export async function impactOf(proposal: Proposal, session: Session, watched: bo
   const wasRehearsed = rehearsal?.incomplete.length === 0;
   const coverage = coverageOf(proposal, known, { touched, whole: wasRehearsed }, session);
   const impact = { concrete: known, coverage, touched, wasRehearsed };
-  if (rehearsal && !(rehearsal.hindered && effects.complete)) return { ...impact, preview: rehearsal };
-  return { ...impact, preview: previewOf(proposal, known) };
+  if (rehearsal && !effects.complete) return { ...impact, preview: rehearsal };
+  const reading = previewOf(proposal, known);
+  return { ...impact, preview: rehearsal && !isHindered(rehearsal, reading) ? rehearsal : reading };
 }

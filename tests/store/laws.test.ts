@@ -39,7 +39,7 @@ needs(...PROGRAMS)('the laws hold without rehearsal', () =>
   ),
 );
 needs(...PROGRAMS, 'overlay')('the laws hold with rehearsal', () =>
-  expectNoBreach('preview', [...some(80, 40), ...onceFailed(35, 2578, 4664)], { rehearses: true }, [
+  expectNoBreach('preview', [...some(80, 40), 214, ...onceFailed(35, 2578, 4664)], { rehearses: true }, [
     ...MARKS,
     'rehearsed',
   ]),

@@ -84,6 +84,7 @@ export function copy(call: Call, given: Given, words: string[]): void {
     const [placed] = call.files(keeps ? 'create' : 'write', target, {
       tree,
       from: origin?.path,
+      linkTo: given.has('-l') ? origin?.path : undefined,
       throughLinks,
       dereferences: tree && !copiesLinks,
     });
@@ -131,7 +132,8 @@ export function link(call: Call, given: Given): void {
     operands,
     entersLink: !given.has('-n'),
   })) {
-    const [made] = call.files(given.has('-f', '-i') ? 'write' : 'create', target, { noFollow: true });
+    const linkTo = given.has('-s') ? undefined : call.pathOf(source);
+    const [made] = call.files(given.has('-f', '-i') ? 'write' : 'create', target, { noFollow: true, linkTo });
     if (!made?.path) continue;
     const { predicted, linkHazards } = call.collector;
     const pointsAt = given.has('-s') && !given.has('-r') ? source.text : call.pathOf(source);

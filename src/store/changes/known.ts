@@ -1,14 +1,24 @@
 // Whether a difference between two moments is no more than the sum of changes that are on record.
 
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { append } from '../../core/lists.ts';
 import { type Change, endsOf, isFolderTime } from '../runs/record.ts';
-import { sameEntry } from '../snapshot/file-state.ts';
+import { describe, type FileState, isSameThing, sameEntry } from '../snapshot/file-state.ts';
 
 /** A file is known again by its name, and under another name by its inode. */
 const keysOf = (change: Change): (string | number)[] => [
   ...endsOf(change),
   ...[change.before, change.after].flatMap((state) => state?.inode ?? []),
 ];
+
+/** A move explains that a file has gone only if the file is still there. */
+const isAtOneEnd = (move: Change, file: FileState | undefined): boolean =>
+  endsOf(move).some((path) =>
+    isSameThing(
+      attempt(UNREACHABLE, () => describe(path)),
+      file,
+    ),
+  );
 
 /** Tells whether a change begins where one of `known` began, and ends where one of them ended. */
 export function followsFrom(known: readonly Change[]): (change: Change) => boolean {
@@ -18,7 +28,7 @@ export function followsFrom(known: readonly Change[]): (change: Change) => boole
     const related = keysOf(change).flatMap((key) => byKey.get(key) ?? []);
     const agrees = (other: Change, side: 'before' | 'after'): boolean =>
       (sameEntry(other[side], change[side]) && (!isFolderTime(change) || other[side]?.mtime === change[side]?.mtime)) ||
-      (!change[side] && other.to !== undefined);
+      (!change[side] && other.to !== undefined && (side === 'before' || isAtOneEnd(other, change.before)));
     return related.some((other) => agrees(other, 'before')) && related.some((other) => agrees(other, 'after'));
   };
 }

@@ -13,11 +13,11 @@ export function markNewLinks(changes: readonly Change[], olds: Entries, roots: r
   );
   if (linked.length === 0) return;
   const oldNames = new Map([...olds].map(([path, { inode }]) => [inode, path]));
-  const copies = roots.filter(({ from }) => from !== undefined);
+  const links = roots.filter(({ linkTo }) => linkTo !== undefined);
   for (const change of linked) {
     const { original, after } = change;
-    const sources = copies.flatMap(({ path, from }) =>
-      isWithin(original, path) ? from + original.slice(path.length) : [],
+    const sources = links.flatMap(({ path, linkTo }) =>
+      isWithin(original, path) ? linkTo + original.slice(path.length) : [],
     );
     change.linkTo = [oldNames.get(after?.inode ?? 0), ...sources].find(
       (path) =>

@@ -1,8 +1,9 @@
 // Extended attributes, which on Linux include the ACL. Node has no call for them, and the two systems share no tool
 // that has, but both come with Perl, which can make the system calls for many files in one process.
 import { spawnSync } from 'node:child_process';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { native } from '../../core/file-names.ts';
-import { type FileState, kindOf } from './file-state.ts';
+import { describe, type FileState, kindOf } from './file-state.ts';
 
 /**
  * It reads paths, each followed by the attributes to give it if it is told to write, and prints a line for each: its
@@ -82,3 +83,12 @@ export function writeAttributes(all: readonly Located[]): Located[] {
 }
 
 export const hasAcl = ({ attributes }: FileState): boolean => attributes?.includes(ACL) ?? false;
+
+export function anyHasAcl(paths: readonly string[]): boolean {
+  const found = paths.flatMap((path): Located[] => {
+    const state = attempt(UNREACHABLE, () => describe(path));
+    return state ? [[path, state]] : [];
+  });
+  readAttributes(found);
+  return found.some(([, state]) => hasAcl(state));
+}

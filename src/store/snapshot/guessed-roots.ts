@@ -9,6 +9,7 @@ import { isWithin, withHome } from '../../core/paths.ts';
 import { analyse } from '../../effects/analyse.ts';
 import { type Effects, isChange } from '../../effects/effects.ts';
 import { entryPath, exists, isDirectory, isOverlong, physicalPath } from '../../effects/files/locate.ts';
+import { gitText, repositoryAt } from '../../effects/files/repository.ts';
 import { isSecretPath } from '../../effects/files/secrets.ts';
 import { splitGlob } from '../../effects/shell/glob.ts';
 import { UNKNOWN, type Value } from '../../effects/shell/value.ts';
@@ -103,6 +104,21 @@ function rootsAround(effects: Effects, world: World): Root[] {
   ];
 }
 
+/**
+ * A linked working tree or a submodule keeps its index, its HEAD and its branch outside itself. The rest of a shared
+ * repository is left out, since others work in it at the same time.
+ */
+function rootsOfGitData(project: string): Root[] {
+  const { own, data } = repositoryAt(project) ?? {};
+  if (!own || isWithin(own, project)) return [];
+  const [, branch] = /^ref: (refs\/heads\/(?!.*\.\.).+)/.exec(gitText(`${own}/HEAD`)) ?? [];
+  const references = branch && data !== own ? [branch, `logs/${branch}`] : [];
+  return [
+    { path: own, reach: 'area', guessed: true },
+    ...references.map((name): Root => ({ path: `${data}/${name}`, reach: 'entry', guessed: true })),
+  ];
+}
+
 /** A folder that a project links to, such as its data on another disk, is a part of it. */
 function rootsOfProject(project: string, world: World): Root[] {
   const entries = mayBeProject(project, world)
@@ -111,7 +127,7 @@ function rootsOfProject(project: string, world: World): Root[] {
   const linked = (entries ?? [])
     .filter((entry) => entry.isSymbolicLink() && !isDependency(entry.name))
     .flatMap(({ name }) => rootsAt(`./${name}`, project, world));
-  return [areaRoot(project, world), ...linked.filter(({ reach }) => reach !== 'children')];
+  return [areaRoot(project, world), ...rootsOfGitData(project), ...linked.filter(({ reach }) => reach !== 'children')];
 }
 
 /** `folders` are where it starts, or may. `inFunctions` are its effects with the shell's functions followed. */

@@ -27,8 +27,8 @@ export interface Root {
   around?: boolean;
   /** It is renamed to this, and nothing else happens to it, so there is no need to look inside. */
   carriedTo?: string;
-  /** It is made from this, as a copy or as a hard link. */
-  from?: string | undefined;
+  /** It is made as a hard link to this, or as a tree of them. */
+  linkTo?: string | undefined;
   /** What the links in it lead to may change too. */
   throughLinks?: boolean | undefined;
   /** Folders in it that the command leaves alone. */
@@ -47,11 +47,11 @@ const MOST_PROBED = 20;
 const NO_FILES = /^\/(proc|sys|dev(?!\/shm))(\/|$)/;
 
 export function rootsOfEffect(effect: FileEffect): Root[] {
-  const { path, link, otherwise, glob, tree, partial, elsewhere, throughLinks, spares, action, from } = effect;
+  const { path, link, otherwise, glob, tree, partial, elsewhere, throughLinks, spares, action, linkTo } = effect;
   if (path === undefined || elsewhere) return [];
   const reach = partial ? 'area' : tree || glob !== undefined ? 'tree' : 'entry';
   const [first] = glob?.split('/', 1) ?? [];
-  const own: Root = { path, reach, throughLinks, spares, from };
+  const own: Root = { path, reach, throughLinks, spares, linkTo };
   if (first !== undefined && !first.includes('**')) own.pattern = first;
   // A search that was not replayed may hand links to a program that follows them.
   if (glob?.includes('**') && action !== 'delete' && action !== 'move') own.throughLinks = true;
