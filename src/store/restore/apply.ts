@@ -209,14 +209,15 @@ function apply(steps: readonly RestoreStep[], { id, unlocked = [] }: Snapshot, s
       folders.set(path, wanted);
     } else files.set(path, wanted);
     if (!isFolder(wanted) && !keepsContent(step)) {
+      const target = side === 'before' ? linkTarget(change, wanted) : undefined;
       // A file that a link now keeps must stay as it is.
-      const rewritable = change[side]?.held ? undefined : current;
+      const rewritable = change[side]?.held || target ? undefined : current;
       put({
         path,
         wanted,
         rewritable,
         draft: childPath(dirname(path), draftName(id)),
-        sibling: restoredInodes.get(identity) ?? (side === 'before' ? linkTarget(change, wanted) : undefined),
+        sibling: restoredInodes.get(identity) ?? target,
       });
     }
     if (wanted.links > 1 && wanted.content && kindOf(wanted) === 'file') restoredInodes.set(identity, path);
