@@ -3,15 +3,14 @@
 import { parse } from 'unbash';
 import { eachNode } from '../effects/shell/syntax.ts';
 import { readArguments } from '../programs/arguments.ts';
-import { entryFor } from '../programs/facts.ts';
+import { entryFor, hasTrait } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Doubt } from './doubt.ts';
 import type { Suspect } from './doubts.ts';
 
 function misleadingForms({ effects }: Suspect): Doubt[] {
   return effects.programs.flatMap(({ program, args, elsewhere }) => {
-    // Homebrew puts a g before the names of GNU's tools.
-    const entry = elsewhere || /^g(sed|grep|du|cp)$/.test(program) ? undefined : entryFor(program);
+    const entry = elsewhere || hasTrait(program, 'gnu') ? undefined : entryFor(program);
     const actions = (entry && readArguments(entry, args, 'BSD').actions) ?? [];
     return actions
       .filter(({ verb }) => verb === 'misleads' || verb === 'fails')

@@ -4,7 +4,6 @@ import { resolve } from 'node:path';
 import type { Context } from '../context/context.ts';
 import { distinct } from '../core/lists.ts';
 import { ancestors, isWithin } from '../core/paths.ts';
-import { names } from '../core/words.ts';
 import { type Effects, type Invocation, isChange, type ProgramCall } from '../effects/effects.ts';
 import { exists } from '../effects/files/locate.ts';
 import { UNKNOWN } from '../effects/shell/value.ts';
@@ -21,6 +20,7 @@ import {
   readingOf,
   SHELL,
   valuesFor,
+  wordsFor,
 } from '../programs/facts.ts';
 import { INSTALLERS } from '../programs/installers.ts';
 import type { Flag } from '../programs/reading.ts';
@@ -38,8 +38,6 @@ export interface Suspect extends Checked {
   world: World;
 }
 
-const BUILTINS_WITHOUT_ENTRY = names('bind caller compgen complete compopt enable fc help logout suspend times');
-
 function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
   if (/\binstall\b/.test(command)) return [];
   const absent = effects.programs
@@ -50,7 +48,6 @@ function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
         /^[\w.+-]+$/.test(program) &&
         !command.includes(`/${program}`) &&
         !isBuiltin(program) &&
-        !BUILTINS_WITHOUT_ENTRY.includes(program) &&
         !world.shellOptions?.functions.includes(program) &&
         !findProgram(program),
     );
@@ -100,7 +97,7 @@ function namedInputs(call: ProgramCall): { shown: string; path: string }[] {
     .filter(isInput)
     .flatMap(({ values: [span] }) => (span ? [call.args[span.index]?.slice(span.from) ?? ''] : []))
     .filter(isFile);
-  const folders = /^(cd|pushd)$/.test(call.program) ? call.args.filter((arg) => /^[\w./][\w./ -]*$/.test(arg)) : [];
+  const folders = valuesFor(call, 'enters').filter((arg) => /^[\w./][\w./ -]*$/.test(arg));
   const { folder } = call;
   return folder ? [...folders, ...values].map((shown) => ({ shown, path: resolve(folder, shown) })) : [];
 }
@@ -141,10 +138,7 @@ function asInvocation(line: string): Invocation {
   return { program, args };
 }
 
-const taskFileOf = (call: Invocation): string | undefined =>
-  readingOf(call)
-    ?.actions.find(({ verb }) => verb === 'runs-tasks')
-    ?.words.at(-1);
+const taskFileOf = (call: Invocation): string | undefined => wordsFor(call, 'runs-tasks').at(-1);
 
 function missingNames({ effects, context }: Suspect): Doubt[] {
   const doubts = missingPaths(effects).map((name): Doubt => ({ kind: 'no-path', name }));
@@ -184,12 +178,10 @@ function tooWide({ effects, said, world }: Suspect): Doubt[] {
 
 /** Outside the user's own shell, a command runs in a new one. */
 function needsOwnShell({ effects, world }: Suspect): Doubt[] {
-  const call = world.shellOptions
-    ? undefined
-    : effects.programs.find(({ program }) => /^(history|fc|jobs|fg|bg)$/.test(program));
-  if (!call) return [];
-  const lacks = /^(history|fc)$/.test(call.program) ? 'history' : 'jobs';
-  return [{ kind: 'needs-own-shell', name: call.program, lacks }];
+  return (world.shellOptions ? [] : effects.programs).flatMap((call) => {
+    const [lacks] = wordsFor(call, 'needs-shell');
+    return lacks ? [{ kind: 'needs-own-shell', name: call.program, lacks }] : [];
+  });
 }
 
 export function doubtsAbout(suspect: Suspect): Doubt[] {

@@ -204,8 +204,9 @@ export function readingsOf(
   flavour: Flavour = nativeFlavour(),
   fallback?: Fallback,
 ): [Reading, Reading?] {
-  const native = readArguments(entry, words, flavour, fallback);
-  if (!entry.hasFlavours) return [native];
+  const isGnu = entry.traits.has('gnu');
+  const native = readArguments(entry, words, isGnu ? 'GNU' : flavour, fallback);
+  if (isGnu || !entry.hasFlavours) return [native];
   const other = readArguments(entry, words, flavour === 'GNU' ? 'BSD' : 'GNU', fallback);
   if (other.does('fails') || other.isSameAs(native)) return [native];
   return native.does('fails') ? [other] : [native, other];

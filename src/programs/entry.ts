@@ -49,6 +49,10 @@ export const TRAITS = [
   'interpreter',
   'only-named',
   'git-aliases',
+  'gnu',
+  'elevates',
+  'sets-times',
+  'opens-first',
 ] as const;
 export type Trait = (typeof TRAITS)[number];
 
@@ -103,7 +107,9 @@ export const VERBS = {
   'needs-screen': 'nothing',
   'needs-keyboard': 'nothing',
   'needs-root': 'nothing',
+  'needs-shell': 'words',
   'takes-input': 'nothing',
+  enters: 'name',
   'names-branch': 'name',
   'names-task': 'name',
   'not-in-zsh': 'nothing',

@@ -57,6 +57,11 @@ export function valuesFor(invocation: Invocation, verb: Verb): string[] {
   return reading?.actions.flatMap((action) => (action.verb === verb ? reading.texts(action.words[0] ?? '') : [])) ?? [];
 }
 
+/** What follows that action in the entry, if this command has it. */
+export function wordsFor(invocation: Invocation, verb: Verb): string[] {
+  return readingOf(invocation)?.actions.find((action) => action.verb === verb)?.words ?? [];
+}
+
 const LAUNCHING: Verb[] = [
   'launches',
   'runs',

@@ -1,9 +1,11 @@
 // How much each effect on a file matters.
+
 import type { Risk } from '../core/risk.ts';
 import type { FileEffect } from '../effects/effects.ts';
 import { isSecretPath } from '../effects/files/secrets.ts';
 import { DISK_DEVICE } from '../effects/handlers/disks.ts';
 import type { World } from '../effects/world.ts';
+import { hasTrait } from '../programs/facts.ts';
 import { controlsAccess, coversAllOf, folded, isPrecious, isSystemPath, SYSTEM_FOLDERS, touches } from './places.ts';
 import type { FileCause, Finding, WholeFolder } from './verdict.ts';
 
@@ -26,7 +28,7 @@ function onWhole(file: FileEffect, risk: Risk, rule: string, folder: WholeFolder
 function catastrophe(file: FileEffect, world: World): Finding | undefined {
   const whole = file.action === 'delete' && !file.lossless && wholeFolder(file, world);
   if (whole) return onWhole(file, 'blocked', 'wipe-folder', whole);
-  if (file.action === 'alter' && file.program !== 'touch' && coversAllOf(file, '/'))
+  if (file.action === 'alter' && !hasTrait(file.program, 'sets-times') && coversAllOf(file, '/'))
     return onWhole(file, 'blocked', 'permissions-root', 'root');
   const isDisk = [file.link, file.glob ? `${file.path}/${file.glob}` : file.path].some((path) =>
     DISK_DEVICE.test(path ?? ''),

@@ -6,15 +6,15 @@ import { isWithin } from '../core/paths.ts';
 import { commandsOf } from '../core/plan.ts';
 import { analyse } from '../effects/analyse.ts';
 import { type Effects, type FileEffect, isChange, type Realm } from '../effects/effects.ts';
-import { ruleOutGitLinks } from '../effects/files/git-links.ts';
 import { isDirectory } from '../effects/files/locate.ts';
+import { ruleOutGitLinks } from '../effects/handlers/git/links.ts';
 import { effectsOf } from '../effects/work.ts';
 import type { World } from '../effects/world.ts';
 import { previewFromEffects } from '../preview/from-effects.ts';
 import type { Preview } from '../preview/preview.ts';
 import type { Rehearsal } from '../preview/rehearsal/rehearse.ts';
 import { replayer } from '../preview/replay.ts';
-import { isPredictable } from '../programs/facts.ts';
+import { hasTrait, isPredictable } from '../programs/facts.ts';
 import type { Confinement } from '../sandbox/confinement.ts';
 import { anyHasAcl } from '../store/snapshot/attributes.ts';
 import { FileOperations } from '../store/snapshot/file-operations.ts';
@@ -135,7 +135,11 @@ function worthRehearsing({ effects, operations }: Concrete, watched: boolean): b
   // The sandbox has no network, other processes or other users, so such a trial would only mislead.
   const reachesOut = effects.consequences.some(({ realm }) => realm !== 'files' && realm !== 'shell');
   const changes = effects.files.filter(isChange);
-  if (effects.network || (reachesOut && effects.complete) || effects.programs.some(({ program }) => program === 'sudo'))
+  if (
+    effects.network ||
+    (reachesOut && effects.complete) ||
+    effects.programs.some(({ program }) => hasTrait(program, 'elevates'))
+  )
     return false;
   // A question would get no answer there, and the trial would show less than a yes will do.
   if (effects.asks) return false;

@@ -1,5 +1,5 @@
 import type { Redirection } from 'unbash';
-import { SHELL } from '../../programs/facts.ts';
+import { hasTrait, SHELL } from '../../programs/facts.ts';
 import type { Call } from '../calls/call.ts';
 import type { FileEffect } from '../effects.ts';
 import { isRereadable } from '../files/locate.ts';
@@ -89,7 +89,7 @@ export function drain(plumbing: Plumbing, output: Stream, call: Call): Stream {
 export function clobberedInput(files: readonly FileEffect[]): FileEffect | undefined {
   const key = (file: FileEffect): string => (file.glob === undefined && file.path) || file.shown;
   const truncated = files.filter(
-    (file) => file.action === 'write' && (file.program === SHELL || file.program === 'tee'),
+    (file) => file.action === 'write' && (file.program === SHELL || hasTrait(file.program, 'opens-first')),
   );
   if (truncated.length === 0) return undefined;
   const read = new Set(files.filter((file) => file.action === 'read').map(key));

@@ -1,12 +1,12 @@
 // git can put a link anywhere in its working tree, but only one that is in a tree which the command draws on.
 
 import { basename, resolve } from 'node:path';
-import { folded } from '../../core/file-names.ts';
-import { names } from '../../core/words.ts';
-import { SHELL } from '../../programs/facts.ts';
-import { gitSync } from '../../runner/git.ts';
-import { type Effects, isChange, type ProgramCall } from '../effects.ts';
-import { exists } from './locate.ts';
+import { folded } from '../../../core/file-names.ts';
+import { names } from '../../../core/words.ts';
+import { SHELL } from '../../../programs/facts.ts';
+import { gitSync } from '../../../runner/git.ts';
+import { type Effects, isChange, type ProgramCall } from '../../effects.ts';
+import { exists } from '../../files/locate.ts';
 
 const DRAWS_ON_NAMED_TREES = names('checkout switch restore reset merge cherry-pick revert rebase stash worktree');
 const WRITES_NO_LINK = names('add branch clean commit config diff gc log reflog rm status tag');
