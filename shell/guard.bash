@@ -56,7 +56,11 @@ __drift_runs_unknown() {
     IFS=$' \t'
     # shellcheck disable=SC2086
     builtin set -- $part
-    while [[ ${1-} == [A-Za-z_]*=* || ' if then else elif fi do done while until ! { } time esac ' == *" ${1-.} "* ]]; do shift; done
+    while [[ ${1-} == [A-Za-z_]*=* || ' if then else elif fi do done while until ! { } time esac ' == *" ${1-.} "* ]]; do
+      # A setting in front of a program can make it run other code.
+      [[ $1 == *=* && ${2-} == [!#]* && $2 != *=* && $__drift_quiet != '|*|'* ]] && return 0
+      shift
+    done
     [[ $# -gt 0 && $1 != '#'* ]] || continue
     if [[ -n ${BASH_ALIASES[$1]-} && $mark != *" $1 "* ]]; then
       __drift_runs_unknown "${BASH_ALIASES[$1]} ${*:2}" "$mark $1 " && return 0

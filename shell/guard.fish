@@ -21,6 +21,9 @@ function __drift_is_watched --argument-names text
     string match -qr '(?<!>)>(?!>|&[0-9-]| ?/dev/null)' -- $text; and return 0
     string match -qr $__drift_watched -- " $(string replace -ar '[;|&(){}`\'"\\\\=\s]|\S*bin/' ' ' -- $text) "; and return 0
     set plain "$(string replace -ar '\'[^\']*\'|"[^"(]*"|[<>]&|&>' _ -- $plain)"
+    # A setting in front of a program can make it run other code.
+    string match -qr '(?:^|[;|&(\n])\s*(?:(?:and|or|not|time|if|while)\s+)*\w+=\S* +[^\s;|&]' -- $plain
+    and not string match -qr '^\|\*\|' -- $__drift_quiet; and return 0
     for start in (string match -ar '(?:^|[;|&(\n])\s*(?:(?:and|or|not|time|if|else|while|begin|end|\w+=\S*)(?:\s+|$|(?=;)))*+\K[^\s;|&()#]+(?: +[^\s;|&()]+){0,4}' -- $plain)
         set -l words (string split -n ' ' -- $start)
         if functions -q -- $words[1]; and not contains -- $words[1] $followed; and not __drift_is_fishs_own $words[1]

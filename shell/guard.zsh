@@ -2,7 +2,8 @@
 # __drift_within, __drift_watched, __drift_quiet and __drift_quiet_functions (see src/programs/watch-list.ts).
 
 typeset -g __drift_saving=${__drift_saving-} __drift_note=${__drift_note-} __drift_last_word=
-typeset -ga __drift_followed
+typeset -ga __drift_followed __drift_parameters
+typeset -g __drift_sets_parameters=
 
 # Whether the text has an overwriting redirect, or words from the list.
 function __drift_is_watched {
@@ -32,7 +33,11 @@ function __drift_runs_unknown {
   [[ $text == *(case[[:space:]]|'=$(')* ]] && text=${text//\)/;}
   for part in ${(f)${${${text//([\<\>]\&|\&\>)/\>}//\)/ }//[\;\|\&\(\`]/$'\n'}}; do
     set -- ${=part}
-    while [[ $1 == ([A-Za-z_]*=*|if|then|else|elif|fi|do|done|while|until|!|\{|\}|time|esac|noglob|nocorrect) ]]; do shift; done
+    while [[ $1 == ([A-Za-z_]*=*|if|then|else|elif|fi|do|done|while|until|!|\{|\}|time|esac|noglob|nocorrect) ]]; do
+      # A setting in front of a program can make it run other code.
+      [[ $1 == *=* && $2 == [^\#]* && $2 != *=* && $__drift_quiet != '|*|'* ]] && return 0
+      shift
+    done
     [[ $# == 0 || $1 == '#'* ]] && continue
     program=$1
     if [[ $__drift_quiet != '|*|'* && $followed != *" $program "* && -n ${functions[$program]} ]]; then
@@ -96,6 +101,7 @@ function __drift_guard_call {
     done
     # Once the line has moved, these are no longer what it started with.
     [[ $2 == moved ]] || { __drift_tell_list - "$OLDPWD"; __drift_tell_list + $dirstack }
+    __drift_tell_list @ "${__drift_parameters[@]}"
     CDPATH=$CDPATH NODE_OPTIONS= DRIFT_LINE=$3 DRIFT_TYPED=$4 DRIFT_TRAITS=$5 DRIFT_TERMINAL=$$ \
       "${__drift_within[@]}" "${__drift_program[@]}" typed $1 zsh $$ $2 2>/dev/null
   )
@@ -104,9 +110,26 @@ function __drift_guard_call {
   __drift_note=$__drift_answer[3]
 }
 
+# No hook sees the prompt's own $1, but a scheduled command does. That costs $pipestatus, so it is done only after a line that sets them.
+function __drift_forget_parameters {
+  emulate -L zsh
+  local words=" ${1//[^A-Za-z0-9_.\/-]/ } "
+  [[ $words == *' '(set|shift|argv|source|.|eval)' '* ]] && __drift_parameters=()
+  [[ $words == *' '(set|shift|argv)' '* ]] && __drift_sets_parameters=yes
+  return 0
+}
+
+# Takes `$?`, the shell's parameters, and then `$_`, which so both stay as they were.
+function __drift_note_parameters {
+  emulate -L zsh
+  __drift_parameters=("${(@)argv[2,-2]}")
+  return $1
+}
+
 # zsh gives this hook the line with its aliases and its history expanded.
 function __drift_guard {
   __drift_last_word=$_
+  __drift_forget_parameters "$3"
   [[ $__drift_state != running ]] && { __drift_is_watched "$3" || __drift_runs_unknown "$3" } || return 0
   local traits __drift_typed=$1
   __drift_find_traits
@@ -128,6 +151,8 @@ function __drift_guard_moved {
 
 function __drift_guard_prompt {
   local code=$? note=$__drift_note
+  [[ -z $__drift_sets_parameters ]] || builtin sched +0 "__drift_note_parameters $code \"\$@\" \"\$_\""
+  __drift_sets_parameters=
   if [[ $__drift_saving == saved || $__drift_saving == follow ]]; then
     __drift_saving= __drift_note=
     __drift_guard_call finish $code '' '' ''

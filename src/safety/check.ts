@@ -74,6 +74,10 @@ export function checkWork(work: Work, world: World, rules: UserRules): Checked {
         ...userFindings([...effects.programs, ...effects.supposedPrograms], rules),
         ...effects.unknowns.map((cause): Finding => ({ risk: 'medium', reason: { ...cause, rule: unknownRule } })),
       ];
+  // Nothing is refused outright for what an unknown word might be.
+  for (const finding of findings)
+    if (finding.risk === 'blocked' && 'supposing' in finding.reason && finding.reason.supposing?.kind === 'worst-value')
+      finding.risk = 'high';
   if (work.kind === 'shell' && !findings.some(({ risk }) => risk === 'blocked'))
     findings.push(...work.steps.flatMap(blocklistFindings));
   findings.sort((a, b) => rank(b.risk) - rank(a.risk));

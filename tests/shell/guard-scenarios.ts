@@ -84,7 +84,7 @@ export function guardScenarios(shell, program) {
       ...harmless,
       'vim -es +q c',
       'less -F c',
-      'A=1 npm run dev --help',
+      'npm run dev --help',
       "grep -E 'a|b' c | sort",
       'find . -name c',
     ])

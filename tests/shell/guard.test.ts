@@ -46,10 +46,19 @@ describe.each(['zsh', 'bash', 'fish'])('%s', (shell) => {
     const before = isFish
       ? `function sync; ./x; end; function ls; command ls $argv; end; set name ~/a ~/b; ${start}`
       : `sync() { ./x; }; ls() { command ls "$@"; }; name=(~/a ~/b); ${start}`;
-    const setup = 'mkdir ~/previous; touch ~/a ~/b ~/previous/d';
+    const setup = 'mkdir ~/previous; echo a > a; echo b > b; touch ~/p ~/q ~/a ~/b ~/previous/d';
     const { home, run } = await openGuarded(shell, shell, { before, setup });
     const line = `rm ${isFish ? '$name' : `"\${name[@]}"`}; cd -; rm d`;
     expect(await run(`${line}; cd ~/work`)).toMatch(/3 files deleted: drift undo$/);
+
+    if (!isFish) {
+      await run('set -- ~/q ~/p; false last');
+      expect(await run('echo $? $_')).toBe('1 last');
+      await run('shift');
+      expect(await run('rm "$1"')).toMatch(/1 file deleted: drift undo$/);
+    }
+    await run(isFish ? "set script 'w a'" : "script='w a'");
+    expect(await run('sed -n "$script" b')).toMatch(/1 file overwritten: drift undo$/);
 
     home.sh(`printf '#!/bin/sh\\necho "$DRIFT_LINE" >> ~/started\\n' > ~/.drift/bin/drift`);
     const running = [
@@ -57,6 +66,11 @@ describe.each(['zsh', 'bash', 'fish'])('%s', (shell) => {
       "sed -n 'w x' ../none",
       'git commit -m x',
       'sync',
+      'sed "$script" a',
+      'awk "$program" a',
+      'find . $tests',
+      'PATH=bin ls',
+      'LESSOPEN=x ls',
       ...(isFish ? [] : ['case ls in (ls) ./x ;; esac', 'A=$(true) ./x']),
     ];
     for (const typed of ['ls', "sed 's/hello/world/' ../none", ...running]) await run(typed);

@@ -51,10 +51,17 @@ test('a line that runs unseen code is saved, and a slip is not', () => {
     );
   };
   const saves = (line) => [line, read(line)?.proposal.origin.folders];
-  for (const line of ['tidy-slip', 'git commit -m x', 'watch ls', 'sed -n 1p words'])
+  for (const line of ['tidy-slip', 'git commit -m x', 'watch ls', 'sed -n 1p words', 'export PATH=bin', 'LC_ALL=C ls'])
     expect(saves(line)[1] ?? []).toEqual([]);
   home.sh('touch .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit');
   const lines = ['PATH=bin tidy-slip', 'export PATH=bin; tidy-slip', 'r a=b', 'fc -e -', 'git commit', 'watch ./x'];
+  lines.push(
+    'PATH=bin ls',
+    'sed "$script" a',
+    'awk "$program" a',
+    'f() { :; }; f; rm "$1"',
+    'rsync $(cat options) a b',
+  );
   for (const line of lines) expect(saves(line)).toEqual([line, [home.work]]);
   expect(read('r a=b').tells.unseen).toBe(true);
   expect(read("sed 'p;w a' b").tells.overwritten).toBe(true);

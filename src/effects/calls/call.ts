@@ -213,6 +213,19 @@ export class Call {
     return moved;
   }
 
+  /** A copy for another reading of the call, which leaves this one's output as it is. */
+  aside(args: readonly Value[] = this.args): Call {
+    const copy = new Call(
+      { program: this.program, stdin: this.stdin, args },
+      this.shell,
+      this.collector,
+      this.interpreter,
+    );
+    copy.output = { ...this.output };
+    copy.settled = this.settled;
+    return copy;
+  }
+
   /** The same call, as if made from another folder. */
   within(folder: Value | undefined): Call {
     if (!folder) return this;

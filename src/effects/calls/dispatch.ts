@@ -1,22 +1,24 @@
 // From a command's expanded words to its effects, by way of its program's entry.
+
 import { basename } from 'node:path';
 import { clipped, listed } from '../../core/words.ts';
 import { readArguments, readingsOf } from '../../programs/arguments.ts';
 import type { Entry } from '../../programs/entry.ts';
 import type { Flag, Reading } from '../../programs/reading.ts';
 import type { EffectCollector } from '../collector.ts';
-import type { ProgramCall } from '../effects.ts';
+import { isChange, type ProgramCall } from '../effects.ts';
 import { isRereadable } from '../files/locate.ts';
 import { followGitAlias } from '../handlers/git/aliases.ts';
 import { gitLine } from '../handlers/git/queries.ts';
 import { commandLine, quote } from '../shell/quote.ts';
 import type { ShellState } from '../shell/state.ts';
-import { isExact, isKnown, readable, type Stream, UNKNOWN, type Value } from '../shell/value.ts';
+import { isExact, readable, type Stream, UNKNOWN, type Value } from '../shell/value.ts';
 import { perform } from './actions.ts';
 import { Given } from './arguments.ts';
 import { Call, type Interpreter } from './call.ts';
 import { judgeByVerb, mayLaunch } from './guess.ts';
 import { checkRelativePath } from './project-code.ts';
+import { possibleOption, supposeWorstOperand, supposeWorstOption } from './worst-case.ts';
 
 const SYSTEM_PROGRAM = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
 
@@ -83,22 +85,6 @@ function settleValues(call: Call, { flags, forms }: Reading): void {
   }
 }
 
-/** An operand that is known only at run time gets the worst reading that the entry has for it. */
-function supposeWorst(call: Call, reading: Reading): void {
-  const open = reading.operands.filter((index) => {
-    const arg = call.args[index] as Value;
-    return arg.open && !isKnown(arg) && !arg.isRevision;
-  });
-  // A process is nearly always named by a number that was looked up, and stopping one loses no data.
-  const actions = reading
-    .actionsIfAny(open)
-    .filter(({ verb, words: [realm] }) => verb === 'destroys' && realm !== 'processes');
-  if (actions.length === 0) return;
-  const condition = { kind: 'worst-value', name: clipped(call.args[open[0] ?? 0]?.shown ?? '', 60) } as const;
-  const { collector, args } = call;
-  collector.supposing(collector.supposition ?? { condition }, () => perform(call, new Given(reading, args), actions));
-}
-
 function isAlias(call: Call, { entry, stray, subcommandAt, flavour }: Reading): boolean {
   if (!entry.traits.has('git-aliases') || stray?.kind !== 'subcommand' || subcommandAt.length > 0) return false;
   const before = readArguments(entry, call.words.slice(0, stray.index), flavour);
@@ -108,20 +94,25 @@ function isAlias(call: Call, { entry, stray, subcommandAt, flavour }: Reading): 
 /** Undefined if the call stands for another one. */
 function knownProgram(call: Call, entry: Entry): Reading | undefined {
   const { collector, args } = call;
-  const marks = collector.marks;
+  const [{ marks }, filesBefore] = [collector, collector.effects.files.length];
   const [reading, other] = readingsOf(entry, call.words, collector.world.flavour);
   if (isAlias(call, reading)) return undefined;
   if (entry.traits.has('builtin') && !entry.traits.has('stateless')) collector.expose({ kind: 'shell-state' });
   perform(call, new Given(reading, args));
   reportUnknown(call, reading);
-  supposeWorst(call, reading);
+  const isChanging = collector.marks > marks;
+  supposeWorstOperand(call, reading);
+  const option = entry.traits.has('harmless') ? undefined : possibleOption(call, reading);
+  if (option !== undefined) supposeWorstOption(call, reading, option);
   if (other && !entry.traits.has('harmless')) {
-    const aside = call.in(call.shell);
-    aside.output = { ...call.output };
     const supposition = collector.supposition ?? { condition: { kind: 'flavour', name: other.flavour } };
-    collector.supposing(supposition, () => perform(aside, new Given(other, args)));
+    collector.supposing(supposition, () => perform(call.aside(), new Given(other, args)));
   }
-  if (entry.traits.has('harmless') || collector.marks > marks) return reading;
+  const mayBeFlag = ({ shown }: Value): void => call.opaque(`is given ${clipped(shown, 60)}, which could be any flag`);
+  // Any flag may also take its writes to other places.
+  if (option !== undefined && collector.effects.complete && collector.effects.files.slice(filesBefore).some(isChange))
+    mayBeFlag(args[option] as Value);
+  if (entry.traits.has('harmless') || isChanging) return reading;
   settleValues(call, reading);
   // After `--` a word is no option, but the entry may still ask what it is.
   const asksOfOperands =
@@ -129,7 +120,7 @@ function knownProgram(call: Call, entry: Entry): Reading | undefined {
   const open = args
     .slice(0, asksOfOperands ? undefined : reading.separator)
     .find((arg) => arg.open && !call.settled.has(arg));
-  if (open) call.opaque(`is given ${clipped(open.shown, 60)}, which could be any flag`);
+  if (open) mayBeFlag(open);
   return reading;
 }
 

@@ -24,7 +24,9 @@ export function xargs(call: Call, given: Given): void {
   call.settle(template);
   for (let start = 0; start < Math.max(items.length, 1); start += replaces ? 1 : batch) {
     const item = items[start];
-    const taken = items.slice(start, start + batch).map((each) => (most === 1 ? { ...each, single: true } : each));
+    const taken = items
+      .slice(start, start + batch)
+      .map((each) => (most === 1 ? { ...each, single: true } : { ...each, splits: each.open }));
     if (replaces && item)
       call.run(
         template.map((arg) => substitute(arg, token, item)),

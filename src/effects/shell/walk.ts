@@ -326,7 +326,8 @@ export class Walker implements Interpreter {
     this.activeFunctions.push(name);
     const output = this.node(definition.body, shell, stdin);
     this.activeFunctions.pop();
-    shell.variables.set('@', outer ?? []);
+    if (outer) shell.variables.set('@', outer);
+    else shell.variables.delete('@');
     return output;
   }
 

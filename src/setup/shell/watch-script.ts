@@ -23,6 +23,9 @@ const QUIET_WORDS = [
   ...names('for case in select function switch return break continue exit [ [[ :'),
 ];
 
+/** A word that the shell fills in, which could be any option or script. */
+const EXPANSIONS = ['*[$][A-Za-z_]*', '*[$]'];
+
 function watchedUnder({ rules, guard_unknown: guardsUnknown }: Settings): Pick<Watched, 'list' | 'quiet'> {
   const builtIn: Watched = JSON.parse(readFileSync(join(__dirname, 'watched.json'), 'utf8'));
   const own = watchedAmong([...readUserEntries(driftPath()).programs.keys()]);
@@ -30,6 +33,10 @@ function watchedUnder({ rules, guard_unknown: guardsUnknown }: Settings): Pick<W
   const known = [...builtIn.quiet, ...own.quiet, ...SERVERS, ...AGENT_NAMES, ...(rules.trust ?? [])];
   for (const [program, signs] of guardsUnknown ? Object.entries({ ...builtIn.running, ...own.running }) : [])
     addSigns(list, program, signs);
+  for (const [key, signs] of Object.entries(list))
+    if (signs.some((sign) => sign !== BY_SUBCOMMAND)) addSigns(list, key, EXPANSIONS);
+  // It decides what the rest of the line runs.
+  if (guardsUnknown) addSigns(list, 'PATH', [ALWAYS]);
   for (const [program = '', word = ''] of (rules.block ?? []).map(names))
     addSigns(list, program, [/^[\w.-]+$/.test(word) ? word : ALWAYS]);
   // So that doctor can tell whether the guard saw the line that started it.

@@ -8,7 +8,15 @@ import { QUOTED } from '../../../effects/shell/dialect.ts';
 import { fishAsBash } from '../../../effects/shell/fish.ts';
 import { syntaxFault } from '../../../effects/shell/syntax.ts';
 import type { World } from '../../../effects/world.ts';
-import { does, hasTrait, type Invocation, isKnownProgram, SHELL, terminalNeedOf } from '../../../programs/facts.ts';
+import {
+  does,
+  hasTrait,
+  type Invocation,
+  isBuiltin,
+  isKnownProgram,
+  SHELL,
+  terminalNeedOf,
+} from '../../../programs/facts.ts';
 import { isServer } from '../../../programs/servers.ts';
 import { isWatched } from '../../../programs/watched.ts';
 import { findProgram } from '../../../runner/probe.ts';
@@ -92,7 +100,11 @@ function runsUnknownCode(effects: Effects, report: ShellReport, world: World): b
   const unknown = [...opaque, ...programs.filter(({ program }) => isFunction(program, world))].map(
     ({ program }) => program,
   );
-  if (unknown.length === 0) return !effects.complete && exempt.size === 0;
+  // `export PATH=…` alone runs nothing.
+  const onlySets =
+    effects.unknowns.every(({ kind }) => kind === 'steering-variable') &&
+    programs.every(({ program }) => isBuiltin(program));
+  if (unknown.length === 0) return !effects.complete && !onlySets && exempt.size === 0;
   return unknown.some((program) => !exempt.has(program) && !isSlip(program, effects, report, world));
 }
 
