@@ -16,6 +16,10 @@ test('undo keeps later lines, leaves a clash alone, and redo is exact', async ()
   expect([home.read('kept'), treeState(home.work)['/clash']]).toEqual([home.sh('seq 9; echo mine'), clash]);
   await home.drift(['redo', '--yes']);
   expect(treeState(home.work)).toMatchObject({ '/kept': kept, '/clash': clash });
+  // The version from before the run is what the run found, and not the merged text.
+  await home.drift(['cleanup', '--yes', '--days', '9']);
+  await home.drift(['restore', '--yes', 'kept']);
+  expect(home.read('kept')).toBe(home.sh('seq 9'));
 });
 
 test("a merge takes out just the run's lines, unless the later ones touch them", () => {

@@ -64,3 +64,34 @@ test("a database does not come back beside a later time's journal", async () => 
   await undo(home);
   expect([home.read('app.db'), home.read('app.db-wal')]).toEqual(['new\n', 'log\n']);
 });
+
+test('several paths come back in one run, each from its own last run, or none does', async () => {
+  const home = plainHome('echo x > Makefile; echo y > été');
+  const before = treeState(home.work);
+  await home.run('rm -r src Makefile');
+  await home.run('rm été');
+  const after = treeState(home.work);
+  expect([(await restore(home, 'Makefile', 'never')).code, treeState(home.work)]).toEqual([1, after]);
+  const result = await home.drift(['restore', 'Makefile', 'été', 'src/main.js', 'src/lib', 'src/lib/util.js', '-y']);
+  expect([result.code, treeState(home.work)]).toEqual([0, { ...before, '/src': expect.any(String) }]);
+  await undo(home);
+  expect(treeState(home.work)).toEqual(after);
+});
+
+test('only the records that bear on a path are read, and the index of them mends itself', async () => {
+  const home = plainHome();
+  for (const command of ['echo new > a.txt', 'mv a.txt src', 'mv src lib', 'rm b.txt']) await home.run(command);
+  const commands = async (path) => (await listed(home, path)).map(({ command }) => command);
+  const [{ id }] = await home.history();
+  // Whoever opened this pipe would wait for ever.
+  const record = `${home.store}/snapshots/${id}/metadata.json`;
+  expect(await commands('a.txt')).toEqual(['mv a.txt src', 'echo new > a.txt']);
+  home.sh(`mv ${record} ${record}.kept; mkfifo ${record}`);
+  expect(await commands('lib/a.txt')).toEqual(['echo new > a.txt']);
+  home.sh(`mv ${record}.kept ${record}; rm -r ~/.drift/cache/changed-paths`);
+  expect(await commands('b.txt')).toEqual(['rm b.txt']);
+  await home.drift(['history', '--forget', id]);
+  expect(home.sh('grep -c b.txt ~/.drift/cache/changed-paths || true')).toBe('0\n');
+  await restore(home, 'a.txt');
+  expect(home.read('a.txt')).toBe('new\n');
+});

@@ -1,5 +1,7 @@
 // Tells a verb from a request that merely starts with a verb's name.
+
 import type { Flag } from '../../setup/grammar.ts';
+import { arePaths } from './paths-or-words.ts';
 import { VERBS, type Verb } from './verb-table.ts';
 
 export interface Route {
@@ -38,7 +40,7 @@ function fit(verb: Verb, words: readonly string[]): Omit<Route, 'verb'> | undefi
     first !== undefined &&
     !verb.flags.some((flag) => spellingsOf(flag).includes(first.replace(/=.*|(?<=^-\w).*/s, '')));
   if (isUnknown) return { flags: [first], operands: [] };
-  const operands = dashed && verb.takes === 'path' ? rest.slice(1) : [];
+  const operands = dashed && verb.takes === 'paths' ? rest.slice(1) : [];
   for (let left = operands.length > 0 ? [] : rest; left.length > 0; ) {
     const [more, others] = leadingFlags(left.slice(1), verb.flags);
     operands.push(left[0] as string);
@@ -46,7 +48,11 @@ function fit(verb: Verb, words: readonly string[]): Omit<Route, 'verb'> | undefi
     left = others;
   }
   const { takes } = verb;
-  if (takes !== 'command' && (takes === 'path' ? operands.length <= 1 : takes.test(operands.join(' '))))
+  if (
+    takes === 'paths'
+      ? dashed || flags[0] === first || arePaths(operands)
+      : takes !== 'command' && takes.test(operands.join(' '))
+  )
     return { flags, operands };
   const asksForHelp =
     flags.some((flag) => flag === '--help' || flag === '-h') && verb.words?.includes(operands[0] ?? '');

@@ -31,6 +31,7 @@ export async function typoHint(
     const { holdsCommand } = await import('../widget/line.ts');
     return holdsCommand(rest.join(' '), world) ? meant(`${first} -- ${commandLine(rest)}`) : undefined;
   }
+  if (verb.takes === 'paths') return rest.length === 2 ? meant(`${first} -- ${commandLine(rest)}`) : undefined;
   const isNear = rest.length === 1 || verb.words?.includes(rest[0] ?? '');
   return isNear
     ? `If you meant the command \`drift ${first}\`, \`drift help ${first}\` shows what it takes.`

@@ -12,8 +12,8 @@ export type VerbHandler = (operands: string[], flags: Flags) => Promise<number>;
 export type HandlerWithVerbs = (operands: string[], flags: Flags, verbs: readonly Verb[]) => Promise<number>;
 
 export interface Verb extends Grammar {
-  /** `request`: any words. `command`: what follows `--`. `path`: at most one word. A pattern: what the operands, joined by blanks, must match. */
-  takes: 'request' | 'command' | 'path' | RegExp;
+  /** `request`: any words. `command`: what follows `--`. `paths`: names of files. A pattern: what the operands, joined by blanks, must match. */
+  takes: 'request' | 'command' | 'paths' | RegExp;
   /** Another program waits for it many times an hour, so it starts without the parser of flags. */
   isHasty?: boolean;
   load(): Promise<HandlerWithVerbs>;
@@ -218,11 +218,12 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'restore',
-    about: 'bring back one file or folder, or list what was deleted',
-    takes: 'path',
-    usage: '[PATH]',
+    about: 'bring back files or folders, or list what was deleted',
+    takes: 'paths',
+    usage: '[PATH…]',
     flags: [
       flag('-l, --list', 'show its versions, and restore nothing'),
+      flag('--limit <n>', 'how many to list'),
       flag('--from <id>', 'take the version from before that run'),
       flag('-y, --yes', 'do not ask'),
       flag('-n, --dry-run', 'show what would be restored, and stop'),

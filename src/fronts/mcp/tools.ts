@@ -15,7 +15,7 @@ import { prepare, previewed } from '../../workflow/prepare.ts';
 import { assess, assessWork } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run/execute.ts';
 import { catchUp } from '../../workflow/run/recovery.ts';
-import { heldVersions, restorePath, versionFrom } from '../../workflow/undo/restore.ts';
+import { heldVersions, restorePaths, targetFor } from '../../workflow/undo/restore.ts';
 import { incompleteness, undoOrRedo } from '../../workflow/undo/undo.ts';
 import { listedVersion } from '../../workflow/undo/versions.ts';
 import { coverageText, previewLimitText } from '../wording/limits.ts';
@@ -94,12 +94,11 @@ export class McpTools {
     if (!isWithin(path, world.cwd) || path === world.cwd)
       throw new DriftError(`${given} is not in ${world.cwd}.`, 'The user can bring it back with `drift restore`.');
     await catchUp(session);
-    const versions = heldVersions(path, session);
-    if (onlyLists) return { versions: versions.slice(0, MOST_PATHS).map(listedVersion) };
-    const version = from ? versionFrom(versions, from) : versions[0];
+    if (onlyLists) return { versions: heldVersions(path, session).map(listedVersion) };
+    const target = targetFor(path, from || undefined, session);
     const edit = assessWork('through drift mcp', { kind: 'edit', verb: 'restore', files: [{ path }] }, session);
     if (!(await prepare({ proposal: edit }, session, bySettings(session)))) throw new Cancelled();
-    const { snapshot, restoration } = (await restorePath(path, version, session, () => {})) ?? {};
+    const { snapshot, restoration } = (await restorePaths([target], session, () => {})) ?? {};
     const name = (place: string): string => shortPath(place, world);
     if (snapshot && restoration?.steps.length) this.runs.push(snapshot.id);
     return {

@@ -98,9 +98,9 @@ function keepCurrent(
   readAttributes(read);
   writer.close();
   const known = new Set(snapshot.files);
-  for (const [index, { change, path, wanted, isMerged }] of steps.entries()) {
+  for (const [index, { change, path, wanted, unmerged }] of steps.entries()) {
     change[side] = sides[index];
-    if (isMerged) change.before = wanted;
+    if (unmerged) Object.assign(change, { before: wanted, unmerged: change.unmerged ?? unmerged });
     // What was moved has gone since, so this step only brings something back.
     if (!change[side]) Object.assign(change, { original: path, to: undefined, rides: undefined });
     if (!known.has(change)) snapshot.files.push(change);

@@ -34,6 +34,8 @@ export function merged(step: RestoreStep): RestoreStep | undefined {
   // A last line without a line end would run into the one after it.
   if (lines.slice(0, -1).some((line) => !line.endsWith('\n'))) return undefined;
   const content = writer.saveBytes(Buffer.from(lines.join('')));
+  // The link that may keep it is let go after this undo.
+  const copy = wanted.saved ? {} : writer.saveBytes(Buffer.from(original.join('')));
   writer.close();
   const mode = current.mode === expected.mode ? wanted.mode : current.mode;
   // It is a new text, and a build tool has to see that.
@@ -51,5 +53,6 @@ export function merged(step: RestoreStep): RestoreStep | undefined {
     expected: { ...current, saved: present?.saved },
     wanted: result,
     isMerged: true,
+    unmerged: { ...wanted, ...copy, held: undefined },
   };
 }

@@ -19,6 +19,8 @@ export interface RestoreStep {
   renames: boolean;
   /** `wanted` is the file without the run's lines, and with those that were changed since. */
   isMerged?: boolean;
+  /** With `isMerged`: what was wanted before the merge. */
+  unmerged?: FileState;
 }
 
 /** The side of a change that a restore starts from. */

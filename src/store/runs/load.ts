@@ -34,7 +34,8 @@ function isRecord(stored: StoredSnapshot | undefined): stored is StoredSnapshot 
             isPath(change?.original) &&
             isPath(change.to ?? '/') &&
             isValidState(change.before) &&
-            isValidState(change.after),
+            isValidState(change.after) &&
+            isValidState(change.unmerged),
         ))
   );
 }

@@ -3,10 +3,11 @@
 import { rmSync } from 'node:fs';
 import { driftPath } from '../../config/home.ts';
 import { childrenOf } from '../../core/file-names.ts';
-import { replaceFile } from '../../core/files.ts';
+import { makePrivateFolder, replaceFile } from '../../core/files.ts';
 import type { HistoryRow } from '../history/history.ts';
 import { type FileState, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import type { Gap } from '../snapshot/survey.ts';
+import { addToIndex, type IndexEntry } from './path-index.ts';
 
 export interface Change {
   original: string;
@@ -14,6 +15,8 @@ export interface Change {
   snapshot: string | null;
   before?: FileState | undefined;
   after?: FileState | undefined;
+  /** As the run found it, once an undo has put a merged text into `before`. */
+  unmerged?: FileState | undefined;
   /** Where it was moved to. `after` describes it there, and what is in a folder went along unless it has a change of its own. */
   to?: string | undefined;
   /** It only moved because its folder did. */
@@ -103,7 +106,16 @@ export const reservePath = (id: string): string => snapshotPath(id, 'reserve');
 export const draftName = (id: string): string => `.drift-${id.slice(0, 8)}.tmp`;
 export const snapshotIds = (): string[] => childrenOf(driftPath('snapshots'));
 
+export function indexEntryOf({ id, sequence, ended, files }: Snapshot): IndexEntry {
+  const changes = files.filter((change) => !isQuiet(change));
+  const deleted = changes.filter(isDeletion).map(({ original }) => original);
+  return { id, order: sequence.ended, time: Date.parse(ended) || 0, changed: changes.flatMap(endsOf), deleted };
+}
+
 export function saveSnapshot(snapshot: Snapshot): void {
+  // The index goes first, because it may name too much but not too little.
+  makePrivateFolder(snapshotPath(snapshot.id));
+  addToIndex(indexEntryOf(snapshot));
   replaceFile(snapshotPath(snapshot.id, 'metadata.json'), `${JSON.stringify(snapshot)}\n`, { flush: true });
 }
 
@@ -120,6 +132,10 @@ export const isWhole = ({ gaps, beyond, others, blind }: Snapshot): boolean =>
   !blind && gaps.length + beyond.length + others.length === 0;
 
 export const endsOf = ({ original, to }: Change): string[] => (to === undefined ? [original] : [original, to]);
+
+/** Of something that a person might want back, which git's own files are not. */
+export const isDeletion = ({ original, before, after }: Change): boolean =>
+  before !== undefined && !after && !original.includes('/.git/');
 
 export function isFolderTime({ before, after, to, rides }: Change): boolean {
   return (to === undefined || rides === true) && kindOf(before) === 'folder' && sameEntry(before, after);

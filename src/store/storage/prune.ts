@@ -8,10 +8,12 @@ import { childrenOf, statOf } from '../../core/file-names.ts';
 import { tryLock } from '../../core/lock.ts';
 import type { HistoryRow } from '../history/history.ts';
 import { absenceOf, loadSnapshot } from '../runs/load.ts';
+import { replaceIndex } from '../runs/path-index.ts';
 import { pendingRuns } from '../runs/pending.ts';
 import {
   type Change,
   FORMAT_VERSION,
+  indexEntryOf,
   isRestoring,
   manifestPath,
   removeSnapshot,
@@ -88,7 +90,13 @@ function partsOf(snapshot: Snapshot, worthOf: (change: Change) => number): Part[
   const losses = new Map<Change, number>(lossesIn(files).map((change) => [change, worthOf(change)]));
   // A run that lost nothing costs little, and may be all that knows where a file was moved to.
   const worth = losses.size > 0 ? [...losses.values()].reduce((a, b) => Math.max(a, b)) : WORTH.deleted;
-  const whole: Part = { id, snapshot, worth, ownBytes: sizeOf(snapshotPath(id)), objects: [] };
+  const whole: Part = {
+    id,
+    snapshot,
+    worth,
+    ownBytes: sizeOf(snapshotPath(id)),
+    objects: files.flatMap(({ unmerged }) => objectOf(unmerged)),
+  };
   const parts = [whole];
   for (const change of files)
     for (const side of ['before', 'after'] as const) {
@@ -227,6 +235,11 @@ function pruneLocked(limits: Limits, dryRun: boolean): Pruned {
   result.freedBytes += total(unneeded.map((object) => sizes.get(object) ?? 0));
   if (dryRun) return result;
   remove(going);
+  replaceIndex(
+    [...snapshots].flatMap(([id, kept]) =>
+      kept?.version === FORMAT_VERSION && !gone.has(id) ? indexEntryOf(kept) : [],
+    ),
+  );
   for (const object of unneeded) rmSync(objectPath(object), { force: true, recursive: true });
   noteMeasure(
     result.keptBytes + total([...needed].map((object) => (counted.has(object) ? 0 : (sizes.get(object) ?? 0)))),

@@ -1,7 +1,7 @@
-// The changes that would make a path as it was in one of its versions.
+// The changes that would make each of some paths as it was in one of its versions.
 import { DriftError } from '../../core/errors.ts';
 import { childPath } from '../../core/file-names.ts';
-import { ancestors } from '../../core/paths.ts';
+import { ancestors, isWithin } from '../../core/paths.ts';
 import { byPath, changeOf } from '../changes/compare.ts';
 import { databaseFiles } from '../changes/databases.ts';
 import type { FileView } from '../restore/file-view.ts';
@@ -11,6 +11,11 @@ import { type FileState, isFolder, isUnsaved, kindOf, sameEntry } from '../snaps
 import { StoreWriter, soundLink } from '../storage/objects.ts';
 import { type PastFile, PastFiles } from './past-files.ts';
 import type { Version } from './versions.ts';
+
+export interface Target {
+  path: string;
+  version: Version;
+}
 
 export interface VersionChanges {
   /** Each is marked as undone, so that a redo makes it. */
@@ -25,8 +30,8 @@ const newFolder = (): FileState => ({
   ...{ uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 },
 });
 
-/** It becomes a copy, so that later work on it leaves the version itself as it is. `mostBytes` may be copied for that. */
-export function changesToRestore(target: string, version: Version, view: FileView, mostBytes: number): VersionChanges {
+/** It becomes a copy, so that later work on it leaves the version itself as it is. `room` says how much may be copied for that. */
+function changesFor({ path: target, version }: Target, view: FileView, room: { bytes: number }): VersionChanges {
   const [past, writer] = [new PastFiles(version.runs), new StoreWriter()];
   const result: VersionChanges = { changes: [], lost: [] };
   const fromDisk: Located[] = [];
@@ -35,15 +40,14 @@ export function changesToRestore(target: string, version: Version, view: FileVie
     databaseFiles(version.path, (path) => kindOf(past.at(path)?.state) === 'file').length > 0 ||
     databaseFiles(target, (path) => kindOf(view.at(path)) === 'file').length > 0;
   const whole = isDatabase ? databaseFiles(target, () => true) : [target];
-  let room = mostBytes;
   const copied = ({ state, onDisk }: PastFile): FileState | undefined => {
     const source = state.saved ? undefined : (onDisk ?? soundLink(state));
     const copy = { ...state, held: undefined, unentered: undefined };
     if (onDisk) fromDisk.push([onDisk, copy]);
     if (kindOf(state) !== 'file' || source === undefined)
       return onDisk || !isUnsaved({ ...state, held: undefined }) ? copy : undefined;
-    room -= state.size;
-    if (room < 0)
+    room.bytes -= state.size;
+    if (room.bytes < 0)
       throw new DriftError(
         'That is more than the setting snapshot_max_mb lets Drift copy, so nothing was touched.',
         '`drift undo --only PATH` puts it back without a copy.',
@@ -82,6 +86,20 @@ export function changesToRestore(target: string, version: Version, view: FileVie
   }
   writer.close();
   readAttributes(fromDisk);
-  result.changes.sort(byPath);
   return result;
+}
+
+/** Of a folder and a path in it, each gets its own version. */
+export function changesToRestore(targets: readonly Target[], view: FileView, mostBytes: number): VersionChanges {
+  const room = { bytes: mostBytes };
+  let [changes, lost]: [Change[], string[]] = [[], []];
+  for (const target of targets.toSorted((a, b) => a.path.length - b.path.length)) {
+    const own = changesFor(target, view, room);
+    const others = changes.filter(({ original }) => !isWithin(original, target.path));
+    // Two paths may need the same folder made, or belong to one database.
+    const taken = new Set(others.map(({ original }) => original));
+    changes = [...others, ...own.changes.filter(({ original }) => !taken.has(original))];
+    lost = [...lost.filter((path) => !isWithin(path, target.path)), ...own.lost];
+  }
+  return { changes: changes.sort(byPath), lost };
 }

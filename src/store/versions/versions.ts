@@ -1,26 +1,23 @@
 // The earlier versions of one path, as the records of the runs hold them.
 import { ancestors, isWithin } from '../../core/paths.ts';
-import { allSnapshots } from '../runs/load.ts';
-import { type Change, endsOf, FORMAT_VERSION, isQuiet, type Snapshot } from '../runs/record.ts';
+import { type Change, endsOf, isDeletion, isQuiet, type Snapshot } from '../runs/record.ts';
 import { isFolder, isUnsaved, sameEntry } from '../snapshot/file-state.ts';
+import { PastFiles } from './past-files.ts';
+import { runsAbout, runsDeletingIn } from './runs.ts';
 
 export interface Version {
-  /** The path is as it was before the first of these. The others are the runs since. */
-  runs: [Snapshot, ...Snapshot[]];
+  /** The path is as it was before the first of these. The others are the runs since that bear on it. */
+  readonly runs: [Snapshot, ...Snapshot[]];
   /** Its name at that time. */
   path: string;
   cause: 'deleted' | 'changed' | 'moved';
 }
 
+/** "Lately" reaches back this many runs that deleted something in the folder. */
+const MOST_DELETING_RUNS = 200;
+
 export const standingChanges = ({ files }: Snapshot): Change[] =>
   files.filter((change) => !change.undone && !isQuiet(change));
-
-/** Oldest first. */
-export function recordedRuns(): Snapshot[] {
-  return allSnapshots()
-    .filter(({ version }) => version === FORMAT_VERSION)
-    .sort((a, b) => a.sequence.ended - b.sequence.ended);
-}
 
 /** The move that took `path` or a folder above it away, or with `side` set to `to`, that brought it. */
 function moveOf(changes: readonly Change[], path: string, side: 'original' | 'to'): Change | undefined {
@@ -28,14 +25,19 @@ function moveOf(changes: readonly Change[], path: string, side: 'original' | 'to
   return moves.sort((a, b) => (b[side]?.length ?? 0) - (a[side]?.length ?? 0))[0];
 }
 
-/** Newest first. A file is followed back through its moves, to the versions that it had under other names. */
-export function versionsOf(wanted: string, all: readonly Snapshot[] = recordedRuns()): Version[] {
+function versionsIn(all: readonly Snapshot[], wanted: string): Version[] {
   const versions: Version[] = [];
   let path = wanted;
   for (let index = all.length - 1; index >= 0; index--) {
     const changes = standingChanges(all[index] as Snapshot);
     const add = (cause: Version['cause']): unknown =>
-      versions.push({ runs: all.slice(index) as Version['runs'], path, cause });
+      versions.push({
+        get runs() {
+          return all.slice(index) as Version['runs'];
+        },
+        path,
+        cause,
+      });
     const own = changes.find(({ original, before }) => original === path && before);
     const arrival = moveOf(changes, path, 'to');
     if (own) add(own.to !== undefined ? 'moved' : own.after ? 'changed' : 'deleted');
@@ -48,26 +50,33 @@ export function versionsOf(wanted: string, all: readonly Snapshot[] = recordedRu
     else if (moveOf(changes, path, 'original')) add('moved');
     else if (changes.some((change) => endsOf(change).some((end) => isWithin(end, path)))) add('changed');
   }
-  return versions;
+  return versions.filter(({ runs, path: then, cause }) => cause !== 'moved' || new PastFiles(runs).at(then));
 }
 
-/** What runs have deleted in a folder, newest first. A deleted folder stands for all that was in it. */
+/** The last `most`, newest first. A file is followed back through its moves, to the versions that it had under other names. */
+export function versionsOf(path: string, most: number): Version[] {
+  for (let read = most; ; read *= 4) {
+    const { runs, areAll } = runsAbout(path, read);
+    const versions = versionsIn(runs, path);
+    if (areAll || versions.length >= most) return versions.slice(0, most);
+  }
+}
+
+/** What runs have lately deleted in a folder, newest first. A deleted folder stands for all that was in it. */
 export function deletedIn(
   folder: string,
   isGone: (path: string) => boolean,
 ): { path: string; run: Snapshot; change: Change }[] {
   const found = new Map<string, { path: string; run: Snapshot; change: Change }>();
-  for (const run of recordedRuns().reverse()) {
-    const deleted = standingChanges(run).filter(
-      ({ before, after, original }) => before && !after && isWithin(original, folder),
-    );
+  for (const run of runsDeletingIn(folder, MOST_DELETING_RUNS)) {
+    const deleted = standingChanges(run).filter((change) => isDeletion(change) && isWithin(change.original, folder));
     const folders = new Set(deleted.filter(({ before }) => isFolder(before)).map(({ original }) => original));
     for (const change of deleted) {
       const { original: path, before } = change;
       const isInside = ancestors(path).some(
         (above) => above !== folder && isWithin(above, folder) && folders.has(above) && isGone(above),
       );
-      if (before && !isUnsaved(before) && !isInside && !path.includes('/.git/') && !found.has(path) && isGone(path))
+      if (before && !isUnsaved(before) && !isInside && !found.has(path) && isGone(path))
         found.set(path, { path, run, change });
     }
   }

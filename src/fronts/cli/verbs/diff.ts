@@ -2,7 +2,8 @@ import { DriftError, usageError } from '../../../core/errors.ts';
 import type { World } from '../../../effects/world.ts';
 import { netChanges } from '../../../store/changes/net.ts';
 import { usingStore } from '../../../store/storage/objects.ts';
-import { recordedRuns, standingChanges } from '../../../store/versions/versions.ts';
+import { runsSince } from '../../../store/versions/runs.ts';
+import { standingChanges } from '../../../store/versions/versions.ts';
 import { catchUp } from '../../../workflow/run/recovery.ts';
 import { lastChangingRuns, runById } from '../../../workflow/undo/timeline.ts';
 import { Output } from '../../terminal/output.ts';
@@ -13,9 +14,7 @@ import type { VerbHandler } from '../verb-table.ts';
 
 async function showSince(since: number, world: World): Promise<number> {
   const page = new Output(process.stdout);
-  const runs = recordedRuns()
-    .filter((run) => Date.parse(run.ended) >= since)
-    .map(standingChanges);
+  const runs = runsSince(since).map(standingChanges);
   await usingStore(() => {
     for (const rows of changesRows(page, netChanges(runs), world)) page.print(rows);
   });

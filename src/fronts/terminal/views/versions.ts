@@ -36,20 +36,25 @@ export function versionRows(
     return `${start}  ${clipped(last, Math.max(page.width - start.length - 3, 20))}`;
   };
   return [
-    page.paint.bold(line(head, withPaths ? 'DELETED BY' : 'AS IT WAS BEFORE')),
+    page.paint.bold(
+      line(head, withPaths && versions.every(({ change }) => change === 'deleted') ? 'DELETED BY' : 'AS IT WAS BEFORE'),
+    ),
     ...cells.map((row, index) => line(row, oneLine(versions[index]?.command ?? ''))),
   ];
 }
 
-export function restoreRows(page: Output, { version, restoration }: PathRestore, world: World): string[] {
-  const listed = listedVersion(version);
+export function restoreRows(page: Output, { targets, restoration }: PathRestore, world: World): string[] {
   const { items, summary } = restorationOverview([restoration], 'redo');
   const [only, ...more] = items;
   const { sides } = only && more.length === 0 ? detailOf(only) : {};
   const name = shortPath(only?.path ?? '', world);
-  const origin = `before \`${clipped(listed.command, 60)}\`, ${age(listed.timestamp)}, ${authorOf(listed)} (${shortId(listed.id)})`;
+  const origins = targets
+    .map(({ version }) => listedVersion(version))
+    .map(
+      (run) => `before \`${clipped(run.command, 60)}\`, ${age(run.timestamp)}, ${authorOf(run)} (${shortId(run.id)})`,
+    );
   return [
-    ...page.field('From', [oneLine(origin)]),
+    ...page.field('From', [...new Set(origins)].slice(0, NAMES_SHOWN).map(oneLine)),
     ...page.field('Restore', [summary]),
     ...itemRows(page, items, world, NAMES_SHOWN),
     ...page.field(
