@@ -163,7 +163,7 @@ export const SETTINGS = {
   skip: setting(
     text,
     '',
-    'Parts of the planner to leave out, for measuring: checks, mends, recipes, manual, chances',
+    'Parts of the planner to leave out, for measuring: checks, mends, recipes, samples, manual, chances',
     'DRIFT_SKIP',
   ),
   keep_warm_minutes: setting(number(0.01, 1440), 15, 'How long an idle model stays in memory'),

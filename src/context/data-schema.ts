@@ -52,8 +52,8 @@ function columnsOf(content: string): string | undefined {
   return clipped(`columns ${listing}`, LONGEST_SHAPE) + parted;
 }
 
-export function shapeOf(path: string): string | undefined {
-  const content = isTable(path) ? startOfFile(path) : '';
+export function shapeOf(path: string, startOf: (path: string) => string): string | undefined {
+  const content = isTable(path) ? startOf(path) : '';
   if (/sv$/i.test(path)) return columnsOf(content);
   // This parser takes what it can from a text that is cut off, and the first of several values.
   const keys = keysOf(

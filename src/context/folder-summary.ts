@@ -1,7 +1,10 @@
 // A short account of a folder: names, headings and keys, and no values. It does not depend on the request, so an
 // engine can keep it between requests, or read it ahead.
+import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { resolve } from 'node:path';
+import { expandHome } from '../config/home.ts';
+import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { shortPath } from '../core/paths.ts';
 import { clipped } from '../core/words.ts';
 import { isTable, shapeOf } from './data-schema.ts';
@@ -10,15 +13,23 @@ import { type GitFacts, gitFacts } from './git.ts';
 import { isTellable, type Listing, listingOf, shownName } from './listing.ts';
 import { type MachineFacts, machineFacts } from './machine.ts';
 import { projectScripts } from './scripts.ts';
+import { startOfFile } from './start-of-file.ts';
 
-export interface FolderSummary extends MachineFacts {
+/** A real folder, or one that a lesson in tuning/ makes up. Its functions take a path as a request would spell it. */
+export interface Folder extends MachineFacts {
   cwd: string;
   /** All that was seen near the folder. The listing names a part of it. */
   paths: string[];
-  listing: Listing;
   git: GitFacts | undefined;
   /** The commands that run the project's scripts. */
   scripts: string[];
+  /** Undefined if there is no such path. */
+  isFolder(path: string): boolean | undefined;
+  startOf(path: string): string;
+}
+
+export interface FolderSummary extends Folder {
+  listing: Listing;
   /** Columns or keys, by path. */
   shapes: Map<string, string>;
 }
@@ -29,23 +40,37 @@ const LONGEST_LINE = 320;
 /** Tools write these, and people seldom ask what is in them. */
 const GENERATED = /(^|\/)(\.|.*-lock\.json$|[jt]sconfig)/;
 
-function shapesAmong(paths: string[], cwd: string): Map<string, string> {
+function shapesAmong(paths: string[], startOf: Folder['startOf']): Map<string, string> {
   const tables = paths.filter((path) => isTable(path) && !GENERATED.test(path)).slice(0, MOST_FILES_READ);
   const shapes = new Map<string, string>();
   for (const path of tables) {
-    const shape = shapes.size < MOST_SHAPES ? shapeOf(join(cwd, path)) : undefined;
+    const shape = shapes.size < MOST_SHAPES ? shapeOf(path, startOf) : undefined;
     if (shape && ![...shapes.values()].includes(shape)) shapes.set(path, shape);
   }
   return shapes;
+}
+
+/** @public The lessons in tuning/ use it too. */
+export function summaryOf(folder: Folder): FolderSummary {
+  const listing = listingOf(folder.paths);
+  return { ...folder, listing, shapes: shapesAmong(listing.shown, folder.startOf) };
 }
 
 export async function readFolderSummary(cwd: string): Promise<FolderSummary> {
   // git works while the folder is read.
   const git = gitFacts(cwd);
   const paths = nearbyPaths(cwd);
-  const listing = listingOf(paths);
-  const scripts = projectScripts(cwd, paths).map(({ command }) => command);
-  return { ...machineFacts(), cwd, paths, listing, scripts, shapes: shapesAmong(listing.shown, cwd), git: await git };
+  const placeOf = (path: string): string => (/^~(\/|$)/.test(path) ? expandHome(path) : resolve(cwd, path));
+  const summary = summaryOf({
+    ...machineFacts(),
+    cwd,
+    paths,
+    git: undefined,
+    scripts: projectScripts(cwd, paths).map(({ command }) => command),
+    isFolder: (path) => attempt([...UNREACHABLE, 'ERR_INVALID_ARG_VALUE'], () => statSync(placeOf(path)).isDirectory()),
+    startOf: (path) => startOfFile(placeOf(path)),
+  });
+  return { ...summary, git: await git };
 }
 
 function gitLine({ branch, state, branches, tags }: GitFacts): string {
@@ -64,7 +89,7 @@ function gitLine({ branch, state, branches, tags }: GitFacts): string {
   ].join('; ');
 }
 
-/** In the form of the scenes in tuning/. Without `withShapes` it holds nothing that was read from a table. */
+/** Without `withShapes` it holds nothing that was read from a table. */
 export function folderSummaryText(
   { cwd, tools, system, listing, git, scripts, shapes }: FolderSummary,
   withShapes: boolean,

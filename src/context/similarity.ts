@@ -1,4 +1,11 @@
 // Whether two texts share words, in any language.
+import { names } from '../core/words.ts';
+
+/** Requests are full of these, so a file that happens to have one for its name is not what they mean. */
+const EVERYDAY_WORDS = new Set(
+  names(`file files folder folders directory directories line lines name names list show print find count size with without that
+    this these which what from into each every under here there than have many only most last first current please`),
+);
 
 /** Words without case or accents, split at punctuation, capitals and digits. */
 export function wordsOf(text: string): string[] {
@@ -12,6 +19,10 @@ export function wordsOf(text: string): string[] {
       .match(/\p{L}+|\d+/gu) ?? []
   );
 }
+
+/** The words of a request that can point at a name. */
+export const tellingWords = (request: string): string[] =>
+  [...new Set(wordsOf(request))].filter((word) => !EVERYDAY_WORDS.has(word));
 
 /** The same word, or one with a short ending: "seed" and "seeding". */
 export function isAkin(word: string, other: string): boolean {

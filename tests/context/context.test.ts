@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { contextFor } from '../../src/context/context.ts';
 import { folderSummaryText, readFolderSummary } from '../../src/context/folder-summary.ts';
 import { listingOf } from '../../src/context/listing.ts';
 import { isClosed } from '../../src/context/protected-folders.ts';
@@ -110,7 +111,7 @@ test('the system message does not depend on the request, and what the card lacks
   expect(first.slice(0, -1)).toEqual(second.slice(0, -1));
   expect([first.at(-1).content, second.at(-1).content]).toEqual([
     'open my resume\n(files: a/b/c/Résumé.pdf)',
-    'sum up ~/far.csv\n(files: ~/far.csv)\n(~/far.csv has columns 1=x 2=y)',
+    'Lines of ~/far.csv:\n"""\nx,y\n"""\nsum up ~/far.csv\n(files: ~/far.csv)\n(~/far.csv has columns 1=x 2=y)',
   ]);
 });
 
@@ -122,4 +123,25 @@ test('a remote model gets the columns only of a file that the request names', as
   });
   expect(proxy.prompt).toMatch(/clinic\.csv.*1=city 2=amount/s);
   expect(proxy.prompt).not.toContain('2=address');
+});
+
+test('a local model sees a few lines of the text file that a request means, and a remote one sees none', async () => {
+  const { home, server } = await homeWithModel(plan('ls'));
+  home.sh(`printf '\\xef\\xbb\\xbfone\\r\\n\\r\\ntwo \\e[2J\\r\\nthree\\r\\nsshd: Failed password for root\\r\\n' > auth.log
+    mkdir -p a/b/c; echo deep > a/b/c/files.txt; printf %0500d 1 > 'long line.txt'; printf 'a\\0b' > data.bin
+    echo PRIVATE | tee .env id_rsa main.py > ../far.txt; ln -s ../far.txt link.txt; mkfifo pipe.txt`);
+  const card = await readFolderSummary(home.work);
+  const linesFor = (request, isRemote = false) =>
+    contextFor(request, card, '', isRemote).samples.flatMap(({ lines }) => lines);
+  expect(linesFor('failed passwords in auth.log')).toEqual(['one', 'two ?[2J', 'sshd: Failed password for root']);
+  for (const request of ['who is in the auth log', 'sum up the log', `sort ${home.work}/auth.log`])
+    expect(linesFor(request)).toEqual(['one', 'two ?[2J', 'three']);
+  expect(linesFor('sort long line.txt')).toEqual([`${'0'.repeat(160)}…`]);
+  for (const name of ['.env', 'id_rsa', 'main.py', 'data.bin', 'link.txt', 'pipe.txt', 'the biggest files'])
+    expect(linesFor(`show ${name}`)).toEqual([]);
+  expect(linesFor('failed passwords in auth.log', true)).toEqual([]);
+  expect(contextFor('the five biggest files here', card, '', false).facts).toEqual([]);
+
+  await home.drift(['--print', 'failed passwords in auth.log']);
+  expect(server.chats[0].messages.at(-1).content).toMatch(/^Lines of auth.log:\n"""\none\n.*root\n"""\nfailed/s);
 });

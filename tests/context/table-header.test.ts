@@ -1,12 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { shapeOf } from '../../src/context/data-schema.ts';
+import { startOfFile } from '../../src/context/start-of-file.ts';
 import { scratchHome } from '../support/fixtures.ts';
 
 test('only a row that is shown to be a header gives column names', () => {
   const path = `${scratchHome().work}/table.csv`;
   const hasColumns = (text) => {
     writeFileSync(path, text);
-    return shapeOf(path) !== undefined;
+    return shapeOf(path, startOfFile) !== undefined;
   };
   const values = [
     'alice,hunter2\nbob,swordfish\n',

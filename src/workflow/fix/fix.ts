@@ -2,6 +2,7 @@
 import { DriftError } from '../../core/errors.ts';
 import { commandsOf, planOf } from '../../core/plan.ts';
 import { joinSteps } from '../../effects/shell/syntax.ts';
+import { fixRequest } from '../../planner/prompt.ts';
 import { terminalId } from '../../runner/terminal.ts';
 import { recentRows } from '../../store/history/history.ts';
 import type { Session } from '../front.ts';
@@ -27,7 +28,7 @@ export async function correction(
   adapt?: Request['adapt'],
 ): Promise<Task> {
   const { command, exitCode, output } = failure;
-  const text = `This command failed${exitCode ? ` with exit code ${exitCode}` : ''}. Write it correctly: ${command}`;
+  const text = fixRequest(command, exitCode);
   const request = { text, query: `fix: ${command}`, piped: output, searchOnly: false, corrects: command, adapt };
   const corrected = fixByRule(failure, session.world);
   if (!corrected) return conversation(request, session, asksUser);
