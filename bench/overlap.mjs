@@ -1,5 +1,5 @@
 // Counts the tasks that resemble a training example. It prints no task, so that held-out ones stay unread.
-// Usage: python3 tuning/expand.py tuning/*/*.txt | node bench/overlap.mjs TASKS.jsonl...
+// Usage: node tuning/expand.mjs | node bench/overlap.mjs TASKS.jsonl...
 import { readFileSync } from 'node:fs';
 
 const ALIKE = 0.7;
@@ -18,7 +18,7 @@ function likeness(one, other) {
 }
 
 const exchanges = rowsOf(0).flatMap((lesson) => lesson.exchanges);
-const requests = exchanges.map(([asked]) => wordsOf(asked.split('\n', 1)[0]));
+const requests = exchanges.map(([asked]) => wordsOf(asked.split('"""\n').at(-1).split('\n', 1)[0]));
 const commands = new Set(exchanges.map((exchange) => unquoted(exchange.at(-1))));
 
 for (const file of process.argv.slice(2)) {

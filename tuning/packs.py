@@ -5,29 +5,61 @@ from dataclasses import dataclass, field
 from typing import Any
 
 PACK_TOKENS = 768
+NO_PARENT = -1
 Lesson = dict[str, Any]
 
 
 @dataclass
 class Pack:
-    """Exchanges see their own system message, and never each other."""
+    """A tree of tokens, in which each sees only those above it. What exchanges start with alike is there once."""
 
     tokens: list[int] = field(default_factory=list)
+    parents: list[int] = field(default_factory=list)
     places: list[int] = field(default_factory=list)
-    # For each token: where its system message starts, and where its own exchange or system message starts.
-    openings: list[int] = field(default_factory=list)
-    starts: list[int] = field(default_factory=list)
+    # For each token of a reply: the token before it, by its index, and the token itself.
+    asked: list[int] = field(default_factory=list)
     answers: list[int] = field(default_factory=list)
+    indices: dict[tuple[int, int], int] = field(default_factory=dict)
 
-    def add(self, tokens: list[int], opening: int, place: int) -> None:
-        self.starts += [len(self.tokens)] * len(tokens)
-        self.openings += [opening] * len(tokens)
-        self.places += range(place, place + len(tokens))
-        self.tokens += tokens
+    def path(self, tokens: list[int]) -> list[int]:
+        """The indices of as many of the first tokens as the pack already has."""
+        found = [NO_PARENT]
+        for token in tokens:
+            if (found[-1], token) not in self.indices:
+                break
+            found.append(self.indices[found[-1], token])
+        return found[1:]
+
+    def add(self, question: list[int], answer: list[int]) -> bool:
+        """Returns whether there was room. Nothing is learned from what follows the last token, so that takes none."""
+        tokens = question + answer[:-1]
+        path = self.path(tokens)
+        if len(self.tokens) + len(tokens) - len(path) > PACK_TOKENS:
+            return False
+        for token in tokens[len(path) :]:
+            parent = path[-1] if path else NO_PARENT
+            self.indices[parent, token] = len(self.tokens)
+            self.parents.append(parent)
+            self.places.append(len(path))
+            path.append(len(self.tokens))
+            self.tokens.append(token)
+        self.asked += path[len(question) - 1 :]
+        self.answers += answer
+        return True
 
     def padded(self) -> "Pack":
-        self.add([0] * (PACK_TOKENS - len(self.tokens)), len(self.tokens), 0)
+        room = PACK_TOKENS - len(self.tokens)
+        self.tokens += [0] * room
+        self.parents += [NO_PARENT] * room
+        self.places += [0] * room
         return self
+
+    def visible(self) -> list[list[bool]]:
+        rows: list[list[bool]] = []
+        for index, parent in enumerate(self.parents):
+            rows.append([False] * len(self.tokens) if parent == NO_PARENT else rows[parent].copy())
+            rows[index][index] = True
+        return rows
 
 
 def turn(role: str, content: str) -> str:
@@ -37,20 +69,16 @@ def turn(role: str, content: str) -> str:
 def packs_of(lessons: list[Lesson], encode: Callable[[str], list[int]]) -> Iterator[Pack]:
     pack = Pack()
     for lesson in lessons:
-        system, opening = encode(turn("system", lesson["system"])), None
+        system, waiting = turn("system", lesson["system"]), []
         for *earlier, reply in lesson["exchanges"]:
             asked = "".join(turn(("user", "assistant")[index % 2], text) for index, text in enumerate(earlier))
-            question, answer = encode(f"{asked}<|im_start|>assistant\n"), encode(f"{reply}<|im_end|>")
-            if len(system + question + answer) > PACK_TOKENS:
+            question, answer = encode(f"{system}{asked}<|im_start|>assistant\n"), encode(f"{reply}<|im_end|>")
+            if len(question + answer) > PACK_TOKENS:
                 raise SystemExit(
                     f"This exchange and its card are over {PACK_TOKENS} tokens. Shorten them: {earlier[0]}"
                 )
-            if len(pack.tokens + question + answer) + (len(system) if opening is None else 0) > PACK_TOKENS:
-                yield pack.padded()
-                pack, opening = Pack(), None
-            if opening is None:
-                opening = len(pack.tokens)
-                pack.add(system, opening, 0)
-            pack.add(question + answer, opening, len(system))
-            pack.answers += range(len(pack.tokens) - len(answer), len(pack.tokens))
+            waiting.append((question, answer))
+        while waiting := [exchange for exchange in waiting if not pack.add(*exchange)]:
+            yield pack.padded()
+            pack = Pack()
     yield pack.padded()

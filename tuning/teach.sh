@@ -1,6 +1,11 @@
 #!/usr/bin/env bash
 # Builds the adapter from the data in this folder. Run it again with the same arguments to resume.
-# Usage: tuning/teach.sh [--part K/N] [--start ADAPTER.gguf] [--rate RATE]
+# Usage: tuning/teach.sh [--start ADAPTER.gguf] [--rate RATE] [--draws N] [--replay SHARE] [--count] [FILE]...
+#   FILE      scenes and tasks to learn; without any, all of them
+#   --draws   how often each task of those files comes, with other names and values each time
+#   --replay  the share of all other files that is mixed in, so that the model does not forget them
+#   --start   the adapter to go on from, and --rate the highest learning rate
+#   --count   only say how many steps the round has
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 work=${DRIFT_TUNING_DIR:-$here/../.cache/tuning}
@@ -11,15 +16,17 @@ export MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=16000000000
 # Threads that wait by spinning starve each other on a busy machine.
 export GOMP_SPINCOUNT=3000
 
-part=1/1
+lessons=()
 options=()
 while (($# > 0)); do
   case $1 in
-    --part) part=${2:?--part needs a value, such as 1/3} ;;
-    --start | --rate) options+=("$1" "${2:?$1 needs a value}") ;;
-    *) sed -n 's/^# Usage/Usage/p' "$0" >&2 && exit 2 ;;
+    --draws | --replay) lessons+=("$1" "${2:?$1 needs a value}") && shift ;;
+    --start | --rate) options+=("$1" "${2:?$1 needs a value}") && shift ;;
+    --count) options+=("$1") ;;
+    -*) sed -n '/^# Usage/,/^[^#]/s/^# //p' "$0" >&2 && exit 2 ;;
+    *) lessons+=("$1") ;;
   esac
-  shift 2
+  shift
 done
 
 mkdir -p "$work/model"
@@ -34,6 +41,6 @@ for name in config.json tokenizer.json model.safetensors; do
   mv "$work/model/$name.part" "$work/model/$name"
 done
 
-"$work/venv/bin/python" "$here/expand.py" --part "$part" "$here"/tasks/*.txt "$here"/scenes/*.txt >"$work/lessons.jsonl"
+node "$here/../scripts/ready.mjs"
+node "$here/expand.mjs" ${lessons[@]+"${lessons[@]}"} >"$work/lessons.jsonl"
 "$work/venv/bin/python" "$here/tune.py" "$work/model" "$work/lessons.jsonl" "$work" ${options[@]+"${options[@]}"}
-echo "The adapter is $work/adapter.gguf. tuning/README.md says how to measure it and how to ship it."

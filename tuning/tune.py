@@ -20,12 +20,11 @@ SAVE_EVERY, WARM_UP = 10, 8
 
 
 def loss_of(network: Network, pack: Pack) -> Tensor:
-    tokens, places, openings, starts, answers = (
+    tokens, places, visible, asked, answers = (
         torch.tensor(values, device=DEVICE)
-        for values in (pack.tokens, pack.places, pack.openings, pack.starts, pack.answers)
+        for values in (pack.tokens, pack.places, pack.visible(), pack.asked, pack.answers)
     )
-    visible = ((starts[:, None] == starts) | (openings[:, None] == starts)).tril()
-    return F.cross_entropy(network.logits(tokens, places, visible, answers - 1), tokens[answers])
+    return F.cross_entropy(network.logits(tokens, places, visible, asked), answers)
 
 
 def main() -> None:
@@ -34,11 +33,15 @@ def main() -> None:
         parser.add_argument(argument, type=Path)
     parser.add_argument("--rate", type=float, default=5e-4)
     parser.add_argument("--start", type=Path, help="an adapter to go on from")
+    parser.add_argument("--count", action="store_true", help="only say how many steps the round has")
     options = parser.parse_args()
 
     tokenizer = Tokenizer.from_file(str(options.model / "tokenizer.json"))
     lessons = options.lessons.read_text()
     work = list(packs_of([json.loads(line) for line in lessons.splitlines()], lambda text: tokenizer.encode(text).ids))
+    print(f"The round has {len(work)} steps.", flush=True)
+    if options.count:
+        return
     network = Network(options.model)
     trained = [tensor for part in network.adapter.values() for tensor in (part.down, part.up)]
     optimizer = torch.optim.AdamW(trained, betas=(0.9, 0.98), weight_decay=0, fused=True)
@@ -73,6 +76,7 @@ def main() -> None:
             write_adapter(network, options.out / "adapter.gguf")
             began, losses = time.time(), []
     write_adapter(network, options.out / "adapter.gguf")
+    print(f"The adapter is {options.out / 'adapter.gguf'}. tuning/README.md says how to measure it and how to ship it.")
 
 
 if __name__ == "__main__":

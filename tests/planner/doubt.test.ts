@@ -135,16 +135,39 @@ test.each([
   expect(await home.drift(PRINT)).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining(said) });
 });
 
-needs('python3')('the taught model is spoken to exactly as it was taught', async () => {
+test('the taught model is spoken to exactly as it is taught', async () => {
   const { home, server } = await taught(weighed('cat a.txt'));
-  const scene = '@ ~/work\nFiles: a.txt\n? show it\n| one line\n$ cat a.txt\n! frobnicated it\n$ cat a.txt\n';
+  home.sh(`mkdir -p a/b/c ~/.drift; touch a/b/c/budget.pdf; printf 'id;total\\n1;2\\n' > 'Q 3.csv'
+    echo '{"instructions": "prefer rg"}' > ~/.drift/config.json
+    mkdir ~/.drift/recipes; printf 'open the budget\\tmake budget\\n' > ~/.drift/recipes/mine.tsv`);
+  const scene = `@ ~/work
+Instructions: prefer rg
+Files: a.txt, a/b/c/budget.pdf
+= Q 3.csv
+: id;total
+: 1;2
+? show it
+| one line
+$ cat a.txt
+! frobnicated it
+$ cat a.txt
+~ open the budget => make budget
+? open my budget
+$ cat a.txt
+`;
   writeFileSync(`${home.path}/scene.txt`, scene);
   const { system, exchanges } = JSON.parse(
-    execFileSync('python3', ['-B', `${ROOT}tuning/expand.py`, `${home.path}/scene.txt`], { encoding: 'utf8' }),
+    execFileSync(process.execPath, [`${ROOT}tuning/expand.mjs`, `${home.path}/scene.txt`], { encoding: 'utf8' }),
   );
-  await home.drift(['--print', 'show it'], { input: 'one line\n' });
-  await home.drift(['fix', '--print', '--', 'frobnicated it'], { env: { PATH: '/nowhere' } });
-  expect(server.chats.slice(0, 2).map(({ messages }) => messages.map(({ content }) => content))).toEqual(
-    exchanges.map(([asked]) => [system, asked]),
-  );
+  const firstPromptOf = async (...call) => {
+    const before = server.chats.length;
+    await home.drift(...call);
+    return server.chats[before].messages.map(({ content }) => content);
+  };
+  expect([
+    await firstPromptOf(['--print', 'show it'], { input: 'one line\n' }),
+    await firstPromptOf(['fix', '--print', '--', 'frobnicated it'], { env: { PATH: '/nowhere' } }),
+    await firstPromptOf(['--print', 'open my budget']),
+  ]).toEqual(exchanges.map((exchange) => [system, ...exchange.slice(0, -1)]));
+  expect(exchanges[2]).toContain('open my budget\n(files: a/b/c/budget.pdf)');
 });
