@@ -30,7 +30,7 @@ const [SECRETLINT, SECRETLINT_FILE] = ['@secretlint/secretlint-rule-preset-recom
 const lateBuiltins = {
   name: 'late-builtins',
   setup(bundler) {
-    bundler.onResolve({ filter: /^node:(child_process|crypto|tty|zlib)$/ }, ({ path, namespace }) =>
+    bundler.onResolve({ filter: /^node:(child_process|crypto|timers\/promises|tty|zlib)$/ }, ({ path, namespace }) =>
       namespace === 'late' ? { external: true } : { path, namespace: 'late' },
     );
     bundler.onResolve({ filter: new RegExp(`^${SECRETLINT}$`) }, () => ({ path: SECRETLINT_FILE, namespace: 'late' }));
@@ -42,7 +42,17 @@ const lateBuiltins = {
 };
 
 // A third of the code, and no part of a quick answer. Each is a file of its own, which is read when it is first used.
-const SELDOM_USED = ['execa', 'prompts', 'fs-extra', 'cli-table3', 'diff', 'http-proxy-agent', 'https-proxy-agent'];
+const SELDOM_USED = [
+  'execa',
+  'prompts',
+  'fs-extra',
+  'cli-table3',
+  'diff',
+  'smol-toml',
+  'node-diff3',
+  'http-proxy-agent',
+  'https-proxy-agent',
+];
 const librariesApart = {
   name: 'libraries-apart',
   setup(bundler) {

@@ -3,7 +3,7 @@ import { parse } from 'jsonc-parser';
 import { attempt } from '../core/errors.ts';
 import { clipped } from '../core/words.ts';
 import { startOfFile } from './start-of-file.ts';
-import { isHeader, LABEL } from './table-header.ts';
+import { isHeader, isLabel } from './table-header.ts';
 
 const MOST_KEYS = 10;
 const LONGEST_SHAPE = 200;
@@ -14,7 +14,7 @@ export const isTable = (path: string): boolean => /\.(csv|tsv|jsonl?|ndjson)$/i.
 function keysOf(value: unknown, depth: number): string {
   if (Array.isArray(value)) return `[${keysOf(value[0], depth)}]`;
   if (typeof value !== 'object' || value === null || depth === 0) return '';
-  const labelled = Object.entries(value).filter(([key]) => LABEL.test(key.replace(/[:.]/g, '-')));
+  const labelled = Object.entries(value).filter(([key]) => isLabel(key.replace(/[:.]/g, '-')));
   return `{${labelled
     .slice(0, MOST_KEYS)
     .map(([key, inner]) => key + keysOf(inner, depth - 1))

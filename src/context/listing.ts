@@ -20,7 +20,7 @@ export const shownName = (name: string): string =>
   /^[\w./-]+$/.test(name) || /^(~\/)?[\p{L}\p{M}\p{N}@%+=:./_-]+$/u.test(name) ? name : quote(name);
 
 /** A name is data. One that could pass for a line or a turn of the prompt is left out. */
-export const isTellable = (name: string): boolean => !/\p{Cc}|\p{Zl}|\p{Zp}|<\|/u.test(name);
+export const isTellable = (name: string): boolean => !/\p{Cc}|[\u2028\u2029]|<\|/u.test(name);
 
 interface Entry {
   text: string;

@@ -2,10 +2,11 @@
 import { names } from '../core/words.ts';
 
 /** A heading or a key. A number, a date or an address in its place is a value. */
-export const LABEL = /^[\p{L}_$@#][\p{L}\p{M}\d _()%/?#-]{0,30}$/u;
+export const isLabel = (text: string): boolean => /^[\p{L}_$@#][\p{L}\p{M}\d _()%/?#-]{0,30}$/u.test(text);
 
 /** A number, an amount, a date, a time or an address. */
-const VALUE = /^([-+(]?\p{Sc}? ?\d[\d.,:/ TZ+-]*[%)\p{Sc}]?|\S+@\S+\.\w+|https?:\/\/\S+|true|false)$/iu;
+const isValue = (text: string): boolean =>
+  /^([-+(]?\p{Sc}? ?\d[\d.,:/ TZ+-]*[%)\p{Sc}]?|\S+@\S+\.\w+|https?:\/\/\S+|true|false)$/iu.test(text);
 const HEADING_WORDS = new Set(
   names(`id name first last surname title user username login password email mail phone address street city town state region
     country zip postcode code date time year month day status type kind category group team role department company client
@@ -25,7 +26,7 @@ const isHeading = (cell: string): boolean =>
 
 export function isHeader(first: string[], below: string[][]): boolean {
   const labels = first.filter(Boolean);
-  if (first.length < 2 || !labels.every((cell) => LABEL.test(cell))) return false;
+  if (first.length < 2 || !labels.every(isLabel)) return false;
   const columnAt = (index: number): string[] => below.flatMap((row) => row[index] || []);
   const stem = (cell: string): string => cell.replace(/\d+$/, '');
   const isLikeItsColumn = (cell: string, index: number): boolean =>
@@ -34,8 +35,6 @@ export function isHeader(first: string[], below: string[][]): boolean {
   const headings = labels.filter(isHeading).length;
   // One number under a word could be one person's PIN under another's password.
   const headsValues = (cell: string, index: number): boolean =>
-    cell !== '' &&
-    columnAt(index).length >= (isHeading(cell) ? 1 : 2) &&
-    columnAt(index).every((other) => VALUE.test(other));
+    cell !== '' && columnAt(index).length >= (isHeading(cell) ? 1 : 2) && columnAt(index).every(isValue);
   return headings * 2 > labels.length || first.some(headsValues);
 }

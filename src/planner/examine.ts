@@ -86,7 +86,7 @@ export async function examine<Reading extends CheckedPlan>(
   if (checked.verdict.risk === 'blocked') return { checked, corrections, doubts };
 
   // `drift find` has its own refusal.
-  if (!searchOnly && onlyAsksToSee(said) && changesSomething(checked.effects, said))
+  if (!searchOnly && changesSomething(checked.effects, said) && onlyAsksToSee(said))
     throw new Unreadable('changes something, and the request only asks to see something');
 
   const suspect = { ...checked, command: commandsOf(plan).join('\n'), said, context, world };

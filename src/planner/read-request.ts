@@ -2,11 +2,13 @@
 // A model cannot be the judge of its own answer, so this goes by the request's words, and says no where they leave doubt.
 import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
 
-const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join('|').replaceAll('_', ' ')})(?![\\p{L}-])`;
+// Latin letters are enough here, and \p{L} would take a millisecond to compile for each pattern.
+const anyOf = (words: string): string =>
+  `(?:${words.trim().split(/\s+/).join('|').replaceAll('_', ' ')})(?![a-z\\u00c0-\\u024f-])`;
 
 const POLITENESS = new RegExp(
   `^(?:${anyOf('please pls hey ok okay so just now also can_you could_you i_want_to')},? )+`,
-  'iu',
+  'i',
 );
 const ASKS_TO_SEE = anyOf(`what whats what's which who who's whose where wheres where's when why
   how_many how_much how_big how_large how_long how_old how_often is are was were does did do_i have_i has any
@@ -15,7 +17,7 @@ const ASKS_TO_SEE = anyOf(`what whats what's which who who's whose where wheres 
 const ASKS_TO_SEE_ABROAD = anyOf(`qué cuál cuáles cuántos cuántas cuánto dónde quién muestra muéstrame
   quel quels quelle quelles combien où montre affiche welche welcher welches wie_viele wie_groß wo wer zeig zeige
   qual quais quantos quantas onde quem mostre mostra quali quanti dove`);
-const SECOND_CLAUSE_ABROAD = new RegExp(`[,;]|[?.] | ${anyOf('y et und e puis dann luego depois poi')}`, 'iu');
+const SECOND_CLAUSE_ABROAD = new RegExp(`[,;]|[?.] | ${anyOf('y et und e puis dann luego depois poi')}`, 'i');
 
 const CHANGES =
   anyOf(`add append apply archive back_up backup bring build bump change chmod chown clean clear close commit compress
@@ -25,7 +27,7 @@ const CHANGES =
   start stash stop store strip swap switch sync tag tar terminate throw tidy touch trash trim truncate turn undo uninstall unpack
   unstage unzip update upgrade wipe write zip replace give collect combine substitute toss ditch`);
 const JOINS = anyOf('and then to but or so also please just now if_so');
-const THEN_CHANGES = new RegExp(`(?:[,;:&(]|[?.!-] |\\n| ${JOINS}) *(?:\\w+ly |${JOINS} )*${CHANGES}`, 'iu');
+const THEN_CHANGES = new RegExp(`(?:[,;:&(]|[?.!-] |\\n| ${JOINS}) *(?:\\w+ly |${JOINS} )*${CHANGES}`, 'i');
 /** A command is the answer to these, whatever it does. */
 const ASKS_FOR_A_COMMAND =
   /\bhow (to|do|can|would|should|i)\b|\b(what|which|the|a) (command|way|syntax)\b|\b(and|then) \w+ (it|them|those|these)\b/i;
@@ -35,8 +37,8 @@ export function onlyAsksToSee(request: string): boolean {
     .trim()
     .replace(/^\u00bf/, '')
     .replace(POLITENESS, '');
-  if (new RegExp(`^${ASKS_TO_SEE_ABROAD}`, 'iu').test(text)) return !SECOND_CLAUSE_ABROAD.test(text);
-  return new RegExp(`^${ASKS_TO_SEE}`, 'iu').test(text) && !THEN_CHANGES.test(text) && !ASKS_FOR_A_COMMAND.test(text);
+  if (new RegExp(`^${ASKS_TO_SEE_ABROAD}`, 'i').test(text)) return !SECOND_CLAUSE_ABROAD.test(text);
+  return new RegExp(`^${ASKS_TO_SEE}`, 'i').test(text) && !THEN_CHANGES.test(text) && !ASKS_FOR_A_COMMAND.test(text);
 }
 
 /** Whether it is sure to change something that the request has not named as the place for its output. */

@@ -98,8 +98,10 @@ export function gitSync(place: GitPlace, args: readonly string[], input: string 
 /** The same, without holding up other work. */
 export async function git(cwd: string, args: readonly string[], timeoutMs: number): Promise<string | undefined> {
   const settings = mayFilter(args) ? settingsIn(await git(cwd, LIST_SETTINGS, timeoutMs)) : undefined;
-  const [program, ...words] = gitCommand(args, () => settings) ?? [];
-  return program && probe(program, words, { cwd, timeoutMs });
+  // Without `env` in front, a key press waits for one program less.
+  const [program, ...words] = gitCommand(args, () => settings)?.slice(1 + VARIABLES.length) ?? [];
+  const env = { ...process.env, ...Object.fromEntries(VARIABLES.map((variable) => variable.split('='))) };
+  return program && probe(program, words, { cwd, env, timeoutMs });
 }
 
 /** All the settings that git would use there, in the order in which they apply. Undefined if they cannot be read. */

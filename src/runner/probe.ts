@@ -1,5 +1,5 @@
 // Short look-ups on the way to a plan. execa takes longer to load than they take to run, so these use Node directly.
-import { execFile } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { accessSync, constants, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { attempt, UNREACHABLE } from '../core/errors.ts';
@@ -10,7 +10,7 @@ export interface ProbeOptions {
   timeoutMs: number;
 }
 
-const MOST_OUTPUT_BYTES = 2_000_000;
+const MOST_OUTPUT = 2_000_000;
 
 /** The program's output, or undefined if it failed, took too long or said too much. */
 export function probe(
@@ -21,8 +21,25 @@ export function probe(
   const path = findProgram(program, env?.PATH);
   if (!path) return Promise.resolve(undefined);
   return new Promise((resolve) => {
-    const options = { cwd, env, timeout: timeoutMs, killSignal: 'SIGKILL' as const, maxBuffer: MOST_OUTPUT_BYTES };
-    execFile(path, args, options, (error, stdout) => resolve(error ? undefined : stdout)).stdin?.end();
+    // Each pipe costs time, so only the output gets one.
+    const child = spawn(path, args, { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
+    let output = '';
+    // What it has started may hold the pipe open, so giving up waits for nothing.
+    const giveUp = (): void => {
+      child.kill('SIGKILL');
+      child.stdout.destroy();
+      resolve(undefined);
+    };
+    const timer = setTimeout(giveUp, timeoutMs).unref();
+    child.stdout.setEncoding('utf8').on('data', (text: string) => {
+      output += text;
+      if (output.length > MOST_OUTPUT) giveUp();
+    });
+    child.on('error', () => resolve(undefined));
+    child.on('close', (code) => {
+      clearTimeout(timer);
+      resolve(code === 0 ? output : undefined);
+    });
   });
 }
 

@@ -5,8 +5,6 @@ import { joinSteps } from '../effects/shell/syntax.ts';
 import { terminalId } from '../runner/terminal.ts';
 import { correctionFor, normalRequest } from '../store/history/corrections.ts';
 import { type HistoryRow, lostSecret, recentRows } from '../store/history/history.ts';
-import { loadSnapshot } from '../store/runs/load.ts';
-import { undoState } from '../store/runs/record.ts';
 
 /** How far back a request is looked for: some thousands of runs. */
 const RECALL_BYTES = 1_000_000;
@@ -20,22 +18,27 @@ export interface Recalled {
 }
 
 /** Whether it went well, and can be expected to again. */
-function isWorthRepeating({
+async function isWorthRepeating({
   exit_code: exitCode,
   unrepeatable,
   plan,
   snapshot_id: id,
   corrected,
-}: HistoryRow): boolean {
+}: HistoryRow): Promise<boolean> {
   if (exitCode !== 0 || unrepeatable || commandsOf(plan).some((command) => HOLDS_PROCESS_ID.test(command)))
     return false;
+  if (id === null) return true;
+  const [{ loadSnapshot }, { undoState }] = [
+    await import('../store/runs/load.ts'),
+    await import('../store/runs/record.ts'),
+  ];
   const snapshot = id ? loadSnapshot(id) : undefined;
   // Once its snapshot is gone, nothing says that the run was not undone. The user's own words outlast that.
-  return snapshot ? !undoState(snapshot).endsWith('undone') : id === null || corrected !== undefined;
+  return snapshot ? !undoState(snapshot).endsWith('undone') : corrected !== undefined;
 }
 
 /** The user's correction for this very request, from any folder, and its last run in this one. The newer comes first. */
-export function recall(request: string, cwd: string): Recalled[] {
+export async function recall(request: string, cwd: string): Promise<Recalled[]> {
   const [longestWord] = normalRequest(request)
     .split(' ')
     .sort((a, b) => b.length - a.length);
@@ -45,9 +48,10 @@ export function recall(request: string, cwd: string): Recalled[] {
     mayHold,
     matches: (row) => row.executed && row.cwd === cwd && normalRequest(row.query) === normalRequest(request),
   });
-  return [correctionFor(request) ?? [], last]
-    .flat()
-    .filter(isWorthRepeating)
+  const rows = [correctionFor(request) ?? [], last].flat();
+  const worth = await Promise.all(rows.map(isWorthRepeating));
+  return rows
+    .filter((_, index) => worth[index])
     .sort((a, b) => b.timestamp.localeCompare(a.timestamp))
     .map(({ plan, timestamp, corrected }) => ({
       plan: PlanSchema.parse(plan),

@@ -172,7 +172,7 @@ export function shortcut(plan: Plan, notes: Notes, request: Request, session: Se
 /** The plan for a request: from the history if it has been run here before, and otherwise from the model. */
 export async function answer(request: Request, session: Session, asksUser: boolean): Promise<Task> {
   const remembers = session.settings.memory && !request.piped;
-  for (const { plan, timestamp, isCorrection } of remembers ? recall(request.text, session.world.cwd) : []) {
+  for (const { plan, timestamp, isCorrection } of remembers ? await recall(request.text, session.world.cwd) : []) {
     const source = `your ${isCorrection ? 'own correction' : 'history'}, ${age(timestamp)}`;
     const recalled = shortcut(plan, { corrections: [], doubts: [], source }, request, session, isCorrection);
     const { verdict, effects } = recalled.proposal;
