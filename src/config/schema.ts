@@ -157,7 +157,7 @@ export const SETTINGS = {
   trial: setting(
     oneOf('auto', 'always', 'never'),
     'auto',
-    "Try the model's answer in the sandbox; auto is for small models",
+    "Try the model's answer before it is offered; auto is for small models",
     'DRIFT_TRIAL',
   ),
   skip: setting(
@@ -182,6 +182,12 @@ export const SETTINGS = {
   guard: setting(toggle, false, 'Save files for undo before a line that you type can lose them'),
   guard_unknown: setting(toggle, true, 'Let that guard save the project before a script, a build or a function too'),
   rehearse: setting(toggle, true, 'Try a command in a sandbox for its preview', 'DRIFT_REHEARSE'),
+  show_output: setting(
+    toggle,
+    true,
+    'Run a command that is proved to only read, to show its output before you accept it',
+    'DRIFT_SHOW_OUTPUT',
+  ),
   auto_snapshot: setting(toggle, true, 'Save files for undo before a run'),
   snapshot_max_mb: setting(number(0, 10_000_000), 2000, 'Most data saved for one run'),
   snapshot_max_files: setting(number(1, 10_000_000), 150_000, 'Most files saved for one run'),

@@ -14,10 +14,10 @@ export interface Choice<Reading extends CheckedPlan> {
 
 type Usable<Reading extends CheckedPlan = CheckedPlan> = Attempt<Reading> & { candidate: Candidate<Reading> };
 
-const textOf = ({ checked }: Candidate): string => commandsOf(checked.plan).join('\n');
+export const textOf = ({ checked }: Candidate): string => commandsOf(checked.plan).join('\n');
 const totalWeight = ({ doubts }: Candidate): number => doubts.reduce((sum, doubt) => sum + weightOf(doubt), 0);
 export const hasFailed = ({ doubts }: Candidate): boolean => doubts.some(({ kind }) => kind === 'trial-failed');
-const canRun = ({ checked }: Candidate): boolean =>
+export const canRun = ({ checked }: Candidate): boolean =>
   checked.plan.commands.length > 0 && checked.verdict.risk !== 'blocked';
 
 /** The same command, or two that only read and printed the same. */

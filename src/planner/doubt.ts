@@ -8,9 +8,10 @@ export type Doubt =
   | { kind: 'misleading-form'; program: string; does: string }
   | { kind: 'needs-own-shell'; name: string; lacks: string }
   | { kind: 'no-path' | 'no-branch' | 'no-script' | 'made-up-host' | 'dropped-detail' | 'old-bash'; name: string }
-  /** One that only complained also printed something, and so may have done most of its job. */
-  | { kind: 'trial-failed' | 'trial-complained'; program: string | undefined; complaint: string }
-  | { kind: 'printed-nothing' | 'counted-nothing' | 'too-wide' | 'not-a-search' | 'same-as-failed' | 'same-as-revised' }
+  /** One that only complained also printed something, and so may have done most of its job. `isReal`: it was no rehearsal. */
+  | { kind: 'trial-failed' | 'trial-complained'; program: string | undefined; complaint: string; isReal?: boolean }
+  | { kind: 'printed-nothing' | 'counted-nothing'; isReal?: boolean }
+  | { kind: 'too-wide' | 'not-a-search' | 'same-as-failed' | 'same-as-revised' }
   /** With no `word`, the model was unsure where to end. */
   | { kind: 'unsure'; word: string | undefined }
   | { kind: 'inconsistent' | 'second-choice' };

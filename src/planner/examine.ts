@@ -33,7 +33,7 @@ export interface Circumstances<Reading extends CheckedPlan> {
   world: World;
   settings: Settings;
   searchOnly: boolean;
-  /** Whether to try the command in the sandbox. */
+  /** Whether to try the command. */
   tries: boolean;
   corrects?: string | undefined;
   /** The command that the user has just asked to change. */
@@ -96,7 +96,7 @@ export async function examine<Reading extends CheckedPlan>(
   if (uses('checks')) doubts.push(...doubtsAbout(suspect));
   // One plain program that only reads has little to fail on, once its flags and paths are checked.
   const isSettled = doubts.some((doubt) => weightOf(doubt) > 2) || isPlain(suspect.command);
-  if (!tries || !settings.rehearse || isSettled) return { checked, corrections, doubts };
-  const trial = await (await import('./trial.ts')).tryOut(commandsOf(checked.plan), suspect);
+  if (!tries || isSettled) return { checked, corrections, doubts };
+  const trial = await (await import('./trial.ts')).tryOut(commandsOf(checked.plan), suspect, settings);
   return { checked, corrections, doubts: [...doubts, ...trial.doubts], printed: trial.printed };
 }

@@ -53,6 +53,15 @@ interface Approach {
   /** The reply starts with these. */
   start?: Token[];
   temperature?: number;
+  /** The attempt is made unseen, beside an answer that may be on the screen, and this ends it. */
+  signal?: AbortSignal | undefined;
+}
+
+/** For a caller that shows an answer before the attempts are over. */
+export interface Interim<Reading extends CheckedPlan> {
+  /** Called with the best so far, before each further attempt. */
+  onChoice(choice: Choice<Reading>): void;
+  signal: AbortSignal;
 }
 
 const MOST_TOKENS: Record<ReplyFormat, number> = { text: 200, json: 700 };
@@ -95,7 +104,7 @@ export class Planner<Reading extends CheckedPlan> {
   }
 
   /** Asks until an answer is settled, within bounds of number and time, and returns the best. It never makes a plan up. */
-  async propose(): Promise<Choice<Reading>> {
+  async propose(interim?: Interim<Reading>): Promise<Choice<Reading>> {
     const attempts = [await this.attempt({})];
     const deadline = Date.now() + REPAIR_MS;
     const hasCandidate = (): boolean => attempts.some(({ candidate }) => candidate);
@@ -103,10 +112,13 @@ export class Planner<Reading extends CheckedPlan> {
       hasCandidate()
         ? !isSettled(attempts, isSmall(this.model)) && attempts.length < this.settings.attempts && Date.now() < deadline
         : attempts.length < 2;
-    while (goesOn()) {
+    while (goesOn() && !interim?.signal.aborted) {
+      const soFar = choose(attempts, isSmall(this.model));
+      if (soFar) interim?.onChoice(soFar);
+      const approach = { ...(await this.approachAfter(attempts)), signal: soFar && interim?.signal };
       // A server that fails now takes nothing from the answer that is already there.
-      const attempt = await this.attempt(await this.approachAfter(attempts)).catch((error: unknown) => {
-        if (!hasCandidate() || !(error instanceof DriftError)) throw error;
+      const attempt = await this.attempt(approach).catch((error: unknown) => {
+        if (!soFar || !(error instanceof DriftError || interim?.signal.aborted)) throw error;
       });
       if (!attempt) break;
       attempts.push(attempt);
@@ -120,7 +132,7 @@ export class Planner<Reading extends CheckedPlan> {
   }
 
   /** Goes on from `plan` with the user's answer to its questions, or with a change to it. */
-  continueFrom(plan: Plan, words: string): Promise<Choice<Reading>> {
+  continueFrom(plan: Plan, words: string, interim?: Interim<Reading>): Promise<Choice<Reading>> {
     const questions = plan.clarification_needed?.map(({ question }) => question).join(' ');
     // A revision can overrule any detail of what was said before, so the command is held to the new words alone.
     this.said = questions ? `${this.said}\n${words}` : words;
@@ -131,7 +143,7 @@ export class Planner<Reading extends CheckedPlan> {
         ? answerMessages(this.manner, questions, words)
         : revisionMessages(this.manner, commandsOf(plan), words)),
     );
-    return this.propose();
+    return this.propose(interim);
   }
 
   /** A small model repeats an answer that it is shown, so it starts afresh. A larger one is told its fault. */
@@ -146,9 +158,9 @@ export class Planner<Reading extends CheckedPlan> {
     return { followUp: faultNamed(last, { ...situation, request: this.task.request, skip: this.settings.skip }) };
   }
 
-  private async ask({ followUp = [], start = [], temperature }: Approach): Promise<Reply> {
+  private async ask({ followUp = [], start = [], temperature, signal }: Approach): Promise<Reply> {
     const { model, manner, settings } = this;
-    const { onCommand } = this.task;
+    const onCommand = signal ? undefined : this.task.onCommand;
     const begun = start.map(({ text }) => text).join('');
     // A token without text ends a reply.
     if (start.at(-1)?.text === '') return { text: begun, tokens: start, finished: true };
@@ -166,6 +178,8 @@ export class Planner<Reading extends CheckedPlan> {
       maxTokens: MOST_TOKENS[manner.format],
       temperature: temperature ?? settings.temperature,
       topP: settings.top_p,
+      signal,
+      isWatched: signal !== undefined,
       onText: onCommand && ((soFar) => onCommand(commandSoFar(begun + soFar))),
     });
     return { ...reply, text: begun + reply.text, tokens: reply.tokens && [...start, ...reply.tokens] };

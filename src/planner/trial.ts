@@ -1,6 +1,8 @@
-// A short trial in the sandbox, to find what reading the command cannot.
+// A short trial, to find what reading the command cannot. Without a sandbox, only what is proved to read is tried.
 
+import type { Settings } from '../config/schema.ts';
 import { clipped } from '../core/words.ts';
+import { readOutput } from '../preview/read-output.ts';
 import { rehearse } from '../preview/rehearsal/rehearse.ts';
 import { hasTrait, isBuiltin, needsTheMachine } from '../programs/facts.ts';
 import { redact } from '../secrets/redact.ts';
@@ -15,7 +17,28 @@ export interface Trial {
   printed?: string;
 }
 
-export async function tryOut(steps: string[], { effects, verdict, world }: Suspect): Promise<Trial> {
+interface Outcome {
+  exitCode: number | undefined;
+  stdout: string;
+  stderr: string;
+  hasChanged?: boolean;
+  isReal?: boolean;
+}
+
+/** Undefined if it could not be tried to its end. */
+async function outcomeOf(steps: string[], suspect: Suspect, settings: Settings): Promise<Outcome | undefined> {
+  const { effects, world } = suspect;
+  const rehearsal = settings.rehearse ? await rehearse(steps, effects, world, TIME_MS) : undefined;
+  if (rehearsal)
+    return rehearsal.trial && !rehearsal.hindered
+      ? { ...rehearsal.trial, hasChanged: rehearsal.touched.length > 0 }
+      : undefined;
+  const output = await readOutput(steps, suspect, { world, settings });
+  return output?.exitCode === undefined ? undefined : { ...output, isReal: true };
+}
+
+export async function tryOut(steps: string[], suspect: Suspect, settings: Settings): Promise<Trial> {
+  const { effects, verdict } = suspect;
   const reachesOut = effects.network || effects.consequences.some(({ realm }) => realm !== 'files');
   const onlyShellState =
     effects.programs.every(
@@ -29,9 +52,9 @@ export async function tryOut(steps: string[], { effects, verdict, world }: Suspe
     effects.programs.some(needsTheMachine)
   )
     return { doubts: [] };
-  const rehearsal = await rehearse(steps, effects, world, TIME_MS);
-  if (!rehearsal?.trial || rehearsal.hindered) return { doubts: [] };
-  const { exitCode, stdout, stderr } = rehearsal.trial;
+  const outcome = await outcomeOf(steps, suspect, settings);
+  if (!outcome) return { doubts: [] };
+  const { exitCode, stdout, stderr, hasChanged, isReal } = outcome;
   const complaints = stderr
     .split('\n')
     .filter((line) => line.trim() && !/Permission denied|\/(proc|sys|dev|run)\b|not permitted/.test(line));
@@ -47,8 +70,8 @@ export async function tryOut(steps: string[], { effects, verdict, world }: Suspe
   if (complaint) {
     const program = /^([\w.-]+):/.exec(complaint)?.[1] ?? effects.programs[0]?.program;
     const kind = stdout.trim() ? 'trial-complained' : 'trial-failed';
-    return { doubts: [{ kind, program, complaint: clipped(redact(complaint), 160) }] };
+    return { doubts: [{ kind, program, isReal, complaint: clipped(redact(complaint), 160) }] };
   }
-  if (!/^\s*0?\s*$/.test(stdout) || rehearsal.touched.length > 0) return { doubts: [], printed: stdout };
-  return { doubts: [{ kind: stdout.trim() ? 'counted-nothing' : 'printed-nothing' }] };
+  if (!/^\s*0?\s*$/.test(stdout) || hasChanged) return { doubts: [], printed: stdout };
+  return { doubts: [{ kind: stdout.trim() ? 'counted-nothing' : 'printed-nothing', isReal }] };
 }

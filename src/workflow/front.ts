@@ -10,6 +10,7 @@ import type { DirectWork } from '../effects/work.ts';
 import type { World } from '../effects/world.ts';
 import type { SetupDialog } from '../model/model.ts';
 import type { Doubt } from '../planner/doubt.ts';
+import type { ReadOutput } from '../preview/read-output.ts';
 import type { Checked } from '../safety/check.ts';
 import type { Impact } from './impact.ts';
 
@@ -18,6 +19,8 @@ export interface Notes {
   doubts: Doubt[];
   /** It was tried, and did not work. */
   hasFailed?: boolean;
+  /** It came from a further attempt, and has fewer faults than the answer that was shown first. */
+  isBetter?: boolean;
   /** Where the plan comes from, if not from the model. */
   source?: string;
 }
@@ -50,6 +53,8 @@ export interface Proposal extends Checked {
   notes?: Notes | undefined;
   /** The model's second choice, where this one is doubtful. */
   runnerUp?: Proposal | undefined;
+  /** The model is still being asked. Both give this same command, with its notes and runner-up as they are in the end. */
+  further?: { settled: Promise<Proposal>; stop(): Promise<Proposal> } | undefined;
   /** The same request would not call for the same command again. */
   unrepeatable?: boolean | undefined;
   /** What a yes rests on besides the commands. If that is another by the time of the run, the user is asked again. */
@@ -74,6 +79,8 @@ export interface Offer {
   confirmation: Confirmation;
   /** The existing files that it would change without naming them, when it was shown. */
   reach?: string[] | undefined;
+  /** Runs a read, where that is safe before a confirmation. Its output is only for the person's own screen. */
+  readOutput?: ((signal?: AbortSignal) => Promise<ReadOutput | undefined>) | undefined;
   canRevise?: boolean;
   /** The stronger profile and its host, if there is one to ask. */
   stronger?: string | undefined;
@@ -100,10 +107,14 @@ export type Decision =
 export interface Front extends SetupDialog {
   /** Whether there is a person to ask. */
   readonly interactive: boolean;
+  /** Whether `decide` can add to the screen while it waits for a key. */
+  readonly showsUpdates?: boolean;
   /** The command as far as it has streamed. Undefined when the model is done. */
   drafting(command: string | undefined): void;
   showPlan(proposal: Proposal): Promise<void>;
   showImpact(impact: Impact, world: World): Promise<void>;
+  /** For a read that is only shown. */
+  showOutput?(offer: Offer): Promise<void>;
   /** These three throw Cancelled if the user backs out, and are called only when `interactive`. */
   answer(question: Question): Promise<string>;
   decide(offer: Offer, world: World): Promise<Decision>;

@@ -124,6 +124,14 @@ async function wouldGainFromSandbox({ impact }: Offer, { settings, sandbox, worl
   return (await (await import('../sandbox/sandbox.ts')).sandboxFailure(world, false)) === undefined;
 }
 
+function withOutput(offer: Offer, session: Session): Offer {
+  const { proposal } = offer;
+  if (!proposal.verdict.readOnly || proposal.work) return offer;
+  const readOutput: Offer['readOutput'] = async (signal) =>
+    (await import('../preview/read-output.ts')).readOutput(commandsOf(proposal.plan), proposal, session, signal);
+  return { ...offer, readOutput };
+}
+
 /** Undefined if the plan is only shown. Throws if it is refused or turned down. */
 export async function prepare(task: Task, session: Session, policy: Policy): Promise<Approval | undefined> {
   const { front, world } = session;
@@ -133,7 +141,7 @@ export async function prepare(task: Task, session: Session, policy: Policy): Pro
   for (;;) {
     if (proposal.plan.commands.length === 0) throw questionError(proposal.plan);
     const [offer, ruling] = await consider(proposal, session, policy);
-    if (ruling === 'show') return undefined;
+    if (ruling === 'show') return void (await front.showOutput?.(withOutput(offer, session)));
     if (ruling === 'run' || (ruling === 'ask' && agreed && covers(agreed, offer)))
       return { ...offer, decision: { action: 'run' } };
 
@@ -144,7 +152,7 @@ export async function prepare(task: Task, session: Session, policy: Policy): Pro
       agreed = undefined;
       decision = await front.decide(
         {
-          ...offer,
+          ...withOutput(offer, session),
           canSandbox: task.offersSandbox && (await wouldGainFromSandbox(offer, session)),
           canRevise: task.revise !== undefined,
           stronger: task.stronger?.isOnlyForDoubts && !proposal.notes?.doubts.length ? undefined : task.stronger?.label,
@@ -154,9 +162,11 @@ export async function prepare(task: Task, session: Session, policy: Policy): Pro
     } catch (error) {
       recordUnrun(proposal, session);
       throw error;
+    } finally {
+      proposal = (await proposal.further?.stop()) ?? proposal;
     }
 
-    if (decision.action === 'take' || decision.action === 'sandbox') return { ...offer, decision };
+    if (decision.action === 'take' || decision.action === 'sandbox') return { ...offer, proposal, decision };
     if (decision.action === 'edit') proposal = edited(proposal, decision.commands, session);
     else if (decision.action === 'model') proposal = (await task.askModel?.()) ?? proposal;
     else if (decision.action === 'stronger') proposal = await fromStronger(task, proposal, session);
@@ -164,7 +174,7 @@ export async function prepare(task: Task, session: Session, policy: Policy): Pro
     else if (decision.action === 'other')
       proposal = { ...(proposal.runnerUp ?? proposal), runnerUp: { ...proposal, runnerUp: undefined } };
     else {
-      const now = await afterWait(offer, task, session);
+      const now = await afterWait({ ...offer, proposal }, task, session);
       if (covers(offer, watchesReach ? await withReach(now) : now)) return { ...now, decision };
       front.notice(STALE);
       [proposal, watchesReach] = [now.proposal, false];

@@ -10,11 +10,12 @@ import { age } from '../core/words.ts';
 import type { Model } from '../model/model.ts';
 import { advise, adviseOfUpgrades } from '../model/selection/advice.ts';
 import { strongerProfile } from '../model/selection/profiles.ts';
-import { type Choice, hasFailed } from '../planner/choose.ts';
+import { hasFailed } from '../planner/choose.ts';
 import { weightOf } from '../planner/doubt.ts';
 import { missingPaths } from '../planner/doubts.ts';
 import type { Candidate } from '../planner/examine.ts';
 import { Planner } from '../planner/planner.ts';
+import { finalAnswer, firstAnswer, type Planning } from './first-answer.ts';
 import { connectOrChoose } from './first-model.ts';
 import type { Notes, Proposal, Session } from './front.ts';
 import { lastExchange, recall } from './memory.ts';
@@ -88,24 +89,30 @@ async function converse(
       unrepeatable: checked.unrepeatable || isFaulty || earlier !== undefined || terminal !== '',
     };
   };
-  const drafted = async (work: () => Promise<Choice<Proposal>>): Promise<Proposal> => {
+  // Only a person who is about to be asked gains from an early answer.
+  const showsEarly = asksUser && front.showsUpdates && !session.consent.yes && !settings.dry_run;
+  const drafted = (work: Planning): Promise<Proposal> => {
     front.drafting('');
-    const { best, runnerUp } = await work().finally(() => front.drafting(undefined));
-    return { ...noted(best), runnerUp: runnerUp && noted(runnerUp) };
+    return (showsEarly ? firstAnswer(work, noted) : finalAnswer(work, noted)).finally(() => front.drafting(undefined));
   };
-  const settled = async (first: () => Promise<Choice<Proposal>>): Promise<Proposal> => {
+  const settled = async (first: Planning): Promise<Proposal> => {
     let proposal = await drafted(first);
     for (let round = 0; asksUser && proposal.plan.clarification_needed && round < MOST_ROUNDS_OF_QUESTIONS; round++) {
       const answers: string[] = [];
       for (const question of proposal.plan.clarification_needed) answers.push(await front.answer(question));
       if (answers.every((answer) => answer === '')) throw new Cancelled();
       const asked = proposal.plan;
-      proposal = await drafted(() => planner.continueFrom(asked, answers.join('; ')));
+      proposal = await drafted((interim) => planner.continueFrom(asked, answers.join('; '), interim));
     }
     return proposal;
   };
-  const revise = (plan: Plan, words: string): Promise<Proposal> => settled(() => planner.continueFrom(plan, words));
-  return { proposal: await (from ? revise(from.plan, from.words) : settled(() => planner.propose())), revise, model };
+  const revise = (plan: Plan, words: string): Promise<Proposal> =>
+    settled((interim) => planner.continueFrom(plan, words, interim));
+  return {
+    proposal: await (from ? revise(from.plan, from.words) : settled((interim) => planner.propose(interim))),
+    revise,
+    model,
+  };
 }
 
 /** A task whose plan can be revised, or asked of the model anew, or of the stronger one. `current` is its talk so far. */

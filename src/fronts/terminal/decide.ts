@@ -13,6 +13,7 @@ import { LiveRows } from './live.ts';
 import type { Output } from './output.ts';
 import { askWords, chooseSteps, editCommand } from './questions.ts';
 import { oneLine } from './text.ts';
+import { Updates } from './updates.ts';
 import { diffRows } from './views/diff.ts';
 import { explanationRows } from './views/explain.ts';
 import { itemRows, NAMES_SHOWN } from './views/impact.ts';
@@ -94,18 +95,21 @@ function menuRows(page: Output, keys: [string, Choice][], stronger: string = '')
 /** Where a word is needed, `y` is its first letter, so that a stray `y` runs nothing. */
 function readChoice(
   page: Output,
-  keys: [string, Choice][],
+  keys: () => [string, Choice][],
   needsWord: boolean,
   warning: string,
-  stronger?: string,
+  updates?: Updates,
 ): Promise<Choice> {
   const live = new LiveRows(page);
   let typed = '';
-  const rows = (): string[] => [
+  const asking = (): string[] => [
     '',
     ...(needsWord ? page.rows(`${warning} Type ${page.paint.bold(WORD)} and Enter to run it: ${typed}`) : []),
-    ...menuRows(page, keys, stronger),
+    ...menuRows(page, keys(), updates?.offer.stronger),
   ];
+  // On a low screen the keys come first.
+  const room = (): number => Math.max((page.stream.rows || 24) - 2 - asking().length, 0);
+  const rows = (): string[] => [...(updates?.rows(page).slice(0, room()) ?? []), ...asking()];
   const draw = (): void => live.draw(rows());
   const take = (key: string): Choice | undefined => {
     if (needsWord && (typed || key === WORD[0])) {
@@ -121,15 +125,21 @@ function readChoice(
       draw();
       return undefined;
     }
-    if (key === 'y' || key === 'Y') return keys.some(([, choice]) => choice === 'run') ? 'run' : undefined;
-    return key === 'q' || key === 'n' ? 'cancel' : keys.find(([name]) => name === (key === '\r' ? 'enter' : key))?.[1];
+    if (key === 'y' || key === 'Y') return keys().some(([, choice]) => choice === 'run') ? 'run' : undefined;
+    return key === 'q' || key === 'n'
+      ? 'cancel'
+      : keys().find(([name]) => name === (key === '\r' ? 'enter' : key))?.[1];
   };
   return withKeyboard((input) => {
     // A terminal that cannot erase rows gets the keys once, for good.
     if (process.env.TERM === 'dumb') page.print(rows());
     draw();
+    updates?.watch(draw);
     return readKeys(input, take);
-  }).finally(() => live.draw([]));
+  }).finally(() => {
+    updates?.unwatch();
+    live.draw([]);
+  });
 }
 
 function showDiff(page: Output, { impact }: Offer, world: World): void {
@@ -155,16 +165,17 @@ async function editAll(page: Output, commands: string[]): Promise<string[] | und
   return edited.length > 0 ? edited : undefined;
 }
 
-export async function decide(page: Output, offer: Offer, world: World, inLine: boolean): Promise<Decision> {
+async function readDecision(page: Output, updates: Updates, world: World, inLine: boolean): Promise<Decision> {
+  const { offer } = updates;
   const commands = commandsOf(offer.proposal.plan);
   const isHigh = offer.proposal.verdict.risk === 'high';
   for (;;) {
     const choice = await readChoice(
       page,
-      keysFor(offer, inLine),
+      () => keysFor(updates.offer, inLine),
       offer.confirmation === 'word' && !offer.proposal.notes?.hasFailed,
       'This cannot be taken back in full.',
-      offer.stronger,
+      updates,
     );
     if (choice === 'cancel') throw new Cancelled();
     if (choice === 'copy') throw new Copied(await copy(joinSteps(commands)));
@@ -178,7 +189,7 @@ export async function decide(page: Output, offer: Offer, world: World, inLine: b
     else if (choice === 'no undo') {
       const keys: [string, Choice][] = [...(isHigh ? [] : [['y', 'run'] as [string, Choice]]), ['esc', 'cancel']];
       page.print(['', ...page.rows(page.paint.yellow('Nothing will be saved for undo.'))]);
-      if ((await readChoice(page, keys, isHigh, 'This cannot be taken back.')) === 'run')
+      if ((await readChoice(page, () => keys, isHigh, 'This cannot be taken back.')) === 'run')
         return { action: 'run', withoutSnapshot: true };
     } else if (choice === 'revise') {
       page.print(['']);
@@ -190,4 +201,9 @@ export async function decide(page: Output, offer: Offer, world: World, inLine: b
       if (kept) return { action: 'edit', commands: kept };
     }
   }
+}
+
+export function decide(page: Output, offer: Offer, world: World, inLine: boolean): Promise<Decision> {
+  const updates = new Updates(offer);
+  return readDecision(page, updates, world, inLine).finally(() => updates.stop());
 }

@@ -36,8 +36,13 @@ function plainProgress(label: string, say: (text: string) => void, total: number
 export async function terminalFront({ yes, verbose, planToStdout, inLine = false }: TerminalOptions): Promise<Front> {
   const interactive = process.stderr.isTTY === true && hasTerminal();
   const screen: Screen | undefined = process.stderr.isTTY ? new (await import('./screen.ts')).Screen() : undefined;
-  const notice = (text: string): void =>
-    screen ? screen.notice(oneLine(text)) : void process.stderr.write(`${oneLine(text)}\n`);
+  /** While the keys are shown, a notice from a further attempt would be drawn over. */
+  let held: string[] | undefined;
+  const notice = (text: string): void => {
+    if (held) held.push(text);
+    else if (screen) screen.notice(oneLine(text));
+    else process.stderr.write(`${oneLine(text)}\n`);
+  };
   const pageOn = async (stream: NodeJS.WriteStream): Promise<Output> =>
     new (await import('./output.ts')).Output(stream);
   const planPage = (): Promise<Output> => pageOn(planToStdout ? process.stdout : process.stderr);
@@ -46,6 +51,7 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
 
   return {
     interactive,
+    showsUpdates: interactive && process.env.TERM !== 'dumb',
     notice,
     confirm,
     detail: (text) => verbose && notice(text),
@@ -74,10 +80,19 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
       const page = await planPage();
       page.print((await import('./views/impact.ts')).impactRows(page, impact, world, planToStdout ? 50 : undefined));
     },
+    async showOutput({ readOutput }) {
+      const [page, output] = [await planPage(), await readOutput?.()];
+      if (output) page.print((await import('./views/output.ts')).outputRows(page, output));
+    },
     answer: async (question) => (await import('./questions.ts')).answer(await pageOn(process.stderr), question),
     async decide(offer, world) {
       const page = await pageOn(process.stderr);
-      const decision = await (await import('./decide.ts')).decide(page, offer, world, inLine);
+      const notices: string[] = [];
+      held = notices;
+      const decision = await (await import('./decide.ts')).decide(page, offer, world, inLine).finally(() => {
+        held = undefined;
+        notices.forEach(notice);
+      });
       if (decision.action === 'run') page.print(['']);
       return decision;
     },

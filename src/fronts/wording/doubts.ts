@@ -1,7 +1,8 @@
 import { type Wording, worded } from '../../core/words.ts';
 import type { Doubt } from '../../planner/doubt.ts';
 
-const TRIED = 'Tried on a throw-away copy, it';
+const tried = (isReal: boolean | undefined): string =>
+  isReal ? 'When Drift tried it, it' : 'Tried on a throw-away copy, it';
 
 const DOUBTS: Wording<Doubt> = {
   'not-installed': ({ name, install }) =>
@@ -16,10 +17,10 @@ const DOUBTS: Wording<Doubt> = {
   'no-script': ({ name }) => `This project has no script ${name}.`,
   'made-up-host': ({ name }) => `${name} is made up: the request does not name it.`,
   'dropped-detail': ({ name }) => `The request says ${name}, and the command does not use it.`,
-  'trial-failed': ({ complaint }) => `${TRIED} failed: ${complaint}`,
-  'trial-complained': ({ complaint }) => `${TRIED} failed: ${complaint}`,
-  'printed-nothing': `${TRIED} printed nothing and changed nothing, which may be right.`,
-  'counted-nothing': `${TRIED} counted nothing, which may be right.`,
+  'trial-failed': ({ complaint, isReal }) => `${tried(isReal)} failed: ${complaint}`,
+  'trial-complained': ({ complaint, isReal }) => `${tried(isReal)} failed: ${complaint}`,
+  'printed-nothing': ({ isReal }) => `${tried(isReal)} printed nothing and changed nothing, which may be right.`,
+  'counted-nothing': ({ isReal }) => `${tried(isReal)} counted nothing, which may be right.`,
   'too-wide': 'It goes through the whole file system. Check that you meant more than this folder.',
   'not-a-search': 'It may change something, and this is only a search.',
   'same-as-failed': 'It is the same as the command that failed.',

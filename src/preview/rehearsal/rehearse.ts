@@ -1,14 +1,14 @@
 import { isWithin } from '../../core/paths.ts';
 import { clipped } from '../../core/words.ts';
 import { type Effects, isChange } from '../../effects/effects.ts';
-import { asShellReads, dependsOnShellOptions } from '../../effects/shell/dialect.ts';
-import { scriptOf } from '../../effects/shell/quote.ts';
+import { dependsOnShellOptions } from '../../effects/shell/dialect.ts';
 import type { World } from '../../effects/world.ts';
 import { maskedPaths } from '../../sandbox/confinement.ts';
 import { mayBeReference, type Rewritten } from '../../store/git/references.ts';
 import type { Touched } from '../../store/snapshot/scope.ts';
 import { gitSummaryIn } from '../git-summary.ts';
 import { type Item, type Preview, type PreviewLimit, smallContent } from '../preview.ts';
+import { shellArguments } from '../shell-arguments.ts';
 import { layoutFor } from './layout.ts';
 import { inSandbox, type Trial } from './sandbox.ts';
 import { tracesIn } from './upper.ts';
@@ -26,7 +26,6 @@ const TIME_MS = 3000;
  */
 const SANDBOX_TROUBLE =
   /mv: cannot (remove|open|access)|mv: .* subdirectory of itself|cp: .* into itself|Invalid argument|EINVAL|Read-only file system|cross-device link|Value too large|No space left|Network is unreachable|resource busy|[Cc]ould not resolve|name resolution|EROFS|EXDEV|ENOSPC|ENETUNREACH|EAI_AGAIN|ENOTFOUND|\/dev\/tty|Cannot allocate memory/;
-const SHELL_FLAGS = { bash: ['--norc'], zsh: ['-f'], fish: ['--no-config'] } as const;
 
 function shortfall({ stoppedBy, exitCode, stderr }: Trial): PreviewLimit | undefined {
   if (stoppedBy) return { kind: 'rehearsal-stopped', limit: stoppedBy };
@@ -62,12 +61,7 @@ export function rehearse(
       ? layoutFor([world.cwd, world.home, '/tmp', ...folders], world.cwd)
       : undefined;
   if (!layout) return Promise.resolve(undefined);
-  const argv = [
-    world.shell,
-    ...SHELL_FLAGS[world.shell],
-    '-c',
-    scriptOf(steps.map((step) => asShellReads(step, world))),
-  ];
+  const argv = shellArguments(steps, world);
   return inSandbox({ argv, layout, world, timeMs }, (trial): Rehearsal => {
     const { exitCode, stdout, stderr, stoppedBy } = trial;
     const incomplete = shortfall(trial);

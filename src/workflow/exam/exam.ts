@@ -56,7 +56,8 @@ async function propose(
   };
   const planner = new Planner(
     model,
-    { ...settings, instructions: '', skip: `${settings.skip} recipes` },
+    // Outside a sandbox, nothing runs until it is proved to stay in the task's folder.
+    { ...settings, show_output: false, instructions: '', skip: `${settings.skip} recipes` },
     {
       request: task.query,
       context,

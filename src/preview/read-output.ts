@@ -1,0 +1,103 @@
+// What a command that only reads would print. It is run for real, before any confirmation, so this needs no sandbox.
+import { spawn } from 'node:child_process';
+import { delimiter } from 'node:path';
+import type { Duplex, Readable } from 'node:stream';
+import type { Settings } from '../config/schema.ts';
+import { statOf } from '../core/file-names.ts';
+import { ancestors, isCloudFolder, isWithin } from '../core/paths.ts';
+import type { FileEffect, ProgramCall } from '../effects/effects.ts';
+import { dependsOnShellOptions } from '../effects/shell/dialect.ts';
+import type { World } from '../effects/world.ts';
+import { hasTrait, terminalNeedOf } from '../programs/facts.ts';
+import { type Checked, check } from '../safety/check.ts';
+import { readerConcern } from '../safety/exposure.ts';
+import { shellArguments } from './shell-arguments.ts';
+
+export interface ReadOutput {
+  stdout: string;
+  stderr: string;
+  /** Undefined if it was stopped at the limit on time or size. */
+  exitCode: number | undefined;
+}
+
+const TIME_MS = 1500;
+const MOST_CHARACTERS = 1_000_000;
+const MOST_MEMORY_KB = 2_000_000;
+/** All that the command has started ends when descriptor 3 is closed, which also happens if Drift is killed. */
+const WATCHED = `(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 &
+ulimit -d ${MOST_MEMORY_KB} 2>/dev/null; exec "$@" 3<&-`;
+
+/** A client such as docker may speak to another machine, and `jobs` would tell of another shell. */
+const mayMislead = (call: ProgramCall): boolean =>
+  call.elsewhere !== undefined ||
+  terminalNeedOf(call, true) !== undefined ||
+  (hasTrait(call.program, 'machine') && !hasTrait(call.program, 'harmless'));
+
+/** To read a pipe or a device takes something from it. A cloud folder downloads, and macOS asks before the home folder is walked. */
+function disturbs({ path, action, tree }: FileEffect, { home }: World): boolean {
+  if (path === undefined || path === '/dev/null') return false;
+  const stats = action === 'read' ? statOf(path) : undefined;
+  return (
+    (stats !== undefined && !stats.isFile() && !stats.isDirectory()) ||
+    [path, ...ancestors(path)].some(isCloudFolder) ||
+    (tree === true && process.platform === 'darwin' && isWithin(home, path))
+  );
+}
+
+async function mayRunUnasked(steps: string[], given: Checked, world: World, { rules }: Settings): Promise<boolean> {
+  // That the user trusts a program is no proof that it only reads.
+  const { verdict, effects } = given.verdict.readOnly && rules.trust?.length ? check(steps, world) : given;
+  return (
+    verdict.readOnly &&
+    effects.scripts.length === 0 &&
+    !effects.programs.some(mayMislead) &&
+    !effects.files.some((file) => disturbs(file, world)) &&
+    !dependsOnShellOptions(steps, world) &&
+    (await readerConcern(effects, '/', world)) === undefined
+  );
+}
+
+/** Without what would let the folder or the user's own functions say what a name runs. */
+function plainEnvironment({ env }: World): NodeJS.ProcessEnv {
+  const kept = Object.entries(env).filter(([name]) => !/^(BASH_ENV$|ENV$|BASH_FUNC_)/.test(name));
+  const folders = env.PATH?.split(delimiter).filter((folder) => folder.startsWith('/'));
+  return { ...Object.fromEntries(kept), PATH: folders?.join(delimiter), GIT_OPTIONAL_LOCKS: '0' };
+}
+
+function run(steps: string[], world: World, signal?: AbortSignal): Promise<ReadOutput | undefined> {
+  const child = spawn('/bin/sh', ['-c', WATCHED, 'sh', ...shellArguments(steps, world)], {
+    cwd: world.cwd,
+    env: plainEnvironment(world),
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+  });
+  const [, stdout, stderr, lifeline] = child.stdio as unknown as [null, Readable, Readable, Duplex];
+  const printed = { stdout: '', stderr: '' };
+  return new Promise((resolve) => {
+    const end = (exitCode?: number | null): void => {
+      clearTimeout(limit);
+      for (const stream of [stdout, stderr, lifeline]) stream.destroy();
+      resolve({ ...printed, exitCode: exitCode ?? undefined });
+    };
+    const limit = setTimeout(end, TIME_MS);
+    signal?.addEventListener('abort', () => end());
+    for (const [name, stream] of [['stdout', stdout] as const, ['stderr', stderr] as const])
+      stream.setEncoding('utf8').on('data', (text: string) => {
+        printed[name] += text;
+        if (printed[name].length > MOST_CHARACTERS) end();
+      });
+    child.on('exit', () => lifeline.destroy()).on('close', end);
+    child.on('error', () => resolve(undefined));
+  });
+}
+
+/** Undefined unless the steps are proved to read, stay on this machine, run no code of a project's and show no secret file. */
+export async function readOutput(
+  steps: string[],
+  checked: Checked,
+  { world, settings }: { world: World; settings: Settings },
+  signal?: AbortSignal,
+): Promise<ReadOutput | undefined> {
+  const mayRun = settings.show_output && (await mayRunUnasked(steps, checked, world, settings));
+  return mayRun && !signal?.aborted ? run(steps, world, signal) : undefined;
+}
