@@ -35,6 +35,7 @@ export interface FileOptions
     | 'throughLinks'
     | 'dereferences'
     | 'linkTo'
+    | 'gitDir'
     | 'spares'
     | 'manner'
   > {

@@ -53,6 +53,8 @@ export interface FileEffect {
   tree?: boolean;
   /** For a copy or a move: where the content comes from. */
   from?: string;
+  /** For a change to a repository's data: the folder with the HEAD and index of the working tree that git runs in. */
+  gitDir?: string | undefined;
   /** For a hard link: the file that gets another name. */
   linkTo?: string | undefined;
   /** For the preview: read-only shell text that prints the content which the file will have. */

@@ -67,6 +67,7 @@ needs(...PROGRAMS)("the laws hold for an agent's turns", () =>
       3716,
       3880,
       4649,
+      10352,
     ],
     {},
     ['changed something', 'no gap told'],

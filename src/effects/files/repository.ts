@@ -18,6 +18,10 @@ export interface Repository {
 export const gitText = (path: string): string =>
   attempt([...UNREACHABLE, 'EISDIR'], () => readText(path))?.trim() ?? '';
 
+/** Such as `refs/heads/main`, unless no branch is checked out there. */
+export const branchAt = (gitDir: string): string | undefined =>
+  /^ref: (refs\/heads\/(?!.*\.\.).+)/.exec(gitText(`${gitDir}/HEAD`))?.[1];
+
 export function isGitData(folder: string): boolean {
   return exists(`${folder}/HEAD`) && isDirectory(`${folder}/objects`) && isDirectory(`${folder}/refs`);
 }

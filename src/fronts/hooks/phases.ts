@@ -40,13 +40,13 @@ async function endTurnOf(runs: readonly AgentRun[], nextHasStarted: boolean, ses
   }
 }
 
-/** The turn's calls whose second hook has not come, or was killed, are compared before another one writes over their work. */
+/** The turn's calls that have not surely ended, or are not recorded, are compared before another one writes over their work. */
 async function lookBackAt(runs: readonly AgentRun[], session: Session): Promise<void> {
   for (const run of runs) {
     const [{ checkpointRun, closeRun }, { state, caller, row }] = [await closing(), run];
     if (state === 'ended' && !isUnderWay(run))
       await tellLosses(await closeRun(run, { exitCode: row.exit_code, end: 'sure' }, session), session);
-    else if (state !== 'unconfirmed' && caller.progress === 'waiting')
+    else if (state === 'background' || (state === 'running' && caller.progress === 'waiting'))
       await tellLosses(await checkpointRun(run, session.settings), session);
   }
 }

@@ -6,16 +6,19 @@ import { append } from '../../core/lists.ts';
 import { ancestors } from '../../core/paths.ts';
 import { writersOf } from '../../core/processes.ts';
 import { mayMatch } from '../../effects/shell/glob.ts';
+import { workInOtherTrees } from '../git/working-trees.ts';
 import { type HistoryRow, rowsSince, shortId } from '../history/history.ts';
 import { loadSnapshot } from '../runs/load.ts';
-import { pendingRuns } from '../runs/pending.ts';
+import { loadRun, pendingRuns } from '../runs/pending.ts';
 import { type Change, endsOf, isFolderTime, manifestPath, type Snapshot } from '../runs/record.ts';
 import type { Baseline, Run } from '../runs/run.ts';
 import { fileSystemTime, secondsSince } from '../runs/time.ts';
-import { type FileState, isFolder, isSameThing, kindOf, sameEntry } from '../snapshot/file-state.ts';
+import { type FileState, isFolder, isSameThing, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import { entriesIn, type Manifest, readManifest } from '../snapshot/manifest.ts';
 import type { Root } from '../snapshot/scope.ts';
 import { isStartOf } from '../storage/objects.ts';
+import { changeOf } from './compare.ts';
+import { followsFrom } from './known.ts';
 
 const CLAIM = { none: -1, guessed: 0, area: 1, named: 2 };
 /** The coarsest that a file system keeps its times. */
@@ -46,6 +49,8 @@ interface OtherRun {
   claims: Claims;
   /** Whether it is known to have run, and has saved the path just as this change found it. */
   hasSaved(change: Change): boolean;
+  /** All that it changed, once its record is final. */
+  final?: readonly Change[] | undefined;
 }
 
 function pendingAsOther({ row, caller }: Run, { roots }: Baseline): OtherRun {
@@ -68,6 +73,7 @@ function recordedAsOther({ id, row, files }: Snapshot): OtherRun {
   return {
     id,
     row,
+    final: loadRun(id) ? undefined : standing,
     claims: (path) => made.get(path) ?? CLAIM.none,
     hasSaved: ({ original, before }) => sameEntry(saved.get(original), before),
   };
@@ -130,8 +136,7 @@ function markDoubts(
   const seconds = secondsSince(run.started);
   // The person is at work again once the turn is over, or the prompt is back. Bringing back a deleted file cannot lose that work.
   const { caller, state } = run;
-  const isPersonBack =
-    caller.kind === 'agent' ? caller.progress === 'turn ended' : caller.kind === 'shell' && state === 'background';
+  const isPersonBack = caller.kind === 'agent' ? caller.progress === 'turn ended' : state === 'background';
   const known = new Map(earlier.map((change) => [change.original, change]));
   for (const change of changes) {
     const last = known.get(change.original);
@@ -139,6 +144,42 @@ function markDoubts(
     const isGuessed = change.claim === CLAIM.guessed;
     if (isGuessed && (last && sameEntry(last.after, change.after) ? last.maybeYours : isLate)) change.maybeYours = true;
     else if (isGuessed || endIsUnknown) change.unexplained = true;
+  }
+}
+
+/** Sets aside what a run that names the path has done, and marks what such a run may have done. */
+function markOverlaps(own: readonly Change[], run: Run, others: Map<Change, string>, all: readonly Change[]): void {
+  const { by, turn } = run.row;
+  const runs = own.length > 0 ? overlapping(run) : [];
+  // Calls of one turn are undone together, so each needs all that it saw.
+  const siblings = runs.filter(({ row }) => isAgent(by) && row?.by === by && row.turn === turn);
+  const strangers = runs.filter((other) => !siblings.includes(other));
+  const theirs = strangers.flatMap(({ final = [] }) => final);
+  const isAllTheirs = followsFrom(theirs);
+  const lastStates = new Map(theirs.map(({ original, to, after }) => [original, to ? undefined : after]));
+  const hasChangesInside = (move: Change): boolean =>
+    all.some(({ original }) => endsOf(move).some((end) => original.startsWith(`${end}/`)));
+  for (const change of own) {
+    const mine = change.claim ?? CLAIM.named;
+    const claimOf = ({ claims }: OtherRun): number => Math.max(...endsOf(change).map(claims));
+    // What lies in a moved folder is recorded by way of that move, so the move cannot be set aside.
+    const isSeparable =
+      change.database === undefined && (!change.to || !isFolder(change.before) || !hasChangesInside(change));
+    const authorAmong = (some: readonly OtherRun[]): OtherRun | undefined =>
+      some.find((other) => mine === CLAIM.guessed && claimOf(other) > mine && isSeparable && other.hasSaved(change));
+    let rivals = strangers.filter((other) => claimOf(other) >= mine);
+    let author = authorAmong(rivals);
+    if (author?.final && !isAllTheirs(change)) {
+      // It has changed again since they left it, and that part is this run's.
+      const left = change.to ? undefined : lastStates.get(change.original);
+      if (left && !isUnsaved(left)) {
+        Object.assign(change, changeOf(change.original, { ...left, held: undefined }, change.after));
+        rivals = rivals.filter(({ final }) => !final);
+      }
+      author = authorAmong(rivals.filter(({ final }) => !final));
+    }
+    if (author) others.set(change, `the run ${shortId(author.id)} changed it`);
+    else change.disputed = (rivals.at(-1) ?? siblings.find((other) => claimOf(other) > CLAIM.none))?.id;
   }
 }
 
@@ -160,8 +201,6 @@ export function attributed(
   markDoubts(own, run, circumstances);
 
   const others = new Map<Change, string>();
-  const hasChangesInside = (move: Change): boolean =>
-    changes.some(({ original }) => endsOf(move).some((end) => original.startsWith(`${end}/`)));
   const grown = own.filter(
     (change) => change.claim !== undefined && kindOf(change.after) === 'file' && !change.to && hasOnlyGrown(change),
   );
@@ -170,23 +209,12 @@ export function attributed(
     const writer = change.database === undefined ? writers.get(change.original) : undefined;
     if (writer) others.set(change, `${writer.name} has it open for writing`);
   }
-  const { by, turn } = run.row;
-  for (const other of own.length > 0 ? overlapping(run) : []) {
-    // Calls of one turn are undone together, so each needs all that it saw.
-    const isSibling = isAgent(by) && other.row?.by === by && other.row.turn === turn;
-    for (const change of own) {
-      const [mine, theirs] = [change.claim ?? CLAIM.named, Math.max(...endsOf(change).map(other.claims))];
-      // What lies in a moved folder is recorded by way of that move, so the move cannot be set aside.
-      const isSeparable =
-        change.database === undefined && (!change.to || !isFolder(change.before) || !hasChangesInside(change));
-      if (isSibling) change.disputed ??= theirs > CLAIM.none ? other.id : undefined;
-      else if (theirs > mine && mine === CLAIM.guessed && isSeparable && other.hasSaved(change))
-        others.set(change, `the run ${shortId(other.id)} changed it`);
-      else if (theirs >= mine) change.disputed = other.id;
-    }
-  }
+  const { theirs, objects } = workInOtherTrees(own, baseline.roots);
+  for (const change of theirs) others.set(change, 'it belongs to another working tree');
+  markOverlaps(own, run, others, changes);
+  const leftOut = new Set([...others.keys(), ...objects]);
   return {
-    files: changes.filter((change) => !others.has(change)),
+    files: changes.filter((change) => !leftOut.has(change)),
     others: [...others].map(([{ original }, why]) => ({ path: original, why })),
   };
 }

@@ -6,10 +6,15 @@ import { type Change, endsOf, isFolderTime } from '../runs/record.ts';
 import { describe, type FileState, isSameThing, sameEntry } from '../snapshot/file-state.ts';
 
 /** A file is known again by its name, and under another name by its inode. */
-const keysOf = (change: Change): (string | number)[] => [
+const keysOf = (change: Change): string[] => [
   ...endsOf(change),
-  ...[change.before, change.after].flatMap((state) => state?.inode ?? []),
+  ...[change.before, change.after].flatMap((state) => (state ? `${state.inode} ${state.born}` : [])),
 ];
+
+export function relatedTo(known: readonly Change[]): (change: Change) => boolean {
+  const keys = new Set(known.filter((change) => !isFolderTime(change)).flatMap(keysOf));
+  return (change) => keysOf(change).some((key) => keys.has(key));
+}
 
 /** A move explains that a file has gone only if the file is still there. */
 const isAtOneEnd = (move: Change, file: FileState | undefined): boolean =>
@@ -22,7 +27,7 @@ const isAtOneEnd = (move: Change, file: FileState | undefined): boolean =>
 
 /** Tells whether a change begins where one of `known` began, and ends where one of them ended. */
 export function followsFrom(known: readonly Change[]): (change: Change) => boolean {
-  const byKey = new Map<string | number, Change[]>();
+  const byKey = new Map<string, Change[]>();
   for (const change of known) for (const key of keysOf(change)) append(byKey, key, change);
   return (change) => {
     const related = keysOf(change).flatMap((key) => byKey.get(key) ?? []);

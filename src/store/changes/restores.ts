@@ -19,7 +19,8 @@ export function announceRestore(id: string): void {
 const asRestored = (change: Change): Change =>
   change.undone ? { ...change, before: change.after, after: change.before } : change;
 
-export function withoutRestores(changes: Change[], runId: string): Change[] {
+/** What is among the run's `recorded` changes stays its own. */
+export function withoutRestores(changes: Change[], runId: string, recorded: readonly Change[]): Change[] {
   const ids = [...new Set(readText(restoresPath(runId))?.split('\n'))];
   const restored = ids.flatMap((id) => loadSnapshot(id) ?? []);
   if (restored.length === 0) return changes;
@@ -29,5 +30,6 @@ export function withoutRestores(changes: Change[], runId: string): Change[] {
   const paths = new Set(unfinished.flatMap(({ files }) => files.flatMap(endsOf)));
   const isDraft = (path: string): boolean => unfinished.some(({ id }) => basename(path).startsWith(draftName(id)));
   const isUnfinished = (path: string): boolean => paths.has(path) || [path, ...ancestors(path)].some(isDraft);
-  return changes.filter((change) => !isRestored(change) && !endsOf(change).some(isUnfinished));
+  const isOwn = followsFrom(recorded);
+  return changes.filter((change) => isOwn(change) || !(isRestored(change) || endsOf(change).some(isUnfinished)));
 }

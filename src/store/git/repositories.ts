@@ -11,6 +11,7 @@ import { type Change, isFolderTime } from '../runs/record.ts';
 import { isFolder } from '../snapshot/file-state.ts';
 import { dataFinder, isRefresh, movedReferences } from './data.ts';
 import { commandsToMatch, referenceChanges, rewrittenIn } from './references.ts';
+import { gitDirsOf, partOf } from './working-trees.ts';
 
 export interface Involved {
   data: string;
@@ -19,8 +20,10 @@ export interface Involved {
   /** The run's steps in its data and its working trees. */
   steps: RestoreStep[];
   inData: RestoreStep[];
-  /** References that the run did not touch have moved since. What it added may be needed by them. */
+  /** References that the run did not touch have moved since, other than by work in another working tree. */
   hasMovedOn: boolean;
+  /** Something has been committed or staged since, which may need the objects that the run added. */
+  needsObjects: boolean;
   /** No restore could give a state that has ever existed: git has gone on from what the run left. */
   isPastReturn(conflicts: ReadonlySet<Change>): boolean;
   /** How to go back with git itself. */
@@ -64,12 +67,19 @@ export function repositoriesIn(
       return own.some((step) => isWorkingFile(step) || step.from === `${state}/index` || step.from === `${state}/HEAD`);
     });
     const states = worked.map((tree) => repositoryAt(tree)?.own);
+    const otherTrees = (states.length > 0 ? gitDirsOf(data) : [])
+      .filter((gitDir) => !states.includes(gitDir))
+      .map((gitDir) => partOf(gitDir, data))
+      .filter((isPart) => !inData.some(({ from }) => isPart(from)));
+    const isHarmless = (path: string): boolean =>
+      (isWithin(path, data) && isIndex(path)) || otherTrees.some((isPart) => isPart(path));
     return {
       data,
       shown: worked[0] ?? trees[0] ?? data,
       steps: own,
       inData,
-      hasMovedOn: moved.length > 0,
+      hasMovedOn: !moved.every(isHarmless),
+      needsObjects: moved.length > 0,
       isPastReturn: (conflicts) =>
         states.some((state) => moved.includes(`${state}/HEAD`) || moved.includes(`${state}/logs/HEAD`)) ||
         inData.some(

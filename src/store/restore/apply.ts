@@ -16,6 +16,7 @@ import {
   describe,
   type FileState,
   isFolder,
+  isSameThing,
   kindOf,
   sameAttributes,
   sameContent,
@@ -65,7 +66,7 @@ function kept(step: RestoreStep & { current: FileState }, link: Linker, writer: 
 function keepsAttributes(step: RestoreStep): boolean {
   const { from, current, expected, wanted } = step;
   const stays = keepsContent(step) || canRewrite(from, current, wanted);
-  return stays && sameAttributes(expected, wanted) && current?.inode === wanted?.inode;
+  return stays && sameAttributes(expected, wanted) && isSameThing(current, wanted);
 }
 
 /** Records what is about to be removed or overwritten, as the other side of its change. */

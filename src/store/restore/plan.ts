@@ -7,7 +7,7 @@ import { ancestors, isWithin } from '../../core/paths.ts';
 import { writersOf } from '../../core/processes.ts';
 import { changeOf } from '../changes/compare.ts';
 import { dataFinder } from '../git/data.ts';
-import { repositoriesIn } from '../git/repositories.ts';
+import { type Involved, repositoriesIn } from '../git/repositories.ts';
 import {
   type Change,
   type Direction,
@@ -74,6 +74,9 @@ class Planner {
     this.view = view;
     this.overlap = new Overlap(snapshot, options.together ?? []);
     const chosen = chosenChanges(snapshot, options);
+    // --force does not merge, whatever an earlier undo did.
+    if (options.force && options.direction === 'undo' && !isRestoring(snapshot))
+      for (const change of chosen) change.before = change.unmerged ?? change.before;
     const isLeftOut = ({ superseded }: Change): boolean => options.direction === 'redo' && superseded === true;
     this.changes = chosen.filter((change) => !isLeftOut(change));
     for (const change of chosen.filter(isLeftOut)) this.excused.add(change);
@@ -208,7 +211,7 @@ class Planner {
     const conflicts = new Set([...dropped, ...this.conflicts]);
     const everything = snapshot.files.map((change) => stepOf(change, options.direction));
     for (const repository of repositoriesIn(steps, snapshot.references, ownPaths)) {
-      const { data, shown, inData, hasMovedOn } = repository;
+      const { data, shown, hasMovedOn } = repository;
       const changes = repository.steps.map(({ change }) => change);
       const chosen = new Set(changes);
       const isPartial =
@@ -223,7 +226,10 @@ class Planner {
       // A folder that merely stays, for somebody else's files in it, leaves the repository whole.
       const isHeld = changes.some((change) => dropped.has(change) && !this.excused.has(change));
       const isPastReturn = !isRestoring(snapshot) && repository.isPastReturn(conflicts);
-      if (!isPastReturn && !isPartial && !isHeld && !hasMovedOn) continue;
+      if (!isPastReturn && !isPartial && !isHeld && !hasMovedOn) {
+        if (repository.needsObjects) this.keepObjects(repository);
+        continue;
+      }
       const inner = plan.held.filter(({ path }) => isWithin(path, data));
       const isForcible = !isPastReturn && !isPartial && inner.every(({ forcible }) => forcible);
       if (isPastReturn || hasMovedOn)
@@ -236,11 +242,15 @@ class Planner {
         isPastReturn || hasMovedOn
           ? `the repository has moved on${advice ? `. To go back all the same, run \`${advice}\`` : ''}`
           : 'a repository goes back whole or not at all';
-      if (this.object(changes, shown, { why, forcible: isForcible && !(isHeld && options.force) })) continue;
-      // Objects harm nothing, and later commits may need them.
-      for (const { change, from, wanted } of inData)
-        if (!wanted && isWithin(from, `${data}/objects`)) for (const set of [dropped, this.excused]) set.add(change);
+      if (!this.object(changes, shown, { why, forcible: isForcible && !(isHeld && options.force) }))
+        this.keepObjects(repository);
     }
+  }
+
+  /** Objects harm nothing, and later commits may need them. */
+  private keepObjects({ data, inData }: Involved): void {
+    for (const { change, from, wanted } of inData)
+      if (!wanted && isWithin(from, `${data}/objects`)) for (const set of [this.dropped, this.excused]) set.add(change);
   }
 
   /** A folder can go only if all that is in it goes, and a path can come back only into a real folder. */

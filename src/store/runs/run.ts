@@ -73,6 +73,8 @@ export interface Run {
   processes: Owner[];
   /** A job that it starts may outlive its command. */
   leavesJobs: boolean;
+  /** It goes on from a run that has been undone, and so has a record only once it changes something. */
+  isResumed?: true;
   started: Instant;
   /** The size of the history as it began. */
   historyBytes: number;

@@ -9,7 +9,7 @@ import { isWithin, withHome } from '../../core/paths.ts';
 import { analyse } from '../../effects/analyse.ts';
 import { type Effects, isChange } from '../../effects/effects.ts';
 import { entryPath, exists, isDirectory, isOverlong, physicalPath } from '../../effects/files/locate.ts';
-import { gitText, repositoryAt } from '../../effects/files/repository.ts';
+import { branchAt, repositoryAt } from '../../effects/files/repository.ts';
 import { isSecretPath } from '../../effects/files/secrets.ts';
 import { splitGlob } from '../../effects/shell/glob.ts';
 import { UNKNOWN, type Value } from '../../effects/shell/value.ts';
@@ -111,10 +111,10 @@ function rootsAround(effects: Effects, world: World): Root[] {
 function rootsOfGitData(project: string): Root[] {
   const { own, data } = repositoryAt(project) ?? {};
   if (!own || isWithin(own, project)) return [];
-  const [, branch] = /^ref: (refs\/heads\/(?!.*\.\.).+)/.exec(gitText(`${own}/HEAD`)) ?? [];
+  const branch = branchAt(own);
   const references = branch && data !== own ? [branch, `logs/${branch}`] : [];
   return [
-    { path: own, reach: 'area', guessed: true },
+    { path: own, reach: 'area', guessed: true, gitDir: own },
     ...references.map((name): Root => ({ path: `${data}/${name}`, reach: 'entry', guessed: true })),
   ];
 }

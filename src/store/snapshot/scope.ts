@@ -29,6 +29,8 @@ export interface Root {
   carriedTo?: string;
   /** It is made as a hard link to this, or as a tree of them. */
   linkTo?: string | undefined;
+  /** In a repository's data: the working tree that the command works in, by the folder of its HEAD. */
+  gitDir?: string | undefined;
   /** What the links in it lead to may change too. */
   throughLinks?: boolean | undefined;
   /** Folders in it that the command leaves alone. */
@@ -47,11 +49,12 @@ const MOST_PROBED = 20;
 const NO_FILES = /^\/(proc|sys|dev(?!\/shm))(\/|$)/;
 
 export function rootsOfEffect(effect: FileEffect): Root[] {
-  const { path, link, otherwise, glob, tree, partial, elsewhere, throughLinks, spares, action, linkTo } = effect;
+  const { path, link, otherwise, glob, tree, partial, elsewhere, throughLinks, spares, action, linkTo, gitDir } =
+    effect;
   if (path === undefined || elsewhere) return [];
   const reach = partial ? 'area' : tree || glob !== undefined ? 'tree' : 'entry';
   const [first] = glob?.split('/', 1) ?? [];
-  const own: Root = { path, reach, throughLinks, spares, linkTo };
+  const own: Root = { path, reach, throughLinks, spares, linkTo, gitDir };
   if (first !== undefined && !first.includes('**')) own.pattern = first;
   // A search that was not replayed may hand links to a program that follows them.
   if (glob?.includes('**') && action !== 'delete' && action !== 'move') own.throughLinks = true;

@@ -5,6 +5,7 @@ import { linkSync, rmSync } from 'node:fs';
 import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { childrenOf, native } from '../../core/file-names.ts';
 import { makePrivateFolder } from '../../core/files.ts';
+import { loadRun } from '../runs/pending.ts';
 import { type Change, type Snapshot, snapshotPath } from '../runs/record.ts';
 import { describe, type FileState, isSameThing, kindOf } from '../snapshot/file-state.ts';
 import { hashFile, heldPath, LARGEST_PACKED_BYTES } from './objects.ts';
@@ -61,9 +62,19 @@ export function release(id: string, path: string): void {
 /** The side of a change that is not on the disk. */
 export const goneSide = ({ undone, before, after }: Change): FileState | undefined => (undone ? after : before);
 
-/** A file that lives on must not keep a link that its owner knows nothing of. */
-export function releaseUnneeded({ id, files }: Pick<Snapshot, 'id' | 'files'>): void {
+function unneededLinks({ id, files }: Pick<Snapshot, 'id' | 'files'>): string[] {
   const needed = new Set(files.map((change) => goneSide(change)?.held));
-  for (const name of childrenOf(snapshotPath(id, 'held')))
-    if (!needed.has(`${id}/held/${name}`)) rmSync(snapshotPath(id, `held/${name}`));
+  return childrenOf(snapshotPath(id, 'held')).filter((name) => !needed.has(`${id}/held/${name}`));
+}
+
+/** A file that lives on must not keep a link that its owner knows nothing of. A pending run may yet need any of them. */
+export function releaseUnneeded(snapshot: Pick<Snapshot, 'id' | 'files'>): void {
+  if (loadRun(snapshot.id)) return;
+  for (const name of unneededLinks(snapshot)) rmSync(snapshotPath(snapshot.id, `held/${name}`));
+}
+
+/** For a run that goes on under a new id. */
+export function passOnLinks(snapshot: Snapshot, id: string): void {
+  for (const name of unneededLinks(snapshot))
+    linkSync(snapshotPath(snapshot.id, `held/${name}`), `${makePrivateFolder(snapshotPath(id, 'held'))}/${name}`);
 }

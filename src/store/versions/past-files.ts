@@ -27,7 +27,7 @@ class RunIndex {
       const { original, before, to } = change;
       if (before) this.existed.set(original, change);
       if (before) append(this.namesBefore, dirname(original), basename(original));
-      if (!before || to) this.arrived.add(to ?? original);
+      if ((!before && !change.maybeYours) || to) this.arrived.add(to ?? original);
       if (to) this.movedTo.add(to);
       for (const path of endsOf(change).flatMap((end) => [end, ...ancestors(end)])) this.touched.add(path);
     }

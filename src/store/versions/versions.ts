@@ -17,7 +17,7 @@ export interface Version {
 const MOST_DELETING_RUNS = 200;
 
 export const standingChanges = ({ files }: Snapshot): Change[] =>
-  files.filter((change) => !change.undone && !isQuiet(change));
+  files.filter((change) => !change.undone && !isQuiet(change) && (change.before || !change.maybeYours));
 
 /** The move that took `path` or a folder above it away, or with `side` set to `to`, that brought it. */
 function moveOf(changes: readonly Change[], path: string, side: 'original' | 'to'): Change | undefined {

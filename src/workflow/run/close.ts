@@ -9,7 +9,7 @@ import type { Owner } from '../../core/processes.ts';
 import { ownerOf } from '../../core/processes.ts';
 import type { Reporter } from '../../core/reporter.ts';
 import { attributed } from '../../store/changes/authorship.ts';
-import { saveCheckpoint, withCheckpoint } from '../../store/changes/checkpoint.ts';
+import { saveCheckpoint, withEarlier } from '../../store/changes/earlier.ts';
 import { withoutRestores } from '../../store/changes/restores.ts';
 import { referencesOf } from '../../store/git/data.ts';
 import { rowsSince } from '../../store/history/history.ts';
@@ -19,6 +19,7 @@ import { loadRun, removeRun, saveRun } from '../../store/runs/pending.ts';
 import {
   checkpointPath,
   FORMAT_VERSION,
+  isRestoring,
   isWhole,
   manifestPath,
   removeSnapshot,
@@ -32,7 +33,7 @@ import {
 import { type Baseline, isRecorded, type Run } from '../../store/runs/run.ts';
 import { nextSequence, secondsSince } from '../../store/runs/time.ts';
 import { compareScope } from '../../store/snapshot/snapshot.ts';
-import { releaseUnneeded } from '../../store/storage/hard-links.ts';
+import { passOnLinks, release, releaseUnneeded } from '../../store/storage/hard-links.ts';
 import { lossesIn } from '../../store/storage/worth.ts';
 import { afterRecording } from './notices.ts';
 import { record } from './record.ts';
@@ -58,10 +59,11 @@ export function discardRun({ row }: Run): void {
 function reopened(run: Run, recorded: Snapshot | undefined): Run {
   if (recorded?.sequence.restored === undefined || run.state === 'ended') return run;
   const id = uuid();
-  const next = { ...run, row: { ...run.row, id, snapshot_id: id } };
+  const next: Run = { ...run, isResumed: true, row: { ...run.row, id, snapshot_id: id } };
   makePrivateFolder(snapshotPath(id));
   for (const pathOf of [manifestPath, restoresPath])
     attempt(MISSING, () => copyFileSync(pathOf(recorded.id), pathOf(id)));
+  passOnLinks(recorded, id);
   saveRun(next);
   finalise(run, recorded);
   return next;
@@ -77,8 +79,9 @@ function compared(run: Run, baseline: Baseline, end: End, earlier: Snapshot | un
     endIsUnknown: end !== 'sure',
     earlier: earlier?.files ?? [],
   };
-  const { files, others } = attributed(withoutRestores(found?.changes ?? [], row.id), run, baseline, circumstances);
-  return {
+  const changes = withoutRestores(found?.changes ?? [], row.id, circumstances.earlier);
+  const { files, others } = attributed(changes, run, baseline, circumstances);
+  const latest: Snapshot = {
     version: FORMAT_VERSION,
     id: row.id,
     timestamp: row.timestamp,
@@ -96,16 +99,16 @@ function compared(run: Run, baseline: Baseline, end: End, earlier: Snapshot | un
     references: referencesOf(files),
     group: undefined,
   };
+  return withEarlier(latest, run, earlier);
 }
 
 /** Lets go of what only a pending run needs. */
 export function finalise({ row }: Run, snapshot: Snapshot | undefined): void {
-  if (snapshot) releaseUnneeded(snapshot);
   removeRun(row.id);
-  if (snapshot)
-    for (const pathOf of [manifestPath, checkpointPath, restoresPath, reservePath])
-      rmSync(pathOf(row.id), { force: true });
-  else removeSnapshot(row.id);
+  if (!snapshot) return void removeSnapshot(row.id);
+  releaseUnneeded(snapshot);
+  for (const pathOf of [manifestPath, checkpointPath, restoresPath, reservePath])
+    rmSync(pathOf(row.id), { force: true });
 }
 
 const isInHistory = ({ row, historyBytes: since }: Run): boolean => rowsSince(since).some(({ id }) => id === row.id);
@@ -116,18 +119,18 @@ function store(run: Run, snapshot: Snapshot, end: End, front: Reporter): void {
   const wasListed = isInHistory(run);
   // An agent runs its tests a hundred times a day, and a person types as many lines.
   const isEmpty =
-    row.by !== undefined &&
     !wasListed &&
     undoState(snapshot) === 'no changes' &&
-    snapshot.beyond.length + snapshot.others.length === 0;
+    (run.isResumed || (row.by !== undefined && snapshot.beyond.length + snapshot.others.length === 0));
   if (!isEmpty) saveSnapshot(snapshot);
   if (!isEmpty && !wasListed && !record(row, front)) return;
   if (end !== 'sure') {
     saveRun({ ...run, state: end });
-    if (end === 'unconfirmed') releaseUnneeded(snapshot);
+    // It has most likely been refused, so its files keep no link that they can do without.
+    for (const path of (end === 'unconfirmed' && run.baseline?.spareLinks) || []) release(row.id, path);
     return;
   }
-  if (isEmpty && (row.by !== 'shell' || !isWhole(snapshot)))
+  if (isEmpty && !run.isResumed && (row.by !== 'shell' || !isWhole(snapshot)))
     record({ ...row, snapshot_id: null, unchanged: true, uncovered: !isWhole(snapshot) || undefined }, front);
   finalise(run, isEmpty ? undefined : snapshot);
 }
@@ -143,7 +146,7 @@ export async function checkpointRun(run: Run, settings: Settings): Promise<Snaps
   if (!baseline || existsSync(checkpointPath(row.id))) return undefined;
   return lockingScope(run, () => {
     if (!loadRun(row.id)) return undefined;
-    const snapshot = compared(run, baseline, 'unconfirmed', undefined, settings);
+    const snapshot = compared(run, baseline, 'unconfirmed', loadSnapshot(row.id), settings);
     saveCheckpoint(snapshot);
     return snapshot;
   });
@@ -176,13 +179,13 @@ export async function closeRun(
     const snapshot = await lockingScope(opened, () => {
       // Hooks run side by side, so another process may have closed it meanwhile.
       if (!loadRun(begun.id)) return undefined;
-      const earlier = loadSnapshot(begun.id);
-      const run = reopened(ended, earlier);
+      const recorded = loadSnapshot(begun.id);
+      // The undo that finishes this one needs the record as it is.
+      if (recorded && isRestoring(recorded)) return undefined;
+      const run = reopened(ended, recorded);
+      const earlier = run === ended ? recorded : undefined;
       // What was worked out before a crash is not worked out again, since the files may have changed meanwhile.
-      const made =
-        opened.state === 'ended' && earlier
-          ? earlier
-          : withCheckpoint(compared(run, baseline, end, earlier, settings), run);
+      const made = opened.state === 'ended' && earlier ? earlier : compared(run, baseline, end, earlier, settings);
       store(run, made, end, front);
       return made;
     });

@@ -2,6 +2,7 @@
 
 import { writeFileSync } from 'node:fs';
 import { attempt, DENIED, DISK_FULL, DriftError, EXIT, errorMessage, MISSING } from '../../core/errors.ts';
+import { statOf } from '../../core/file-names.ts';
 import { makePrivateFolder } from '../../core/files.ts';
 import { ownerOf } from '../../core/processes.ts';
 import type { Reporter } from '../../core/reporter.ts';
@@ -10,7 +11,9 @@ import { pendingRuns, saveRun } from '../../store/runs/pending.ts';
 import { reservePath, snapshotPath } from '../../store/runs/record.ts';
 import type { Baseline, Caller, Run } from '../../store/runs/run.ts';
 import { nextSequence, now } from '../../store/runs/time.ts';
+import { type FileOperations, totalOf } from '../../store/snapshot/file-operations.ts';
 import { saveScope } from '../../store/snapshot/snapshot.ts';
+import type { Survey } from '../../store/snapshot/survey.ts';
 import { release } from '../../store/storage/hard-links.ts';
 import { usingStore } from '../../store/storage/objects.ts';
 import type { Session } from '../front.ts';
@@ -22,14 +25,20 @@ import { recoverRuns } from './recovery.ts';
 
 const RESERVE_BYTES = 64 << 10;
 
+/** A call that its agent's user has refused is still pending, and its links would make gzip refuse those files. */
+function releaseOthersLinks({ withOtherNames, uncopied, linked }: Survey, operations: FileOperations): void {
+  const runs = pendingRuns();
+  for (const { path } of withOtherNames.filter(({ path }) => !uncopied.has(path) && totalOf(operations.at(path)) > 0)) {
+    for (const { row } of runs) release(row.id, path);
+    if (statOf(path)?.nlink === 1) linked.delete(path);
+  }
+}
+
 async function saveFiles(run: Run, { coverage, concrete }: Impact, front: Reporter): Promise<Baseline | undefined> {
   const { roots, survey, beyond, certainty } = coverage;
   if (!survey) return undefined;
   const { id } = run.row;
-  // A call that its agent's user has refused is still pending, and its links would make gzip refuse those files.
-  if (concrete.operations.compresses)
-    for (const { row, baseline, state } of pendingRuns())
-      if (state === 'running') for (const path of baseline?.spareLinks ?? []) release(row.id, path);
+  if (concrete.operations.compresses) releaseOthersLinks(survey, concrete.operations);
   const bar = front.progress('Saving for undo', survey.bytes);
   let done = 0;
   try {

@@ -28,7 +28,7 @@ export async function recoverRuns(recorder: Recorder): Promise<void> {
 
 /** A line in another terminal is left to its shell, and a command of Drift's own to that Drift. */
 function isBehind({ state, caller, row, baseline }: Run): boolean {
-  if (state === 'background') return loadSnapshot(row.id)?.sequence.restored === undefined;
+  if (state === 'background') return true;
   const isOurs = caller.kind === 'agent' || (caller.kind === 'shell' && row.terminal === terminalId());
   return state === 'running' && isOurs && baseline !== undefined;
 }
@@ -39,4 +39,9 @@ export async function catchUp(recorder: Recorder): Promise<void> {
   // Newest first, so that each call is told from those after it.
   for (const run of pendingRuns().filter(isBehind))
     await closeRun(run, { exitCode: run.row.exit_code, end: 'background' }, recorder);
+}
+
+/** Stops following the runs that are recorded, though they may still go on. */
+export function finaliseRecorded(): void {
+  for (const run of pendingRuns().filter(isRecorded)) finalise(run, loadSnapshot(run.row.id));
 }

@@ -11,23 +11,24 @@ const GAP_IS_TOLD = /not cover|cannot (take|bring) back|not (all )?saved|could n
 const IN_GIT = /\/(\.git|bare\.git|data)\//;
 const TIGHT = { snapshot_max_mb: 0.004, store_max_mb: 0.004 };
 
-async function asAgent({ command, clock, secondHook, editDuring }: Call, turn: string, drift: Drift): Promise<string> {
-  const call = { tool_name: 'Bash', tool_use_id: `${Math.random()}`, tool_input: { command } };
-  const send = async (name: string, fault?: { kind: string; at: number }) => {
-    const input = JSON.stringify({
-      hook_event_name: name,
-      session_id: 's',
-      prompt_id: turn,
-      cwd: process.cwd(),
-      ...call,
-    });
-    return (await drift(['hook', 'claude'], { input, clock, fault })).said;
+type Send = (name: string, fault?: { kind: string; at: number }) => Promise<string>;
+
+/** A second hook that is to come late is added to `late`. */
+async function asAgent(it: Call, turn: string, drift: Drift, late: Send[] = []): Promise<string> {
+  const { command, clock, secondHook, editDuring } = it;
+  const call = {
+    ...{ session_id: 's', prompt_id: turn, cwd: process.cwd(), tool_name: 'Bash', tool_use_id: `${Math.random()}` },
+    tool_input: { command, run_in_background: secondHook === 'early' },
   };
-  const answer = await send('PreToolUse');
+  const send: Send = async (name, fault) =>
+    (await drift(['hook', 'claude'], { input: JSON.stringify({ hook_event_name: name, ...call }), clock, fault })).said;
+  let answer = await send('PreToolUse');
   if (answer.includes('permissionDecision')) return '';
+  if (secondHook === 'early') answer += await send('PostToolUse');
   shell([command], process.cwd());
   if (editDuring) shell([editDuring], process.cwd());
-  if (secondHook === 'missing') return answer;
+  if (secondHook === 'late') late.push(send);
+  if (typeof secondHook === 'string') return answer;
   return answer + (await send('PostToolUse', secondHook ? { kind: 'kill', at: secondHook } : undefined));
 }
 
@@ -91,6 +92,7 @@ export async function holdTurnToLaws(it: Turn, scratch: string, drift: Drift, ma
 
   let [told, hasRunAll] = ['', true];
   const edits: Disk = new Map();
+  const late: Send[] = [];
   for (const call of it.calls) {
     if (call.editBefore) {
       const unedited = look();
@@ -103,13 +105,14 @@ export async function holdTurnToLaws(it: Turn, scratch: string, drift: Drift, ma
       hasRunAll = false;
       break;
     }
-    if (it.way === 'hooks') told += await asAgent(call, call.isUnseen ? 'next' : 'first', drift);
+    if (it.way === 'hooks') told += await asAgent(call, call.isUnseen ? 'next' : 'first', drift, late);
     else if (it.way !== 'run') told += await typed(it, call, scratch);
     else
       told += (
         await drift(['run', '--yes', '--force', '--', `{ ${call.command}; } </dev/null >/dev/null 2>&1`])
       ).said.replace(/It cannot take back what it may write outside this folder/, '');
   }
+  for (const send of late) told += (await send('Stop')) + (await send('PostToolUse'));
   if (openFile !== undefined) closeSync(openFile);
   const after = look();
   if (differences(before, after).length > 0) marks.push('changed something');

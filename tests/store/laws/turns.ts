@@ -13,8 +13,8 @@ export interface Call {
   editDuring?: string;
   /** How far the clock is off meanwhile, in days. */
   clock?: number;
-  /** Its second hook never comes, or is killed at this write. */
-  secondHook?: 'missing' | number;
+  /** Its second hook never comes, is killed at this write, comes after the turn's end, or comes at once as for a job. */
+  secondHook?: 'missing' | number | 'late' | 'early';
 }
 
 export interface Turn extends Pick<Case, 'seed' | 'setup' | 'isTight' | 'meddling'> {
@@ -102,6 +102,10 @@ export function turnFor(seed: number, way: Way): Turn {
     if (below(8) === 0) call.clock = pick([-40, -0.01, 0.01, 40]);
     if (below(12) === 0) call.secondHook = pick(['missing', 1 + below(10)]);
   }
+  // With dice of its own, so that the seeds which once failed keep their cases.
+  const timing = chance(seed + 3e9);
+  for (const call of way === 'hooks' ? calls : [])
+    if (timing.below(20) === 0) call.secondHook ??= timing.pick(['late', 'early']);
   if (way === 'hooks' && below(15) === 0)
     calls.push({ command: `~/tool ${encoded('echo x > ~/other/unseen')}`, isUnseen: true });
   return {

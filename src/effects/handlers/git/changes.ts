@@ -114,7 +114,7 @@ export function gitData(call: Call, given: Given): void {
     if (!isAsToday) call.opaque('works in a repository that an earlier step has moved');
     edits(call, `${data}/objects`, { linkless: true, manner: 'unlinks' });
   }
-  edits(call, repository?.data, { linkless: true });
+  edits(call, repository?.data, { linkless: true, gitDir: repository?.own });
 }
 
 /** The entry says `tracked` if it changes only tracked files, and `unignored` if it also takes untracked ones. */

@@ -1,7 +1,9 @@
 import { byteSize, count } from '../../../core/words.ts';
+import { pendingRuns } from '../../../store/runs/pending.ts';
+import { isRecorded } from '../../../store/runs/run.ts';
 import { type Limits, limitsOf, pruneNow } from '../../../store/storage/prune.ts';
 import { requireConsent } from '../../../workflow/front.ts';
-import { recoverRuns } from '../../../workflow/run/recovery.ts';
+import { catchUp, finaliseRecorded } from '../../../workflow/run/recovery.ts';
 import { snapshotIdOf } from '../../../workflow/undo/timeline.ts';
 import { say } from '../../terminal/output.ts';
 import { openSession, wholeNumber } from '../session.ts';
@@ -10,7 +12,7 @@ import type { VerbHandler } from '../verb-table.ts';
 export const cleanup: VerbHandler = async ([id], flags) => {
   const session = await openSession(flags);
   const { front, settings } = session;
-  await recoverRuns(session);
+  await catchUp(session);
   const days = flags.all ? 0 : wholeNumber(flags.days, '--days', 0);
   const limits: Limits = {
     ...limitsOf(settings),
@@ -18,6 +20,10 @@ export const cleanup: VerbHandler = async ([id], flags) => {
     ids: id ? [snapshotIdOf(id)] : undefined,
     dropCache: true,
   };
+  if (flags.all && !settings.dry_run && pendingRuns().some(isRecorded)) {
+    await requireConsent(session, 'Some runs may still be going on. Stop following them?', 'Nothing was deleted');
+    finaliseRecorded();
+  }
   const expected = pruneNow(limits, true);
   // Applying the caps needs no question: any run may do that.
   if (!settings.dry_run && expected.dropped.length > 0 && days !== undefined) {
