@@ -43,14 +43,16 @@ function report(words, note = '', before = () => {}) {
     before();
     return [timed(['-e', '0']), timed([DRIFT, ...words.split(' ')])];
   });
-  const figures = ['wall', 'processor'].map((kind) => {
-    const median = (side) =>
-      percentile(
-        samples.map((pair) => pair[side][kind]),
-        0.5,
-      );
-    return `${kind} ${median(1).toFixed(0)} ms, ${(median(1) / median(0)).toFixed(1)} x node's`;
-  });
+  const wall = (side) =>
+    percentile(
+      samples.map((pair) => pair[side].wall),
+      0.5,
+    );
+  // GNU time counts in hundredths of a second, so only a mean is fine enough.
+  const processor = (side) => samples.reduce((sum, pair) => sum + pair[side].processor, 0) / SAMPLES;
+  const figures = Object.entries({ wall, processor }).map(
+    ([kind, time]) => `${kind} ${time(1).toFixed(0)} ms, ${(time(1) / time(0)).toFixed(1)} x node's`,
+  );
   console.log(`${`${words} ${note}`.padEnd(52)}${figures.join('; ')}`);
 }
 

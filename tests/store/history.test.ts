@@ -53,3 +53,12 @@ test('again checks and confirms anew', async () => {
   expect((await home.drift(['again', '--yes'])).code).toBe(3);
   expect(home.read('log')).toBe('x\nx\n');
 });
+
+test('--since reads no further back than it has to', async () => {
+  const home = scratchHome('mkdir ~/.drift');
+  const old = Array.from({ length: 9000 }, (_, index) => `${pythonRow(String(index))}\n`);
+  appendFileSync(`${home.store}/history.jsonl`, `a damaged line, which would get a notice\n${old.join('')}`);
+  await home.run('true');
+  const { stdout, stderr } = await home.drift(['history', '--since', '1h', '--json']);
+  expect([JSON.parse(stdout).length, stderr]).toEqual([1, '']);
+});

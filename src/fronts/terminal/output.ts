@@ -25,6 +25,14 @@ export class Output {
     return wrapped.split('\n').map((row, index) => (index === 0 && label ? label : ' '.repeat(indent)) + row);
   }
 
+  /** One line, with an ellipsis where it is wider than `room`. */
+  cut(line: string, room: number): string {
+    if (line.length <= room && !/[\u1100-\uffff]/.test(line)) return line;
+    const wrapped = (width: number): string[] =>
+      wrapAnsi(line.slice(0, room * 3), width, { hard: true, trim: false, wordWrap: false }).split('\n');
+    return room === Number.POSITIVE_INFINITY || wrapped(room).length === 1 ? line : `${wrapped(room - 1)[0]}…`;
+  }
+
   /** A labelled paragraph in the plan's two-column layout. */
   field(name: string, paragraphs: string[], colour: (text: string) => string = this.paint.dim): string[] {
     const indent = 11;

@@ -144,12 +144,12 @@ function* rowsFromTail({
   try {
     let older = 0;
     for (const line of linesFromTail(file, mostBytes)) {
+      if (!line.trim()) continue;
       const isOlder =
         since > Number.NEGATIVE_INFINITY && Date.parse(/"timestamp": ?"([^"]+)/.exec(line)?.[1] ?? '') < since;
       older = isOlder ? older + 1 : 0;
       if (older > MOST_OUT_OF_ORDER) return;
-      if (isOlder) continue;
-      if (!line.trim() || mayHold?.(line) === false) continue;
+      if (isOlder || mayHold?.(line) === false) continue;
       const row = parseRow(line);
       if (!row) onDamage?.();
       else if (matches?.(row) ?? true) yield row;

@@ -9,12 +9,12 @@ import { ancestors } from '../../core/paths.ts';
 
 export interface IndexedRun {
   id: string;
-  /** The sequence number and the time of its end. */
+  /** The sequence number of its end. */
   order: number;
-  time: number;
 }
 
 export interface IndexEntry extends IndexedRun {
+  time: number;
   changed: string[];
   deleted: string[];
 }
@@ -39,6 +39,10 @@ function lineOf(entry: IndexEntry): string {
   return `\n${entry.order} ${entry.time} ${entry.id} ${JSON.stringify([...marked('changed'), ...marked('deleted')])}`;
 }
 
+const byOrder = (a: IndexedRun, b: IndexedRun): number => a.order - b.order;
+const completeLines = (entries: readonly IndexEntry[]): string =>
+  entries.toSorted(byOrder).map(lineOf).join('') + COMPLETE;
+
 /** An index that cannot be kept up is removed, and is made again when it is needed. */
 function orRemove(write: () => void): void {
   const written = attempt(UNWRITABLE, () => {
@@ -57,9 +61,12 @@ function append(text: string): void {
 
 export const addToIndex = (entry: IndexEntry): void => append(lineOf(entry));
 
+/** After a record has been removed, so that the index is not taken to be behind the store. */
+export const touchIndex = (): void => append('\n');
+
 /** Only for one who has the store to themselves. */
 export function replaceIndex(entries: readonly IndexEntry[]): void {
-  orRemove(() => replaceFile(indexPath(), entries.map(lineOf).join('') + COMPLETE));
+  orRemove(() => replaceFile(indexPath(), completeLines(entries)));
 }
 
 /** The index is searched as bytes, which saves decoding it. */
@@ -78,7 +85,7 @@ export class PathIndex {
 
   /** `entries` are those of all the records that it lacks. */
   complete(entries: readonly IndexEntry[]): void {
-    const added = entries.map(lineOf).join('') + COMPLETE;
+    const added = completeLines(entries);
     append(added);
     this.text += asBytes(added);
   }
@@ -88,29 +95,43 @@ export class PathIndex {
     return this.text.includes(asBytes(JSON.stringify(path)));
   }
 
-  /** The runs with such a change at, below or above one of these paths, or beside it under a longer name. Oldest first. */
-  runsAt(paths: readonly string[], kind: keyof typeof MARKS = 'changed'): IndexedRun[] {
-    const quoted = (path: string): string => asBytes(JSON.stringify(MARKS[kind] + path));
-    const needles = paths.flatMap((path) => [quoted(path).slice(0, -1), ...ancestors(path).map(quoted)]);
-    return this.runsWith(new Set(needles));
+  /** The runs with a change at, below or above one of these paths, or beside it under a longer name. Oldest first. */
+  runsAt(paths: readonly string[]): IndexedRun[] {
+    return this.runsOn(this.linesAbout(paths, 'changed'));
+  }
+
+  /** The same for deletions, in the last `most` lines that have one. */
+  runsDeletingAt(path: string, most: number): IndexedRun[] {
+    return this.runsOn(this.linesAbout([path], 'deleted').slice(-most));
   }
 
   /** Oldest first. */
-  allRuns(): IndexedRun[] {
-    return this.runsWith([' [']);
+  runsSince(time: number): IndexedRun[] {
+    const lines: number[] = [];
+    for (const { index, 1: its } of this.text.matchAll(/\n\S+ (\S+) /g)) if (Number(its) >= time) lines.push(index);
+    return this.runsOn(lines);
   }
 
-  private runsWith(needles: Iterable<string>): IndexedRun[] {
-    const { text } = this;
+  /** A place in each such line, in the order of the file. */
+  private linesAbout(paths: readonly string[], kind: keyof typeof MARKS): number[] {
+    const quoted = (path: string): string =>
+      asBytes(JSON.stringify(MARKS[kind] + path)).replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+    const forms = new Set(paths.flatMap((path) => [quoted(path).slice(0, -1), ...ancestors(path).map(quoted)]));
+    const pattern = new RegExp(`(?:${[...forms].join('|')}).*`, 'g');
+    const places: number[] = [];
+    while (pattern.test(this.text)) places.push(pattern.lastIndex - 1);
+    return places;
+  }
+
+  /** Of a run's lines, the last holds. */
+  private runsOn(places: readonly number[]): IndexedRun[] {
     const runs = new Map<string, IndexedRun>();
-    const head = /\n(-?\d+) (-?\d+) (\S+) [^\n]*/y;
-    for (const needle of needles)
-      for (let at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, Math.max(head.lastIndex, at + 1))) {
-        head.lastIndex = text.lastIndexOf('\n', at);
-        const [, order, time, id] = head.exec(text) ?? [];
-        if (id && Number(order) >= (runs.get(id)?.order ?? Number.NEGATIVE_INFINITY))
-          runs.set(id, { id, order: Number(order), time: Number(time) });
-      }
-    return [...runs.values()].sort((a, b) => a.order - b.order);
+    const head = /\n(-?\d+) \S+ (\S+) /y;
+    for (const place of places) {
+      head.lastIndex = this.text.lastIndexOf('\n', place);
+      const [, order, id] = head.exec(this.text) ?? [];
+      if (id) runs.set(id, { id, order: Number(order) });
+    }
+    return [...runs.values()].sort(byOrder);
   }
 }

@@ -7,7 +7,7 @@ import { makePrivateFolder, replaceFile } from '../../core/files.ts';
 import type { HistoryRow } from '../history/history.ts';
 import { type FileState, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import type { Gap } from '../snapshot/survey.ts';
-import { addToIndex, type IndexEntry } from './path-index.ts';
+import { addToIndex, type IndexEntry, touchIndex } from './path-index.ts';
 
 export interface Change {
   original: string;
@@ -123,6 +123,7 @@ export function removeSnapshot(id: string): void {
   // The record goes first, so that a crash leaves files that nothing refers to, and not the reverse.
   rmSync(snapshotPath(id, 'metadata.json'), { force: true });
   rmSync(snapshotPath(id), { recursive: true, force: true });
+  touchIndex();
 }
 
 export const isRestoring = ({ state }: Snapshot): boolean => state === 'undoing' || state === 'redoing';

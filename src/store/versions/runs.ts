@@ -11,7 +11,7 @@ const MOST_NAMES = 50;
 function completeIndex(): PathIndex {
   const index = new PathIndex();
   if (index.isComplete) return index;
-  const known = new Set(index.allRuns().map(({ id }) => id));
+  const known = new Set(index.runsSince(0).map(({ id }) => id));
   index.complete(
     snapshotIds().flatMap((id) => {
       const snapshot = known.has(id) ? undefined : loadSnapshot(id);
@@ -32,13 +32,12 @@ const oldestFirst = (runs: Snapshot[]): Snapshot[] => runs.sort((a, b) => a.sequ
 
 /** Oldest first. */
 export function runsSince(time: number): Snapshot[] {
-  const runs = completeIndex().allRuns();
-  return oldestFirst(runs.filter((run) => run.time >= time).flatMap(loaded));
+  return oldestFirst(completeIndex().runsSince(time).flatMap(loaded));
 }
 
-/** The last `most` runs that may have deleted something in the folder, newest first. */
-export function runsDeletingIn(folder: string, most: number): Snapshot[] {
-  return oldestFirst(completeIndex().runsAt([folder], 'deleted').slice(-most).flatMap(loaded)).reverse();
+/** The last `most` runs that may have deleted something in the folder, newest first. Each is read when it is reached. */
+export function* runsDeletingIn(folder: string, most: number): Generator<Snapshot> {
+  for (const run of completeIndex().runsDeletingAt(folder, most).reverse()) yield* loaded(run);
 }
 
 /** The other names that these runs' moves give to `path`, and the folders into which they move what was in it. */

@@ -14,7 +14,7 @@ export interface Version {
 }
 
 /** "Lately" reaches back this many runs that deleted something in the folder. */
-const MOST_DELETING_RUNS = 200;
+const MOST_DELETING_RUNS = 500;
 
 export const standingChanges = ({ files }: Snapshot): Change[] =>
   files.filter((change) => !change.undone && !isQuiet(change) && (change.before || !change.maybeYours));
@@ -65,6 +65,7 @@ export function versionsOf(path: string, most: number): Version[] {
 /** What runs have lately deleted in a folder, newest first. A deleted folder stands for all that was in it. */
 export function deletedIn(
   folder: string,
+  most: number,
   isGone: (path: string) => boolean,
 ): { path: string; run: Snapshot; change: Change }[] {
   const found = new Map<string, { path: string; run: Snapshot; change: Change }>();
@@ -79,6 +80,7 @@ export function deletedIn(
       if (before && !isUnsaved(before) && !isInside && !found.has(path) && isGone(path))
         found.set(path, { path, run, change });
     }
+    if (found.size >= most) break;
   }
-  return [...found.values()];
+  return [...found.values()].slice(0, most);
 }

@@ -35,8 +35,8 @@ export function listedVersion({ runs, path, cause }: Version): ListedVersion {
   return listed(runs[0], path, cause, own ?? (cause === 'moved' ? new PastFiles(runs).at(path)?.state : undefined));
 }
 
-export function deletedPaths(folder: string): ListedVersion[] {
-  return deletedIn(folder, (path) => !exists(path)).map(({ run, path, change }) =>
+export function deletedPaths(folder: string, most: number = Number.POSITIVE_INFINITY): ListedVersion[] {
+  return deletedIn(folder, most, (path) => !exists(path)).map(({ run, path, change }) =>
     listed(run, path, 'deleted', change.before),
   );
 }

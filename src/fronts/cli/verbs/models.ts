@@ -1,3 +1,4 @@
+import Table from 'cli-table3';
 import { byteSize } from '../../../core/words.ts';
 import { catalogModel, downloadBytes } from '../../../model/selection/catalog.ts';
 import {
@@ -33,11 +34,26 @@ function toDownload(name: string): number {
   return model ? downloadBytes(model) : 0;
 }
 
-function describe({ inUse, name, provider, bytes, installed, host, profile }: InstalledModel): string {
+function describe({ inUse, name, provider, bytes, installed, host, profile }: InstalledModel): string[] {
   const where = host
     ? `${profile && name ? `${name} ` : ''}on ${host}`
     : `${byteSize(bytes)}${installed ? '' : `, not downloaded (a download of ${byteSize(toDownload(name))})`}`;
-  return `${inUse ? '*' : ' '} ${(profile ?? name).padEnd(30)} ${(profile ? 'profile' : provider).padEnd(9)} ${where}`;
+  return [`${inUse ? '*' : ' '} ${profile ?? name}`, profile ? 'profile' : provider, where].map(oneLine);
+}
+
+function tableOf(all: readonly InstalledModel[]): string[] {
+  const borders = ['top', 'bottom', 'left', 'right', 'mid'].flatMap((side) => [
+    side,
+    `${side}-mid`,
+    `${side}-left`,
+    `${side}-right`,
+  ]);
+  const table = new Table({
+    chars: { ...Object.fromEntries(borders.map((name) => [name, ''])), middle: ' ' },
+    style: { border: [], 'padding-left': 0, 'padding-right': 1 },
+  });
+  table.push(...all.map(describe));
+  return all.length > 0 ? table.toString().split('\n') : [];
 }
 
 async function drop(name: string, session: Session): Promise<string> {
@@ -64,7 +80,7 @@ export const models: VerbHandler = async ([action = 'list', name = '', template]
   } else {
     const all = [...(await listInstalled(settings)), ...servedModels(settings)];
     if (flags.json) process.stdout.write(jsonText(all));
-    else for (const model of all) say(describe(model));
+    else for (const line of tableOf(all)) say(line.trimEnd());
   }
   return 0;
 };

@@ -24,13 +24,18 @@ function list(versions: readonly ListedVersion[], flags: Flags, { world }: Sessi
 
 function listDeleted(flags: Flags, session: Session): void {
   const { front, world } = session;
-  const deleted = deletedPaths(world.cwd);
-  const names = deleted.map(({ path }) => shortPath(path, world)).filter((name) => !/\p{Cc}/u.test(name));
+  const most =
+    wholeNumber(flags.limit, '--limit', 1) ??
+    (flags.json || flags.names ? Number.POSITIVE_INFINITY : MOST_DELETED_SHOWN);
+  const deleted = deletedPaths(world.cwd, most + 1);
+  const names = deleted
+    .slice(0, most)
+    .map(({ path }) => shortPath(path, world))
+    .filter((name) => !/\p{Cc}/u.test(name));
   if (flags.names) return void process.stdout.write(names.map((name) => `${name}\n`).join(''));
-  const most = wholeNumber(flags.limit, '--limit', 1) ?? (flags.json ? deleted.length : MOST_DELETED_SHOWN);
   list(deleted.slice(0, most), flags, session, true);
   if (flags.json) return;
-  const more = deleted.length > most ? `These are the last of ${count(deleted.length, 'path')}. ` : '';
+  const more = deleted.length > most ? '--limit N lists more. ' : '';
   front.notice(
     deleted.length > 0
       ? `${more}\`drift restore PATH\` brings one back.`

@@ -11,6 +11,7 @@ import { oneLine } from '../text.ts';
 import { detailOf, restorationOverview } from './changes.ts';
 import { diffRows } from './diff.ts';
 import { itemRows } from './impact.ts';
+import { tableRows } from './table.ts';
 
 const [NAMES_SHOWN, LINES_SHOWN] = [12, 40];
 
@@ -23,24 +24,16 @@ export function versionRows(
   world: World,
   withPaths: boolean,
 ): string[] {
-  const cells = versions.map((version) => [
-    shortId(version.id),
+  const areDeleted = withPaths && versions.every(({ change }) => change === 'deleted');
+  const head = ['ID', 'WHEN', 'SIZE', withPaths ? 'PATH' : 'RUN', areDeleted ? 'DELETED BY' : 'AS IT WAS BEFORE'];
+  const rows = versions.map((version) => [
+    page.paint.dim(shortId(version.id)),
     oneLine(age(version.timestamp)),
     version.size === null ? 'folder' : byteSize(version.size),
-    withPaths ? oneLine(clipped(shortPath(version.path, world), 60)) : authorOf(version),
+    withPaths ? oneLine(shortPath(version.path, world)) : authorOf(version),
+    oneLine(version.command),
   ]);
-  const head = ['ID', 'WHEN', 'SIZE', withPaths ? 'PATH' : 'RUN'];
-  const widths = head.map((title, column) => Math.max(title.length, ...cells.map((row) => row[column]?.length ?? 0)));
-  const line = (row: readonly string[], last: string): string => {
-    const start = row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
-    return `${start}  ${clipped(last, Math.max(page.width - start.length - 3, 20))}`;
-  };
-  return [
-    page.paint.bold(
-      line(head, withPaths && versions.every(({ change }) => change === 'deleted') ? 'DELETED BY' : 'AS IT WAS BEFORE'),
-    ),
-    ...cells.map((row, index) => line(row, oneLine(versions[index]?.command ?? ''))),
-  ];
+  return tableRows(page, head, rows);
 }
 
 export function restoreRows(page: Output, { targets, restoration }: PathRestore, world: World): string[] {
