@@ -7,12 +7,15 @@ import type { Entry, Option } from './entry.ts';
 import { entryFor } from './facts.ts';
 import { readEntry } from './read-entry.ts';
 import type { Flag, Reading } from './reading.ts';
+import { flagMeaning, operandMeaning } from './values.ts';
 
 interface Piece {
   /** As it was written, with its value. */
   text: string;
   kind: 'flag' | 'subcommand' | 'operand';
   meaning?: Paragraph | undefined;
+  /** What the entry says of the very value that is given. */
+  valueMeaning?(): string | undefined;
   /** A flag that is nowhere in the manual. */
   unlisted?: boolean;
 }
@@ -138,7 +141,16 @@ class Annotator {
       spelling.startsWith('-') &&
       !option?.pattern &&
       !pages.some((page) => page.mentions(spelling));
-    return { text, kind: 'flag', meaning, unlisted: isAbsent };
+    return { text, kind: 'flag', meaning, unlisted: isAbsent, valueMeaning: () => flagMeaning(this.reading, flag) };
+  }
+
+  private operandPiece(index: number): Piece {
+    const { reading } = this;
+    return {
+      text: reading.words[index] as string,
+      kind: 'operand',
+      valueMeaning: () => operandMeaning(reading, index),
+    };
   }
 
   private subcommandPiece(index: number): Piece {
@@ -157,7 +169,7 @@ class Annotator {
 
   /** `taken` are the positions of an inner command, which is explained on its own. */
   pieces(taken: ReadonlySet<number>): Piece[] {
-    const { flags, operands, words } = this.reading;
+    const { flags, operands } = this.reading;
     const { subcommandAt } = this;
     // `ps aux` is one word to the entry, and three flags to the manual.
     const spread = flags.flatMap((flag) =>
@@ -168,12 +180,12 @@ class Annotator {
     const placed: [number, Piece][] = [
       ...spread.map((flag): [number, Piece] => [
         flag.index,
-        flag.option?.takes === 'itself' ? { text: flag.spelling, kind: 'operand' } : this.flagPiece(flag),
+        flag.option?.takes === 'itself' ? this.operandPiece(flag.index) : this.flagPiece(flag),
       ]),
       ...subcommandAt.map((index): [number, Piece] => [index, this.subcommandPiece(index)]),
       ...operands
         .filter((index) => !taken.has(index) && !subcommandAt.includes(index))
-        .map((index): [number, Piece] => [index, { text: words[index] as string, kind: 'operand' }]),
+        .map((index): [number, Piece] => [index, this.operandPiece(index)]),
     ];
     return placed.sort(([a], [b]) => a - b).map(([, piece]) => piece);
   }

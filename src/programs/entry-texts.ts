@@ -18,6 +18,7 @@ import search from './entries/search.txt';
 import secrets from './entries/secrets.txt';
 import system from './entries/system.txt';
 import text from './entries/text.txt';
+import values from './entries/values.txt';
 import wrappers from './entries/wrappers.txt';
 
 const FILES: Record<string, string> = {
@@ -40,6 +41,7 @@ const FILES: Record<string, string> = {
   disks,
   macos,
   drift,
+  values,
 };
 
 const blocks = Object.entries(FILES).flatMap(([file, source]) =>

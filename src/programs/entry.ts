@@ -180,6 +180,8 @@ export interface Form {
   rules: Rule[];
   /** The man pages to look in, where they are not named after the program. */
   manuals: string[];
+  /** The `means` lines, which are read only to explain a command. */
+  meanings: Line[];
 }
 
 export interface Subcommand {

@@ -19,7 +19,9 @@ import {
 } from './entry.ts';
 
 const OPTION = /^(?:\/(.+)\/|([^=[\]/]+))(?:\[=([A-Z_]+)\]|=([A-Z_]+(?:,[A-Z_]+)*)(\.\.\.;?|!)?)?$/;
-const KEYWORDS = names('usage does when always options style manual command groups like package traits mend example');
+const KEYWORDS = names(
+  'usage does when always options style manual command groups like package traits mend means example',
+);
 
 export const isName = (word: string): boolean => /^[A-Z][A-Z_]*$/.test(word);
 
@@ -156,6 +158,7 @@ function addLine(form: Form, line: Line, only: Flavour | undefined, applies: boo
   }
   oneOf(keyword, KEYWORDS, 'a word that starts a line', line);
   if (!applies) return;
+  if (keyword === 'means') return void form.meanings.push(line);
   if (actions !== undefined && !/^(does|when|always)$/.test(keyword))
     throw new EntryFault(line, `"${keyword}" takes no colon`);
   if (keyword === 'usage') addUsage(form, words, line);
@@ -167,12 +170,35 @@ function addLine(form: Form, line: Line, only: Flavour | undefined, applies: boo
   }
 }
 
+export interface Meaning {
+  /** Options, names in capitals, or a kind of value. */
+  subjects: string[];
+  pattern: RegExp;
+  words: string;
+}
+
+export function readMeaning(line: Line): Meaning {
+  const [head, words] = halves(line.text.replace(/^(bsd |gnu )?means +/, ''));
+  const [, subjects = '', source = '.*'] = /^([^~]*)(?:~(.*))?$/.exec(head) ?? [];
+  if (words === undefined)
+    throw new EntryFault(line, 'A colon and words are missing, as in "means -n: prints {0} lines"');
+  return { subjects: subjects.split('|'), pattern: patternOf(`^(?:${source})$`, line), words };
+}
+
 export function flavourOf({ text }: Line): Flavour | undefined {
   return text.startsWith('bsd ') ? 'BSD' : text.startsWith('gnu ') ? 'GNU' : undefined;
 }
 
 export function readForm(lines: readonly Line[], flavour: Flavour): Form {
-  const form: Form = { options: new Map(), families: [], styles: new Set(), usages: [], rules: [], manuals: [] };
+  const form: Form = {
+    options: new Map(),
+    families: [],
+    styles: new Set(),
+    usages: [],
+    rules: [],
+    manuals: [],
+    meanings: [],
+  };
   const other = flavour === 'GNU' ? 'BSD' : 'GNU';
   for (const only of [undefined, flavour, other] as const)
     for (const line of lines) if (flavourOf(line) === only) addLine(form, line, only, only !== other);

@@ -1,6 +1,6 @@
 // Reads all of an entry, and checks that it speaks only of what it declares.
 import { type Entry, EntryFault, type Form, GIVEN_NAMES, type Line, type Rule, VERBS } from './entry.ts';
-import { isName } from './read-form.ts';
+import { isName, readMeaning } from './read-form.ts';
 
 function namesUsedBy({ actions }: Rule): string[] {
   return actions.flatMap(({ verb, words }) => [
@@ -21,9 +21,11 @@ export function validate(entry: Entry, heading: Line): void {
     const declared = new Set([...GIVEN_NAMES, ...(forms.length > 1 ? ['WORD'] : []), ...forms.flatMap(declaredBy)]);
     const rules = forms.flatMap((form) => form.rules);
     const terms = [...rules, ...forms.flatMap((form) => form.usages)].flatMap((part) => part.terms);
-    const stranger = [...terms.flatMap(({ subjects }) => subjects), ...rules.flatMap(namesUsedBy)].find(
-      (word) => !declared.has(word),
-    );
+    const meanings = forms.flatMap((form) => form.meanings.map(readMeaning));
+    const stranger = [
+      ...[...terms, ...meanings].flatMap(({ subjects }) => subjects),
+      ...rules.flatMap(namesUsedBy),
+    ].find((word) => !declared.has(word));
     if (stranger !== undefined)
       throw new EntryFault(
         heading,

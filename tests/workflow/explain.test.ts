@@ -1,4 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { explainCommand } from '../../src/workflow/explain/explain.ts';
 import { plan } from '../support/fake-server.ts';
 import { homeWithModel, needs, scratchHome } from '../support/fixtures.ts';
 import { Terminal } from '../support/tmux.ts';
@@ -100,4 +101,36 @@ needs('tmux')('a key explains the plan', async () => {
   await (await new Terminal(home).enter('drift do it').sees('? explain'))
     .type('?')
     .sees('sends the output to the next command');
+});
+
+test.each([
+  ['find . -mtime +7', '-mtime +7', /modified more than 7 whole days ago, which is at least 8 days$/],
+  ['find . -atime -1', '-atime -1', /read less than 1 day ago$/],
+  ['find . -mmin +90', '-mmin +90', /more than 90 minutes ago$/],
+  ['find . -size -10k', '-size -10k', /smaller than 10 KiB/],
+  ['find . -size +1G', '-size +1G', /larger than 1 GiB$/],
+  ['find . -type f,l', '-type f,l', /regular files or symbolic links$/],
+  ['chmod 640 777', '640', /^the owner may read and write; the group may read; others may do nothing$/],
+  ['chmod 640 777', '777', /^$/],
+  ['chmod -R u+x,go-w a', 'u+x,go-w', /^the owner may also execute; the group and others may no longer write$/],
+  ['sudo chmod 2775 a', '2775', /others may read and execute, with the setgid bit$/],
+  ['chmod -x a', '-x', /no longer execute$/],
+  ['chmod 689 a', '689', /^$/],
+  ['tail -n +2 a', '-n +2', /from line 2 to the end$/],
+  ['tail --lines=1 a', '--lines=1', /the last line$/],
+  ['head -5 a', '-5', /the first 5 lines$/],
+  ['cut -f1,3-5,9- a', '-f1,3-5,9-', /fields 1, 3 to 5 and 9 to the last$/],
+  ['sort -k2,2nr a', '-k2,2nr', /is field 2, as numbers, in reverse$/],
+  ['kill -9 15', '-9', /SIGKILL/],
+  ['kill -HUP 15', '-HUP', /SIGHUP/],
+  ['timeout 5m make', '5m', /after 5 minutes$/],
+  ['git reset HEAD~3', 'HEAD~3', /3 before the current/],
+])('in `%s`, %s is said to mean what it does', async (command, text, meaning) => {
+  expect((await explainCommand(command)).find((piece) => piece.text === text).meaning).toMatch(meaning);
+});
+
+test("the user's entry says what a value means too", async () => {
+  const entry = 'program tidy\\n does: nothing\\n -w=N\\n means -w~(.+)!: waits {duration 1}';
+  const home = scratchHome(`mkdir -p ~/.drift/programs; printf '${entry}' > ~/.drift/programs/tidy`);
+  expect(await meanings(home, 'tidy -w 2h!')).toMatchObject({ '-w 2h!': 'waits 2 hours' });
 });

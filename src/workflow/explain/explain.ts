@@ -12,7 +12,7 @@ import { awkSteps, sedSteps } from './scripts.ts';
 export interface Explained {
   text: string;
   kind: 'program' | 'flag' | 'subcommand' | 'operand' | 'syntax';
-  /** Empty for a plain operand. */
+  /** Empty for an operand that needs no words. */
   meaning: string;
   /** How the manual spells the flag. */
   term?: string | undefined;
@@ -114,7 +114,8 @@ async function explainCall([name = '', ...args]: string[], depth: number): Promi
       found: manual !== undefined,
     },
   ];
-  for (const { text, kind, meaning, unlisted } of pieces) {
+  for (const { text, kind, meaning, unlisted, valueMeaning } of pieces) {
+    const exact = unlisted ? undefined : valueMeaning?.();
     const absent =
       kind !== 'flag'
         ? ''
@@ -124,9 +125,9 @@ async function explainCall([name = '', ...args]: string[], depth: number): Promi
     rows.push({
       text,
       kind,
-      meaning: meaning ? gist(meaning.text) : absent,
+      meaning: exact ?? (meaning ? gist(meaning.text) : absent),
       term: kind === 'flag' ? meaning?.term : undefined,
-      found: kind !== 'flag' || meaning !== undefined,
+      found: kind !== 'flag' || (exact ?? meaning) !== undefined,
     });
   }
   return [
