@@ -49,6 +49,8 @@ needs(...PROGRAMS)("the laws hold for an agent's turns", () =>
     'hooks',
     [
       ...some(0, 40),
+      76,
+      78,
       440,
       582,
       646,

@@ -25,15 +25,20 @@ const isAtOneEnd = (move: Change, file: FileState | undefined): boolean =>
     ),
   );
 
+type Side = 'before' | 'after';
+
 /** Tells whether a change begins where one of `known` began, and ends where one of them ended. */
-export function followsFrom(known: readonly Change[]): (change: Change) => boolean {
+export function followsFrom(
+  known: readonly Change[],
+  sides: Side[] = ['before', 'after'],
+): (change: Change) => boolean {
   const byKey = new Map<string, Change[]>();
   for (const change of known) for (const key of keysOf(change)) append(byKey, key, change);
   return (change) => {
     const related = keysOf(change).flatMap((key) => byKey.get(key) ?? []);
-    const agrees = (other: Change, side: 'before' | 'after'): boolean =>
+    const agrees = (other: Change, side: Side): boolean =>
       (sameEntry(other[side], change[side]) && (!isFolderTime(change) || other[side]?.mtime === change[side]?.mtime)) ||
       (!change[side] && other.to !== undefined && (side === 'before' || isAtOneEnd(other, change.before)));
-    return related.some((other) => agrees(other, 'before')) && related.some((other) => agrees(other, 'after'));
+    return sides.every((side) => related.some((other) => agrees(other, side)));
   };
 }

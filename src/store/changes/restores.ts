@@ -24,7 +24,10 @@ export function withoutRestores(changes: Change[], runId: string, recorded: read
   const ids = [...new Set(readText(restoresPath(runId))?.split('\n'))];
   const restored = ids.flatMap((id) => loadSnapshot(id) ?? []);
   if (restored.length === 0) return changes;
-  const isRestored = followsFrom(restored.flatMap(({ files }) => files.map(asRestored)));
+  const made = restored.flatMap(({ files }) => files.map(asRestored));
+  const [beginsAndEndsSo, endsSo] = [followsFrom(made), followsFrom(made, ['after'])];
+  // A file that is gone may as well have been deleted by the run, with other content in it.
+  const isRestored = (change: Change): boolean => (change.after && !change.to ? endsSo : beginsAndEndsSo)(change);
   // One that was cut short has left its paths in no state that is on record.
   const unfinished = restored.filter(isRestoring);
   const paths = new Set(unfinished.flatMap(({ files }) => files.flatMap(endsOf)));

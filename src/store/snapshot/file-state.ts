@@ -80,7 +80,8 @@ export const isFolder = (entry: FileState | undefined): boolean => kindOf(entry)
 /** Whether both are one file or folder, whatever its name and content have become. */
 export function isSameThing(a: FileState | undefined, b: FileState | undefined): boolean {
   if (!a || !b || a.inode !== b.inode || kindOf(a) !== kindOf(b)) return false;
-  return (Boolean(a.born) && a.born === b.born) || (a.mtime === b.mtime && a.size === b.size);
+  const mayHaveSameContent = !a.content || !b.content || a.content === b.content;
+  return (Boolean(a.born) && a.born === b.born) || (a.mtime === b.mtime && a.size === b.size && mayHaveSameContent);
 }
 
 /** Whether the store lacks what it would take to make it anew. */
