@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
 import { rank } from '../../src/core/risk.ts';
 import { quote } from '../../src/effects/shell/quote.ts';
 import { reasonText } from '../../src/fronts/wording/reasons.ts';
 import { blocklistFindings } from '../../src/safety/blocklist.ts';
 import { check } from '../../src/safety/check.ts';
-import { chance } from '../support/chance.ts';
+import { seeded } from '../support/chance.ts';
 import { needs, scratchHome, WORLD } from '../support/fixtures.ts';
 import { ROOT, treeState } from '../support/home.ts';
 import { BLOCKED, HIGH, MEDIUM, READ_ONLY } from './cases.ts';
@@ -26,7 +27,6 @@ describe.each([
 });
 
 test('wrapping, re-quoting or chaining never lowers the risk', () => {
-  const { pick, below } = chance(1);
   const wrappers = [
     (command) => `sh -c ${quote(command)}`,
     (command) => `sudo -u root env A=1 timeout 5 bash -ec ${quote(command)}`,
@@ -40,28 +40,29 @@ test('wrapping, re-quoting or chaining never lowers the risk', () => {
     (command) => `find . -maxdepth 0 -exec sh -c ${quote(command)} \\;`,
     (command) => command.replace(/^(rm|git|find|mv)\b/, (name) => `"${name[0]}"'${name.slice(1)}'`),
   ];
-  for (let round = 0; round < 1500; round++) {
-    const command = pick(ALL);
-    let wrapped = command;
-    for (let depth = below(3); depth >= 0; depth--) {
-      const next = pick(wrappers)(wrapped);
-      // find would put its own match in place of an inner {}.
-      if (!(next.startsWith('find . -maxdepth 0') && wrapped.includes('{}'))) wrapped = next;
-    }
+  const layers = fc.array(fc.constantFrom(...wrappers), { minLength: 1, maxLength: 3 });
+  const property = fc.property(fc.constantFrom(...ALL), layers, (command, chosen) => {
+    // find would put its own match in place of an inner {}.
+    const wrap = (inner, wrapper) =>
+      inner.includes('{}') && wrapper(inner).startsWith('find . -maxdepth 0') ? inner : wrapper(inner);
+    const wrapped = chosen.reduce(wrap, command);
     expect([wrapped, rank(verdictOn(wrapped).risk) >= rank(verdictOn(command).risk)]).toEqual([wrapped, true]);
-  }
+  });
+  fc.assert(property, seeded(1500));
 });
 
 test('no input throws', () => {
-  const { pick, below } = chance(2);
   const words = [
     ...ALL.join(' ').split(' '),
     ...'( ) { } $( ${ ` " \' \\ << [ [[ ]] $(( ; | & \n \0 {a,b} [z-a] ~ * é \ud800 constructor __proto__'.split(' '),
   ];
-  for (let round = 0; round < 4000; round++) {
-    const command = Array.from({ length: 1 + below(12) }, () => pick(words)).join(pick([' ', ' ', '']));
-    expect(rank(verdictOn(command, { shell: pick(['bash', 'zsh', 'fish']) }).risk)).toBeGreaterThanOrEqual(0);
-  }
+  const line = fc.array(fc.constantFrom(...words), { minLength: 1, maxLength: 12 });
+  const shells = fc.constantFrom('bash', 'zsh', 'fish');
+  const property = fc.property(line, fc.constantFrom(' ', ' ', ''), shells, (chosen, between, shell) => {
+    const { reasons } = verdictOn(chosen.join(between), { shell });
+    expect(reasons.map(reasonText).join(' ')).toMatch(/\w/);
+  });
+  fc.assert(property, seeded(4000));
 });
 
 test.each([

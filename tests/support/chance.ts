@@ -17,3 +17,6 @@ export function chance(seed) {
   const below = (limit) => Math.floor(next() * limit);
   return { below, pick: (items) => items[below(items.length)] };
 }
+
+/** For fast-check, which prints the seed and the smallest failing input. */
+export const seeded = (numRuns) => ({ numRuns, seed: commitSeed() });
