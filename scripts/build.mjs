@@ -24,7 +24,8 @@ const leanOllama = {
   },
 };
 
-const [SECRETLINT, SECRETLINT_FILE] = ['@secretlint/secretlint-rule-preset-recommend', './lib/secretlint.cjs'];
+// Each is a file in dist/lib, which is read only when one of its functions is called.
+const LATE = { secretlint: '@secretlint/secretlint-rule-preset-recommend', csv: 'csv-parse/sync' };
 
 // Each of these takes Node milliseconds to load, and is imported by modules that seldom call it.
 const lateBuiltins = {
@@ -33,7 +34,8 @@ const lateBuiltins = {
     bundler.onResolve({ filter: /^node:(child_process|crypto|timers\/promises|tty|zlib)$/ }, ({ path, namespace }) =>
       namespace === 'late' ? { external: true } : { path, namespace: 'late' },
     );
-    bundler.onResolve({ filter: new RegExp(`^${SECRETLINT}$`) }, () => ({ path: SECRETLINT_FILE, namespace: 'late' }));
+    for (const [file, name] of Object.entries(LATE))
+      bundler.onResolve({ filter: new RegExp(`^${name}$`) }, () => ({ path: `./lib/${file}.cjs`, namespace: 'late' }));
     bundler.onResolve({ filter: /^\.\/lib\//, namespace: 'late' }, () => ({ external: true }));
     bundler.onLoad({ filter: /./, namespace: 'late' }, ({ path }) => ({
       contents: `module.exports = Object.create(new Proxy({}, { get: (_, key) => key === '__esModule' ? false : require('${path}')[key] }));`,
@@ -104,7 +106,7 @@ await build({
 });
 await build({
   ...common,
-  entryPoints: { ...Object.fromEntries(SELDOM_USED.map((name) => [name, name])), secretlint: SECRETLINT },
+  entryPoints: { ...Object.fromEntries(SELDOM_USED.map((name) => [name, name])), ...LATE },
   outdir: 'dist/lib',
   outExtension: { '.js': '.cjs' },
   format: 'cjs',

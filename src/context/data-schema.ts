@@ -1,4 +1,5 @@
 // A data file's columns or keys, and none of its values.
+import { parse as parseCsv } from 'csv-parse/sync';
 import { parse } from 'jsonc-parser';
 import { attempt } from '../core/errors.ts';
 import { clipped } from '../core/words.ts';
@@ -7,7 +8,16 @@ import { isHeader, isLabel } from './table-header.ts';
 
 const MOST_KEYS = 10;
 const LONGEST_SHAPE = 200;
-const [ROWS_COMPARED, LONGEST_ROW] = [20, 2000];
+/** Enough rows to tell a header by, from a text that may be cut off anywhere. */
+const LENIENT = {
+  to: 20,
+  record_delimiter: ['\r\n', '\n', '\r'],
+  trim: true,
+  relax_quotes: true,
+  relax_column_count: true,
+  skip_empty_lines: true,
+  skip_records_with_error: true,
+};
 
 export const isTable = (path: string): boolean => /\.(csv|tsv|jsonl?|ndjson)$/i.test(path);
 
@@ -27,16 +37,9 @@ interface Table {
 }
 
 function tableIn(content: string): Table | undefined {
-  const lines = content.replace(/^[ \r\n]+/, '').split(/[\r\n]+/, ROWS_COMPARED);
-  const [header = ''] = lines;
+  const [header = ''] = content.trimStart().split(/[\r\n]/, 1);
   const [separator = ','] = [',', ';', '\t'].sort((a, b) => header.split(b).length - header.split(a).length);
-  const outsideQuotes = new RegExp(`${separator}(?=(?:[^"]*"[^"]*")*[^"]*$)`);
-  const [columns = [], ...below] = lines.map((line) =>
-    line
-      .slice(0, LONGEST_ROW)
-      .split(outsideQuotes)
-      .map((cell) => cell.replace(/^\s*"?|"?\s*$/g, '')),
-  );
+  const [columns = [], ...below] = parseCsv(content, { ...LENIENT, delimiter: separator });
   return isHeader(columns, below) ? { columns, separator } : undefined;
 }
 

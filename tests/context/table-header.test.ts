@@ -24,6 +24,7 @@ test('only a row that is shown to be a header gives column names', () => {
     'First Name,Last Name,Nickname\n',
     'Datum;Posten;Betrag\n1.2.2024;Miete;900\n3.2.2024;Brot;2,50\n',
     'wine,price\n"Rioja, red",$12\n',
+    'name,"notes"\n"Ana","two\nlines, and ""quotes"""\nBen,"cut o',
     'column1,column2\nvalue1,value2\n',
   ];
   expect([values.filter(hasColumns), headers.filter((text) => !hasColumns(text))]).toEqual([[], []]);
