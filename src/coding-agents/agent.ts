@@ -1,4 +1,4 @@
-// What Drift has to know of a coding agent to guard it. To add one, write such a record and name it in all.ts.
+// What Drift has to know of a coding agent to guard it. A record is exported under the name of the agent's program.
 import type { Fields } from './fields.ts';
 
 export interface ShellWork {

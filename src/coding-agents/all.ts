@@ -1,4 +1,4 @@
-// Each agent is exported under the name of its program, which is also its name in `drift guard` and in the history.
+// Written by scripts/indexes.mjs at each build.
 export { claude } from './claude.ts';
 export { codex } from './codex.ts';
 export { cursor } from './cursor.ts';

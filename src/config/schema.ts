@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { PROVIDER_NAMES } from './provider-names.ts';
 
 export interface Setting<T> {
   /** Built only for a setting that is given, to keep the start quick. */
@@ -51,9 +52,8 @@ const rules: Kind<UserRules> = {
   fromText: (value) => JSON.parse(value),
 };
 
-const ENGINES = ['ollama', 'openai', 'embedded'] as const;
 /** Only a profile can name a program. */
-const PROVIDER_NAMES = [...ENGINES, 'program'] as const;
+const ENGINES = PROVIDER_NAMES.filter((name) => name !== 'program');
 export type ProviderName = (typeof PROVIDER_NAMES)[number];
 
 export interface Profile {

@@ -1,6 +1,6 @@
 import { analyse } from '../../src/effects/analyse.ts';
 import { isChange, isReadOnly } from '../../src/effects/effects.ts';
-import { SPECIAL } from '../../src/effects/handlers/index.ts';
+import * as handlers from '../../src/effects/handlers/all.ts';
 import { VERBS } from '../../src/fronts/cli/verb-table.ts';
 import { reasonText } from '../../src/fronts/wording/reasons.ts';
 import { readArguments } from '../../src/programs/arguments.ts';
@@ -25,13 +25,13 @@ test('each program has one entry', () => {
   expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
 });
 
-test('each entry speaks only of what it declares, and all special code is in use', () => {
+test('each entry speaks only of what it declares, and every handler is in use', () => {
   for (const entry of ENTRIES) validate(entry, { text: '', place: entry.name });
   const called = ENTRIES.flatMap((entry) => [entry, ...entry.subcommands])
     .flatMap((part) => [...part.form('GNU').rules, ...part.form('BSD').rules])
     .flatMap(({ actions }) => actions)
     .flatMap(({ verb, words }) => (verb === 'code' ? words[0] : []));
-  expect([...new Set(called)].sort()).toEqual(Object.keys(SPECIAL).sort());
+  expect([...new Set(called)].sort()).toEqual(Object.keys(handlers).sort());
 });
 
 test('an option that the entry does not know is named, and nothing is proved', () => {

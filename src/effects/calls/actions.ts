@@ -4,9 +4,9 @@ import type { Action, Realm, Verb } from '../../programs/entry.ts';
 import { isName } from '../../programs/read-form.ts';
 import type { FileAction } from '../effects.ts';
 import { exists } from '../files/locate.ts';
+import * as handlers from '../handlers/all.ts';
 import { erases } from '../handlers/disks.ts';
 import { usesGitSettings } from '../handlers/git/programs.ts';
-import { SPECIAL } from '../handlers/index.ts';
 import { runsInlineCode } from '../handlers/inline-code.ts';
 import { passLines } from '../handlers/output.ts';
 import { runsSql } from '../handlers/sql.ts';
@@ -20,6 +20,8 @@ import { warnOfGlobDestination, warnOfPathMistakes } from './path-mistakes.ts';
 import { loadsFromFolder } from './project-code.ts';
 
 type Performer = (call: Call, given: Given, words: string[]) => void;
+
+const HANDLERS: Record<string, Performer> = handlers;
 
 const CHANGED: Record<Realm, string> = {
   files: 'files',
@@ -174,7 +176,7 @@ const PERFORMERS: Partial<Record<Verb, Performer>> = {
   },
   'shows-environment': (call) => call.collector.expose({ kind: 'environment' }),
   'reaches-further': ({ collector, program }) => collector.expose({ kind: 'unnamed-files', program }),
-  code: (call, given, [name = '', ...words]) => (SPECIAL[name] as Performer)(call, given, words),
+  code: (call, given, [name = '', ...words]) => (HANDLERS[name] as Performer)(call, given, words),
 };
 
 const foldersOf = ({ verb, words: [name = ''] }: Action, given: Given): Value[] =>

@@ -1,4 +1,4 @@
-// What Drift needs to know of one way to reach models. registry.ts lists the providers.
+// What Drift needs to know of one way to reach models. The name under which a record is exported is its name in the settings.
 import type { Profile, Settings } from '../../config/schema.ts';
 import type { Model, SetupDialog } from '../model.ts';
 

@@ -1,12 +1,10 @@
 // A provider's file holds little but its record, and loads the rest when it is used.
+import { PROVIDER_NAMES } from '../../config/provider-names.ts';
 import type { ProviderName } from '../../config/schema.ts';
-import { embedded } from '../embedded/embedded.ts';
-import { ollama } from './ollama/ollama.ts';
-import { openAi } from './openai/openai.ts';
-import { program } from './program/program.ts';
+import * as all from './all.ts';
 import type { Provider } from './provider.ts';
 
-/** In the order in which Drift looks for them. */
-export const PROVIDERS: Record<ProviderName, Provider> = { ollama, openai: openAi, embedded, program };
+export const PROVIDERS: Record<ProviderName, Provider> = all;
 
-export const eachProvider = (): [ProviderName, Provider][] => Object.entries(PROVIDERS) as [ProviderName, Provider][];
+/** In the order in which Drift looks for them. */
+export const eachProvider = (): [ProviderName, Provider][] => PROVIDER_NAMES.map((name) => [name, PROVIDERS[name]]);

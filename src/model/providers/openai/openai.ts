@@ -95,7 +95,7 @@ async function detect(profile: NamedProfile, settings: Settings): Promise<boolea
 
 const hosted = (endpoint: string, variable: string): Omit<Profile, 'provider'> => ({ endpoint, key_env: variable });
 
-export const openAi: Provider = {
+export const openai: Provider = {
   title: 'on an OpenAI-compatible server',
   templates: {
     openai: hosted('https://api.openai.com/v1', 'OPENAI_API_KEY'),
