@@ -63,7 +63,9 @@ function edited(text: string, operation: ParameterOperation, scope: ParameterSco
     // In bash 5.2 an ampersand stands for the match, and before that for itself.
     if (source === undefined || !isExact(replacement) || replacement.text.includes('&')) return undefined;
     const anchored = { '/#': `^${source}`, '/%': `${source}$`, '/': source, '//': source }[operation.operator];
-    return text.replace(new RegExp(anchored, operation.operator === '//' ? 'gu' : 'u'), () => replacement.text);
+    // After a star has taken all, a regular expression would match once more, at the end.
+    const repeats = operation.operator === '//' && !new RegExp(`^${source}$`, 'u').test('');
+    return text.replace(new RegExp(anchored, repeats ? 'gu' : 'u'), () => replacement.text);
   }
   if (operation.type === 'CaseModification' && operation.operator.length === 2 && !operation.operand?.text) {
     return operation.operator === '^^' ? text.toUpperCase() : text.toLowerCase();
