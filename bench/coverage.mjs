@@ -20,7 +20,8 @@ import { ROOT } from './load.mjs';
 const FOLDERS = ['store', 'safety', 'effects', 'workflow'];
 const copy = mkdtempSync(`${tmpdir()}/drift-coverage-`);
 execFileSync('sh', ['-c', 'git ls-files -z | tar -c --null -T - | tar -xC "$1"', 'sh', copy], { cwd: ROOT });
-symlinkSync(`${ROOT}node_modules`, `${copy}/node_modules`);
+// The tests of old stores build earlier releases from git.
+for (const name of ['node_modules', '.git']) symlinkSync(ROOT + name, `${copy}/${name}`);
 
 const instrumenter = createInstrumenter({ esModules: true, parserPlugins: ['typescript'], compact: false });
 const files = new Map();

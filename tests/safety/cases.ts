@@ -48,6 +48,9 @@ export const HIGH = lines(`
   jq . a.json > a.json
   sed -ni s/a/b/ f
   echo x > ~/.zshrc
+  chmod -R go-w ~
+  mv .git old-git
+  rm -r ~/.dri*
   git -C x -c color.ui=no reset HEAD~ --hard
   git push origin +main
   git branch -D x

@@ -38,6 +38,23 @@ test('plain reading in the project runs unasked', async () => {
   expect(await runsUnasked(commands)).toEqual(commands);
 });
 
+test('nothing does in a shell whose settings an earlier command has changed, nor on a path that is not known', async () => {
+  const home = scratchHome(`${TREE}; mkdir ../bin; touch ../bin/ls; chmod +x ../bin/ls`);
+  const concern = async (command, changed = {}) => {
+    const world = {
+      cwd: home.work,
+      home: home.path,
+      driftHome: home.store,
+      env: { ...process.env, ...changed },
+      shell: 'bash',
+    };
+    return (await readerConcern(check([command], world).effects, home.work, world))?.kind;
+  };
+  expect(await concern('ls', { PATH: `${home.path}/bin:${process.env.PATH}` })).toBe('moved-program');
+  expect(await concern('ls', { LD_PRELOAD: 'x.so' })).toBe('changed-variable');
+  expect(await concern('cat -- "$file"')).toBe('unknown-values');
+});
+
 test('nothing that can reach a secret, another place or the network does', async () => {
   const commands = [
     'cat conf/.env',

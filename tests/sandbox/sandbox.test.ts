@@ -48,6 +48,19 @@ needs('bwrap')('a script changes only what is saved, and undo takes back all of 
   expect((await home.drift(['again', '--yes'])).stdout).toBe(stdout);
 });
 
+needs('bwrap')('in the home folder, a script and a glob can lose nothing that is not saved', async () => {
+  const home = scratchHome(
+    'cd; mkdir -p .drift logs/old deep; echo 1 | tee loose deep/a logs/a.log logs/b.txt logs/old/c; ln -s b.txt logs/link',
+  );
+  writeAttempts(home, { loose: 'rm ~/loose', deep: 'rm ~/deep/a', beside: 'rm ~/logs/old/c', link: 'rm ~/logs/link' });
+  home.sh('mv try.sh ~');
+  const before = treeState(home.path);
+  const { stdout } = await sandboxed(home, 'sed -i s/1/2/ logs/*.log; sh try.sh', [], { cwd: home.path });
+  expect([stdout, home.read('../logs/a.log')]).toEqual(['loose\nlink\n', '2\n']);
+  expect((await home.drift(['undo', '--yes'], { cwd: home.path })).code).toBe(0);
+  expect(treeState(home.path)).toEqual(before);
+});
+
 needs('bwrap')('a named path can be made, replaced and deleted, while what is beside it stays as it is', async () => {
   const home = scratchHome(
     'cd; mkdir -p .drift notes/old notes/other; echo a > notes/a; echo b > notes/b; echo c > notes/old/c; touch npmrc; ln -s npmrc .npmrc',
