@@ -41,6 +41,10 @@ export function bootId(): string {
   return boot;
 }
 
+/** Whether that `bootId` is from this boot of this machine, though perhaps from a sandbox or a container on it. */
+export const isThisBoot = (its: string): boolean =>
+  its === bootId() || (process.platform === 'linux' && its.startsWith(bootId().replace(/[^-]*$/, '')));
+
 /** Tells a process from any other that had or will have its number, without the clock. Undefined once it has ended. */
 function birthOf(pid: number): string | undefined {
   if (process.platform !== 'linux') {
@@ -58,9 +62,23 @@ export function ownerOf(pid: number): Owner {
   return { pid, host: hostname(), boot: bootId(), birth: birthOf(pid) };
 }
 
+/** A process in a sandbox or a container has another number there than here. */
+function isAliveInNamespace({ pid, boot: its, birth }: Owner): boolean {
+  if (!isThisBoot(its)) return false;
+  const namespace = its.split('-').at(-1);
+  return readdirSync('/proc').some((other) => {
+    const isThere =
+      /^\d+$/.test(other) && attempt(GONE, () => statSync(`/proc/${other}/ns/pid`).ino) === Number(namespace);
+    const isIt = isThere && /^NSpid:.*\t(\d+)$/m.exec(procText(`${other}/status`) ?? '')?.[1] === String(pid);
+    const born = isIt ? birthOf(Number(other)) : undefined;
+    return born !== undefined && born === (birth ?? born);
+  });
+}
+
 /** Undefined for a process of another machine, as with a home on NFS, which cannot be asked. */
-export function isAlive({ pid, host, boot: its, birth }: Owner): boolean | undefined {
-  if (its !== bootId()) return host === hostname() ? false : undefined;
+export function isAlive(owner: Owner): boolean | undefined {
+  const { pid, host, boot: its, birth } = owner;
+  if (its !== bootId()) return isAliveInNamespace(owner) || (host === hostname() ? false : undefined);
   if (birth !== undefined) return birthOf(pid) === birth;
   try {
     return process.kill(pid, 0);

@@ -1,7 +1,7 @@
 // Order and duration without the wall clock, which may be set forward or back at any moment.
 import { appendFileSync, statSync } from 'node:fs';
 import { driftPath, ensureDriftHome } from '../../config/home.ts';
-import { bootId } from '../../core/processes.ts';
+import { bootId, isThisBoot } from '../../core/processes.ts';
 
 export interface Instant {
   boot: string;
@@ -27,5 +27,5 @@ export const sequenceAt = (timestamp: string): number => (Date.parse(timestamp) 
 export const now = (): Instant => ({ boot: bootId(), seconds: Number(process.hrtime.bigint()) / 1e9 });
 
 export function secondsSince({ boot, seconds }: Instant): number {
-  return boot === bootId() ? now().seconds - seconds : Number.POSITIVE_INFINITY;
+  return isThisBoot(boot) ? now().seconds - seconds : Number.POSITIVE_INFINITY;
 }

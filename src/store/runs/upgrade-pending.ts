@@ -113,7 +113,7 @@ export function upgradePending(save: (run: Run, flush: boolean) => void): void {
   }
   for (const session of childrenOf(driftPath('pending', 'agents')))
     for (const name of childrenOf(driftPath('pending', 'agents', session)))
-      if (name !== 'turn') rmSync(driftPath('pending', 'agents', session, name), { force: true });
+      if (name !== 'turn' && name !== 'prompt') rmSync(driftPath('pending', 'agents', session, name), { force: true });
   for (const [name] of filesIn(driftPath('pending'))) rmSync(driftPath('pending', name), { force: true });
   rmSync(driftPath('running'), { recursive: true, force: true });
 }

@@ -2,7 +2,7 @@
 import { commandsOf } from '../../core/plan.ts';
 import { terminalId } from '../../runner/terminal.ts';
 import { loadSnapshot } from '../../store/runs/load.ts';
-import { pendingRuns } from '../../store/runs/pending.ts';
+import { loadRun, pendingRuns } from '../../store/runs/pending.ts';
 import { isOverdue, isRecorded, isUnderWay, type Run } from '../../store/runs/run.ts';
 import { closeRun, discardRun, finalise, type Recorder } from './close.ts';
 
@@ -12,6 +12,8 @@ export async function recoverRuns(recorder: Recorder): Promise<void> {
     const { row, state, baseline } = run;
     if (isOverdue(run)) finalise(run, loadSnapshot(row.id));
     if (isRecorded(run) || isUnderWay(run)) continue;
+    // Its process may have moved it on, and ended, since the list was read.
+    if (loadRun(row.id)?.state !== state) continue;
     const command = commandsOf(row.plan).join('; ');
     // Without a snapshot or a second hook, nothing shows that an agent's command ran.
     if (state === 'saving' || (!baseline && run.caller.kind === 'agent')) discardRun(run);
