@@ -2,15 +2,16 @@
 
 import { Cancelled, DriftError, errorSentence } from '../core/errors.ts';
 import { count, listed } from '../core/words.ts';
+import { isDirectory } from '../effects/files/locate.ts';
 import { projectRoot } from '../effects/world.ts';
 import type { Model } from '../model/model.ts';
-import { advise } from '../model/selection/advice.ts';
 import { connect } from '../model/selection/connect.ts';
 import { isProfile } from '../model/selection/profiles.ts';
 import type { CarriedState } from '../runner/shell.ts';
 import type { Consent, Session } from '../workflow/front.ts';
+import { recoverRuns } from '../workflow/run/recovery.ts';
 import { unattended } from '../workflow/unattended.ts';
-import { type Chat, type ChatRecord, saveChat } from './chats.ts';
+import { type Chat, type ChatRecord, replay, saveChat } from './chats.ts';
 import type { AgentEvent, AgentFront } from './events.ts';
 import type { Extensions } from './extensions/extensions.ts';
 import { named, skillStartedBy, skillTool } from './extensions/skills.ts';
@@ -19,6 +20,7 @@ import { work } from './loop.ts';
 import { ModelSession } from './model/model-session.ts';
 import { catalogue, situation, withAttachments } from './model/prompt.ts';
 import { policyOf } from './permissions/policy.ts';
+import { type ModelChoice, smallModelNotice } from './stronger.ts';
 import { ASKING_TOOL } from './tools/asking.ts';
 import { delegateTool, type Parent } from './tools/delegation.ts';
 import { EDITING_TOOLS } from './tools/editing.ts';
@@ -26,7 +28,7 @@ import { REMEMBERING_TOOL } from './tools/facts.ts';
 import { READING_TOOLS } from './tools/reading.ts';
 import { SHELL_TOOL } from './tools/shell.ts';
 import { BOARD_TOOL } from './tools/task-board.ts';
-import type { Tool } from './tools/tool.ts';
+import type { Tool, Workspace } from './tools/tool.ts';
 import { Turn } from './turn.ts';
 import { changeSummaryOf } from './turn-changes.ts';
 import { noticesOfUndos } from './undo.ts';
@@ -44,7 +46,15 @@ export class Agent implements Parent {
   consent: Consent = { yes: false, force: false };
   /** Set by /auto, for this conversation alone. */
   chosenAuto: boolean | undefined;
-  private model: Model | undefined;
+  /** Set by /stronger. It comes before the settings, and before a named agent's own model. */
+  chosenModel: ModelChoice | undefined;
+  model: Model | undefined;
+  /** For what is shown, and not kept with the conversation. */
+  private readonly show: AgentFront['emit'];
+  /** The small model that the user has been told of. */
+  private warnedOf: string | undefined;
+  /** The model has been using a shell that is gone, with its variables and functions. */
+  private hasNewShell: boolean;
   private engine: ModelSession | undefined;
   private readonly situations = new Map<number, string>();
   private shell: CarriedState;
@@ -62,7 +72,11 @@ export class Agent implements Parent {
     };
     this.session = unattended(session, (text) => this.say(text));
     this.root = projectRoot(session.world);
-    this.shell = { cwd: session.world.cwd, env: process.env, functions: [], definitions: '' };
+    this.show = (event) => front.emit(event);
+    this.hasNewShell = chat.entries.some(({ calls }) => calls);
+    const { folder = chat.cwd } = chat;
+    const cwd = chat.cwd === session.world.cwd && isDirectory(folder) ? folder : session.world.cwd;
+    this.shell = { cwd, env: process.env, functions: [], definitions: '' };
   }
 
   /** The named agent that the conversation was started as. If its file has gone, so have its limits, and it cannot go on. */
@@ -89,6 +103,18 @@ export class Agent implements Parent {
     return this.engine?.room ?? 0;
   }
 
+  /** Draws the saved conversation again, once the runs that a crash left open are recorded. */
+  async reopen(): Promise<void> {
+    const notices: AgentEvent[] = [];
+    const { front, world } = this.session;
+    if (this.chat.entries.length > 0)
+      await recoverRuns({
+        ...this.session,
+        front: { ...front, notice: (text) => notices.push({ type: 'notice', text }) },
+      });
+    for (const event of [...replay(this.chat, world), ...notices]) this.show(event);
+  }
+
   /** A named agent's own profile comes before `usual`, unless the user has just chosen that. Returns the one in use. */
   async use(usual: Model, isChosen: boolean = false): Promise<Model> {
     const { role } = this;
@@ -96,8 +122,28 @@ export class Agent implements Parent {
     const model = isChosen ? usual : await this.modelFor(role);
     this.engine = new ModelSession(model, await model.abilities(), this.session.settings, this.front);
     this.model = model;
-    advise(model, 'chat', this.session.settings, this.session.front);
     return model;
+  }
+
+  /** Only a message needs a model, so the commands work while its server is down. */
+  async connect(): Promise<void> {
+    const { settings, front } = this.session;
+    if (this.engine) return;
+    const model = await connect({ ...settings, ...this.chosenModel }, front);
+    await this.warnIfSmall(await this.use(model, this.chosenModel !== undefined));
+  }
+
+  /** For when the settings have changed. */
+  disconnect(): void {
+    this.engine = undefined;
+    this.situations.clear();
+  }
+
+  async warnIfSmall(model: Model): Promise<void> {
+    if (this.warnedOf === model.name) return;
+    this.warnedOf = model.name;
+    const text = await smallModelNotice(model, this.session.settings);
+    if (text) this.show({ type: 'notice', text });
   }
 
   async modelFor({ model = '' }: Role): Promise<Model> {
@@ -135,8 +181,12 @@ export class Agent implements Parent {
     const { chat, root, session, front } = this;
     if (!chat.board || chat.board.tasks.every(({ status }) => status === 'done'))
       chat.board = { notes: [], ...chat.board, tasks: [] };
-    const turn = new Turn(chat.board, { ...this.consent, isAuto: this.isAuto }, () => this.save());
-    const news = noticesOfUndos(chat);
+    let place: Workspace | undefined;
+    const turn = new Turn(chat.board, { ...this.consent, isAuto: this.isAuto }, () => this.save(place?.shell));
+    const last = chat.entries.at(-1);
+    // A message that is sent again after a failure takes the place of the first.
+    if (last?.typed === typed && chat.entries.length > (chat.summary?.upTo ?? 0)) chat.entries.pop();
+    const news = [noticesOfUndos(chat), this.newsOfShell()].filter(Boolean).join(' ');
     if (news) chat.entries.push({ role: 'user', content: `(${news})`, typed: '' });
     const before = chat.entries.length;
     try {
@@ -144,13 +194,13 @@ export class Agent implements Parent {
       if (!engine) throw new DriftError('No model is connected.');
       const { room } = engine;
       const tools = await this.tools(engine, typed, signal);
-      const place = workspace({ root, front, query: typed, room, signal, tools, turn, shell: this.shell }, session);
+      place = workspace({ root, front, query: typed, room, signal, tools, turn, shell: this.shell }, session);
       const message = withAttachments(typed, place.session.world, room, (text) => this.say(text));
       const entry: ChatRecord = {
         role: 'user',
         content: preface ? `${preface}\n\n${message}` : message,
         typed,
-        runs: turn.runs,
+        turn: turn.id,
       };
       if (!engine.canHold(entry.content))
         throw new DriftError(
@@ -166,8 +216,6 @@ export class Agent implements Parent {
         about,
         place,
         mostSteps: session.settings.max_steps,
-      }).finally(() => {
-        this.shell = place.shell;
       });
       if (stop) this.say(stop);
       return stop ? 'failed' : 'answered';
@@ -176,8 +224,20 @@ export class Agent implements Parent {
       front.emit(isCancelled ? { type: 'notice', text: 'Cancelled.' } : { type: 'error', text: errorSentence(error) });
       return isCancelled ? 'cancelled' : 'failed';
     } finally {
+      this.shell = place?.shell ?? this.shell;
       if (chat.entries.length > before + 1) front.emit(changeSummaryOf(turn, session.world));
     }
+  }
+
+  /** How the shell differs from what the model takes it to be. An undo, too, can remove its folder. */
+  private newsOfShell(): string {
+    const { chat, hasNewShell } = this;
+    if (!isDirectory(this.shell.cwd)) this.shell = { ...this.shell, cwd: this.root };
+    const { cwd } = this.shell;
+    const hasMoved = (chat.folder ?? cwd) !== cwd;
+    [chat.folder, this.hasNewShell] = [cwd, false];
+    const lost = hasNewShell ? 'The shell was started anew, without its variables and functions. ' : '';
+    return hasNewShell || hasMoved ? `${lost}The working directory is now ${cwd}.` : '';
   }
 
   private async tools({ model, roomForTools }: ModelSession, typed: string, signal: AbortSignal): Promise<Tool[]> {
@@ -224,7 +284,8 @@ export class Agent implements Parent {
     return event;
   }
 
-  private save(): void {
+  private save(shell?: CarriedState): void {
+    if (shell) this.chat.folder = shell.cwd;
     try {
       saveChat(this.chat);
     } catch (error) {

@@ -8,19 +8,21 @@ import { driftPath, ensureDriftHome } from '../config/home.ts';
 import { attempt, DriftError, MALFORMED, MISSING } from '../core/errors.ts';
 import { readText, replaceFile } from '../core/files.ts';
 import { clipped } from '../core/words.ts';
+import type { World } from '../effects/world.ts';
 import type { Echo, Message, ToolCall } from '../model/model.ts';
 import { redact } from '../secrets/redact.ts';
 import type { AgentEvent, Board, Remark, ToolStep } from './events.ts';
 import { UNREADABLE } from './project.ts';
+import { summaryOfUnfinished } from './turn-changes.ts';
 
 export interface ChatRecord extends Message {
   /** What the user typed, where the content has attachments too. Empty for a note of Drift's. */
   typed?: string;
   step?: ToolStep;
-  /** With what the user typed: the runs that this turn left to undo, oldest first. */
+  /** With what the user typed: the id that the store has with each run of this turn. */
+  turn?: string;
+  /** What release 0.2 kept in its place: the ids of the turn's runs. */
   runs?: string[];
-  /** Only in older files: this step's run. */
-  run?: string | undefined;
   /** What Drift said after this entry. */
   remarks?: Remark[];
 }
@@ -38,6 +40,8 @@ export interface Chat extends Thread {
   id: string;
   cwd: string;
   updated: string;
+  /** Where the model takes its shell to be. */
+  folder?: string;
   /** The named agent that it was started as. */
   agent?: string | undefined;
   /** What the model has been told of the runs that are undone, by their ids. */
@@ -75,6 +79,16 @@ function withEchoMoved(entry: ChatRecord): ChatRecord {
   return { ...entry, calls, echo: moved(entry.calls[0], 'ofMessage') };
 }
 
+/** The first release kept each run with its step. */
+function withRunsGathered(entries: (ChatRecord & { run?: string })[]): ChatRecord[] {
+  let start: ChatRecord | undefined;
+  return entries.map(({ run, ...entry }) => {
+    if (entry.typed) start = entry;
+    if (run && start) start.runs = [...(start.runs ?? []), run];
+    return entry;
+  });
+}
+
 function read(id: string): Chat {
   const chat = attempt(MALFORMED, () => JSON.parse(readText(pathOf(id)) ?? ''));
   if (chat?.version > FORMAT_VERSION)
@@ -84,7 +98,7 @@ function read(id: string): Chat {
       `${pathOf(id)} cannot be read as a conversation.`,
       'Correct it or remove it; it was left as it is.',
     );
-  return { ...chat, id, entries: chat.entries.map(withEchoMoved) };
+  return { ...chat, id, entries: withRunsGathered(chat.entries.map(withEchoMoved)) };
 }
 
 export function chatById(prefix: string): Chat {
@@ -137,16 +151,6 @@ export function titleOf({ entries }: Chat): string {
   return clipped((entries[0]?.typed ?? '').replace(/\s+/g, ' '), 70);
 }
 
-/** The runs of each turn, oldest first. */
-export function runsByTurn({ entries }: Chat): string[][] {
-  const turns: string[][] = [];
-  for (const { typed, runs = [], run } of entries) {
-    if (typed) turns.push([...runs]);
-    if (run) turns.at(-1)?.push(run);
-  }
-  return turns;
-}
-
 function outputOf({ step, content }: ChatRecord): AgentEvent[] {
   const [, text] = /^(?!\(no output\)\n)(.*)\n\[(exit code|timed out|stopped)/s.exec(content) ?? [];
   return step?.tool === 'shell' && text ? [{ type: 'output', id: step.id, text }] : [];
@@ -169,12 +173,23 @@ function eventsOf(
   ];
 }
 
-/** The events that draw a saved conversation again, in the folder `here`. */
-export function replay({ entries, board, cwd }: Chat, here: string): AgentEvent[] {
-  const moved: AgentEvent = { type: 'notice', text: `This conversation began in ${cwd}, and goes on in ${here}.` };
-  return [
-    ...entries.flatMap(eventsOf),
-    { type: 'board', tasks: [], notes: [], ...board },
-    ...(cwd === here ? [] : [moved]),
-  ];
+/** The entries of each turn, from what the user typed. */
+function turnsIn(entries: ChatRecord[]): ChatRecord[][] {
+  const turns: ChatRecord[][] = [];
+  for (const entry of entries) {
+    if (entry.typed || turns.length === 0) turns.push([]);
+    turns.at(-1)?.push(entry);
+  }
+  return turns;
+}
+
+/** The events that draw a saved conversation again. A turn that a crash left without its count gets one. */
+export function replay({ entries, board, cwd }: Chat, world: World): AgentEvent[] {
+  const moved: AgentEvent = { type: 'notice', text: `This conversation began in ${cwd}, and goes on in ${world.cwd}.` };
+  const turns = turnsIn(entries).flatMap((own) => {
+    const [events, turn] = [own.flatMap(eventsOf), own[0]?.turn];
+    const isCounted = !turn || !own.some(({ calls }) => calls) || events.some(({ type }) => type === 'tally');
+    return isCounted ? events : [...events, ...summaryOfUnfinished(turn, world)];
+  });
+  return [...turns, { type: 'board', tasks: [], notes: [], ...board }, ...(cwd === world.cwd ? [] : [moved])];
 }

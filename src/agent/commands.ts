@@ -5,14 +5,15 @@ import { shortPath } from '../core/paths.ts';
 import { clipped, count } from '../core/words.ts';
 import { exists } from '../effects/files/locate.ts';
 import { mayBeProject } from '../effects/world.ts';
+import { connect } from '../model/selection/connect.ts';
 import type { Agent, Outcome } from './agent.ts';
 import { skillStartedBy, skillText } from './extensions/skills.ts';
 import { GENERAL } from './extensions/sub-agents.ts';
 import { policyOf } from './permissions/policy.ts';
 import { changeProject, projectAt } from './permissions/project-settings.ts';
+import { chooseStronger } from './stronger.ts';
 import { factsAboutUser, factsPath } from './tools/facts.ts';
 import { pageOf } from './tools/reading.ts';
-import { undoTurn } from './undo.ts';
 
 export interface Command {
   about: string;
@@ -83,9 +84,18 @@ function forget(agent: Agent, given: string): void {
   agent.say(`From now on, ${kind} is asked about again.`);
 }
 
+async function useStronger(agent: Agent, _given: string, signal: AbortSignal): Promise<void> {
+  const choice = await chooseStronger(agent, signal);
+  if (!choice) return agent.say('The model stays as it is.');
+  const { settings, front } = agent.session;
+  const { name } = await agent.use(await connect({ ...settings, ...choice }, front), true);
+  agent.chosenModel = choice;
+  agent.say(`This chat now uses ${name}.`);
+}
+
 const SHARED: Record<string, Command> = {
-  undo: { about: "take back the last turn's changes", run: (agent) => undoTurn(agent) },
   auto: { about: 'stop asking about changes that can be undone, or start again', run: switchAuto },
+  stronger: { about: 'change to a stronger model that you have at hand, for this chat', run: useStronger },
   allowed: {
     about: 'list the commands that you have allowed in this project',
     run: (agent) =>
@@ -148,8 +158,8 @@ const SHARED: Record<string, Command> = {
   },
 };
 
-/** With those that only one front end has. */
-export function commandsWith(own: Record<string, Command> = {}, keys: Row[] = []): Record<string, Command> {
+/** With those of the front end. */
+export function commandsWith(own: Record<string, Command>, keys: Row[] = []): Record<string, Command> {
   const all: Record<string, Command> = {
     help: {
       about: 'list these commands',
@@ -160,10 +170,17 @@ export function commandsWith(own: Record<string, Command> = {}, keys: Row[] = []
         list(agent, [...rows, ...keys], 'Type what you want done, or one of these.', '');
       },
     },
-    ...SHARED,
     ...own,
+    ...SHARED,
   };
   return all;
+}
+
+const SLASHED = /^\/([^\s/]+)(?:\s+(.*))?$/s;
+
+export function commandIn(line: string, commands: Record<string, Command>): Command | undefined {
+  const name = SLASHED.exec(line.trim())?.[1] ?? '';
+  return Object.hasOwn(commands, name) ? commands[name] : undefined;
 }
 
 /** One line of the user's: a command, a skill, or a message. `piped` is text that came with it. */
@@ -174,8 +191,8 @@ export async function attend(
   commands: Record<string, Command>,
   piped: string = '',
 ): Promise<Outcome> {
-  const [, name = '', given = ''] = /^\/([^\s/]+)(?:\s+(.*))?$/s.exec(line.trim()) ?? [];
-  const command = Object.hasOwn(commands, name) ? commands[name] : undefined;
+  const [, name = '', given = ''] = SLASHED.exec(line.trim()) ?? [];
+  const command = commandIn(line, commands);
   if (command) {
     if (given && !command.takes) throw new DriftError(`/${name} takes nothing after it.`);
     await command.run(agent, given, signal);
@@ -186,6 +203,7 @@ export async function attend(
   // A message can start with a path.
   if (name && !skill && !exists(`/${name}`))
     throw new DriftError(`There is no command or skill /${name}.`, '/help and /skills list them.');
+  await agent.connect();
   return agent.respond(
     line,
     signal,

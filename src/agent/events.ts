@@ -17,7 +17,7 @@ export interface ToolStep {
   status: Status;
   /** A few words on how it ended. */
   outcome?: string | undefined;
-  /** While a sub-agent works: its last few steps. */
+  /** The steps of a sub-agent. */
   inner?: ToolStep[] | undefined;
 }
 

@@ -54,11 +54,11 @@ export async function work({ thread, engine, about, place, mostSteps }: Worker):
     if (calls.length === 0)
       return text.trim() ? { answer: text } : { answer: '', stop: 'The model gave an empty reply.' };
     made.push(...calls.map(keyOf));
-    const runs = place.turn.runs.length;
+    const { changes } = place.turn;
     await new Batch(calls, place, ({ id, name }, done, { text: content }) =>
       add({ role: 'tool', content, answers: { id, name }, step: done }),
     ).run();
-    if (place.turn.runs.length > runs) made = made.filter((key) => calls.some((call) => keyOf(call) === key));
+    if (place.turn.changes > changes) made = made.filter((key) => calls.some((call) => keyOf(call) === key));
     if (place.signal.aborted) throw new Cancelled();
   }
   return {

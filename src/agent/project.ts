@@ -1,13 +1,22 @@
 // A file's text, for the chat's tools and the page.
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import { DriftError, UNREACHABLE } from '../core/errors.ts';
+import { getSystemErrorMap } from 'node:util';
+import { DriftError, errorSentence, UNREACHABLE } from '../core/errors.ts';
 import { byteSize } from '../core/words.ts';
 
 const LARGEST_BYTES = 5_000_000;
 
 /** What it can fail with to read a file that is none of Drift's. */
 export const UNREADABLE: readonly string[] = [...UNREACHABLE, 'EISDIR', 'DriftError'];
+
+/** As `errorSentence`, but the system's refusal of a file is in plain words too. */
+export function failureText(error: unknown): string {
+  const { errno = 0, path = 'The file' } = (error ?? {}) as NodeJS.ErrnoException;
+  const [code, cause] = getSystemErrorMap().get(errno) ?? [];
+  if (code === 'EACCES') return `You have no permission to open ${path} for that. \`ls -ld\` shows its owner and mode.`;
+  return cause ? `${path} cannot be used: ${cause}.` : errorSentence(error);
+}
 
 /** A file's text, with its byte-order mark and its line ends as they are. */
 export function textIn(path: string): string {

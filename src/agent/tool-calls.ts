@@ -1,5 +1,5 @@
 // The tool calls of one reply: each goes down the path in turn, and those that need a yes are asked about in one list.
-import { Cancelled, errorSentence } from '../core/errors.ts';
+import { Cancelled } from '../core/errors.ts';
 import { Excerpt } from '../core/excerpt.ts';
 import { clipped } from '../core/words.ts';
 import type { ToolCall } from '../model/model.ts';
@@ -12,6 +12,7 @@ import type { Request, ToolStep } from './events.ts';
 import { allowableKinds } from './permissions/permissions.ts';
 import { declined, policyOf, Refused, toolPolicy } from './permissions/policy.ts';
 import { changeProject, projectAt } from './permissions/project-settings.ts';
+import { failureText } from './project.ts';
 import type { Result, Tool, ToolAction, Workspace } from './tools/tool.ts';
 
 interface Job {
@@ -31,7 +32,7 @@ interface Question {
 function asResult(error: unknown): Result {
   if (error instanceof Cancelled) throw error;
   if (error instanceof Refused) return error.result;
-  return { text: `Error: ${errorSentence(error)}`, status: 'failed', outcome: errorSentence(error) };
+  return { text: `Error: ${failureText(error)}`, status: 'failed', outcome: failureText(error) };
 }
 
 /** Sub-agents that are asked for one after another work at the same time. All else waits its turn. */
@@ -76,7 +77,7 @@ export class Batch {
   }
 
   private end(job: Job, result: Result): void {
-    Object.assign(job.step, { status: result.status ?? 'done', outcome: result.outcome, inner: undefined });
+    Object.assign(job.step, { status: result.status ?? 'done', outcome: result.outcome });
     this.onResult(job.call, job.step, { ...result, text: new Excerpt(this.place.room + 200).add(result.text).text });
     this.report();
   }
@@ -184,10 +185,7 @@ export class Batch {
       job.step.status = 'running';
       this.report();
       const result = await action.perform(approval, job.step, () => this.report());
-      if (result.run) {
-        turn.runs.push(result.run);
-        turn.save();
-      }
+      if (result.hasChangedFiles) turn.changes++;
       if (action.edit && !job.answer) front.emit({ type: 'edited', edit: action.edit });
       return result;
     } finally {

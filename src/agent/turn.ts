@@ -12,12 +12,13 @@ export interface Permissions extends Consent {
 const MOST_AT_ONCE = 4;
 
 export class Turn {
+  /** The store has it with each run, so the runs are found also after a crash. */
   readonly id = uuid();
   /** Held while a call is checked, asked about or changes something. So questions take turns, and runs never overlap. */
   readonly floor = new Mutex();
   readonly subAgents = new Semaphore(MOST_AT_ONCE);
-  /** The runs that can be undone, oldest first. */
-  readonly runs: string[] = [];
+  /** How many of its calls have changed a file. */
+  changes = 0;
   /** What was done beyond the reach of a snapshot. */
   readonly unseen = new Set<string>();
   hasUsedTools = false;

@@ -1,23 +1,58 @@
-// Undo and diff for a whole turn.
+// The turns of a conversation as the store has them, for undo, redo and diff.
 
 import { DriftError } from '../core/errors.ts';
-import { clipped } from '../core/words.ts';
-import { loadSnapshot } from '../store/runs/load.ts';
-import { canUndo, isWhole, type Snapshot, undoState } from '../store/runs/record.ts';
+import { canUndo, type Direction, type Snapshot, undoState } from '../store/runs/record.ts';
+import type { Session } from '../workflow/front.ts';
+import { catchUp } from '../workflow/run/recovery.ts';
 import { commandOf } from '../workflow/undo/labels.ts';
-import { incompleteness, type UndoView, undoOrRedo } from '../workflow/undo/undo.ts';
-import type { Agent } from './agent.ts';
-import { type Chat, runsByTurn } from './chats.ts';
+import { type UndoView, undoOrRedo } from '../workflow/undo/undo.ts';
+import type { Chat } from './chats.ts';
+import { openRunsOf, runsOfTurns } from './turn-changes.ts';
+
+/** The runs of each turn, oldest first. */
+export const runsByTurn = ({ entries }: Chat): Snapshot[][] => runsOfTurns(entries.filter(({ typed }) => typed));
+
+const isUndone = (run: Snapshot): boolean => undoState(run).endsWith('undone');
+const lastRestored = (runs: Snapshot[]): number => Math.max(...runs.map(({ sequence }) => sequence.restored ?? 0));
 
 /** The runs whose changes still stand, oldest first: of the turn that has the run `named`, or else of the last one. */
-export function standingRuns(chat: Chat, named?: string): Snapshot[] {
-  for (const ids of runsByTurn(chat).reverse()) {
-    const runs = ids.flatMap((id) => loadSnapshot(id) ?? []).filter(canUndo);
-    if (runs.length > 0 && (!named || ids.includes(named))) return runs;
-  }
+export async function standingRuns(chat: Chat, session: Session, named?: string): Promise<Snapshot[]> {
+  await catchUp(session);
+  const [open] = chat.entries.flatMap(({ turn }) => (turn ? openRunsOf(turn) : []));
+  if (open)
+    throw new DriftError(
+      `What \`${commandOf(open.row)}\` changes is not recorded yet, so nothing was touched.`,
+      `If it still runs, wait for it, or stop the process ${open.processes.at(-1)?.pid ?? 'yourself'}.`,
+    );
+  const turn = runsByTurn(chat).findLast(
+    (runs) => runs.some(canUndo) && (!named || runs.some(({ id }) => id === named)),
+  );
+  if (turn) return turn.filter(canUndo);
   throw new DriftError(
     named ? 'That turn has nothing left to undo.' : 'This conversation has no change that is left to undo.',
   );
+}
+
+/** Of the turn that was undone last, oldest first. */
+function undoneRuns(chat: Chat): Snapshot[] {
+  const turns = runsByTurn(chat).map((runs) => runs.filter(isUndone));
+  const [last] = turns.filter((runs) => runs.length > 0).sort((a, b) => lastRestored(b) - lastRestored(a));
+  if (last) return last;
+  throw new DriftError('This conversation has no turn that is undone.');
+}
+
+/** Returns what was done. */
+export async function undoOrRedoTurn(
+  { chat, session }: { chat: Chat; session: Session },
+  { direction, named }: { direction: Direction; named?: string | undefined },
+  show: (views: UndoView[]) => void,
+): Promise<UndoView[]> {
+  const chosen = direction === 'undo' ? (await standingRuns(chat, session, named)).reverse() : undoneRuns(chat);
+  // The first release gave its runs no turn.
+  const runs = chosen[0]?.row?.turn ? undefined : chosen.map(({ id }) => id);
+  const done = await undoOrRedo({ direction, id: chosen[0]?.id, wholeTurn: true, only: [], runs }, session, show);
+  if (done.length === 0) throw new DriftError('This is a dry run, so nothing was touched.');
+  return done;
 }
 
 /** What has been undone or redone since the model was last told, wherever the user did that. */
@@ -25,7 +60,7 @@ export function noticesOfUndos(chat: Chat): string {
   const told = chat.undone ?? {};
   const runs = runsByTurn(chat)
     .flat()
-    .flatMap((id) => loadSnapshot(id) ?? []);
+    .filter((run) => canUndo(run) || isUndone(run));
   const news = Object.entries({
     undone: 'undid',
     'partly undone': 'undid a part of',
@@ -36,25 +71,6 @@ export function noticesOfUndos(chat: Chat): string {
       .map(({ row }) => commandOf(row));
     return commands.length > 0 ? `The user ${verb} what these did to files: ${commands.join('; ')}.` : [];
   });
-  chat.undone = Object.fromEntries(
-    runs.map((run) => [run.id, undoState(run)]).filter(([, state]) => state !== 'undoable'),
-  );
+  chat.undone = Object.fromEntries(runs.filter(isUndone).map((run) => [run.id, undoState(run)]));
   return news.join(' ');
-}
-
-export async function undoTurn(
-  agent: Agent,
-  show: (views: UndoView[]) => void = () => {},
-  named?: string,
-): Promise<void> {
-  const runs = standingRuns(agent.chat, named)
-    .map(({ id }) => id)
-    .reverse();
-  const done = await undoOrRedo({ direction: 'undo', id: undefined, only: [], runs }, agent.session, show);
-  if (done.length === 0) throw new DriftError('This is a dry run, so nothing was undone.');
-  const failure = incompleteness(done);
-  if (failure) throw failure;
-  agent.say(
-    `Undone${done.every(({ run }) => isWhole(run.snapshot)) ? '' : ', as far as Drift had saved the files'}. That was the turn "${clipped(done[0]?.run.snapshot.row?.query ?? '', 60)}", and \`drift redo\` makes its changes again.`,
-  );
 }

@@ -13,7 +13,7 @@ import type { Front, Session } from './front.ts';
 const NONE = 'None of them';
 const MOST_MODELS = 30;
 
-export const labelOf = ({ model, template, destination }: Upgrade): string =>
+const labelOf = ({ model, template, destination }: Upgrade): string =>
   `${model ?? template} (${destination ? 'remote' : 'on this machine'})`;
 
 async function agreedUpgrade(upgrades: Upgrade[], front: Front): Promise<Upgrade | undefined> {

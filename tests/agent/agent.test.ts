@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { asked, furnish, ofType, results, sh, start, texts } from '../support/chat.ts';
 import { calling } from '../support/fake-server.ts';
-import { fakeServer } from '../support/fixtures.ts';
+import { fakeServer, homeWithModel } from '../support/fixtures.ts';
 import { treeState, until } from '../support/home.ts';
+import { agentIn } from '../support/web.ts';
 
 test.each(['ollama', 'openai'])(
   'through %s, reading runs unasked and each result goes back with its call',
@@ -220,7 +221,11 @@ test('a refused undo is not told to the model as done', async () => {
   const { home, server, agent } = await start('echo old > a', [calling(['write_file', { path: 'a', content: 'new' }])]);
   await agent.say('go', 'all');
   home.sh('echo mine > a');
-  expect(texts(await agent.say('/undo'), 'error')[0]).toContain('not complete');
+  const events = await agent.say('/undo');
+  expect([texts(events, 'notice')[0], texts(events, 'error')[0]]).toEqual([
+    expect.stringContaining('leaves alone a: '),
+    expect.stringContaining('not complete'),
+  ]);
   await agent.say('and now');
   expect([home.read('a'), server.prompt.includes('undid')]).toEqual(['mine\n', false]);
 });
@@ -239,6 +244,23 @@ test("the turn ends with Drift's own count, whatever the model claims", async ()
   ]);
 });
 
+test('the count, the diff, undo and redo of a turn all tell of its net change', async () => {
+  const calls = ['echo new > a.new', 'mv a.new a', 'mv dir moved', 'mv b c', 'mv c b', 'mv d e', 'mkdir empty'];
+  const { home, agent } = await start('mkdir dir; echo old | tee a b d > dir/x', [
+    calling(...calls.map((one) => sh(one))),
+  ]);
+  const [{ text, runs }] = ofType(await agent.say('go', ...calls.map(() => 'all')), 'tally');
+  expect(text).toContain('changed 1 file (a), created 1 folder (empty) and moved 1 file and 1 folder (d and dir).');
+  const net = 'changes 1 file, moves 1 file and 1 folder, creates 1 folder';
+  expect((await home.drift(['diff', '--turn', runs[2]])).stdout).toContain(net);
+  const told = async (command) => texts(await agent.say(command), 'notice')[0];
+  expect([(await told('/diff')).toLowerCase(), await told('/undo'), await told('/redo')]).toEqual([
+    `${net}.`,
+    'This removes 1 folder, reverts 1 file, moves back 1 file and 1 folder.',
+    `This ${net}.`,
+  ]);
+});
+
 test('an engine without tools is told of them in the prompt, and its written calls are done', async () => {
   const written =
     'I will look.\n<tool_call>\n{"name": "read_file", "arguments": {"path": "a"}}\n</tool_call>\nIt says FAKE.';
@@ -253,12 +275,66 @@ test('an engine without tools is told of them in the prompt, and its written cal
   expect(server.prompt).not.toContain('FAKE');
 });
 
-test('a model that is too small says so once, and names one that calls tools', async () => {
-  const { server, agent } = await start('', ['hi']);
+test('a model that is too small says so as each conversation starts, and names one that can be downloaded', async () => {
+  const { server, agent } = await start('', ['hi'], undefined, () => ({ PATH: '/usr/bin:/bin' }));
   server.models = [{ name: 'tiny:1b', details: { parameter_size: '1B' } }];
   expect(texts(await agent.say('go'), 'notice').join()).toMatch(/too small.*drift chat --model \S+/);
-  await agent.act({ type: 'open' });
-  expect(texts(await agent.say('go'), 'notice')).toEqual([]);
+  expect(texts(await agent.say('more'), 'notice')).toEqual([]);
+  const events = [...(await agent.act({ type: 'open' })), ...(await agent.say('go'))];
+  expect(texts(events, 'notice')).toEqual([expect.stringContaining('too small')]);
+});
+
+test('the model always knows the folder of its shell, after a reopening or an undo too', async () => {
+  const write = (content) => calling(['write_file', { path: 'a', content }]);
+  const replies = [calling(sh('mkdir sub; cd sub')), 'There.', write('inner'), 'Written.', write('outer')];
+  const { home, server, agent } = await start('', replies);
+  const first = await agent.say('go', 'all');
+  await agent.act({ type: 'open', id: first.at(-1).chat });
+  await agent.say('write', 'all');
+  expect([home.read('sub/a'), server.prompt]).toEqual([
+    'inner',
+    expect.stringMatching(/started anew.*is now \S+\/sub\./),
+  ]);
+  for (const _ of [1, 2]) await agent.say('/undo');
+  await agent.say('again', 'all');
+  expect([home.read('a'), server.prompt]).toEqual(['outer', expect.stringMatching(/undid.*is now \S+\/work\./)]);
+});
+
+test('after a crash, the turn is counted and undone with the step that was under way, once that has ended', async () => {
+  const slow = 'touch second; until [ -e ../go ] || [ ! -e second ]; do sleep 0.1; done';
+  const { home, server } = await homeWithModel(calling(sh('touch first')), calling(sh(slow)));
+  const { child, done } = home.start(['chat', '--print', '--yes', 'go']);
+  await until(() => existsSync(`${home.work}/second`));
+  child.kill('SIGKILL');
+  await server.close();
+  const agent = await agentIn(home);
+  const file = readdirSync(`${home.store}/chats`).find((name) => name.endsWith('.json'));
+  const reopen = async () => texts(await agent.act({ type: 'open', id: file.slice(0, 8) }), 'tally')[0];
+  expect(await reopen()).toMatch(/created 1 file.*cannot see all that `touch second/);
+  expect(texts(await agent.say('/undo'), 'error')).toEqual([expect.stringContaining('nothing was touched')]);
+  home.sh('touch ../go');
+  await done;
+  await until(async () => (await reopen()).includes('created 2 files'));
+  const undone = await home.drift(['chat', '--continue', '--print', '/undo']);
+  expect([undone.code, undone.stdout, home.list()]).toEqual([0, expect.stringContaining('removes 2 files'), []]);
+  await agent.say('/redo');
+  expect(home.list()).toEqual(['first', 'second']);
+});
+
+test('a changed setting reaches an open conversation, and each failure of a reply has its own cause', async () => {
+  const replies = ['Hello.', { text: 'half', end: null }, { text: 'half', end: 'length' }, () => {}, 'Back.'];
+  const { home, server, agent } = await start('', replies);
+  await agent.say('hello');
+  const failure = async () => texts(await agent.say('go'), 'error').join();
+  expect([await failure(), await failure()]).toEqual([
+    expect.stringMatching(/connection.*Check the server/),
+    expect.stringMatching(/limit of tokens.*Ask for less/),
+  ]);
+  home.configure({ wait_seconds: 0.1 });
+  expect(texts(await agent.say('once'), 'error').join()).toContain('wait_seconds');
+  home.configure({});
+  await agent.say('once');
+  expect(server.prompt.match(/^once/gm)).toHaveLength(1);
 });
 
 test('the board outlasts a summary and a reopening, and a fact is kept only with a yes', async () => {

@@ -60,7 +60,7 @@ test('one long job: a skill, two sub-agents at once, an MCP tool and edits, and 
   ]);
   const lists = ofType(events, 'steps').filter(({ steps }) => steps[0].tool === 'delegate');
   expect(lists.flatMap(({ steps }) => steps[0].inner ?? []).map(({ tool }) => tool)).toContain('read_file');
-  expect(lists.at(-1).steps.map(({ inner, outcome }) => inner ?? outcome)).toEqual([
+  expect(lists.at(-1).steps.map(({ outcome }) => outcome)).toEqual([
     expect.stringMatching(/^2 calls, [\d.]+ m?s$/),
     expect.stringMatching(/^1 call, /),
   ]);
@@ -88,9 +88,16 @@ test('a child never has more rights than its parent', async () => {
   server.tasks = {
     Look: [calling(['write_file', { path: 'w', content: '' }], delegate('Deeper'), sh('touch t')), 'No.'],
   };
-  expect([asked(await agent.say('go')), home.list()]).toEqual([[['touch t']], []]);
+  const events = await agent.say('go');
+  expect([asked(events), home.list()]).toEqual([[['touch t']], []]);
   expect(toolNames(chatsAbout(server, 'Look')[0])).toEqual(['read_file', 'shell', 'update_board']);
-  expect(results(server).join()).toContain('There is no sub-agent nobody');
+  expect(results(server).join()).toMatch(/did not succeed: .*touch t \(declined\).*There is no sub-agent nobody/);
+  const [child] = ofType(events, 'steps').at(-1).steps;
+  expect([child.status, child.inner.length, child.outcome]).toEqual([
+    'declined',
+    3,
+    expect.stringContaining('1 declined, 2 blocked'),
+  ]);
 });
 
 test('--agent starts as one, with its profile and its tools, and --continue keeps both', async () => {

@@ -65,7 +65,7 @@ export function serverTool(server: Server, { name: own, description = '', inputS
               ({ message }: Error) => ({ text: `Error: ${message}`, exitCode: 1, outcome: message }),
             );
           });
-          return { text, outcome, status: exitCode === 0 ? 'done' : 'failed', run: undoable?.id };
+          return { text, outcome, status: exitCode === 0 ? 'done' : 'failed', hasChangedFiles: undoable !== undefined };
         },
       };
     },

@@ -37,6 +37,18 @@ function withOwnIds(calls: ToolCall[], { entries }: Thread): ToolCall[] {
   });
 }
 
+function whyUnfinished({ isCapped, isRepetitive }: Reply): DriftError {
+  const [cause, mend] = isCapped
+    ? ['The reply was cut off at its limit of tokens', 'Ask for less at a time.']
+    : isRepetitive
+      ? ['Drift stopped a reply that only repeated itself', 'Ask in other words, or try /stronger.']
+      : [
+          "The model's server broke off its reply, or the connection to it was lost",
+          'Check the server, and try again.',
+        ];
+  return new DriftError(`${cause}, so nothing in the reply was run.`, mend);
+}
+
 export class ModelSession {
   readonly model: Model;
   private readonly settings: Settings;
@@ -91,11 +103,7 @@ export class ModelSession {
             this.marksCalls,
           );
       onText(text);
-      if (!reply.finished)
-        throw new DriftError(
-          'The reply was cut off before its end, so nothing in it was run.',
-          'Ask for less at a time.',
-        );
+      if (!reply.finished) throw whyUnfinished(reply);
       this.marksCalls ||= calls.length > 0 && (reply.calls !== undefined || MARK.test(reply.text));
       this.hasCalled ||= calls.length > 0;
       if (this.hasCalled && this.calling === 'either') this.calling = 'native';

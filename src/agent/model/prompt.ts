@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Settings } from '../../config/schema.ts';
 import { nearbyPaths } from '../../context/folder.ts';
 import { machineFacts } from '../../context/machine.ts';
-import { attempt, errorSentence } from '../../core/errors.ts';
+import { attempt } from '../../core/errors.ts';
 import { Excerpt } from '../../core/excerpt.ts';
 import { clipped } from '../../core/words.ts';
 import { exists } from '../../effects/files/locate.ts';
@@ -11,7 +11,7 @@ import type { World } from '../../effects/world.ts';
 import type { Message } from '../../model/model.ts';
 import { absolute, pathConcern } from '../../safety/exposure.ts';
 import type { ChatRecord, Thread } from '../chats.ts';
-import { textIn, UNREADABLE } from '../project.ts';
+import { failureText, textIn, UNREADABLE } from '../project.ts';
 import { factsAboutUser } from '../tools/facts.ts';
 import type { Tool } from '../tools/tool.ts';
 import { fencedCommands } from './code-blocks.ts';
@@ -91,7 +91,7 @@ export function withAttachments(typed: string, world: World, room: number, notic
       if (pathConcern(path, '/', world)) throw new Error('It may hold secrets.');
       return [`${name}:\n"""\n${new Excerpt(room / files.length).add(textIn(path)).text}\n"""`];
     } catch (error) {
-      notice(`${name} is not attached. ${errorSentence(error)}`);
+      notice(`${name} is not attached. ${failureText(error)}`);
       return [];
     }
   });

@@ -20,7 +20,6 @@ export interface Parent {
   briefing(role: Role, tools: readonly Tool[], room: number): string;
 }
 
-const STEPS_SHOWN = 3;
 const ONLY_FOR_PARENT = ['delegate', 'ask_user', 'remember'];
 const AS_SUB_AGENT =
   'You are a sub-agent. Another agent gave you this task, and sees only your last reply, so put all that it needs there.';
@@ -52,15 +51,20 @@ function childFront(parent: AgentFront, agent: string, onSteps: (steps: ToolStep
   };
 }
 
+/** The steps that did not succeed, and that no later one has made good. */
+function unsuccessful(steps: readonly ToolStep[]): ToolStep[] {
+  const succeeded = ({ tool, subject }: ToolStep, after: number): boolean =>
+    steps.slice(after).some((later) => later.status === 'done' && later.tool === tool && later.subject === subject);
+  return steps.filter((step, index) => !succeeded(step, index));
+}
+
 function delegating(role: Role, task: string, parent: Parent, above: Workspace): ToolAction['perform'] {
   return (_approval, step, report) =>
     above.turn.subAgents.runExclusive(async () => {
       const { session, turn } = above;
       const [started, boardBefore] = [Date.now(), boardText(turn.board)];
-      let calls = 0;
       const front = childFront(above.front, role.name, (steps) => {
-        calls = steps.length;
-        step.inner = steps.filter(({ subject, status }) => subject || status !== 'waiting').slice(-STEPS_SHOWN);
+        step.inner = steps.filter(({ subject, status }) => subject || status !== 'waiting');
         report();
       });
       const model = await parent.modelFor(role);
@@ -77,12 +81,25 @@ function delegating(role: Role, task: string, parent: Parent, above: Workspace):
         mostSteps: Math.min(role.mostSteps ?? Number.POSITIVE_INFINITY, session.settings.max_steps),
       });
       const board = boardText(turn.board);
+      const steps = step.inner ?? [];
+      const missed = unsuccessful(steps);
+      const amounts = ['failed', 'declined', 'blocked'].flatMap((status) => {
+        const { length } = missed.filter((one) => one.status === status);
+        return length > 0 ? `${length} ${status}` : [];
+      });
+      const names = missed.map(({ tool, subject, status }) => `${tool} ${clipped(subject, 100)} (${status})`.trim());
+      const hasFailed = stop !== undefined || missed.some(({ status }) => status === 'failed');
       return {
-        text: [answer, stop && 'The sub-agent was stopped before it had finished.', board !== boardBefore && board]
+        text: [
+          answer,
+          stop && 'The sub-agent was stopped before it had finished.',
+          missed.length > 0 && `These steps of the sub-agent did not succeed: ${listed(names, 8)}.`,
+          board !== boardBefore && board,
+        ]
           .filter(Boolean)
           .join('\n\n'),
-        status: stop ? 'failed' : 'done',
-        outcome: `${stop ? 'unfinished after ' : ''}${count(calls, 'call')}, ${duration(Date.now() - started)}`,
+        status: hasFailed ? 'failed' : missed.length > 0 ? 'declined' : 'done',
+        outcome: `${stop ? 'unfinished after ' : ''}${[count(steps.length, 'call'), ...amounts, duration(Date.now() - started)].join(', ')}`,
       };
     });
 }

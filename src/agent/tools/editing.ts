@@ -35,7 +35,11 @@ function changing(verb: string, named: string, edit: Edit, stake: string, place:
         return { exitCode: 0 };
       });
       const outcome = before === undefined ? `created, ${count(after.trimEnd().split('\n').length, 'line')}` : 'saved';
-      return { text: `${name} is ${before === undefined ? 'created' : 'changed'}.`, outcome, run: undoable?.id };
+      return {
+        text: `${name} is ${before === undefined ? 'created' : 'changed'}.`,
+        outcome,
+        hasChangedFiles: undoable !== undefined,
+      };
     },
   };
 }

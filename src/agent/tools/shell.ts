@@ -91,8 +91,9 @@ export const SHELL_TOOL: Tool = defineTool(
           session,
           (onStart) => handOver?.(() => run(onStart)) ?? run(onStart),
         );
-        const moved = state.cwd === place.shell.cwd ? '' : `\nThe working directory is now ${state.cwd}.`;
         place.shell = state;
+        const { cwd } = place.shell;
+        const moved = cwd === session.world.cwd ? '' : `\nThe working directory is now ${cwd}.`;
         const outcome = signal.aborted
           ? 'stopped by the user'
           : timedOutAfter === undefined
@@ -106,7 +107,7 @@ export const SHELL_TOOL: Tool = defineTool(
           text: `${printed}\n[${outcome}]${moved}${hint}`,
           outcome,
           status: exitCode === 0 ? 'done' : 'failed',
-          run: undoable?.id,
+          hasChangedFiles: undoable !== undefined,
         };
       },
     };

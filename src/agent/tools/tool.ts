@@ -31,8 +31,7 @@ export interface Result {
   text: string;
   status?: Status;
   outcome?: string | undefined;
-  /** The id of a run that can be undone. */
-  run?: string | undefined;
+  hasChangedFiles?: boolean;
 }
 
 /** A call that has been checked, and can be shown or done. */

@@ -1,9 +1,8 @@
 // A chat in the terminal, from its first message to /exit.
 import { Agent } from '../../agent/agent.ts';
-import { type Chat, newChat, replay, savedChats, titleOf } from '../../agent/chats.ts';
+import { type Chat, newChat, savedChats, titleOf } from '../../agent/chats.ts';
 import { attend, type Command, commandsWith } from '../../agent/commands.ts';
 import { Extensions } from '../../agent/extensions/extensions.ts';
-import { standingRuns, undoTurn } from '../../agent/undo.ts';
 import { Cancelled, errorSentence } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
 import { age } from '../../core/words.ts';
@@ -11,15 +10,15 @@ import type { Model } from '../../model/model.ts';
 import { connect } from '../../model/selection/connect.ts';
 import { listInstalled } from '../../model/selection/library.ts';
 import { settingsFor } from '../../model/selection/use.ts';
+import { ModelError } from '../../model/transport/failures.ts';
 import { shortId } from '../../store/history/history.ts';
-import { usingStore } from '../../store/storage/objects.ts';
 import type { Session } from '../../workflow/front.ts';
-import type { Output } from '../terminal/output.ts';
 import { oneLine } from '../terminal/text.ts';
-import { changesRows, undoRows } from '../terminal/views/undo.ts';
+import { turnCommands } from '../terminal/turn-commands.ts';
 import { choiceDialog } from './dialogs.ts';
 import type { Suggestion } from './pi-tui.ts';
 import { Screen } from './screen.ts';
+import { changesInRows } from './transcript.ts';
 
 export interface Opening {
   /** The conversation to go on with, or "pick" to list them. */
@@ -47,7 +46,6 @@ export class Conversation {
   private readonly extensions: Extensions;
   private readonly commands: Record<string, Command>;
   private agent: Agent;
-  private model: Model;
   private isModelChosen: boolean;
   private current: AbortController | undefined;
   /** Messages that were sent while a turn was under way. */
@@ -55,12 +53,10 @@ export class Conversation {
   private isLeaving = false;
   private left: (failure?: unknown) => void = () => {};
 
-  constructor(session: Session, model: Model, opening: Opening) {
+  constructor(session: Session, opening: Opening) {
     this.session = session;
-    this.model = model;
     this.opening = opening;
     this.isModelChosen = opening.isModelChosen;
-    this.commands = commandsWith(this.ownCommands(), KEYS);
     const suggestions = (): Suggestion[] =>
       [
         ...Object.entries(this.commands).map(([name, { about }]) => ({ name, description: about })),
@@ -75,12 +71,15 @@ export class Conversation {
       cancel: () => this.cancel(),
       quit: () => this.leave(),
       isAuto: () => this.agent.isAuto,
+      speaker: () => [this.agent.chat.agent, this.agent.model?.name].filter(Boolean).join(' on '),
     });
+    this.commands = commandsWith(this.ownCommands(), KEYS);
     this.extensions = new Extensions(session, this.screen, opening.isTrusted);
     this.agent = new Agent(newChat(session.world.cwd), session, this.screen, this.extensions);
   }
 
-  async run(): Promise<void> {
+  /** With its model's server down, a conversation can still be read and undone. */
+  async run(model: Model | ModelError): Promise<void> {
     const { from, first } = this.opening;
     const ended = new Promise<unknown>((resolve) => {
       this.left = resolve;
@@ -92,7 +91,9 @@ export class Conversation {
     this.start(async (signal) => {
       try {
         await this.extensions.refresh(signal);
-        await this.begin(from === 'pick' ? await this.pick(signal) : from);
+        const isDown = model instanceof ModelError;
+        await this.begin(from === 'pick' ? await this.pick(signal) : from, isDown ? undefined : model);
+        if (isDown && !first) this.screen.emit({ type: 'error', text: errorSentence(model) });
       } catch (error) {
         this.isLeaving = true;
         this.left(error);
@@ -106,7 +107,12 @@ export class Conversation {
   }
 
   private take(line: string): void {
-    this.start(async (signal) => void (await attend(this.agent, line, signal, this.commands)));
+    this.start(async (signal) => {
+      await attend(this.agent, line, signal, this.commands).catch((error: unknown) => {
+        if (error instanceof ModelError) this.screen.giveBack([line, ...this.waiting.splice(0)]);
+        throw error;
+      });
+    });
   }
 
   private say(text: string): void {
@@ -142,17 +148,15 @@ export class Conversation {
   }
 
   private async use(model: Model): Promise<void> {
-    const { name } = await this.agent.use(model, this.isModelChosen);
-    this.model = model;
-    this.screen.speaker = [this.agent.chat.agent, name].filter(Boolean).join(' on ');
+    await this.agent.warnIfSmall(await this.agent.use(model, this.isModelChosen));
   }
 
-  private async begin(chat: Chat): Promise<void> {
-    const { world } = this.session;
+  private async begin(chat: Chat, model: Model | undefined): Promise<void> {
+    this.isModelChosen ||= this.agent.chosenModel !== undefined;
     this.agent = new Agent(chat, this.session, this.screen, this.extensions);
     this.screen.forgetUsage();
-    for (const event of replay(chat, world.cwd)) this.screen.emit(event);
-    await this.use(this.model);
+    await this.agent.reopen();
+    if (model) await this.use(model);
   }
 
   private async choose<Item>(
@@ -183,32 +187,19 @@ export class Conversation {
     const { settings, front } = this.agent.session;
     const installed = (await listInstalled(settings)).filter((model) => model.installed);
     if (!wanted && installed.length === 0)
-      return this.say(`The model is ${this.model.name}. \`/model NAME\` changes it.`);
+      return this.say(`The model is ${this.agent.model?.name ?? 'not connected'}. \`/model NAME\` changes it.`);
     const chosen =
       wanted || (await this.choose('Which model?', installed, (model) => `${model.name} (${model.provider})`, signal));
     this.isModelChosen = true;
     await this.use(await connect(await settingsFor(chosen, settings), front));
-    this.say(`This chat now uses ${this.model.name}.`);
+    this.say(`This chat now uses ${this.agent.model?.name}.`);
   }
 
   private ownCommands(): Record<string, Command> {
     const { world } = this.session;
-    const print = (rows: (page: Output) => string[]): void =>
-      this.screen.viewport.print(rows(this.screen.viewport.page));
+    const { viewport } = this.screen;
     return {
-      undo: {
-        about: "take back the last turn's changes",
-        run: (agent) => undoTurn(agent, (views) => print((page) => undoRows(page, views, world))),
-      },
-      diff: {
-        about: 'show what the last turn changed',
-        run: ({ chat }) =>
-          usingStore(() =>
-            print((page) =>
-              standingRuns(chat).flatMap(({ files }) => ['', ...[...changesRows(page, files, world)].flat()]),
-            ),
-          ),
-      },
+      ...turnCommands(changesInRows(viewport.page, world, (rows) => viewport.print(rows))),
       model: {
         about: 'pick a model for this chat, or name one',
         takes: '[NAME]',
@@ -216,8 +207,8 @@ export class Conversation {
       },
       clear: {
         about: 'start a new conversation',
-        run: ({ chat }) =>
-          this.begin(newChat(world.cwd, chat.agent)).then(() => this.say('A new conversation starts here.')),
+        run: ({ chat, model }) =>
+          this.begin(newChat(world.cwd, chat.agent), model).then(() => this.say('A new conversation starts here.')),
       },
       exit: { about: 'leave; the conversation is saved', run: () => this.leave() },
     };

@@ -24,6 +24,8 @@ export interface Listener {
   cancel(): void;
   quit(): void;
   isAuto(): boolean;
+  /** The model, and the named agent if there is one. */
+  speaker(): string;
 }
 
 /** Keys that follow others in the editor this closely are still meant for it, though a dialog has opened. */
@@ -37,8 +39,6 @@ export class Screen implements AgentFront {
     () => this.liveRows(),
     (data) => this.onInput(data),
   );
-  /** The model, and the named agent if there is one. */
-  speaker = '';
   private readonly world: World;
   private readonly commands: () => Suggestion[];
   private readonly listener: Listener;
@@ -184,9 +184,11 @@ export class Screen implements AgentFront {
     const state = this.spinning
       ? `${paint.cyan(spinner())} ${paint.dim('esc cancels')}`
       : paint.dim('/ commands · @ files');
-    const facts = [this.listener.isAuto() && paint.yellow('auto mode'), this.usage, oneLine(this.speaker)].filter(
-      Boolean,
-    );
+    const facts = [
+      this.listener.isAuto() && paint.yellow('auto mode'),
+      this.usage,
+      oneLine(this.listener.speaker()),
+    ].filter(Boolean);
     const status = `  ${state}${paint.dim(['', ...facts].join(' · '))}`;
     // Half the screen leaves room for these rows to wrap when the window narrows.
     const recent = this.transcript.liveRows.slice(-Math.max(Math.floor(this.viewport.height / 2) - 2, 3));

@@ -3,17 +3,21 @@ import { stripVTControlCharacters } from 'node:util';
 import type { AgentEvent, Board, Edit, Status, ToolStep } from '../../agent/events.ts';
 import { toolTitle } from '../../agent/events.ts';
 import { clipped, count } from '../../core/words.ts';
+import type { World } from '../../effects/world.ts';
 import { highlight } from '../terminal/highlight.ts';
 import type { Output } from '../terminal/output.ts';
 import { SPINNER } from '../terminal/screen.ts';
 import { oneLine, readable } from '../terminal/text.ts';
+import type { ChangesView } from '../terminal/turn-commands.ts';
 import { diffRows } from '../terminal/views/diff.ts';
+import { changesRows, undoRows } from '../terminal/views/undo.ts';
 import { fitted, markdownRows } from './pi-tui.ts';
 import type { Viewport } from './viewport.ts';
 
 const LONGEST_TITLE = 200;
 const OUTPUT_ROWS = 8;
 const PLAN_ROWS = 6;
+const INNER_ROWS = 3;
 const KEPT_OUTPUT = 8000;
 const MARKS: Record<Status, [string, 'dim' | 'cyan' | 'green' | 'red' | 'yellow']> = {
   waiting: ['○', 'dim'],
@@ -41,6 +45,18 @@ export function stepLine(page: Output, step: ToolStep): string {
   const [mark, colour] = MARKS[step.status];
   const ending = step.outcome ?? (/declined|blocked/.test(step.status) ? step.status : '');
   return `${page.paint[colour](mark || spinner())} ${stepTitle(page, step)}${ending && page.paint.dim(` · ${oneLine(ending)}`)}`;
+}
+
+/** A sub-agent shows its last few steps while it works, and all of them if it did not succeed. */
+function innerSteps({ status, inner = [] }: ToolStep): ToolStep[] {
+  return status === 'running' ? inner.slice(-INNER_ROWS) : status === 'done' ? [] : inner;
+}
+
+export function changesInRows(page: Output, world: World, print: (rows: string[]) => void): ChangesView {
+  return {
+    restorations: (views) => print(undoRows(page, views, world)),
+    changes: (changes) => print(['', ...[...changesRows(page, changes, world)].flat()]),
+  };
 }
 
 export function listingRows(page: Output, title: string, rows: readonly [string, string][]): string[] {
@@ -177,7 +193,7 @@ export class Transcript {
       return [
         first.slice(4),
         ...rest.map((row) => row.slice(2)),
-        ...(step.inner ?? []).map((inner) => fitted(`    ${stepLine(this.page, inner)}`, width - 3)),
+        ...innerSteps(step).map((inner) => fitted(`    ${stepLine(this.page, inner)}`, width - 3)),
         ...this.outputRows(step.id).map((row) => fitted(paint.dim(`  ${row}`), width - 3)),
       ];
     });

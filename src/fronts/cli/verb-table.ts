@@ -238,7 +238,10 @@ export const VERBS: Verb[] = [
     about: 'show what a run changed',
     takes: RUN_ID,
     usage: '[ID]',
-    flags: [flag('--since <when>', 'show the net change of all runs since then: 1h, 2d, yesterday or a date')],
+    flags: [
+      flag('--since <when>', 'show the net change of all runs since then: 1h, 2d, yesterday or a date'),
+      flag('--turn <id>', "show the net change of that run's turn"),
+    ],
     load: async () => (await import('./verbs/diff.ts')).diff,
   },
   {

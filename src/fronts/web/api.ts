@@ -1,12 +1,12 @@
 // The page's routes. Each checks its input, and hands it to what the terminal uses too.
 
 import * as z from 'zod/mini';
-import { runsByTurn, savedChats, titleOf } from '../../agent/chats.ts';
+import { savedChats, titleOf } from '../../agent/chats.ts';
+import { runsByTurn } from '../../agent/undo.ts';
 import { SETTINGS } from '../../config/schema.ts';
 import { shortPath } from '../../core/paths.ts';
 import type { World } from '../../effects/world.ts';
-import { loadSnapshot } from '../../store/runs/load.ts';
-import { canUndo } from '../../store/runs/record.ts';
+import { canUndo, undoState } from '../../store/runs/record.ts';
 import type { Session } from '../../workflow/front.ts';
 import { recoverRuns } from '../../workflow/run/recovery.ts';
 import { oneLine } from '../terminal/text.ts';
@@ -15,9 +15,11 @@ import { untilChanged } from './cache.ts';
 import type { PageConversation } from './conversation.ts';
 import { saveFile, sourceOf } from './editing.ts';
 import { fileIn, folderIn } from './files.ts';
-import type { ChatSummary } from './protocol.ts';
+import type { ChatSummary, PanelSettings } from './protocol.ts';
 import type { LiveSettings } from './settings.ts';
-import { changesOf, planUndo, restore, runs } from './timeline.ts';
+import { changesOf, runs, timeline } from './timeline.ts';
+import { planUndo, undoOrRedoOnPage } from './undo.ts';
+import { deletedHere, planRestore, restoreOnPage, versionsOfPath } from './versions.ts';
 
 export type Route = (input: unknown) => unknown;
 
@@ -41,18 +43,13 @@ function chats({ cwd, home }: World): ChatSummary[] {
   }));
 }
 
-function undoableAmong(ids: string[]): string[] {
-  return ids
-    .flatMap((id) => loadSnapshot(id) ?? [])
-    .filter(canUndo)
-    .map(({ id }) => id);
-}
-
 export function routesOf(session: Session, live: LiveSettings, talk: PageConversation): Map<string, Route> {
   const { world } = session;
   const id = z.string().check(z.regex(/^[\w-]{4,40}$/));
   const name = z.string().check(z.regex(/^[^\0]*$/));
-  const [path, reach] = [z.optional(name), z.enum(['turn', 'later'])];
+  const [path, reach] = [z.optional(name), z.enum(['turn', 'later', 'group'])];
+  const limit = z.optional(z.string().check(z.regex(/^[1-9]\d{0,6}$/)));
+  const version = { path: name.check(z.minLength(1)), from: z.optional(id) };
   const target = { id, runs: z.optional(z.array(id).check(z.minLength(1))), reach: z.optional(reach) };
   const changeable = {
     provider: z.optional(SETTINGS.provider.schema()),
@@ -60,27 +57,42 @@ export function routesOf(session: Session, live: LiveSettings, talk: PageConvers
     tools: z.optional(SETTINGS.tools.schema()),
     chat_auto: z.optional(z.boolean()),
   };
-  const history = untilChanged(['history.jsonl', 'snapshots'], (search: string, most: number) =>
-    runs(world, search, most),
-  );
+  const listing = (list: (world: World, search: string, most: number) => unknown): Route => {
+    const cached = untilChanged(['history.jsonl', 'snapshots'], (search: string, most: number) =>
+      list(world, search, most),
+    );
+    return taking({ search: z.optional(z.string()), limit }, async (input) => {
+      await recoverRuns(session);
+      return cached(input.search?.trim() ?? '', Number(input.limit ?? 100));
+    });
+  };
+  const panel = async (): Promise<PanelSettings> => ({ ...(await live.panel()), isAutoNow: talk.isAuto });
   const saved = untilChanged(['chats'], () => chats(world));
-  const undoable = untilChanged(['snapshots'], undoableAmong);
+  const ofChat = untilChanged(['snapshots'], (_chat: string) =>
+    runsByTurn(talk.chat)
+      .flat()
+      .map((run) => ({ id: run.id, undo: undoState(run), canUndo: canUndo(run) })),
+  );
   return new Map<string, Route>([
+    ['GET /api/history', listing(runs)],
+    ['GET /api/timeline', listing(timeline)],
     [
-      'GET /api/history',
-      taking(
-        { search: z.optional(z.string()), limit: z.optional(z.string().check(z.regex(/^[1-9]\d{0,4}$/))) },
-        async ({ search = '', limit }) => {
-          await recoverRuns(session);
-          return history(search, Number(limit ?? 100));
-        },
+      'GET /api/changes',
+      taking({ id, reach: z.optional(z.literal('turn')) }, (input) =>
+        changesOf(input.id, input.reach === 'turn', world),
       ),
     ],
-    ['GET /api/changes', taking({ id }, (input) => changesOf(input.id, world))],
     ['GET /api/undo-plan', taking({ id, reach }, (input) => planUndo(input.id, input.reach, session))],
-    ['POST /api/undo', taking(target, (input) => restore('undo', input, session))],
-    ['POST /api/redo', taking(target, (input) => restore('redo', input, session))],
-    ['GET /api/folder', taking({ path }, (input) => folderIn(input.path ?? '', world))],
+    ['POST /api/undo', taking(target, (input) => undoOrRedoOnPage('undo', input, session))],
+    ['POST /api/redo', taking(target, (input) => undoOrRedoOnPage('redo', input, session))],
+    ['GET /api/deleted', () => deletedHere(session)],
+    ['GET /api/versions', taking({ path: version.path }, (input) => versionsOfPath(input.path, session))],
+    ['GET /api/restore-plan', taking(version, (input) => planRestore(input.path, input.from, session))],
+    ['POST /api/restore', taking(version, (input) => restoreOnPage(input.path, input.from, session))],
+    [
+      'GET /api/folder',
+      taking({ path, limit }, (input) => folderIn(input.path ?? '', Number(input.limit ?? Infinity), world)),
+    ],
     ['GET /api/file', taking({ path }, (input) => fileIn(input.path ?? '', world))],
     ['GET /api/source', taking({ path: name }, (input) => sourceOf(input.path, world))],
     [
@@ -88,8 +100,16 @@ export function routesOf(session: Session, live: LiveSettings, talk: PageConvers
       taking({ path: name, text: z.string(), version: z.string() }, (input) => saveFile(input.path, input, session)),
     ],
     ['GET /api/chats', () => saved()],
-    ['GET /api/undoable', () => undoable(runsByTurn(talk.chat).flat())],
-    ['GET /api/settings', () => live.panel()],
-    ['POST /api/settings', taking(changeable, (changes) => live.change(changes))],
+    ['GET /api/undoable', () => ofChat(talk.chat.id).flatMap((run) => (run.canUndo ? run.id : []))],
+    ['GET /api/chat-runs', () => Object.fromEntries(ofChat(talk.chat.id).map((run) => [run.id, run.undo]))],
+    ['GET /api/settings', () => panel()],
+    [
+      'POST /api/settings',
+      taking(changeable, async (changes) => {
+        await live.change(changes);
+        talk.followSettings(changes.chat_auto !== undefined);
+        return panel();
+      }),
+    ],
   ]);
 }

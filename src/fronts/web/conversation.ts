@@ -4,8 +4,8 @@ import { v4 as uuid } from 'uuid';
 import type { WebSocket } from 'ws';
 import * as z from 'zod/mini';
 import { Agent } from '../../agent/agent.ts';
-import { type Chat, chatById, newChat, replay } from '../../agent/chats.ts';
-import { attend, commandsWith } from '../../agent/commands.ts';
+import { type Chat, chatById, newChat } from '../../agent/chats.ts';
+import { attend, type Command, commandIn, commandsWith } from '../../agent/commands.ts';
 import {
   type AgentEvent,
   type AgentFront,
@@ -15,23 +15,25 @@ import {
   type Verdicts,
 } from '../../agent/events.ts';
 import { Extensions } from '../../agent/extensions/extensions.ts';
-import { undoTurn } from '../../agent/undo.ts';
-import { attempt, Cancelled, errorSentence, MALFORMED } from '../../core/errors.ts';
-import { connect } from '../../model/selection/connect.ts';
+import { failureText } from '../../agent/project.ts';
+import { attempt, Cancelled, DriftError, MALFORMED } from '../../core/errors.ts';
+import { connectIfReady } from '../../model/selection/connect.ts';
 import type { Session } from '../../workflow/front.ts';
 import { visible } from '../terminal/text.ts';
+import { type ChangesView, restoreTurn, turnCommands } from '../terminal/turn-commands.ts';
 import { mainReason } from '../wording/reasons.ts';
 import type { FromPage, ToPage } from './protocol.ts';
 import type { LiveSettings } from './settings.ts';
 import { sendTo, Tabs } from './tabs.ts';
-import { eventView, requestView } from './views.ts';
+import { changesOnPage, eventView, requestView } from './views.ts';
 
+type State = Extract<ToPage, { type: 'state' }>;
 type Answer = Extract<FromPage, { type: 'answer' }>;
 
 const maybe = z.optional(z.string());
 const MessageSchema = z.union([
   z.object({ type: z.literal('open'), id: maybe }),
-  z.object({ type: z.literal('say'), text: z.string().check(z.regex(/\S/)) }),
+  z.object({ type: z.literal('say'), text: z.string().check(z.regex(/\S/)), id: maybe }),
   z.object({
     type: z.literal('answer'),
     values: z.array(z.string()),
@@ -41,7 +43,6 @@ const MessageSchema = z.union([
   z.object({ type: z.literal('undo'), run: maybe }),
   z.object({ type: z.enum(['cancel', 'join']) }),
 ]);
-const COMMANDS = commandsWith();
 
 export class PageConversation implements AgentFront {
   readonly explain = mainReason;
@@ -50,14 +51,20 @@ export class PageConversation implements AgentFront {
   private readonly tabs = new Tabs();
   private readonly extensions: Extensions;
   private agent: Agent;
+  private readonly view: ChangesView;
+  private readonly commands: Record<string, Command>;
   /** The settings that the agent's model was connected with. */
   private connectedWith = '';
+  private hasExtensions = false;
+  private message: State['message'];
   private current: { stopper: AbortController; done: Promise<void> } | undefined;
   private question: { id: string; onAnswer: (answer: Answer) => void } | undefined;
 
   constructor(session: Session, live: LiveSettings) {
     this.session = session;
     this.live = live;
+    this.view = changesOnPage(session.world, (message) => this.tabs.tell(message));
+    this.commands = commandsWith(turnCommands(this.view));
     this.extensions = new Extensions(session, this);
     this.agent = new Agent(newChat(session.world.cwd), session, this, this.extensions);
     this.tellState();
@@ -65,6 +72,10 @@ export class PageConversation implements AgentFront {
 
   get chat(): Chat {
     return this.agent.chat;
+  }
+
+  get isAuto(): boolean {
+    return this.agent.isAuto;
   }
 
   /** A question that nobody answers is no work. */
@@ -81,6 +92,13 @@ export class PageConversation implements AgentFront {
       if (parsed.success) this.take(parsed.data, socket);
       else sendTo(socket, { type: 'error', text: 'That message was not understood.' });
     });
+  }
+
+  /** What is saved in Settings comes before an earlier /auto. */
+  followSettings(hasSetAuto: boolean): void {
+    if (hasSetAuto) this.agent.chosenAuto = undefined;
+    this.tellState();
+    this.warnIfSmall();
   }
 
   async stop(): Promise<void> {
@@ -107,8 +125,27 @@ export class PageConversation implements AgentFront {
     return (await this.ask({ type: 'inquire', inquiries: shown }, signal)).values;
   }
 
+  private get state(): State {
+    return {
+      type: 'state',
+      chat: this.chat.id,
+      busy: this.current !== undefined,
+      isAuto: this.isAuto,
+      message: this.message,
+    };
+  }
+
   private tellState(): void {
-    this.tabs.tell({ type: 'state', chat: this.chat.id, busy: this.current !== undefined });
+    this.tabs.tell(this.state);
+  }
+
+  /** Before the first message. If the model cannot be reached, that message will tell of it. */
+  private warnIfSmall(): void {
+    const { agent, session } = this;
+    if (agent.chosenModel || agent.chat.agent) return;
+    void connectIfReady(session.settings, { ...session.front, notice: () => {} })
+      .then((model) => (model && agent === this.agent ? agent.warnIfSmall(model) : undefined))
+      .catch((error: unknown) => error instanceof DriftError || this.emit({ type: 'error', text: failureText(error) }));
   }
 
   private ask(question: Extract<ToPage, { type: 'approve' | 'inquire' }>, signal: AbortSignal): Promise<Answer> {
@@ -123,49 +160,54 @@ export class PageConversation implements AgentFront {
 
   private take(message: FromPage, from: WebSocket): void {
     const { question } = this;
-    if (message.type === 'join') this.tabs.catchUp(from);
-    else if (message.type === 'cancel') void this.stop();
+    if (message.type === 'join') {
+      this.tabs.catchUp(from);
+      this.warnIfSmall();
+    } else if (message.type === 'cancel') void this.stop();
     else if (message.type === 'answer') {
       if (question && (message.question ?? question.id) === question.id) question.onAnswer(message);
-    } else if (this.current)
+    } else if (this.current) {
       sendTo(from, { type: 'error', text: 'A turn is under way. Wait for it, or stop it first.' });
-    else {
-      const stopper = new AbortController();
-      const done = this.attend(message, stopper.signal)
-        .catch(
-          (error: unknown) => error instanceof Cancelled || this.emit({ type: 'error', text: errorSentence(error) }),
-        )
-        .then(() => {
-          this.current = undefined;
-          this.tellState();
-        });
-      this.current = { stopper, done };
-      this.tellState();
-    }
+      sendTo(from, this.state);
+    } else this.start(message);
+  }
+
+  private start(message: FromPage): void {
+    const stopper = new AbortController();
+    const said = message.type === 'say' ? message : undefined;
+    const replies = (): number => this.chat.entries.filter(({ role }) => role === 'assistant').length;
+    const before = replies();
+    const done = this.attend(message, stopper.signal)
+      .catch((error: unknown) => error instanceof Cancelled || this.emit({ type: 'error', text: failureText(error) }))
+      .then(() => {
+        if (said?.id)
+          this.message = {
+            id: said.id,
+            fate: replies() > before || commandIn(said.text, this.commands) ? 'taken' : 'returned',
+          };
+        this.current = undefined;
+        this.tellState();
+      });
+    if (said?.id) this.message = { id: said.id, fate: 'pending' };
+    this.current = { stopper, done };
+    this.tellState();
   }
 
   private async attend(message: FromPage, signal: AbortSignal): Promise<void> {
     const { settings, world } = this.session;
     this.live.refresh();
     if (message.type === 'open') {
-      this.agent = new Agent(
-        message.id ? chatById(message.id) : newChat(world.cwd),
-        this.session,
-        this,
-        this.extensions,
-      );
-      this.connectedWith = '';
+      const chat = message.id ? chatById(message.id) : newChat(world.cwd);
+      this.agent = new Agent(chat, this.session, this, this.extensions);
       this.tabs.tell({ type: 'opened' });
-      for (const event of replay(this.chat, world.cwd)) this.emit(event);
+      await this.agent.reopen();
+      this.warnIfSmall();
     } else if (message.type === 'say') {
-      const { provider, endpoint, model, profile, profiles, local_only: isLocalOnly } = settings;
-      const wanted = JSON.stringify([provider, endpoint, model, profile, profiles, isLocalOnly]);
-      if (this.connectedWith !== wanted) {
-        await this.extensions.refresh(signal);
-        await this.agent.use(await connect(settings, this.agent.session.front));
-      }
-      this.connectedWith = wanted;
-      await attend(this.agent, message.text, signal, COMMANDS);
-    } else if (message.type === 'undo') await undoTurn(this.agent, () => {}, message.run);
+      if (this.connectedWith !== JSON.stringify(settings)) this.agent.disconnect();
+      this.connectedWith = JSON.stringify(settings);
+      if (!this.hasExtensions) await this.extensions.refresh(signal);
+      this.hasExtensions = true;
+      await attend(this.agent, message.text, signal, this.commands);
+    } else if (message.type === 'undo') await restoreTurn(this.agent, 'undo', this.view, message.run);
   }
 }

@@ -1,7 +1,7 @@
 // A file that is edited on the page is saved as a run, so that the save can be undone.
 
 import { createHash } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { accessSync, constants, writeFileSync } from 'node:fs';
 import { textIn } from '../../agent/project.ts';
 import { inFormOf, plainLines } from '../../agent/tools/line-ends.ts';
 import { DriftError } from '../../core/errors.ts';
@@ -42,12 +42,11 @@ export async function saveFile(
   const unchanged = (): string => {
     const now = textIn(file);
     if (versionOf(now) === version) return now;
-    throw new DriftError(
-      'The file has changed since you opened it, so nothing was saved.',
-      'Copy your text, and open the file again.',
-    );
+    throw new DriftError('The file has changed since you opened it, so nothing was saved.');
   };
   const after = inFormOf(unchanged(), text);
+  if (versionOf(after) === version) return { text, version, run: undefined };
+  accessSync(file, constants.W_OK);
   const approval = await prepare(
     { proposal: assessWork('An edit on the page', { kind: 'edit', verb: 'save', files: [{ path: file }] }, session) },
     session,
@@ -56,7 +55,8 @@ export async function saveFile(
   if (!approval) throw new DriftError('Drift is set to a dry run, so nothing was saved.');
   const { undoable } = await guarded(approval, session, async () => {
     // The snapshot took time too.
-    if (unchanged() !== after) writeFileSync(file, after);
+    unchanged();
+    writeFileSync(file, after);
     return { exitCode: 0 };
   });
   return { text, version: versionOf(after), run: undoable?.id };

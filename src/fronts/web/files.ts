@@ -15,7 +15,6 @@ import type { FolderEntry, Highlighted } from './protocol.ts';
 type Node = ReturnType<typeof highlighter.highlight>['children'][number];
 
 const LONGEST_HIGHLIGHTED = 200_000;
-const MOST_ENTRIES = 5000;
 const MOST_LINES = 20_000;
 const highlighter = createLowlight(common);
 
@@ -27,17 +26,17 @@ export function inProject(path: string, world: World): string {
   return physicalPath(named);
 }
 
-export function folderIn(path: string, world: World): FolderEntry[] {
+export function folderIn(path: string, most: number, world: World): FolderEntry[] {
   const folder = inProject(path, world);
   if (!isDirectory(folder)) throw new Refusal(404, 'There is no such folder.');
   return readdirSync(folder, { withFileTypes: true })
     .filter(({ name }) => name !== '.git')
-    .slice(0, MOST_ENTRIES)
     .map((entry) => ({
       name: entry.name,
       isFolder: entry.isDirectory() || (entry.isSymbolicLink() && isDirectory(`${folder}/${entry.name}`)),
     }))
-    .sort((a, b) => Number(b.isFolder) - Number(a.isFolder) || a.name.localeCompare(b.name));
+    .sort((a, b) => Number(b.isFolder) - Number(a.isFolder) || a.name.localeCompare(b.name))
+    .slice(0, most);
 }
 
 function* piecesOf(nodes: Node[], kind: string): Generator<[string, string]> {

@@ -17,8 +17,25 @@ export interface RunSummary {
   turn?: string | undefined;
 }
 
-/** Besides one run, an undo can take its whole turn, or all later runs in its project. */
-export type Reach = 'turn' | 'later';
+/** One row of the timeline. That of a turn has its prompt as the query, and the id of its first call with copies. */
+export interface TimelineRow extends RunSummary {
+  /** It stays the same while a turn grows. */
+  key: string;
+  /** Only for a turn: its calls, newest first. */
+  calls?: TimelineRow[];
+}
+
+export type Direction = 'undo' | 'redo';
+
+/** Besides one run: its whole turn, all later runs in its project, or all that were undone with it. */
+export type Reach = 'turn' | 'later' | 'group';
+
+export interface UndoTarget {
+  id: string;
+  reach?: Reach | undefined;
+  /** With `reach`: the runs that the user was shown. No other is touched. */
+  runs?: string[] | undefined;
+}
 
 export interface UndoPlan {
   /** Newest first. */
@@ -26,6 +43,9 @@ export interface UndoPlan {
   summary: string;
   /** What would stay as it is. */
   cautions: string[];
+  merges: FileChange[];
+  /** Why it cannot be done from the page. */
+  refusal?: string | undefined;
 }
 
 export interface Source {
@@ -44,10 +64,12 @@ export interface FileChange {
   /** Lines, those beyond `hunks` too. */
   added: number;
   removed: number;
+  /** In a run that is partly undone. */
+  isUndone?: boolean | undefined;
   hunks: { left: Cell; right: Cell; same: boolean }[][];
 }
 
-export interface RunChanges {
+export interface Changes {
   summary: string;
   leftOut: string[];
   files: FileChange[];
@@ -55,10 +77,43 @@ export interface RunChanges {
   more: number;
 }
 
+export interface RunChanges extends Changes {
+  /** The runs whose net change this is. */
+  runs: string[];
+  /** If other runs were undone with these: all of them. */
+  group?: string[] | undefined;
+  /** An earlier run of that group changed the same paths, so these cannot be redone alone. */
+  needsGroup: boolean;
+}
+
 export interface Restored {
   summary: string;
+  /** How far it went, as the terminal says it. */
+  outcome: string;
   conflicts: string[];
+  /** The command that overrules the conflicts. */
+  overrule?: string | undefined;
   caution?: string | undefined;
+  /** The files that have kept their later lines, as they were and as they are now. */
+  merges: FileChange[];
+}
+
+/** A path as it was before a run. */
+export interface VersionSummary {
+  id: string;
+  timestamp: string;
+  command: string;
+  /** As the routes take it, and as it is shown. */
+  path: string;
+  name: string;
+  /** Its size, what the run did to it, and who ran that. */
+  facts: string;
+}
+
+export interface PathRestored {
+  run: string;
+  summary: string;
+  leftOut: string[];
 }
 
 export interface FolderEntry {
@@ -76,6 +131,8 @@ export interface PanelSettings {
   models: string[];
   tools: Record<string, string>;
   chat_auto: boolean;
+  /** In the open conversation, where /auto comes before the setting. */
+  isAutoNow: boolean;
   /** The environment variable that comes before the file. */
   overruled: Record<'provider' | 'model', string | undefined>;
 }
@@ -128,11 +185,18 @@ export type ToPage =
     }
   | { type: 'answered' }
   | { type: 'opened' }
-  | { type: 'state'; chat: string; busy: boolean };
+  | {
+      type: 'state';
+      chat: string;
+      busy: boolean;
+      isAuto: boolean;
+      /** The last message that was sent with an id. One that is `returned` has got no reply, and goes back into its box. */
+      message?: { id: string; fate: 'pending' | 'taken' | 'returned' } | undefined;
+    };
 
 export type FromPage =
   | { type: 'open'; id?: string | undefined }
-  | { type: 'say'; text: string }
+  | { type: 'say'; text: string; id?: string | undefined }
   /** `question` is the id of the one that is meant. */
   | { type: 'answer'; values: string[]; always?: string[] | undefined; question?: string | undefined }
   /** Asks for the conversation so far. */

@@ -5,8 +5,9 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { WebSocketServer } from 'ws';
+import { failureText } from '../../agent/project.ts';
 import type { SettingFlags } from '../../config/settings.ts';
-import { DriftError, errorCode, errorMessage, errorSentence } from '../../core/errors.ts';
+import { DENIED, DriftError, errorCode, errorMessage } from '../../core/errors.ts';
 import type { Session } from '../../workflow/front.ts';
 import { type Route, routesOf } from './api.ts';
 import { Auth, Refusal } from './auth.ts';
@@ -82,9 +83,13 @@ export async function serve(
     } catch (error) {
       send(
         response,
-        error instanceof Refusal ? error.status : error instanceof DriftError ? 409 : 500,
+        error instanceof Refusal
+          ? error.status
+          : error instanceof DriftError || DENIED.includes(errorCode(error) ?? '')
+            ? 409
+            : 500,
         'text/plain',
-        errorSentence(error),
+        failureText(error),
       );
     }
   });

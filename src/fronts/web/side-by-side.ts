@@ -3,13 +3,16 @@ import { shortPath } from '../../core/paths.ts';
 import { clipped } from '../../core/words.ts';
 import { isSecretPath } from '../../effects/files/secrets.ts';
 import type { World } from '../../effects/world.ts';
+import type { Difference } from '../../preview/differences.ts';
 import type { Item } from '../../preview/preview.ts';
 import { oneLine, readable } from '../terminal/text.ts';
+import { detailOf } from '../terminal/views/changes.ts';
 import { hunksOf } from '../terminal/views/diff.ts';
 import type { Cell, FileChange } from './protocol.ts';
 
 type Rows = FileChange['hunks'][number];
 
+const MOST_FILES = 100;
 const MOST_ROWS = 3000;
 const LONGEST_LINE = 5000;
 
@@ -43,14 +46,21 @@ export function fileChange(
   world: World,
   note?: string,
 ): FileChange {
-  const found = sides && !isSecretPath(path) ? hunksOf(sides) : [];
+  const isSecret = [path, to ?? path].some((end) => isSecretPath(end));
+  const found = sides && !isSecret ? hunksOf(sides) : [];
   let left = MOST_ROWS;
   const all = typeof found === 'string' ? [] : found;
   const [added = [], removed = []] = ['+', '-'].map((sign) =>
     all.flatMap(({ lines }) => lines.filter((line) => line.startsWith(sign))),
   );
-  const [isCrlf, wasCrlf] = [added, removed].map((lines) => lines.some((line) => line.endsWith('\r')));
-  const endsChange = added.length > 0 && removed.length > 0 && isCrlf !== wasCrlf;
+  const [isCrlf, wasCrlf] = ['+', '-'].map((sign) => {
+    // A last line may have no end at all.
+    const ended = all.flatMap(({ lines }) =>
+      lines.filter((line, at) => line[0] === sign && lines[at + 1]?.[0] !== '\\'),
+    );
+    return ended.length > 0 ? ended.some((line) => line.endsWith('\r')) : undefined;
+  });
+  const endsChange = isCrlf !== undefined && wasCrlf !== undefined && isCrlf !== wasCrlf;
   const hunks = all.flatMap((hunk) => {
     const rows = paired(hunk, endsChange);
     const kept = rows.slice(0, Math.max(left, 0));
@@ -60,7 +70,7 @@ export function fileChange(
   const notes = [
     to && `to ${shortPath(to, world)}`,
     note,
-    sides && isSecretPath(path) && 'it may hold secrets; `drift diff` shows it',
+    sides && isSecret && 'it may hold secrets; `drift diff` shows it',
     endsChange && `line ends change from ${wasCrlf ? 'CRLF to LF' : 'LF to CRLF'}`,
     found === 'binary' && 'binary',
     (found === 'too much' || left < 0) && 'the difference is too large to show in full',
@@ -73,4 +83,12 @@ export function fileChange(
     removed: removed.length,
     hunks,
   };
+}
+
+export function filesOf(differences: readonly Difference[], world: World): { files: FileChange[]; more: number } {
+  const files = differences.slice(0, MOST_FILES).map((difference) => {
+    const { note, sides } = detailOf(difference);
+    return fileChange(difference, sides, world, note);
+  });
+  return { files, more: differences.length - files.length };
 }

@@ -1,26 +1,27 @@
+// The history as the page lists it, and what a run or a turn has changed.
 import { byWhom } from '../../coding-agents/registry.ts';
-import { DriftError } from '../../core/errors.ts';
-import { shortPath } from '../../core/paths.ts';
+import { ancestors, shortPath } from '../../core/paths.ts';
 import { commandsOf } from '../../core/plan.ts';
 import type { World } from '../../effects/world.ts';
-import { idOf, recentRows } from '../../store/history/history.ts';
+import { netChanges } from '../../store/changes/net.ts';
+import { type HistoryRow, idOf, recentRows } from '../../store/history/history.ts';
 import { searchFor } from '../../store/history/search.ts';
-import { combined } from '../../store/restore/combined.ts';
-import type { Direction } from '../../store/runs/record.ts';
+import { inTurns } from '../../store/history/turns.ts';
+import { endsOf, isQuiet, type Snapshot } from '../../store/runs/record.ts';
 import { usingStore } from '../../store/storage/objects.ts';
-import type { Session } from '../../workflow/front.ts';
-import { runLabel } from '../../workflow/undo/labels.ts';
-import { type Passed, type PastRun, runById, runsBackTo, turnToRestore, undoOf } from '../../workflow/undo/timeline.ts';
-import { type UndoView, undoOrRedo } from '../../workflow/undo/undo.ts';
+import { standingChanges } from '../../store/versions/versions.ts';
+import { type PastRun, runById, turnAround, undoneWith, undoOf } from '../../workflow/undo/timeline.ts';
 import { oneLine, visible } from '../terminal/text.ts';
-import { cautionAbout, detailOf, leftOutOf, overviewOf, restorationOverview } from '../terminal/views/changes.ts';
-import type { Reach, Restored, RunChanges, RunSummary, UndoPlan } from './protocol.ts';
-import { fileChange } from './side-by-side.ts';
+import { leftOutOf, overviewOf } from '../terminal/views/changes.ts';
+import type { RunChanges, RunSummary, TimelineRow } from './protocol.ts';
+import { filesOf } from './side-by-side.ts';
 
-const MOST_FILES = 100;
+/** A turn is one row of the list, and may have many in the history. */
+const ROWS_READ_FOR_ONE = 30;
+const MOST_UNRUN_SHOWN = 3;
 
-export function runs(world: World, search: string, most: number): RunSummary[] {
-  return recentRows(most, searchFor({ words: search })).map((row) => ({
+function summaryOf(row: HistoryRow, world: World): RunSummary {
+  return {
     id: idOf(row),
     timestamp: row.timestamp,
     query: visible(row.query),
@@ -33,83 +34,85 @@ export function runs(world: World, search: string, most: number): RunSummary[] {
     undo: undoOf(row),
     by: row.by && byWhom(row.by),
     turn: row.turn,
-  }));
+  };
 }
 
-export function changesOf(id: string, world: World): Promise<RunChanges> {
+export function runs(world: World, search: string, most: number): RunSummary[] {
+  return recentRows(most, searchFor({ words: search })).map((row) => summaryOf(row, world));
+}
+
+function rowOf(group: [HistoryRow, ...HistoryRow[]], world: World): TimelineRow {
+  const calls = group.map((row) => ({ ...summaryOf(row, world), key: idOf(row) || row.timestamp }));
+  const [{ by, turn, query, executed }, last] = [group[0], calls[0] as TimelineRow];
+  const prompt = group.find((row) => row.prompt)?.prompt ?? (by ? '' : query);
+  if (turn === undefined || !executed || (calls.length === 1 && !prompt)) return last;
+  const saved = calls.filter(({ undo }) => ['undoable', 'partly undone', 'undone'].includes(undo));
+  const first = saved.at(-1) ?? calls.findLast(({ undo }) => undo) ?? last;
+  const undo = saved.every((call) => call.undo === first.undo) ? first.undo : 'partly undone';
+  return { ...last, key: `${by} ${turn}`, id: first.id, query: visible(prompt), undo, exit_code: null, calls };
+}
+
+/** A search finds a whole turn by any of its calls. */
+function withTheirTurns(found: HistoryRow[]): [HistoryRow, ...HistoryRow[]][] {
+  const turns = new Set(found.flatMap(({ turn }) => turn ?? []).map((turn) => JSON.stringify(turn)));
+  const mayHold = (line: string): boolean => turns.has(/"turn":("(?:[^"\\]|\\.)*")/.exec(line)?.[1] ?? '');
+  const whole = turns.size > 0 ? inTurns(recentRows(Infinity, { ...searchFor({}), mayHold })) : [];
+  return inTurns(found).map((group) => whole.find((turn) => turn.some(({ id }) => id === group[0].id)) ?? group);
+}
+
+/** Newest first. Proposals that never ran come after the runs, and only a search shows more than a few. */
+export function timeline(world: World, search: string, most: number): TimelineRow[] {
+  const found = recentRows(most * (search ? 1 : ROWS_READ_FOR_ONE), searchFor({ words: search }));
+  const groups = search ? withTheirTurns(found) : inTurns(found);
+  return [
+    ...groups.filter(([{ executed }]) => executed).slice(0, most),
+    ...groups.filter(([{ executed }]) => !executed).slice(0, search ? most : MOST_UNRUN_SHOWN),
+  ].map((group) => rowOf(group, world));
+}
+
+const snapshotsOf = (some: readonly PastRun[]): Snapshot[] => some.flatMap(({ snapshot }) => snapshot ?? []);
+const pathsOf = (some: readonly Snapshot[]): string[] =>
+  some.flatMap(({ files }) => files.filter((change) => !isQuiet(change)).flatMap(endsOf));
+
+function overlap(some: readonly Snapshot[], others: readonly Snapshot[]): boolean {
+  const reaches = (paths: string[], places: Set<string>): boolean =>
+    paths.some((path) => [path, ...ancestors(path)].some((place) => places.has(place)));
+  const [mine, theirs] = [pathsOf(some), pathsOf(others)];
+  return reaches(mine, new Set(theirs)) || reaches(theirs, new Set(mine));
+}
+
+/** The net change of a run, or of its whole turn. */
+export function changesOf(id: string, wholeTurn: boolean, world: World): Promise<RunChanges> {
   return usingStore(() => {
-    const { snapshot, cwd = world.cwd } = runById(id);
-    const there = { ...world, cwd };
-    const { own, gitSummary, summary } = overviewOf(snapshot.files);
-    const files = own.slice(0, MOST_FILES).map((change) => {
-      const { note, sides } = detailOf(change);
-      return fileChange(change, sides, there, note);
-    });
+    const run = runById(id);
+    const there = { ...world, cwd: run.cwd ?? world.cwd };
+    const snapshots = wholeTurn ? snapshotsOf(turnAround(id)).reverse() : [run.snapshot];
+    const ids = snapshots.map((snapshot) => snapshot.id);
+    const changes = snapshots.length > 1 ? netChanges(snapshots.map(({ files }) => files)) : run.snapshot.files;
+    const { own, gitSummary, summary } = overviewOf(changes);
+    const standing = new Set(snapshots.flatMap(standingChanges).flatMap(endsOf));
+    const isUndone = snapshots.some(({ files }) => files.some((change) => change.undone));
+    const { files, more } = filesOf(own, there);
+    const group = isUndone ? snapshotsOf(undoneWith(id)) : [];
+    const earlier = group.slice(
+      0,
+      Math.max(
+        group.findIndex((other) => ids.includes(other.id)),
+        0,
+      ),
+    );
     return {
       summary: oneLine([gitSummary.length > 0 ? `${summary}.` : summary, ...gitSummary].join(' ')),
-      leftOut: leftOutOf(snapshot, there).map(oneLine),
-      files,
-      more: own.length - files.length,
+      leftOut: [...new Set(snapshots.flatMap((snapshot) => leftOutOf(snapshot, there)))].map(oneLine),
+      files: files.map((file, index) => {
+        const { path = '', to = path } = own[index] ?? {};
+        const stands = [path, to].some((end) => standing.has(end));
+        return { ...file, isUndone: isUndone && standing.size > 0 ? !stands : undefined };
+      }),
+      more,
+      runs: ids,
+      group: group.some((other) => !ids.includes(other.id)) ? group.map((other) => other.id) : undefined,
+      needsGroup: overlap(snapshots, earlier),
     };
   });
-}
-
-function reached(id: string, reach: Reach, world: World): { runs: PastRun[]; passed: Passed[] } {
-  return reach === 'later' ? runsBackTo(id, world) : turnToRestore(id, 'undo');
-}
-
-function outcomeOf(views: readonly UndoView[], direction: Direction, world: World): Restored {
-  const restoration = combined(views.map((view) => view.restoration));
-  const leftOut = new Set(views.flatMap(({ run }) => leftOutOf(run.snapshot, world)));
-  const cautions = [
-    cautionAbout(restoration, direction, world),
-    leftOut.size > 0 && `That leaves out ${[...leftOut].join('; ')}.`,
-  ];
-  return {
-    summary: restorationOverview(
-      views.map((view) => view.restoration),
-      direction,
-    ).summary,
-    conflicts: restoration.held
-      .slice(0, MOST_FILES)
-      .map(({ path, why }) => oneLine(`${shortPath(path, world)}: ${why}`)),
-    caution: oneLine(cautions.filter(Boolean).join(' ')) || undefined,
-  };
-}
-
-export async function planUndo(id: string, reach: Reach, session: Session): Promise<UndoPlan> {
-  const { runs: chosen, passed } = reached(id, reach, session.world);
-  if (chosen.length === 0) throw new DriftError('All of that is undone already.');
-  let views: UndoView[] = [];
-  const looking = { ...session, settings: { ...session.settings, dry_run: true } };
-  await undoOrRedo({ direction: 'undo', id, only: [], runs: chosen.map((run) => run.id) }, looking, (shown) => {
-    views = shown;
-  });
-  const { summary, conflicts, caution } = outcomeOf(views, 'undo', session.world);
-  const standing = passed
-    .filter(({ stands }) => stands)
-    .map(({ run, why }) => oneLine(`${runLabel(run)} stays as it is: ${why}.`));
-  return {
-    runs: chosen.map((run) => ({ id: run.id, command: visible(run.command) })),
-    summary,
-    cautions: [...conflicts, ...standing, ...(caution ? [caution] : [])],
-  };
-}
-
-/** With `reach`, `runs` are those that the user was shown. A conflict is never overruled from here. */
-export async function restore(
-  direction: Direction,
-  { id, runs: named, reach }: { id: string; runs?: string[] | undefined; reach?: Reach | undefined },
-  session: Session,
-): Promise<Restored> {
-  if (
-    reach &&
-    reached(id, reach, session.world)
-      .runs.map((run) => run.id)
-      .join() !== named?.join()
-  )
-    throw new DriftError('The runs are no longer those that were shown, so nothing was touched.', 'Look again.');
-  const done = await undoOrRedo({ direction, id, only: [], runs: named }, session, () => {});
-  if (done.length === 0) throw new DriftError('Drift is set to a dry run, so nothing was touched.');
-  return outcomeOf(done, direction, session.world);
 }

@@ -2,15 +2,19 @@
 
 import { stripVTControlCharacters } from 'node:util';
 import { type AgentEvent, type Edit, type Request, type ToolStep, toolTitle } from '../../agent/events.ts';
+import { capitalised, count } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
 import { isInGit } from '../../preview/preview.ts';
 import { readable, visible } from '../terminal/text.ts';
+import type { ChangesView } from '../terminal/turn-commands.ts';
+import { overviewOf } from '../terminal/views/changes.ts';
 import { previewHeadline } from '../terminal/views/impact.ts';
 import { concernText } from '../wording/concerns.ts';
 import { coverageText, previewLimitText } from '../wording/limits.ts';
 import { reasonText } from '../wording/reasons.ts';
 import type { FileChange, RequestView, StepView, ToPage } from './protocol.ts';
-import { fileChange } from './side-by-side.ts';
+import { fileChange, filesOf } from './side-by-side.ts';
+import { restoredView } from './undo.ts';
 
 const MOST_PREVIEWED = 12;
 
@@ -51,6 +55,31 @@ export function requestView(
     always: always?.map(visible),
     facts: facts.flatMap(([label, text]): RequestView['facts'] => (text ? [[label, visible(text)]] : [])),
     files: edit ? [editView(edit, world)] : previewed.map((item) => fileChange(item, item.contents, world)),
+  };
+}
+
+export function changesOnPage(world: World, tell: (message: ToPage) => void): ChangesView {
+  const show = (texts: (string | false | undefined)[], files: FileChange[]): void => {
+    tell({ type: 'notice', text: texts.filter(Boolean).join(' ') });
+    for (const file of files) tell({ type: 'edited', file });
+  };
+  return {
+    restorations(views) {
+      const { summary, conflicts, caution, merges } = restoredView(views, views[0]?.direction ?? 'undo', world);
+      show([`This ${summary}.`, conflicts.length > 0 && `It leaves alone ${conflicts.join('; ')}.`, caution], merges);
+    },
+    changes(changes) {
+      const { own, summary, gitSummary } = overviewOf(changes);
+      const { files, more } = filesOf(own, world);
+      show(
+        [
+          `${capitalised(summary)}.`,
+          ...gitSummary.map(visible),
+          more > 0 && `${count(more, 'path is', 'paths are')} not shown.`,
+        ],
+        files,
+      );
+    },
   };
 }
 

@@ -8,7 +8,7 @@ import { catalogModel } from './catalog.ts';
 import { findInstalled, type InstalledModel, installedModel, isLocalModel } from './library.ts';
 import { hasHostedServer, hostOf, isProfile, libraryProfile, profileInUse, profileNamed } from './profiles.ts';
 
-const isGgufFile = (name: string): boolean => /\.gguf$/i.test(name) && existsSync(expandHome(name));
+export const isGgufFile = (name: string): boolean => /\.gguf$/i.test(name) && existsSync(expandHome(name));
 
 /** The server that the default settings name stays in the file, and is marked as not being for a local model. */
 async function useOutsideProfiles(name: string, settings: Settings): Promise<string> {

@@ -179,6 +179,7 @@ function turnOf(run: PastRun, runs: readonly PastRun[]): PastRun[] {
 }
 
 const isUndoable = ({ snapshot }: PastRun): boolean => snapshot !== undefined && canUndo(snapshot);
+const isUndone = ({ snapshot }: PastRun): boolean => snapshot !== undefined && undoState(snapshot).endsWith('undone');
 
 /**
  * The newest run or turn that can be undone, from here if there is one. `passed` are the newer runs that stand in its
@@ -267,10 +268,21 @@ export function turnAround(prefix: string): PastRun[] {
 /** Those calls of a turn that are left to undo or redo, in the order for that, and those that cannot be taken back. */
 export function turnToRestore(prefix: string, direction: Direction): { runs: PastRun[]; passed: Passed[] } {
   const calls = turnAround(prefix);
-  const isUndone = ({ snapshot }: PastRun): boolean => snapshot !== undefined && undoState(snapshot).endsWith('undone');
   if (direction === 'redo') return { runs: calls.filter(isUndone).reverse(), passed: [] };
   const passed = calls.filter((run) => !isUndoable(run) && !isUndone(run)).map(whyPassed);
   return { runs: calls.filter(isUndoable), passed: passed.filter(({ stands }) => stands) };
+}
+
+/** The undone runs that one undo took back with this one, or that are of its turn, oldest first. It is among them. */
+export function undoneWith(prefix: string): PastRun[] {
+  const { id, by, turn, snapshot } = runById(prefix);
+  const belongs = (run: PastRun): boolean =>
+    run.id === id ||
+    (snapshot.group !== undefined && run.snapshot?.group === snapshot.group) ||
+    (turn !== undefined && run.by === by && run.turn === turn);
+  return timeline()
+    .filter((run) => isUndone(run) && belongs(run))
+    .reverse();
 }
 
 /** The last run or turn that changed a file, oldest first. */

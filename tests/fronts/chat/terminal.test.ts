@@ -120,6 +120,25 @@ inTmux('a command that needs the terminal gets it, and gives it back', async () 
   await (await idle()).type('/').sees('/undo');
 });
 
+inTmux(
+  'a small model offers a stronger one at the start, and with the server down a turn can still be undone',
+  async () => {
+    const { home, server } = await homeWithModel(calling(sh('echo x > a.new'), sh('mv a.new a')), 'Made.');
+    server.models.push({ name: 'tiny:1b', details: { parameter_size: '1B' } });
+    const terminal = await new Terminal(home).enter('drift chat --auto --model tiny:1b').sees(/too small.*\/stronger/s);
+    const idle = () => terminal.sees(/\/ commands[^\n]*$/);
+    await (await idle()).enter('/stronger').sees('❯ fake:7b');
+    await terminal.press('Enter').sees(/\/ commands[^\n]*fake:7b$/);
+    await terminal.enter('go').sees('created 1 file (a).');
+    await (await idle()).enter('/diff').sees(/creates 1 file.*\+\+\+ a\n/s);
+    await (await idle()).press('C-d').sees(/>$/);
+    await server.close();
+    await terminal.enter('clear; DRIFT_PROVIDER=ollama drift chat --continue').sees('Cannot reach');
+    await (await idle()).enter('/undo').sees(/removes 1 file.*Undone\./s);
+    expect(home.list()).toEqual([]);
+  },
+);
+
 test('without a terminal it points to `drift ask`', async () => {
   const { home } = await homeWithModel('x');
   expect(await home.drift(['chat'])).toMatchObject({ code: 2, stderr: expect.stringContaining('drift ask') });

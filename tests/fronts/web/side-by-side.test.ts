@@ -28,5 +28,10 @@ test('counts go on past the rows that are shown, and a change of line ends is vi
     note: 'line ends change from CRLF to LF',
     hunks: [[{ left: [1, 'a (CRLF)'], right: [1, 'a'] }]],
   });
+  for (const sides of [
+    ['a\r\nb', 'a\r\nb\r\nc'],
+    ['a\r\nb\r\n', 'a\r\nb'],
+  ])
+    expect(change(...sides).note).toBe('');
   expect(change('a\n', 'a').hunks[0][0].right).toEqual([1, 'a (no line end)']);
 });

@@ -2,6 +2,7 @@ import { type Chat, chatById, newChat, savedChats } from '../../../agent/chats.t
 import { stdinIsPiped } from '../../../context/piped.ts';
 import { errorSentence, usageError } from '../../../core/errors.ts';
 import { connect } from '../../../model/selection/connect.ts';
+import { ModelError } from '../../../model/transport/failures.ts';
 import type { Session } from '../../../workflow/front.ts';
 import { Conversation } from '../../chat/conversation.ts';
 import { printTurn } from '../../chat/printing.ts';
@@ -37,8 +38,10 @@ export const chat: VerbHandler = async (words, flags) => {
     isModelChosen: flags.model !== undefined,
     isTrusted: flags.trust === true,
   };
-  const model = await connect(session.settings, session.front);
-  if (prints) return printTurn(chat, session, model, opening, flags.json === true);
-  await new Conversation(session, model, opening).run();
+  if (prints) return printTurn(chat, session, opening, flags.json === true);
+  const model = await connect(session.settings, session.front).catch((error: unknown) =>
+    error instanceof ModelError ? error : Promise.reject(error),
+  );
+  await new Conversation(session, opening).run(model);
   return 0;
 };

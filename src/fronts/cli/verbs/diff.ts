@@ -5,7 +5,7 @@ import { usingStore } from '../../../store/storage/objects.ts';
 import { runsSince } from '../../../store/versions/runs.ts';
 import { standingChanges } from '../../../store/versions/versions.ts';
 import { catchUp } from '../../../workflow/run/recovery.ts';
-import { lastChangingRuns, runById } from '../../../workflow/undo/timeline.ts';
+import { lastChangingRuns, runById, turnAround } from '../../../workflow/undo/timeline.ts';
 import { Output } from '../../terminal/output.ts';
 import { changesRows, runRows } from '../../terminal/views/undo.ts';
 import { openSession } from '../session.ts';
@@ -22,21 +22,28 @@ async function showSince(since: number, world: World): Promise<number> {
 }
 
 export const diff: VerbHandler = async ([id], flags) => {
-  if (id && flags.since)
-    throw usageError('--since takes all the runs since then, so no id goes with it.', 'Leave one of the two out.');
+  if ([id, flags.since, flags.turn].filter(Boolean).length > 1)
+    throw usageError(
+      'An id, --since and --turn each choose the runs, so only one can be given.',
+      'Leave the others out.',
+    );
   const since = flags.since === undefined ? undefined : sinceFrom(String(flags.since));
   const session = await openSession(flags);
   const { world } = session;
   await catchUp(session);
   if (since !== undefined) return showSince(since, world);
-  const chosen = id ? [id] : lastChangingRuns(world).map((run) => run.id);
-  if (chosen.length === 0) throw new DriftError('No run has changed a file.', '`drift history` lists the runs.');
+  const named = flags.turn
+    ? turnAround(String(flags.turn))
+        .reverse()
+        .filter(({ snapshot }) => snapshot)
+    : undefined;
+  const runs = (id ? [id] : (named ?? lastChangingRuns(world)).map((run) => run.id)).map(runById);
+  if (runs.length === 0) throw new DriftError('No run has changed a file.', '`drift history` lists the runs.');
   const page = new Output(process.stdout);
-  for (const [index, run] of chosen.map(runById).entries()) {
-    page.print([...(index > 0 ? [''] : []), ...runRows(page, run, world)]);
-    await usingStore(() => {
-      for (const rows of changesRows(page, run.snapshot.files, world)) page.print(rows);
-    });
-  }
+  page.print(runs.flatMap((run) => runRows(page, run, world)));
+  const each = runs.map(({ snapshot }) => snapshot.files);
+  await usingStore(() => {
+    for (const rows of changesRows(page, each.length > 1 ? netChanges(each) : each.flat(), world)) page.print(rows);
+  });
   return 0;
 };

@@ -117,7 +117,12 @@ export function detailOf({ before, after, to }: Difference): { note?: string | u
 }
 
 /** "Undone" stands alone only when all of the run came back. */
-export function outcomeOf(done: readonly UndoView[], direction: Direction, isPartial: boolean): string {
+export function outcomeOf(
+  done: readonly UndoView[],
+  direction: Direction,
+  isPartial: boolean,
+  redo: string = '`drift redo`',
+): string {
   if (!done.some(hasWork)) return 'Nothing was touched: those files are as they should be already.';
   const inexact = done.flatMap((view) => view.inexact ?? []).map((path) => basename(path));
   if (inexact.length > 0)
@@ -144,5 +149,5 @@ export function outcomeOf(done: readonly UndoView[], direction: Direction, isPar
   const wait = Math.max(...snapshots.map(({ waitSeconds = 0 }) => waitSeconds));
   if (wait > 0)
     limit += `. The copies were made up to ${count(wait, 'second')} before the command ran, so they lack anything that you wrote to those files while it waited for approval`;
-  return `Undone${kept}${limit}. \`drift redo\` makes the change again.`;
+  return `Undone${kept}${limit}. ${redo} makes the change again.`;
 }

@@ -36,7 +36,9 @@ export function tally(everything: readonly Item[], verbs: Record<ItemStatus, str
     const size = status === 'deleted' ? ` (${byteSize(files.reduce((sum, { bytes }) => sum + bytes, 0))})` : '';
     const amount = saidFiles ? count(files.length, '', '').trim() : count(files.length, 'file');
     saidFiles = true;
-    return [`${verb} ${amount}${size}`];
+    const folders =
+      status === 'moved' && all.length > files.length ? ` and ${count(all.length - files.length, 'folder')}` : '';
+    return [`${verb} ${folders ? count(files.length, 'file') : amount}${size}${folders}`];
   });
   const inGit = items.length < everything.length ? [`${verbs.changed} git's own data`] : [];
   return [...parts, ...inGit].join(', ');

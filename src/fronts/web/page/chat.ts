@@ -1,8 +1,14 @@
-import type { ChatSummary, ToPage } from '../protocol.ts';
-import { badge, button, type Child, el, fault, fill, redraw, type View } from './dom.ts';
+import type { ChatSummary, FromPage, ToPage } from '../protocol.ts';
+import { badge, button, type Child, el, fault, fill, type View, when } from './dom.ts';
 import type { Line } from './line.ts';
 import { api, following } from './server.ts';
-import { Transcript } from './transcript.ts';
+import { Stored, storedText } from './storage.ts';
+import { type RunStates, Transcript } from './transcript.ts';
+
+type State = Extract<ToPage, { type: 'state' }>;
+
+/** The server takes messages of up to 1 MB. */
+const LONGEST_MESSAGE = 150_000;
 
 function planOf({ tasks, notes }: Extract<ToPage, { type: 'board' }>): Child[] {
   const done = tasks.filter(({ status }) => status === 'done').length;
@@ -15,27 +21,49 @@ function planOf({ tasks, notes }: Extract<ToPage, { type: 'board' }>): Child[] {
 
 /** `onActivity` is told what the chat is doing, so that the other views can show it too. */
 export function chatView(line: Line, onActivity: (text: string) => void): View {
-  const saved = el('div', 'runs');
-  const transcript = new Transcript(line);
+  const saved = el('div', { className: 'runs', tabIndex: -1 });
+  const transcript = new Transcript(line, () => refresh());
   const log = transcript.root;
   const plan = el('details', { className: 'plan', open: true, hidden: true });
   const input = el('textarea', {
     rows: 2,
     placeholder: 'Say what you want done, or type /help',
     ariaLabel: 'Message',
-    autofocus: true,
   });
+  const setInput = storedText('message', input);
+  const auto = badge('auto mode', 'medium');
   const [usage, working] = [el('span', 'muted'), el('p', 'activity')];
-  const stop = button('Stop', () => line.send({ type: 'cancel' }));
-  const submit = button('Send', say, 'primary');
-  let state = { chat: '', busy: false };
-  /** A message stays in its box until the agent has taken it. */
-  let sent: string | undefined;
+  const [stop, submit] = [button('Stop', () => act({ type: 'cancel' })), button('Send', say, 'primary')];
+  let state: State = { type: 'state', chat: '', busy: true, isAuto: false };
+  /** A message is held until the agent has replied to it. Otherwise it goes back into its box. */
+  const sent = new Stored<{ id: string; text: string } | undefined>('sent', undefined);
+  /** The log stays at its end until the person scrolls away. A hidden log cannot be asked. */
+  let follows = true;
+  let opened = 0;
+
+  function act(message: FromPage): void {
+    line.send(message);
+    follows = true;
+    input.focus();
+  }
 
   function say(): void {
-    if (state.busy || !input.value.trim()) return;
-    sent = input.value;
-    line.send({ type: 'say', text: sent });
+    if (state.busy || sent.value || !line.isUp || !input.value.trim()) return;
+    if (input.value.length > LONGEST_MESSAGE)
+      return void receive({ type: 'error', text: 'That message is too long. Put the text in a file, and name that.' });
+    sent.value = { id: crypto.randomUUID(), text: input.value };
+    setInput('');
+    act({ type: 'say', ...sent.value });
+  }
+
+  function settle(fate: 'pending' | 'taken' | 'returned'): void {
+    if (!sent.value || fate === 'pending') return;
+    if (fate === 'returned') setInput([sent.value.text, input.value].filter(Boolean).join('\n'));
+    sent.value = undefined;
+  }
+
+  function scrollToNews(): void {
+    if (follows) log.scrollTop = log.scrollHeight;
   }
 
   const entryFor = ({ id, title, updated, folder }: ChatSummary): HTMLElement =>
@@ -46,72 +74,83 @@ export function chatView(line: Line, onActivity: (text: string) => void): View {
         id: `chat-${id}`,
         className: 'run',
         ariaCurrent: String(id === state.chat),
-        onclick: () => line.send({ type: 'open', id }),
+        onclick: () => act({ type: 'open', id }),
       },
       el('span', 'query', title),
-      el(
-        'span',
-        'meta',
-        el('time', {}, new Date(updated).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })),
-        folder && el('span', 'query', `in ${folder}`),
-      ),
+      el('span', 'meta', when(updated), folder && el('span', 'query', `in ${folder}`)),
     );
   const listSaved = following(
     async () => ({ chats: await api<ChatSummary[]>('chats'), current: state.chat }),
-    ({ chats }) => redraw(saved, ...chats.map(entryFor)),
+    ({ chats }) => fill(saved, ...chats.map(entryFor)),
     (error) => fill(saved, fault(error)),
   );
-  const refresh = (): Promise<unknown> =>
-    Promise.all([
-      listSaved(),
-      api<string[]>('undoable').then(
-        (ids) => transcript.offerUndo(ids),
-        () => {},
-      ),
-    ]);
+  const showStates = following(
+    async () => ({ states: await api<RunStates>('chat-runs'), turns: log.querySelectorAll('.tally').length, opened }),
+    ({ states }) => {
+      transcript.showStates(states);
+      scrollToNews();
+    },
+    () => {},
+  );
+  const refresh = (): Promise<unknown> => Promise.all([listSaved(), showStates()]);
 
   function take(event: ToPage): void {
     const hadFocus = transcript.open.question?.contains(document.activeElement);
     transcript.take(event);
     const { question, steps } = transcript.open;
-    // The form gets the focus, and not its button, so that a stray Enter approves nothing.
-    if ((event.type === 'approve' || event.type === 'inquire') && !input.value) question?.focus();
+    if (event.type === 'approve' || event.type === 'inquire') {
+      follows = true;
+      // The form gets the focus, and not its button, so that a stray Enter approves nothing.
+      if (!input.value) question?.focus({ preventScroll: true });
+    }
     if (event.type === 'answered' && hadFocus) input.focus();
-    if (/^(user|listing|notice)$/.test(event.type) && input.value === sent) [input.value, sent] = ['', undefined];
     if (event.type === 'usage')
       fill(
         usage,
         `${event.total.toLocaleString()} tokens used. The window is ${Math.round((100 * event.tokens) / event.window)}% full.`,
       );
     if (event.type === 'board') fill(plan, ...planOf(event)).hidden = event.tasks.length === 0;
-    if (event.type === 'opened') [usage.textContent, plan.hidden] = ['', true];
+    if (event.type === 'opened') [usage.textContent, plan.hidden, follows, opened] = ['', true, true, opened + 1];
+    if (event.type === 'tally') void showStates();
     if (event.type === 'state') {
       state = event;
-      [stop.hidden, submit.disabled] = [!event.busy, event.busy];
+      settle(event.message && event.message.id === sent.value?.id ? event.message.fate : 'returned');
+      if ([stop, submit].some((node) => node === document.activeElement)) input.focus();
+      [stop.hidden, submit.disabled, auto.hidden] = [!event.busy, event.busy, !event.isAuto];
       void refresh();
     }
     const doing = question ? 'The chat waits for your answer.' : steps ? 'A step is running…' : 'The model is working…';
     if (working.textContent !== (state.busy ? doing : '')) onActivity(fill(working, state.busy && doing).textContent);
   }
 
-  line.onMessage = (event) => {
-    const follows = log.scrollHeight - log.scrollTop - log.clientHeight < 80;
+  function receive(event: ToPage): void {
     take(event);
-    if (follows) log.scrollTop = log.scrollHeight;
+    scrollToNews();
+  }
+
+  line.onMessage = receive;
+  line.onLost = () => settle('returned');
+  log.onscroll = () => {
+    if (log.clientHeight > 0) follows = log.scrollHeight - log.scrollTop - log.clientHeight < 80;
   };
-  stop.hidden = true;
+  new ResizeObserver(scrollToNews).observe(log);
+  [stop.hidden, auto.hidden] = [true, true];
   input.onkeydown = (event) => {
     if (event.key === 'Escape' && state.busy) stop.click();
     if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     say();
   };
-  const composer = el('div', 'composer', plan, working, input, el('div', 'actions', usage, stop, submit));
+  const composer = el('div', 'composer', plan, working, input, el('div', 'actions', usage, auto, stop, submit));
   const aside = el(
     'aside',
     {},
-    button('New conversation', () => line.send({ type: 'open' })),
+    button('New conversation', () => act({ type: 'open' })),
     saved,
   );
-  return { root: el('section', 'split chat', aside, el('div', 'talk', log, composer)), refresh };
+  return {
+    root: el('section', 'split chat', aside, el('div', 'talk', log, composer)),
+    refresh,
+    onShow: () => (transcript.open.question ?? input).focus({ preventScroll: true }),
+  };
 }

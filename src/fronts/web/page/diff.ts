@@ -41,10 +41,14 @@ function table(hunks: FileChange['hunks']): HTMLElement {
   );
 }
 
-export function fileCard({ path, status, note, hunks, added, removed }: FileChange, index: number = 0): HTMLElement {
+export function fileCard(
+  { path, status, note, hunks, added, removed, isUndone }: FileChange,
+  index: number = 0,
+): HTMLElement {
   const heading = [
     badge(status),
     el('code', 'path', path),
+    isUndone !== undefined && (isUndone ? badge('undone') : badge('not undone', 'partly undone')),
     note && el('span', 'muted', note),
     el(
       'span',

@@ -1,44 +1,18 @@
-import type { FolderEntry } from '../protocol.ts';
-import { type Child, el, fault, fill, redraw, type View } from './dom.ts';
+import { button, el, fill, type View } from './dom.ts';
 import { FileViewer } from './file-viewer.ts';
-import { api, following } from './server.ts';
+import { Tree } from './tree.ts';
 
-export function filesView(): View {
-  const tree = el('nav', { className: 'runs tree', ariaLabel: 'Files' });
-  const viewer = new FileViewer();
-  const opened = new Set(['']);
-
-  function rowsOf(folder: string, listings: Record<string, FolderEntry[] | string>): Child[] {
-    const entries = listings[folder] ?? [];
-    if (typeof entries === 'string') return [el('p', 'muted', entries)];
-    return entries.map(({ name, isFolder }) => {
-      const path = folder ? `${folder}/${name}` : name;
-      const onclick = (): void => {
-        if (!isFolder) viewer.open(path);
-        else if (!opened.delete(path)) opened.add(path);
-        void refresh();
-      };
-      const state = isFolder
-        ? { ariaExpanded: String(opened.has(path)) }
-        : { ariaCurrent: String(path === viewer.path) };
-      const entry = el('button', { type: 'button', id: `file-${path}`, onclick, ...state }, name);
-      return isFolder
-        ? el('div', {}, entry, opened.has(path) && el('div', 'branch', ...rowsOf(path, listings)))
-        : entry;
-    });
-  }
-
-  const listing = async (path: string): Promise<[string, FolderEntry[] | string]> => [
-    path,
-    await api<FolderEntry[]>('folder', { path }).catch((error: Error) =>
-      path ? error.message : Promise.reject(error),
-    ),
-  ];
-  const drawTree = following(
-    async () => ({ current: viewer.path, listings: Object.fromEntries(await Promise.all([...opened].map(listing))) }),
-    ({ listings }) => redraw(tree, ...rowsOf('', listings)),
-    (error) => fill(tree, fault(error)),
+export function filesView(showVersions: (path: string) => void): View {
+  const unsaved = el('div', { className: 'actions unsaved', tabIndex: -1 });
+  const open = (path: string): void => {
+    viewer.open(path);
+    void refresh();
+  };
+  // A file that has been deleted is not in the tree, and what was typed for it must stay within reach.
+  const viewer = new FileViewer(showVersions, (paths) =>
+    fill(unsaved, ...paths.map((path) => button(`Unsaved: ${path}`, () => open(path)))),
   );
-  const refresh = (): Promise<unknown> => Promise.all([drawTree(), viewer.refresh()]);
-  return { root: el('section', 'split', el('aside', {}, tree), viewer.root), refresh };
+  const tree = new Tree(() => viewer.path, open);
+  const refresh = (): Promise<unknown> => Promise.all([tree.refresh(), viewer.refresh()]);
+  return { root: el('section', 'split files', el('aside', {}, tree.root, unsaved), viewer.root), refresh };
 }

@@ -2,6 +2,7 @@
 import type { RequestView, StepView, ToPage } from '../protocol.ts';
 import { fileCard } from './diff.ts';
 import { badge, button, type Child, el } from './dom.ts';
+import { Stored } from './storage.ts';
 
 type Answer = (values: string[], always?: string[]) => void;
 
@@ -45,14 +46,24 @@ export function approvalForm(requests: RequestView[], answer: Answer): HTMLEleme
   );
 }
 
-export function inquiryForm(inquiries: Extract<ToPage, { type: 'inquire' }>['inquiries'], answer: Answer): HTMLElement {
+export function inquiryForm({ id, inquiries }: Extract<ToPage, { type: 'inquire' }>, answer: Answer): HTMLElement {
+  const typed = new Stored<{ id?: string | undefined; entries: [string, string][] }>('answers', { entries: [] });
+  const given = (index: number): string[] =>
+    typed.value.id === id ? typed.value.entries.flatMap(([name, value]) => (name === String(index) ? value : [])) : [];
   const fields = inquiries.map(({ question, kind, options }, index) => {
     const type = kind === 'one' ? 'radio' : 'checkbox';
     const choices = options.map((value) =>
-      el('label', 'choice', el('input', { type, name: String(index), value }), value),
+      el(
+        'label',
+        'choice',
+        el('input', { type, name: String(index), value, checked: given(index).includes(value) }),
+        value,
+      ),
     );
     const inputs =
-      kind === 'text' ? [el('input', { name: String(index), ariaLabel: question, autocomplete: 'off' })] : choices;
+      kind === 'text'
+        ? [el('input', { name: String(index), value: given(index).join(''), ariaLabel: question, autocomplete: 'off' })]
+        : choices;
     return el('fieldset', {}, el('legend', {}, question), ...inputs);
   });
   const form = el(
@@ -61,6 +72,9 @@ export function inquiryForm(inquiries: Extract<ToPage, { type: 'inquire' }>['inq
     ...fields,
     el('div', 'actions', el('button', 'primary', 'Answer')),
   );
+  form.oninput = () => {
+    typed.value = { id, entries: [...new FormData(form)] as [string, string][] };
+  };
   form.onsubmit = (event) => {
     event.preventDefault();
     answer(inquiries.map((_, index) => new FormData(form).getAll(String(index)).join(', ')));

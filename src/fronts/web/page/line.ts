@@ -6,6 +6,8 @@ const RETRY_MS = 2000;
 export class Line {
   isUp = false;
   onMessage: (message: ToPage) => void = () => {};
+  /** A new try has failed too, so this is no reload of the page. */
+  onLost: () => void = () => {};
   private readonly onChange: (isUp: boolean) => void;
   private socket: WebSocket;
 
@@ -27,6 +29,7 @@ export class Line {
       this.send({ type: 'join' });
     };
     socket.onclose = () => {
+      if (!this.isUp) this.onLost();
       this.isUp = false;
       this.onChange(false);
       setTimeout(() => {

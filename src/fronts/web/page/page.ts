@@ -3,6 +3,7 @@ import { chatView } from './chat.ts';
 import { el, fill, type View } from './dom.ts';
 import { filesView } from './files.ts';
 import { Line } from './line.ts';
+import { restoreView } from './restore.ts';
 import { api, STOPPED } from './server.ts';
 import { settingsView } from './settings.ts';
 import { timelineView } from './timeline.ts';
@@ -23,11 +24,13 @@ const line = new Line((isUp) => {
     );
 });
 const timeline = timelineView();
+const restore = restoreView();
 const views: [string, View][] = [
   ['Timeline', timeline],
   ['Chat', chatView(line, (text) => fill(activity, text))],
-  ['Files', filesView()],
+  ['Files', filesView(restore.open)],
   ['Settings', settingsView()],
+  ['Restore', restore],
 ];
 const links = views.map(([name], index) =>
   el('a', { href: `#${name.toLowerCase()}`, title: `Key ${index + 1}` }, name),
@@ -39,12 +42,14 @@ function show(): void {
     links.findIndex(({ hash }) => hash === location.hash),
     0,
   );
+  const hadFocus = current.root.contains(document.activeElement);
   for (const [index, [, view]] of views.entries()) {
     view.root.hidden = index !== chosen;
     if (index === chosen) current = view;
   }
   for (const [index, link] of links.entries()) link.ariaCurrent = String(index === chosen);
-  current.root.querySelector<HTMLElement>('[autofocus]')?.focus();
+  if (hadFocus) links[chosen]?.focus();
+  current.onShow?.();
   void current.refresh();
 }
 

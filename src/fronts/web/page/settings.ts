@@ -1,6 +1,8 @@
 import type { PanelSettings } from '../protocol.ts';
-import { type Child, el, fault, fill, note, redraw, type View } from './dom.ts';
+import { type Child, el, fault, fill, note, type View } from './dom.ts';
 import { api, following } from './server.ts';
+import { Status } from './status.ts';
+import { Stored } from './storage.ts';
 
 const POLICIES = {
   safe: 'Ask, unless it only reads',
@@ -17,9 +19,16 @@ const PROVIDERS = {
 
 /** `edits` holds what the user has changed and not yet saved. It alone is sent, and it outlasts news from elsewhere. */
 function fields(settings: PanelSettings, edits: Map<string, string>): Child[] {
-  const field = (key: string, label: string, stored: string, control: HTMLInputElement | HTMLSelectElement): Child => {
-    Object.assign(control, { id: `setting-${key}`, value: edits.get(key) ?? stored });
-    control.oninput = () => void (control.value === stored ? edits.delete(key) : edits.set(key, control.value));
+  const field = (
+    key: string,
+    label: string,
+    stored: string,
+    control: HTMLInputElement | HTMLSelectElement,
+    now: string = stored,
+  ): Child => {
+    Object.assign(control, { id: `setting-${key}`, value: edits.get(key) ?? now });
+    control.oninput = () =>
+      void (control.value === stored && stored === now ? edits.delete(key) : edits.set(key, control.value));
     const variable = settings.overruled[key as 'model'];
     const overruled =
       variable &&
@@ -39,7 +48,15 @@ function fields(settings: PanelSettings, edits: Map<string, string>): Child[] {
     field('model', 'Model', settings.model, model),
     el('datalist', { id: 'models' }, ...settings.models.map((value) => el('option', { value }))),
     el('h2', {}, 'What the chat may do'),
-    field('chat_auto', 'Auto mode', String(settings.chat_auto), select({ false: 'Off', true: 'On' })),
+    field(
+      'chat_auto',
+      'Auto mode',
+      String(settings.chat_auto),
+      select({ false: 'Off', true: 'On' }),
+      String(settings.isAutoNow),
+    ),
+    settings.isAutoNow !== settings.chat_auto &&
+      note('warning', `/auto has turned it ${settings.isAutoNow ? 'on' : 'off'} for the open conversation alone.`),
     el(
       'p',
       'muted',
@@ -63,39 +80,37 @@ function changesIn(edits: Map<string, string>): object {
 }
 
 export function settingsView(): View {
-  const [body, status] = [el('div'), el('div', { role: 'status' })];
-  const edits = new Map<string, string>();
+  const [body, status] = [el('div'), new Status()];
+  const stored = new Stored<[string, string][]>('settings', []);
+  const edits = new Map(stored.value);
   let saves = 0;
   const refresh = following(
     async () => ({ settings: await api<PanelSettings>('settings'), saves }),
-    ({ settings }) => redraw(body, ...fields(settings, edits)),
+    ({ settings }) => fill(body, ...fields(settings, edits)),
     (error) => fill(body, fault(error)),
   );
-  const saved = ({ overruled }: PanelSettings): HTMLElement => {
-    const variable = [...edits.keys()].map((key) => overruled[key as 'model']).find(Boolean);
-    edits.clear();
+  const save = async (): Promise<Child[]> => {
+    const sent = new Map(edits);
+    if (sent.size === 0) return [note('muted', 'You have changed nothing.')];
+    const { overruled } = await api<PanelSettings>('settings', {}, changesIn(sent));
+    const variable = [...sent.keys()].map((key) => overruled[key as 'model']).find(Boolean);
+    for (const [key, value] of sent) if (edits.get(key) === value) edits.delete(key);
+    stored.value = [...edits];
     saves++;
-    return variable
-      ? note('warning', `It is written to config.json, but has no effect while ${variable} is set.`)
-      : note('success', 'Saved to config.json.');
+    return [
+      variable
+        ? note('warning', `It is written to config.json, but has no effect while ${variable} is set.`)
+        : note('success', 'Saved to config.json.'),
+    ];
   };
-  const onsubmit = async (event: Event): Promise<void> => {
+  const form = el('form', { tabIndex: -1 }, body, el('div', 'actions', el('button', 'primary', 'Save')), status.root);
+  form.onsubmit = (event) => {
     event.preventDefault();
-    fill(
-      status,
-      edits.size > 0
-        ? await api<PanelSettings>('settings', {}, changesIn(edits)).then(saved, fault)
-        : note('muted', 'You have changed nothing.'),
-    );
-    status.scrollIntoView({ block: 'nearest' });
-    await refresh();
+    void status.act(save, refresh);
   };
-  const form = el(
-    'form',
-    { onsubmit, oninput: () => fill(status) },
-    body,
-    el('div', 'actions', el('button', 'primary', 'Save')),
-    status,
-  );
+  form.oninput = () => {
+    stored.value = [...edits];
+    status.tell();
+  };
   return { root: el('section', 'settings', form), refresh };
 }

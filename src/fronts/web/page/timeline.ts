@@ -1,126 +1,145 @@
-import type { RunSummary } from '../protocol.ts';
-import { button, type Child, el, fault, fill, redraw, type View } from './dom.ts';
-import { badges, dayOf, keyOf, RunDetail, timeOf } from './run-detail.ts';
+import type { TimelineRow } from '../protocol.ts';
+import { button, type Child, el, fault, fill, type View } from './dom.ts';
+import { badges, callsOf, dayOf, RunDetail, timeOf, turnTitle } from './run-detail.ts';
 import { api, following } from './server.ts';
+import { Stored, storedText } from './storage.ts';
 
 const PAGE = 100;
 const KEYS = { '/': 'search', 'j k': 'move', u: 'undo', r: 'redo', b: 'go back' };
 
-/** Runs of one turn that stand next to each other. */
-function inTurns(runs: RunSummary[]): [RunSummary, ...RunSummary[]][] {
-  const groups: [RunSummary, ...RunSummary[]][] = [];
-  for (const run of runs) {
-    const last = groups.at(-1);
-    if (last && run.turn && last[0].turn === run.turn) last.push(run);
-    else groups.push([run]);
-  }
-  return groups;
-}
+const opens = ({ calls = [] }: TimelineRow): boolean => calls.length > 1;
 
 export function timelineView(): View {
   const search = el('input', {
     type: 'search',
-    placeholder: 'Search requests, commands and file names',
+    placeholder: 'Search prompts, commands and file names',
     ariaLabel: 'Search',
   });
-  const list = el('div', 'runs');
+  storedText('search', search);
+  const list = el('div', { className: 'runs', tabIndex: -1 });
   const detail = new RunDetail(() => refresh());
-  let runs: RunSummary[] = [];
   /** The chosen run stays chosen when newer ones arrive, so a key never meets another than the one that was seen. */
-  let chosen: RunSummary | undefined;
+  const chosen = new Stored('run', '');
+  const opened = new Set<string>();
+  let rows: TimelineRow[] = [];
   let limit = PAGE;
 
-  const rowOf = (run: RunSummary | undefined): HTMLElement | null =>
-    document.getElementById(`run-${run && keyOf(run)}`);
+  const visibleRows = (): TimelineRow[] =>
+    rows.flatMap((row) => [row, ...(opened.has(row.key) ? (row.calls ?? []) : [])]);
+  const nodeOf = (key: string | undefined): HTMLElement | null => document.getElementById(`run-${key}`);
+  const turnWith = (key: string): TimelineRow | undefined =>
+    rows.find(({ calls }) => calls?.some((call) => call.key === key));
 
-  function choose(run: RunSummary | undefined): void {
-    chosen = run;
-    for (const row of list.querySelectorAll('.run'))
-      Object.assign(row, { ariaCurrent: String(row === rowOf(run)), tabIndex: row === rowOf(run) ? 0 : -1 });
-    void detail.show(run);
+  /** The list and the pane both follow the one key. */
+  function choose(key: string): Promise<void> {
+    const row = visibleRows().find((other) => other.key === key) ?? turnWith(key) ?? rows[0];
+    chosen.value = row?.key ?? key;
+    const current = nodeOf(row?.key);
+    for (const node of list.querySelectorAll('.run'))
+      Object.assign(node, { ariaCurrent: String(node === current), tabIndex: node === current ? 0 : -1 });
+    return detail.show(row);
   }
 
-  function row(run: RunSummary, isInTurn: boolean): HTMLElement {
-    const about = isInTurn
-      ? ''
-      : run.query && run.query !== run.command
-        ? run.query
-        : [run.folder, run.by].filter(Boolean).join(', ');
-    const take = (): void => choose(run);
+  function setOpen({ key }: TimelineRow, isOpen: boolean): void {
+    if (isOpen) opened.add(key);
+    else opened.delete(key);
+    draw();
+    nodeOf(key)?.focus();
+    void choose(key);
+  }
+
+  function rowNode(row: TimelineRow, isInTurn: boolean): HTMLElement {
+    const { key, calls, query, command } = row;
+    const about = calls
+      ? callsOf(row)
+      : query && query !== command
+        ? query
+        : [row.folder, row.by].filter(Boolean).join(', ');
     return el(
       'button',
       {
         type: 'button',
-        id: `run-${keyOf(run)}`,
-        className: `run ${run.undo.replaceAll(' ', '-')}`,
-        onfocus: take,
-        onclick: take,
+        id: `run-${key}`,
+        className: `run ${row.undo.replaceAll(' ', '-')}`,
+        ariaExpanded: opens(row) ? String(opened.has(key)) : null,
+        onfocus: () => choose(key),
+        onclick: () => (opens(row) ? setOpen(row, !opened.has(key)) : choose(key)),
       },
-      el('code', {}, run.command),
-      el('span', 'meta', el('time', {}, timeOf(run)), el('span', 'query', about), ...badges(run)),
+      calls ? el('span', 'query title', turnTitle(row)) : el('code', 'title', command),
+      el('span', 'meta', el('time', {}, timeOf(row)), el('span', 'query', !isInTurn && about), ...badges(row)),
     );
   }
 
-  function rows(): Child[] {
-    let day = '';
-    return inTurns(runs).flatMap((group) => {
-      const [first] = group;
-      const heading = day !== dayOf(first) && el('h3', 'day', dayOf(first));
-      day = dayOf(first);
-      const title = first.by ? `One turn ${first.by}` : `One turn of the chat: ${first.query}`;
-      const turn = (): Child =>
+  function draw(): void {
+    const headingOf = (row: TimelineRow | undefined): string | undefined =>
+      row && (row.executed ? dayOf(row) : 'Proposed, and never run');
+    const nodes = rows.flatMap((row, index): Child[] => [
+      headingOf(row) !== headingOf(rows[index - 1]) && el('h3', 'day', headingOf(row)),
+      rowNode(row, false),
+      opened.has(row.key) &&
         el(
           'div',
-          { className: 'turn', role: 'group', ariaLabel: title },
-          el('span', 'query', title),
-          ...group.map((run) => row(run, true)),
-        );
-      return [heading, group.length > 1 ? turn() : row(first, false)];
-    });
+          { className: 'turn', role: 'group', ariaLabel: callsOf(row) },
+          ...(row.calls ?? []).map((call) => rowNode(call, true)),
+        ),
+    ]);
+    const showMore = async (): Promise<void> => {
+      const last = rows.findLast(({ executed }) => executed);
+      limit += PAGE;
+      await refresh();
+      nodeOf(rows[rows.findIndex(({ key }) => key === last?.key) + 1]?.key)?.focus();
+    };
+    const calls = rows.reduce((sum, row) => sum + (row.calls?.length ?? 1), 0);
+    fill(
+      list,
+      ...nodes,
+      rows.length === 0 && el('p', 'empty', search.value.trim() ? 'No run matches that.' : 'Nothing has been run yet.'),
+      calls >= limit && button('Show older runs', showMore),
+    );
   }
 
-  const refresh = following(
+  const load = following(
     async () => ({
-      wanted: search.value,
-      found: await api<RunSummary[]>('history', { search: search.value, limit: String(limit) }),
+      wanted: [search.value, limit],
+      found: await api<TimelineRow[]>('timeline', { search: search.value, limit: String(limit) }),
     }),
-    ({ wanted, found }) => {
-      runs = found;
-      const showMore = (): Promise<void> => {
-        limit += PAGE;
-        return refresh();
-      };
-      const none = wanted.trim() ? 'No run matches that.' : 'Nothing has been run yet.';
-      redraw(
-        list,
-        ...rows(),
-        runs.length === 0 && el('p', 'empty', none),
-        runs.length === limit && button('Show older runs', showMore),
-      );
-      choose(runs.find((run) => chosen && keyOf(run) === keyOf(chosen)) ?? runs[0]);
+    ({ found }) => {
+      rows = found;
+      draw();
     },
-    (error) => fill(list, fault(error)),
+    (error) => {
+      rows = [];
+      fill(list, fault(error));
+    },
   );
+  const refresh = (): Promise<void> => load().then(() => choose(chosen.value));
 
   search.oninput = refresh;
   search.onkeydown = (event) => {
     if (event.key !== 'Enter' && event.key !== 'ArrowDown') return;
     event.preventDefault();
     event.stopPropagation();
-    void refresh().then(() => rowOf(runs[0])?.focus());
+    list.focus();
+    void load().then(() => document.activeElement === list && nodeOf(rows[0]?.key)?.focus());
   };
   const keys = el('p', 'keys', ...Object.entries(KEYS).flatMap(([key, does]) => [el('kbd', {}, key), does]));
   return {
     root: el('section', 'split', el('aside', {}, search, list, keys), detail.root),
     refresh,
     onKey(key) {
-      const isInDetail = detail.root.contains(document.activeElement);
-      const by = { j: 1, k: -1, ...(!isInDetail && { ArrowDown: 1, ArrowUp: -1 }) }[key];
-      if (by) rowOf(runs[runs.indexOf(chosen as RunSummary) + by])?.focus();
-      if (key === '/') search.focus();
-      if (chosen && (key === 'u' || key === 'r')) void detail.restore(key === 'u' ? 'undo' : 'redo', chosen);
-      if (chosen && key === 'b') void detail.offer(chosen, 'later');
-      return Boolean(by) || '/urb'.includes(key);
+      const all = visibleRows();
+      const at = all.findIndex((row) => row.key === chosen.value);
+      const turn = turnWith(chosen.value) ?? all[at];
+      const move = (by: number) => (): unknown => nodeOf(all[at + by]?.key)?.focus();
+      const open = (isOpen: boolean) => (): unknown => turn && opens(turn) && setOpen(turn, isOpen);
+      const press = (): unknown => detail.press(key);
+      const arrows = { ArrowDown: move(1), ArrowUp: move(-1), ArrowRight: open(true), ArrowLeft: open(false) };
+      const actions: Record<string, () => unknown> = {
+        ...{ j: move(1), k: move(-1), '/': () => search.focus(), u: press, r: press, b: press },
+        ...(!detail.root.contains(document.activeElement) && arrows),
+      };
+      actions[key]?.();
+      return key in actions;
     },
   };
 }

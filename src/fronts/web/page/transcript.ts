@@ -1,12 +1,17 @@
 // The conversation's events as nodes.
-import type { StepView, ToPage } from '../protocol.ts';
+import type { Direction, StepView, ToPage } from '../protocol.ts';
 import { fileCard } from './diff.ts';
 import { badge, button, el, fill } from './dom.ts';
 import { approvalForm, inquiryForm, stepTitle } from './forms.ts';
 import type { Line } from './line.ts';
 import { markdown } from './markdown.ts';
+import { Status } from './status.ts';
 
 const KEPT_OUTPUT = 20_000;
+const INNER_SHOWN = 3;
+
+/** How far each run of the conversation is undone, by its id. */
+export type RunStates = Record<string, string>;
 
 export class Transcript {
   readonly root = el('div', { className: 'log', role: 'log', tabIndex: 0, ariaLabel: 'Conversation' });
@@ -14,14 +19,16 @@ export class Transcript {
   open: Partial<Record<'thinking' | 'text' | 'steps' | 'question', HTMLElement>> = {};
   private readonly line: Line;
   private readonly outputs = new Map<string, HTMLElement>();
-  private undoButtons: { node: HTMLElement; runs: string[] }[] = [];
+  private readonly reload: () => Promise<unknown>;
+  private tallies: ((states: RunStates) => void)[] = [];
 
-  constructor(line: Line) {
+  constructor(line: Line, reload: () => Promise<unknown>) {
     this.line = line;
+    this.reload = reload;
   }
 
-  offerUndo(undoable: string[]): void {
-    for (const { node, runs } of this.undoButtons) node.hidden = !runs.some((id) => undoable.includes(id));
+  showStates(states: RunStates): void {
+    for (const draw of this.tallies) draw(states);
   }
 
   take(event: ToPage): void {
@@ -63,19 +70,15 @@ export class Transcript {
           ),
         );
         break;
-      case 'tally': {
-        const node = button('Undo this turn', () => this.line.send({ type: 'undo', run: event.runs[0] }));
-        node.hidden = true;
-        this.undoButtons.push({ node, runs: event.runs });
-        this.added(el('div', 'actions tally', el('span', 'muted', event.text), node));
+      case 'tally':
+        this.added(this.tally(event.text, event.runs));
         break;
-      }
       case 'approve':
       case 'inquire': {
         const answer = (values: string[], always?: string[]): void =>
           this.line.send({ type: 'answer', values, always, question: event.id });
         open.question = this.added(
-          event.type === 'approve' ? approvalForm(event.requests, answer) : inquiryForm(event.inquiries, answer),
+          event.type === 'approve' ? approvalForm(event.requests, answer) : inquiryForm(event, answer),
         );
         break;
       }
@@ -84,7 +87,7 @@ export class Transcript {
         open.question = undefined;
         break;
       case 'opened':
-        [this.open, this.undoButtons] = [{}, []];
+        [this.open, this.tallies] = [{}, []];
         this.outputs.clear();
         fill(this.root);
     }
@@ -94,6 +97,29 @@ export class Transcript {
     return this.root.appendChild(node);
   }
 
+  /** The buttons follow the store, so they are right after a reload, and after an undo from anywhere. */
+  private tally(text: string, runs: string[]): HTMLElement {
+    const [actions, status] = [el('span', 'actions'), new Status()];
+    let drawn = '';
+    this.tallies.push((states) => {
+      const [undoable, undone] = [/undoable|partly/, /undone/].map((state) =>
+        runs.find((id) => state.test(states[id] ?? '')),
+      );
+      if (drawn === `${undoable} ${undone}`) return;
+      drawn = `${undoable} ${undone}`;
+      const action = (label: string, direction: Direction, id: string): HTMLElement =>
+        button(label, () => status.undoOrRedo(direction, { id, reach: 'turn' }, this.reload), '', 'restore');
+      status.tell();
+      fill(
+        actions,
+        undone && badge(undoable ? 'partly undone' : 'undone'),
+        undoable && action('Undo this turn', 'undo', undoable),
+        undone && action('Redo this turn', 'redo', undone),
+      );
+    });
+    return el('div', {}, el('div', 'actions tally', el('span', 'muted', text), actions), status.root);
+  }
+
   private outputOf(id: string): HTMLElement {
     const output = this.outputs.get(id) ?? el('pre', 'output');
     this.outputs.set(id, output);
@@ -101,13 +127,22 @@ export class Transcript {
   }
 
   private stepRow(step: StepView): HTMLElement {
+    const { inner = [], status } = step;
     const heading = (one: StepView): HTMLElement =>
       el('div', 'heading', badge(one.status), stepTitle(one), el('span', 'muted', one.outcome));
     return el(
       'div',
       'step',
       heading(step),
-      step.inner && el('div', 'inner', ...step.inner.map(heading)),
+      inner.length > 0 &&
+        (status === 'running'
+          ? el('div', 'inner', ...inner.slice(-INNER_SHOWN).map(heading))
+          : el(
+              'details',
+              { className: 'inner', open: status !== 'done' },
+              el('summary', 'muted', 'Its steps'),
+              ...inner.map(heading),
+            )),
       this.outputOf(step.id),
     );
   }

@@ -1,0 +1,82 @@
+// The models that a chat can change to, where its own is too small for changes to code.
+import type { Settings } from '../config/schema.ts';
+import { DriftError } from '../core/errors.ts';
+import { listed } from '../core/words.ts';
+import { isSmall, type Model } from '../model/model.ts';
+import { adviceOn } from '../model/selection/advice.ts';
+import { thisHardware } from '../model/selection/hardware.ts';
+import { destinationOf, profileNamed, strongerProfile } from '../model/selection/profiles.ts';
+import { findUpgrades } from '../model/selection/upgrades.ts';
+import type { Session } from '../workflow/front.ts';
+import { withModelName } from '../workflow/stronger.ts';
+import type { AgentFront } from './events.ts';
+
+export type ModelChoice = Pick<Settings, 'profile' | 'profiles'>;
+
+interface Offer {
+  label: string;
+  /** Undefined if it is on this machine. */
+  destination: string | undefined;
+  choice(session: Session): Promise<ModelChoice>;
+}
+
+const NONE = 'None of them';
+
+/** The user's own stronger profile comes first. This only looks, and sends nothing to another machine. */
+async function offersFor(settings: Settings, current: Model | undefined): Promise<Offer[]> {
+  const own = [strongerProfile(settings) ?? []].flat().map(
+    ({ name, host }): Offer => ({
+      label: `your profile ${name} (on ${host})`,
+      destination: destinationOf(profileNamed(name, settings), settings),
+      choice: async () => ({ profile: name, profiles: settings.profiles }),
+    }),
+  );
+  const found = (await findUpgrades(settings, current)).map(
+    (upgrade): Offer => ({
+      label: `${upgrade.model ?? upgrade.template} (on ${upgrade.destination ?? 'this machine'})`,
+      destination: upgrade.destination,
+      async choice(session) {
+        const profile = await withModelName(upgrade, upgrade.template, session);
+        return { profile: upgrade.template, profiles: { ...settings.profiles, [upgrade.template]: profile } };
+      },
+    }),
+  );
+  return [...own, ...found];
+}
+
+/** Undefined if the model is large enough. */
+export async function smallModelNotice(model: Model, settings: Settings): Promise<string | undefined> {
+  if (!isSmall(model)) return undefined;
+  const labels = (await offersFor(settings, model)).map(({ label }) => label);
+  const small = `${model.name} is too small for most changes to code.`;
+  if (labels.length > 0) return `${small} Type /stronger to choose from ${listed(labels, 6)}.`;
+  const download = adviceOn(model, 'chat', thisHardware())[0]?.[1] ?? small;
+  return `${download} \`drift models add\` adds a hosted model or a coding agent.`;
+}
+
+/** Only the user's own answer picks one, and it is for this conversation alone. Undefined if they pick none. */
+export async function chooseStronger(
+  { session, front, model }: { session: Session; front: AgentFront; model: Model | undefined },
+  signal: AbortSignal,
+): Promise<ModelChoice | undefined> {
+  const offers = await offersFor(session.settings, model);
+  if (offers.length === 0)
+    throw new DriftError(
+      'Drift found no stronger model on this machine.',
+      '`drift models add NAME TEMPLATE --stronger` adds one.',
+    );
+  const answer = async ({
+    question,
+    options = [],
+  }: {
+    question: string;
+    options?: string[] | undefined;
+  }): Promise<string> =>
+    (await front.inquire([{ question, kind: options.length > 0 ? 'one' : 'text', options }], signal))[0] ?? '';
+  const sent = `A remote model is sent this conversation, with the files and the output that it reads, and with secrets masked.\n`;
+  const picked = await answer({
+    question: `${offers.some(({ destination }) => destination) ? sent : ''}Which model should this chat use?`,
+    options: [...offers.map(({ label }) => label), NONE],
+  });
+  return offers.find(({ label }) => label === picked)?.choice({ ...session, front: { ...session.front, answer } });
+}

@@ -1,0 +1,101 @@
+// Undo and redo from the page, which never overrules a conflict.
+import { DriftError } from '../../core/errors.ts';
+import { shortPath } from '../../core/paths.ts';
+import { count } from '../../core/words.ts';
+import type { World } from '../../effects/world.ts';
+import { shortId } from '../../store/history/history.ts';
+import { combined } from '../../store/restore/combined.ts';
+import { usingStore } from '../../store/storage/objects.ts';
+import type { Session } from '../../workflow/front.ts';
+import { catchUp } from '../../workflow/run/recovery.ts';
+import { runLabel } from '../../workflow/undo/labels.ts';
+import { type Passed, type PastRun, runsBackTo, turnToRestore, undoneWith } from '../../workflow/undo/timeline.ts';
+import { isTurn, overrulingCommand, type UndoView, undoOrRedo } from '../../workflow/undo/undo.ts';
+import { oneLine, visible } from '../terminal/text.ts';
+import { cautionAbout, leftOutOf, mergesIn, outcomeOf, restorationOverview } from '../terminal/views/changes.ts';
+import type { Direction, Reach, Restored, UndoPlan, UndoTarget } from './protocol.ts';
+import { filesOf } from './side-by-side.ts';
+
+const MOST_CONFLICTS = 100;
+
+export const onlyLooking = (session: Session): Session => ({
+  ...session,
+  settings: { ...session.settings, dry_run: true },
+});
+
+async function reached(
+  id: string,
+  reach: Reach,
+  direction: Direction,
+  session: Session,
+): Promise<{ runs: PastRun[]; passed: Passed[] }> {
+  if (reach !== 'turn' && (reach === 'later') !== (direction === 'undo'))
+    throw new DriftError(`The reach "${reach}" does not go with ${direction}.`);
+  await catchUp(session);
+  const { runs, passed } =
+    reach === 'turn'
+      ? turnToRestore(id, direction)
+      : reach === 'later'
+        ? runsBackTo(id, session.world)
+        : { runs: undoneWith(id), passed: [] };
+  if (runs.length === 0) throw new DriftError(`All of that is ${direction}ne already.`);
+  return { runs, passed: passed.filter(({ stands }) => stands) };
+}
+
+const staying = ({ run, why }: Passed): string => oneLine(`${runLabel(run)} stays as it is: ${why}.`);
+
+export function restoredView(views: readonly UndoView[], direction: Direction, world: World): Restored {
+  const restorations = views.map((view) => view.restoration);
+  const restoration = combined(restorations);
+  const leftOut = new Set(views.flatMap(({ run }) => leftOutOf(run.snapshot, world)));
+  const cautions = [
+    cautionAbout(restoration, direction, world),
+    leftOut.size > 0 && `That leaves out ${[...leftOut].join('; ')}.`,
+    ...(views[0]?.skipped ?? []).map(staying),
+  ];
+  const conflicts = restoration.held.map(({ path, why }) => oneLine(`${shortPath(path, world)}: ${why}`));
+  const rest = conflicts.splice(MOST_CONFLICTS).length;
+  return {
+    summary: restorationOverview(restorations, direction).summary,
+    outcome: oneLine(outcomeOf(views, direction, false, 'Redo')),
+    conflicts: rest > 0 ? [...conflicts, `and ${count(rest, 'more path')}`] : conflicts,
+    overrule: overrulingCommand(views),
+    caution: oneLine(cautions.filter(Boolean).join(' ')) || undefined,
+    merges: filesOf(mergesIn(restoration), world).files,
+  };
+}
+
+export async function planUndo(id: string, reach: Reach, session: Session): Promise<UndoPlan> {
+  const { runs, passed } = await reached(id, reach, 'undo', session);
+  const request = { direction: 'undo' as const, id, only: [], runs: runs.map((run) => run.id) };
+  let views: UndoView[] = [];
+  await undoOrRedo(request, onlyLooking(session), (shown) => {
+    views = shown;
+  });
+  const { summary, conflicts, caution, merges } = await usingStore(() => restoredView(views, 'undo', session.world));
+  const isRefused = conflicts.length > 0 && views.length > 1 && !isTurn(views);
+  return {
+    runs: runs.map((run) => ({ id: run.id, command: visible(run.command) })),
+    summary,
+    cautions: [...conflicts, ...passed.map(staying), ...(caution ? [caution] : [])],
+    merges,
+    refusal: isRefused
+      ? `These runs go back all together or not at all, and these files are in the way. In a terminal, \`drift undo --force --to ${shortId(id)}\` overwrites them, and \`drift redo\` brings them back.`
+      : undefined,
+  };
+}
+
+export async function undoOrRedoOnPage(
+  direction: Direction,
+  { id, runs: shown, reach }: UndoTarget,
+  session: Session,
+): Promise<Restored> {
+  const found = reach && (await reached(id, reach, direction, session));
+  const runs = found ? found.runs.map((run) => run.id) : shown;
+  if (found && (shown || reach !== 'turn') && runs?.some((run) => !shown?.includes(run)))
+    throw new DriftError('The runs are no longer those that were shown, so nothing was touched.', 'Look again.');
+  const done = await undoOrRedo({ direction, id, only: [], runs, wholeTurn: reach === 'turn' }, session, () => {});
+  if (done.length === 0) throw new DriftError('Drift is set to a dry run, so nothing was touched.');
+  const views = done.map((view) => ({ ...view, skipped: found?.passed ?? [] }));
+  return usingStore(() => restoredView(views, direction, session.world));
+}
