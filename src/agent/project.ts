@@ -1,8 +1,10 @@
 // A file's text, for the chat's tools and the page.
+
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import { DriftError, errorSentence, UNREACHABLE } from '../core/errors.ts';
+import { decodeText } from '../core/files.ts';
 import { byteSize } from '../core/words.ts';
 
 const LARGEST_BYTES = 5_000_000;
@@ -18,8 +20,7 @@ export function failureText(error: unknown): string {
   return cause ? `${path} cannot be used: ${cause}.` : errorSentence(error);
 }
 
-/** A file's text, with its byte-order mark and its line ends as they are. */
-export function textIn(path: string): string {
+function bytesIn(path: string): Buffer {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) throw new DriftError(`There is no file ${path}.`);
   if (!stats.isFile()) throw new DriftError(`${path} is not a plain file.`);
@@ -27,5 +28,10 @@ export function textIn(path: string): string {
     throw new DriftError(`${path} is larger than ${byteSize(LARGEST_BYTES)}.`, 'Use a command on it.');
   const bytes = readFileSync(path);
   if (bytes.includes(0) || !isUtf8(bytes)) throw new DriftError(`${path} is not UTF-8 text.`, 'Use a command on it.');
-  return bytes.toString();
+  return bytes;
 }
+
+export const textIn = (path: string): string => decodeText(bytesIn(path));
+
+/** For a file that is to be edited: with its byte-order mark. */
+export const exactTextIn = (path: string): string => bytesIn(path).toString();

@@ -15,12 +15,10 @@ import { dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type JSONPath, parseTree } from 'jsonc-parser';
 import { attempt, DENIED, DriftError, errorCode } from '../core/errors.ts';
-import { readText, replaceFile } from '../core/files.ts';
+import { readText, replaceFile, withMarkOf } from '../core/files.ts';
 import { driftPath, ensureDriftHome } from './home.ts';
 import { parseJsonObject } from './json.ts';
 import { isObject, withValue } from './json-text.ts';
-
-const BYTE_ORDER_MARK = '\ufeff';
 
 /** The same change to the parsed data, to hold the edited text against. */
 function expectedData(data: unknown, [key, ...rest]: JSONPath, value: unknown): unknown {
@@ -70,9 +68,8 @@ function writeKeepingMetadata(file: string, text: string): void {
   accessSync(file, constants.W_OK);
   const bytes = readFileSync(file);
   if (!isUtf8(bytes)) throw new DriftError(`${file} is not in UTF-8.`, 'Save it as UTF-8; it was left as it is.');
-  const content = (bytes.toString().startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '') + text;
   // A new file would leave the other names with the old text.
-  (old.nlink > 1 ? writeFileSync : replaceFile)(file, content, { flush: true });
+  (old.nlink > 1 ? writeFileSync : replaceFile)(file, withMarkOf(bytes, text), { flush: true });
   attempt(DENIED, () => chownSync(file, old.uid, old.gid));
   chmodSync(file, old.mode);
 }

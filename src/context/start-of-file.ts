@@ -1,5 +1,6 @@
 import { closeSync, constants, lstatSync, openSync, readSync } from 'node:fs';
 import { attempt, UNREACHABLE } from '../core/errors.ts';
+import { decodeText } from '../core/files.ts';
 import { ancestors, isCloudFolder } from '../core/paths.ts';
 import { isSecretPath } from '../effects/files/secrets.ts';
 
@@ -27,7 +28,7 @@ export function startOfFile(path: string): string {
   const read = (): string => {
     const [file, bytes] = [openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), Buffer.allocUnsafe(MOST_BYTES)];
     try {
-      return new TextDecoder().decode(bytes.subarray(0, readSync(file, bytes)));
+      return decodeText(bytes.subarray(0, readSync(file, bytes)));
     } finally {
       closeSync(file);
     }

@@ -8,10 +8,18 @@ export function makePrivateFolder(path: string): string {
   return path;
 }
 
-/** The file's text without a byte-order mark, or undefined if there is no such file. */
+/** UTF-8, without its byte-order mark. */
+export const decodeText = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+
+/** For a file that is written back: `text` behind whatever decoding took from the start of the old bytes. */
+export function withMarkOf(old: Buffer, text: string): string {
+  return old.toString('utf8', 0, old.length - Buffer.byteLength(decodeText(old))) + text;
+}
+
+/** Undefined if there is no such file. */
 export function readText(path: string): string | undefined {
   try {
-    return new TextDecoder().decode(readFileSync(path));
+    return decodeText(readFileSync(path));
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return undefined;
     throw error;

@@ -22,7 +22,7 @@ const [NO, YES] = ['No, leave them out', 'Yes, trust this project'];
 export function projectsServers(root: string): Record<string, unknown> {
   const path = join(root, '.mcp.json');
   if (!exists(path)) return {};
-  const file = parseJsonObject(textIn(path).replace(/^\ufeff/, ''), path, '{"mcpServers": {}}');
+  const file = parseJsonObject(textIn(path), path, '{"mcpServers": {}}');
   const { mcpServers: servers = file } = file;
   if (typeof servers === 'object' && servers && !Array.isArray(servers)) return servers as Record<string, unknown>;
   throw new DriftError(`"mcpServers" in ${path} must be an object, with an entry for each server.`);

@@ -11,7 +11,7 @@ import { absolute, pathConcern } from '../../safety/exposure.ts';
 import { assessWork } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run/execute.ts';
 import type { Edit } from '../events.ts';
-import { textIn } from '../project.ts';
+import { exactTextIn } from '../project.ts';
 import { inFormOf, plainLines } from './line-ends.ts';
 import { defineTool, described, type Tool, type ToolAction, type Workspace } from './tool.ts';
 
@@ -53,7 +53,7 @@ const writeFile = defineTool(
   ({ path, content }, place) => {
     const named = absolute(path, place.session.world);
     const real = physicalPath(named);
-    const before = exists(real) ? textIn(real) : undefined;
+    const before = exists(real) ? exactTextIn(real) : undefined;
     const after = before ? inFormOf(before, content) : content;
     return changing('write', named, { path: real, before, after }, `${real}\0${before}`, place);
   },
@@ -72,7 +72,7 @@ const editFile = defineTool(
   ({ path, old_text: oldText, new_text: newText }, place) => {
     const named = absolute(path, place.session.world);
     const real = physicalPath(named);
-    const before = textIn(real);
+    const before = exactTextIn(real);
     const parts = plainLines(before).split(plainLines(oldText) || oldText);
     if (parts.length === 1)
       throw new DriftError(`old_text is not in ${path}.`, 'Read the file, and copy the text exactly.');

@@ -1,10 +1,12 @@
 // Models and browsers know only one kind of line end, and no byte-order mark. A file keeps its own.
+
 import { diffArrays } from 'diff';
+import { decodeText, withMarkOf } from '../../core/files.ts';
 
 const LINE_END = /\r\n|\r|\n/g;
 const DIFF_MS = 1000;
 
-export const plainLines = (text: string): string => text.replace(/^\ufeff/, '').replace(LINE_END, '\n');
+export const plainLines = (text: string): string => decodeText(Buffer.from(text)).replace(LINE_END, '\n');
 
 /** Each line that stays keeps its own end, and a new one gets that of the first. */
 export function inFormOf(before: string, edited: string): string {
@@ -17,5 +19,5 @@ export function inFormOf(before: string, edited: string): string {
     if (!added) at += count;
   }
   const ended = lines.map((line, index) => (index < lines.length - 1 ? line + (kept[index] ?? ends[0] ?? '\n') : line));
-  return (before.startsWith('\ufeff') ? '\ufeff' : '') + ended.join('');
+  return withMarkOf(Buffer.from(before), ended.join(''));
 }

@@ -63,7 +63,7 @@ function* filesMatching(folder: string, pattern: string | undefined): Generator<
 
 /** As much of a text as fits, from a line on. */
 export function pageOf(text: string, first: number, room: number): Result {
-  const lines = text.replace(/^\ufeff|\r?\n$/g, '').split(/\r?\n/);
+  const lines = text.replace(/\r?\n$/, '').split(/\r?\n/);
   const rest = lines.slice(Math.max(first - 1, 0)).join('\n');
   if (rest.length <= room) return { text: rest || '(Nothing is there.)', outcome: count(lines.length, 'line') };
   const shown = rest.slice(0, room - 100).replace(/\n[^\n]*$/, '');
@@ -128,10 +128,7 @@ const grep = defineTool(
       for (const file of isDirectory(real) ? filesMatching(real, only || undefined) : [real]) {
         if (file !== real && (isSecretPath(file) || isWithin(file, world.driftHome))) continue;
         const text = file === real ? textIn(file) : (attempt(UNREADABLE, () => textIn(file)) ?? '');
-        for (const [index, line] of text
-          .replace(/^\ufeff/, '')
-          .split(/\r?\n/)
-          .entries())
+        for (const [index, line] of text.split(/\r?\n/).entries())
           if (line && expression.test(line))
             yield `${shortPath(file, world)}:${index + 1}:${clipped(line, LONGEST_LINE)}`;
       }

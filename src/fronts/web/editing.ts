@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { accessSync, constants, writeFileSync } from 'node:fs';
-import { textIn } from '../../agent/project.ts';
+import { exactTextIn } from '../../agent/project.ts';
 import { inFormOf, plainLines } from '../../agent/tools/line-ends.ts';
 import { DriftError } from '../../core/errors.ts';
 import type { World } from '../../effects/world.ts';
@@ -17,7 +17,7 @@ import type { Source } from './protocol.ts';
 const versionOf = (text: string): string => createHash('sha256').update(text).digest('hex');
 
 export function sourceOf(path: string, world: World): Source {
-  const text = textIn(inProject(path, world));
+  const text = exactTextIn(inProject(path, world));
   return { text: plainLines(text), version: versionOf(text) };
 }
 
@@ -40,7 +40,7 @@ export async function saveFile(
 ): Promise<Source & { run: string | undefined }> {
   const file = inProject(path, session.world);
   const unchanged = (): string => {
-    const now = textIn(file);
+    const now = exactTextIn(file);
     if (versionOf(now) === version) return now;
     throw new DriftError('The file has changed since you opened it, so nothing was saved.');
   };

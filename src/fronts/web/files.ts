@@ -49,7 +49,7 @@ function* piecesOf(nodes: Node[], kind: string): Generator<[string, string]> {
 
 export function fileIn(path: string, world: World): Highlighted {
   const file = inProject(path, world);
-  const text = readable(textIn(file).replace(/^\ufeff|\r?\n$/g, ''));
+  const text = readable(textIn(file).replace(/\r?\n$/, ''));
   const language = (extname(file).slice(1) || basename(file)).toLowerCase();
   const isKnown = highlighter.registered(language) && text.length <= LONGEST_HIGHLIGHTED;
   const lines: Highlighted = [[]];

@@ -3,6 +3,7 @@ import type { Objection } from '../../../coding-agents/agent.ts';
 import { AGENT_NAMES, AGENTS, isAgentName } from '../../../coding-agents/registry.ts';
 import { loadSettings } from '../../../config/settings.ts';
 import { attempt, errorSentence } from '../../../core/errors.ts';
+import { decodeText } from '../../../core/files.ts';
 import { currentWorld } from '../../../effects/world.ts';
 import { noteHeartbeat } from '../../../setup/heartbeat.ts';
 import { forGuarding } from '../../../workflow/guard-settings.ts';
@@ -21,7 +22,7 @@ const write = (descriptor: number, text: string): unknown =>
 
 async function answer(client: string): Promise<object> {
   if (!isAgentName(client)) throw new Error(`\`drift hook\` takes one of ${AGENT_NAMES.join(', ')}.`);
-  const event = readEvent(client, new TextDecoder().decode(readFileSync(0)));
+  const event = readEvent(client, decodeText(readFileSync(0)));
   if (!event) return {};
   // An agent that serves as Drift's model has no tools, and its prompts are not the user's turns.
   if (process.env.DRIFT_AS_MODEL) return answerTo(event, undefined, []);
