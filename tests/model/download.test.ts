@@ -26,7 +26,7 @@ async function hub(serve) {
 test('a download resumes a part file, and goes on after the connection breaks', async () => {
   const { server, destination } = await hub((response, start) => {
     response.writeHead(206, { 'content-length': content.length - start });
-    response.write(content.subarray(start, start + 120_000), () => setTimeout(() => response.destroy(), 50));
+    response.write(content.subarray(start, start + 120_000), () => response.socket.end());
   });
   writeFileSync(`${destination}.part`, content.subarray(0, 1000));
   await download(file, destination, () => {});

@@ -7,7 +7,7 @@ import { clockOffBy, expectRoundTrip, plainHome, said, undo } from './support.ts
 const states = async (home) => (await home.history()).map((row) => row.undo);
 
 test('emptied copies are not trusted for a new snapshot, and doctor names them', async () => {
-  const home = plainHome('mkdir p; for i in $(seq 300); do echo $i > p/$i; done; sleep 0.1');
+  const home = plainHome('mkdir p; for i in $(seq 300); do echo $i > p/$i; done');
   await home.run('rm -r p');
   await undo(home);
   await home.run('chmod -R g+w p; rm a.txt');

@@ -159,7 +159,7 @@ test('unexplained changes during a long run are possibly yours', async () => {
 needs('git')('a refreshed index is no conflict, but a later commit keeps the repository as it is', async () => {
   const home = plainHome(`${REPO}; echo new > a.txt`);
   await home.run('git add a.txt');
-  home.sh('touch b.txt; sleep 0.05; git status');
+  home.sh('touch -t 202101020304 b.txt; git status');
   expect((await undo(home)).code).toBe(0);
   await home.run('git add a.txt');
   home.sh('git commit -qm later');
