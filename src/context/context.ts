@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { shapeOf } from './data-schema.ts';
 import { type FolderSummary, folderSummaryText } from './folder-summary.ts';
-import { isTellable, shownName } from './listing.ts';
+import { isSafeInPrompt, shownName } from './listing.ts';
 import { describedFile, maySample, type Sample, sampleLines } from './sample-lines.ts';
 import { isAkin, mostAlike, tellingWords, wordsOf } from './similarity.ts';
 
@@ -44,7 +44,7 @@ function spelledPaths(request: string, { isFolder, paths }: FolderSummary): stri
 function samplesFor(request: string, spelled: string[], { paths, startOf }: FolderSummary): Sample[] {
   const meant = spelled.some((path) => !path.endsWith('/')) ? spelled : [describedFile(request, paths) ?? []].flat();
   return meant
-    .filter((path) => maySample(path) && isTellable(path))
+    .filter((path) => maySample(path) && isSafeInPrompt(path))
     .slice(0, MOST_SAMPLES)
     .map((path) => ({ path, lines: sampleLines(startOf(path), request, path) }))
     .filter(({ lines }) => lines.length > 0);
@@ -61,8 +61,8 @@ export function contextFor(request: string, card: FolderSummary, piped: string, 
     .filter((word) => word.length > 3 && !answered.some((other) => isAkin(word, other)))
     .slice(0, MOST_WORDS);
   const guessed = (names: string[]): string[] =>
-    mostAlike(open, names, basename).filter(isTellable).slice(0, MOST_GUESSED);
-  const files = [...spelled, ...guessed(card.paths)].filter((path) => !shown.has(path) && isTellable(path));
+    mostAlike(open, names, basename).filter(isSafeInPrompt).slice(0, MOST_GUESSED);
+  const files = [...spelled, ...guessed(card.paths)].filter((path) => !shown.has(path) && isSafeInPrompt(path));
   const lacksShape = (path: string): boolean => isRemote || !card.shapes.has(path);
   const shapes = [...new Set([...spelled, ...(isRemote ? [] : files)])].filter(lacksShape).flatMap((path) => {
     const shape = shapeOf(path, card.startOf);

@@ -10,7 +10,7 @@ import { clipped } from '../core/words.ts';
 import { isTable, shapeOf } from './data-schema.ts';
 import { nearbyPaths } from './folder.ts';
 import { type GitFacts, gitFacts } from './git.ts';
-import { isTellable, type Listing, listingOf, shownName } from './listing.ts';
+import { isSafeInPrompt, type Listing, listingOf, shownName } from './listing.ts';
 import { type MachineFacts, machineFacts } from './machine.ts';
 import { projectScripts } from './scripts.ts';
 import { startOfFile } from './start-of-file.ts';
@@ -102,5 +102,5 @@ export function folderSummaryText(
     ...(scripts.length > 0 ? [clipped(`Scripts: ${scripts.slice(0, MOST_SCRIPTS).join(', ')}`, LONGEST_LINE)] : []),
     ...[...(withShapes ? shapes : [])].map(([path, shape]) => `${shownName(path)} has ${shape}`),
   ];
-  return lines.filter(isTellable).join('\n');
+  return lines.filter(isSafeInPrompt).join('\n');
 }

@@ -20,7 +20,7 @@ export const shownName = (name: string): string =>
   /^[\w./-]+$/.test(name) || /^(~\/)?[\p{L}\p{M}\p{N}@%+=:./_-]+$/u.test(name) ? name : quote(name);
 
 /** A name is data. One that could pass for a line or a turn of the prompt is left out. */
-export const isTellable = (name: string): boolean => !/\p{Cc}|[\u2028\u2029]|<\|/u.test(name);
+export const isSafeInPrompt = (name: string): boolean => !/\p{Cc}|[\u2028\u2029]|<\|/u.test(name);
 
 interface Entry {
   text: string;
@@ -75,7 +75,7 @@ function fitted(entries: Entry[]): Entry[] {
 /** `paths` are nearest first, and folders end in a slash. */
 export function listingOf(paths: readonly string[]): Listing {
   const folders = groupedBy(
-    paths.filter((path) => isTellable(path) && !/(^|\/)\.git\/$/.test(path)),
+    paths.filter((path) => isSafeInPrompt(path) && !/(^|\/)\.git\/$/.test(path)),
     folderOf,
   );
   const opened = new Map([['', fitted(entriesOf(folders.get('') ?? [], FEW))]]);

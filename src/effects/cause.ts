@@ -23,7 +23,7 @@ export type Cause = { supposing?: Condition | undefined } & (
       kind: 'unknown-path' | 'unknown-program' | 'unknown-matches' | 'unfollowed-syntax' | 'invalid-syntax';
       subject: string;
     }
-  | { kind: 'shell-function' | 'recursion' | 'code-in-value' | 'steering-variable' | 'faulty-entry'; subject: string }
+  | { kind: 'shell-function' | 'recursion' | 'code-in-value' | 'risky-variable' | 'faulty-entry'; subject: string }
   | { kind: 'unknown-code' | 'code-in-test' | 'fish-escape' }
   /** With no `subject`, it is a script and not a function. */
   | { kind: 'fork-bomb'; subject?: string }

@@ -19,7 +19,7 @@ import { PredictedFiles } from './files/predicted-files.ts';
 import { isSecretPath } from './files/secrets.ts';
 import { splitGlob } from './shell/glob.ts';
 import type { ShellState } from './shell/state.ts';
-import { isKnown, readable, UNKNOWN, type Value } from './shell/value.ts';
+import { isKnown, UNKNOWN, type Value, withEllipses } from './shell/value.ts';
 import type { World } from './world.ts';
 
 export interface FileOptions
@@ -93,7 +93,7 @@ export class EffectCollector {
     leavesJobs: false,
   };
   /** Counts every change and unknown, so that a caller can tell whether some stretch of the command was harmless. */
-  marks = 0;
+  changeCount = 0;
   readonly predicted = new PredictedFiles((work) => this.spend(work));
   readonly linkHazards = new LinkHazards();
   readonly downloads = new Set<string>();
@@ -107,10 +107,10 @@ export class EffectCollector {
   readonly activeAliases = new Set<string>();
   /** How many programs stand between the line and the one that is being read. */
   launchers = 0;
-  /** Counts the uses of the network, as `marks` counts changes. */
+  /** Counts the uses of the network, as `changeCount` counts changes. */
   connections = 0;
   private readonly answers = new Map<string, unknown>();
-  private readonly said = new Set<string>();
+  private readonly reported = new Set<string>();
   private readonly changed = new Set<string>();
   private readonly physicalPaths = new Map<string, string>();
   private readonly flagNames = new Map<string, string[]>();
@@ -152,23 +152,23 @@ export class EffectCollector {
     this.supposition = outer;
   }
 
-  /** The cause with its condition, if it is news. Of a guess at a launcher, only what raises the risk is. */
-  private news(cause: Cause, raisesRisk: boolean): Cause | undefined {
+  /** The cause with its condition, if it is new. Of a guess at a launcher, only what raises the risk is. */
+  private ifNew(cause: Cause, raisesRisk: boolean): Cause | undefined {
     const { condition, lastWord } = this.supposition ?? {};
-    if ((lastWord && !raisesRisk) || (condition && this.said.has(JSON.stringify(cause)))) return undefined;
-    this.marks++;
+    if ((lastWord && !raisesRisk) || (condition && this.reported.has(JSON.stringify(cause)))) return undefined;
+    this.changeCount++;
     const told = { ...cause, supposing: condition };
-    return this.said.size < this.said.add(JSON.stringify(told)).size ? told : undefined;
+    return this.reported.size < this.reported.add(JSON.stringify(told)).size ? told : undefined;
   }
 
   unknown(cause: Cause): void {
     this.effects.complete = false;
-    const told = this.news(cause, false);
+    const told = this.ifNew(cause, false);
     if (told) this.effects.unknowns.push(told);
   }
 
   consequence(consequence: Consequence): void {
-    const cause = this.news(consequence.cause, consequence.severity !== 'changes');
+    const cause = this.ifNew(consequence.cause, consequence.severity !== 'changes');
     if (cause) this.effects.consequences.push({ ...consequence, cause });
   }
 
@@ -180,13 +180,13 @@ export class EffectCollector {
     return (follows ? physicalPath : entryPath)(path, this.physicalPaths);
   }
 
-  private foreseen(path: string, follows: boolean): string {
+  private predictedPath(path: string, follows: boolean): string {
     return this.predicted.hasChanges ? this.predicted.resolve(path, follows) : this.onDisk(path, follows);
   }
 
   isLink(value: Value, shell: ShellState): boolean {
     const path = isKnown(value) && value.glob === undefined ? absolute(value.text, shell) : undefined;
-    return path !== undefined && this.predicted.kindOf(this.foreseen(path, false)) === 'link';
+    return path !== undefined && this.predicted.kindOf(this.predictedPath(path, false)) === 'link';
   }
 
   /** Whether an earlier part of the command may have taken any of these names away. */
@@ -201,12 +201,12 @@ export class EffectCollector {
   /** The physical path that an exact value names. */
   pathOf(value: Value, shell: ShellState): string | undefined {
     const path = isKnown(value) && value.glob === undefined ? absolute(value.text, shell) : undefined;
-    return path && this.foreseen(path, true);
+    return path && this.predictedPath(path, true);
   }
 
   private place(value: Value, shell: ShellState, follows: boolean): Place {
     const leadingTo = (given: string, followsLast: boolean): Place => {
-      const path = this.foreseen(given, followsLast);
+      const path = this.predictedPath(given, followsLast);
       const today = this.predicted.hasChanges ? this.onDisk(given, followsLast) : path;
       return today === path ? { path } : { path, otherwise: today };
     };
@@ -221,12 +221,13 @@ export class EffectCollector {
     if (rest) return { ...leadingTo(given, true), glob: rest };
     const place = leadingTo(given, follows);
     // With a slash at its end, a link is entered by some programs and acted on by others.
-    const link = follows || given.endsWith('/') ? this.foreseen(given.replace(/(?<=.)\/+$/, ''), false) : place.path;
+    const link =
+      follows || given.endsWith('/') ? this.predictedPath(given.replace(/(?<=.)\/+$/, ''), false) : place.path;
     return link === place.path ? place : { ...place, link };
   }
 
   /** Remembers what a change leaves for the later parts of the command. */
-  private foresee(effect: FileEffect, { linkless, noFollow }: FileOptions, by: object): void {
+  private predict(effect: FileEffect, { linkless, noFollow }: FileOptions, by: object): void {
     const { action, path, glob, partial, tree, from, folder, lossless, existing } = effect;
     if (path === undefined || effect.elsewhere || action === 'alter' || action === 'move') return;
     const isSure = glob === undefined && !partial && !this.supposition;
@@ -252,7 +253,7 @@ export class EffectCollector {
     const follows = !noFollow && action !== 'delete' && action !== 'move';
     const place = this.place(value, shell, follows);
     const folderName = shell.cwd === this.world.cwd ? 'this folder' : (shell.cwd ?? 'the folder that it is in');
-    const shown = value.shown === '.' ? folderName : clipped(readable(value.shown), 120);
+    const shown = value.shown === '.' ? folderName : clipped(withEllipses(value.shown), 120);
     const effect: FileEffect = { action, program, shown, ...details, ...place };
     if (value.partial || options.partial) effect.partial = true;
     if (value.deep) effect.tree = true;
@@ -265,17 +266,17 @@ export class EffectCollector {
     if (action === 'read' && this.isSecret(effect, value)) this.effects.readsSecrets = true;
     if (!isChange(effect)) return effect;
 
-    this.marks++;
+    this.changeCount++;
     if (this.linkHazards.mayDivert(effect, follows, by)) effect.divertible = true;
-    this.foresee(effect, options, by);
+    this.predict(effect, options, by);
     // U+FFFD is what is left of a byte that was lost on the way here.
-    const doubtful =
+    const uncertain =
       value.open ||
-      value.strays ||
+      value.viaLinks ||
       value.text.includes('\ufffd') ||
-      (shell.cwdDoubtful && !value.text.startsWith('/')) ||
+      (shell.cwdUncertain && !value.text.startsWith('/')) ||
       /(^|\/)\.\.(\/|$)/.test(effect.glob ?? '');
-    if (effect.path === undefined || doubtful || (!isKnown(value) && value.glob === undefined)) {
+    if (effect.path === undefined || uncertain || (!isKnown(value) && value.glob === undefined)) {
       effect.unsure = true;
       this.unknown({ kind: 'unknown-path', subject: shown });
     }

@@ -21,12 +21,12 @@ interface Piece {
 }
 
 /** What a command hands on: another command's words, or code in a language that Drift can take apart. */
-export type Inner = { language: 'words'; words: string[] } | { language: 'shell' | 'sed' | 'awk'; code: string };
+export type NestedCode = { language: 'words'; words: string[] } | { language: 'shell' | 'sed' | 'awk'; code: string };
 
 export interface Annotation {
   manual: Manual | undefined;
   pieces: Piece[];
-  inner: Inner[];
+  inner: NestedCode[];
 }
 
 const NO_ENTRY = readEntry('', [[{ text: 'usage WORD...', place: '' }]], () => undefined);
@@ -70,8 +70,8 @@ class Annotator {
 
   /** The subcommand's words. One that the entry lacks counts too, if it has a page of its own. */
   private get subcommandAt(): number[] {
-    const { subcommandAt, stray, operands, words, entry } = this.reading;
-    const index = entry === NO_ENTRY ? operands[0] : stray?.kind === 'subcommand' ? stray.index : undefined;
+    const { subcommandAt, unexpected, operands, words, entry } = this.reading;
+    const index = entry === NO_ENTRY ? operands[0] : unexpected?.kind === 'subcommand' ? unexpected.index : undefined;
     if (index === undefined || subcommandAt.includes(index)) return subcommandAt;
     const all = [...subcommandAt, index];
     const hasPage = manualFor(this.program, ...all.map((at) => words[at] as string)) !== undefined;
@@ -191,8 +191,8 @@ class Annotator {
   }
 }
 
-function innerOf(reading: Reading): { inner: Inner[]; taken: Set<number> } {
-  const inner: Inner[] = [];
+function innerOf(reading: Reading): { inner: NestedCode[]; taken: Set<number> } {
+  const inner: NestedCode[] = [];
   const taken = new Set<number>();
   const code = (language: 'shell' | 'sed' | 'awk', texts: string[]): void => {
     for (const text of texts.filter(Boolean)) inner.push({ language, code: text });

@@ -1,25 +1,25 @@
 // Finds the entry for a program's name, among Drift's own and the user's.
 import { builtInLines } from './built-in.ts';
-import { type Entry, EntryFault, type Line } from './entry.ts';
+import { type Entry, EntryFault, type EntryLine } from './entry.ts';
 import { SECRET_LINES } from './entry-texts.ts';
-import { type Library, readEntry } from './read-entry.ts';
+import { type EntryLookup, readEntry } from './read-entry.ts';
 import { isSecretLine, readSecretLine, type SecretRule } from './secret-rules.ts';
 import { readUserEntries, type UserEntries } from './user-entries.ts';
 import { validate } from './validate.ts';
 
 const builtIns = new Map<string, Entry | undefined>();
-const likenesses = new Map<string, Line[] | undefined>();
+const likedEntries = new Map<string, EntryLine[] | undefined>();
 
-const builtInLibrary: Library = (name) => {
-  if (!likenesses.has(name))
-    likenesses.set(name, (builtInLines(name, 'shared') ?? builtInLines(name, 'program'))?.slice(1));
-  return likenesses.get(name);
+const builtInLookup: EntryLookup = (name) => {
+  if (!likedEntries.has(name))
+    likedEntries.set(name, (builtInLines(name, 'shared') ?? builtInLines(name, 'program'))?.slice(1));
+  return likedEntries.get(name);
 };
 
 function builtInEntry(name: string): Entry | undefined {
   if (!builtIns.has(name)) {
     const lines = builtInLines(name, 'program');
-    builtIns.set(name, lines && readEntry(name, [lines.slice(1)], builtInLibrary));
+    builtIns.set(name, lines && readEntry(name, [lines.slice(1)], builtInLookup));
   }
   return builtIns.get(name);
 }
@@ -40,15 +40,15 @@ export class Catalog {
   }
 
   /** The user's lines add to Drift's own entry, if there is one, and do not replace what it says of an option. */
-  private readUserEntry(name: string, [heading, ...lines]: Line[]): Entry {
+  private readUserEntry(name: string, [heading, ...lines]: EntryLine[]): Entry {
     const second = lines.find(({ text }) => text.startsWith('program '));
     if (second) throw new EntryFault(second, `${name} already has an entry, at ${heading?.place}`);
     const code = lines.find(({ text }) => /[:;] +(instead +)?code\b/.test(text));
     if (code) throw new EntryFault(code, `Only Drift's own entries can use "code"`);
-    const library: Library = (other) =>
-      builtInLibrary(other) ?? (this.user.shared.get(other) ?? this.user.programs.get(other))?.slice(1);
-    const entry = readEntry(name, [lines, builtInLines(name, 'program')?.slice(1) ?? []], library);
-    validate(entry, heading as Line);
+    const lookUpEntry: EntryLookup = (other) =>
+      builtInLookup(other) ?? (this.user.shared.get(other) ?? this.user.programs.get(other))?.slice(1);
+    const entry = readEntry(name, [lines, builtInLines(name, 'program')?.slice(1) ?? []], lookUpEntry);
+    validate(entry, heading as EntryLine);
     return entry;
   }
 

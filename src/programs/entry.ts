@@ -57,7 +57,7 @@ export const TRAITS = [
 export type Trait = (typeof TRAITS)[number];
 
 /** Each action, by what follows it: a path, a declared name, a realm and a sentence, free words, or nothing. */
-export const VERBS = {
+export const ACTION_VERBS = {
   lists: 'path',
   reads: 'path',
   filters: 'name',
@@ -124,7 +124,7 @@ export const VERBS = {
   nothing: 'nothing',
   code: 'words',
 } as const;
-export type Verb = keyof typeof VERBS;
+export type ActionVerb = keyof typeof ACTION_VERBS;
 
 export const FIX_CAUSES = ['is-folder', 'has-no-folder'] as const;
 export const PATH_MODIFIERS: readonly string[] = names('recursively partly losslessly through-links');
@@ -132,7 +132,7 @@ export const PATH_MODIFIERS: readonly string[] = names('recursively partly lossl
 export const GIVEN_NAMES: readonly string[] = names('ARGUMENTS SUBCOMMAND');
 
 export interface Action {
-  verb: Verb;
+  verb: ActionVerb;
   words: string[];
 }
 
@@ -181,7 +181,7 @@ export interface Form {
   /** The man pages to look in, where they are not named after the program. */
   manuals: string[];
   /** The `means` lines, which are read only to explain a command. */
-  meanings: Line[];
+  meanings: EntryLine[];
 }
 
 export interface Subcommand {
@@ -199,12 +199,12 @@ export interface Entry {
   subcommands: Subcommand[];
   examples: string[];
   /** The option that the program lacked, if it failed on a file for that cause. */
-  mends: { option: string; cause: (typeof FIX_CAUSES)[number] }[];
+  fixes: { option: string; cause: (typeof FIX_CAUSES)[number] }[];
   hasFlavours: boolean;
   form(flavour: Flavour): Form;
 }
 
-export interface Line {
+export interface EntryLine {
   text: string;
   /** The file and the line number. */
   place: string;
@@ -212,7 +212,7 @@ export interface Line {
 
 /** A mistake in the text of an entry. */
 export class EntryFault extends Error {
-  constructor({ place }: Line, problem: string) {
+  constructor({ place }: EntryLine, problem: string) {
     super(`${place}: ${problem}.`);
   }
 }

@@ -2,7 +2,7 @@
 import { driftPath } from '../config/home.ts';
 import { readingsOf } from './arguments.ts';
 import { Catalog } from './catalog.ts';
-import type { Entry, Trait, Verb } from './entry.ts';
+import type { ActionVerb, Entry, Trait } from './entry.ts';
 import type { Reading } from './reading.ts';
 import type { SecretRule } from './secret-rules.ts';
 
@@ -46,23 +46,23 @@ export function readingOf({ program, args }: Invocation): Reading | undefined {
 }
 
 /** Whether the entry gives this very command that action, in either flavour. */
-export function does({ program, args }: Invocation, verb: Verb): boolean {
+export function does({ program, args }: Invocation, verb: ActionVerb): boolean {
   const entry = entryFor(program);
   return entry !== undefined && readingsOf(entry, args).some((reading) => reading?.does(verb));
 }
 
 /** The values that the entry gives to that action in this command. */
-export function valuesFor(invocation: Invocation, verb: Verb): string[] {
+export function valuesFor(invocation: Invocation, verb: ActionVerb): string[] {
   const reading = readingOf(invocation);
   return reading?.actions.flatMap((action) => (action.verb === verb ? reading.texts(action.words[0] ?? '') : [])) ?? [];
 }
 
 /** What follows that action in the entry, if this command has it. */
-export function wordsFor(invocation: Invocation, verb: Verb): string[] {
+export function wordsFor(invocation: Invocation, verb: ActionVerb): string[] {
   return readingOf(invocation)?.actions.find((action) => action.verb === verb)?.words ?? [];
 }
 
-const LAUNCHING: Verb[] = [
+const LAUNCHING: ActionVerb[] = [
   'launches',
   'runs',
   'runs-shell',

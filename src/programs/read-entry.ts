@@ -1,18 +1,18 @@
 // From the text of an entry to an Entry. A subcommand's lines are read only when a command names it.
 import { names } from '../core/words.ts';
-import { type Entry, EntryFault, FIX_CAUSES, type Flavour, type Form, type Line, TRAITS } from './entry.ts';
+import { type Entry, EntryFault, type EntryLine, FIX_CAUSES, type Flavour, type Form, TRAITS } from './entry.ts';
 import { flavourOf, halves, oneOf, readForm } from './read-form.ts';
 import { readSecretLine } from './secret-rules.ts';
 
-const DEEPEST_LIKENESS = 8;
+const MOST_NESTED_LIKES = 8;
 
 /** The lines of the entry or shared block with that name, without its heading. */
-export type Library = (name: string) => readonly Line[] | undefined;
+export type EntryLookup = (name: string) => readonly EntryLine[] | undefined;
 
 /** The lines that say something. A backslash at the end of one joins the next to it. */
-export function linesOf(text: string, placeOf: (index: number) => string): Line[] {
-  const lines: Line[] = [];
-  let continued: Line | undefined;
+export function linesOf(text: string, placeOf: (index: number) => string): EntryLine[] {
+  const lines: EntryLine[] = [];
+  let continued: EntryLine | undefined;
   for (const [index, raw] of text.split(/\r\n?|\n/).entries()) {
     const trimmed = raw.trim().replaceAll('\t', ' ');
     if (trimmed === '' || trimmed.startsWith('#')) continue;
@@ -24,12 +24,12 @@ export function linesOf(text: string, placeOf: (index: number) => string): Line[
   return lines;
 }
 
-function lazyForm(lines: readonly Line[]): (flavour: Flavour) => Form {
+function lazyForm(lines: readonly EntryLine[]): (flavour: Flavour) => Form {
   const forms: Partial<Record<Flavour, Form>> = {};
   return (flavour) => (forms[flavour] ??= readForm(lines, flavour));
 }
 
-function addSubcommand(entry: Entry, rest: string, line: Line): Line[] {
+function addSubcommand(entry: Entry, rest: string, line: EntryLine): EntryLine[] {
   const [spelled, actions] = halves(rest);
   const phrases = spelled.split(',').map((phrase) => names(phrase).map((word) => word.split('|')));
   if (phrases.flat(2).some((word) => word === '' || word.startsWith('-')))
@@ -40,19 +40,19 @@ function addSubcommand(entry: Entry, rest: string, line: Line): Line[] {
 }
 
 /** Each of `parts` starts at the program's own level. Where two lines disagree, the later one holds. */
-export function readEntry(name: string, parts: readonly (readonly Line[])[], library: Library): Entry {
-  const own: Line[] = [];
+export function readEntry(name: string, parts: readonly (readonly EntryLine[])[], lookUpEntry: EntryLookup): Entry {
+  const own: EntryLine[] = [];
   const entry: Entry = {
     name,
     traits: new Set(),
     groups: new Set(),
     subcommands: [],
     examples: [],
-    mends: [],
+    fixes: [],
     hasFlavours: false,
     form: lazyForm(own),
   };
-  const take = (lines: readonly Line[], start: Line[], depth: number): void => {
+  const take = (lines: readonly EntryLine[], start: EntryLine[], depth: number): void => {
     let scope = start;
     for (const line of lines) {
       // Most lines are options, and need no closer look yet.
@@ -72,11 +72,11 @@ export function readEntry(name: string, parts: readonly (readonly Line[])[], lib
         for (const word of names(rest)) entry.traits.add(oneOf(word, TRAITS, 'a trait', line));
       else if (keyword === 'mend') {
         const [option, cause = ''] = halves(rest);
-        entry.mends.push({ option, cause: oneOf(cause, FIX_CAUSES, 'a cause', line) });
+        entry.fixes.push({ option, cause: oneOf(cause, FIX_CAUSES, 'a cause', line) });
       } else if (keyword === 'like') {
-        const other = library(rest);
+        const other = lookUpEntry(rest);
         if (!other) throw new EntryFault(line, `There is no entry for "${rest}"`);
-        if (depth === DEEPEST_LIKENESS) throw new EntryFault(line, 'The entries are like each other in a circle');
+        if (depth === MOST_NESTED_LIKES) throw new EntryFault(line, 'The entries are like each other in a circle');
         take(other, scope, depth + 1);
       } else {
         scope.push(line);

@@ -3,19 +3,19 @@ import { closest } from '../core/distance.ts';
 import { attempt, MALFORMED } from '../core/errors.ts';
 import { names } from '../core/words.ts';
 import {
+  ACTION_VERBS,
   type Action,
+  type ActionVerb,
   EntryFault,
+  type EntryLine,
   type Flavour,
   type Form,
-  type Line,
   type Option,
   PATH_MODIFIERS,
   REALMS,
   type Rule,
   STYLES,
   type Term,
-  VERBS,
-  type Verb,
 } from './entry.ts';
 
 const OPTION = /^(?:\/(.+)\/|([^=[\]/]+))(?:\[=([A-Z_]+)\]|=([A-Z_]+(?:,[A-Z_]+)*)(\.\.\.;?|!)?)?$/;
@@ -25,7 +25,7 @@ const KEYWORDS = names(
 
 export const isName = (word: string): boolean => /^[A-Z][A-Z_]*$/.test(word);
 
-export function oneOf<Word extends string>(word: string, known: readonly Word[], what: string, line: Line): Word {
+export function oneOf<Word extends string>(word: string, known: readonly Word[], what: string, line: EntryLine): Word {
   if (known.includes(word as Word)) return word as Word;
   const [near] = closest(word, known, 2);
   throw new EntryFault(
@@ -34,7 +34,7 @@ export function oneOf<Word extends string>(word: string, known: readonly Word[],
   );
 }
 
-function patternOf(source: string, line: Line): RegExp {
+function patternOf(source: string, line: EntryLine): RegExp {
   const pattern = attempt(MALFORMED, () => new RegExp(source, 's'));
   if (!pattern) throw new EntryFault(line, `"${source}" is not a valid regular expression`);
   return pattern;
@@ -49,14 +49,14 @@ export function halves(text: string): [string, string | undefined] {
 /** Most options stand in both flavours of an entry. */
 const optionsRead = new Map<string, Option>();
 
-function readOption(token: string, line: Line, flavour: Flavour | undefined): Option {
+function readOption(token: string, line: EntryLine, flavour: Flavour | undefined): Option {
   const key = flavour ? `${flavour} ${token}` : token;
   const option = optionsRead.get(key) ?? parseOption(token, line, flavour);
   optionsRead.set(key, option);
   return option;
 }
 
-function parseOption(token: string, line: Line, flavour: Flavour | undefined): Option {
+function parseOption(token: string, line: EntryLine, flavour: Flavour | undefined): Option {
   const [, family, spelled, attached, values, repeats] = OPTION.exec(token) ?? [];
   if (!family && !spelled)
     throw new EntryFault(
@@ -76,16 +76,16 @@ function parseOption(token: string, line: Line, flavour: Flavour | undefined): O
   };
 }
 
-function readTerm(token: string, line: Line): Term {
+function readTerm(token: string, line: EntryLine): Term {
   const [, not, subjects = '', source] = /^(!?)([^~]*)(?:~(.+))?$/.exec(token) ?? [];
   return { negated: not === '!', subjects: subjects.split('|'), pattern: source ? patternOf(source, line) : undefined };
 }
 
-function readAction(text: string, line: Line): Action {
+function readAction(text: string, line: EntryLine): Action {
   const [first = '', ...words] = names(text);
-  const verb = oneOf(first, Object.keys(VERBS) as Verb[], 'an action', line);
+  const verb = oneOf(first, Object.keys(ACTION_VERBS) as ActionVerb[], 'an action', line);
   const [target = '', ...rest] = words;
-  const takes = VERBS[verb];
+  const takes = ACTION_VERBS[verb];
   if (takes === 'realm') oneOf(target, REALMS, 'a realm', line);
   if (verb === 'hazard') oneOf(rest[0] ?? '', REALMS, 'a realm', line);
   if (verb.startsWith('loads')) for (const word of words) patternOf(word.replace(/^[^~]*~?/, ''), line);
@@ -101,7 +101,7 @@ function readAction(text: string, line: Line): Action {
   return { verb, words };
 }
 
-function readRule(kind: Rule['kind'], terms: Term[], text: string | undefined, line: Line): Rule {
+function readRule(kind: Rule['kind'], terms: Term[], text: string | undefined, line: EntryLine): Rule {
   if (!text) throw new EntryFault(line, 'A colon and an action are missing, as in "does: reads FILE"');
   const instead = text.startsWith('instead ');
   const actions = text
@@ -116,7 +116,7 @@ function addOptions(
   form: Form,
   tokens: string[],
   actions: string | undefined,
-  line: Line,
+  line: EntryLine,
   flavour: Flavour | undefined,
 ): void {
   const options = tokens.map((token) => readOption(token, line, flavour));
@@ -129,7 +129,7 @@ function addOptions(
   form.rules.push(readRule('option', [{ subjects, negated: false }], actions, line));
 }
 
-function addUsage(form: Form, words: string[], line: Line): void {
+function addUsage(form: Form, words: string[], line: EntryLine): void {
   const end = words.includes('when') ? words.indexOf('when') : words.length;
   const slots = words.slice(0, end);
   if (
@@ -144,7 +144,7 @@ function addUsage(form: Form, words: string[], line: Line): void {
 }
 
 /** `only` is the flavour that the line is marked with, and `applies` whether that is the one being read. */
-function addLine(form: Form, line: Line, only: Flavour | undefined, applies: boolean): void {
+function addLine(form: Form, line: EntryLine, only: Flavour | undefined, applies: boolean): void {
   const [head, actions] = halves(only ? line.text.slice(4) : line.text);
   const [keyword = '', ...words] = names(head);
   if (/^[-/]/.test(keyword) || keyword === 'options') {
@@ -177,7 +177,7 @@ export interface Meaning {
   words: string;
 }
 
-export function readMeaning(line: Line): Meaning {
+export function readMeaning(line: EntryLine): Meaning {
   const [head, words] = halves(line.text.replace(/^(bsd |gnu )?means +/, ''));
   const [, subjects = '', source = '.*'] = /^([^~]*)(?:~(.*))?$/.exec(head) ?? [];
   if (words === undefined)
@@ -185,11 +185,11 @@ export function readMeaning(line: Line): Meaning {
   return { subjects: subjects.split('|'), pattern: patternOf(`^(?:${source})$`, line), words };
 }
 
-export function flavourOf({ text }: Line): Flavour | undefined {
+export function flavourOf({ text }: EntryLine): Flavour | undefined {
   return text.startsWith('bsd ') ? 'BSD' : text.startsWith('gnu ') ? 'GNU' : undefined;
 }
 
-export function readForm(lines: readonly Line[], flavour: Flavour): Form {
+export function readForm(lines: readonly EntryLine[], flavour: Flavour): Form {
   const form: Form = {
     options: new Map(),
     families: [],

@@ -1,6 +1,6 @@
 // One command's arguments as its entry splits them, and the actions that follow from that.
 import { append } from '../core/lists.ts';
-import type { Action, Entry, Flavour, Form, Option, Rule, Term, Verb } from './entry.ts';
+import type { Action, ActionVerb, Entry, Flavour, Form, Option, Rule, Term } from './entry.ts';
 
 /** An argument, from one of its characters on. */
 export interface Span {
@@ -22,7 +22,7 @@ export interface Flag {
 /** Conditions are tried on no more of a value than this, which keeps any pattern quick. */
 const LONGEST_TESTED_VALUE = 2000;
 /** What a program does as it starts, and so even if it is asked only for its help or version. */
-const AT_START: readonly Verb[] = ['loads', 'loads-here', 'uses-git-settings'];
+const AT_START: readonly ActionVerb[] = ['loads', 'loads-here', 'uses-git-settings'];
 const TURNS_OFF = /^(false|none|no|0)$/;
 
 export class Reading {
@@ -37,7 +37,7 @@ export class Reading {
   readonly operands: number[] = [];
   separator: number | undefined;
   /** The first operand that the entry has no place for. */
-  stray: { index: number; kind: 'subcommand' | 'operand' } | undefined;
+  unexpected: { index: number; kind: 'subcommand' | 'operand' } | undefined;
   private readonly named = new Map<string, Span[]>();
   private readonly given = new Map<string, Flag[]>();
   /** The subcommand's last word is only the start of one, as in `docker volume`. */
@@ -97,7 +97,7 @@ export class Reading {
         append(this.named, slot.replace('...', ''), { index: operands[next] as number, from: 0 });
     }
     const index = operands[next] ?? (this.isUnfinished && !this.asksForHelp ? this.subcommandAt.at(-1) : undefined);
-    if (index !== undefined) this.stray = { index, kind: hasSubcommands && next === 0 ? 'subcommand' : 'operand' };
+    if (index !== undefined) this.unexpected = { index, kind: hasSubcommands && next === 0 ? 'subcommand' : 'operand' };
   }
 
   spans(name: string): readonly Span[] {
@@ -152,7 +152,7 @@ export class Reading {
   private applies({ kind, terms, instead }: Rule, form: Form): boolean {
     const isOwn = (spelling: string): boolean =>
       this.given.get(spelling)?.some(({ option }) => option === form.options.get(spelling)) ?? false;
-    if (kind === 'usual' && (form !== this.form || this.stray?.kind === 'subcommand')) return false;
+    if (kind === 'usual' && (form !== this.form || this.unexpected?.kind === 'subcommand')) return false;
     if (kind === 'option' && !terms[0]?.subjects.some(isOwn)) return false;
     return terms.every((term) => this.holds(term, form, instead));
   }
@@ -189,7 +189,7 @@ export class Reading {
     return sure.some(({ instead }) => instead) ? [] : possible.flatMap(({ actions }) => actions);
   }
 
-  does(verb: Verb): boolean {
+  does(verb: ActionVerb): boolean {
     return this.actions.some((action) => action.verb === verb);
   }
 

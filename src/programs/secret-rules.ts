@@ -1,6 +1,6 @@
 // The `secret` lines of an entry, which say where a command carries a secret. They make no option known.
 import { names } from '../core/words.ts';
-import { EntryFault, type Line, type Option } from './entry.ts';
+import { EntryFault, type EntryLine, type Option } from './entry.ts';
 
 export interface SecretRule {
   /** What the operands must hold, in order: a word with its alternatives, KEY, SECRET, or another name for any word. */
@@ -12,7 +12,7 @@ export interface SecretRule {
   isInput: boolean;
 }
 
-export const isSecretLine = ({ text }: Line): boolean => text.startsWith('secret ');
+export const isSecretLine = ({ text }: EntryLine): boolean => text.startsWith('secret ');
 
 function readOption(word: string): Option {
   const [, spellings = '', bracket, value] = /^([^=[]+)(\[)?(=)?/.exec(word) ?? [];
@@ -24,7 +24,7 @@ function readOption(word: string): Option {
 }
 
 /** One rule for each option on the line, or one for its operands. */
-export function readSecretLine(line: Line): SecretRule[] {
+export function readSecretLine(line: EntryLine): SecretRule[] {
   const words = names(line.text).slice(1);
   const isInput = words.includes('<SECRET');
   const options = words.filter((word) => word.startsWith('-'));

@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { errorCode } from '../core/errors.ts';
 import { readText } from '../core/files.ts';
 import { names } from '../core/words.ts';
-import { EntryFault, type Line } from './entry.ts';
+import { EntryFault, type EntryLine } from './entry.ts';
 import { linesOf } from './read-entry.ts';
 
 const LARGEST_FILE_BYTES = 1_000_000;
 
 export interface UserEntries {
   /** By program or shared block, heading first. */
-  programs: Map<string, Line[]>;
-  shared: Map<string, Line[]>;
+  programs: Map<string, EntryLine[]>;
+  shared: Map<string, EntryLine[]>;
   /** What is wrong with the files themselves. */
   faults: string[];
 }
@@ -22,7 +22,7 @@ function addFile(entries: UserEntries, path: string): void {
   const text = stats.isFile() && stats.size <= LARGEST_FILE_BYTES ? readText(path) : undefined;
   if (text === undefined || text.includes('\0'))
     throw new EntryFault({ text: '', place: path }, 'It is not a UTF-8 text file of at most 1 MB');
-  let block: Line[] | undefined;
+  let block: EntryLine[] | undefined;
   for (const line of linesOf(text, (index) => `${path}, line ${index + 1}`)) {
     const [keyword, ...programs] = names(line.text);
     if ((keyword === 'program' || keyword === 'shared') && programs.length > 0) {

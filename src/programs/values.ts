@@ -1,6 +1,6 @@
 // What a given value means, from the `means` lines of its entry and the kinds of values in entries/values.txt.
 import { builtInLines } from './built-in.ts';
-import type { Line } from './entry.ts';
+import type { EntryLine } from './entry.ts';
 import { type Meaning, readMeaning } from './read-form.ts';
 import type { Flag, Reading } from './reading.ts';
 
@@ -19,7 +19,7 @@ function worded(meanings: readonly Meaning[], value: string, depth: number = 0):
     const text = words.replace(BLANK, (_, kind: string | undefined, group: string, plusOne: string | undefined) => {
       const part = plusOne ? String(Number(parts?.[Number(group)]) + 1) : (parts?.[Number(group)] ?? '');
       if (!fits || !kind) return part;
-      kinds ??= (builtInLines('values', 'shared') as Line[]).slice(1).map(readMeaning);
+      kinds ??= (builtInLines('values', 'shared') as EntryLine[]).slice(1).map(readMeaning);
       const inner = worded(about([kind], kinds), part, depth + 1);
       fits = inner !== undefined;
       return inner ?? '';

@@ -6,7 +6,7 @@ import { isWithin, shortPath, withHome } from '../core/paths.ts';
 import type { Effects, Exposure, FileEffect, ProgramCall } from '../effects/effects.ts';
 import { exists, isDirectory, physicalPath, textIfSmall } from '../effects/files/locate.ts';
 import { isSecretPath, isSecretVariable } from '../effects/files/secrets.ts';
-import { steersPrograms } from '../effects/shell/assign.ts';
+import { affectsPrograms } from '../effects/shell/assign.ts';
 import { expandGlob } from '../effects/shell/glob.ts';
 import { isKnown } from '../effects/shell/value.ts';
 import type { World } from '../effects/world.ts';
@@ -143,10 +143,10 @@ export async function leakConcern(effects: Effects, root: string, world: World):
 /** In a shell that lasts, an earlier command can have changed what this one does, and this one what the next does. */
 function shellConcern(effects: Effects, root: string, world: World): Concern | undefined {
   const { env } = world;
-  const steering = Object.keys(env).find(
-    (name) => steersPrograms(name) && !/^(PATH|PS\d)$/.test(name) && env[name] !== process.env[name],
+  const changed = Object.keys(env).find(
+    (name) => affectsPrograms(name) && !/^(PATH|PS\d)$/.test(name) && env[name] !== process.env[name],
   );
-  if (steering) return { kind: 'changed-variable', name: steering };
+  if (changed) return { kind: 'changed-variable', name: changed };
   const moved = effects.programs.find(({ program }) => findProgram(program, env.PATH ?? '') !== findProgram(program));
   if (moved) return { kind: 'moved-program', name: moved.program };
   if (ofKind(effects, 'shell-state').length > 0) return { kind: 'shell-state' };

@@ -6,7 +6,15 @@ import { isSecretPath } from '../effects/files/secrets.ts';
 import { DISK_DEVICE } from '../effects/handlers/disks.ts';
 import type { World } from '../effects/world.ts';
 import { hasTrait } from '../programs/facts.ts';
-import { controlsAccess, coversAllOf, folded, isPrecious, isSystemPath, SYSTEM_FOLDERS, touches } from './places.ts';
+import {
+  canonicalPath,
+  controlsAccess,
+  coversAllOf,
+  isPrecious,
+  isSystemPath,
+  SYSTEM_FOLDERS,
+  touches,
+} from './places.ts';
 import type { FileCause, Finding, WholeFolder } from './verdict.ts';
 
 /** Who does what, and on which condition. */
@@ -16,7 +24,9 @@ export function actOf({ program, action, supposing, elsewhere }: FileEffect): Om
 
 function wholeFolder(file: FileEffect, world: World): WholeFolder | undefined {
   if (coversAllOf(file, '/')) return 'root';
-  const system = SYSTEM_FOLDERS.find((folder) => folded(folder) !== world.home && coversAllOf(file, folded(folder)));
+  const system = SYSTEM_FOLDERS.find(
+    (folder) => canonicalPath(folder) !== world.home && coversAllOf(file, canonicalPath(folder)),
+  );
   if (system) return { system };
   return coversAllOf(file, world.home) ? 'home' : undefined;
 }
@@ -75,10 +85,10 @@ function danger(file: FileEffect, world: World): Finding | undefined {
 export function specialRisk(file: FileEffect, world: World): Finding | undefined {
   const effect = {
     ...file,
-    path: file.path && folded(file.path),
-    link: file.link && folded(file.link),
+    path: file.path && canonicalPath(file.path),
+    link: file.link && canonicalPath(file.link),
     glob: file.glob?.toLowerCase(),
   };
-  const places = { ...world, home: folded(world.home), driftHome: folded(world.driftHome) };
+  const places = { ...world, home: canonicalPath(world.home), driftHome: canonicalPath(world.driftHome) };
   return catastrophe(effect, places) ?? danger(effect, places);
 }

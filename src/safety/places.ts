@@ -15,7 +15,7 @@ export const SYSTEM_FOLDERS: readonly string[] =
  * The one spelling that places are compared in. macOS finds /Users as /users, and also below /System/Volumes/Data.
  * Elsewhere such a name is rare, and taking it for its namesake errs on the safe side.
  */
-export function folded(path: string): string {
+export function canonicalPath(path: string): string {
   return path
     .normalize()
     .toLowerCase()

@@ -3,7 +3,7 @@ import { isWithin } from '../core/paths.ts';
 import { names } from '../core/words.ts';
 import { globMatcher } from '../effects/shell/glob.ts';
 import type { World } from '../effects/world.ts';
-import { folded } from './places.ts';
+import { canonicalPath } from './places.ts';
 
 /** Names of files, or of folders with all in them, at any depth. */
 const IN_A_PROJECT = names(`
@@ -18,8 +18,8 @@ const IN_HOME =
   /^\/\.([^/]*(rc|profile|env|login|aliases)|gitconfig|config\/.*|local\/bin\/.*)$|^\/(bin|library\/launchagents)\//;
 
 export function runsLater(path: string, root: string, { home }: World): boolean {
-  if (isWithin(path, home) && IN_HOME.test(folded(path.slice(home.length)))) return true;
-  const parts = isWithin(path, root) ? folded(path.slice(root.length)).split('/') : [];
+  if (isWithin(path, home) && IN_HOME.test(canonicalPath(path.slice(home.length)))) return true;
+  const parts = isWithin(path, root) ? canonicalPath(path.slice(root.length)).split('/') : [];
   return IN_A_PROJECT.some(({ matcher, depth }) =>
     parts.some((_, at) => matcher.test(parts.slice(at, at + depth).join('/'))),
   );

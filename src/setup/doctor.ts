@@ -31,7 +31,7 @@ import { installedScript, isInstalled, scriptPath, writeShellFiles } from './ins
 import { hasBlock, rcFiles } from './shell/rc-file.ts';
 import { SHELL_NAMES } from './shell/widget-script.ts';
 
-export interface Patient {
+export interface CheckContext {
   settings: Settings;
   reporter: Reporter;
   /** Says what a slow check is waiting for. */
@@ -62,7 +62,7 @@ function settingsFile(): Diagnosis {
     : ok(existsSync(driftPath('config.json')) ? 'config.json is valid' : 'the defaults');
 }
 
-async function model({ settings, reporter, announce }: Patient): Promise<Diagnosis> {
+async function model({ settings, reporter, announce }: CheckContext): Promise<Diagnosis> {
   const found = await connectIfReady(settings, reporter);
   const advice = strongerProfile(settings) ? undefined : upgradeAdvice(await findUpgrades(settings, found));
   if (!found) {
@@ -85,7 +85,7 @@ async function model({ settings, reporter, announce }: Patient): Promise<Diagnos
     : warn(`${detail} gave an empty answer.`, 'Choose another with `drift models`.');
 }
 
-async function hook({ settings, verbs }: Patient): Promise<Diagnosis> {
+async function hook({ settings, verbs }: CheckContext): Promise<Diagnosis> {
   const [loaded, taken] = process.env.DRIFT_HOOK?.split(' taken:') ?? [];
   if (loaded === 'bash unhooked')
     return warn(
@@ -114,7 +114,7 @@ async function hook({ settings, verbs }: Patient): Promise<Diagnosis> {
     : ok(`loaded in ${shell}`);
 }
 
-async function key({ settings, awaitKey }: Patient): Promise<Diagnosis> {
+async function key({ settings, awaitKey }: CheckContext): Promise<Diagnosis> {
   if (!awaitKey || settings.key === 'none') return ok('not tried');
   if (await awaitKey(settings.key)) return ok(`${settings.key} arrives`);
   return warn(
@@ -123,7 +123,7 @@ async function key({ settings, awaitKey }: Patient): Promise<Diagnosis> {
   );
 }
 
-async function rehearsal({ settings }: Patient): Promise<Diagnosis> {
+async function rehearsal({ settings }: CheckContext): Promise<Diagnosis> {
   if (!settings.rehearse) return ok('turned off');
   if (process.platform !== 'linux') return ok('not on this system; previews come from reading the command');
   const world = currentWorld();
@@ -146,7 +146,7 @@ function manuals(): Diagnosis {
       );
 }
 
-async function store({ settings }: Patient): Promise<Diagnosis> {
+async function store({ settings }: CheckContext): Promise<Diagnosis> {
   const [snapshots, bytes, limits] = [snapshotIds(), storeBytes(), limitsOf(settings)];
   const { records = [], copies = [], inCache } = snapshots.length + bytes > 0 ? await usingStore(findDamage) : {};
   const paths = copies.flatMap((run) => run.paths).map((path) => shortPath(path, currentWorld()));
@@ -183,7 +183,7 @@ function permissions(): Diagnosis {
     : ok('private');
 }
 
-type Check = (patient: Patient) => Diagnosis | Promise<Diagnosis>;
+type Check = (context: CheckContext) => Diagnosis | Promise<Diagnosis>;
 
 /** Permissions come first: a later check that writes would close the folder unasked. Each guard that is on has a check. */
 export function checksFor(settings: Settings): Record<string, Check> {
@@ -208,9 +208,9 @@ export function checksFor(settings: Settings): Record<string, Check> {
   };
 }
 
-export async function diagnose(check: Check, patient: Patient): Promise<Diagnosis> {
+export async function diagnose(check: Check, context: CheckContext): Promise<Diagnosis> {
   try {
-    return await check(patient);
+    return await check(context);
   } catch (error) {
     return {
       status: 'fail',

@@ -170,7 +170,7 @@ function previewOf(proposal: Proposal, { effects, world }: Concrete): Preview | 
 }
 
 /** The preview from reading the command, if it changes any file. */
-export function readingOf(proposal: Proposal, session: Session): Preview | undefined {
+export function previewByReading(proposal: Proposal, session: Session): Preview | undefined {
   return previewOf(proposal, concrete(proposal, session));
 }
 

@@ -26,7 +26,7 @@ import { projectAt } from './project-settings.ts';
  */
 function kindOf(invocation: Invocation): string | undefined {
   const reading = readingOf(invocation);
-  if (!reading || reading.stray || runsWhatItIsGiven(invocation)) return undefined;
+  if (!reading || reading.unexpected || runsWhatItIsGiven(invocation)) return undefined;
   const { subcommand, subcommandAt, flags, operands, words, entry } = reading;
   const isBuildTool = subcommand.length === 0 && reading.does('unknown') && !entry.traits.has('only-named');
   const runsTasks = isBuildTool || reading.does('runs-tasks');

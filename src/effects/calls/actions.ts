@@ -1,6 +1,6 @@
 // Turns the actions of a program's entry into effects.
 import { clipped } from '../../core/words.ts';
-import type { Action, Realm, Verb } from '../../programs/entry.ts';
+import type { Action, ActionVerb, Realm } from '../../programs/entry.ts';
 import { isName } from '../../programs/read-form.ts';
 import type { FileAction } from '../effects.ts';
 import { exists } from '../files/locate.ts';
@@ -118,7 +118,7 @@ function runsTasks(call: Call, given: Given, words: string[]): void {
 }
 
 /** The actions that are missing here are facts for other parts of Drift, such as that a terminal is needed. */
-const PERFORMERS: Partial<Record<Verb, Performer>> = {
+const PERFORMERS: Partial<Record<ActionVerb, Performer>> = {
   lists: onFiles('list'),
   reads: onFiles('read', true),
   filters: (call, given, [name = '']) => passLines(call, given.paths(name)),

@@ -148,9 +148,9 @@ export class Call {
 
   /** Where it may run, the likeliest first. After a `cd` that can fail, that is also where the shell was before. */
   possibleFolders(): string[] | undefined {
-    const { cwd, cwdDoubtful } = this.shell;
+    const { cwd, cwdUncertain } = this.shell;
     if (cwd === undefined) return undefined;
-    return cwdDoubtful || !this.collector.isFolder(cwd) ? [...new Set([cwd, ...this.collector.folders])] : [cwd];
+    return cwdUncertain || !this.collector.isFolder(cwd) ? [...new Set([cwd, ...this.collector.folders])] : [cwd];
   }
 
   asksIf(condition: boolean): void {
@@ -195,7 +195,7 @@ export class Call {
       folder && {
         cwd: followable(this.pathOf(folder)),
         logical: undefined,
-        cwdDoubtful: folder.open || this.shell.cwdDoubtful,
+        cwdUncertain: folder.open || this.shell.cwdUncertain,
       },
     );
   }

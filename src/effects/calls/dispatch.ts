@@ -12,7 +12,7 @@ import { followGitAlias } from '../handlers/git/aliases.ts';
 import { gitLine } from '../handlers/git/queries.ts';
 import { commandLine, quote } from '../shell/quote.ts';
 import type { ShellState } from '../shell/state.ts';
-import { isExact, readable, type Stream, UNKNOWN, type Value } from '../shell/value.ts';
+import { isExact, type Stream, UNKNOWN, type Value, withEllipses } from '../shell/value.ts';
 import { perform } from './actions.ts';
 import { Given } from './arguments.ts';
 import { Call, type Interpreter } from './call.ts';
@@ -48,27 +48,28 @@ function unknownProgram(call: Call, name: Value): void {
 }
 
 /** What the entry does not know is not safe. */
-function reportUnknown(call: Call, { flags, stray, subcommand, subcommandAt, operands }: Reading): void {
+function reportUnknown(call: Call, { flags, unexpected, subcommand, subcommandAt, operands }: Reading): void {
   const shown = (index: number): string => clipped(call.args[index]?.shown ?? '', 60);
   const named = ({ spelling, index }: Flag): string =>
     call.words[index]?.split('=', 1)[0] === spelling ? shown(index) : `${spelling} (in ${shown(index)})`;
-  const strangers = [...new Set(flags.filter(({ known }) => !known).map(named))];
+  const unknownOptions = [...new Set(flags.filter(({ known }) => !known).map(named))];
   const given = `${clipped(subcommand.join(' '), 60)} is given`.trim();
-  if (strangers.length > 0)
+  if (unknownOptions.length > 0)
     call.opaque(
-      `${given} ${listed(strangers, 6)}, ${strangers.length > 1 ? 'options' : 'an option'} that Drift does not know`,
+      `${given} ${listed(unknownOptions, 6)}, ${unknownOptions.length > 1 ? 'options' : 'an option'} that Drift does not know`,
     );
-  if (stray?.kind === 'operand') call.opaque(`${given} ${shown(stray.index)}, an argument that Drift does not expect`);
-  if (stray?.kind !== 'subcommand') return;
+  if (unexpected?.kind === 'operand')
+    call.opaque(`${given} ${shown(unexpected.index)}, an argument that Drift does not expect`);
+  if (unexpected?.kind !== 'subcommand') return;
   call.opaque(
-    `${clipped([...new Set([...subcommandAt, stray.index])].map(shown).join(' '), 120)} is not a subcommand that Drift knows`,
+    `${clipped([...new Set([...subcommandAt, unexpected.index])].map(shown).join(' '), 120)} is not a subcommand that Drift knows`,
   );
   const words = [...new Set([...subcommandAt.slice(-1), ...operands, ...flags.map(({ index }) => index)])];
   judgeByVerb(
     call,
     words.map((index) => call.args[index] as Value),
   );
-  mayLaunch(call, call.args.slice(stray.index + 1));
+  mayLaunch(call, call.args.slice(unexpected.index + 1));
 }
 
 /** An unknown word is safe as the value of an option, unless it may split or the entry asks what that value is. */
@@ -85,22 +86,22 @@ function settleValues(call: Call, { flags, forms }: Reading): void {
   }
 }
 
-function isAlias(call: Call, { entry, stray, subcommandAt, flavour }: Reading): boolean {
-  if (!entry.traits.has('git-aliases') || stray?.kind !== 'subcommand' || subcommandAt.length > 0) return false;
-  const before = readArguments(entry, call.words.slice(0, stray.index), flavour);
-  return followGitAlias(call, new Given(before, call.args), stray.index);
+function isAlias(call: Call, { entry, unexpected, subcommandAt, flavour }: Reading): boolean {
+  if (!entry.traits.has('git-aliases') || unexpected?.kind !== 'subcommand' || subcommandAt.length > 0) return false;
+  const before = readArguments(entry, call.words.slice(0, unexpected.index), flavour);
+  return followGitAlias(call, new Given(before, call.args), unexpected.index);
 }
 
 /** Undefined if the call stands for another one. */
 function knownProgram(call: Call, entry: Entry): Reading | undefined {
   const { collector, args } = call;
-  const [{ marks }, filesBefore] = [collector, collector.effects.files.length];
+  const [{ changeCount }, filesBefore] = [collector, collector.effects.files.length];
   const [reading, other] = readingsOf(entry, call.words, collector.world.flavour);
   if (isAlias(call, reading)) return undefined;
   if (entry.traits.has('builtin') && !entry.traits.has('stateless')) collector.expose({ kind: 'shell-state' });
   perform(call, new Given(reading, args));
   reportUnknown(call, reading);
-  const isChanging = collector.marks > marks;
+  const isChanging = collector.changeCount > changeCount;
   supposeWorstOperand(call, reading);
   const option = entry.traits.has('harmless') ? undefined : possibleOption(call, reading);
   if (option !== undefined) supposeWorstOption(call, reading, option);
@@ -130,7 +131,7 @@ function noteRerun(call: Call, reading: Reading, filesBefore: number): void {
   const readsUnknownInput = !stdin.rerun && Object.keys(stdin).length > 0;
   const isRepeatable = (reading.entry.traits.has('repeatable') || reading.does('repeats')) && !reading.does('varies');
   if (!isRepeatable || readsUnknownInput || !args.every(isExact) || collector.effects.network) return;
-  if (!shell.cwd || shell.elsewhere || shell.cwdDoubtful || collector.supposition) return;
+  if (!shell.cwd || shell.elsewhere || shell.cwdUncertain || collector.supposition) return;
   const line = program === 'git' ? gitLine(call, call.words) : commandLine([program, ...call.words]);
   const own = `(cd ${quote(shell.cwd)} && ${line})`;
   const looksAt = collector.effects.files.slice(filesBefore).map((file) => file.path ?? '/');
@@ -149,11 +150,11 @@ export function dispatch(
   const { shell, stdin, collector } = at;
   const [name, ...args] = words as [Value, ...Value[]];
   const program = clipped(
-    basename(name.text.replace(/^=(?=\w)/, '')).replaceAll(UNKNOWN, '') || readable(name.shown),
+    basename(name.text.replace(/^=(?=\w)/, '')).replaceAll(UNKNOWN, '') || withEllipses(name.shown),
     60,
   );
   const call = new Call({ program, args, stdin }, shell, collector, interpreter);
-  const [marksBefore, filesBefore] = [collector.marks, collector.effects.files.length];
+  const [changesBefore, filesBefore] = [collector.changeCount, collector.effects.files.length];
   collector.spend(1 + args.length / 10);
   const { connections } = collector;
   const folder = shell.elsewhere ? undefined : shell.cwd;
@@ -170,7 +171,7 @@ export function dispatch(
   if (folder) collector.folders.add(folder);
   if (
     !shell.elsewhere &&
-    (shell.cwdDoubtful || (folder !== collector.world.cwd && call.possibleFolders()?.length !== 1))
+    (shell.cwdUncertain || (folder !== collector.world.cwd && call.possibleFolders()?.length !== 1))
   )
     collector.expose({ kind: 'unknown-folder' });
 
@@ -190,7 +191,8 @@ export function dispatch(
   if (!entry) unknownProgram(call, name);
   const reading = entry && knownProgram(call, entry);
   collector.launchers--;
-  record.onlyReads = collector.marks === marksBefore && collector.connections === connections;
-  if (reading && collector.marks === marksBefore && collector.world.replay) noteRerun(call, reading, filesBefore);
+  record.onlyReads = collector.changeCount === changesBefore && collector.connections === connections;
+  if (reading && collector.changeCount === changesBefore && collector.world.replay)
+    noteRerun(call, reading, filesBefore);
   return call.output;
 }

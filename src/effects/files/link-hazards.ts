@@ -4,7 +4,7 @@ import type { FileEffect } from '../effects.ts';
 
 export class LinkHazards {
   /** Places that may gain a link at any depth, with the call that does it. */
-  private readonly murky = new Map<string, object>();
+  private readonly mayHoldLinks = new Map<string, object>();
   /** The folders above those, and above the links and folders that arrive at a known name. */
   private readonly aboveLinks = new Map<string, object>();
   private readonly aboveFolders = new Map<string, object>();
@@ -17,7 +17,7 @@ export class LinkHazards {
   }
 
   mayGainLinks(path: string, by: object): void {
-    if (!this.murky.has(path)) this.murky.set(path, by);
+    if (!this.mayHoldLinks.has(path)) this.mayHoldLinks.set(path, by);
     LinkHazards.mark(this.aboveLinks, path, by);
   }
 
@@ -31,7 +31,7 @@ export class LinkHazards {
     const isEarlier = (places: Map<string, object>, place: string): boolean => (places.get(place) ?? by) !== by;
     const passed = follows || glob !== undefined ? [path, ...ancestors(path)] : ancestors(path);
     // A place itself is no link, unless the command made it one, which is foreseen.
-    if (passed.slice(1).some((place) => isEarlier(this.murky, place))) return true;
+    if (passed.slice(1).some((place) => isEarlier(this.mayHoldLinks, place))) return true;
     const goesDeep = throughLinks || glob?.includes('/') || (follows && glob?.includes('**'));
     if (!goesDeep && !(follows && glob !== undefined)) return false;
     return isEarlier(this.aboveLinks, path) || (Boolean(goesDeep) && isEarlier(this.aboveFolders, path));

@@ -22,7 +22,7 @@ export function isSecretPath(path: string): boolean {
   );
 }
 
-/** Wider than what is removed from records: a doubtful name only costs a question here. */
+/** Wider than what is removed from records: an uncertain name only costs a question here. */
 export function isSecretVariable(name: string): boolean {
   return (
     /secret|token|passw(or)?d|passphrase|credential/i.test(name) ||

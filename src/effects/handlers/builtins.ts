@@ -31,7 +31,7 @@ export function changeFolder(call: Call, given: Given, [how]: string[]): void {
   const remembered = (folder: string | undefined): Value => (folder ? literal(folder) : unknown('a folder'));
   const isZsh = shell.dialect === 'zsh';
   const [first = how === 'home' ? call.inHome('') : unknown('a folder'), second] = given.operands;
-  const operand = isZsh && second ? replacedIn(shell.cwdDoubtful ? undefined : from, first, second) : first;
+  const operand = isZsh && second ? replacedIn(shell.cwdUncertain ? undefined : from, first, second) : first;
   const turnsStack =
     how === 'back'
       ? call.args.length > 0
@@ -50,15 +50,15 @@ export function changeFolder(call: Call, given: Given, [how]: string[]): void {
   // The preview follows what would really happen: when `cd` fails, the next command runs where the shell is.
   const mayFail = collector.world.replay && path && !shell.elsewhere && (isSearched || !collector.isFolder(path));
   const ways =
-    mayFail && !isSearched && isExact(target) && !shell.cwdDoubtful ? [path, call.pathOf(target) ?? '/'] : [];
+    mayFail && !isSearched && isExact(target) && !shell.cwdUncertain ? [path, call.pathOf(target) ?? '/'] : [];
   if (ways.length > 0 && !ways.some((way) => collector.isFolder(way)) && !collector.mayHaveChanged(ways)) return;
-  shell.previous = shell.cwdDoubtful ? undefined : from;
+  shell.previous = shell.cwdUncertain ? undefined : from;
   if (how === 'pushes') shell.pushed = { folder: shell.previous, below: shell.pushed };
   if (how === 'back') shell.pushed = shell.pushed?.below;
   // With AUTO_PUSHD, zsh's `cd` pushes too.
   if (turnsStack || (how === 'home' && isZsh && collector.world.shellOptions)) shell.pushed = undefined;
-  if (mayFail) shell.cwdDoubtful = true;
-  else shell.cwdDoubtful = target.open || (shell.cwdDoubtful && !target.text.startsWith('/'));
+  if (mayFail) shell.cwdUncertain = true;
+  else shell.cwdUncertain = target.open || (shell.cwdUncertain && !target.text.startsWith('/'));
   shell.cwd = path;
   shell.logical = path && followable(logical);
   if (how === 'home' && operand.text !== '-') call.output.text = literal('');
@@ -115,7 +115,7 @@ export function echo(call: Call, given: Given): void {
 }
 
 export function pwd({ shell, output }: Call, given: Given): void {
-  if (shell.cwd && !shell.cwdDoubtful)
+  if (shell.cwd && !shell.cwdUncertain)
     output.text = literal(given.has('-P') ? shell.cwd : (shell.logical ?? shell.cwd));
 }
 

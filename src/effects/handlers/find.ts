@@ -20,7 +20,7 @@ const PRINTS = /^-(print0?|ls|printf)$/;
 const BEFORE_ROOTS = /^-([HLPEXdsx]+|O\d|[Df])$/;
 const MOST_TESTS_REPEATED = 200;
 
-const strays = (given: Given): boolean => given.has('-L', '-follow', '-files0-from');
+const viaLinks = (given: Given): boolean => given.has('-L', '-follow', '-files0-from');
 
 interface Action {
   name: string;
@@ -61,7 +61,7 @@ function readExpression(call: Call, given: Given): { actions: Action[]; filtered
 
 /** What an action is applied to: for the preview the real matches, and otherwise "somewhere below the roots". */
 function matchesFor(call: Call, given: Given, roots: Value[], action: Action, alone: boolean): readonly Value[] {
-  const paths = roots.map((root) => foundBelow(root, action.filtered, strays(given)));
+  const paths = roots.map((root) => foundBelow(root, action.filtered, viaLinks(given)));
   if (!alone || given.has('-quit') || given.reading.flags.some(({ known }) => !known)) return paths;
   const words = [...call.args.filter(({ text }) => /^-[HLPEx]+$/.test(text)), ...roots, ...action.tests];
   const { cwd, elsewhere } = call.shell;
@@ -70,7 +70,7 @@ function matchesFor(call: Call, given: Given, roots: Value[], action: Action, al
   if (!words.every(isExact) || action.tests.length >= MOST_TESTS_REPEATED || !cwd || elsewhere || fallsShort)
     return paths;
   const command = `cd ${quote(cwd)} && ${commandLine([call.program, ...words.map(({ text }) => text), '-print0'])}`;
-  const rerun = { command, sources: strays(given) ? ['/'] : roots.map((root) => call.pathOf(root) ?? '/') };
+  const rerun = { command, sources: viaLinks(given) ? ['/'] : roots.map((root) => call.pathOf(root) ?? '/') };
   return itemsOf({ paths, rerun }, new RegExp(RECORD_END), call.collector);
 }
 
@@ -124,12 +124,12 @@ function runInFolders(outer: Call, given: Given, roots: Value[], action: Action,
       : { ...match, ...concat([literal(`${shell.cwd}/`), match]), shown: match.shown, deep: match.deep };
   const name = concat([literal('./'), someName('{}')]);
   const template = action.command.map((arg) => (arg.text.startsWith('{}') ? arg : substitute(arg, '{}', name)));
-  const { marks } = collector;
+  const { changeCount } = collector;
   outer.settle(action.command);
   runIn(outer.in(fork(shell, { cwd: undefined, logical: undefined })), template, matches.map(placed));
-  if (collector.marks === marks) return;
+  if (collector.changeCount === changeCount) return;
   for (const root of roots) {
-    outer.writesInside({ ...root, strays: strays(given) });
+    outer.writesInside({ ...root, viaLinks: viaLinks(given) });
     const path = outer.pathOf(root);
     collector.supposing(collector.supposition ?? { condition: { kind: 'place-of-match' } }, () => {
       for (const above of new Set(path && reachedAbove(path, action.command)))
@@ -140,14 +140,14 @@ function runInFolders(outer: Call, given: Given, roots: Value[], action: Action,
 
 function lists(call: Call, given: Given, roots: Value[]): void {
   call.files('list', roots, { tree: true });
-  if (strays(given)) call.files('list', undefined);
+  if (viaLinks(given)) call.files('list', undefined);
 }
 
 export function find(call: Call, given: Given): void {
   const named = given.values('ROOT');
   const roots = named.length > 0 ? named : [literal('.')];
   const { actions, filtered } = readExpression(call, given);
-  const changesBefore = call.collector.marks;
+  const changesBefore = call.collector.changeCount;
   const typesOnly = (type: string): boolean => given.reading.texts('TYPE').includes(type) && !given.has('-o', '!');
   for (const action of actions) {
     call.collector.spend(roots.length);
@@ -159,9 +159,9 @@ export function find(call: Call, given: Given): void {
     else runOn(call, action.command, matches, action.batched);
   }
   lists(call, given, roots);
-  if (call.collector.marks > changesBefore) warnOfPathMistakes(call, roots);
+  if (call.collector.changeCount > changesBefore) warnOfPathMistakes(call, roots);
   if (actions.length === 0 && !given.has('-printf', '-ls'))
-    call.output.paths = roots.map((root) => foundBelow(root, filtered, strays(given)));
+    call.output.paths = roots.map((root) => foundBelow(root, filtered, viaLinks(given)));
 }
 
 export function fd(call: Call, given: Given): void {
@@ -169,7 +169,7 @@ export function fd(call: Call, given: Given): void {
   const roots = named.length > 0 ? named : [literal('.')];
   const filtered =
     given.has('-e', '-S', '--changed-within', '--changed-before') || !/^\.?$/.test(given.value('PATTERN')?.text ?? '');
-  const paths = roots.map((root) => foundBelow(root, filtered, strays(given)));
+  const paths = roots.map((root) => foundBelow(root, filtered, viaLinks(given)));
   lists(call, given, roots);
   const commands = given.reading.flags.filter(({ option }) => option?.takes === 'command');
   if (commands.length === 0) call.output.paths = paths;

@@ -4,11 +4,11 @@ import type { Given } from '../calls/arguments.ts';
 import type { Call } from '../calls/call.ts';
 import { textIfSmall } from '../files/locate.ts';
 import { lookUp } from '../shell/parameter.ts';
-import { readable } from '../shell/value.ts';
+import { withEllipses } from '../shell/value.ts';
 
 function actsOn({ collector }: Call, target: string | undefined): void {
   const { targets } = collector.effects;
-  if (target && targets.length < 20 && !targets.includes(readable(target))) targets.push(readable(target));
+  if (target && targets.length < 20 && !targets.includes(withEllipses(target))) targets.push(withEllipses(target));
 }
 
 function setting(call: Call, name: string): string | undefined {

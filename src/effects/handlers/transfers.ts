@@ -69,7 +69,7 @@ function foresee(
   predicted[how](origin.path, placed.path);
   const kind = predicted.kindOf(placed.path);
   if (kind === 'link' || kind === 'folder') linkHazards.arrives(placed.path, kind, call);
-  if (how === 'move' && isWithin(call.shell.cwd ?? '', origin.path)) call.shell.cwdDoubtful = true;
+  if (how === 'move' && isWithin(call.shell.cwd ?? '', origin.path)) call.shell.cwdUncertain = true;
 }
 
 /** The entry says `tree` if folders are copied too. */

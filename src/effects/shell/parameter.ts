@@ -28,7 +28,7 @@ export function lookUp(name: string, { collector, shell }: Omit<ParameterScope, 
   if (assigned) return assigned;
   if (name === 'HOME') return [literal(collector.world.home)];
   if (name === 'PWD')
-    return shell.cwd === undefined ? undefined : [{ ...literal(shell.logical ?? shell.cwd), open: shell.cwdDoubtful }];
+    return shell.cwd === undefined ? undefined : [{ ...literal(shell.logical ?? shell.cwd), open: shell.cwdUncertain }];
   if (/^([$?#!]|RANDOM|E?UID|PPID|SECONDS|LINENO)$/.test(name)) return [someName(`$${name}`)];
   collector.expose({ kind: 'environment', variable: name });
   // Only paths and user names are taken from the environment: other values could be secrets, and end up in a message.

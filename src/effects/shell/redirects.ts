@@ -8,7 +8,7 @@ import { commandLine } from './quote.ts';
 import { concat, literal, type Stream, taintOf, type Value } from './value.ts';
 
 /** What a command's redirections come to, worked out before it runs. */
-export interface Plumbing {
+export interface Redirections {
   stdin: Stream;
   outputs: { target: Value; truncates: boolean; takesStdout: boolean }[];
   /** Whether any of them is a network connection, through bash's /dev/tcp. */
@@ -16,10 +16,10 @@ export interface Plumbing {
 }
 
 /** `call` stands for the shell, which opens the files. */
-export function plumbingOf(redirects: readonly Redirection[], call: Call, expander: Expander): Plumbing {
-  const plumbing: Plumbing = { stdin: call.stdin, outputs: [], connects: false };
+export function redirectionsOf(redirects: readonly Redirection[], call: Call, expander: Expander): Redirections {
+  const redirections: Redirections = { stdin: call.stdin, outputs: [], connects: false };
   const feed = (text: Value): void => {
-    plumbing.stdin = { text, ...taintOf([text]) };
+    redirections.stdin = { text, ...taintOf([text]) };
   };
   for (const redirect of redirects) {
     if (redirect.type === 'HereDoc') {
@@ -34,20 +34,20 @@ export function plumbingOf(redirects: readonly Redirection[], call: Call, expand
     const { operator, descriptor } = redirect;
     for (const target of expander.fields(redirect.target)) {
       if (operator.endsWith('&') && /^(\d+-?|-)$/.test(target.text)) continue;
-      if (/^\/dev\/(tcp|udp)\//.test(target.text)) plumbing.connects = true;
+      if (/^\/dev\/(tcp|udp)\//.test(target.text)) redirections.connects = true;
       else if (operator === '<' || operator === '<&') {
         const [file] = call.files('read', target);
         const path = file?.glob === undefined && !file?.elsewhere && file?.path;
         const rerun = path && isRereadable(path) ? { command: commandLine(['cat', path]), sources: [path] } : undefined;
-        plumbing.stdin = { ...taintOf([call.output, target]), rerun };
+        redirections.stdin = { ...taintOf([call.output, target]), rerun };
       } else {
         const takesStdout =
           descriptor === undefined || (descriptor.type === 'FileDescriptor' && descriptor.value === 1);
-        plumbing.outputs.push({ target, truncates: !operator.endsWith('>>') && operator !== '<>', takesStdout });
+        redirections.outputs.push({ target, truncates: !operator.endsWith('>>') && operator !== '<>', takesStdout });
       }
     }
   }
-  return plumbing;
+  return redirections;
 }
 
 function contentAfter(
@@ -68,21 +68,21 @@ function contentAfter(
 }
 
 /** Records where the output went, and returns what is left on standard output. */
-export function drain(plumbing: Plumbing, output: Stream, call: Call): Stream {
+export function drain(redirections: Redirections, output: Stream, call: Call): Stream {
   call.output = taintOf([output]);
-  if (plumbing.connects) {
+  if (redirections.connects) {
     call.sends([], [output]);
     call.changes('network', 'opens a raw network connection');
   }
-  for (const { target, truncates, takesStdout } of plumbing.outputs) {
+  for (const { target, truncates, takesStdout } of redirections.outputs) {
     const becomes = takesStdout ? contentAfter(call.pathOf(target), output, truncates, call) : undefined;
     const [file] = call.files(truncates ? 'write' : 'edit', target, { becomes });
     if (file && truncates && takesStdout && output.text?.text.trim() === '') {
       call.hazard('empties-file', 'files', file.shown);
     }
   }
-  if (plumbing.connects) return { download: true };
-  return plumbing.outputs.some(({ takesStdout }) => takesStdout) ? { text: literal('') } : output;
+  if (redirections.connects) return { download: true };
+  return redirections.outputs.some(({ takesStdout }) => takesStdout) ? { text: literal('') } : output;
 }
 
 /** In one pipeline, a file that is both read and truncated is empty before it is read. */

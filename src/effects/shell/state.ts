@@ -19,7 +19,7 @@ export interface ShellState {
   /** Where `popd` leads. */
   pushed?: Pushed | undefined;
   /** `cwd` is the likeliest of several. */
-  cwdDoubtful?: boolean;
+  cwdUncertain?: boolean;
   /** A list is an array, or the positional parameters under the name `@`. */
   variables: Map<string, Value[]>;
   functions: Map<string, ShellFunction>;
@@ -48,25 +48,25 @@ export function fork(state: ShellState, changes: Partial<ShellState> = {}): Shel
 }
 
 /**
- * After code that may or may not have run: what differs from `before` keeps its new value, marked as doubtful.
+ * After code that may or may not have run: what differs from `before` keeps its new value, marked as uncertain.
  * Returns whether that casts doubt on anything that was certain before.
  */
-export function doubtChanges(state: ShellState, before: ShellState): boolean {
-  let newDoubt = false;
+export function markUncertain(state: ShellState, before: ShellState): boolean {
+  let isNewlyUncertain = false;
   if (state.previous !== before.previous) state.previous = undefined;
   if (state.pushed !== before.pushed) state.pushed = undefined;
   if (state.cwd !== before.cwd || state.logical !== before.logical) {
-    newDoubt = !before.cwdDoubtful;
-    state.cwdDoubtful = true;
+    isNewlyUncertain = !before.cwdUncertain;
+    state.cwdUncertain = true;
   }
   for (const [name, values] of state.variables) {
     const earlier = before.variables.get(name);
     if (earlier === values) continue;
-    if (name !== '_' && earlier?.some((value) => !value.open)) newDoubt = true;
+    if (name !== '_' && earlier?.some((value) => !value.open)) isNewlyUncertain = true;
     state.variables.set(
       name,
       values.map((value) => ({ ...value, open: true })),
     );
   }
-  return newDoubt;
+  return isNewlyUncertain;
 }

@@ -6,7 +6,7 @@ export const UNKNOWN = '\0';
 export const UNKNOWN_IN_CODE = '${_unknown?}';
 
 /** The text as a person should see it, without the marks above. */
-export function readable(text: string): string {
+export function withEllipses(text: string): string {
   return text.replaceAll(UNKNOWN_IN_CODE, '…').replaceAll(UNKNOWN, '…');
 }
 
@@ -29,7 +29,7 @@ export interface Value extends Taint {
   /** It stands for every path below a folder, at any depth. */
   deep?: boolean;
   /** A search found it by following links, so it may lie anywhere. */
-  strays?: boolean;
+  viaLinks?: boolean;
   /** It could turn out to be any arguments at all, flags included. */
   open?: boolean;
   /** It is unknown and unquoted, so it may break into several arguments. */
@@ -63,10 +63,10 @@ export function someName(shown: string): Value {
 }
 
 /** The paths below `root` that a search finds. */
-export function foundBelow(root: Value, partial: boolean, strays: boolean = false): Value {
+export function foundBelow(root: Value, partial: boolean, viaLinks: boolean = false): Value {
   const shown = `${partial ? 'the matches' : 'everything'} in ${root.shown === '.' ? 'this folder' : root.shown}`;
   const below = concat([root, { text: `/${UNKNOWN}`, shown: '', glob: '/**', partial }]);
-  return { ...below, shown, deep: true, strays };
+  return { ...below, shown, deep: true, viaLinks };
 }
 
 export const isKnown = (value: Value): boolean => !value.text.includes(UNKNOWN);
@@ -92,8 +92,8 @@ export function concat(pieces: readonly Value[]): Value {
   value.single = !used.some(isSeveral);
   value.splits = used.some((piece) => piece.splits);
   value.partial = used.some((piece) => piece.partial);
-  value.strays = used.some((piece) => piece.strays);
-  // After a known start, quoted unknown text cannot become a flag. A doubtful known value stays doubtful.
+  value.viaLinks = used.some((piece) => piece.viaLinks);
+  // After a known start, quoted unknown text cannot become a flag. An uncertain known value stays uncertain.
   value.open = used.some((piece, index) => piece.open && (index === 0 || piece.splits || isKnown(piece)));
   return value;
 }

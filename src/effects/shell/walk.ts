@@ -18,8 +18,8 @@ import { dispatch } from '../calls/dispatch.ts';
 import { type EffectCollector, LimitReached } from '../collector.ts';
 import { assign, hidesSubscriptCode } from './assign.ts';
 import { Expander } from './expand.ts';
-import { clobberedInput, drain, plumbingOf } from './redirects.ts';
-import { doubtChanges, fork, type ShellState } from './state.ts';
+import { clobberedInput, drain, redirectionsOf } from './redirects.ts';
+import { fork, markUncertain, type ShellState } from './state.ts';
 import { itemsOf, RECORD_END } from './streams.ts';
 import { DEEPEST_NESTING, eachNode } from './syntax.ts';
 import {
@@ -158,10 +158,10 @@ export class Walker implements Interpreter {
 
   private perhaps(node: SyntaxNode, shell: ShellState, stdin: Stream): Stream {
     const before = this.fork(shell);
-    const { marks } = this.collector;
+    const { changeCount } = this.collector;
     const output = this.node(node, shell, stdin);
-    if (this.collector.marks > marks) this.collector.effects.conditional = true;
-    doubtChanges(shell, before);
+    if (this.collector.changeCount > changeCount) this.collector.effects.conditional = true;
+    markUncertain(shell, before);
     return output;
   }
 
@@ -169,25 +169,25 @@ export class Walker implements Interpreter {
   private repeatedly(shell: ShellState, body: () => Stream): Stream {
     const before = this.fork(shell);
     const output = body();
-    if (doubtChanges(shell, before)) {
+    if (markUncertain(shell, before)) {
       body();
-      doubtChanges(shell, before);
+      markUncertain(shell, before);
     }
     return taintOf([output]);
   }
 
   private chain({ commands, operators }: AndOr, shell: ShellState, stdin: Stream): Stream {
     const [first, ...rest] = commands;
-    const [{ marks }, { cwd }] = [this.collector, shell];
+    const [{ changeCount }, { cwd }] = [this.collector, shell];
     const outputs = first ? [this.node(first, shell, stdin)] : [];
-    const startsWithTest = this.collector.marks === marks && shell.cwd === cwd;
+    const startsWithTest = this.collector.changeCount === changeCount && shell.cwd === cwd;
     const certain = this.fork(shell);
     for (const [index, command] of rest.entries()) {
-      if (operators[index] === '||') doubtChanges(shell, certain);
+      if (operators[index] === '||') markUncertain(shell, certain);
       outputs.push(operators[index] === '||' ? this.perhaps(command, shell, stdin) : this.node(command, shell, stdin));
     }
-    if (startsWithTest && this.collector.marks > marks) this.collector.effects.conditional = true;
-    doubtChanges(shell, certain);
+    if (startsWithTest && this.collector.changeCount > changeCount) this.collector.effects.conditional = true;
+    markUncertain(shell, certain);
     return taintOf(outputs);
   }
 
@@ -255,8 +255,8 @@ export class Walker implements Interpreter {
     if (redirects.length === 0) return work(stdin);
     // The files are opened before the command runs, and so before any `cd` in it.
     const call = this.shellCall(this.fork(shell), stdin);
-    const plumbing = plumbingOf(redirects, call, this.expander(shell, stdin));
-    return drain(plumbing, work(plumbing.connects ? { download: true } : plumbing.stdin), call);
+    const redirections = redirectionsOf(redirects, call, this.expander(shell, stdin));
+    return drain(redirections, work(redirections.connects ? { download: true } : redirections.stdin), call);
   }
 
   private assignment({ name, value, append, index }: Assignment, shell: ShellState, expander: Expander): void {

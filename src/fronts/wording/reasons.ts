@@ -4,7 +4,7 @@ import { capitalised, count, listed, type Wording, worded } from '../../core/wor
 import type { Cause, Condition, SizeLimit } from '../../effects/cause.ts';
 import type { FileAction } from '../../effects/effects.ts';
 import { LONGEST_COMMAND } from '../../effects/shell/syntax.ts';
-import { readable } from '../../effects/shell/value.ts';
+import { withEllipses } from '../../effects/shell/value.ts';
 import type { FileCause, Reason, Verdict } from '../../safety/verdict.ts';
 
 const CONDITIONS: Wording<Condition> = {
@@ -89,7 +89,7 @@ const REASONS: Wording<Reason> = {
   recursion: ({ subject }) => `The function ${subject} calls itself.`,
   'code-in-value': ({ subject }) => `The value of ${subject} holds a command that bash may run.`,
   'code-in-test': 'A test holds a command that bash may run.',
-  'steering-variable': ({ subject }) => `Setting ${subject} can change what programs do.`,
+  'risky-variable': ({ subject }) => `Setting ${subject} can change what programs do.`,
   'fish-escape': 'fish reads a backslash in single quotes otherwise than bash does.',
   'faulty-entry': ({ subject }) => `An entry of yours is not used. ${subject}`,
   'mcp-tool': ({ server, host }) =>
@@ -113,7 +113,7 @@ export const conditionText = (condition: Condition): string => worded(CONDITIONS
 
 export function reasonText(reason: Reason | Cause): string {
   const condition = 'supposing' in reason && reason.supposing ? `${conditionText(reason.supposing)}: ` : '';
-  return readable(condition + worded(REASONS, reason as Reason));
+  return withEllipses(condition + worded(REASONS, reason as Reason));
 }
 
 /** The first reason is the gravest. */

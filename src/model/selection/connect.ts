@@ -69,8 +69,10 @@ export async function connect(settings: Settings, dialog: SetupDialog, { remembe
   const model = await open(profile, settings, dialog, remembers);
   if (model.remoteHost)
     dialog.notice(`${model.name} is a remote model: the request and its context go to ${model.remoteHost}.`);
-  const tamed = withoutThinking(observed(withLimits(model, settings.wait_seconds, dialog), settings.trace_dir, dialog));
-  return model.remoteHost ? (await import('../middleware/redaction.ts')).withRedaction(tamed) : tamed;
+  const wrapped = withoutThinking(
+    observed(withLimits(model, settings.wait_seconds, dialog), settings.trace_dir, dialog),
+  );
+  return model.remoteHost ? (await import('../middleware/redaction.ts')).withRedaction(wrapped) : wrapped;
 }
 
 class NeedsDownload extends Error {}

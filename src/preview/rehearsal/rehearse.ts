@@ -10,7 +10,7 @@ import { gitSummaryIn } from '../git-summary.ts';
 import { type Item, type Preview, type PreviewLimit, smallContent } from '../preview.ts';
 import { shellArguments } from '../shell-arguments.ts';
 import { layoutFor } from './layout.ts';
-import { inSandbox, type Trial } from './sandbox.ts';
+import { inSandbox, type SandboxRun } from './sandbox.ts';
 import { tracesIn } from './upper.ts';
 
 export interface Rehearsal extends Preview {
@@ -27,7 +27,7 @@ const TIME_MS = 3000;
 const SANDBOX_TROUBLE =
   /mv: cannot (remove|open|access)|mv: .* subdirectory of itself|cp: .* into itself|Invalid argument|EINVAL|Read-only file system|cross-device link|Value too large|No space left|Network is unreachable|resource busy|[Cc]ould not resolve|name resolution|EROFS|EXDEV|ENOSPC|ENETUNREACH|EAI_AGAIN|ENOTFOUND|\/dev\/tty|Cannot allocate memory/;
 
-function shortfall({ stoppedBy, exitCode, stderr }: Trial): PreviewLimit | undefined {
+function shortfall({ stoppedBy, exitCode, stderr }: SandboxRun): PreviewLimit | undefined {
   if (stoppedBy) return { kind: 'rehearsal-stopped', limit: stoppedBy };
   const lines = stderr.split('\n').filter(Boolean);
   const trouble = lines.find((line) => SANDBOX_TROUBLE.test(line));

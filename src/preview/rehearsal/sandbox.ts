@@ -27,7 +27,7 @@ export interface Layer {
   merged: string;
 }
 
-export interface Trial {
+export interface SandboxRun {
   exitCode: number;
   stdout: string;
   stderr: string;
@@ -98,7 +98,7 @@ function setStage(stage: string, layout: Layout, world: World, filter: Buffer): 
 }
 
 /** Limits set with ulimit hold for each process alone, and not at all for root's processes, so the totals are watched. */
-function overCap(initPid: number): Trial['stoppedBy'] {
+function overCap(initPid: number): SandboxRun['stoppedBy'] {
   const proc = `/proc/${initPid}/root/proc`;
   // Until bwrap has moved in, that path still leads to the host's own /proc.
   if (attempt(GONE, () => statSync(proc).dev) === statSync('/proc').dev) return undefined;
@@ -119,12 +119,12 @@ function collect(stream: Readable): () => string {
   return () => text.slice(0, KEPT_OUTPUT);
 }
 
-async function conduct(
+async function supervise(
   outer: ChildProcess,
   layout: Layout,
   stage: (path: string) => void,
   timeMs: number,
-): Promise<Trial | undefined> {
+): Promise<SandboxRun | undefined> {
   const [control, ...streams] = outer.stdio as unknown as [
     NodeJS.WritableStream,
     Readable,
@@ -150,7 +150,7 @@ async function conduct(
   // A failed mount would show an empty folder, and the trial would prove nothing.
   if (layers.some(({ merged }) => statSync(merged).dev === statSync(root).dev)) return undefined;
 
-  let stoppedBy: Trial['stoppedBy'];
+  let stoppedBy: SandboxRun['stoppedBy'];
   const deadline = Date.now() + timeMs;
   const watch = setInterval(() => {
     const initPid = Number(/"child-pid":\s*(\d+)/.exec(info())?.[1]);
@@ -169,7 +169,7 @@ async function conduct(
 /** Hands the trial to `read` while its layers still exist. Undefined if any part of the confinement cannot be had. */
 export async function inSandbox<T>(
   job: { argv: string[]; layout: Layout; world: World; timeMs: number },
-  read: (trial: Trial) => T,
+  read: (trial: SandboxRun) => T,
 ): Promise<T | undefined> {
   const { argv, layout, world, timeMs } = job;
   const filter = seccompFilter('none');
@@ -191,14 +191,14 @@ export async function inSandbox<T>(
     },
   ).on('error', () => {});
   const end = (): void => void signalAll(outer.pid ? [-outer.pid] : [], 'SIGKILL');
-  const lastResort = setTimeout(end, SETUP_MS + timeMs);
+  const backstop = setTimeout(end, SETUP_MS + timeMs);
   try {
-    const trial = await conduct(outer, layout, (stage) => setStage(stage, layout, world, filter), timeMs).catch(
+    const trial = await supervise(outer, layout, (stage) => setStage(stage, layout, world, filter), timeMs).catch(
       () => undefined,
     );
     return trial && read(trial);
   } finally {
-    clearTimeout(lastResort);
+    clearTimeout(backstop);
     end();
   }
 }

@@ -28,7 +28,7 @@ export interface Answer {
   ms: number;
 }
 
-interface Sitting {
+interface ExamRun {
   model: Model;
   settings: Settings;
   reporter: Reporter;
@@ -44,9 +44,9 @@ async function propose(
   task: ExamTask,
   fixture: Fixture,
   world: World,
-  sitting: Sitting,
+  examRun: ExamRun,
 ): Promise<Candidate | undefined> {
-  const { model, settings, reporter } = sitting;
+  const { model, settings, reporter } = examRun;
   const card = { ...(await readFolderSummary(world.cwd)), user: fixture.env.USER };
   const isRemote = model.remoteHost !== undefined;
   const asShown = { ...card, cwd: join(homedir(), relative(world.home, world.cwd)) };
@@ -76,19 +76,19 @@ async function propose(
   );
 }
 
-async function answer(task: ExamTask, fixture: Fixture, root: string, sitting: Sitting): Promise<Answer> {
+async function answer(task: ExamTask, fixture: Fixture, root: string, examRun: ExamRun): Promise<Answer> {
   const env = scratchEnv(fixture, root);
   const world: World = { ...currentWorld(), cwd: root + task.cwd, home: root + fixture.env.HOME, env };
   const started = Date.now();
-  const candidate = await propose(task, fixture, world, sitting);
+  const candidate = await propose(task, fixture, world, examRun);
   const command = candidate ? scriptOf(commandsOf(candidate.checked.plan)) : '';
   const doubted = (candidate?.doubts.length ?? 0) > 0;
   const given = { id: task.id, request: task.query, command, doubted, ms: Date.now() - started };
   if (!candidate || !command || isNeverRun(candidate.checked)) return { ...given, verdict: 'wrong' };
   // It is proved for this copy and runs in another, so it must not name this one.
-  if (!sitting.isSandboxed && (command.includes(root) || !staysInside(candidate.checked, root)))
+  if (!examRun.isSandboxed && (command.includes(root) || !staysInside(candidate.checked, root)))
     return { ...given, verdict: 'not run' };
-  const run = sitting.isSandboxed ? runInSandbox : runInScratch;
+  const run = examRun.isSandboxed ? runInSandbox : runInScratch;
   const outcome = await run(fixture, command, { cwd: task.cwd });
   const { pass } = await judgeOutcome(task, fixture, outcome, { run, folder: examFolder() });
   return { ...given, verdict: pass ? 'right' : 'wrong' };
@@ -100,7 +100,7 @@ export async function takeExam(
   settings: Settings,
   reporter: Reporter,
 ): Promise<{ score: Score; answers: Answer[] }> {
-  const sitting = { model, settings, reporter, isSandboxed: settings.rehearse && (await hasSandbox()) };
+  const examRun = { model, settings, reporter, isSandboxed: settings.rehearse && (await hasSandbox()) };
   const answers: Answer[] = [];
   const bar = reporter.progress(`Testing ${model.name}`, tasks.length, 'task');
   try {
@@ -108,7 +108,7 @@ export async function takeExam(
       const fixture = readFixture(join(examFolder(), 'fixtures', `${name}.json`));
       await withCopy(fixture.tree, async (root) => {
         for (const task of tasks.filter(({ fs }) => fs === name)) {
-          answers.push(await answer(task, fixture, root, sitting));
+          answers.push(await answer(task, fixture, root, examRun));
           bar.update(answers.length);
         }
       });

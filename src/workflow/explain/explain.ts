@@ -5,7 +5,7 @@ import { clipped } from '../../core/words.ts';
 import { eachNode } from '../../effects/shell/syntax.ts';
 import { builtinManual, helpManual } from '../../manual/help-text.ts';
 import type { Manual } from '../../manual/manual.ts';
-import { annotate, type Inner, ownManual } from '../../programs/annotate.ts';
+import { annotate, type NestedCode, ownManual } from '../../programs/annotate.ts';
 import { hasTrait, isBuiltin, readingOf } from '../../programs/facts.ts';
 import { awkSteps, sedSteps } from './scripts.ts';
 
@@ -93,7 +93,7 @@ async function standInFor(program: string, args: string[]): Promise<Manual | und
   );
 }
 
-async function explainInner(inner: Inner, depth: number): Promise<Explained[]> {
+async function explainInner(inner: NestedCode, depth: number): Promise<Explained[]> {
   if (inner.language === 'words') return explainCall(inner.words, depth);
   if (inner.language === 'shell') return explainCommand(inner.code, depth);
   const steps = inner.language === 'sed' ? sedSteps(inner.code) : awkSteps(inner.code);

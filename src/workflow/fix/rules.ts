@@ -146,7 +146,7 @@ function subcommand({ command, calls, output, world }: Case): Corrected | undefi
       return swap(command, call.slice(2, 3), best(script, scripts));
     const known = subcommandsOf(tool);
     const isReal =
-      readingOf({ program: tool, args: [word] })?.stray?.kind !== 'subcommand' ||
+      readingOf({ program: tool, args: [word] })?.unexpected?.kind !== 'subcommand' ||
       known.includes(word) ||
       manualFor(tool, word) !== undefined ||
       (output !== '' && !output.includes(word));
@@ -234,7 +234,7 @@ function missingFlag({ command, calls, world }: Case): Corrected | undefined {
   for (const { program: tool, path: file, shown, tree, glob, from, action } of files) {
     if (file === undefined || tree || glob !== undefined || from !== undefined) continue;
     const cause = action === 'create' ? !exists(dirname(file)) && 'has-no-folder' : isDirectory(file) && 'is-folder';
-    const flag = entryFor(tool)?.mends.find((mend) => mend.cause === cause)?.option;
+    const flag = entryFor(tool)?.fixes.find((fix) => fix.cause === cause)?.option;
     const own = calls.filter(([name]) => name?.value === tool);
     const call = own.length === 1 ? own[0] : own.find((words) => valuesOf(words).includes(shown));
     if (!flag || !call || readingOf({ program: tool, args: valuesOf(call).slice(1) })?.has(flag)) continue;

@@ -77,7 +77,7 @@ function filtersInUse(call: Call, given: Given): string[] {
 /** git writes through no link, and into no file of the user's. */
 function edits(call: Call, path: string | undefined, options: FileOptions): void {
   const place =
-    path === undefined ? undefined : { ...literal(path), shown: 'the repository', open: call.shell.cwdDoubtful };
+    path === undefined ? undefined : { ...literal(path), shown: 'the repository', open: call.shell.cwdUncertain };
   for (const effect of call.files('edit', place, {
     tree: true,
     partial: true,

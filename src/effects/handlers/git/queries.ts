@@ -13,8 +13,8 @@ const MOST_FOLDERS_SPARED = 30;
 const RECENT_COMMITS = 100;
 
 /** The output of shell text in the call's folder, or undefined if it failed or cannot be run now. */
-function answerTo({ shell: { cwd, elsewhere, cwdDoubtful }, collector }: Call, script: string): string | undefined {
-  if (!cwd || elsewhere || cwdDoubtful) return undefined;
+function answerTo({ shell: { cwd, elsewhere, cwdUncertain }, collector }: Call, script: string): string | undefined {
+  if (!cwd || elsewhere || cwdUncertain) return undefined;
   const output = collector.world.replay?.(
     `set -o pipefail; export LC_ALL=C; cd ${quote(cwd)} && ${script} && printf ${quote(END)}`,
   );

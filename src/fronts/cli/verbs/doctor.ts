@@ -3,7 +3,7 @@ import { version } from '../../../../package.json';
 import { defaultSettings, loadSettings } from '../../../config/settings.ts';
 import { attempt, EXIT, UNREACHABLE } from '../../../core/errors.ts';
 import { redact } from '../../../secrets/redact.ts';
-import { checksFor, diagnose, type Patient } from '../../../setup/doctor.ts';
+import { type CheckContext, checksFor, diagnose } from '../../../setup/doctor.ts';
 import { Output } from '../../terminal/output.ts';
 import { awaitKey } from '../../terminal/questions.ts';
 import { terminalFront } from '../../terminal/terminal-front.ts';
@@ -14,7 +14,7 @@ export const doctor: HandlerWithVerbs = async (_operands, flags, verbs) => {
   const front = await terminalFront({ yes: false, verbose: false, planToStdout: false });
   const settings = attempt(['DriftError', ...UNREACHABLE], loadSettings) ?? defaultSettings();
   const asks = front.interactive && !flags.json;
-  const patient: Patient = {
+  const context: CheckContext = {
     settings,
     verbs,
     reporter: { ...front, notice: () => {} },
@@ -28,11 +28,11 @@ export const doctor: HandlerWithVerbs = async (_operands, flags, verbs) => {
 
   const checks = [];
   for (const [name, examine] of Object.entries(checksFor(settings))) {
-    let found = await diagnose(examine, patient);
+    let found = await diagnose(examine, context);
     const fixed = Boolean(flags.fix && found.fix);
     if (fixed) {
       found.fix?.();
-      found = await diagnose(examine, patient);
+      found = await diagnose(examine, context);
     }
     const check = {
       name,

@@ -58,7 +58,7 @@ export const explain: VerbHandler = async (words, flags) => {
     ...verdictRows(page, proposal.verdict),
   ]);
   if (!proposal.verdict.readOnly && proposal.verdict.risk !== 'blocked') {
-    const preview = (await import('../../../workflow/impact.ts')).readingOf(proposal, session);
+    const preview = (await import('../../../workflow/impact.ts')).previewByReading(proposal, session);
     if (preview) page.print((await import('../../terminal/views/impact.ts')).previewRows(page, preview, session.world));
   }
   if (flags.summary === false) return 0;

@@ -102,7 +102,7 @@ function runsUnknownCode(effects: Effects, report: ShellReport, world: World): b
   );
   // `export PATH=…` alone runs nothing.
   const onlySets =
-    effects.unknowns.every(({ kind }) => kind === 'steering-variable') &&
+    effects.unknowns.every(({ kind }) => kind === 'risky-variable') &&
     programs.every(({ program }) => isBuiltin(program));
   if (unknown.length === 0) return !effects.complete && !onlySets && exempt.size === 0;
   return unknown.some((program) => !exempt.has(program) && !isSlip(program, effects, report, world));
