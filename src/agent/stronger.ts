@@ -14,7 +14,7 @@ import type { AgentFront } from './events.ts';
 export type ModelChoice = Pick<Settings, 'profile' | 'profiles'>;
 
 interface Offer {
-  label: string;
+  name: string;
   /** Undefined if it is on this machine. */
   destination: string | undefined;
   choice(session: Session): Promise<ModelChoice>;
@@ -22,18 +22,21 @@ interface Offer {
 
 const NONE = 'None of them';
 
+const labelOf = ({ name, destination }: Offer): string =>
+  `${name} (${destination ? `remote: it goes to ${destination}` : 'on this machine'})`;
+
 /** The user's own stronger profile comes first. This only looks, and sends nothing to another machine. */
 async function offersFor(settings: Settings, current: Model | undefined): Promise<Offer[]> {
   const own = [strongerProfile(settings) ?? []].flat().map(
-    ({ name, host }): Offer => ({
-      label: `your profile ${name} (on ${host})`,
+    ({ name }): Offer => ({
+      name: `your profile ${name}`,
       destination: destinationOf(profileNamed(name, settings), settings),
       choice: async () => ({ profile: name, profiles: settings.profiles }),
     }),
   );
   const found = (await findUpgrades(settings, current)).map(
     (upgrade): Offer => ({
-      label: `${upgrade.model ?? upgrade.template} (on ${upgrade.destination ?? 'this machine'})`,
+      name: upgrade.model ?? upgrade.template,
       destination: upgrade.destination,
       async choice(session) {
         const profile = await withModelName(upgrade, upgrade.template, session);
@@ -47,9 +50,9 @@ async function offersFor(settings: Settings, current: Model | undefined): Promis
 /** Undefined if the model is large enough. */
 export async function smallModelNotice(model: Model, settings: Settings): Promise<string | undefined> {
   if (!isSmall(model)) return undefined;
-  const labels = (await offersFor(settings, model)).map(({ label }) => label);
+  const names = (await offersFor(settings, model)).map(({ name }) => name);
   const small = `${model.name} is too small for most changes to code.`;
-  if (labels.length > 0) return `${small} Type /stronger to choose from ${listed(labels, 6)}.`;
+  if (names.length > 0) return `${small} Type /stronger to choose from ${listed(names, 6)}.`;
   const download = adviceOn(model, 'chat', thisHardware())[0]?.[1] ?? small;
   return `${download} \`drift models add\` adds a hosted model or a coding agent.`;
 }
@@ -76,7 +79,7 @@ export async function chooseStronger(
   const sent = `A remote model is sent this conversation, with the files and the output that it reads, and with secrets masked.\n`;
   const picked = await answer({
     question: `${offers.some(({ destination }) => destination) ? sent : ''}Which model should this chat use?`,
-    options: [...offers.map(({ label }) => label), NONE],
+    options: [...offers.map(labelOf), NONE],
   });
-  return offers.find(({ label }) => label === picked)?.choice({ ...session, front: { ...session.front, answer } });
+  return offers.find((offer) => labelOf(offer) === picked)?.choice({ ...session, front: { ...session.front, answer } });
 }

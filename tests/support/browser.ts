@@ -44,7 +44,11 @@ export async function openPage(home, env = {}) {
   const troubles = [];
   page.on('dialog', (dialog) => dialog.accept());
   page.on('pageerror', (error) => troubles.push(error.message));
-  page.on('request', (request) => request.url().includes(new URL(web.origin).host) || troubles.push(request.url()));
+  page.on(
+    'request',
+    (request) =>
+      /^data:/.test(request.url()) || request.url().includes(new URL(web.origin).host) || troubles.push(request.url()),
+  );
   page.on('console', (message) => /Security Policy|Trusted/.test(message.text()) && troubles.push(message.text()));
   await page.goto(web.address);
   const shown = (text, tab = page) => tab.getByText(text).filter({ visible: true }).first();

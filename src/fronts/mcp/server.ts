@@ -90,7 +90,8 @@ function serverFor(session: Session, tools: McpTools, oneAtATime: Mutex): McpSer
   server.registerTool(
     'undo',
     {
-      description: 'Put back the files that one of your runs changed. A file that has changed since is left alone.',
+      description:
+        'Put back the files that one of your runs changed. Later changes to other lines stay, and a clash is left alone.',
       inputSchema: z.object({
         id: z.string().optional().describe('The id that `run` gave. Default: your last run that still stands'),
       }),

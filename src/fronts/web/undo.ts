@@ -10,7 +10,7 @@ import type { Session } from '../../workflow/front.ts';
 import { catchUp } from '../../workflow/run/recovery.ts';
 import { runLabel } from '../../workflow/undo/labels.ts';
 import { type Passed, type PastRun, runsBackTo, turnToRestore, undoneWith } from '../../workflow/undo/timeline.ts';
-import { isTurn, overrulingCommand, type UndoView, undoOrRedo } from '../../workflow/undo/undo.ts';
+import { hasWork, isTurn, overrulingCommand, type UndoView, undoOrRedo } from '../../workflow/undo/undo.ts';
 import { oneLine, visible } from '../terminal/text.ts';
 import { cautionAbout, leftOutOf, mergesIn, outcomeOf, restorationOverview } from '../terminal/views/changes.ts';
 import type { Direction, Reach, Restored, UndoPlan, UndoTarget } from './protocol.ts';
@@ -65,6 +65,17 @@ export function restoredView(views: readonly UndoView[], direction: Direction, w
   };
 }
 
+function refusalOf(views: readonly UndoView[], id: string, { settings }: Session): string | undefined {
+  const isWhole = views.length > 1 && !isTurn(views);
+  const hasConflict = views.some(({ restoration }) => restoration.held.length > 0);
+  if (settings.dry_run) return 'Drift is set to a dry run, so it undoes nothing.';
+  if (!hasConflict || (!isWhole && views.some(hasWork))) return undefined;
+  const cause = isWhole ? 'These runs go back all together or not at all' : 'Nothing of that can be undone';
+  const command = isWhole ? `drift undo --force --to ${shortId(id)}` : overrulingCommand(views);
+  const way = command ? ` In a terminal, \`${command}\` overwrites them, and \`drift redo\` brings them back.` : '';
+  return `${cause}, and these files are in the way.${way}`;
+}
+
 export async function planUndo(id: string, reach: Reach, session: Session): Promise<UndoPlan> {
   const { runs, passed } = await reached(id, reach, 'undo', session);
   const request = { direction: 'undo' as const, id, only: [], runs: runs.map((run) => run.id) };
@@ -73,15 +84,12 @@ export async function planUndo(id: string, reach: Reach, session: Session): Prom
     views = shown;
   });
   const { summary, conflicts, caution, merges } = await usingStore(() => restoredView(views, 'undo', session.world));
-  const isRefused = conflicts.length > 0 && views.length > 1 && !isTurn(views);
   return {
     runs: runs.map((run) => ({ id: run.id, command: visible(run.command) })),
     summary,
     cautions: [...conflicts, ...passed.map(staying), ...(caution ? [caution] : [])],
     merges,
-    refusal: isRefused
-      ? `These runs go back all together or not at all, and these files are in the way. In a terminal, \`drift undo --force --to ${shortId(id)}\` overwrites them, and \`drift redo\` brings them back.`
-      : undefined,
+    refusal: refusalOf(views, id, session),
   };
 }
 
