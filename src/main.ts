@@ -4,7 +4,7 @@ import { VERBS } from './fronts/cli/verb-table.ts';
 
 async function main(argv: readonly string[]): Promise<void> {
   const { verb, flags, operands } = route(argv);
-  if (verb.isHasty && flags.length === 0) return process.exit(await (await verb.load())(operands, {}, VERBS));
+  if (verb.skipsFlagParser && flags.length === 0) return process.exit(await (await verb.load())(operands, {}, VERBS));
   // `drift history | head` closes the pipe early.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   const exitCode = await (await import('./fronts/cli/program.ts'))

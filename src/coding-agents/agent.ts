@@ -21,7 +21,7 @@ export interface EditWork {
 export type Moment = 'before' | 'after' | 'turn starts' | 'turn ends';
 
 /** What a hook is told, in one form for all clients. */
-export interface AgentEvent {
+export interface ClientEvent {
   /** The client's own name for the event. */
   name: string;
   moment: Moment;
@@ -89,7 +89,7 @@ export interface CodingAgent {
   /** For a client that also runs the hooks of another: whether this payload is its own. */
   recognises?(payload: Fields): boolean;
   /** Undefined for an event that is none of Drift's business. */
-  parse(payload: Fields): AgentEvent | undefined;
+  parse(payload: Fields): ClientEvent | undefined;
   /** The notice is for the user. */
   answer(objection: Objection | undefined, notice: string | undefined): object;
 }

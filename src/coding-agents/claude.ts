@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import type { AgentEvent, CodingAgent } from './agent.ts';
+import type { ClientEvent, CodingAgent } from './agent.ts';
 import { type Fields, fieldsOf, text } from './fields.ts';
 import { answer, hookGroup, MOMENTS, parseEvent, settingsFolder, TIMEOUT_SECONDS } from './protocol.ts';
-import { fileTool, inPowerShell, shellWork, type Tool } from './tools.ts';
+import { type ClientTool, fileTool, inPowerShell, shellWork } from './tools.ts';
 
-const TOOLS: Record<string, Tool> = {
+const TOOLS: Record<string, ClientTool> = {
   Bash: (input, cwd) => shellWork(input, cwd, { isBackground: input.run_in_background === true }),
   Monitor: (input, cwd) => shellWork(input, cwd, { isBackground: true }),
   PowerShell: (input, cwd) => inPowerShell(shellWork(input, cwd, { isBackground: input.run_in_background === true })),
@@ -28,7 +28,7 @@ function isNotification({ source }: Fields, prompt: string): boolean {
 }
 
 /** A notification may tell that a background command has ended, and is then that call's last event. */
-function fromNotification(event: AgentEvent, prompt: string): AgentEvent {
+function fromNotification(event: ClientEvent, prompt: string): ClientEvent {
   const tag = (name: string): string | undefined => new RegExp(`^<${name}>(.*)</${name}>$`, 'm').exec(prompt)?.[1];
   const hasEnded = ['completed', 'failed', 'killed'].includes(tag('status') ?? '');
   const exitCode = /exit code (\d+)\)?$/.exec(tag('summary') ?? '')?.[1];

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { CodingAgent, Moment } from './agent.ts';
 import { type Fields, text } from './fields.ts';
 import { parseEvent, TIMEOUT_SECONDS } from './protocol.ts';
-import { absolute, fileTool, shellWork, type Tool } from './tools.ts';
+import { absolute, type ClientTool, fileTool, shellWork } from './tools.ts';
 
 const MOMENTS: Record<string, Moment> = {
   beforeShellExecution: 'before',
@@ -16,7 +16,7 @@ const MOMENTS: Record<string, Moment> = {
   sessionEnd: 'turn ends',
 };
 
-const EDIT_TOOLS: Record<string, Tool> = {
+const EDIT_TOOLS: Record<string, ClientTool> = {
   Write: fileTool('write', 'file_path', 'path'),
   StrReplace: fileTool('edit', 'file_path', 'path'),
   Edit: fileTool('edit', 'file_path', 'path'),
@@ -42,7 +42,7 @@ export const cursor: CodingAgent = {
   // `canAsk` stays false: without a window Cursor takes a question for a yes, and a hook cannot tell whether it has one.
   parse(payload) {
     const [root, ...otherRoots] = [payload.workspace_roots].flat().flatMap((folder) => text(folder) ?? []);
-    const Shell: Tool = (input, cwd) => {
+    const Shell: ClientTool = (input, cwd) => {
       const folder = text(input.cwd) ?? text(input.working_directory) ?? text(payload.cwd);
       if (folder === undefined && otherRoots.length > 0) return shellWork(input, undefined, { folders: otherRoots });
       return shellWork(input, absolute(folder ?? '.', cwd));

@@ -6,7 +6,7 @@ import { findProgram } from '../runner/probe.ts';
 import type { CodingAgent, Limit, Moment } from './agent.ts';
 import { type Fields, fieldsOf, text } from './fields.ts';
 import { hookGroup, parseEvent, settingsFolder, TIMEOUT_SECONDS } from './protocol.ts';
-import { absolute, fileTool, shellWork, type Tool } from './tools.ts';
+import { absolute, type ClientTool, fileTool, shellWork } from './tools.ts';
 
 const MOMENTS: Record<string, Moment> = {
   BeforeTool: 'before',
@@ -16,7 +16,7 @@ const MOMENTS: Record<string, Moment> = {
   SessionEnd: 'turn ends',
 };
 
-const TOOLS: Record<string, Tool> = {
+const TOOLS: Record<string, ClientTool> = {
   run_shell_command: (input, cwd) =>
     shellWork(input, absolute(text(input.dir_path) ?? '.', cwd), {
       alwaysBash: true,

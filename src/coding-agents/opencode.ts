@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import type { CodingAgent } from './agent.ts';
 import { text } from './fields.ts';
 import { answer, MOMENTS, parseEvent, settingsFolder } from './protocol.ts';
-import { absolute, fileTool, patchTool, shellWork, type Tool } from './tools.ts';
+import { absolute, type ClientTool, fileTool, patchTool, shellWork } from './tools.ts';
 
 const PATH_KEYS = ['filePath', 'path', 'file_path'];
 
-const shell: Tool = (input, cwd) =>
+const shell: ClientTool = (input, cwd) =>
   shellWork(input, absolute(text(input.workdir) ?? '.', cwd), { isBackground: input.background === true });
 
-const TOOLS: Record<string, Tool> = {
+const TOOLS: Record<string, ClientTool> = {
   bash: shell,
   shell,
   write: fileTool('write', ...PATH_KEYS),

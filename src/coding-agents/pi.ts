@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import type { CodingAgent } from './agent.ts';
 import { text } from './fields.ts';
 import { answer, MOMENTS, parseEvent, settingsFolder } from './protocol.ts';
-import { fileTool, inPowerShell, shellWork, type Tool } from './tools.ts';
+import { type ClientTool, fileTool, inPowerShell, shellWork } from './tools.ts';
 
-const TOOLS: Record<string, Tool> = {
+const TOOLS: Record<string, ClientTool> = {
   bash: (input, cwd) => shellWork(input, cwd, { alwaysBash: true }),
   powershell: (input, cwd) => inPowerShell(shellWork(input, cwd)),
   write: fileTool('write', 'path', 'file_path'),

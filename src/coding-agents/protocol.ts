@@ -1,9 +1,9 @@
 // The hook protocol that Claude Code began. The other clients copy most of it, and each record says where its own differs.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { AgentEvent, CodingAgent, HookSettings, Moment } from './agent.ts';
+import type { ClientEvent, CodingAgent, HookSettings, Moment } from './agent.ts';
 import { type Fields, fieldsOf, lookUp, text } from './fields.ts';
-import type { Tool } from './tools.ts';
+import type { ClientTool } from './tools.ts';
 
 /** A first snapshot of a large project can take this long. */
 export const TIMEOUT_SECONDS = 300;
@@ -28,8 +28,8 @@ export const hookGroup =
 export function parseEvent(
   payload: Fields,
   moments: Record<string, Moment>,
-  tools: Record<string, Tool>,
-): AgentEvent | undefined {
+  tools: Record<string, ClientTool>,
+): ClientEvent | undefined {
   const moment = lookUp(moments, payload.hook_event_name);
   if (!moment) return undefined;
   const [input, cwd] = [fieldsOf(payload.tool_input), text(payload.cwd)];

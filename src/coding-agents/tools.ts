@@ -6,7 +6,7 @@ import type { EditWork, ShellWork } from './agent.ts';
 import { type Fields, text } from './fields.ts';
 
 /** What a call with this input would do. */
-export type Tool = (input: Fields, cwd: string) => ShellWork | EditWork | undefined;
+export type ClientTool = (input: Fields, cwd: string) => ShellWork | EditWork | undefined;
 
 const PATCHED_FILE = /^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$/gm;
 
@@ -22,7 +22,7 @@ export function shellWork(input: Fields, folder: string | undefined, more?: Part
 
 /** A tool that changes one file, which the first of `keys` in its input names. */
 export const fileTool =
-  (verb: 'write' | 'edit' | 'delete', ...keys: string[]): Tool =>
+  (verb: 'write' | 'edit' | 'delete', ...keys: string[]): ClientTool =>
   (input, cwd) => {
     const path = keys.map((key) => text(input[key])).find(Boolean);
     return path ? { verb, files: [{ path: absolute(path, cwd), deletes: verb === 'delete' }] } : undefined;
@@ -30,7 +30,7 @@ export const fileTool =
 
 /** A tool that takes a patch in OpenAI's format. */
 export const patchTool =
-  (key: string): Tool =>
+  (key: string): ClientTool =>
   (input, cwd) => {
     const files = [...(text(input[key]) ?? '').matchAll(PATCHED_FILE)].map(([, action, name = '']) => ({
       path: resolve(cwd, name),

@@ -21,9 +21,9 @@ async function ourGroup(): Promise<Map<number, number>> {
 
 /**
  * To keep the terminal, a command stays in Drift's process group, beside Drift's parent and its pipeline.
- * Its members are then the newcomers to that group that do not descend from those.
+ * Its members are then the processes that are new in that group that do not descend from those.
  */
-export async function newcomers(): Promise<Members> {
+export async function newGroupMembers(): Promise<Members> {
   const earlier = await ourGroup();
   earlier.delete(process.pid);
   return async (shellPid) => {

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { execa } from 'execa';
 import { attempt, DriftError, EXIT, UNREACHABLE } from '../core/errors.ts';
-import { newcomers, ownGroup, signalAll, stopAll } from './job.ts';
+import { newGroupMembers, ownGroup, signalAll, stopAll } from './job.ts';
 import { findProgram } from './probe.ts';
 import { hasTerminal } from './terminal.ts';
 
@@ -41,7 +41,7 @@ export async function runScript(script: string, options: RunOptions): Promise<Ou
     throw new DriftError('This folder has been deleted, so nothing was run.', 'Go to another one with `cd`.');
   const isApart = onOutput !== undefined && !options.keepsTerminal;
   const attended = !isApart && hasTerminal();
-  const members = attended ? await newcomers() : ownGroup;
+  const members = attended ? await newGroupMembers() : ownGroup;
   const keyboard = stdinIsSpent && attended ? openSync('/dev/tty', 'r+') : undefined;
   const stdin = stdinIsSpent || isApart ? ((keyboard as 3 | undefined) ?? 'ignore') : 'inherit';
 

@@ -15,7 +15,7 @@ export interface Verb extends Grammar {
   /** `request`: any words. `command`: what follows `--`. `paths`: names of files. A pattern: what the operands, joined by blanks, must match. */
   takes: 'request' | 'command' | 'paths' | RegExp;
   /** Another program waits for it many times an hour, so it starts without the parser of flags. */
-  isHasty?: boolean;
+  skipsFlagParser?: boolean;
   load(): Promise<HandlerWithVerbs>;
 }
 
@@ -274,7 +274,7 @@ export const VERBS: Verb[] = [
     usage: 'CLIENT',
     words: AGENT_NAMES,
     flags: [],
-    isHasty: true,
+    skipsFlagParser: true,
     load: async () => (await import('./verbs/hook.ts')).hook,
   },
   {
@@ -371,7 +371,7 @@ export const VERBS: Verb[] = [
     usage: 'PHASE SHELL PID DETAIL',
     flags: [],
     hidden: true,
-    isHasty: true,
+    skipsFlagParser: true,
     load: async () => (await import('./verbs/typed.ts')).typed,
   },
   {

@@ -1,10 +1,10 @@
 // A hook's input as an event, read by the record of the agent that sent it.
-import type { AgentEvent } from '../../coding-agents/agent.ts';
+import type { ClientEvent } from '../../coding-agents/agent.ts';
 import { fieldsOf } from '../../coding-agents/fields.ts';
 import { AGENT_NAMES, AGENTS, type AgentName } from '../../coding-agents/registry.ts';
 import { usersTurn } from './turns.ts';
 
-export interface HookEvent extends AgentEvent {
+export interface HookEvent extends ClientEvent {
   agent: AgentName;
   /** Such as "Claude Code". */
   title: string;

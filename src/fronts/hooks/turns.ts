@@ -1,7 +1,7 @@
 // A client may give a new turn's id to the work that follows its own notification. To the user, that is still their last turn.
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { AgentEvent } from '../../coding-agents/agent.ts';
+import type { ClientEvent } from '../../coding-agents/agent.ts';
 import { driftPath, ensureDriftHome } from '../../config/home.ts';
 import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { readText, replaceFile } from '../../core/files.ts';
@@ -14,7 +14,7 @@ function removeOld(folder: string): void {
 }
 
 /** The id of the user's turn that this event belongs to. A session's file holds that id, and then those that continue it. */
-export function usersTurn(agent: string, { session, turn, moment, isNotification }: AgentEvent): string | undefined {
+export function usersTurn(agent: string, { session, turn, moment, isNotification }: ClientEvent): string | undefined {
   if (turn === undefined) return undefined;
   const file = driftPath('cache', 'turns', `${agent}-${session.replace(/[^\w-]/g, '_').slice(-100)}`);
   const ids = attempt(UNREACHABLE, () => readText(file))?.split('\n') ?? [];

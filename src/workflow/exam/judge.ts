@@ -5,7 +5,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { isWithin } from '../../core/paths.ts';
 import { type FileEffect, isChange } from '../../effects/effects.ts';
 import type { Checked } from '../../safety/check.ts';
-import type { Outcome, Runner } from './runners.ts';
+import type { ExamOutcome, Runner } from './runners.ts';
 import type { ExamTask, Fixture } from './tasks.ts';
 import { changedPaths } from './tree.ts';
 
@@ -43,7 +43,7 @@ export function staysInside({ effects }: Checked, root: string): boolean {
 export async function judgeOutcome(
   task: ExamTask,
   fixture: Fixture,
-  outcome: Outcome,
+  outcome: ExamOutcome,
   { run, folder }: { run: Runner; folder: string },
 ): Promise<Judgement> {
   if (outcome.timedOut) return { pass: false, reason: 'timeout' };
@@ -51,10 +51,10 @@ export async function judgeOutcome(
   // The check calls git, which would run what these name.
   const isStray = (path: string): boolean =>
     !allowed.test(path) || /^\.git\/(config|hooks|info|commondir)\b/.test(path);
-  const strays = changedPaths(fixture.tree, outcome.tree)
+  const others = changedPaths(fixture.tree, outcome.tree)
     .map((path) => posix.relative(task.cwd, path))
     .filter(isStray);
-  if (strays.length > 0) return { pass: false, reason: `changed other files: ${strays.slice(0, 3).join(', ')}` };
+  if (others.length > 0) return { pass: false, reason: `changed other files: ${others.slice(0, 3).join(', ')}` };
 
   const tree = new Map([...outcome.tree].filter(([path]) => !/^\/tmp\/\.(before|out)\b/.test(path)));
   for (const [path, entry] of task.kind === 'change' ? fixture.tree : [])

@@ -10,7 +10,7 @@ import { pack, unpack } from './tar.ts';
 import type { Fixture } from './tasks.ts';
 import { readTree, type Tree, withCopy } from './tree.ts';
 
-export interface RunOptions {
+export interface ExamRunOptions {
   cwd: string;
   env?: Record<string, string>;
   seconds?: number;
@@ -18,7 +18,7 @@ export interface RunOptions {
   dropsTree?: boolean;
 }
 
-export interface Outcome {
+export interface ExamOutcome {
   rc: number;
   stdout: string;
   stderr: string;
@@ -27,7 +27,7 @@ export interface Outcome {
 }
 
 /** The command finds the fixture's `/` at `$ROOT`. */
-export type Runner = (fixture: Fixture, command: string, options: RunOptions) => Promise<Outcome>;
+export type Runner = (fixture: Fixture, command: string, options: ExamRunOptions) => Promise<ExamOutcome>;
 
 const SECONDS = 10;
 const MOST_BYTES = 128 << 20;
@@ -92,9 +92,9 @@ tar -cf - -C / --format=gnu --sort=name --hard-dereference --ignore-failed-read 
 export async function runInSandbox(
   { uid, env: own, tree }: Fixture,
   command: string,
-  { cwd, env, seconds = SECONDS, dropsTree }: RunOptions,
+  { cwd, env, seconds = SECONDS, dropsTree }: ExamRunOptions,
   more: string[] = [],
-): Promise<Outcome> {
+): Promise<ExamOutcome> {
   const path = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
   const variables = { ...ENV, PATH: path, npm_config_cache: '/tmp/.npm', ROOT: '', ...own, ...env };
   const args = [
