@@ -135,7 +135,7 @@ await build({ ...common, entryPoints: ['src/model/embedded/helper.ts'], outfile:
 
 // The entries of whoever builds Drift stay out of it.
 process.env.DRIFT_HOME = 'dist/none';
-writeFileSync('dist/watched.json', JSON.stringify((await imported('src/programs/watched.ts')).watchedAmong()));
+writeFileSync('dist/watched.json', JSON.stringify((await imported('src/programs/guard/watched.ts')).watchedAmong()));
 
 cpSync('tuning/adapter.gguf', 'dist/adapter.gguf');
 // Ollama keeps a copy of the adapter, under a name that has this in it.

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154,SC2016
 # Drift's guard for typed lines in bash 4.4 and later. `drift init bash` prints it below the widget, and below what it
-# needs: __drift_within, __drift_watched, __drift_quiet and __drift_quiet_functions (see src/programs/watch-list.ts).
+# needs: __drift_within, __drift_watched, __drift_quiet and __drift_quiet_functions (see src/programs/guard/watch-list.ts).
 # As for the widget, a key that accepts a line becomes a macro: first the guard, and then what the guard has decided.
 
 __drift_saving=${__drift_saving-} __drift_note=${__drift_note-} __drift_lines='' __drift_wrapped=() __drift_parameters=()

@@ -1,5 +1,5 @@
 # Drift's guard for typed lines in fish. `drift init fish` prints it below the widget, and below what it needs:
-# __drift_within, __drift_watched (a pattern made from src/programs/watch-list.ts), __drift_quiet and
+# __drift_within, __drift_watched (a pattern made from src/programs/guard/watch-list.ts), __drift_quiet and
 # __drift_quiet_functions.
 
 # Whether the text has an overwriting redirect, words from the list, or a command that is not known to be quiet, also

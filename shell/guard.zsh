@@ -1,5 +1,5 @@
 # Drift's guard for typed lines in zsh. `drift init zsh` prints it below the widget, and below what it needs:
-# __drift_within, __drift_watched, __drift_quiet and __drift_quiet_functions (see src/programs/watch-list.ts).
+# __drift_within, __drift_watched, __drift_quiet and __drift_quiet_functions (see src/programs/guard/watch-list.ts).
 
 typeset -g __drift_saving=${__drift_saving-} __drift_note=${__drift_note-} __drift_last_word=
 typeset -ga __drift_followed __drift_parameters

@@ -5,7 +5,7 @@ import type { Paragraph } from '../manual/roff.ts';
 import { readingsOf } from './arguments.ts';
 import type { Entry, Option } from './entry.ts';
 import { entryFor } from './facts.ts';
-import { readEntry } from './read-entry.ts';
+import { readEntry } from './format/read-entry.ts';
 import type { Flag, Reading } from './reading.ts';
 import { flagMeaning, operandMeaning } from './values.ts';
 

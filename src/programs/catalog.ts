@@ -1,11 +1,12 @@
 // Finds the entry for a program's name, among Drift's own and the user's.
-import { builtInLines } from './built-in.ts';
+
 import { type Entry, EntryFault, type EntryLine } from './entry.ts';
 import { SECRET_LINES } from './entry-texts.ts';
-import { type EntryLookup, readEntry } from './read-entry.ts';
-import { isSecretLine, readSecretLine, type SecretRule } from './secret-rules.ts';
-import { readUserEntries, type UserEntries } from './user-entries.ts';
-import { validate } from './validate.ts';
+import { builtInLines } from './format/built-in.ts';
+import { type EntryLookup, readEntry } from './format/read-entry.ts';
+import { isSecretLine, readSecretLine, type SecretRule } from './format/secret-rules.ts';
+import { readUserEntries, type UserEntries } from './format/user-entries.ts';
+import { validate } from './format/validate.ts';
 
 const builtIns = new Map<string, Entry | undefined>();
 const likedEntries = new Map<string, EntryLine[] | undefined>();

@@ -3,8 +3,8 @@ import { driftPath } from '../config/home.ts';
 import { readingsOf } from './arguments.ts';
 import { Catalog } from './catalog.ts';
 import type { ActionVerb, Entry, Trait } from './entry.ts';
+import type { SecretRule } from './format/secret-rules.ts';
 import type { Reading } from './reading.ts';
-import type { SecretRule } from './secret-rules.ts';
 
 export interface Invocation {
   program: string;

@@ -1,7 +1,8 @@
 // What a given value means, from the `means` lines of its entry and the kinds of values in entries/values.txt.
-import { builtInLines } from './built-in.ts';
+
 import type { EntryLine } from './entry.ts';
-import { type Meaning, readMeaning } from './read-form.ts';
+import { builtInLines } from './format/built-in.ts';
+import { type Meaning, readMeaning } from './format/read-form.ts';
 import type { Flag, Reading } from './reading.ts';
 
 /** A kind may be made of itself, as a list is, so a longer value would take long to read. */

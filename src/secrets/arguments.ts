@@ -2,9 +2,9 @@
 // anywhere: in a sentence, in a log or in another command's quotes. So the text is split into words, and not parsed.
 import { readArguments } from '../programs/arguments.ts';
 import { entryFor, secretRulesOf } from '../programs/facts.ts';
-import { readEntry } from '../programs/read-entry.ts';
+import { readEntry } from '../programs/format/read-entry.ts';
+import type { SecretRule } from '../programs/format/secret-rules.ts';
 import type { Span as Argument, Reading } from '../programs/reading.ts';
-import type { SecretRule } from '../programs/secret-rules.ts';
 import { secrecyOf } from './names.ts';
 import { type Span, valueSpan } from './span.ts';
 

@@ -2,7 +2,7 @@ import { analyse } from '../../src/effects/analyse.ts';
 import { isChange } from '../../src/effects/effects.ts';
 import { reasonText } from '../../src/fronts/wording/reasons.ts';
 import { replayer } from '../../src/preview/replay.ts';
-import { isWatched } from '../../src/programs/watched.ts';
+import { isWatched } from '../../src/programs/guard/watched.ts';
 import { gitAliases, gitSettings } from '../../src/runner/git.ts';
 import { check } from '../../src/safety/check.ts';
 import { needs, scratchHome, WORLD } from '../support/fixtures.ts';

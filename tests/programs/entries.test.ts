@@ -4,9 +4,9 @@ import * as handlers from '../../src/effects/handlers/all.ts';
 import { VERBS } from '../../src/fronts/cli/verb-table.ts';
 import { reasonText } from '../../src/fronts/wording/reasons.ts';
 import { readArguments } from '../../src/programs/arguments.ts';
-import { builtInNames } from '../../src/programs/built-in.ts';
 import { entryFor } from '../../src/programs/facts.ts';
-import { validate } from '../../src/programs/validate.ts';
+import { builtInNames } from '../../src/programs/format/built-in.ts';
+import { validate } from '../../src/programs/format/validate.ts';
 import { chance } from '../support/chance.ts';
 import { WORLD } from '../support/fixtures.ts';
 

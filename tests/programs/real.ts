@@ -9,8 +9,8 @@ import { isChange, isReadOnly } from '../../src/effects/effects.ts';
 import { expandGlob } from '../../src/effects/shell/glob.ts';
 import { quote } from '../../src/effects/shell/quote.ts';
 import { readArguments } from '../../src/programs/arguments.ts';
-import { builtInNames } from '../../src/programs/built-in.ts';
 import { entryFor, readingOf } from '../../src/programs/facts.ts';
+import { builtInNames } from '../../src/programs/format/built-in.ts';
 import { findProgram } from '../../src/runner/probe.ts';
 import { Home, treeState } from '../support/home.ts';
 

@@ -1,7 +1,7 @@
 // Turns the actions of a program's entry into effects.
 import { clipped } from '../../core/words.ts';
 import type { Action, ActionVerb, Realm } from '../../programs/entry.ts';
-import { isName } from '../../programs/read-form.ts';
+import { isName } from '../../programs/format/read-form.ts';
 import type { FileAction } from '../effects.ts';
 import { exists } from '../files/locate.ts';
 import * as handlers from '../handlers/all.ts';

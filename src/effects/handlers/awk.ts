@@ -1,5 +1,5 @@
 // Whether an awk program does more than print.
-import { awkCode } from '../../programs/awk-script.ts';
+import { awkCode } from '../../programs/scripts/awk.ts';
 import type { Given } from '../calls/arguments.ts';
 import type { Call } from '../calls/call.ts';
 import { concat, isKnown, literal, unknown, type Value } from '../shell/value.ts';

@@ -1,5 +1,5 @@
 // What a sed script does beside printing, and what editing in place leaves.
-import { type SedCommand, sedCommands } from '../../programs/sed-script.ts';
+import { type SedCommand, sedCommands } from '../../programs/scripts/sed.ts';
 import type { Given } from '../calls/arguments.ts';
 import type { Call } from '../calls/call.ts';
 import { commandLine } from '../shell/quote.ts';

@@ -8,10 +8,10 @@ import type { Settings } from '../../config/schema.ts';
 import { names } from '../../core/words.ts';
 import { commandLine, quote } from '../../effects/shell/quote.ts';
 import type { ShellName } from '../../effects/world.ts';
-import { SERVERS } from '../../programs/servers.ts';
-import { readUserEntries } from '../../programs/user-entries.ts';
-import { ALWAYS, addSigns, BY_SUBCOMMAND, type WatchList } from '../../programs/watch-list.ts';
-import { signAsPattern, type Watched, watchedAmong } from '../../programs/watched.ts';
+import { readUserEntries } from '../../programs/format/user-entries.ts';
+import { SERVERS } from '../../programs/guard/servers.ts';
+import { ALWAYS, addSigns, BY_SUBCOMMAND, type WatchList } from '../../programs/guard/watch-list.ts';
+import { signAsPattern, type Watched, watchedAmong } from '../../programs/guard/watched.ts';
 import { findProgram } from '../../runner/probe.ts';
 
 const isPlainWord = (word: string): boolean => /^\w[\w.+-]*$/.test(word);

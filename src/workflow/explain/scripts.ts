@@ -1,7 +1,7 @@
 // The small programs that sed and awk are given, in plain words.
 import { listed } from '../../core/words.ts';
-import { awkCode, awkRules } from '../../programs/awk-script.ts';
-import { type SedCommand, sedCommands } from '../../programs/sed-script.ts';
+import { awkCode, awkRules } from '../../programs/scripts/awk.ts';
+import { type SedCommand, sedCommands } from '../../programs/scripts/sed.ts';
 
 /** A part of a script, and what it does. The meaning is empty where Drift cannot tell. */
 export type ScriptStep = [text: string, meaning: string];

@@ -17,8 +17,8 @@ import {
   SHELL,
   terminalNeedOf,
 } from '../../../programs/facts.ts';
-import { isServer } from '../../../programs/servers.ts';
-import { isWatched } from '../../../programs/watched.ts';
+import { isServer } from '../../../programs/guard/servers.ts';
+import { isWatched } from '../../../programs/guard/watched.ts';
 import { findProgram } from '../../../runner/probe.ts';
 import type { Tells } from '../../../store/runs/run.ts';
 import type { Proposal, Session } from '../../../workflow/front.ts';

@@ -1,6 +1,6 @@
 // Drift's own entries. They stay text until a command names one, so that having many costs nothing at start-up.
-import type { EntryLine } from './entry.ts';
-import { INDEX, textOf } from './entry-texts.ts';
+import type { EntryLine } from '../entry.ts';
+import { INDEX, textOf } from '../entry-texts.ts';
 import { linesOf } from './read-entry.ts';
 
 export type Heading = 'program' | 'shared';

@@ -1,7 +1,7 @@
 // The watch list of every program, and whether one call is on it.
 
-import { builtInNames } from './built-in.ts';
-import { entryFor, type Invocation } from './facts.ts';
+import { entryFor, type Invocation } from '../facts.ts';
+import { builtInNames } from '../format/built-in.ts';
 import { ALWAYS, quietCommandsOf, type WatchList, watchListOf } from './watch-list.ts';
 
 export interface Watched {

@@ -1,6 +1,6 @@
 // The `secret` lines of an entry, which say where a command carries a secret. They make no option known.
-import { names } from '../core/words.ts';
-import { EntryFault, type EntryLine, type Option } from './entry.ts';
+import { names } from '../../core/words.ts';
+import { EntryFault, type EntryLine, type Option } from '../entry.ts';
 
 export interface SecretRule {
   /** What the operands must hold, in order: a word with its alternatives, KEY, SECRET, or another name for any word. */

@@ -1,5 +1,5 @@
 // Reads all of an entry, and checks that it speaks only of what it declares.
-import { ACTION_VERBS, type Entry, EntryFault, type EntryLine, type Form, GIVEN_NAMES, type Rule } from './entry.ts';
+import { ACTION_VERBS, type Entry, EntryFault, type EntryLine, type Form, GIVEN_NAMES, type Rule } from '../entry.ts';
 import { isName, readMeaning } from './read-form.ts';
 
 function namesUsedBy({ actions }: Rule): string[] {

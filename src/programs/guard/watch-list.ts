@@ -1,6 +1,6 @@
 // The words that make a shell hand a typed line to Drift, as the entries give them.
-import { names } from '../core/words.ts';
-import type { Action, Entry, Form, Rule, Term } from './entry.ts';
+import { names } from '../../core/words.ts';
+import type { Action, Entry, Form, Rule, Term } from '../entry.ts';
 
 /**
  * By a program's name, or that and the first word of a subcommand: globs, one of which a later word must match.

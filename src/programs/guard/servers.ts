@@ -1,6 +1,6 @@
 // Commands that run until they are stopped. All that a person edits meanwhile would be taken for their work.
-import { names } from '../core/words.ts';
-import type { Invocation } from './facts.ts';
+import { names } from '../../core/words.ts';
+import type { Invocation } from '../facts.ts';
 
 const TASKS = names('dev serve start watch preview storybook');
 const each = (starts: string, ends: readonly string[]): string[] =>

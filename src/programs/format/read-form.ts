@@ -1,7 +1,7 @@
 // The lines that say how a program or a subcommand is called: options, usage, style and rules.
-import { closest } from '../core/distance.ts';
-import { attempt, MALFORMED } from '../core/errors.ts';
-import { names } from '../core/words.ts';
+import { closest } from '../../core/distance.ts';
+import { attempt, MALFORMED } from '../../core/errors.ts';
+import { names } from '../../core/words.ts';
 import {
   ACTION_VERBS,
   type Action,
@@ -16,7 +16,7 @@ import {
   type Rule,
   STYLES,
   type Term,
-} from './entry.ts';
+} from '../entry.ts';
 
 const OPTION = /^(?:\/(.+)\/|([^=[\]/]+))(?:\[=([A-Z_]+)\]|=([A-Z_]+(?:,[A-Z_]+)*)(\.\.\.;?|!)?)?$/;
 const KEYWORDS = names(

@@ -1,6 +1,6 @@
 // From the text of an entry to an Entry. A subcommand's lines are read only when a command names it.
-import { names } from '../core/words.ts';
-import { type Entry, EntryFault, type EntryLine, FIX_CAUSES, type Flavour, type Form, TRAITS } from './entry.ts';
+import { names } from '../../core/words.ts';
+import { type Entry, EntryFault, type EntryLine, FIX_CAUSES, type Flavour, type Form, TRAITS } from '../entry.ts';
 import { flavourOf, halves, oneOf, readForm } from './read-form.ts';
 import { readSecretLine } from './secret-rules.ts';
 

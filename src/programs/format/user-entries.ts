@@ -1,10 +1,10 @@
 // The entries that a user keeps in ~/.drift/programs.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode } from '../core/errors.ts';
-import { readText } from '../core/files.ts';
-import { names } from '../core/words.ts';
-import { EntryFault, type EntryLine } from './entry.ts';
+import { errorCode } from '../../core/errors.ts';
+import { readText } from '../../core/files.ts';
+import { names } from '../../core/words.ts';
+import { EntryFault, type EntryLine } from '../entry.ts';
 import { linesOf } from './read-entry.ts';
 
 const LARGEST_FILE_BYTES = 1_000_000;
