@@ -26,11 +26,11 @@ export function removeParents(call: Call, given: Given): void {
 
 export function makeFolder(call: Call, given: Given): void {
   // `mkdir -p a/../b` makes a on its way.
-  const withLinkHazards = (operand: Value): Value[] => {
+  const withFoldersOnTheWay = (operand: Value): Value[] => {
     const turns = isExact(operand) ? [...operand.text.slice(0, 4096).matchAll(/(?<=[^./])\/\.\.(?=\/|$)/g)] : [];
     return [...turns.map(({ index }) => literal(operand.text.slice(0, index))), operand];
   };
-  call.files('create', given.operands.flatMap(withLinkHazards), { folder: true });
+  call.files('create', given.operands.flatMap(withFoldersOnTheWay), { folder: true });
 }
 
 export function touch(call: Call, given: Given): void {

@@ -54,7 +54,7 @@ function transfers(
 }
 
 /** Lets later steps see a move or a copy, where both of its ends are known. */
-function foresee(
+function predict(
   call: Call,
   how: 'move' | 'copy',
   origin: FileEffect | undefined,
@@ -89,7 +89,7 @@ export function copy(call: Call, given: Given, words: string[]): void {
       dereferences: tree && !copiesLinks,
     });
     if (given.has('-l', '-s') && placed?.path) call.collector.linkHazards.mayGainLinks(dirname(placed.path), call);
-    if (copiesLinks) foresee(call, 'copy', origin, placed);
+    if (copiesLinks) predict(call, 'copy', origin, placed);
     if (/^\/dev\/(null|zero)$/.test(source.text)) call.hazard('empties-file', 'files', target.shown);
   }
   if (pairs.length === 0) call.changes('files', 'copies what it is given');
@@ -113,7 +113,7 @@ export function move(call: Call, given: Given): void {
       from: origin?.path,
       manner: 'unlinks',
     });
-    foresee(call, 'move', origin, placed);
+    predict(call, 'move', origin, placed);
     if (origin?.path) collector.moveTargets.delete(origin.path);
     if (!placed?.path || keeps || !isExact(target)) continue;
     const several = !intoFolder && (source.glob !== undefined || (!isKnown(source) && source.ifEmpty === undefined));
