@@ -1,13 +1,14 @@
 // Locks between Drift processes. Each party leaves a marker and then looks for rivals, so two can both step back but
 // never both go on. A marker names its process, so `kill -9` frees the lock at once. Lock libraries judge staleness
 // by a timer, which a long synchronous copy would starve.
+
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attempt, DriftError, MALFORMED } from './errors.ts';
 import { makePrivateFolder, readText } from './files.ts';
-import { ancestors } from './paths.ts';
+import { isAtOrUnder } from './paths.ts';
 import { bootId, isAlive } from './processes.ts';
 
 interface Lock {
@@ -22,7 +23,7 @@ const FOREIGN_LIFETIME_MS = 3_600_000;
 
 function hasWithin(folders: readonly string[], paths: readonly string[]): boolean {
   const all = new Set(folders);
-  return paths.some((path) => [path, ...ancestors(path)].some((place) => all.has(place)));
+  return paths.some((path) => isAtOrUnder(path, all));
 }
 
 /** A marker that is still being written counts as one for all paths. */

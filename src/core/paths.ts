@@ -18,6 +18,15 @@ export function ancestors(path: string): string[] {
   return path === '/' ? found : [...found, '/'];
 }
 
+type Paths = Pick<ReadonlySet<string>, 'has' | 'size'>;
+
+/** Whether one of `folders` lies above `path`. */
+export function isUnder(path: string, folders: Paths): boolean {
+  return folders.size > 0 && ancestors(path).some((folder) => folders.has(folder));
+}
+
+export const isAtOrUnder = (path: string, places: Paths): boolean => places.has(path) || isUnder(path, places);
+
 const IN_THE_CLOUD =
   /\/(CloudStorage|Mobile Documents|Dropbox( \([^/]*\))?|OneDrive[^/]*|Google Drive|iCloud Drive[^/]*|Nextcloud|pCloudDrive)$/;
 

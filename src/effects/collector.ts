@@ -1,7 +1,7 @@
 import { opendirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { attempt, UNREACHABLE } from '../core/errors.ts';
-import { ancestors, isWithin } from '../core/paths.ts';
+import { ancestors, isAtOrUnder, isWithin } from '../core/paths.ts';
 import { clipped } from '../core/words.ts';
 import { Catalog } from '../programs/catalog.ts';
 import type { Cause, Condition, SizeLimit } from './cause.ts';
@@ -195,7 +195,7 @@ export class EffectCollector {
       this.effects.files.flatMap(({ action, path }) => (action === 'delete' || action === 'move' ? [path] : [])),
     );
     const paths = taken.size > 0 ? names.map((name) => this.onDisk(absolute(name, shell) ?? name, false)) : [];
-    return paths.some((path) => [path, ...ancestors(path)].some((place) => taken.has(place)));
+    return paths.some((path) => isAtOrUnder(path, taken));
   }
 
   /** The physical path that an exact value names. */

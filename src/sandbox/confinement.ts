@@ -1,6 +1,7 @@
 // What a sandboxed command may reach. bubblewrap.ts and seatbelt.ts enforce it.
+
 import { statOf } from '../core/file-names.ts';
-import { ancestors } from '../core/paths.ts';
+import { ancestors, isAtOrUnder, isUnder } from '../core/paths.ts';
 import { physicalPath } from '../effects/files/locate.ts';
 import { CREDENTIAL_STORES } from '../effects/files/secrets.ts';
 import type { World } from '../effects/world.ts';
@@ -34,13 +35,9 @@ export function maskedPaths({ home, driftHome }: World): string[] {
   return [...stores.filter(statOf), driftHome].map((path) => physicalPath(path));
 }
 
-export function isUnder(path: string, folders: ReadonlySet<string>): boolean {
-  return ancestors(path).some((folder) => folders.has(folder));
-}
-
 /** The writable folders above what is protected. Renaming one would carry that off to a name which undo takes for new. */
 export function pinnedFolders({ writable, readOnly }: Confinement, masked: readonly string[]): string[] {
   const [open, closed] = [new Set(writable), new Set([...readOnly, ...masked])];
   const above = new Set([...closed].flatMap((path) => ancestors(path)));
-  return [...above].filter((folder) => isUnder(folder, open) && !closed.has(folder) && !isUnder(folder, closed));
+  return [...above].filter((folder) => isUnder(folder, open) && !isAtOrUnder(folder, closed));
 }

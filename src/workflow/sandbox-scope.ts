@@ -1,9 +1,10 @@
 // What undo saves for a sandboxed run, and from that, where the run may write. No prediction is trusted: each file that
 // can be written has a copy.
+
 import { dirname } from 'node:path';
 import { childPath, childrenOf, statOf } from '../core/file-names.ts';
 import { append } from '../core/lists.ts';
-import { ancestors, isWithin, shortPath } from '../core/paths.ts';
+import { ancestors, isAtOrUnder, isUnder, isWithin, shortPath } from '../core/paths.ts';
 import { listed } from '../core/words.ts';
 import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
 import { isDirectory } from '../effects/files/locate.ts';
@@ -11,7 +12,7 @@ import { CREDENTIAL_STORES } from '../effects/files/secrets.ts';
 import { mayMatch } from '../effects/shell/glob.ts';
 import { mayBeProject, projectRoot, type World } from '../effects/world.ts';
 import { SHELL } from '../programs/facts.ts';
-import { type Confinement, isUnder, maskedPaths } from '../sandbox/confinement.ts';
+import { type Confinement, maskedPaths } from '../sandbox/confinement.ts';
 import { FileOperations } from '../store/snapshot/file-operations.ts';
 import { guessedRoots } from '../store/snapshot/guessed-roots.ts';
 import { surveyScope } from '../store/snapshot/save-methods.ts';
@@ -86,9 +87,7 @@ function withFolders(
 ): Places {
   const needs = named.map((root) => (inPlace.has(root.path) ? { whole: [root.path] } : needsOf(root)));
   const whole = new Set(needs.flatMap((need) => need.whole));
-  const folders = new Set(
-    needs.flatMap(({ folder }) => (folder && !whole.has(folder) && !isUnder(folder, whole) ? folder : [])),
-  );
+  const folders = new Set(needs.flatMap(({ folder }) => (folder && !isAtOrUnder(folder, whole) ? folder : [])));
   const onTheWay = new Set(
     [...named.map(({ path }) => path), ...folders].flatMap((path) => [path, ...ancestors(path)]),
   );
@@ -107,7 +106,7 @@ function withFolders(
   };
   for (const folder of outermost(folders)) enter(folder);
   const savedSet = new Set(saved);
-  const unwatched = entered.filter((folder) => !savedSet.has(folder) && !isUnder(folder, savedSet));
+  const unwatched = entered.filter((folder) => !isAtOrUnder(folder, savedSet));
   return {
     tops: outermost([...whole, ...folders]).filter((path) => statOf(path) || inPlace.has(path)),
     leftOut,
@@ -159,7 +158,7 @@ function surveyWithoutGaps(wanted: Root[], effects: Effects, session: Session): 
   for (let round = 1; ; round++) {
     const { roots, survey } = surveyScope(wanted, operations, session, false);
     const leftOut = new Set(roots.filter((root) => root.omitted).map(({ path }) => path));
-    survey.gaps = survey.gaps.filter(({ path }) => !leftOut.has(path) && !isUnder(path, leftOut));
+    survey.gaps = survey.gaps.filter(({ path }) => !isAtOrUnder(path, leftOut));
     if (survey.gaps.length === 0 || round === MOST_SURVEYS) return { roots, survey };
     wanted.push(...survey.gaps.map(({ path }) => omitted(path)));
   }
@@ -182,7 +181,7 @@ function confinementOf(
       .map(({ path }) => path),
   ]);
   const closedSet = new Set(closed);
-  const writable = tops.filter((path) => !isLink(path) && !closedSet.has(path) && !isUnder(path, closedSet));
+  const writable = tops.filter((path) => !isLink(path) && !isAtOrUnder(path, closedSet));
   const writableSet = new Set(writable);
   return { writable, readOnly: closed.filter((path) => isUnder(path, writableSet)), network };
 }

@@ -13,9 +13,9 @@ const statsAt = (path: string): Stats | undefined =>
   attempt(UNREACHABLE, () => statSync(native(path), { throwIfNoEntry: false }));
 
 /** Undefined unless it is a plain file of a size that settings have. A FIFO would never end. */
-export function textIfSmall(path: string): string | undefined {
+export function textIfSmall(path: string, mostBytes: number = LARGEST_TEXT_BYTES): string | undefined {
   const stats = statsAt(path);
-  return stats?.isFile() && stats.size < LARGEST_TEXT_BYTES ? attempt(UNREACHABLE, () => readText(path)) : undefined;
+  return stats?.isFile() && stats.size < mostBytes ? attempt(UNREACHABLE, () => readText(path)) : undefined;
 }
 
 export function isDirectory(path: string): boolean {

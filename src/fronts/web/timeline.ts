@@ -1,6 +1,7 @@
 // The history as the page lists it, and what a run or a turn has changed.
+
 import { byWhom } from '../../coding-agents/registry.ts';
-import { ancestors, shortPath } from '../../core/paths.ts';
+import { isAtOrUnder, shortPath } from '../../core/paths.ts';
 import { commandsOf } from '../../core/plan.ts';
 import type { World } from '../../effects/world.ts';
 import { netChanges } from '../../store/changes/net.ts';
@@ -75,8 +76,7 @@ const pathsOf = (some: readonly Snapshot[]): string[] =>
   some.flatMap(({ files }) => files.filter((change) => !isQuiet(change)).flatMap(endsOf));
 
 function overlap(some: readonly Snapshot[], others: readonly Snapshot[]): boolean {
-  const reaches = (paths: string[], places: Set<string>): boolean =>
-    paths.some((path) => [path, ...ancestors(path)].some((place) => places.has(place)));
+  const reaches = (paths: string[], places: Set<string>): boolean => paths.some((path) => isAtOrUnder(path, places));
   const [mine, theirs] = [pathsOf(some), pathsOf(others)];
   return reaches(mine, new Set(theirs)) || reaches(theirs, new Set(mine));
 }

@@ -1,7 +1,8 @@
 // What a run changed: the difference between two manifests.
+
 import { dirname } from 'node:path';
 import { childPath } from '../../core/file-names.ts';
-import { ancestors, isWithin } from '../../core/paths.ts';
+import { isAtOrUnder, isUnder, isWithin } from '../../core/paths.ts';
 import type { Change } from '../runs/record.ts';
 import { endsOf } from '../runs/record.ts';
 import { type FileState, isFolder, isSameThing, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
@@ -39,10 +40,7 @@ function differingEntries(before: Manifest, after: Manifest, unseen: Set<string>
   const sides: [Entries, Entries] = [new Map(), new Map()];
   for (const folder of new Set([...before.keys(), ...after.keys()])) {
     const lines = [before.get(folder), after.get(folder)];
-    if (
-      lines[0] && lines[1] ? lines[0].equals(lines[1]) : [folder, ...ancestors(folder)].some((path) => unseen.has(path))
-    )
-      continue;
+    if (lines[0] && lines[1] ? lines[0].equals(lines[1]) : isAtOrUnder(folder, unseen)) continue;
     for (const [index, side] of sides.entries())
       for (const [name, entry] of entriesIn(lines[index])) side.set(childPath(folder, name), entry);
   }
@@ -61,7 +59,7 @@ function unevenlySeen(
     (some) => new Set(some.map(({ path }) => path)),
   ) as [Set<string>, Set<string>];
   const isListed = (manifest: Manifest, folder: string): boolean =>
-    manifest.has(folder) && (whole.has(folder) || ancestors(folder).some((above) => trees.has(above)));
+    manifest.has(folder) && (whole.has(folder) || isUnder(folder, trees));
   const uneven = [...renames.to].filter(
     ([from, to]) => isFolder(olds.get(from)) && !(isListed(manifests[0], from) && isListed(manifests[1], to)),
   );
@@ -101,8 +99,7 @@ export function changesBetween(
   const carried = new Map(roots.flatMap(({ path, carriedTo }) => (carriedTo ? [[path, carriedTo] as const] : [])));
   const renames = new Renames(olds, news, carried);
   const [unevenOld, unevenNew] = unevenlySeen(renames, olds, [before, after], roots);
-  const isIn = (folders: Set<string>, path: string): boolean =>
-    folders.size > 0 && ancestors(path).some((folder) => folders.has(folder));
+  const isIn = (folders: Set<string>, path: string): boolean => isUnder(path, folders);
   const shallow = new Set(roots.filter(({ reach }) => reach === 'children').map(({ path }) => path));
   const isWalked = (path: string): boolean =>
     roots.some(

@@ -3,7 +3,7 @@
 import { basename, dirname } from 'node:path';
 import { childPath } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
-import { ancestors } from '../../core/paths.ts';
+import { isUnder } from '../../core/paths.ts';
 import { type FileState, isFolder, isSameThing, kindOf } from '../snapshot/file-state.ts';
 
 export type Entries = Map<string, FileState>;
@@ -55,6 +55,6 @@ export class Renames {
 
   /** Whether the path names one place before the run and another after it. */
   isDisplaced(path: string): boolean {
-    return this.folderEnds.size > 0 && ancestors(path).some((folder) => this.folderEnds.has(folder));
+    return isUnder(path, this.folderEnds);
   }
 }

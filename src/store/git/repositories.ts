@@ -3,7 +3,7 @@
 import { dirname } from 'node:path';
 import { childrenOf } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
-import { ancestors, isWithin } from '../../core/paths.ts';
+import { isUnder, isWithin } from '../../core/paths.ts';
 import { gitText, repositoryAt, treesOf } from '../../effects/files/repository.ts';
 import type { RestoreStep } from '../restore/steps.ts';
 import type { References } from '../runs/record.ts';
@@ -58,7 +58,7 @@ export function repositoriesIn(
   return [...byData].map(([data, inData]) => {
     const trees = treesOf(data, childrenOf(`${data}/worktrees`));
     const places = new Set([data, ...trees]);
-    const own = steps.filter(({ from }) => ancestors(from).some((folder) => places.has(folder)));
+    const own = steps.filter(({ from }) => isUnder(from, places));
     const moved = movedReferences(data, references, ownPaths);
     const worked = trees.filter((tree) => {
       const state = repositoryAt(tree)?.own;

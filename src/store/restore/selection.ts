@@ -1,7 +1,7 @@
 // Which of a run's changes a restore takes on.
 
 import { append } from '../../core/lists.ts';
-import { ancestors } from '../../core/paths.ts';
+import { ancestors, isAtOrUnder } from '../../core/paths.ts';
 import { databaseFiles } from '../changes/databases.ts';
 import { type Change, endsOf, isRestoring, type Snapshot } from '../runs/record.ts';
 import { isFolder } from '../snapshot/file-state.ts';
@@ -41,7 +41,7 @@ export function chosenChanges(snapshot: Snapshot, { direction, only }: RestoreOp
     const { expected, wanted } = stepOf(change, direction);
     const leadsThere = isFolderMove(change) || (!expected && isFolder(wanted));
     return [...endsOf(change), ...(change.database ? databaseFiles(change.database, () => true) : [])].some(
-      (end) => [end, ...ancestors(end)].some((path) => chosen.has(path)) || (leadsThere && onTheWay.has(end)),
+      (end) => isAtOrUnder(end, chosen) || (leadsThere && onTheWay.has(end)),
     );
   };
   const group = withTheirMoves(due.filter(isChosen), due);

@@ -2,7 +2,7 @@
 
 import { basename, dirname } from 'node:path';
 import { childPath, folded } from '../../core/file-names.ts';
-import { ancestors } from '../../core/paths.ts';
+import { ancestors, isAtOrUnder } from '../../core/paths.ts';
 import type { Change, Direction } from '../runs/record.ts';
 import { type FileState, isFolder, isSameThing, sameAttributes } from '../snapshot/file-state.ts';
 import type { FileView } from './file-view.ts';
@@ -92,8 +92,7 @@ export function located(
   const steps = changes.map((change) => stepOf(change, direction));
   // Paths that no longer mean what the record meant by them.
   const stale = new Set<string>();
-  const at = (path: string): FileState | undefined =>
-    stale.size > 0 && [path, ...ancestors(path)].some((place) => stale.has(place)) ? undefined : view.at(path);
+  const at = (path: string): FileState | undefined => (isAtOrUnder(path, stale) ? undefined : view.at(path));
   const moves = steps.filter(({ change }) => change.to !== undefined).sort((a, b) => a.from.length - b.from.length);
   for (const step of moves) {
     const { from, path, expected, wanted, change } = step;

@@ -1,14 +1,13 @@
 // Where a command whose effects are not all known may change files. A guess only ever adds to what is saved.
 
-import { accessSync, constants, readdirSync, statSync } from 'node:fs';
+import { accessSync, constants, readdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { native } from '../../core/file-names.ts';
-import { readText } from '../../core/files.ts';
 import { isWithin, withHome } from '../../core/paths.ts';
 import { analyse } from '../../effects/analyse.ts';
 import { type Effects, isChange } from '../../effects/effects.ts';
-import { entryPath, exists, isDirectory, isOverlong, physicalPath } from '../../effects/files/locate.ts';
+import { entryPath, exists, isDirectory, isOverlong, physicalPath, textIfSmall } from '../../effects/files/locate.ts';
 import { branchAt, repositoryAt } from '../../effects/files/repository.ts';
 import { isSecretPath } from '../../effects/files/secrets.ts';
 import { splitGlob } from '../../effects/shell/glob.ts';
@@ -24,8 +23,7 @@ const MOST_PATHS_IN_A_WORD = 200;
 const READS_OWN_PATH = /dirname.{0,12}\$\{?0\b|\$\{0[%:]|BASH_SOURCE|__(file|dir|FILE|DIR)__|__dirname|import\.meta\./;
 
 export function scriptText(script: string): string {
-  const stats = attempt(UNREACHABLE, () => statSync(script));
-  const text = stats?.isFile() && stats.size < LARGEST_SCRIPT_BYTES ? attempt(UNREACHABLE, () => readText(script)) : '';
+  const text = textIfSmall(script, LARGEST_SCRIPT_BYTES);
   return text && !text.includes('\0') ? text : '';
 }
 

@@ -4,7 +4,7 @@ import { driftPath } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
 import { statOf } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
-import { ancestors, isWithin } from '../../core/paths.ts';
+import { isAtOrUnder, isWithin } from '../../core/paths.ts';
 import { writersOf } from '../../core/processes.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
 import type { World } from '../../effects/world.ts';
@@ -34,7 +34,7 @@ export function budgetOf(settings: Settings): Budget {
 /** What the links lead to, in the roots that are written through them, and is not itself in such a root. */
 function rootsBeyondLinks(roots: readonly Root[], found: Survey, world: World): Root[] {
   const followed = new Set(roots.filter(({ throughLinks }) => throughLinks).map(({ path }) => path));
-  const isFollowed = (path: string): boolean => [path, ...ancestors(path)].some((place) => followed.has(place));
+  const isFollowed = (path: string): boolean => isAtOrUnder(path, followed);
   const targets = new Set<string>();
   for (const { path, kind } of followed.size > 0 ? surveyed(found) : [])
     if (kind === 'link' && isFollowed(path)) targets.add(physicalPath(path));

@@ -2,8 +2,8 @@
 
 import { basename, dirname } from 'node:path';
 import { childrenOf } from '../../core/file-names.ts';
-import { append } from '../../core/lists.ts';
-import { ancestors, isWithin } from '../../core/paths.ts';
+import { append, distinct } from '../../core/lists.ts';
+import { ancestors, isAtOrUnder, isWithin } from '../../core/paths.ts';
 import { type Effects, type FileEffect, isChange } from '../../effects/effects.ts';
 import { entryPath, exists, isDirectory, physicalPath } from '../../effects/files/locate.ts';
 import { possibleMatches } from '../../effects/shell/glob.ts';
@@ -117,7 +117,7 @@ export function finished(roots: readonly Root[], world: World): Root[] {
   const around = wanted
     .filter(({ guessed, mentioned, around }) => (!guessed || mentioned) && !around)
     .map(({ path }): Root => ({ path: dirname(path), reach: 'entry', around: true }));
-  return [...new Map([...wanted, ...around].map((root) => [JSON.stringify(root), root])).values()];
+  return distinct([...wanted, ...around]);
 }
 
 /** What a scope holds besides the paths that the effects name. */
@@ -141,9 +141,7 @@ export function scopeOf(effects: Effects, more: Additions, world: World): Root[]
     { path, reach: 'entry', carriedTo },
     { path: carriedTo, reach: 'entry' },
   ]);
-  const others = roots.filter(
-    ({ path }) => ends.size === 0 || ![path, ...ancestors(path)].some((place) => ends.has(place)),
-  );
+  const others = roots.filter(({ path }) => !isAtOrUnder(path, ends));
   const wanted = [...carried, ...others].filter(({ path }) => !more.omitted.some((place) => isWithin(path, place)));
   const omitted = more.omitted.map((path): Root => ({ path, reach: 'entry', omitted: true }));
   const anchor = (root: Root): Root => (ends.has(root.path) ? root : anchored(root));

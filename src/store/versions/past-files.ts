@@ -1,9 +1,10 @@
 // The files as they were before some runs. What those did not record is still on the disk, though perhaps moved.
+
 import { basename, dirname } from 'node:path';
 import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { childrenOf } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
-import { ancestors } from '../../core/paths.ts';
+import { ancestors, isUnder } from '../../core/paths.ts';
 import { type Change, endsOf, type Snapshot } from '../runs/record.ts';
 import { describe, type FileState, isFolder, isUnsaved, kindOf } from '../snapshot/file-state.ts';
 
@@ -34,7 +35,7 @@ class RunIndex {
   }
 
   hasBrought(path: string): boolean {
-    return this.arrived.has(path) || ancestors(path).some((folder) => this.movedTo.has(folder));
+    return this.arrived.has(path) || isUnder(path, this.movedTo);
   }
 
   /** Where the thing at `path` is after the run. Undefined if nothing was there, or the run has removed it. */
