@@ -14,8 +14,12 @@ export const UNREADABLE: readonly string[] = [...UNREACHABLE, 'EISDIR', 'DriftEr
 
 /** As `errorSentence`, but the system's refusal of a file is in plain words too. */
 export function failureText(error: unknown): string {
-  const { errno = 0, path = 'The file' } = (error ?? {}) as NodeJS.ErrnoException;
-  const [code, cause] = getSystemErrorMap().get(errno) ?? [];
+  const {
+    errno = 0,
+    syscall,
+    path = syscall === 'write' ? 'The file' : undefined,
+  } = (error ?? {}) as NodeJS.ErrnoException;
+  const [code, cause] = (path && getSystemErrorMap().get(errno)) || [];
   if (code === 'EACCES') return `You have no permission to open ${path} for that. \`ls -ld\` shows its owner and mode.`;
   return cause ? `${path} cannot be used: ${cause}.` : errorSentence(error);
 }

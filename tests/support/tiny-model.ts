@@ -11,7 +11,7 @@ const BYTES = ALL.map((byte) =>
 );
 const MERGES = ['Ġ .', 'Ġ. .', 'Ġ !'];
 const SPECIAL = ['<|im_start|>', '<|im_end|>'];
-const TOKENS = [...BYTES, ...MERGES.map((pair) => pair.replace(' ', '')), ...SPECIAL];
+const ORDINARY = [...BYTES, ...MERGES.map((pair) => pair.replace(' ', ''))];
 
 /** Each tensor is its name, its shape, its encoding, and the value for a row and a column. */
 function write(path, metadata, tensors) {
@@ -33,7 +33,9 @@ function write(path, metadata, tensors) {
 export function writeTinyModel(path, reply: string[]) {
   const { below } = chance(1);
   const noise = () => (below(2001) / 1000 - 1) / 50;
-  const ids = [...reply.map((text) => TOKENS.indexOf(text.replaceAll(' ', 'Ġ'))), TOKENS.length - 1];
+  const pieces = reply.map((text) => [...Buffer.from(text)].map((byte) => BYTES[byte]).join(''));
+  const tokens = [...new Set([...ORDINARY, ...pieces]), ...SPECIAL];
+  const ids = [...pieces.map((piece) => tokens.indexOf(piece)), tokens.length - 1];
   const layer = ['attn_q', 'attn_k', 'attn_v', 'attn_output', 'ffn_gate', 'ffn_up', 'ffn_down'];
   const metadata = {
     'general.architecture': 'llama',
@@ -46,18 +48,18 @@ export function writeTinyModel(path, reply: string[]) {
     'llama.attention.layer_norm_rms_epsilon': { float: 1e-5 },
     'tokenizer.ggml.model': 'gpt2',
     'tokenizer.ggml.pre': 'smaug-bpe',
-    'tokenizer.ggml.tokens': TOKENS,
-    'tokenizer.ggml.token_type': Int32Array.from(TOKENS, (token) => (SPECIAL.includes(token) ? 3 : 1)),
+    'tokenizer.ggml.tokens': tokens,
+    'tokenizer.ggml.token_type': Int32Array.from(tokens, (token) => (SPECIAL.includes(token) ? 3 : 1)),
     'tokenizer.ggml.merges': MERGES,
-    'tokenizer.ggml.bos_token_id': { uint: TOKENS.length - 2 },
-    'tokenizer.ggml.eos_token_id': { uint: TOKENS.length - 1 },
+    'tokenizer.ggml.bos_token_id': { uint: tokens.length - 2 },
+    'tokenizer.ggml.eos_token_id': { uint: tokens.length - 1 },
     'tokenizer.ggml.add_bos_token': false,
     'tokenizer.chat_template':
       "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n{% endfor %}{{ '<|im_start|>assistant\\n' if add_generation_prompt else '' }}",
   };
   write(path, metadata, [
-    ['token_embd.weight', [TOKENS.length, WIDTH], F32, (id, at) => Number(at === ids.slice(0, -1).indexOf(id) + 1)],
-    ['output.weight', [TOKENS.length, WIDTH], F32, (id, at) => (ids[at] === id ? 4 : 0)],
+    ['token_embd.weight', [tokens.length, WIDTH], F32, (id, at) => Number(at === ids.slice(0, -1).indexOf(id) + 1)],
+    ['output.weight', [tokens.length, WIDTH], F32, (id, at) => (ids[at] === id ? 4 : 0)],
     ...['output_norm', 'blk.0.attn_norm', 'blk.0.ffn_norm'].map((name) => [`${name}.weight`, [WIDTH], F32, () => 1]),
     ...layer.map((name) => [`blk.0.${name}.weight`, [WIDTH, WIDTH], Q4_0, noise]),
   ]);

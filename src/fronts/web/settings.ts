@@ -78,17 +78,20 @@ export class LiveSettings {
         'That engine needs the address of its server, so nothing was saved.',
         'Set it with `drift config set endpoint ADDRESS`.',
       );
+    // A hosted server's address stays in the file, and is marked as not being for a local engine.
+    const leavesHosted = provider !== undefined && provider !== 'openai' && hasHostedServer(statedSettings());
+    const wanted: Settings = {
+      ...settings,
+      ...(provider && { provider }),
+      ...(leavesHosted && { endpoint_provider: 'openai' }),
+    };
     const isNamed = model !== undefined && isProfile(model, settings);
-    const own =
-      model && !isNamed
-        ? await modelOfEngine({ ...settings, model, provider: provider ?? settings.provider })
-        : undefined;
-    // The address stays in the file, and is marked as not being for a local engine.
-    if (provider && provider !== 'openai' && hasHostedServer(statedSettings()))
-      writeSetting('endpoint_provider', 'openai');
+    const setsModel = model !== undefined && !isNamed && model !== 'default';
+    const own = setsModel && model ? await modelOfEngine({ ...wanted, model }) : undefined;
+    if (leavesHosted) writeSetting('endpoint_provider', 'openai');
     if (provider) writeSetting('provider', provider);
     if (model !== undefined) writeSetting('profile', isNamed ? model : undefined);
-    if (model !== undefined && !isNamed) writeSetting('model', own);
+    if (setsModel) writeSetting('model', own);
     for (const [name, policy] of Object.entries(tools))
       writeSetting(['tools', name], policy === 'safe' ? undefined : policy);
     if (isAuto !== undefined) writeSetting('chat_auto', isAuto);

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { scratchHome } from '../../support/fixtures.ts';
+import { readFileSync } from 'node:fs';
+import { fakeServer, homeWithModel, scratchHome } from '../../support/fixtures.ts';
 import { startWeb } from '../../support/web.ts';
 
 test('the token works once, and every route and the socket need its cookie, the Host and the Origin', async () => {
@@ -48,6 +49,23 @@ test('no path leads out of the project or to a secret, and bad input is named', 
     await web.call('/api/settings', own, { tools: { shell: 'x' } }),
   ];
   expect(statuses.map(({ status }) => status)).toEqual([403, 409, 400, 200, 400]);
+});
+
+test('a model never changes the engine, and a server that is left keeps its address', async () => {
+  const [{ home }, other] = [await homeWithModel(), await fakeServer()];
+  const served = { provider: 'openai', endpoint: `${other.url}/v1` };
+  home.configure(served);
+  const web = await startWeb(home);
+  const own = await web.signIn();
+  const saved = async (changes) => [
+    (await web.call('/api/settings', own, changes)).status,
+    JSON.parse(readFileSync(`${home.store}/config.json`, 'utf8')),
+  ];
+  expect(await saved({ model: 'fake:7b' })).toEqual([200, { ...served, model: 'fake:7b' }]);
+  const local = { ...served, provider: 'ollama', endpoint_provider: 'openai', model: 'fake:7b' };
+  expect(await saved({ provider: 'ollama', model: 'fake:7b' })).toEqual([200, local]);
+  expect(await saved({ provider: 'embedded', model: 'fake:7b' })).toEqual([409, local]);
+  expect(other.requests.filter(({ path }) => path.includes('/api/'))).toEqual([]);
 });
 
 test('it exits when idle, and names a port that is taken', async () => {
