@@ -10,6 +10,7 @@ import { allSnapshots } from '../store/runs/load.ts';
 import { pendingRuns } from '../store/runs/pending.ts';
 import { isWhole, type Snapshot, undoState } from '../store/runs/record.ts';
 import { isRecorded, type Run } from '../store/runs/run.ts';
+import { isUnsaved, sameContent } from '../store/snapshot/file-state.ts';
 import { commandOf } from '../workflow/undo/labels.ts';
 import type { Remark } from './events.ts';
 import type { Turn } from './turn.ts';
@@ -32,6 +33,9 @@ export function netDifferences(runs: readonly Snapshot[]): Difference[] {
   return differencesOf(withBackupsAsEdits(netChanges(runs.map(({ files }) => files))));
 }
 
+const isAlsoEdited = ({ to, before, after }: Difference): boolean =>
+  Boolean(to && before && after && !isUnsaved(before) && !sameContent(before, after));
+
 export function changeSummaryOf(
   { id, unseen, hasUsedTools }: Pick<Turn, 'id' | 'unseen' | 'hasUsedTools'>,
   world: World,
@@ -50,7 +54,9 @@ export function changeSummaryOf(
       files.length > 0 && count(files.length, 'file'),
       folders.length > 0 && count(folders.length, 'folder'),
     ];
-    const names = [...files, ...folders].map(({ path }) => shortPath(path, world));
+    const names = [...files, ...folders].map(
+      (item) => shortPath(item.path, world) + (isAlsoEdited(item) ? ' with edits' : ''),
+    );
     return names.length > 0 ? `${status} ${amounts.filter(Boolean).join(' and ')} (${listed(names)})` : [];
   });
   if (own.length < all.length) parts.push("changed git's own data");

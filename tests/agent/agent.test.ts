@@ -245,12 +245,23 @@ test("the turn ends with Drift's own count, whatever the model claims", async ()
 });
 
 test('the count, the diff, undo and redo of a turn all tell of its net change', async () => {
-  const calls = ['echo new > a.new', 'mv a.new a', 'mv dir moved', 'mv b c', 'mv c b', 'mv d e', 'mkdir empty'];
+  const calls = [
+    'echo new > a.new',
+    'mv a.new a',
+    'mv dir moved',
+    'mv b c',
+    'mv c b',
+    'mv d e',
+    'echo more >> e',
+    'mkdir empty',
+  ];
   const { home, agent } = await start('mkdir dir; echo old | tee a b d > dir/x', [
     calling(...calls.map((one) => sh(one))),
   ]);
   const [{ text, runs }] = ofType(await agent.say('go', ...calls.map(() => 'all')), 'tally');
-  expect(text).toContain('changed 1 file (a), created 1 folder (empty) and moved 1 file and 1 folder (d and dir).');
+  expect(text).toContain(
+    'changed 1 file (a), created 1 folder (empty) and moved 1 file and 1 folder (d with edits and dir).',
+  );
   const net = 'changes 1 file, moves 1 file and 1 folder, creates 1 folder';
   expect((await home.drift(['diff', '--turn', runs[2]])).stdout).toContain(net);
   const told = async (command) => texts(await agent.say(command), 'notice')[0];

@@ -200,19 +200,21 @@ inBrowser('a reload and a second tab rejoin the running turn, and the page tells
   web.child.kill();
   await sees('Drift has stopped');
   await isSound('stopped');
+  await inSight('These run without asking');
 });
 
 inBrowser('saving settings keeps what a terminal has set, checks the model, and names what overrules it', async () => {
   const { home } = await homeWithModel('x');
-  const { page, sees, named, isSound } = await open(home, { DRIFT_MODEL: 'fake:7b' });
+  const { page, sees, inSight, named, resize, isSound } = await open(home, { DRIFT_MODEL: 'fake:7b' });
   await page.keyboard.press('4');
   await sees('DRIFT_MODEL is set');
   await page.getByLabel('grep').selectOption('ask');
   await home.drift(['config', 'set', 'tools', '{"shell": "disabled"}']);
   await until(async () => (await page.getByLabel('shell').inputValue()) === 'disabled');
   await page.getByLabel('Model', { exact: true }).fill('nonsense');
-  await named('Save').click();
-  await sees('nonsense is not on this machine');
+  await resize(360);
+  await page.keyboard.press('Enter');
+  await inSight('nonsense is not on this machine');
   await isSound('overruled');
   expect(configIn(home)).toEqual({ tools: { shell: 'disabled' } });
   await page.getByLabel('Model', { exact: true }).fill('');

@@ -39,6 +39,7 @@ export function chatView(line: Line, onActivity: (text: string) => void): View {
   const sent = new Stored<{ id: string; text: string } | undefined>('sent', undefined);
   /** The log stays at its end until the person scrolls away. A hidden log cannot be asked. */
   let follows = true;
+  let scrolledTo = 0;
   let opened = 0;
 
   function act(message: FromPage): void {
@@ -131,7 +132,10 @@ export function chatView(line: Line, onActivity: (text: string) => void): View {
   line.onMessage = receive;
   line.onLost = () => settle('returned');
   log.onscroll = () => {
-    if (log.clientHeight > 0) follows = log.scrollHeight - log.scrollTop - log.clientHeight < 80;
+    if (log.clientHeight === 0) return;
+    // A new layout scrolls too, so only a move upwards is the person's.
+    follows = log.scrollHeight - log.scrollTop - log.clientHeight < 80 || (follows && log.scrollTop >= scrolledTo);
+    scrolledTo = log.scrollTop;
   };
   new ResizeObserver(scrollToNews).observe(log);
   [stop.hidden, auto.hidden] = [true, true];
