@@ -31,7 +31,7 @@ import { BOARD_TOOL } from './tools/task-board.ts';
 import type { Tool, Workspace } from './tools/tool.ts';
 import { Turn } from './turn.ts';
 import { changeSummaryOf } from './turn-changes.ts';
-import { noticesOfUndos } from './undo.ts';
+import { lastStandingIds, noticesOfUndos } from './undo.ts';
 import { workspace } from './workspace.ts';
 
 export type Outcome = 'answered' | 'failed' | 'cancelled';
@@ -182,7 +182,12 @@ export class Agent implements Parent {
     if (!chat.board || chat.board.tasks.every(({ status }) => status === 'done'))
       chat.board = { notes: [], ...chat.board, tasks: [] };
     let place: Workspace | undefined;
-    const turn = new Turn(chat.board, { ...this.consent, isAuto: this.isAuto }, () => this.save(place?.shell));
+    const turn = new Turn(
+      chat.board,
+      { ...this.consent, isAuto: this.isAuto },
+      () => this.save(place?.shell),
+      () => lastStandingIds(chat),
+    );
     const last = chat.entries.at(-1);
     // A message that is sent again after a failure takes the place of the first.
     if (last?.typed === typed && chat.entries.length > (chat.summary?.upTo ?? 0)) chat.entries.pop();

@@ -6,6 +6,8 @@ import { clipped, count } from '../core/words.ts';
 import { exists } from '../effects/files/locate.ts';
 import { mayBeProject } from '../effects/world.ts';
 import { connect } from '../model/selection/connect.ts';
+import { canUndo } from '../store/runs/record.ts';
+import { asksForUndo } from '../workflow/undo/undo-words.ts';
 import type { Agent, Outcome } from './agent.ts';
 import { skillStartedBy, skillText } from './extensions/skills.ts';
 import { GENERAL } from './extensions/sub-agents.ts';
@@ -14,6 +16,7 @@ import { changeProject, projectAt } from './permissions/project-settings.ts';
 import { chooseStronger } from './stronger.ts';
 import { factsAboutUser, factsPath } from './tools/facts.ts';
 import { pageOf } from './tools/reading.ts';
+import { runsByTurn } from './undo.ts';
 
 export interface Command {
   about: string;
@@ -197,6 +200,11 @@ export async function attend(
     if (given && !command.takes) throw new DriftError(`/${name} takes nothing after it.`);
     await command.run(agent, given, signal);
     return 'answered';
+  }
+  // After a turn that changed no file, "that" is something else, and the model has to work it out.
+  if (asksForUndo(line) && runsByTurn(agent.chat).at(-1)?.some(canUndo)) {
+    agent.front.emit({ type: 'user', text: line });
+    return attend(agent, '/undo', signal, commands);
   }
   await agent.extensions.refresh(signal);
   const skill = skillStartedBy(line, agent.extensions.skills);

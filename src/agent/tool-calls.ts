@@ -119,13 +119,13 @@ export class Batch {
     const { proposal, impact, confirmation } = offer;
     const about = { step: job.step, concern: action.concern, edit: action.edit };
     if (proposal.work && !impact) return { ...about, confirmation: 'key' };
-    const mayAllow = policyOf(this.toolOf(job), this.place.session.settings) === 'safe';
+    const mayAllow = !action.alwaysAsks && policyOf(this.toolOf(job), this.place.session.settings) === 'safe';
     return {
       ...about,
       confirmation,
       proposal,
       // An edit is shown by its diff.
-      impact: impact && proposal.work ? { ...impact, preview: undefined } : impact,
+      impact: impact && proposal.work ? { ...impact, preview: action.preview } : impact,
       always: mayAllow ? await allowableKinds(offer, this.place) : undefined,
     };
   }

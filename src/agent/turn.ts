@@ -26,10 +26,13 @@ export class Turn {
   readonly permissions: Permissions;
   /** Saves the conversation. */
   readonly save: () => void;
+  /** What a bare `drift undo` means in this conversation, newest first. */
+  readonly lastRuns: () => string[];
 
-  constructor(board: Board, permissions: Permissions, save: () => void) {
+  constructor(board: Board, permissions: Permissions, save: () => void, lastRuns: () => string[]) {
     this.board = board;
     this.permissions = permissions;
     this.save = save;
+    this.lastRuns = lastRuns;
   }
 }

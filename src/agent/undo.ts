@@ -33,6 +33,15 @@ export async function standingRuns(chat: Chat, session: Session, named?: string)
   );
 }
 
+/** Of the last turn that has any, newest first. */
+export function lastStandingIds(chat: Chat): string[] {
+  const turn = runsByTurn(chat).findLast((runs) => runs.some(canUndo)) ?? [];
+  return turn
+    .filter(canUndo)
+    .map(({ id }) => id)
+    .reverse();
+}
+
 /** Of the turn that was undone last, oldest first. */
 function undoneRuns(chat: Chat): Snapshot[] {
   const turns = runsByTurn(chat).map((runs) => runs.filter(isUndone));

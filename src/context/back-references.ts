@@ -24,4 +24,11 @@ const POINTS_BACK = new RegExp(
   'i',
 );
 
-export const pointsBack = (request: string): boolean => MAY_POINT.test(request) && POINTS_BACK.test(request.trim());
+/** It says that the last answer was wrong. */
+export const objects = (request: string): boolean =>
+  /^\s*((no|nope|wrong)\b *([,.!:;-] |[.!]*$)|(no )?(that|this|it)('s| is| was)? (not |wrong\b|the wrong )|not that\b)/i.test(
+    request,
+  );
+
+export const pointsBack = (request: string): boolean =>
+  objects(request) || (MAY_POINT.test(request) && POINTS_BACK.test(request.trim()));

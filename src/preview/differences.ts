@@ -1,7 +1,10 @@
 // A past run's changes, in the terms of a preview.
 
-import type { Change } from '../store/runs/record.ts';
-import { type FileState, kindOf } from '../store/snapshot/file-state.ts';
+import { byPath } from '../store/changes/compare.ts';
+import { netChanges } from '../store/changes/net.ts';
+import type { Restoration } from '../store/restore/plan.ts';
+import { type Change, isQuiet } from '../store/runs/record.ts';
+import { type FileState, kindOf, sameContent } from '../store/snapshot/file-state.ts';
 import { withMoves } from './moves.ts';
 import type { Item } from './preview.ts';
 
@@ -42,4 +45,23 @@ export function differencesOf(
   return withMoves(differences, ({ before, after: entry = before }) =>
     [entry?.mode, entry?.size, entry?.mtime, entry?.content ?? entry?.inode].join(' '),
   );
+}
+
+/** What these would do to the files, one after another. */
+export function differencesOfRestoring(restorations: readonly Restoration[]): Difference[] {
+  const each = restorations.map(({ steps }) =>
+    steps
+      .filter(({ change }) => !isQuiet(change))
+      .map(
+        ({ from, path, current, expected, wanted, renames, change }): Change => ({
+          ...change,
+          original: current ? from : path,
+          to: renames ? path : undefined,
+          before:
+            current && expected && sameContent(current, expected) ? { ...current, saved: expected.saved } : current,
+          after: wanted,
+        }),
+      ),
+  );
+  return differencesOf(each.length > 1 ? netChanges(each.map((run) => run.sort(byPath))) : each.flat());
 }

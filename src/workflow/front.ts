@@ -68,7 +68,7 @@ export interface Proposal extends Checked {
   recordedAs?: string | undefined;
 }
 
-/** What it takes to run a plan: Enter, `y`, or a typed word. */
+/** What it takes to run a plan: `y` or Enter on its unedited line, `y` alone, or a typed word. */
 export type Confirmation = 'enter' | 'key' | 'word';
 
 export const WORD = 'yes';

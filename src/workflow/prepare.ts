@@ -2,8 +2,10 @@
 import { Cancelled, DriftError, errorSentence } from '../core/errors.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
 import { rank } from '../core/risk.ts';
+import { type RecordCall, recordCallOf } from '../effects/record-call.ts';
 import type { Confirmation, Decision, Offer, Proposal, Session } from './front.ts';
 import type { Impact } from './impact.ts';
+import { objectTo } from './memory.ts';
 import type { Policy, Ruling } from './policy.ts';
 import { assess, checked, questionError } from './proposal.ts';
 import { recordUnrun } from './run/record.ts';
@@ -18,6 +20,8 @@ export interface Task {
   renew?(): Promise<Proposal>;
   /** The front end can act on the decision `sandbox`. */
   offersSandbox?: boolean;
+  /** The front end can act on the decision `verb`. */
+  runsVerbs?: boolean;
   /** What a person has agreed to already, in a list of several. */
   agreed?: Offer | undefined;
 }
@@ -26,7 +30,8 @@ export interface Approval {
   proposal: Proposal;
   /** As the files are now. */
   impact: Impact | undefined;
-  decision: Extract<Decision, { action: 'run' | 'take' | 'sandbox' }>;
+  /** `verb`: it is a call of Drift's own, which the front end starts, and which shows and asks by itself. */
+  decision: Extract<Decision, { action: 'run' | 'take' | 'sandbox' }> | { action: 'verb'; call: RecordCall };
 }
 
 const STALE = 'Files have changed since you were asked, so here is what the command would do now.';
@@ -99,11 +104,21 @@ function edited(
   const assessed = assess(query, { ...plan, commands: steps, summary: '', explanation: '' }, session);
   const isChanged = commands.join('\n') !== commandsOf(plan).join('\n');
   // Only a plan with notes answers a request.
+  if (notes && isChanged) objectTo(query, plan, session);
   return {
     ...assessed,
     unrepeatable,
     corrects: corrects ?? (notes && isChanged ? commandsOf(plan).join('\n') : undefined),
   };
+}
+
+/** What the user gets by asking for a change is their correction, as an edit is. */
+async function revised(task: Task, shown: Proposal, words: string, session: Session): Promise<Proposal> {
+  objectTo(shown.query, shown.plan, session);
+  const proposal = (await task.revise?.(shown.plan, words)) ?? shown;
+  const [before, now] = [shown, proposal].map(({ plan }) => commandsOf(plan).join('\n'));
+  if (now === before || now === shown.corrects) return { ...proposal, unrepeatable: true };
+  return { ...proposal, corrects: shown.corrects ?? before };
 }
 
 /** If that model fails, the plan that was shown still stands. */
@@ -140,6 +155,11 @@ export async function prepare(task: Task, session: Session, policy: Policy): Pro
   let watchesReach = true;
   for (;;) {
     if (proposal.plan.commands.length === 0) throw questionError(proposal.plan);
+    const call = task.runsVerbs && !policy.forbids(proposal) ? recordCallOf(proposal.effects) : undefined;
+    if (call) {
+      await proposal.further?.stop();
+      return { proposal, impact: undefined, decision: { action: 'verb', call } };
+    }
     const [offer, ruling] = await consider(proposal, session, policy);
     if (ruling === 'show') return void (await front.showOutput?.(withOutput(offer, session)));
     if (ruling === 'run' || (ruling === 'ask' && agreed && covers(agreed, offer)))
@@ -163,14 +183,14 @@ export async function prepare(task: Task, session: Session, policy: Policy): Pro
       recordUnrun(proposal, session);
       throw error;
     } finally {
-      proposal = (await proposal.further?.stop()) ?? proposal;
+      proposal = { ...((await proposal.further?.stop()) ?? proposal), corrects: proposal.corrects };
     }
 
     if (decision.action === 'take' || decision.action === 'sandbox') return { ...offer, proposal, decision };
     if (decision.action === 'edit') proposal = edited(proposal, decision.commands, session);
     else if (decision.action === 'model') proposal = (await task.askModel?.()) ?? proposal;
     else if (decision.action === 'stronger') proposal = await fromStronger(task, proposal, session);
-    else if (decision.action === 'revise') proposal = (await task.revise?.(proposal.plan, decision.words)) ?? proposal;
+    else if (decision.action === 'revise') proposal = await revised(task, proposal, decision.words, session);
     else if (decision.action === 'other')
       proposal = { ...(proposal.runnerUp ?? proposal), runnerUp: { ...proposal, runnerUp: undefined } };
     else {

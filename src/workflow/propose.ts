@@ -1,13 +1,13 @@
 // From a request to a task for the path.
 
 import type { Settings } from '../config/schema.ts';
-import { pointsBack } from '../context/back-references.ts';
+import { objects, pointsBack } from '../context/back-references.ts';
 import { contextFor } from '../context/context.ts';
 import { readFolderSummary } from '../context/folder-summary.ts';
 import { Cancelled } from '../core/errors.ts';
 import type { Plan } from '../core/plan.ts';
 import { age } from '../core/words.ts';
-import type { Model } from '../model/model.ts';
+import { isSmall, type Model } from '../model/model.ts';
 import { advise, adviseOfUpgrades } from '../model/selection/advice.ts';
 import { strongerProfile } from '../model/selection/profiles.ts';
 import { hasFailed } from '../planner/choose.ts';
@@ -18,9 +18,10 @@ import { Planner } from '../planner/planner.ts';
 import { finalAnswer, firstAnswer, type Planning } from './first-answer.ts';
 import { connectOrChoose } from './first-model.ts';
 import type { Notes, Proposal, Session } from './front.ts';
-import { lastExchange, recall } from './memory.ts';
+import { correctionsNear, lastExchange, objectTo, recall } from './memory.ts';
 import type { Task } from './prepare.ts';
 import { assess } from './proposal.ts';
+import { deletionFacts } from './record-questions.ts';
 import { terminalFor } from './terminal-context.ts';
 
 export interface Request {
@@ -67,6 +68,10 @@ async function converse(
   const terminal = request.piped || request.corrects ? '' : await terminalFor(request.text, model, session);
   const context = { ...contextFor(request.text, card, request.piped, model.remoteHost !== undefined), terminal };
   const earlier = settings.memory && !request.corrects && pointsBack(request.text) ? lastExchange() : undefined;
+  if (earlier && objects(request.text)) objectTo(earlier.request, earlier.plan, session);
+  const remembers = settings.memory && !request.corrects;
+  if (remembers) context.facts.push(...deletionFacts(request.text, isSmall(model), world));
+  if (remembers && !model.remoteHost) context.learned = await correctionsNear(request.text);
   const planner = new Planner(model, settings, {
     request: request.text,
     context,

@@ -103,6 +103,6 @@ needs('tmux')(
       .sees(/echo local.*a ask strong \(model.invalid\).*cancel$/s);
     expect(remote.requests).toEqual([]);
     await terminal.press('a').sees(/HTTP 400.*echo local.*cancel$/s);
-    await (await terminal.press('a').sees(/echo remote.*cancel$/s)).press('Enter').sees(/^remote$/m);
+    await (await terminal.press('a').sees(/echo remote.*cancel$/s)).press('y').sees(/^remote$/m);
   },
 );

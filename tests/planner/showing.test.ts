@@ -88,7 +88,7 @@ needs('tmux')('a better answer is offered when it comes, and a key runs only the
     const second = held(weighed(' a.txt'));
     const { home } = await taught(weighed('head', [' -n 2', 0.6, ' -n 9'], ' a.txt'), second.reply);
     const terminal = new Terminal(home).enter('drift the first 9');
-    await terminal.sees(/\$ head -n 2 a.txt.*Doubt.*Output +2 lines\s+101.*asked again.*enter run/s);
+    await terminal.sees(/\$ head -n 2 a.txt.*Doubt.*Output +2 lines\s+101.*asked again.*y run/s);
     const answerAgain = () => {
       second.release();
       return terminal.sees(/\$ head -n 2 a.txt.*Better +head -n 9 a.txt.*o take the other one/s);
@@ -98,9 +98,9 @@ needs('tmux')('a better answer is offered when it comes, and a key runs only the
   const [impatient, keeping, taking] = await Promise.all([ask(), ask(), ask()]);
   await Promise.all([keeping.answerAgain(), taking.answerAgain()]);
   for (const { terminal } of [impatient, keeping]) {
-    await terminal.press('Enter').sees(/^101\n102$/m);
+    await terminal.press('y').sees(/^101\n102$/m);
     expect(terminal.screen).not.toContain('103');
   }
-  await taking.terminal.press('o').sees(/\$ head -n 9 a.txt.*Output +9 lines, starting with\s+101\s+102.*enter run/s);
-  await taking.terminal.press('Enter').sees(/^109$/m);
+  await taking.terminal.press('o').sees(/\$ head -n 9 a.txt.*Output +9 lines, starting with\s+101\s+102.*y run/s);
+  await taking.terminal.press('y').sees(/^109$/m);
 });

@@ -39,7 +39,7 @@ for (const [kind, rehearses, check] of [
 }
 
 test.each([
-  ['ln -s logs/old lnk', 'rm -rf lnk/', /deletes 1 file .*- logs\/old\/2\.log\n +Undo/s],
+  ['ln -s logs/old lnk', 'rm -rf lnk/', /deletes 1 file .*- logs\/old\/2\.log\n +Risk/s],
   [
     'mkdir -p new/old; touch new/old/x',
     'mv logs/old new/; rm -rf logs/old',

@@ -41,7 +41,7 @@ needs('bwrap')('a script changes only what is saved, and undo takes back all of 
   const { stdout, stderr } = await sandboxed(home, 'sh try.sh 2> ~/log || echo x > ~/unreached');
   expect(home.list('..').filter((name) => !name.startsWith('.'))).toEqual(['log', 'other', 'work']);
   expect(stdout).toBe('edit\nread\ntemporary\n');
-  expect(stderr).toMatch(/read-only: .*large\.bin and shared\.txt.*\n +Undo +covers all of it/);
+  expect(stderr).toMatch(/read-only: .*large\.bin and shared\.txt.*Undo +covers all of it/s);
   expect([home.read('a.txt'), home.sh(`ls ${temporary} || true`)]).toEqual(['new\n', '']);
   expect(await home.drift(['undo', '--yes'])).toMatchObject({ code: 0, stderr: expect.not.stringContaining('large') });
   expect(treeState(home.path)).toEqual(before);

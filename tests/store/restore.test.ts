@@ -72,6 +72,7 @@ test('several paths come back in one run, each from its own last run, or none do
   await home.run('rm été');
   const after = treeState(home.work);
   expect([(await restore(home, 'Makefile', 'never')).code, treeState(home.work)]).toEqual([1, after]);
+  expect((await restore(home, 'makefile')).stderr).toContain('Did you mean Makefile?');
   const result = await home.drift(['restore', 'Makefile', 'été', 'src/main.js', 'src/lib', 'src/lib/util.js', '-y']);
   expect([result.code, treeState(home.work)]).toEqual([0, { ...before, '/src': expect.any(String) }]);
   await undo(home);

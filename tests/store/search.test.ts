@@ -33,15 +33,15 @@ needs('tmux')('the picker shows the diff beside the list, and leads to undo and 
   await (await terminal.press('u').sees('Undo it?')).press('y').sees(/Undone.*>$/s);
   expect(home.read('sub/notes')).toBe('before\n');
   await terminal.enter('drift history -i').sees('/ search');
-  await (await terminal.type('/draft').sees(/Search: draft_\n> just now +echo new/)).press('Enter').sees('a run again');
-  await terminal.press('a').sees(/\$ echo new.*esc cancel$/s);
+  await (await terminal.type('/draft').sees(/Search: draft_\n> just now +echo new/)).press('Enter').sees('y run again');
+  await terminal.press('y').sees(/\$ echo new.*esc cancel$/s);
 });
 
 needs('tmux')('a corrected command comes back for its request in any folder, until it is forgotten', async () => {
   const { home, server } = await homeWithModel(plan('echo one'));
   const terminal = await new Terminal(home).enter('drift say it').sees(/esc cancel$/);
   await (await (await terminal.press('e').sees(/\$ echo one$/)).enter(' two').sees(/one two.*esc cancel$/s))
-    .press('Enter')
+    .press('y')
     .sees(/^one two\n>$/m);
   expect(await home.drift(['--yes', 'Say it'], { cwd: home.path })).toMatchObject({
     stdout: 'one two\n',

@@ -34,8 +34,8 @@ needs('tmux')("the user's edit is what comes back, and one key asks the model", 
   const terminal = new Terminal(home).enter('drift do it; drift do it');
   await (await terminal.sees(/esc cancel$/)).press('e').sees(/\$ echo one$/);
   await (await terminal.enter(' two').sees(/one two.*esc cancel$/s))
-    .press('Enter')
-    .sees(/one two\n\n +From +your own correction.*esc cancel$/s);
+    .press('y')
+    .sees(/one two\n +From +your own correction.*esc cancel$/s);
   await terminal.press('m').sees('$ echo fresh');
 });
 
@@ -65,4 +65,40 @@ test('a remote model gets a stand-in for a secret, and the command gets the secr
   });
   expect(stdout).toBe('echo s3cr3tvalue\n');
   expect(JSON.stringify(proxy.requests)).not.toContain('s3cr3tvalue');
+});
+
+needs('tmux')('a correction is an example for a local model, and what was objected to is not recalled', async () => {
+  const { home, server } = await homeWithModel(plan('cut -d, -f4 a.csv'));
+  home.sh('echo 1,2,3,4,5,6 > a.csv');
+  const request = 'count rows per Level in a.csv';
+  const source = async (words) => /From: your (\w+)/.exec((await home.drift(['--print', words])).stderr)?.[1];
+  await home.drift(['--yes', request]);
+  expect(await source(request)).toBe('history');
+
+  // The model answers the objection with the same command, and the user runs it all the same.
+  const terminal = new Terminal(home).enter(`drift ${request}; echo ended`);
+  await (await terminal.sees(/esc cancel$/)).press('r').sees(/different\?$/);
+  await (await terminal.enter('wrong column').sees(/wrong column.*esc cancel$/s)).press('y').sees(/^ended/m);
+  expect(await source(request)).toBeUndefined();
+
+  await terminal.enter(`drift ${request}; echo over`).sees(/echo over.*esc cancel$/s);
+  server.replies = [plan('cut -d, -f6 a.csv')];
+  await terminal.press('r').sees(/different\?$/);
+  await (await terminal.enter('the sixth').sees(/-f6.*esc cancel$/s)).press('y').sees(/^over/m);
+  const reworded = 'how many entries of each level does a.csv have';
+  await home.drift(['--print', reworded]);
+  expect(server.prompt).toMatch(/per Level in a.csv.*-f6 a.csv.*each level/s);
+  await home.drift(['--print', 'delete the old logs']);
+  expect(server.prompt).not.toContain('-f6');
+  const remote = await fakeServer(plan('ls'));
+  await home.drift(['--print', reworded], { env: { HTTP_PROXY: remote.url, DRIFT_ENDPOINT: 'http://model.invalid' } });
+  expect([remote.chats.length > 0, remote.prompt.includes('-f6')]).toEqual([true, false]);
+});
+
+test('"no" in the next request is an objection too', async () => {
+  const { home, server } = await homeWithModel(plan('echo first'), plan('echo second'));
+  await home.drift(['--yes', 'say it']);
+  await home.drift(['--print', "no, that's the wrong word"]);
+  expect(server.prompt).toContain('echo first');
+  expect((await home.drift(['--print', 'say it'])).stdout).toBe('echo second\n');
 });

@@ -44,7 +44,7 @@ export function toolPolicy(place: Workspace, tool: Tool, action: () => ToolActio
     async rule(offer) {
       if (settings.dry_run && !action().onlyLooks && !isSafe(offer.proposal)) return 'show';
       if (!needsYes(offer.proposal)) return 'run';
-      return chosen === 'safe' && (await isPermitted(offer, place)) ? 'run' : 'ask';
+      return chosen === 'safe' && !action().alwaysAsks && (await isPermitted(offer, place)) ? 'run' : 'ask';
     },
   };
 }

@@ -5,6 +5,7 @@ import { Excerpt } from '../../core/excerpt.ts';
 import { shortPath } from '../../core/paths.ts';
 import { commandsOf, planOf } from '../../core/plan.ts';
 import { duration, listed } from '../../core/words.ts';
+import { recordCallOf } from '../../effects/record-call.ts';
 import { syntaxFault } from '../../effects/shell/syntax.ts';
 import type { World } from '../../effects/world.ts';
 import { terminalNeedOf } from '../../programs/facts.ts';
@@ -15,6 +16,7 @@ import type { Proposal } from '../../workflow/front.ts';
 import { assess } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run/execute.ts';
 import { netDifferences } from '../turn-changes.ts';
+import { recordAction } from './records.ts';
 import { defineTool, described, type Tool } from './tool.ts';
 
 const TIMEOUT_SECONDS = 120;
@@ -51,6 +53,8 @@ export const SHELL_TOOL: Tool = defineTool(
     const { risk, readOnly } = proposal.verdict;
     const fault = risk === 'blocked' ? undefined : syntaxFault(command);
     if (fault) throw new DriftError(`That is not valid shell syntax: ${fault}`);
+    const call = readOnly ? undefined : recordCallOf(proposal.effects);
+    if (call) return recordAction(command, call, place);
     const need = terminalNeed(proposal) ?? (interactive ? 'screen' : undefined);
     const concern = readOnly
       ? ((await readerConcern(proposal.effects, place.root, session.world)) ??

@@ -3,6 +3,7 @@ import type { ToolName } from '../../config/schema.ts';
 import { attempt, DriftError, MALFORMED } from '../../core/errors.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
 import type { ToolSpec } from '../../model/model.ts';
+import type { Preview } from '../../preview/preview.ts';
 import type { CarriedState } from '../../runner/shell.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import type { Approval } from '../../workflow/prepare.ts';
@@ -40,6 +41,10 @@ export interface ToolAction extends Pick<Request, 'concern' | 'edit'> {
   proposal: Proposal;
   /** It runs no command and writes nothing. */
   onlyLooks?: boolean;
+  /** What it will do, where that is known better than its effects tell. */
+  preview?: Preview;
+  /** Neither auto mode nor an earlier "always" covers it. */
+  alwaysAsks?: boolean;
   /** `report` shows the step again, once it has been changed. */
   perform(approval: Approval, step: ToolStep, report: () => void): Promise<Result>;
 }

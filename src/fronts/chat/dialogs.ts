@@ -3,9 +3,10 @@
 import type { Inquiry, Request, Verdicts } from '../../agent/events.ts';
 import { listed } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
+import { type Menu, meaningOf, menuItems } from '../terminal/keys.ts';
 import type { Output } from '../terminal/output.ts';
 import { oneLine, visible } from '../terminal/text.ts';
-import { impactRows } from '../terminal/views/impact.ts';
+import { panelRows, reasonsToldBy, roomUnder, whyRows } from '../terminal/views/panel.ts';
 import { commandRows, verdictRows } from '../terminal/views/plan.ts';
 import { concernText } from '../wording/concerns.ts';
 import { createEditor, keyIn } from './pi-tui.ts';
@@ -24,11 +25,15 @@ function moved(cursor: number, key: string | undefined, length: number): number 
   return Math.min(Math.max(cursor + by, 0), length - 1);
 }
 
-function listRows({ paint }: Output, items: string[], cursor: number, keys: string): string[] {
+function listRows(page: Output, items: string[], cursor: number, keys: string[]): string[] {
+  const { paint } = page;
   const first = Math.max(0, Math.min(cursor - MOST_ROWS / 2, items.length - MOST_ROWS));
   const rows = items.map((item, index) => `${index === cursor ? paint.cyan('❯') : ' '} ${item}`);
-  const place = items.length > MOST_ROWS ? `${cursor + 1} of ${items.length} · ` : '';
-  return [...rows.slice(first, first + MOST_ROWS), paint.dim(`  ${place}${keys}`)];
+  const place = items.length > MOST_ROWS ? [paint.dim(`${cursor + 1} of ${items.length}`)] : [];
+  return [
+    ...rows.slice(first, first + MOST_ROWS),
+    `  ${[...place, ...(items.length > 1 ? [`${paint.bold('j/k')} ${paint.dim('move')}`] : []), ...keys].join('  ')}`,
+  ];
 }
 
 /** All of a request, for the scrollback: the list below it has only a row for each. */
@@ -38,7 +43,9 @@ export function requestRows(
   mark: string,
   world: World,
 ): string[] {
-  const isPlainEdit = edit && proposal?.verdict.risk !== 'high';
+  // An edit's diff says what its reasons would.
+  const verdict =
+    proposal && (edit && proposal.verdict.risk !== 'high' ? { ...proposal.verdict, reasons: [] } : proposal.verdict);
   return [
     '',
     ...(agent ? page.rows(`The sub-agent ${page.paint.bold(oneLine(agent))} asks:`) : []),
@@ -49,9 +56,9 @@ export function requestRows(
           indent: 3 + mark.length,
         })),
     ...(edit ? editRows(page, edit) : []),
-    ...(proposal && !isPlainEdit ? verdictRows(page, proposal.verdict) : []),
+    ...(verdict && impact ? panelRows(page, verdict, impact, world, roomUnder(proposal)) : []),
+    ...(verdict && !impact ? verdictRows(page, verdict) : []),
     ...page.field('Caution', concern ? [oneLine(concernText(concern))] : [], page.paint.yellow),
-    ...(impact ? impactRows(page, impact, world) : []),
   ];
 }
 
@@ -64,6 +71,7 @@ export function approvalDialog(page: Output, requests: Request[]): Dialog<Verdic
   const idsWith = (...wanted: string[]): string[] =>
     requests.flatMap(({ step }, index) => (wanted.includes(verdicts[index] ?? '') ? step.id : []));
   let cursor = 0;
+  let explains = false;
   return {
     rows() {
       const items = requests.map(({ step, agent }, index) => {
@@ -71,19 +79,34 @@ export function approvalDialog(page: Output, requests: Request[]): Dialog<Verdic
         return `${verdict ? marks[verdict] : dim('[ ]')} ${isSingle ? '' : dim(`${index + 1} `)}${agent ? `${oneLine(agent)}: ` : ''}${stepTitle(page, step)}`;
       });
       const kinds = requests[cursor]?.always?.map((kind) => `"${oneLine(kind)}"`);
-      const keys = isSingle
-        ? 'y approve · n decline · esc cancel'
-        : 'j/k move · y/n decide · a all · r none · enter go · esc cancel';
-      const always = kinds ? [dim(`  + approve, and always allow ${listed(kinds)} in this project`)] : [];
-      return ['', ...listRows(page, items, cursor, keys), ...always];
+      const { proposal, impact } = requests[cursor] as Request;
+      const reasons = proposal ? reasonsToldBy(impact?.preview, proposal.verdict) : [];
+      const menu: Menu = {
+        yes: 'approve',
+        no: 'decline',
+        ...(!isSingle && { 'yes to all': 'all', 'no to all': 'none', take: 'go' }),
+        explain: reasons.length > 0 && !explains ? 'explain' : undefined,
+        cancel: 'cancel',
+      };
+      const always = kinds
+        ? menuItems(page, { always: `approve, and always allow ${listed(kinds)} in this project` })
+        : [];
+      return [
+        ...(explains ? whyRows(page, reasons) : []),
+        '',
+        ...listRows(page, items, cursor, menuItems(page, menu)),
+        ...always.map((item) => `  ${item}`),
+      ];
     },
     take(data) {
-      const key = keyIn(data);
+      const key = keyIn(data)?.replace(/^shift\+([a-z])$/, (_, letter: string) => letter.toUpperCase());
+      const meaning = meaningOf(key);
       const decides = key === 'y' || key === 'n' || (key === '+' && requests[cursor]?.always !== undefined);
       // Any other letter means that the user is typing a word, such as "wait".
-      if (/^[^jkynar+]$/.test(key ?? '')) verdicts.fill(undefined);
-      if (key === 'a' || key === 'r') verdicts.fill(key === 'a' ? 'y' : 'n');
+      if (/^[^jkynYN+?]$/.test(key ?? '')) verdicts.fill(undefined);
+      if (meaning === 'yes to all' || meaning === 'no to all') verdicts.fill(meaning === 'yes to all' ? 'y' : 'n');
       if (decides) verdicts[cursor] = key;
+      explains ||= meaning === 'explain';
       cursor = moved(cursor, decides ? 'j' : key, requests.length);
       const isDone = (key === 'enter' || (isSingle && decides)) && verdicts.some(Boolean);
       return isDone ? { approved: idsWith('y', '+'), always: idsWith('+') } : undefined;
@@ -100,7 +123,8 @@ export function choiceDialog(page: Output, title: string, options: string[], man
       const box = (index: number): string =>
         many ? (chosen.has(index) ? page.paint.green('[x] ') : page.paint.dim('[ ] ')) : '';
       const items = options.map((option, index) => box(index) + oneLine(option));
-      const keys = `j/k move · ${many ? 'space mark · enter go' : 'enter choose'} · esc cancel`;
+      const marks = many ? [`${page.paint.bold('space')} ${page.paint.dim('mark')}`] : [];
+      const keys = [...marks, ...menuItems(page, { take: many ? 'go' : 'choose', cancel: 'cancel' })];
       return ['', ...page.rows(page.paint.bold(visible(title))), ...listRows(page, items, cursor, keys)];
     },
     take(data) {

@@ -41,7 +41,7 @@ export async function pickVersion(path: string, versions: readonly Version[], se
     page,
     {
       title: `${oneLine(shortPath(path, world))}, as it was before each of these runs`,
-      keys: () => ({ '\r': ['line', 'enter choose'] }),
+      keys: () => ({ take: 'choose' }),
       rowsFor: (words) => [...byRow.keys()].filter(({ query }) => query.includes(words)),
       detailsOf,
     },

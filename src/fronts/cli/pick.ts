@@ -3,6 +3,7 @@
 import { driftPath } from '../../config/home.ts';
 import { errorSentence, usageError } from '../../core/errors.ts';
 import { replaceFile } from '../../core/files.ts';
+import { shortPath } from '../../core/paths.ts';
 import { commandsOf } from '../../core/plan.ts';
 import { forShell } from '../../effects/shell/dialect.ts';
 import { joinSteps } from '../../effects/shell/syntax.ts';
@@ -25,7 +26,9 @@ import { undo } from './verbs/undo.ts';
 const [MOST_RUNS, MOST_LINES] = [200, 300];
 
 function detailsOf(page: Output, row: ListedRow, { world }: Session): string[] {
-  const facts = [row.cwd, row.executed ? row.undo : 'not run'].filter(Boolean).join(', ');
+  const facts = [row.cwd && shortPath(row.cwd, { ...world, cwd: '/' }), row.executed ? row.undo : 'not run']
+    .filter(Boolean)
+    .join(', ');
   const lines = [page.paint.bold(oneLine(row.query)), page.paint.dim(oneLine(facts)), ''];
   try {
     const changes = row.snapshot_id ? runById(idOf(row)).snapshot.files : [];
@@ -56,9 +59,9 @@ export async function pick(search: Search, flags: Flags, session: Session): Prom
   const source: Source = {
     title: 'Your runs, newest first',
     keys: (row) => ({
-      '\r': ['line', 'enter edit'],
-      a: ['again', 'a run again'],
-      ...(/^(undoable|partly)/.test(row?.undo ?? '') && { u: ['undo', 'u undo'] }),
+      yes: 'run again',
+      take: 'edit',
+      undo: /^(undoable|partly)/.test(row?.undo ?? '') ? 'undo' : undefined,
     }),
     rowsFor: (words: string) =>
       recentRows(MOST_RUNS, searchFor({ ...search, words }))
@@ -67,7 +70,7 @@ export async function pick(search: Search, flags: Flags, session: Session): Prom
     detailsOf: (row: ListedRow) => detailsOf(page, row, session),
   };
   const { action, row } = await pickRun(page, source, search.words ?? '');
-  if (action !== 'line') return { again, undo }[action]([idOf(row)], {});
+  if (action !== 'take') return { yes: again, undo }[action]([idOf(row)], {});
   putInLine(row, session);
   return 0;
 }

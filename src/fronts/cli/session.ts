@@ -71,7 +71,13 @@ export async function carryOut(
 ): Promise<number> {
   const { prepare } = await import('../../workflow/prepare.ts');
   if (session.sandbox) await requireSandbox(session, session.sandbox.network);
-  const approval = await prepare({ ...task, offersSandbox: true }, session, byConsent(session, searchOnly));
+  const approval = await prepare(
+    { runsVerbs: !session.sandbox, ...task, offersSandbox: true },
+    session,
+    byConsent(session, searchOnly),
+  );
+  if (approval?.decision.action === 'verb')
+    return (await import('./own-verb.ts')).runOwnVerb(approval.decision.call, approval.proposal, session);
   if (approval?.decision.action === 'sandbox') {
     const sandbox = { network: approval.decision.network };
     return carryOut({ ...task, proposal: approval.proposal }, { ...session, sandbox }, { searchOnly, stdinIsSpent });

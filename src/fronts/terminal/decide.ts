@@ -9,6 +9,7 @@ import { explainCommand } from '../../workflow/explain/explain.ts';
 import { type Decision, type Offer, WORD } from '../../workflow/front.ts';
 import { copy } from './clipboard.ts';
 import { readKeys, withKeyboard } from './keyboard.ts';
+import { type Meaning, type Menu, meaningOf, menuRows } from './keys.ts';
 import { LiveRows } from './live.ts';
 import type { Output } from './output.ts';
 import { askWords, chooseSteps, editCommand } from './questions.ts';
@@ -16,24 +17,8 @@ import { oneLine } from './text.ts';
 import { Updates } from './updates.ts';
 import { diffRows } from './views/diff.ts';
 import { explanationRows } from './views/explain.ts';
-import { itemRows, NAMES_SHOWN } from './views/impact.ts';
-
-type Choice =
-  | 'run'
-  | 'take'
-  | 'runner-up'
-  | 'edit'
-  | 'revise'
-  | 'steps'
-  | 'diff'
-  | 'explain'
-  | 'ask the model'
-  | 'stronger'
-  | 'no undo'
-  | 'sandbox'
-  | 'network'
-  | 'copy'
-  | 'cancel';
+import { itemRows } from './views/impact.ts';
+import { reasonsToldBy, roomUnder, whyRows } from './views/panel.ts';
 
 /** The user left with the command and ran nothing, which is no failure. */
 class Copied extends DriftError {
@@ -46,74 +31,54 @@ const MOST_NAMES = 200;
 
 const ownItems = (impact: Offer['impact']): Item[] => impact?.preview?.items.filter((item) => !isInGit(item)) ?? [];
 
-/** `inLine`: a shell's line editor is waiting, so Enter takes the command there. */
-function keysFor(
-  { proposal, impact, confirmation, canRevise, canSandbox, isFinal, stronger }: Offer,
-  inLine: boolean,
-): [key: string, Choice][] {
+/** The rarer keys work all the same, and are listed once the user has asked for more with `?`. */
+function menuFor(offer: Offer, inLine: boolean, listsAll: boolean): Menu {
+  const { proposal, impact, confirmation, canRevise, canSandbox, isFinal, stronger } = offer;
   const items = ownItems(impact);
   const mayRun = !proposal.notes?.hasFailed;
-  const rows: [string, Choice, unknown][] = [
-    [confirmation === 'enter' && !inLine ? 'enter' : 'y', 'run', confirmation !== 'word' && mayRun],
-    ['enter', 'take', inLine && !isFinal],
-    ['o', 'runner-up', proposal.runnerUp],
-    ['e', 'edit', !inLine],
-    ['r', 'revise', canRevise],
-    ['s', 'steps', proposal.plan.commands.length > 1 && !isFinal],
-    ['d', 'diff', items.length > NAMES_SHOWN + 1 || items.some(({ contents }) => contents)],
-    ['?', 'explain', true],
-    ['m', 'ask the model', proposal.notes?.source],
-    ['a', 'stronger', stronger],
-    ['b', 'sandbox', canSandbox && mayRun],
-    ['w', 'network', impact?.coverage.sandbox?.network === false],
-    ['u', 'no undo', impact?.coverage.survey && !impact.coverage.sandbox && mayRun],
-    ['c', 'copy', true],
-    ['esc', 'cancel', true],
+  const rare = (words: string): string => (listsAll ? words : '');
+  const rows: [Meaning, string, unknown][] = [
+    ['yes', 'run', confirmation !== 'word' && mayRun],
+    ['take', 'edit', !(inLine && isFinal)],
+    ['edit', '', !(inLine && isFinal)],
+    ['runner-up', 'take the other one', proposal.runnerUp],
+    ['revise', 'revise', canRevise],
+    ['steps', 'pick steps', proposal.plan.commands.length > 1 && !isFinal],
+    ['diff', 'diff', items.length > roomUnder(proposal) || items.some(({ contents }) => contents)],
+    ['explain', 'explain', true],
+    ['model', 'ask the model', proposal.notes?.source],
+    ['stronger', `ask ${oneLine(stronger ?? '')}`, stronger],
+    ['sandbox', 'use a sandbox', canSandbox && mayRun],
+    ['network', 'allow the network', impact?.coverage.sandbox?.network === false],
+    ['no undo', rare('run without undo'), impact?.coverage.survey && !impact.coverage.sandbox && mayRun],
+    ['copy', rare('copy'), true],
+    ['cancel', 'cancel', true],
   ];
-  return rows.filter(([, , offered]) => offered).map(([key, choice]) => [key, choice]);
-}
-
-function menuRows(page: Output, keys: [string, Choice][], stronger: string = ''): string[] {
-  const { bold, dim } = page.paint;
-  const labels: Partial<Record<Choice, string>> = {
-    take: 'put it on your command line',
-    'runner-up': 'take the other one',
-    revise: 'ask for a change',
-    steps: 'pick steps',
-    stronger: `ask ${oneLine(stronger)}`,
-    sandbox: 'use a sandbox',
-    network: 'allow the network',
-    'no undo': 'run without undo',
-  };
-  // No-break spaces keep a key beside its meaning when the row wraps.
-  const entries = keys.map(([key, choice]) =>
-    `${bold(key)} ${dim(labels[choice] ?? choice)}`.replaceAll(' ', '\u00a0'),
-  );
-  return page.rows(entries.join('  ')).map((row) => row.replaceAll('\u00a0', ' '));
+  return Object.fromEntries(rows.filter(([, , isOffered]) => isOffered));
 }
 
 /** Where a word is needed, `y` is its first letter, so that a stray `y` runs nothing. */
 function readChoice(
   page: Output,
-  keys: () => [string, Choice][],
+  menu: () => Menu,
   needsWord: boolean,
   warning: string,
   updates?: Updates,
-): Promise<Choice> {
+): Promise<Meaning> {
   const live = new LiveRows(page);
   let typed = '';
   const asking = (): string[] => [
     '',
     ...(needsWord ? page.rows(`${warning} Type ${page.paint.bold(WORD)} and Enter to run it: ${typed}`) : []),
-    ...menuRows(page, keys(), updates?.offer.stronger),
+    ...menuRows(page, menu()),
   ];
   // On a low screen the keys come first.
   const room = (): number => Math.max((page.stream.rows || 24) - 2 - asking().length, 0);
   const rows = (): string[] => [...(updates?.rows(page).slice(0, room()) ?? []), ...asking()];
   const draw = (): void => live.draw(rows());
-  const take = (key: string): Choice | undefined => {
+  const take = (key: string): Meaning | undefined => {
     if (needsWord && (typed || key === WORD[0])) {
-      if (key === '\r' && typed === WORD) return 'run';
+      if (key === '\r' && typed === WORD) return 'yes';
       typed =
         key === '\r'
           ? ''
@@ -125,10 +90,9 @@ function readChoice(
       draw();
       return undefined;
     }
-    if (key === 'y' || key === 'Y') return keys().some(([, choice]) => choice === 'run') ? 'run' : undefined;
-    return key === 'q' || key === 'n'
-      ? 'cancel'
-      : keys().find(([name]) => name === (key === '\r' ? 'enter' : key))?.[1];
+    const meaning = meaningOf(/^[YN]$/.test(key) ? key.toLowerCase() : key);
+    if (meaning === 'no' || key === 'q') return 'cancel';
+    return meaning && meaning in menu() ? meaning : undefined;
   };
   return withKeyboard((input) => {
     // A terminal that cannot erase rows gets the keys once, for good.
@@ -142,7 +106,7 @@ function readChoice(
   });
 }
 
-function showDiff(page: Output, { impact }: Offer, world: World): void {
+function showDiff(page: Output, { proposal, impact }: Offer, world: World): void {
   const items = ownItems(impact);
   const diffs = items.flatMap(({ path, status, contents }) => {
     const name = shortPath(path, world);
@@ -150,7 +114,7 @@ function showDiff(page: Output, { impact }: Offer, world: World): void {
   });
   page.print([
     '',
-    ...(diffs.length > 0 && items.length <= NAMES_SHOWN + 1 ? [] : itemRows(page, items, world, MOST_NAMES)),
+    ...(diffs.length > 0 && items.length <= roomUnder(proposal) ? [] : itemRows(page, items, world, MOST_NAMES)),
     ...diffs.slice(0, 1000),
   ]);
 }
@@ -165,31 +129,45 @@ async function editAll(page: Output, commands: string[]): Promise<string[] | und
   return edited.length > 0 ? edited : undefined;
 }
 
+/** The parts of the command, and the reasons for its risk that the panel left to the preview. */
+async function showExplanation(page: Output, { proposal: { plan, verdict }, impact }: Offer): Promise<void> {
+  const reasons = reasonsToldBy(impact?.preview, verdict);
+  page.print([
+    '',
+    ...explanationRows(page, await explainCommand(joinSteps(commandsOf(plan)))),
+    ...(reasons.length > 0 ? ['', ...whyRows(page, reasons)] : []),
+  ]);
+}
+
+/** `inLine`: a shell's line editor is waiting, so the command is edited there. */
 async function readDecision(page: Output, updates: Updates, world: World, inLine: boolean): Promise<Decision> {
   const { offer } = updates;
   const commands = commandsOf(offer.proposal.plan);
   const isHigh = offer.proposal.verdict.risk === 'high';
-  for (;;) {
+  for (let listsAll = false; ; ) {
     const choice = await readChoice(
       page,
-      () => keysFor(updates.offer, inLine),
+      () => menuFor(updates.offer, inLine, listsAll),
       offer.confirmation === 'word' && !offer.proposal.notes?.hasFailed,
       'This cannot be taken back in full.',
       updates,
     );
+    const edits = choice === 'take' || choice === 'edit';
     if (choice === 'cancel') throw new Cancelled();
     if (choice === 'copy') throw new Copied(await copy(joinSteps(commands)));
-    if (choice === 'run' || choice === 'take' || choice === 'stronger') return { action: choice };
-    if (choice === 'ask the model') return { action: 'model' };
+    if (choice === 'yes') return { action: 'run' };
+    if (edits && inLine) return { action: 'take' };
+    if (choice === 'stronger' || choice === 'model') return { action: choice };
     if (choice === 'sandbox' || choice === 'network') return { action: 'sandbox', network: choice === 'network' };
     if (choice === 'runner-up') return { action: 'other' };
     if (choice === 'diff') showDiff(page, offer, world);
-    else if (choice === 'explain')
-      page.print(['', ...explanationRows(page, await explainCommand(joinSteps(commands)))]);
-    else if (choice === 'no undo') {
-      const keys: [string, Choice][] = [...(isHigh ? [] : [['y', 'run'] as [string, Choice]]), ['esc', 'cancel']];
+    else if (choice === 'explain') {
+      await showExplanation(page, offer);
+      listsAll = true;
+    } else if (choice === 'no undo') {
+      const menu: Menu = { ...(!isHigh && { yes: 'run' }), cancel: 'cancel' };
       page.print(['', ...page.rows(page.paint.yellow('Nothing will be saved for undo.'))]);
-      if ((await readChoice(page, () => keys, isHigh, 'This cannot be taken back.')) === 'run')
+      if ((await readChoice(page, () => menu, isHigh, 'This cannot be taken back.')) === 'yes')
         return { action: 'run', withoutSnapshot: true };
     } else if (choice === 'revise') {
       page.print(['']);
@@ -197,7 +175,10 @@ async function readDecision(page: Output, updates: Updates, world: World, inLine
       if (words) return { action: 'revise', words };
     } else {
       page.print(['']);
-      const kept = choice === 'edit' ? await editAll(page, commands) : await chooseSteps(commands);
+      const kept = edits ? await editAll(page, commands) : await chooseSteps(commands);
+      // As on a shell's line, a second Enter runs it, but here only what is harmless.
+      const isAccepted = choice === 'take' && offer.confirmation === 'enter' && !offer.proposal.notes?.hasFailed;
+      if (isAccepted && kept?.join('\n') === commands.join('\n')) return { action: 'run' };
       if (kept) return { action: 'edit', commands: kept };
     }
   }

@@ -4,26 +4,28 @@ import wrapAnsi from 'wrap-ansi';
 import { commandsOf } from '../../core/plan.ts';
 import { age } from '../../core/words.ts';
 import { readKeys, withKeyboard } from './keyboard.ts';
+import { type Menu, meaningOf, menuItems } from './keys.ts';
 import type { Output } from './output.ts';
 import { oneLine } from './text.ts';
 import type { ListedRow } from './views/history.ts';
 
 export interface Pick {
-  action: 'line' | 'again' | 'undo';
+  action: 'take' | 'yes' | 'undo';
   row: ListedRow;
 }
 
 export interface Source {
   title: string;
-  /** By key: what it does with that row, and the words for that. */
-  keys(row: ListedRow | undefined): Record<string, [Pick['action'], string]>;
+  /** What can be done with that row, and the words for that. */
+  keys(row: ListedRow | undefined): Partial<Record<Pick['action'], string | undefined>>;
   rowsFor(words: string): ListedRow[];
   detailsOf(row: ListedRow): string[];
 }
 
+const ACTIONS: readonly Pick['action'][] = ['take', 'yes', 'undo'];
 const SIDE_BY_SIDE_FROM = 90;
 const STEPS: Record<string, number> = { '\x1b[A': -1, '\x1bOA': -1, k: -1, '\x1b[B': 1, '\x1bOB': 1, j: 1 };
-const SCROLLS: Record<string, number> = { '\x1b[6~': 1, ' ': 1, '\x1b[5~': -1, b: -1 };
+const SCROLLS: Record<string, number> = { '\x1b[6~': 1, d: 1, '\x1b[5~': -1 };
 
 function fitted(text: string, width: number): string {
   const [first = ''] = wrapAnsi(text.slice(0, width * 20).replaceAll('\t', '  '), width, {
@@ -71,6 +73,7 @@ class Picker {
     const [width, height, row] = [this.page.width - 1, Math.max((stream.rows || 24) - 2, 4), this.rows[this.chosen]];
     this.details ??= row ? this.source.detailsOf(row) : [];
     const details = this.details.slice(this.scrolled);
+    const listed = Math.max(Math.min(this.rows.length, height >> 1), 1);
     const left = Math.floor(width * 0.45);
     const body =
       width >= SIDE_BY_SIDE_FROM
@@ -78,15 +81,19 @@ class Picker {
             (text, index) => `${text} ${paint.dim('│')} ${fitted(details[index] ?? '', width - left - 3)}`,
           )
         : [
-            ...this.listRows(height >> 1, width),
+            ...this.listRows(listed, width),
             paint.dim('─'.repeat(width)),
             ...details.map((text) => fitted(text, width)),
           ].slice(0, height);
-    const keys = this.isTyping
-      ? 'enter done  esc cancel'
-      : [...Object.values(this.source.keys(row)).map(([, label]) => label), '/ search  space more  esc cancel'].join(
-          '  ',
-        );
+    const hasMore = details.length > (width >= SIDE_BY_SIDE_FROM ? height : height - listed - 1);
+    const menu: Menu = this.isTyping
+      ? { take: 'done', cancel: 'cancel' }
+      : {
+          ...this.source.keys(row),
+          diff: hasMore ? 'more of the diff' : undefined,
+          search: 'search',
+          cancel: 'cancel',
+        };
     const lines = [
       fitted(
         this.words || this.isTyping ? `Search: ${oneLine(this.words)}${this.isTyping ? '_' : ''}` : this.source.title,
@@ -95,7 +102,7 @@ class Picker {
       ...body,
     ];
     stream.write(
-      `\x1b[H${lines.map((line) => `${line}\x1b[K`).join('\r\n')}\r\n\x1b[J\x1b[${height + 2}H${paint.dim(fitted(keys, width))}`,
+      `\x1b[H${lines.map((line) => `${line}\x1b[K`).join('\r\n')}\r\n\x1b[J\x1b[${height + 2}H${fitted(menuItems(this.page, menu).join('  '), width)}`,
     );
   };
 
@@ -118,13 +125,14 @@ class Picker {
 
   readonly take = (key: string): Pick | undefined => {
     const [row, step, scroll] = [this.rows[this.chosen], STEPS[key], SCROLLS[key]];
-    const [action] = this.source.keys(row)[key] ?? [];
+    const meaning = meaningOf(key);
+    const action = ACTIONS.find((one) => one === meaning && this.source.keys(row)[one]);
     if (this.isTyping && !key.startsWith('\x1b')) this.type(key);
     else if (row && action) return { action, row };
     else if (step) this.choose(this.chosen + step);
     else if (scroll)
       this.scrolled = Math.max(0, Math.min(this.scrolled + scroll * 10, (this.details?.length ?? 0) - 1));
-    else if (key === '/') this.isTyping = true;
+    else if (meaning === 'search') this.isTyping = true;
     this.draw();
     return undefined;
   };

@@ -1,7 +1,7 @@
 import { DriftError, EXIT } from '../../core/errors.ts';
 import type { Progress } from '../../core/reporter.ts';
 import { hasTerminal } from '../../runner/terminal.ts';
-import type { Front } from '../../workflow/front.ts';
+import type { Front, Proposal } from '../../workflow/front.ts';
 import type { Output } from './output.ts';
 import type { Screen } from './screen.ts';
 import { oneLine } from './text.ts';
@@ -38,7 +38,10 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
   const screen: Screen | undefined = process.stderr.isTTY ? new (await import('./screen.ts')).Screen() : undefined;
   /** While the keys are shown, a notice from a further attempt would be drawn over. */
   let held: string[] | undefined;
+  let shown: Proposal | undefined;
+  let hasPrinted = false;
   const notice = (text: string): void => {
+    hasPrinted = true;
     if (held) held.push(text);
     else if (screen) screen.notice(oneLine(text));
     else process.stderr.write(`${oneLine(text)}\n`);
@@ -71,14 +74,20 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
     async showPlan(proposal) {
       const { plan, verdict } = proposal;
       const [page, { noteRows, stepRows, verdictRows }] = [await planPage(), await import('./views/plan.ts')];
-      const gap = page.stream.isTTY ? [''] : [];
       // The error that follows a blocked plan says what can be done about it.
       const told = { ...verdict, reasons: verdict.reasons.filter(({ rule }) => rule !== 'blocked') };
-      page.print([...gap, ...stepRows(page, plan), ...gap, ...noteRows(page, proposal), ...verdictRows(page, told)]);
+      const getsPreview = verdict.risk !== 'blocked' && !verdict.readOnly && !proposal.notes?.hasFailed;
+      page.print([
+        ...(hasPrinted && page.stream.isTTY ? [''] : []),
+        ...stepRows(page, plan),
+        ...noteRows(page, proposal),
+        ...(getsPreview ? [] : verdictRows(page, told)),
+      ]);
+      [shown, hasPrinted] = [proposal, true];
     },
     async showImpact(impact, world) {
-      const page = await planPage();
-      page.print((await import('./views/impact.ts')).impactRows(page, impact, world, planToStdout ? 50 : undefined));
+      const [page, { panelRows, roomUnder }] = [await planPage(), await import('./views/panel.ts')];
+      if (shown) page.print(panelRows(page, shown.verdict, impact, world, planToStdout ? 50 : roomUnder(shown)));
     },
     async showOutput({ readOutput }) {
       const [page, output] = [await planPage(), await readOutput?.()];
@@ -93,7 +102,7 @@ export async function terminalFront({ yes, verbose, planToStdout, inLine = false
         held = undefined;
         notices.forEach(notice);
       });
-      if (decision.action === 'run') page.print(['']);
+      if (decision.action === 'run' && !inLine) page.print(['']);
       return decision;
     },
   };

@@ -7,6 +7,7 @@ import { doubtText } from '../wording/doubts.ts';
 import type { Output } from './output.ts';
 import { oneLine } from './text.ts';
 import { outputRows } from './views/output.ts';
+import { roomUnder } from './views/panel.ts';
 
 /** These only add rows and a key. The command that a key runs stays the one that is shown. */
 export class Updates {
@@ -47,7 +48,8 @@ export class Updates {
   }
 
   rows(page: Output): string[] {
-    const output = this.output && !this.shown.notes?.hasFailed ? outputRows(page, this.output) : [];
+    const output =
+      this.output && !this.shown.notes?.hasFailed ? outputRows(page, this.output, roomUnder(this.shown)) : [];
     return [...output, ...this.furtherRows(page)];
   }
 

@@ -11,6 +11,7 @@ export interface Offered {
   plan: Plan;
   unrepeatable?: boolean | undefined;
   isLearned?: boolean | undefined;
+  corrects?: string | undefined;
 }
 
 const pathFor = (shellPid: number): string => driftPath('pending', 'lines', `${bootId()}-${shellPid}.json`);

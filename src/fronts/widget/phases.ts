@@ -3,10 +3,12 @@
 import type { PastCommand } from '../../context/terminal.ts';
 import { Cancelled, DriftError } from '../../core/errors.ts';
 import { commandsOf, type Plan, planOf } from '../../core/plan.ts';
+import { typedForm } from '../../effects/record-call.ts';
 import { forShell, quoteFor } from '../../effects/shell/dialect.ts';
 import { joinSteps } from '../../effects/shell/syntax.ts';
 import { redact } from '../../secrets/redact.ts';
 import type { Front, Session } from '../../workflow/front.ts';
+import { objectTo } from '../../workflow/memory.ts';
 import { byConsent } from '../../workflow/policy.ts';
 import { type Approval, prepare, type Task } from '../../workflow/prepare.ts';
 import { assess } from '../../workflow/proposal.ts';
@@ -99,7 +101,12 @@ async function taskFor(
     adapt,
   };
   if (!words) return answer(request, session, true);
-  return conversation({ ...request, query: `${request.text}; ${words}` }, session, true, { plan: planOf(line), words });
+  const from = { plan: planOf(line), words };
+  const wasOffered = request.text !== line;
+  if (wasOffered) objectTo(request.text, from.plan, session);
+  const task = await conversation({ ...request, query: `${request.text}; ${words}` }, session, true, from);
+  const isCorrection = wasOffered && lineOf(task.proposal.plan) !== line;
+  return Object.assign(task, { proposal: { ...task.proposal, corrects: isCorrection ? line : undefined } });
 }
 
 export async function plan(call: WidgetCall): Promise<WidgetAnswer> {
@@ -108,8 +115,12 @@ export async function plan(call: WidgetCall): Promise<WidgetAnswer> {
   await closeLine(call, '');
   const task = await taskFor(call, earlier);
   if (!task) return { action: 'take', command: '' };
-  const approval = await prepare({ ...task, offersSandbox: true }, session, byConsent(session));
+  const approval = await prepare({ ...task, offersSandbox: true, runsVerbs: true }, session, byConsent(session));
   if (!approval) return { action: 'keep' };
+  if (approval.decision.action === 'verb') {
+    dropOffered(shellPid);
+    return { action: 'run', command: typedForm(approval.decision.call, session.world) };
+  }
   if (approval.decision.action === 'sandbox') {
     // The user's own shell cannot be confined, so it hands the command to Drift, which asks again.
     dropOffered(shellPid);
@@ -117,8 +128,8 @@ export async function plan(call: WidgetCall): Promise<WidgetAnswer> {
     return { action: 'run', command: `drift run --sandbox -- ${command}` };
   }
   if (approval.decision.action === 'run') return start(approval, call);
-  const { query, plan: taken, unrepeatable, isLearned } = approval.proposal;
-  saveOffered(shellPid, { query, plan: taken, unrepeatable, isLearned });
+  const { query, plan: taken, unrepeatable, isLearned, corrects } = approval.proposal;
+  saveOffered(shellPid, { query, plan: taken, unrepeatable, isLearned, corrects });
   return { action: 'take', command: lineOf(taken) };
 }
 
@@ -157,7 +168,10 @@ export async function begin(call: WidgetCall): Promise<WidgetAnswer> {
     pending && lineOf(pending.plan) === line ? pending.plan : planOf(line),
     session,
   );
-  const memory = edited ? { corrects: pending && lineOf(pending.plan) } : { isLearned: pending.isLearned };
+  if (pending && edited) objectTo(pending.query, pending.plan, session);
+  const memory = edited
+    ? { corrects: pending && lineOf(pending.plan) }
+    : { isLearned: pending.isLearned, corrects: pending.corrects };
   const proposal = { ...checked, ...memory, unrepeatable: pending?.unrepeatable };
   const approval = await prepare({ proposal }, gated, byConsent(gated));
   return approval ? start(approval, call) : { action: 'keep' };

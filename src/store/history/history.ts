@@ -34,7 +34,7 @@ export interface HistoryRow {
   /** What the user had asked of the agent in that turn. */
   prompt?: string | undefined;
   /** It changed no file, so its snapshot was not kept. */
-  unchanged?: boolean;
+  unchanged?: boolean | undefined;
   /** With `unchanged`: it may have changed files that Drift had not saved. */
   uncovered?: boolean | undefined;
   /** Runs that began later have higher numbers, whatever the clock said. */

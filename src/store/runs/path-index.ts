@@ -3,9 +3,9 @@
 import { appendFileSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { driftPath } from '../../config/home.ts';
-import { attempt, UNREACHABLE, UNWRITABLE } from '../../core/errors.ts';
+import { attempt, MALFORMED, UNREACHABLE, UNWRITABLE } from '../../core/errors.ts';
 import { makePrivateFolder, replaceFile } from '../../core/files.ts';
-import { ancestors } from '../../core/paths.ts';
+import { ancestors, isWithin } from '../../core/paths.ts';
 
 export interface IndexedRun {
   id: string;
@@ -105,6 +105,19 @@ export class PathIndex {
     return this.runsOn(this.linesAbout([path], 'deleted').slice(-most));
   }
 
+  /** Paths in the folder that the last `most` such lines name, newest first. They may be back by now. */
+  deletedIn(folder: string, most: number): string[] {
+    const { text } = this;
+    return this.linesAbout([folder], 'deleted')
+      .slice(-most)
+      .reverse()
+      .flatMap((end) => {
+        const list = text.slice(text.indexOf('[', text.lastIndexOf('\n', end)), end + 1);
+        return attempt<string[]>(MALFORMED, () => JSON.parse(Buffer.from(list, 'latin1').toString())) ?? [];
+      })
+      .flatMap((path) => (path.startsWith(MARKS.deleted) && isWithin(path.slice(1), folder) ? path.slice(1) : []));
+  }
+
   /** Oldest first. */
   runsSince(time: number): IndexedRun[] {
     const lines: number[] = [];
@@ -112,7 +125,7 @@ export class PathIndex {
     return this.runsOn(lines);
   }
 
-  /** A place in each such line, in the order of the file. */
+  /** The last place in each such line, in the order of the file. */
   private linesAbout(paths: readonly string[], kind: keyof typeof MARKS): number[] {
     const quoted = (path: string): string =>
       asBytes(JSON.stringify(MARKS[kind] + path)).replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');

@@ -2,6 +2,7 @@ import { v4 as uuid } from 'uuid';
 import { errorMessage } from '../../core/errors.ts';
 import { commandsOf, planOf } from '../../core/plan.ts';
 import type { Reporter } from '../../core/reporter.ts';
+import { isChange } from '../../effects/effects.ts';
 import { terminalId } from '../../runner/terminal.ts';
 import { keepCorrection } from '../../store/history/corrections.ts';
 import { appendRow, type HistoryRow } from '../../store/history/history.ts';
@@ -10,6 +11,13 @@ import type { Proposal, Session } from '../front.ts';
 function recordedText({ query, plan, origin, recordedAs }: Proposal): Pick<HistoryRow, 'query' | 'plan'> {
   if (!origin && recordedAs === undefined) return { query, plan };
   return { query, plan: { ...planOf(recordedAs ?? commandsOf(plan).join('\n')), risk: plan.risk } };
+}
+
+/** Drift's verbs record what they do to files themselves, so undo has no reason to stop at a line that only calls them. */
+function isOnlyDrift({ effects: { complete, files, consequences } }: Proposal): boolean {
+  const realms = new Set(consequences.map(({ realm }) => realm));
+  realms.delete('shell');
+  return complete && !files.some(isChange) && realms.size === 1 && realms.has('drift');
 }
 
 export function newRow(proposal: Proposal, { world, turn, sandbox }: Session): HistoryRow & { id: string } {
@@ -26,6 +34,7 @@ export function newRow(proposal: Proposal, { world, turn, sandbox }: Session): H
     snapshot_id: null,
     ...where,
     read_only: verdict.readOnly,
+    unchanged: isOnlyDrift(proposal) || undefined,
     unrepeatable: unrepeatable || origin !== undefined || undefined,
     corrected: unrepeatable ? undefined : corrects,
     sandbox,

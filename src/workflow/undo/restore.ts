@@ -1,6 +1,8 @@
 // Brings back paths, each as it was in one of its versions. That is a run of its own, which can be undone.
 
+import { dirname } from 'node:path';
 import { v4 as uuid } from 'uuid';
+import { closest } from '../../core/distance.ts';
 import { DriftError } from '../../core/errors.ts';
 import { append } from '../../core/lists.ts';
 import { shortPath } from '../../core/paths.ts';
@@ -11,7 +13,7 @@ import type { World } from '../../effects/world.ts';
 import { terminalId } from '../../runner/terminal.ts';
 import { changeOf } from '../../store/changes/compare.ts';
 import { referencesOf } from '../../store/git/data.ts';
-import { type HistoryRow, shortId } from '../../store/history/history.ts';
+import { cleanRow, type HistoryRow, shortId } from '../../store/history/history.ts';
 import { assertContentIsThere, restore } from '../../store/restore/apply.ts';
 import { onDisk } from '../../store/restore/file-view.ts';
 import { planRestoration, type Restoration, type RestoreOptions } from '../../store/restore/plan.ts';
@@ -27,6 +29,7 @@ import { changesToRestore, type Target } from '../../store/versions/changes.ts';
 import { type Version, versionsOf } from '../../store/versions/versions.ts';
 import { requireConsent, type Session } from '../front.ts';
 import { record } from '../run/record.ts';
+import { deletedPaths } from './versions.ts';
 
 export interface PathRestore {
   targets: readonly Target[];
@@ -45,9 +48,11 @@ const OPTIONS: RestoreOptions = { direction: 'redo', force: true, only: [] };
 export function heldVersions(path: string, { world }: Session, most: number = MOST_LISTED): [Version, ...Version[]] {
   const [first, ...rest] = versionsOf(path, most);
   if (first) return [first, ...rest];
+  const deleted = deletedPaths(dirname(path), MOST_LISTED).map((one) => one.path);
+  const [near] = closest(path, deleted, 2);
   throw new DriftError(
     `Drift holds no earlier version of ${shortPath(path, world)}.`,
-    'It holds what the runs of the last weeks have changed or deleted. `drift restore` lists what they deleted here.',
+    near ? `Did you mean ${shortPath(near, world)}?` : '`drift restore` lists what runs have lately deleted here.',
   );
 }
 
@@ -77,12 +82,17 @@ function commandFor(targets: readonly Target[], world: World): string {
     .join('; ');
 }
 
-function planned(targets: readonly Target[], { settings, world }: Session, access: Access): PathRestore {
+function planned(
+  targets: readonly Target[],
+  { settings, world, turn }: Session,
+  access: Access,
+  query?: string,
+): PathRestore {
   const { changes: files, lost } = changesToRestore(targets, onDisk(access), budgetOf(settings).bytes);
   const [id, timestamp, command] = [uuid(), new Date().toISOString(), commandFor(targets, world)];
   const row: HistoryRow = {
-    ...{ id, timestamp, query: command, plan: planOf(command), executed: true, exit_code: 0, snapshot_id: id },
-    ...{ cwd: world.cwd, terminal: terminalId(), read_only: false, unrepeatable: true },
+    ...{ id, timestamp, query: query ?? command, plan: planOf(command), executed: true, exit_code: 0, snapshot_id: id },
+    ...{ cwd: world.cwd, terminal: terminalId(), turn, read_only: false, unrepeatable: true },
   };
   const snapshot: Snapshot = {
     ...{
@@ -92,7 +102,7 @@ function planned(targets: readonly Target[], { settings, world }: Session, acces
       ended: timestamp,
       sequence: { began: 0, ended: 0 },
       state: 'done',
-      row,
+      row: cleanRow(row),
       files,
     },
     ...{ gaps: [], beyond: [], blind: false, others: [], references: referencesOf(files), group: undefined },
@@ -120,6 +130,7 @@ export async function restorePaths(
   targets: readonly Target[],
   session: Session,
   show: (plan: PathRestore) => void,
+  query?: string,
 ): Promise<PathRestore | undefined> {
   const shown = await usingStore(() => withAccess((access) => planned(targets, session, access)));
   const { steps, held } = shown.restoration;
@@ -136,7 +147,7 @@ export async function restorePaths(
   // The files may have changed while the question stood.
   return lockingPaths(paths, () =>
     withAccess((access) => {
-      const done = planned(targets, session, access);
+      const done = planned(targets, session, access, query);
       const { snapshot, restoration } = done;
       const sequence = nextSequence();
       const made = new Set(restoration.steps.map(({ change }) => change));

@@ -20,8 +20,8 @@ inTmux('commands are approved one by one, and /diff and /undo cover the turn', a
     calling(sh('echo one > a'), sh('touch b'), sh('touch c')),
     '**All** done.',
   );
-  await terminal.enter('make them').sees('a all');
-  await terminal.press('Enter', 'r', 'a', 'j', 'n', 'Enter').sees('All done.');
+  await terminal.enter('make them').sees('Y all');
+  await terminal.press('Enter', 'N', 'Y', 'j', 'n', 'Enter').sees('All done.');
   expect(home.list()).toEqual(['a', 'c']);
   expect(terminal.screen).toMatch(/┌ ✓ \$ echo one > a · exit code 0.*\n│ – \$ touch b · declined\n└ ✓ \$ touch c/);
   await terminal.sees('36 tokens');

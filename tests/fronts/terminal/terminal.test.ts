@@ -1,5 +1,6 @@
 import { plan } from '../../support/fake-server.ts';
 import { homeWithModel, needs } from '../../support/fixtures.ts';
+import { until } from '../../support/home.ts';
 import { Terminal } from '../../support/tmux.ts';
 
 const inTmux = needs('tmux');
@@ -11,15 +12,19 @@ async function ask(replies, { setup = '', line = 'drift do it', ...options } = {
   return { home, server, terminal: new Terminal(home, options).enter(`${line}; echo "exit=$?"`) };
 }
 
-inTmux('Enter runs low risk, even with piped input, and the command gets the terminal', async () => {
-  const { terminal, server } = await ask([plan('read -r x; echo "got $x"')], {
-    line: 'echo piped-words | drift do it',
-  });
-  (await terminal.sees(MENU)).press('Enter');
-  await terminal.sees(/only reads\.$/);
-  await terminal.enter('typed').sees('got typed\nexit=0');
-  expect(server.prompt).toContain('piped-words');
-});
+inTmux(
+  'Enter edits, and a second one runs low risk, even with piped input, and the command gets the terminal',
+  async () => {
+    const { terminal, server, home } = await ask([plan('read -r x; echo "got $x"')], {
+      line: 'echo piped-words | drift do it',
+    });
+    await (await terminal.sees(MENU)).press('Enter').sees(/reads\.\n\n +\$ read -r.*"$/);
+    terminal.press('Enter');
+    await until(() => home.sh('ps -eo args').includes('--norc -c read -r x'));
+    await terminal.enter('typed').sees('got typed\nexit=0');
+    expect(server.prompt).toContain('piped-words');
+  },
+);
 
 inTmux('the command shows while it streams, and keys typed meanwhile approve nothing', async () => {
   let release: (value?) => void;
@@ -29,7 +34,8 @@ inTmux('the command shows while it streams, and keys typed meanwhile approve not
   const { terminal, home } = await ask([{ text: plan('touch made'), pause }]);
   (await terminal.sees('touch made')).enter('yy');
   release();
-  await (await terminal.sees(MENU)).press('Enter').press('Escape').sees('exit=130');
+  await (await terminal.sees(MENU)).press('Enter').sees(/\$ touch made$/);
+  await (await terminal.press('Enter').sees(/(\$ touch made.*){3}esc cancel$/s)).press('Escape').sees('exit=130');
   expect(home.list()).toEqual([]);
   expect(await home.history()).toMatchObject([{ query: 'do it', executed: false }]);
 });
@@ -50,8 +56,8 @@ inTmux('high risk needs the word, unless undo covers it in full', async () => {
 inTmux('an edited command is checked again', async () => {
   const { terminal, home } = await ask([plan('ls')], { setup: 'touch a' });
   await (await terminal.sees(MENU)).press('e').sees(/\$ ls$/);
-  await terminal.enter(' && rm a').sees(/high: rm deletes a.*esc cancel$/s);
-  await terminal.press('Enter').press('q').sees('exit=130');
+  await terminal.enter(' && rm a').sees(/deletes 1 file.*Risk +high.*esc cancel$/s);
+  await terminal.press('u').press('q').sees('exit=130');
   expect(home.list()).toEqual(['a']);
 });
 
@@ -117,4 +123,21 @@ inTmux('the history keeps its rows whole in a narrow window', async () => {
     columns: 40,
   });
   await terminal.sees(/^ID +UNDO +COMMAND\n\w{8} +undoable +touch a-rath.*…\n[^>]*exit=0/m);
+});
+
+inTmux('the usual panel has ten rows of 80 columns, and the reasons and rare keys are a key away', async () => {
+  const loop = 'for f in *.JPG; do mv "$f" "${f%.JPG}.jpg"; done';
+  const { terminal, home } = await ask([plan(loop)], {
+    setup: 'touch {1..9}.JPG',
+    columns: 80,
+    env: { DRIFT_REHEARSE: '0' },
+  });
+  const { screen } = await terminal.sees(MENU);
+  const rows = screen.slice(screen.indexOf('$ for')).split('\n');
+  expect(rows.length).toBeLessThanOrEqual(10);
+  expect(rows.join('\n')).toMatch(/moves 9 files.*\n +Risk +medium\. Undo covers all of it\.\n\n +y run[^\n]*$/s);
+  expect(terminal.screen).not.toContain('mv moves');
+  await terminal.press('?').sees(/Why +mv .*! run without undo.*esc cancel$/s);
+  await (await terminal.press('!').sees(/Nothing will be saved.*esc cancel$/s)).press('y').sees('exit=0');
+  expect(await home.history()).toMatchObject([{ executed: true, snapshot_id: null }]);
 });

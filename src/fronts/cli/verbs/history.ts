@@ -90,7 +90,7 @@ export const history: VerbHandler = async ([id], flags) => {
     const page = new (await import('../../terminal/output.ts')).Output(process.stdout);
     page.print((await import('../../terminal/views/history.ts')).historyRows(page, listed, !id));
     if (listed.some((item) => item.length > 1)) front.notice('`drift history ID` lists the calls of a turn.');
-    if (front.interactive && process.stdout.isTTY)
+    else if (front.interactive && process.stdout.isTTY)
       front.notice('`drift history --pick` shows what each run changed, and lets you choose one.');
   }
   return 0;

@@ -8,7 +8,7 @@ import type { Session } from '../../../workflow/front.ts';
 import { catchUp } from '../../../workflow/run/recovery.ts';
 import { heldVersions, MOST_LISTED, restorePaths, targetFor } from '../../../workflow/undo/restore.ts';
 import { deletedPaths, type ListedVersion, listedVersion } from '../../../workflow/undo/versions.ts';
-import { Output, say } from '../../terminal/output.ts';
+import { Output } from '../../terminal/output.ts';
 import { jsonText, oneLine } from '../../terminal/text.ts';
 import { restoreRows, versionRows } from '../../terminal/views/versions.ts';
 import { openSession, wholeNumber } from '../session.ts';
@@ -82,6 +82,7 @@ export const restore: VerbHandler = async (given, flags) => {
   if (left) throw new DriftError(`The restore is not complete: ${count(left, 'path was', 'paths were')} left alone.`);
   const inexact = (done?.inexact ?? []).map((place) => oneLine(shortPath(place, world)));
   const limit = inexact.length > 0 ? `, except for the extended attributes of ${listed(inexact)}` : '';
-  if (done) say(`Restored${limit}. \`drift undo\` takes that back.`);
+  const result = new Output(process.stdout);
+  if (done) result.print(result.rows(`Restored${limit}. \`drift undo\` takes that back.`));
   return 0;
 };

@@ -10,5 +10,5 @@ export const run: VerbHandler = async (operands, flags) => {
     throw usageError('--network goes with --sandbox.', 'Without a sandbox, a command has the network anyway.');
   const sandbox = flags.sandbox ? { network: flags.network === true } : undefined;
   const session = { ...(await openSession(flags)), sandbox };
-  return carryOut({ proposal: assess(command, planOf(command), session) }, session);
+  return carryOut({ proposal: assess(command, planOf(command), session), runsVerbs: false }, session);
 };

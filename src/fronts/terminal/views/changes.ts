@@ -4,11 +4,14 @@ import { basename } from 'node:path';
 import { shortPath } from '../../../core/paths.ts';
 import { byteSize, count, listed } from '../../../core/words.ts';
 import type { World } from '../../../effects/world.ts';
-import { type Difference, differencesOf, withBackupsAsEdits } from '../../../preview/differences.ts';
+import {
+  type Difference,
+  differencesOf,
+  differencesOfRestoring,
+  withBackupsAsEdits,
+} from '../../../preview/differences.ts';
 import { gitSummaryIn } from '../../../preview/git-summary.ts';
 import { isInGit } from '../../../preview/preview.ts';
-import { byPath } from '../../../store/changes/compare.ts';
-import { netChanges } from '../../../store/changes/net.ts';
 import { rewrittenIn } from '../../../store/git/references.ts';
 import type { Restoration } from '../../../store/restore/plan.ts';
 import { type Change, type Direction, isQuiet, type Snapshot } from '../../../store/runs/record.ts';
@@ -38,23 +41,11 @@ export function restorationOverview(
   restorations: readonly Restoration[],
   direction: Direction,
 ): { items: Difference[]; gitSummary: string[]; summary: string } {
-  const each = restorations.map(({ steps }) =>
-    steps
-      .filter(({ change }) => !isQuiet(change))
-      .map(
-        ({ from, path, current, expected, wanted, renames, change }): Change => ({
-          ...change,
-          original: current ? from : path,
-          to: renames ? path : undefined,
-          before:
-            current && expected && sameContent(current, expected) ? { ...current, saved: expected.saved } : current,
-          after: wanted,
-        }),
-      ),
-  );
-  const items = differencesOf(each.length > 1 ? netChanges(each.map((run) => run.sort(byPath))) : each.flat());
+  const items = differencesOfRestoring(restorations);
   const summary = tally(items, direction === 'undo' ? UNDOING : undefined);
-  const otherwise = each.flat().length > 0 ? 'leaves the files as they are' : 'has nothing that it can restore';
+  const otherwise = restorations.some(({ steps }) => steps.some(({ change }) => !isQuiet(change)))
+    ? 'leaves the files as they are'
+    : 'has nothing that it can restore';
   return { items, gitSummary: gitSummaryOf(items), summary: summary || otherwise };
 }
 

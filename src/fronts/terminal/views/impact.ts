@@ -5,7 +5,7 @@ import { byteSize, count, listed } from '../../../core/words.ts';
 import type { World } from '../../../effects/world.ts';
 import { type Item, type ItemStatus, isInGit, type Preview } from '../../../preview/preview.ts';
 import type { Confinement } from '../../../sandbox/confinement.ts';
-import type { Impact } from '../../../workflow/impact.ts';
+import type { Coverage } from '../../../workflow/impact.ts';
 import { coverageText, previewLimitText } from '../../wording/limits.ts';
 import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
@@ -22,7 +22,7 @@ const DOING: Record<ItemStatus, string> = {
   moved: 'moves',
   created: 'creates',
 };
-export const NAMES_SHOWN = 6;
+const NAMES_SHOWN = 6;
 
 /** "deletes 14 files (3.2 MB), changes 2, creates 1" */
 export function tally(everything: readonly Item[], verbs: Record<ItemStatus, string> = DOING): string {
@@ -80,13 +80,22 @@ export function previewHeadline({ kind, items, incomplete }: Preview): { headlin
   };
 }
 
-export function previewRows(page: Output, preview: Preview, world: World, most?: number): string[] {
+/** `isExplained`: another line says why the command's effects are not known. */
+export function previewRows(
+  page: Output,
+  preview: Preview,
+  world: World,
+  most?: number,
+  isExplained: boolean = false,
+): string[] {
   const { items, incomplete } = preview;
   const { headline, source } = previewHeadline(preview);
-  const caveats = incomplete.map(
-    (limit) =>
-      `${items.length > 0 ? `${page.paint.yellow('incomplete')}: ` : ''}${oneLine(previewLimitText(limit, world))}`,
-  );
+  const caveats = incomplete
+    .filter(({ kind }) => !isExplained || kind !== 'not-understood')
+    .map(
+      (limit) =>
+        `${items.length > 0 ? `${page.paint.yellow('incomplete')}: ` : ''}${oneLine(previewLimitText(limit, world))}`,
+    );
   return [
     ...page.field('Preview', [
       `${incomplete.length > 0 && items.length === 0 ? page.paint.yellow(headline) : headline} ${page.paint.dim(source)}`,
@@ -110,13 +119,12 @@ function sandboxText({ writable, readOnly, network }: Confinement, world: World)
   ];
 }
 
-export function impactRows(page: Output, { preview, coverage }: Impact, world: World, most?: number): string[] {
-  const undo = oneLine(coverageText(coverage, world));
-  return [
-    ...(preview ? previewRows(page, preview, world, most) : []),
-    ...page.field('Sandbox', coverage.sandbox ? [oneLine(sandboxText(coverage.sandbox, world).join(' '))] : []),
-    ...page.field('Undo', [
-      coverage.full || (coverage.survey && coverage.certainty !== 'known') ? undo : page.paint.yellow(undo),
-    ]),
-  ];
+export function sandboxRows(page: Output, { sandbox }: Coverage, world: World): string[] {
+  return page.field('Sandbox', sandbox ? [oneLine(sandboxText(sandbox, world).join(' '))] : []);
+}
+
+/** It follows the word "Undo". */
+export function undoText(page: Output, coverage: Coverage, world: World): string {
+  const text = oneLine(coverageText(coverage, world));
+  return coverage.full || (coverage.survey && coverage.certainty !== 'known') ? text : page.paint.yellow(text);
 }

@@ -4,7 +4,6 @@ import { redact } from '../../../secrets/redact.ts';
 import type { Output } from '../output.ts';
 import { readable } from '../text.ts';
 
-const LINES_SHOWN = 5;
 const [LONGEST_LINE, MOST_CHECKED, LABEL_WIDTH] = [200, 20_000, 12];
 
 const linesOf = (text: string): string[] => (text ? text.replace(/\n$/, '').split('\n') : []);
@@ -19,14 +18,14 @@ function firstRows(page: Output, text: string, most: number): string[] {
 }
 
 /** A count and the first lines of what a read printed. */
-export function outputRows(page: Output, { stdout, stderr, exitCode }: ReadOutput): string[] {
+export function outputRows(page: Output, { stdout, stderr, exitCode }: ReadOutput, most: number = 5): string[] {
   const { length } = linesOf(stdout);
   const amount = exitCode === undefined ? `at least ${count(length, 'line')}` : count(length, 'line');
   const none = exitCode === undefined ? 'nothing before Drift stopped it' : 'nothing';
-  const summary = length === 0 ? none : length > LINES_SHOWN ? `${amount}, starting with` : amount;
+  const summary = length === 0 ? none : length > most ? `${amount}, starting with` : amount;
   return [
     ...page.field('Output', [summary]),
-    ...firstRows(page, stdout, LINES_SHOWN),
+    ...firstRows(page, stdout, most),
     ...firstRows(page, stderr, 1).map((row) => page.paint.yellow(row)),
   ];
 }

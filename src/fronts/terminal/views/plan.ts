@@ -26,11 +26,13 @@ export function stepRows(page: Output, { commands }: Plan): string[] {
   });
 }
 
+export function riskText({ paint: { green, yellow, red } }: Output, risk: Verdict['risk']): string {
+  return { low: green, medium: yellow, high: red.bold, blocked: red.bold.inverse }[risk](risk);
+}
+
 export function verdictRows(page: Output, { risk, reasons }: Verdict): string[] {
-  const { green, yellow, red } = page.paint;
-  const colour = { low: green, medium: yellow, high: red.bold, blocked: red.bold.inverse }[risk];
   const [first = '', ...rest] = reasons.map((reason) => oneLine(reasonText(reason)));
-  return page.field('Risk', [`${colour(risk)}: ${first}`, ...rest]);
+  return page.field('Risk', [`${riskText(page, risk)}: ${first}`, ...rest]);
 }
 
 export function noteRows(page: Output, { notes, runnerUp }: Proposal): string[] {

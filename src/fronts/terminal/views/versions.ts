@@ -37,7 +37,7 @@ export function versionRows(
 }
 
 export function restoreRows(page: Output, { targets, restoration }: PathRestore, world: World): string[] {
-  const { items, summary } = restorationOverview([restoration], 'redo');
+  const { items, summary } = restorationOverview([restoration], 'undo');
   const [only, ...more] = items;
   const { sides } = only && more.length === 0 ? detailOf(only) : {};
   const name = shortPath(only?.path ?? '', world);
