@@ -45,6 +45,7 @@ export const HIGH = lines(`
   for f in *.jpg; do mv "$f" photos; done
   mv a dest; mv b dest
   tar czf *.txt
+  tar --delete -f a.tar b
   jq . a.json > a.json
   sed -ni s/a/b/ f
   echo x > ~/.zshrc
@@ -91,6 +92,7 @@ export const MEDIUM = lines(`
   git switch -c $(date +%F)
   find "$dir" -name x
   find $dir -name x
+  tar czf a.tgz $(cat names)
   rsync -a "$source" b
   rsync -a -- $(cat names) b
   mv a b
