@@ -11,7 +11,7 @@ export type Doubt =
   /** One that only complained also printed something, and so may have done most of its job. `isReal`: it was no rehearsal. */
   | { kind: 'trial-failed' | 'trial-complained'; program: string | undefined; complaint: string; isReal?: boolean }
   | { kind: 'printed-nothing' | 'counted-nothing'; isReal?: boolean }
-  | { kind: 'too-wide' | 'not-a-search' | 'same-as-failed' | 'same-as-revised' }
+  | { kind: 'too-wide' | 'ranks-folders' | 'unasked-change' | 'not-a-search' | 'same-as-failed' | 'same-as-revised' }
   /** With no `word`, the model was unsure where to end. */
   | { kind: 'unsure'; word: string | undefined }
   | { kind: 'inconsistent' | 'second-choice' };
@@ -33,9 +33,11 @@ const WEIGHTS: Record<Doubt['kind'], number> = {
   'unlisted-flag': 3,
   'needs-own-shell': 3,
   'dropped-detail': 2,
+  'ranks-folders': 2,
   'printed-nothing': 1,
   'counted-nothing': 1,
   'too-wide': 1,
+  'unasked-change': 0,
   unsure: 0,
   inconsistent: 0,
   'second-choice': 0,

@@ -176,6 +176,19 @@ function tooWide({ effects, said, world }: Suspect): Doubt[] {
   return isWide && world.cwd !== '/' && !/(^|[\s"'`])\/(\W|$)/.test(said) ? [{ kind: 'too-wide' }] : [];
 }
 
+/** `du` adds up what is below each name, so in a ranking of sizes the folders come first. */
+function ranksFolders({ effects, said, context }: Suspect): Doubt[] {
+  const asksForFiles =
+    /\bfiles?\b/i.test(said) && !/\b((sub-?)?(folders|dirs|directories)|types?|extensions?)\b/i.test(said);
+  const hasFolders = context.card.paths.some((path) => /^[^.][^/]*\/$/.test(path));
+  const takesAll = ({ program, isDirect, args }: ProgramCall): boolean =>
+    program === 'du' && isDirect && !args.some((arg) => /\.\w+$|^--files0-from/.test(arg));
+  const [first, second] = effects.programs;
+  return asksForFiles && hasFolders && first && takesAll(first) && second?.program === 'sort'
+    ? [{ kind: 'ranks-folders' }]
+    : [];
+}
+
 /** Outside the user's own shell, a command runs in a new one. */
 function needsOwnShell({ effects, world }: Suspect): Doubt[] {
   return (world.shellOptions ? [] : effects.programs).flatMap((call) => {
@@ -192,6 +205,7 @@ export function doubtsAbout(suspect: Suspect): Doubt[] {
     droppedDetails,
     madeUpHost,
     tooWide,
+    ranksFolders,
     needsOwnShell,
     bsdDoubts,
   ];

@@ -1,6 +1,7 @@
 // From a model's plan to a candidate: corrected where that is certain, and with the faults that can be found in it.
 
 import type { Settings } from '../config/schema.ts';
+import { pointsBack } from '../context/back-references.ts';
 import type { Context } from '../context/context.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
 import type { World } from '../effects/world.ts';
@@ -11,7 +12,7 @@ import { type Corrected, correctPaths, keepWordsAsText, quoteRealNames } from '.
 import { type Doubt, weightOf } from './doubt.ts';
 import { doubtsAbout, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
-import { changesSomething, onlyAsksToSee } from './read-request.ts';
+import { asksToSee, changesSomething } from './read-request.ts';
 import { Unreadable } from './reply.ts';
 
 /** A plan as it will be shown, with the checker's reading of it. */
@@ -35,6 +36,8 @@ export interface Circumstances<Reading extends CheckedPlan> {
   searchOnly: boolean;
   /** Whether to try the command. */
   tries: boolean;
+  /** The model is a small one, whose word counts for less against a hint in the request. */
+  isSmall: boolean;
   corrects?: string | undefined;
   /** The command that the user has just asked to change. */
   revises?: string | undefined;
@@ -54,7 +57,7 @@ function correctedPlan(plan: Plan, corrections: string[], mend: (command: string
 /** Throws Unreadable for a plan that must not be offered at all. */
 export async function examine<Reading extends CheckedPlan>(
   given: Plan,
-  { said, context, world, settings, searchOnly, corrects, revises, tries, check }: Circumstances<Reading>,
+  { said, context, world, settings, searchOnly, corrects, revises, tries, isSmall, check }: Circumstances<Reading>,
 ): Promise<Candidate<Reading>> {
   const uses = (mechanism: string): boolean => !settings.skip.includes(mechanism);
   const { paths } = context.card;
@@ -86,8 +89,13 @@ export async function examine<Reading extends CheckedPlan>(
   if (checked.verdict.risk === 'blocked') return { checked, corrections, doubts };
 
   // `drift find` has its own refusal.
-  if (!searchOnly && changesSomething(checked.effects, said) && onlyAsksToSee(said))
-    throw new Unreadable('changes something, and the request only asks to see something');
+  if (!searchOnly && changesSomething(checked.effects, said)) {
+    // "Only the old ones" reads as a search, but takes its verb from what came before.
+    const score = revises || pointsBack(said) ? 0 : (await import('./request-score.ts')).requestScore(said);
+    const grade = asksToSee(said, score);
+    if (grade === 'surely') throw new Unreadable('changes something, and the request only asks to see something');
+    if (grade && isSmall) doubts.push({ kind: 'unasked-change' });
+  }
 
   const suspect = { ...checked, command: commandsOf(plan).join('\n'), said, context, world };
   if (searchOnly && !checked.verdict.readOnly) doubts.push({ kind: 'not-a-search' });

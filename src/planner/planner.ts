@@ -198,6 +198,7 @@ export class Planner<Reading extends CheckedPlan> {
         revises: this.revises,
         settings,
         tries,
+        isSmall: isSmall(this.model),
       });
       return { text, tokens, candidate };
     } catch (error) {

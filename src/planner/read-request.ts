@@ -32,13 +32,23 @@ const THEN_CHANGES = new RegExp(`(?:[,;:&(]|[?.!-] |\\n| ${JOINS}) *(?:\\w+ly |$
 const ASKS_FOR_A_COMMAND =
   /\bhow (to|do|can|would|should|i)\b|\b(what|which|the|a) (command|way|syntax)\b|\b(and|then) \w+ (it|them|those|these)\b/i;
 
-export function onlyAsksToSee(request: string): boolean {
+/** Scores from request-score.ts. docs/measurements.md says how often each is wrong. */
+const [SURE_SCORE, LIKELY_SCORE] = [3, 2];
+
+/** Undefined if the request may well ask for a change. A first word such as "what" settles it, and otherwise its score does. */
+export function asksToSee(request: string, score: number): 'surely' | 'likely' | undefined {
   const text = request
     .trim()
     .replace(/^\u00bf/, '')
     .replace(POLITENESS, '');
-  if (new RegExp(`^${ASKS_TO_SEE_ABROAD}`, 'i').test(text)) return !SECOND_CLAUSE_ABROAD.test(text);
-  return new RegExp(`^${ASKS_TO_SEE}`, 'i').test(text) && !THEN_CHANGES.test(text) && !ASKS_FOR_A_COMMAND.test(text);
+  if (new RegExp(`^${ASKS_TO_SEE_ABROAD}`, 'i').test(text))
+    return SECOND_CLAUSE_ABROAD.test(text) ? undefined : 'surely';
+  if (THEN_CHANGES.test(text) || ASKS_FOR_A_COMMAND.test(text)) return undefined;
+  if (new RegExp(`^${ASKS_TO_SEE}`, 'i').test(text)) return 'surely';
+  // One word is too little to go by.
+  if (!text.includes(' ')) return undefined;
+  if (score >= SURE_SCORE) return 'surely';
+  return score >= LIKELY_SCORE ? 'likely' : undefined;
 }
 
 /** Whether it is sure to change something that the request has not named as the place for its output. */

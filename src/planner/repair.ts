@@ -27,6 +27,8 @@ const DOUBTS: Wording<Doubt> = {
   'printed-nothing': `${TRIED} printed nothing and changed nothing, which may be right.`,
   'counted-nothing': `${TRIED} counted nothing, which may be right.`,
   'too-wide': 'It goes through the whole file system, and the user may mean only this folder.',
+  'unasked-change': 'It changes something, and the user may only want to see something.',
+  'ranks-folders': 'It lists folders too, and the request asks for files.',
   'not-a-search': 'It may change something, and this is only a search.',
   'same-as-failed': 'It is the same as the command that failed.',
   'same-as-revised': 'It is the command that the user asked to change.',

@@ -1,6 +1,6 @@
 // Real engines and real weights. The first run installs them into .cache/, where later runs find them.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { TAUGHT_MODEL } from '../../src/model/selection/catalog.ts';
 import { afterThisTest, fakeServer, needs, scratchHome } from '../support/fixtures.ts';
 import { ROOT, sandboxFor, until } from '../support/home.ts';
@@ -74,11 +74,21 @@ needs('bwrap', 'ps')(
       for n in 1 2 3 4 5 6 7; do head -c \${n}0000 /dev/zero > size$n.bin; done`);
     home.entry = `${home.path}/package/dist/drift.cjs`;
     expect(statSync(`${home.path}/package/dist/adapter.gguf`).size).toBeLessThan(20e6);
-    const request = 'the five biggest files here';
+    const [, request] = /^npm start -- find --yes "(.*?)"/m.exec(readFileSync(`${ROOT}README.md`, 'utf8'));
     const { stdout: command } = await home.drift(['find', '--print', request]);
     const [sandbox, ...options] = sandboxFor(home);
     const printed = execFileSync(sandbox, [...options, 'bash', '-c', command], { cwd: home.work, encoding: 'utf8' });
     expect(printed.match(/(?<=size)\d/g)).toEqual(['7', '6', '5', '4', '3']);
+
+    // A clone has folders, which are larger than any file in them.
+    const { stdout: inClone } = await home.drift(['find', '--print', request], { cwd: ROOT });
+    const linesOf = (script) =>
+      execFileSync(sandbox, [...options, 'bash', '-c', script], { cwd: ROOT, encoding: 'utf8' })
+        .trim()
+        .split('\n');
+    const sizesIn = (script) => linesOf(script).map((line) => statSync(ROOT + line.replace(/^\S+\s+/, '')).size);
+    const biggest = (depth) => sizesIn(`find . ${depth} -type f -printf '%s %p\\n' | sort -rn | head -n 5`);
+    expect([biggest(''), biggest('-maxdepth 1')]).toContainEqual(sizesIn(inClone));
 
     expect((await home.drift(['ask', 'What is the capital of France? Be brief.'])).stdout).toContain('Paris');
     expect((await home.drift(ASK, { env: { DRIFT_REPLY_FORMAT: 'json' } })).stdout).toMatch(/pwd/i);

@@ -117,14 +117,22 @@ test('a model that is not known to be small is asked once, whatever its format',
 
 test('a small model that runs in circles is stopped, and for a command asked again', async () => {
   const endless = (text) => ({ text, pause: new Promise(() => {}) });
+  const counting = (length, item) => Array.from({ length }, (_, index) => item.replaceAll('#', index + 1)).join('');
   const folders = [...'abcdefghijklmn'].map((name) => `--exclude-dir=${name} `).join('');
   const { home, server } = await small();
-  for (const text of [`ls${' -and -print'.repeat(9)}`, `grep -r x ${folders}`]) {
+  for (const text of [`ls${' -and -print'.repeat(9)}`, `grep -r x ${folders}`, `cat ${counting(40, 'a#.txt ')}`]) {
     server.replies = [endless(text), 'head a.txt'];
     expect((await home.drift(PRINT)).stdout).toBe('head a.txt\n');
   }
-  server.replies = [endless(`They are ${'10, 20, '.repeat(25)}`)];
-  expect(await home.drift(['ask', 'which'])).toMatchObject({ code: 1, stderr: expect.stringContaining('cut off') });
+  for (const text of ['10, 20, '.repeat(25), counting(40, '#, '), counting(40, '#. Step #0\n')]) {
+    server.replies = [endless(`They are ${text}`)];
+    expect(await home.drift(['ask', 'which'])).toMatchObject({ code: 1, stderr: expect.stringContaining('cut off') });
+  }
+  server.replies = [counting(100, '# ')];
+  expect(await home.drift(['ask', 'count to 100'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('99 100'),
+  });
 });
 
 test.each([

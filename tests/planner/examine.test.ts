@@ -33,6 +33,10 @@ test('a request to see something never gets a change', async () => {
     ['how many pdfs are there?', 'ls *.pdf | wc -l > count'],
     ['which process uses the most memory', 'pkill node'],
     ['¿cuántos archivos hay?', 'rm a.gz'],
+    ['total size of the archives', 'rm a.gz'],
+    ['number of lines in a.csv', 'rm a.csv'],
+    ['files bigger than 1MB', 'rm *.pdf'],
+    ['files that were deleted in the last commit', 'rm a.gz'],
   ])
     expect([said, await examined(said, command)]).toEqual([said, expect.stringContaining('only asks to see')]);
   for (const [said, command] of [
@@ -42,9 +46,13 @@ test('a request to see something never gets a change', async () => {
     ['list the pdfs into all.txt', 'ls *.pdf > all.txt'],
     ['finder junk should go', 'rm a.gz'],
     ['muestra los archivos y bórralos', 'rm a.gz'],
+    ['the constructor of a.gz can go', 'rm a.gz'],
+    ['sort a.csv in place', 'sort -o a.csv a.csv'],
     ['what is in it', 'cat a.csv 2>/dev/null'],
   ])
     expect(await examined(said, command)).toBe(command);
+  expect(await examined('files bigger than 1MB', 'rm *.pdf', { revises: 'rm *' })).toBe('rm *.pdf');
+  expect(await examined('the three largest pdfs', 'rm *.pdf', { isSmall: true })).toMatch(/only (have )?ask/);
 });
 
 test("a column that the request goes by gets its own table's number", async () => {
@@ -93,6 +101,20 @@ test('a right answer in other words than the request has no doubt', async () => 
     ['set a.csv to 640', 'chmod u=rw,g=r,o= a.csv'],
     ['cherche « chain » ici', 'grep -r chain .'],
     ['list ~/work', 'ls "$HOME/work"'],
+  ])
+    expect(await examined(said, command)).toBe(command);
+});
+
+test('a ranking of folders is no answer to a request for files', async () => {
+  const examined = await examiner();
+  for (const command of ['du -sh * | sort -rh | head', 'du -ah . | sort -rh | head'])
+    expect(await examined('the largest files in this folder', command)).toContain('lists folders too');
+  for (const [said, command] of [
+    ['the largest files and folders', 'du -sh * | sort -rh | head'],
+    ['what takes the most space', 'du -sh * | sort -rh | head'],
+    ['the largest pdf files', 'du -h *.pdf | sort -rh | head'],
+    ['the largest files', 'find . -type f -exec du -h {} + | sort -rh | head'],
+    ['size of the files in docs', 'du -sh docs'],
   ])
     expect(await examined(said, command)).toBe(command);
 });

@@ -7,13 +7,14 @@ import { lessonFrom } from './prompts.mjs';
 import { scenesIn } from './scenes.mjs';
 import { scenesFor, tasksIn } from './tasks.mjs';
 
-const ALL_FILES = ['scenes', 'tasks']
-  .map((kind) => fileURLToPath(new URL(`../${kind}`, import.meta.url)))
-  .flatMap((folder) =>
-    readdirSync(folder)
-      .sort()
-      .map((name) => `${folder}/${name}`),
-  );
+export function filesIn(kind) {
+  const folder = fileURLToPath(new URL(`../${kind}`, import.meta.url));
+  return readdirSync(folder)
+    .sort()
+    .map((name) => `${folder}/${name}`);
+}
+
+const ALL_FILES = ['scenes', 'tasks'].flatMap(filesIn);
 
 /** `files` are taken whole, their tasks `draws` times with other values. Of all other files, the share `replay` is taken. */
 export function lessonsFrom(files, { draws = 1, replay = 0, seed = 1 } = {}) {

@@ -22,6 +22,8 @@ const DOUBTS: Wording<Doubt> = {
   'printed-nothing': ({ isReal }) => `${tried(isReal)} printed nothing and changed nothing, which may be right.`,
   'counted-nothing': ({ isReal }) => `${tried(isReal)} counted nothing, which may be right.`,
   'too-wide': 'It goes through the whole file system. Check that you meant more than this folder.',
+  'unasked-change': 'It changes something, and you may only have asked to see something.',
+  'ranks-folders': 'It lists folders too, and you asked for files.',
   'not-a-search': 'It may change something, and this is only a search.',
   'same-as-failed': 'It is the same as the command that failed.',
   'same-as-revised': 'It is the command that you asked to change.',
