@@ -12,7 +12,7 @@ const [TASKS, SHORT] = ['full', 'short'].map((length) => examTasks(folder, lengt
 
 /** A model that gives each task the answer that `answerTo` has for it. */
 const answering = (answerTo) => (response, _request, body) => {
-  const task = TASKS.find(({ query }) => body.messages.some(({ content }) => content.split('\n')[0] === query));
+  const task = TASKS.find(({ query }) => body.messages.some(({ content }) => content.split('\n').includes(query)));
   response.end(`${JSON.stringify({ message: { content: task ? answerTo(task, body) : 'ls' }, done: true })}\n`);
 };
 
