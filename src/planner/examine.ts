@@ -4,6 +4,7 @@ import type { Settings } from '../config/schema.ts';
 import { pointsBack } from '../context/back-references.ts';
 import type { Context } from '../context/context.ts';
 import { commandsOf, type Plan } from '../core/plan.ts';
+import { recordCallOf } from '../effects/record-call.ts';
 import type { World } from '../effects/world.ts';
 import { isPlain } from '../programs/facts.ts';
 import type { Checked } from '../safety/check.ts';
@@ -90,8 +91,9 @@ export async function examine<Reading extends CheckedPlan>(
 
   // `drift find` has its own refusal.
   if (!searchOnly && changesSomething(checked.effects, said)) {
-    // "Only the old ones" reads as a search, but takes its verb from what came before.
-    const score = revises || pointsBack(said) ? 0 : (await import('./request-score.ts')).requestScore(said);
+    // "Only the old ones" reads as a search, but takes its verb from what came before. And Drift's own verbs lose nothing.
+    const isExempt = revises || pointsBack(said) || recordCallOf(checked.effects);
+    const score = isExempt ? 0 : (await import('./request-score.ts')).requestScore(said);
     const grade = asksToSee(said, score);
     if (grade === 'surely') throw new Unreadable('changes something, and the request only asks to see something');
     if (grade && isSmall) doubts.push({ kind: 'unasked-change' });

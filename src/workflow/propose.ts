@@ -21,7 +21,7 @@ import type { Notes, Proposal, Session } from './front.ts';
 import { correctionsNear, lastExchange, objectTo, recall } from './memory.ts';
 import type { Task } from './prepare.ts';
 import { assess } from './proposal.ts';
-import { deletionFacts } from './record-questions.ts';
+import { deletionFacts, latelyDeleted } from './record-questions.ts';
 import { terminalFor } from './terminal-context.ts';
 
 export interface Request {
@@ -70,7 +70,7 @@ async function converse(
   const earlier = settings.memory && !request.corrects && pointsBack(request.text) ? lastExchange() : undefined;
   if (earlier && objects(request.text)) objectTo(earlier.request, earlier.plan, session);
   const remembers = settings.memory && !request.corrects;
-  if (remembers) context.facts.push(...deletionFacts(request.text, isSmall(model), world));
+  if (remembers) context.facts.push(...deletionFacts(request.text, isSmall(model), latelyDeleted(world)));
   if (remembers && !model.remoteHost) context.learned = await correctionsNear(request.text);
   const planner = new Planner(model, settings, {
     request: request.text,

@@ -51,6 +51,7 @@ test('a request to see something never gets a change', async () => {
     ['what is in it', 'cat a.csv 2>/dev/null'],
   ])
     expect(await examined(said, command)).toBe(command);
+  expect(await examined('reverse what you did', 'drift undo')).toMatch(/^drift undo/);
   expect(await examined('files bigger than 1MB', 'rm *.pdf', { revises: 'rm *' })).toBe('rm *.pdf');
   expect(await examined('the three largest pdfs', 'rm *.pdf', { isSmall: true })).toMatch(/only (have )?ask/);
 });

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { load } from '../../bench/load.mjs';
 import { isNear } from './folder.mjs';
 
-const drift = await load('context/context', 'context/folder-summary', 'planner/prompt');
+const drift = await load('context/context', 'context/folder-summary', 'planner/prompt', 'workflow/record-questions');
 const TAUGHT = { format: 'text', isTaught: true };
 
 function summaryOf({ cwd, paths, contents, git, scripts, tools, system }) {
@@ -26,7 +26,7 @@ function summaryOf({ cwd, paths, contents, git, scripts, tools, system }) {
   });
 }
 
-function messagesFor({ request: words, failed, follows, piped = '', terminal, examples }, card) {
+function messagesFor({ request: words, failed, follows, piped = '', terminal, examples, deleted = [] }, card) {
   if (follows) {
     const [, question] = /^# (.*)/.exec(follows.reply) ?? [];
     const next = question
@@ -36,8 +36,10 @@ function messagesFor({ request: words, failed, follows, piped = '', terminal, ex
   }
   // Drift does not always know the exit code.
   const request = failed ? drift.fixRequest(failed, failed.length % 2) : words;
+  const context = drift.contextFor(request, card, piped, false);
+  context.facts.push(...drift.deletionFacts(request, true, deleted));
   return drift.requestMessages(TAUGHT, {
-    ...drift.contextFor(request, card, piped, false),
+    ...context,
     terminal,
     request,
     examples,

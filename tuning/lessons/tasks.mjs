@@ -27,14 +27,15 @@ export function tasksIn(text) {
 
 /** What two tasks of one folder would contradict each other about. */
 const claimsOf = ({ facts }) =>
-  facts.map((fact) => fact.split(/:| has /, 1)[0]).filter((head) => !/^(git|files|example|<base>)$/.test(head));
+  facts.map((fact) => fact.split(/:| has /, 1)[0]).filter((head) => !/^(git|files|example|deleted|<base>)$/.test(head));
 
 function addFact(fact, folder, exchange, values) {
-  const [, label, rest] = /^(?:(files|git|branches|project scripts|example): )?(.*)/.exec(fact);
+  const [, label, rest] = /^(?:(files|git|branches|project scripts|example|deleted): )?(.*)/.exec(fact);
   if (label === 'example') {
     const { request, command } = exampleFrom(rest);
     exchange.examples.push({ request: values.vary(request), command: values.fill(command) });
-  } else if (label === 'files') {
+  } else if (label === 'deleted') exchange.deleted = [values.fill(rest)];
+  else if (label === 'files') {
     for (const path of pathsIn(values.fill(rest)))
       for (const stem of values.chance.shuffled(['a1', 'b2', 'k7', 'x3']).slice(2))
         folder.add(path.replaceAll('*', stem));
