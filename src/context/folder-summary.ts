@@ -16,7 +16,7 @@ import { projectScripts } from './scripts.ts';
 import { startOfFile } from './start-of-file.ts';
 
 /** A real folder, or one that a lesson in tuning/ makes up. Its functions take a path as a request would spell it. */
-export interface Folder extends MachineFacts {
+interface Folder extends MachineFacts {
   cwd: string;
   /** All that was seen near the folder. The listing names a part of it. */
   paths: string[];

@@ -60,7 +60,7 @@ needs('overlay', 'tmux')('an answer that failed its trial is told once, and cann
     stderr: expect.stringContaining('it failed when'),
   });
   const terminal = new Terminal(home).enter('drift make it');
-  await terminal.sees(/Failed: .*no good answer.*e edit +r ask for a change.*a ask a stronger model.*cancel$/s);
+  await terminal.sees(/Failed: .*no good answer.*enter edit +r revise.*a ask a stronger model.*cancel$/s);
   expect([terminal.screen.match(/File\s+exists/g).length, terminal.screen.includes('y run')]).toEqual([1, false]);
   await terminal.press('y').press('r').sees('What should be different?');
 });
