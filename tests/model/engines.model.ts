@@ -2,6 +2,7 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { TAUGHT_MODEL } from '../../src/model/selection/catalog.ts';
+import { BROWSER, openPage } from '../support/browser.ts';
 import { afterThisTest, fakeServer, needs, scratchHome } from '../support/fixtures.ts';
 import { ROOT, sandboxFor, until } from '../support/home.ts';
 import { writeTinyAdapter, writeTinyModel } from '../support/tiny-model.ts';
@@ -203,6 +204,31 @@ needs('ollama', 'bwrap')(
     ).toEqual(['drift:1.7b-00000000', 'drift:1.7b-base']);
     await home.drift(['models', 'remove', TAUGHT_MODEL.name, '--yes']);
     expect(home.sh('ollama list')).not.toContain('drift');
+  },
+  10 * MINUTES,
+);
+
+needs(BROWSER, 'ps')(
+  'a turn of the embedded engine is approved, counted and undone on the page',
+  async () => {
+    const home = embeddedHome();
+    home.env.DRIFT_MODEL = `${home.path}/tiny.gguf`;
+    writeTinyModel(home.env.DRIFT_MODEL, ['I will make it.', '\n```bash\n', 'echo hello', ' > made', '\n```']);
+    const { page, sees, named, say, isSound } = await openPage(home);
+    await page.keyboard.press('2');
+    await sees('is too small for most changes');
+    await say('make a file');
+    await sees('I will make it.');
+    await named('Approve').click();
+    await sees('this turn created 1 file (made).');
+    await sees(/\d tokens used/);
+    await isSound('engine');
+    expect([home.read('made'), helpersOf(home).length]).toEqual(['hello\n', 1]);
+    await page.getByRole('link', { name: 'Timeline' }).click();
+    await page.getByRole('button', { name: /^make a file/ }).waitFor();
+    await named('Undo').click();
+    await sees('Undone.');
+    expect(home.list()).toEqual([]);
   },
   10 * MINUTES,
 );
