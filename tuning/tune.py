@@ -35,6 +35,8 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="an adapter to go on from")
     parser.add_argument("--count", action="store_true", help="only say how many steps the round has")
     options = parser.parse_args()
+    if options.start and options.start.resolve() == (options.out / "adapter.gguf").resolve():
+        raise SystemExit(f"The round writes over {options.start}, and could then not resume. Start from a copy of it.")
 
     tokenizer = Tokenizer.from_file(str(options.model / "tokenizer.json"))
     lessons = options.lessons.read_text()

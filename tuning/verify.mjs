@@ -82,7 +82,7 @@ function verify({ folder, system, exchanges }, home) {
     const [errors, status, printed] = ends.slice(3 * index, 3 * index + 3);
     // A card shows only some of its folder, so a missing name is a fault only if nothing spoke of it.
     const [, name] = MISSING.exec(errors) ?? [];
-    const isMadeUp = name && !name.includes('*') && ![told, ...folder.paths].some((text) => text.includes(name));
+    const isMadeUp = name && !/\*|^failed$/.test(name) && ![told, ...folder.paths].some((text) => text.includes(name));
     const outcome =
       status === '0' ? 'ran well' : status === '127' ? 'cannot run in the sandbox' : 'failed on made-up contents';
     const isRefused = status === '2' && run.command.startsWith('drift ');
