@@ -99,6 +99,9 @@ export async function examine<Reading extends CheckedPlan>(
     if (grade && isSmall) doubts.push({ kind: 'unasked-change' });
   }
 
+  // Such a call shows what it would do by itself, and could not be tried on a copy.
+  if (recordCallOf(checked.effects)) return { checked, corrections, doubts };
+
   const suspect = { ...checked, command: commandsOf(plan).join('\n'), said, context, world };
   if (searchOnly && !checked.verdict.readOnly) doubts.push({ kind: 'not-a-search' });
   if (suspect.command === corrects) doubts.push({ kind: 'same-as-failed' });

@@ -101,7 +101,7 @@ describe.each(['before', 'after'])('with this set-up %s Drift', (when) => {
     await terminal
       .type('; rm a')
       .press(key)
-      .sees(/rm deletes a.*esc cancel$/s);
+      .sees(/deletes 1 file.*- a\n.*esc cancel$/s);
     await terminal.press('Escape').sees(/> echo name; rm a$/);
     expect(home.list()).toEqual(['a']);
     await (await terminal.press(key).sees(MENU)).press('y').sees(PROMPT);

@@ -101,7 +101,7 @@ export function scenarios(shell, program) {
       before: `alias rm='rm -i'\nalias zap='command rm -f'\n${RC[shell].strict}`,
     });
     await (await ask()).press('Enter').sees(/> echo "hi!there"$/);
-    await terminal.enter('; zap a; sh -c "exit 7"').sees(/rm deletes a.*esc cancel$/s);
+    await terminal.enter('; zap a; sh -c "exit 7"').sees(/deletes 1 file.*- a\n.*esc cancel$/s);
     await terminal.press('Escape').sees(/> echo .*exit 7"$/);
     expect(home.list()).toEqual(['a']);
     await (await terminal.press('C-j').sees(MENU)).press('y').sees(/^hi!there$/m);

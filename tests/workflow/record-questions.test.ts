@@ -1,6 +1,7 @@
+import { openShell } from '../shell/scenarios.ts';
 import { asked, results, sh, start } from '../support/chat.ts';
 import { calling, plan } from '../support/fake-server.ts';
-import { homeWithModel } from '../support/fixtures.ts';
+import { homeWithModel, needs } from '../support/fixtures.ts';
 
 test("a model's call of Drift is the verb itself, with no run around it and no consent of the model's", async () => {
   const { home, server } = await homeWithModel(plan("drift restore --yes 'my invoice.pdf' notes"));
@@ -43,4 +44,16 @@ test('in a chat they are previewed and asked about, even in auto mode', async ()
   const requests = server.chats.length;
   await agent.say('revert that');
   expect([home.list(), server.chats.length]).toEqual([['.git', 'b.txt'], requests]);
+});
+
+needs('tmux', 'zsh')("from the key, the verb is the shell's next line", async () => {
+  const setup = "echo paid > 'my invoice.pdf'";
+  const { home, terminal } = await openShell('zsh', 'zsh', ["drift restore -y 'my invoice.pdf'"], { setup });
+  await home.run("rm 'my invoice.pdf'");
+  await terminal
+    .type('oops, put it back')
+    .press('C-Space')
+    .sees(/> drift restore 'my invoice.pdf'\n.*Restore it\? \S+$/s);
+  await terminal.press('y').sees(/Restored.*>$/s);
+  expect([home.read('my invoice.pdf'), (await home.history()).length]).toEqual(['paid\n', 2]);
 });
