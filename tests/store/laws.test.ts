@@ -54,6 +54,8 @@ needs(...PROGRAMS)("the laws hold for an agent's turns", () =>
       440,
       582,
       646,
+      745,
+      840,
       976,
       1218,
       1378,

@@ -39,3 +39,14 @@ test("a submodule's commit stays once its parent names it", async () => {
   expect(said(await undo(home))).toContain('the repository has moved on');
   expect(home.sh('git -C sub log -1 --format=%s')).toBe('second\n');
 });
+
+test("in a working tree inside another, undo takes that tree's turn", async () => {
+  const home = plainHome(`${REPO}; git worktree add -qb topic trees/w`);
+  const [inner, outer] = [new Agent({ drift: home.drift.bind(home), work: `${home.work}/trees/w` }), new Agent(home)];
+  const { end } = await inner.announce('rm a.txt');
+  home.sh('rm trees/w/a.txt');
+  await end();
+  outer.turn = 'other';
+  await outer.run('rm b.txt');
+  expect(said(await home.drift(['undo', '--yes'], { cwd: `${home.work}/trees/w` }))).toContain('+ a.txt');
+});

@@ -4,6 +4,7 @@ import { childrenOf } from '../../core/file-names.ts';
 import { isWithin } from '../../core/paths.ts';
 import { branchAt, repositoryAt } from '../../effects/files/repository.ts';
 import { type Change, isFolderTime } from '../runs/record.ts';
+import { isSameThing } from '../snapshot/file-state.ts';
 import type { Root } from '../snapshot/scope.ts';
 import { dataFinder, isRefresh } from './data.ts';
 
@@ -28,7 +29,9 @@ export function partOf(gitDir: string, data: string): (path: string) => boolean 
 function showsWork({ original, before, after }: Change): boolean {
   if (!before || !after) return false;
   if (original.endsWith('/index')) return !isRefresh(before, after);
-  return original.endsWith('/logs/HEAD') ? after.size > before.size : original.endsWith('/HEAD');
+  return original.endsWith('/logs/HEAD')
+    ? isSameThing(before, after) && after.size > before.size
+    : original.endsWith('/HEAD');
 }
 
 /** What was done meanwhile in trees where the run did not work. Nothing tells who added or touched the `objects` then. */

@@ -80,8 +80,10 @@ export const isFolder = (entry: FileState | undefined): boolean => kindOf(entry)
 /** Whether both are one file or folder, whatever its name and content have become. */
 export function isSameThing(a: FileState | undefined, b: FileState | undefined): boolean {
   if (!a || !b || a.inode !== b.inode || kindOf(a) !== kindOf(b)) return false;
-  const mayHaveSameContent = !a.content || !b.content || a.content === b.content;
-  return (Boolean(a.born) && a.born === b.born) || (a.mtime === b.mtime && a.size === b.size && mayHaveSameContent);
+  if (a.born && a.born === b.born) return true;
+  // An overlay gives a file a new time of birth when it is first changed. Folders all have one size, which proves nothing.
+  const mayHaveSameContent = isFolder(a) ? !a.born || !b.born : !a.content || !b.content || a.content === b.content;
+  return a.mtime === b.mtime && a.size === b.size && mayHaveSameContent;
 }
 
 /** Whether the store lacks what it would take to make it anew. */

@@ -67,10 +67,12 @@ function unneededLinks({ id, files }: Pick<Snapshot, 'id' | 'files'>): string[] 
   return childrenOf(snapshotPath(id, 'held')).filter((name) => !needed.has(`${id}/held/${name}`));
 }
 
-/** A file that lives on must not keep a link that its owner knows nothing of. A pending run may yet need any of them. */
+/** A file that lives on must not keep a link that its owner knows nothing of, unless a pending run has no copy of it. */
 export function releaseUnneeded(snapshot: Pick<Snapshot, 'id' | 'files'>): void {
-  if (loadRun(snapshot.id)) return;
-  for (const name of unneededLinks(snapshot)) rmSync(snapshotPath(snapshot.id, `held/${name}`));
+  const { id, files } = snapshot;
+  const spare = loadRun(id) && new Set(files.map(({ before }) => before?.saved && before.held));
+  for (const name of unneededLinks(snapshot))
+    if (spare?.has(`${id}/held/${name}`) ?? true) rmSync(snapshotPath(id, `held/${name}`));
 }
 
 /** For a run that goes on under a new id. */

@@ -4,6 +4,7 @@ import { type Author, isAgent } from '../../core/authors.ts';
 import { DriftError } from '../../core/errors.ts';
 import { isWithin, shortPath } from '../../core/paths.ts';
 import { listed } from '../../core/words.ts';
+import { repositoryAt } from '../../effects/files/repository.ts';
 import { projectRoot, type World } from '../../effects/world.ts';
 import { terminalId } from '../../runner/terminal.ts';
 import { findRow, type HistoryRow, idOf, recentRows, shortId } from '../../store/history/history.ts';
@@ -158,11 +159,18 @@ function whyPassed(run: PastRun): Passed {
   return isWhole(snapshot) ? passed('idle', 'it changed none of the files that Drift had saved') : unseen;
 }
 
-/** An agent has no terminal, so its runs belong to its project. */
+/** An agent has no terminal, so its runs belong to its project. A working tree inside another is a project of its own. */
 function isHereIn(world: World): (run: PastRun) => boolean {
   const [terminal, project] = [terminalId(), projectRoot(world)];
+  const here = repositoryAt(world.cwd);
+  const isInOtherTree = (cwd: string): boolean => {
+    const there = repositoryAt(cwd);
+    return there?.data === here?.data && there?.own !== here?.own;
+  };
   return ({ by, cwd = '/', ...run }) =>
-    isAgent(by) ? isWithin(cwd, project) || isWithin(world.cwd, cwd) : run.terminal === terminal;
+    isAgent(by)
+      ? (isWithin(cwd, project) || isWithin(world.cwd, cwd)) && !isInOtherTree(cwd)
+      : run.terminal === terminal;
 }
 
 /** What is undone together with the run: its agent's turn, the other parts of its typed line, or the calls that overlapped with it. */
