@@ -21,7 +21,16 @@ export async function pickVersion(path: string, versions: readonly Version[], se
     versions.map((version): [ListedRow, Version] => {
       const { timestamp, command } = listedVersion(version);
       return [
-        { timestamp, query: command, plan: planOf(command), executed: true, exit_code: 0, snapshot_id: null, undo: '' },
+        {
+          id: '',
+          timestamp,
+          query: command,
+          plan: planOf(command),
+          executed: true,
+          exit_code: 0,
+          snapshot_id: null,
+          undo: '',
+        },
         version,
       ];
     }),

@@ -8,7 +8,7 @@ import { commandsOf } from '../../core/plan.ts';
 import { forShell } from '../../effects/shell/dialect.ts';
 import { joinSteps } from '../../effects/shell/syntax.ts';
 import type { ShellName } from '../../effects/world.ts';
-import { idOf, recentRows } from '../../store/history/history.ts';
+import { recentRows } from '../../store/history/history.ts';
 import { type Search, searchFor } from '../../store/history/search.ts';
 import type { Session } from '../../workflow/front.ts';
 import { runById, undoOf } from '../../workflow/undo/timeline.ts';
@@ -31,7 +31,7 @@ function detailsOf(page: Output, row: ListedRow, { world }: Session): string[] {
     .join(', ');
   const lines = [page.paint.bold(oneLine(row.query)), page.paint.dim(oneLine(facts)), ''];
   try {
-    const changes = row.snapshot_id ? runById(idOf(row)).snapshot.files : [];
+    const changes = row.snapshot_id ? runById(row.id).snapshot.files : [];
     for (const rows of changesRows(page, changes, { ...world, cwd: row.cwd ?? world.cwd }))
       if (!row.snapshot_id || lines.push(...rows.slice(0, MOST_LINES)) > MOST_LINES) break;
   } catch (error) {
@@ -70,7 +70,7 @@ export async function pick(search: Search, flags: Flags, session: Session): Prom
     detailsOf: (row: ListedRow) => detailsOf(page, row, session),
   };
   const { action, row } = await pickRun(page, source, search.words ?? '');
-  if (action !== 'take') return { yes: again, undo }[action]([idOf(row)], {});
+  if (action !== 'take') return { yes: again, undo }[action]([row.id], {});
   putInLine(row, session);
   return 0;
 }

@@ -5,7 +5,7 @@ import { isAtOrUnder, shortPath } from '../../core/paths.ts';
 import { commandsOf } from '../../core/plan.ts';
 import type { World } from '../../effects/world.ts';
 import { netChanges } from '../../store/changes/net.ts';
-import { type HistoryRow, idOf, recentRows } from '../../store/history/history.ts';
+import { type HistoryRow, recentRows } from '../../store/history/history.ts';
 import { searchFor } from '../../store/history/search.ts';
 import { inTurns } from '../../store/history/turns.ts';
 import { endsOf, isQuiet, type Snapshot } from '../../store/runs/record.ts';
@@ -23,7 +23,7 @@ const MOST_UNRUN_SHOWN = 3;
 
 function summaryOf(row: HistoryRow, world: World): RunSummary {
   return {
-    id: idOf(row),
+    id: row.id,
     timestamp: row.timestamp,
     query: visible(row.query),
     command: visible(commandsOf(row.plan).join('\n')),
@@ -43,7 +43,7 @@ export function runs(world: World, search: string, most: number): RunSummary[] {
 }
 
 function rowOf(group: [HistoryRow, ...HistoryRow[]], world: World): TimelineRow {
-  const calls = group.map((row) => ({ ...summaryOf(row, world), key: idOf(row) || row.timestamp }));
+  const calls = group.map((row) => ({ ...summaryOf(row, world), key: row.id || row.timestamp }));
   const [{ by, turn, query, executed }, last] = [group[0], calls[0] as TimelineRow];
   const prompt = group.find((row) => row.prompt)?.prompt ?? (by ? '' : query);
   if (turn === undefined || !executed || (calls.length === 1 && !prompt)) return last;

@@ -7,7 +7,6 @@ import { withFile } from '../../core/files.ts';
 import { commandsOf, type Plan, PlanSchema } from '../../core/plan.ts';
 import { redact, wasRedacted } from '../../secrets/redact.ts';
 
-/** Rows of the Python Drift have only the first six fields. */
 export interface HistoryRow {
   timestamp: string;
   query: string;
@@ -16,7 +15,8 @@ export interface HistoryRow {
   exit_code: number | null;
   snapshot_id: string | null;
   version?: number;
-  id?: string;
+  /** Empty for a row of the Python Drift that had no snapshot. */
+  id: string;
   cwd?: string;
   terminal?: string | undefined;
   read_only?: boolean;
@@ -99,7 +99,11 @@ export function isRow(row: HistoryRow | undefined): row is HistoryRow {
 
 function parseRow(line: string): HistoryRow | undefined {
   const row = attempt<HistoryRow>(MALFORMED, () => JSON.parse(line.trim()));
-  return isRow(row) ? row : undefined;
+  if (!isRow(row)) return undefined;
+  // The Python Drift wrote only the first six fields.
+  return row.version === undefined
+    ? { read_only: row.plan.risk === 'low', ...row, id: row.id ?? row.snapshot_id ?? '' }
+    : row;
 }
 
 export function historyBytes(): number {
@@ -181,10 +185,6 @@ export function forgetRow(id: string): void {
   } finally {
     closeSync(file);
   }
-}
-
-export function idOf(row: HistoryRow): string {
-  return row.id ?? row.snapshot_id ?? '';
 }
 
 export function shortId(id: string): string {

@@ -4,7 +4,7 @@ import { isWithin } from '../../core/paths.ts';
 import { commandsOf } from '../../core/plan.ts';
 import { loadSnapshot } from '../runs/load.ts';
 import { endsOf, isQuiet, snapshotIds } from '../runs/record.ts';
-import { type HistoryRow, idOf, type ReadOptions } from './history.ts';
+import type { HistoryRow, ReadOptions } from './history.ts';
 
 export interface Search {
   /** Each must stand in the request, the command, the id or a changed file's name, in any case and with any accents. */
@@ -43,7 +43,7 @@ export function searchFor({ words: text = '', folder, file, since }: Search): Re
       const { cwd = '' } = row;
       if (!isListed(row) || (folder && !isWithin(cwd, folder))) return false;
       const said = plain([row.query, row.prompt, ...commandsOf(row.plan)].join('\n'));
-      const missing = words.filter((word) => !said.includes(word) && !(word.length > 3 && idOf(row).startsWith(word)));
+      const missing = words.filter((word) => !said.includes(word) && !(word.length > 3 && row.id.startsWith(word)));
       if (missing.length === 0 && !file) return true;
       const changed = changedPaths(row);
       if (file && !changed.some(({ path, holdsMore }) => isWithin(path, file) || (holdsMore && isWithin(file, path))))

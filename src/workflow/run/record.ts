@@ -20,7 +20,7 @@ function isOnlyDrift({ effects: { complete, files, consequences } }: Proposal): 
   return complete && !files.some(isChange) && realms.size === 1 && realms.has('drift');
 }
 
-export function newRow(proposal: Proposal, { world, turn, sandbox }: Session): HistoryRow & { id: string } {
+export function newRow(proposal: Proposal, { world, turn, sandbox }: Session): HistoryRow {
   const { verdict, origin, corrects, isLearned } = proposal;
   // A correction is recalled from one row alone, so that forgetting that row is enough.
   const unrepeatable = proposal.unrepeatable || isLearned;

@@ -7,7 +7,7 @@ import { listed } from '../../core/words.ts';
 import { repositoryAt } from '../../effects/files/repository.ts';
 import { projectRoot, type World } from '../../effects/world.ts';
 import { terminalId } from '../../runner/terminal.ts';
-import { findRow, type HistoryRow, idOf, recentRows, shortId } from '../../store/history/history.ts';
+import { findRow, type HistoryRow, recentRows, shortId } from '../../store/history/history.ts';
 import { absenceOf, allSnapshots, assertReadable, loadSnapshot } from '../../store/runs/load.ts';
 import { loadRun, pendingRuns } from '../../store/runs/pending.ts';
 import type { Change, Direction } from '../../store/runs/record.ts';
@@ -62,7 +62,7 @@ const ROWS_LOOKED_AT = 200;
 function pastRun(row: HistoryRow | undefined, snapshot: Snapshot | undefined, open?: Run): PastRun {
   const { began = row?.sequence ?? sequenceAt(row?.timestamp ?? ''), ended = began } = snapshot?.sequence ?? {};
   return {
-    id: snapshot?.id ?? (row ? idOf(row) : ''),
+    id: snapshot?.id ?? row?.id ?? '',
     order: open ? Number.MAX_SAFE_INTEGER : isAgent(row?.by) || snapshot?.inBackground ? began : ended,
     timestamp: snapshot?.ended ?? row?.timestamp ?? '',
     command: commandOf(row),
@@ -82,17 +82,13 @@ function timeline(): PastRun[] {
   const ids = new Set(open.map(({ row }) => row.id));
   const snapshots = allSnapshots().filter(({ id }) => !ids.has(id));
   for (const { id } of snapshots) ids.add(id);
-  const rows = recentRows(ROWS_LOOKED_AT).filter(
-    (row) => row.executed && !row.read_only && (!row.unchanged || row.uncovered),
-  );
+  const rows = recentRows(ROWS_LOOKED_AT).filter((row) => row.executed && (!row.unchanged || row.uncovered));
   return [
     ...open.map((run) => pastRun(run.row, undefined, run)),
     ...snapshots.map((snapshot) =>
       pastRun(snapshot.row ?? rows.find((row) => row.snapshot_id === snapshot.id), snapshot),
     ),
-    ...rows
-      .filter((row) => !ids.has(row.snapshot_id ?? '') && (row.version !== undefined || row.plan.risk !== 'low'))
-      .map((row) => pastRun(row, undefined)),
+    ...rows.filter((row) => !row.read_only && !ids.has(row.snapshot_id ?? '')).map((row) => pastRun(row, undefined)),
   ].sort((a, b) => b.order - a.order);
 }
 
@@ -107,7 +103,7 @@ export function snapshotIdOf(prefix: string): string {
   if (matches.length > 1)
     throw new DriftError(`${prefix} could be ${listed(matches.map(shortId))}.`, 'Give more of the id.');
   if (matches[0] !== undefined) return matches[0];
-  const row = findRow((candidate) => idOf(candidate).startsWith(prefix));
+  const row = findRow((candidate) => candidate.id.startsWith(prefix));
   const cause = row?.snapshot_id ? WITHOUT_SNAPSHOT.expired : 'has no saved copies';
   throw new DriftError(
     row ? `The run ${prefix} ${cause}, so nothing was touched.` : `There is no run ${prefix}.`,
@@ -128,7 +124,7 @@ export function runById(prefix: string): SavedRun {
       '`drift history` shows what can be undone.',
     );
   assertReadable(snapshot);
-  return { ...pastRun(snapshot.row ?? findRow((row) => idOf(row) === id), snapshot), snapshot };
+  return { ...pastRun(snapshot.row ?? findRow((row) => row.id === id), snapshot), snapshot };
 }
 
 function whyPassed(run: PastRun): Passed {

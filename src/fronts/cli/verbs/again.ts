@@ -1,6 +1,6 @@
 import { DriftError } from '../../../core/errors.ts';
 import { commandsOf, PlanSchema } from '../../../core/plan.ts';
-import { findRow, idOf, lostSecret } from '../../../store/history/history.ts';
+import { findRow, lostSecret } from '../../../store/history/history.ts';
 import { assess } from '../../../workflow/proposal.ts';
 import { carryOut, openSession } from '../session.ts';
 import type { VerbHandler } from '../verb-table.ts';
@@ -9,7 +9,7 @@ export const again: VerbHandler = async ([id], flags) => {
   const session = await openSession(flags);
   const row = findRow(
     (candidate) =>
-      candidate.plan.commands.length > 0 && (id ? idOf(candidate).startsWith(id) : candidate.executed && !candidate.by),
+      candidate.plan.commands.length > 0 && (id ? candidate.id.startsWith(id) : candidate.executed && !candidate.by),
   );
   if (!row)
     throw new DriftError(

@@ -5,7 +5,7 @@ import { count } from '../../../core/words.ts';
 import { entryPath } from '../../../effects/files/locate.ts';
 import { corrections, forgetCorrection } from '../../../store/history/corrections.ts';
 import type { HistoryRow } from '../../../store/history/history.ts';
-import { findRow, forgetRow, idOf, recentRows, shortId } from '../../../store/history/history.ts';
+import { findRow, forgetRow, recentRows, shortId } from '../../../store/history/history.ts';
 import { type Search, searchFor } from '../../../store/history/search.ts';
 import { inTurns, isSameTurn } from '../../../store/history/turns.ts';
 import { limitsOf, pruneNow } from '../../../store/storage/prune.ts';
@@ -22,7 +22,7 @@ const MOST_UNRUN_SHOWN = 3;
 const MOST_IN_TURN = 1000;
 
 function rowWith(prefix: string): HistoryRow {
-  const row = prefix.length < 4 ? undefined : findRow((candidate) => idOf(candidate).startsWith(prefix));
+  const row = prefix.length < 4 ? undefined : findRow((candidate) => candidate.id.startsWith(prefix));
   if (!row) throw new DriftError(`There is no run ${prefix}.`, '`drift history` lists the runs.');
   return row;
 }
@@ -49,9 +49,9 @@ function runsFirst(rows: readonly HistoryRow[], limit: number): HistoryRow[][] {
 function forget(prefix: string, settings: Settings): number {
   const row = rowWith(prefix);
   if (row.snapshot_id) pruneNow({ ...limitsOf(settings), ids: [row.snapshot_id] });
-  forgetRow(idOf(row));
-  forgetCorrection(idOf(row));
-  process.stdout.write(`Forgot ${shortId(idOf(row))}${row.snapshot_id ? ', with the copies for its undo' : ''}.\n`);
+  forgetRow(row.id);
+  forgetCorrection(row.id);
+  process.stdout.write(`Forgot ${shortId(row.id)}${row.snapshot_id ? ', with the copies for its undo' : ''}.\n`);
   return 0;
 }
 

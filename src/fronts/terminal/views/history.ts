@@ -1,7 +1,7 @@
 import { byWhom } from '../../../coding-agents/registry.ts';
 import { commandsOf, planOf } from '../../../core/plan.ts';
 import { age, count } from '../../../core/words.ts';
-import { type HistoryRow, idOf, shortId } from '../../../store/history/history.ts';
+import { type HistoryRow, shortId } from '../../../store/history/history.ts';
 import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
 import { tableRows } from './table.ts';
@@ -20,7 +20,7 @@ function turnRow(calls: readonly ListedRow[]): ListedRow {
   const commands = calls.map(({ plan }) => commandsOf(plan).join(' && ')).reverse();
   const who = last.by ? byWhom(last.by) : 'in the chat';
   const about = `${count(calls.length, 'call')} ${who}: ${commands.join('; ')}`;
-  const id = idOf(calls.findLast(({ snapshot_id }) => snapshot_id) ?? first);
+  const id = (calls.findLast(({ snapshot_id }) => snapshot_id) ?? first).id;
   return {
     ...last,
     id,
@@ -42,7 +42,7 @@ export function historyRows(page: Output, items: readonly (readonly ListedRow[])
     const undo = row.undo === 'undoable' ? green(row.undo) : dim(row.undo);
     const request = oneLine(row.query) + (row.corrected === undefined ? '' : ' (your correction)');
     return [
-      fitted([dim(shortId(idOf(row))), oneLine(age(row.timestamp)), ending, undo, oneLine(command)]),
+      fitted([dim(shortId(row.id)), oneLine(age(row.timestamp)), ending, undo, oneLine(command)]),
       ...(row.query && row.query !== command ? [fitted(['', '', '', '', dim(request)])] : []),
     ];
   });
