@@ -5,7 +5,7 @@ import { isAgent } from '../core/authors.ts';
 import { isWithin } from '../core/paths.ts';
 import { commandsOf } from '../core/plan.ts';
 import { analyse } from '../effects/analyse.ts';
-import { type Effects, type FileEffect, isChange, type Realm } from '../effects/effects.ts';
+import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
 import { isDirectory } from '../effects/files/locate.ts';
 import { ruleOutGitLinks } from '../effects/handlers/git/links.ts';
 import { effectsOf } from '../effects/work.ts';
@@ -16,6 +16,7 @@ import type { Rehearsal } from '../preview/rehearsal/rehearse.ts';
 import { replayer } from '../preview/replay.ts';
 import { hasTrait, isPredictable } from '../programs/facts.ts';
 import type { Confinement } from '../sandbox/confinement.ts';
+import type { OtherEffect } from '../store/runs/record.ts';
 import { anyHasAcl } from '../store/snapshot/attributes.ts';
 import { FileOperations } from '../store/snapshot/file-operations.ts';
 import { guessedRoots } from '../store/snapshot/guessed-roots.ts';
@@ -30,8 +31,7 @@ export interface Coverage {
   roots: Root[];
   /** Undefined where snapshots are turned off, or there is no file to save. */
   survey: Survey | undefined;
-  /** Effects that are not on this machine's files, such as "packages". */
-  beyond: string[];
+  beyond: OtherEffect[];
   /** `blind`: the command may write to paths outside the scope. `rehearsed`: so it may, but did not in a trial. */
   certainty: 'known' | 'rehearsed' | 'blind';
   /** Undo would take back all that the command does. */
@@ -58,18 +58,6 @@ export interface Impact {
 }
 
 const MOST_COMPARED = 50;
-const BEYOND: Record<Realm, string | undefined> = {
-  files: undefined,
-  shell: "the shell's state",
-  network: 'other machines',
-  processes: 'processes',
-  packages: 'installed packages',
-  database: 'databases',
-  containers: 'containers',
-  cloud: 'remote resources',
-  system: "the system's state",
-  drift: "Drift's own settings and records",
-};
 
 function concrete(proposal: Proposal, { world, settings }: Session): Concrete {
   const { origin } = proposal;
@@ -116,9 +104,11 @@ function coverageOf(
     ...(effects.files.some((file) => file.elsewhere && isChange(file)) ? ['network' as const] : []),
   ];
   // Undo knows the files as they are when the command returns.
-  const later = roots.length > 0 && effects.leavesJobs ? ['files that its background jobs write later'] : [];
-  const unnamed = effects.complete || more.guessed.length > 0 ? [] : ['files that the command does not name'];
-  const beyond = [...new Set(realms.flatMap((realm) => BEYOND[realm] ?? [])), ...later, ...unnamed];
+  const later = roots.length > 0 && effects.leavesJobs ? (['background-writes'] as const) : [];
+  const unnamed = effects.complete || more.guessed.length > 0 ? [] : (['unnamed-files'] as const);
+  const beyond = [...new Set(realms.filter((realm) => realm !== 'files')), ...later, ...unnamed].map((kind) => ({
+    kind,
+  }));
   const certainty = more.guessed.length === 0 ? 'known' : trial.whole ? 'rehearsed' : 'blind';
   const allSaved = survey ? survey.gaps.length === 0 : roots.length === 0;
   return { roots, survey, beyond, certainty, full: allSaved && certainty === 'known' && beyond.length === 0 };

@@ -4,8 +4,7 @@
 import { dirname } from 'node:path';
 import { childPath, childrenOf, statOf } from '../core/file-names.ts';
 import { append } from '../core/lists.ts';
-import { ancestors, isAtOrUnder, isUnder, isWithin, shortPath } from '../core/paths.ts';
-import { listed } from '../core/words.ts';
+import { ancestors, isAtOrUnder, isUnder, isWithin } from '../core/paths.ts';
 import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
 import { isDirectory } from '../effects/files/locate.ts';
 import { CREDENTIAL_STORES } from '../effects/files/secrets.ts';
@@ -13,6 +12,7 @@ import { mayMatch } from '../effects/shell/glob.ts';
 import { mayBeProject, projectRoot, type World } from '../effects/world.ts';
 import { SHELL } from '../programs/facts.ts';
 import { type Confinement, maskedPaths } from '../sandbox/confinement.ts';
+import type { OtherEffect } from '../store/runs/record.ts';
 import { FileOperations } from '../store/snapshot/file-operations.ts';
 import { guessedRoots } from '../store/snapshot/guessed-roots.ts';
 import { surveyScope } from '../store/snapshot/save-methods.ts';
@@ -203,12 +203,12 @@ export function sandboxCoverage(effects: Effects, session: Session, network: boo
     !effects.complete && (mayBeProject(folder, world) || guessed.some(({ path }) => path === folder));
   const places = withFolders(named, redirectedFiles(effects, ofProject), isWatched);
   const { roots, survey } = surveyWithoutGaps(rootsFor(named, places, world), effects, session);
-  const unwatched = effects.complete ? [] : outermost(places.unwatched).map((folder) => shortPath(folder, world));
-  const beyond = [
-    ...(unwatched.length > 0 ? [`unnamed new files in ${listed(unwatched)}`] : []),
-    ...(network ? ['the servers that it reaches'] : []),
+  const unwatched = effects.complete ? [] : outermost(places.unwatched);
+  const beyond: OtherEffect[] = [
+    ...(unwatched.length > 0 ? [{ kind: 'new-files' as const, folders: unwatched }] : []),
+    ...(network ? [{ kind: 'servers' as const }] : []),
     // On Linux, they end with the command.
-    ...(process.platform === 'darwin' && effects.leavesJobs ? ['files that its background jobs write later'] : []),
+    ...(process.platform === 'darwin' && effects.leavesJobs ? [{ kind: 'background-writes' as const }] : []),
   ];
   const sandbox = confinementOf(places, roots, survey, network);
   return { roots, survey, beyond, certainty: 'known', full: beyond.length === 0, sandbox };

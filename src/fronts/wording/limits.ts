@@ -1,8 +1,10 @@
 // What a preview cannot show and what undo cannot take back, in words.
+
 import { shortPath } from '../../core/paths.ts';
 import { listed, type Wording, worded } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
 import type { Obstacle, PreviewLimit } from '../../preview/preview.ts';
+import type { OtherEffect } from '../../store/runs/record.ts';
 import type { Gap } from '../../store/snapshot/survey.ts';
 import type { Coverage } from '../../workflow/impact.ts';
 import type { Losses } from '../../workflow/losses.ts';
@@ -63,6 +65,27 @@ export function gapsText(gaps: readonly Gap[], world: World): string[] {
   });
 }
 
+export function otherEffectsText(effects: readonly OtherEffect[], world: World): string[] {
+  const wording: Wording<OtherEffect> = {
+    shell: "the shell's state",
+    network: 'other machines',
+    processes: 'processes',
+    packages: 'installed packages',
+    database: 'databases',
+    containers: 'containers',
+    cloud: 'remote resources',
+    system: "the system's state",
+    drift: "Drift's own settings and records",
+    servers: 'the servers that it reaches',
+    'background-writes': 'files that its background jobs write later',
+    'unnamed-files': 'files that the command does not name',
+    'new-files': ({ folders }) => `unnamed new files in ${listed(folders.map((folder) => shortPath(folder, world)))}`,
+    described: ({ text }) => text,
+  };
+  const texts = effects.map((effect) => worded(wording, effect));
+  return texts.length > 0 ? [`changes to ${listed(texts, 6)}`] : [];
+}
+
 export function lossesText({ gaps, hitsStore }: Losses, world: World): string {
   const lost = [...gapsText(gaps, world), ...(hitsStore ? ["Drift's own settings or saved copies"] : [])];
   return `It would destroy what undo cannot bring back: ${lost.join('; ')}.`;
@@ -71,11 +94,7 @@ export function lossesText({ gaps, hitsStore }: Losses, world: World): string {
 export function coverageText({ roots, survey, beyond, certainty, full }: Coverage, world: World): string {
   if (full) return survey ? 'covers all of it.' : 'is not needed.';
   const outside = { known: [], rehearsed: [], blind: ['what it may write outside this folder'] }[certainty];
-  const missing = [
-    ...gapsText(survey?.gaps ?? [], world),
-    ...(beyond.length > 0 ? [`changes to ${listed(beyond, 6)}`] : []),
-    ...outside,
-  ];
+  const missing = [...gapsText(survey?.gaps ?? [], world), ...otherEffectsText(beyond, world), ...outside];
   if (!survey)
     return roots.length > 0 ? 'is off, so this cannot be undone.' : `cannot take back ${missing.join('; ')}.`;
   if (certainty === 'known') return `cannot take back ${missing.join('; ')}. It covers the rest.`;

@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { driftPath } from '../../config/home.ts';
 import { childrenOf } from '../../core/file-names.ts';
 import { makePrivateFolder, replaceFile } from '../../core/files.ts';
+import type { Realm } from '../../effects/effects.ts';
 import type { HistoryRow } from '../history/history.ts';
 import { type FileState, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import type { Gap } from '../snapshot/survey.ts';
@@ -61,6 +62,12 @@ export type Direction = 'undo' | 'redo';
 /** By the folder of a repository's data: the size and time of each reference and log in it. */
 export type References = Record<string, Record<string, string>>;
 
+/** What a command does besides changing the files that are saved. `described` is how an earlier release stored it. */
+export type OtherEffect =
+  | { kind: Exclude<Realm, 'files'> | 'background-writes' | 'unnamed-files' | 'servers' }
+  | { kind: 'new-files'; folders: string[] }
+  | { kind: 'described'; text: string };
+
 export interface Snapshot {
   version: number;
   id: string;
@@ -75,7 +82,7 @@ export interface Snapshot {
   files: Change[];
   gaps: Gap[];
   /** What else the command did, that undo cannot take back. */
-  beyond: string[];
+  beyond: OtherEffect[];
   /** Its effects were not fully known, and it was not rehearsed. */
   blind: boolean;
   /** Its files were saved this long before its command may have started, which is time enough to edit them. */

@@ -1,9 +1,11 @@
 // A run from the moment that its files are saved until its record is final. workflow/run/ opens and closes it.
+
 import { createHash } from 'node:crypto';
 import { isAlive, type Owner } from '../../core/processes.ts';
 import type { HistoryRow } from '../history/history.ts';
 import type { Root } from '../snapshot/scope.ts';
 import type { Gap } from '../snapshot/survey.ts';
+import type { OtherEffect } from './record.ts';
 import { type Instant, secondsSince } from './time.ts';
 
 export type RunState =
@@ -54,7 +56,7 @@ export type Caller = { kind: 'drift' } | ShellLine | AgentCall;
 export interface Baseline {
   roots: Root[];
   gaps: Gap[];
-  beyond: string[];
+  beyond: OtherEffect[];
   blind: boolean;
   /** Files that are kept by a copy as well as by a hard link. */
   spareLinks: string[];

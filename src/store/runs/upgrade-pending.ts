@@ -13,7 +13,7 @@ import { manifestPath, reservePath, snapshotIds, snapshotPath } from './record.t
 import type { AgentCall, Caller, Run, RunState, Tells } from './run.ts';
 import { inputHash } from './run.ts';
 import { now, sequenceAt } from './time.ts';
-import { upgradedGaps } from './upgrade-snapshot.ts';
+import { upgradedEffects, upgradedGaps } from './upgrade-snapshot.ts';
 
 interface OldRecord {
   state: 'saving' | 'running' | 'done';
@@ -90,7 +90,7 @@ function runOf(id: string, record: OldRecord, row: HistoryRow, known: Known | un
     baseline: {
       roots,
       gaps: upgradedGaps(gaps),
-      beyond,
+      beyond: upgradedEffects(beyond),
       blind,
       spareLinks: [],
       reread: [],

@@ -10,7 +10,7 @@ import { referencesOf } from '../git/data.ts';
 import { describe, type FileState, isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import type { Gap } from '../snapshot/survey.ts';
 import { StoreWriter } from '../storage/objects.ts';
-import type { Direction } from './record.ts';
+import type { Direction, OtherEffect } from './record.ts';
 import { type Change, FORMAT_VERSION, type Snapshot, saveSnapshot, snapshotPath } from './record.ts';
 import { sequenceAt } from './time.ts';
 
@@ -104,6 +104,9 @@ function changesOf(stored: StoredSnapshot): Change[] {
 export const upgradedGaps = (gaps: readonly Gap[]): Gap[] =>
   gaps.map((gap) => ((gap.why as string) === 'dependencies' ? { ...gap, why: 'too-many' } : gap));
 
+export const upgradedEffects = (effects: readonly (OtherEffect | string)[] = []): OtherEffect[] =>
+  effects.map((effect) => (typeof effect === 'string' ? { kind: 'described', text: effect } : effect));
+
 export function upgraded(stored: StoredSnapshot): Snapshot {
   const { version = 0, id, timestamp, ended = timestamp, row, restoring, restored } = stored;
   if (version === FORMAT_VERSION) return stored as Snapshot;
@@ -124,7 +127,7 @@ export function upgraded(stored: StoredSnapshot): Snapshot {
     row,
     files,
     gaps: upgradedGaps(stored.gaps ?? []),
-    beyond: stored.beyond ?? [],
+    beyond: upgradedEffects(stored.beyond),
     blind: stored.blind ?? false,
     others: stored.others ?? [],
     // These formats can tell the references that the run left only by their times.

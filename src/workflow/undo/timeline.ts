@@ -151,7 +151,8 @@ function whyPassed(run: PastRun): Passed {
   }
   if (undoState(snapshot) !== 'no changes')
     return passed('elsewhere', `it ran in another ${isAgent(by) ? 'project' : 'terminal'}`);
-  if (snapshot.beyond.length > 0) return passed('beyond', `its changes to ${listed(snapshot.beyond)} cannot be undone`);
+  if (snapshot.beyond.length > 0)
+    return passed('beyond', 'what it changed lies outside the saved files, and cannot be undone');
   return isWhole(snapshot) ? passed('idle', 'it changed none of the files that Drift had saved') : unseen;
 }
 

@@ -99,7 +99,7 @@ export async function holdToLaws(it: Case, scratch: string, marks: string[]): Pr
   if (!commandOf(it).includes('job.sh')) marks.push('known programs', ...(isPromised ? ['promised'] : []));
   if (!it.isTight && marks.length > 0) marks.push(...marks.map((mark) => `${mark}, usual budgets`));
   if (marks.length > 0 && !isPromised)
-    marks.push(`not promised: ${coverage.survey?.gaps[0]?.why ?? coverage.beyond[0] ?? 'not fully known'}`);
+    marks.push(`not promised: ${coverage.survey?.gaps[0]?.why ?? coverage.beyond[0]?.kind ?? 'not fully known'}`);
   if (preview?.kind === 'rehearsal') marks.push('rehearsed');
 
   const { id, hasFailed } = await run(approval, session);

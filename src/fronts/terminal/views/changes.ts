@@ -18,7 +18,7 @@ import { type Change, type Direction, isQuiet, type Snapshot } from '../../../st
 import { type FileState, isUnsaved, kindOf, sameContent, sameEntry } from '../../../store/snapshot/file-state.ts';
 import { savedBytes } from '../../../store/storage/objects.ts';
 import { hasWork, type UndoView } from '../../../workflow/undo/undo.ts';
-import { gapsText } from '../../wording/limits.ts';
+import { gapsText, otherEffectsText } from '../../wording/limits.ts';
 import { tally } from './impact.ts';
 
 const LARGEST_DIFFED_BYTES = 1_000_000;
@@ -79,7 +79,7 @@ export function leftOutOf({ gaps, beyond, others }: Snapshot, world: World): str
     const paths = others.filter(({ why }) => why === cause).map(({ path }) => shortPath(path, world));
     return `${listed(paths, 4)} (${cause})`;
   });
-  return [...gapsText(gaps, world), ...byOthers, ...(beyond.length > 0 ? [`changes to ${listed(beyond, 6)}`] : [])];
+  return [...gapsText(gaps, world), ...byOthers, ...otherEffectsText(beyond, world)];
 }
 
 /** The content before and after, where there is a difference to show, and in words what that would not show. */
