@@ -58,7 +58,7 @@ export interface Proposal extends Checked {
   /** The same request would not call for the same command again. */
   unrepeatable?: boolean | undefined;
   /** What a yes rests on besides the commands. If that is another by the time of the run, the user is asked again. */
-  stake?: string;
+  precondition?: string;
   /** The command that was offered, if the user has edited it into this one. */
   corrects?: string | undefined;
   /** It is an earlier correction of the user's. */

@@ -81,7 +81,7 @@ function covers(shown: Offer, now: Offer): boolean {
   const seen = new Set(shown.reach);
   return (
     rank(now.proposal.verdict.risk) <= rank(shown.proposal.verdict.risk) &&
-    now.proposal.stake === shown.proposal.stake &&
+    now.proposal.precondition === shown.proposal.precondition &&
     (now.confirmation !== 'word' || shown.confirmation === 'word') &&
     (now.reach ?? []).every((path) => seen.has(path))
   );

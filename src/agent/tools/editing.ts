@@ -16,7 +16,7 @@ import { inFormOf, plainLines } from './line-ends.ts';
 import { defineTool, described, type Tool, type ToolAction, type Workspace } from './tool.ts';
 
 /** `named` is the path as the model wrote it. If that is a link, its own name may matter too. */
-function changing(verb: string, named: string, edit: Edit, stake: string, place: Workspace): ToolAction {
+function changing(verb: string, named: string, edit: Edit, precondition: string, place: Workspace): ToolAction {
   const { path, before, after } = edit;
   const name = shortPath(path, place.session.world);
   const { session } = place;
@@ -25,7 +25,7 @@ function changing(verb: string, named: string, edit: Edit, stake: string, place:
     concern: pathConcern(named, place.root, session.world),
     proposal: {
       ...assessWork(place.query, { kind: 'edit', verb, files: [{ path: entryPath(named) }] }, session),
-      stake,
+      precondition,
     },
     edit: { ...edit, path: name },
     async perform(approval) {

@@ -95,7 +95,10 @@ export async function recordAction(command: string, call: RecordCall, place: Wor
   } as const;
   return {
     subject: command,
-    proposal: { ...assessWork(query, work, session), stake: JSON.stringify([ids, items.map(({ path }) => path)]) },
+    proposal: {
+      ...assessWork(query, work, session),
+      precondition: JSON.stringify([ids, items.map(({ path }) => path)]),
+    },
     preview: { kind: 'effects', items, incomplete: [] },
     alwaysAsks: true,
     perform: carryOut,

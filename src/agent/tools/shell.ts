@@ -49,7 +49,11 @@ export const SHELL_TOOL: Tool = defineTool(
   },
   async ({ command, timeout_seconds: asked, interactive }, place) => {
     const { session, front, signal } = place;
-    const proposal = { ...assess(place.query, planOf(command), session), unrepeatable: true, stake: session.world.cwd };
+    const proposal = {
+      ...assess(place.query, planOf(command), session),
+      unrepeatable: true,
+      precondition: session.world.cwd,
+    };
     const { risk, readOnly } = proposal.verdict;
     const fault = risk === 'blocked' ? undefined : syntaxFault(command);
     if (fault) throw new DriftError(`That is not valid shell syntax: ${fault}`);

@@ -52,7 +52,7 @@ export interface ToolAction extends Pick<Request, 'concern' | 'edit'> {
 /** For a tool that runs nothing and writes nothing. `path` is what it reads, if anything. */
 export function looking({ query, session }: Workspace, path?: string): Pick<ToolAction, 'proposal' | 'onlyLooks'> {
   const proposal = assessWork(query, { kind: 'read', paths: path ? [path] : [] }, session);
-  return { onlyLooks: true, proposal: { ...proposal, stake: path && physicalPath(path) } };
+  return { onlyLooks: true, proposal: { ...proposal, precondition: path && physicalPath(path) } };
 }
 
 export interface Tool {

@@ -57,11 +57,11 @@ function asPattern(list: WatchList): string {
   const bySigns = new Map<string, string[]>();
   for (const [key, all] of Object.entries(list)) {
     const signs = all.filter((sign) => sign !== BY_SUBCOMMAND).map(signAsPattern);
-    const sequel = all.includes(ALWAYS) ? '' : ` (?:.* )?(?:${signs.join('|')})`;
+    const suffix = all.includes(ALWAYS) ? '' : ` (?:.* )?(?:${signs.join('|')})`;
     const words = signAsPattern(key.replace(/\.$/, '.*')).replace(' ', ' (?:.* )?');
-    if (signs.length > 0) bySigns.set(sequel, [...(bySigns.get(sequel) ?? []), words]);
+    if (signs.length > 0) bySigns.set(suffix, [...(bySigns.get(suffix) ?? []), words]);
   }
-  return ` (?:${[...bySigns].map(([sequel, keys]) => `(?:${keys.join('|')})${sequel}`).join('|')}) `;
+  return ` (?:${[...bySigns].map(([suffix, keys]) => `(?:${keys.join('|')})${suffix}`).join('|')}) `;
 }
 
 /** `app` is the folder of the Drift that the script starts. */

@@ -52,9 +52,9 @@ const canHaveAny = ([, state]: Located): boolean => kindOf(state) !== 'link' && 
 /** What each path has afterwards, or undefined where that cannot be told. */
 function run(mode: 'read' | 'write', items: readonly Located[]): (string | undefined)[] {
   if (items.length === 0) return [];
-  const sequel = (state: FileState): string => (mode === 'write' ? `\0${state.attributes}\0` : '\0');
+  const suffix = (state: FileState): string => (mode === 'write' ? `\0${state.attributes}\0` : '\0');
   const input = Buffer.concat(
-    items.flatMap(([path, state]) => [Buffer.from(native(path)), Buffer.from(sequel(state))]),
+    items.flatMap(([path, state]) => [Buffer.from(native(path)), Buffer.from(suffix(state))]),
   );
   const { stdout } = spawnSync('/usr/bin/perl', ['-e', SCRIPT, mode, process.arch], {
     input,

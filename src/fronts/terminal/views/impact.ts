@@ -57,12 +57,12 @@ export function itemRows(page: Output, all: readonly Item[], world: World, most:
     .slice(0, items.length > most + 1 ? most : undefined)
     .flatMap(({ item: { status, path, folder, to } }) => {
       const { sign, colour } = STATUSES[status];
-      const sequel = to
+      const suffix = to
         ? ` → ${shortPath(to, world)}`
         : status === 'deleted' && targets.has(path)
           ? ' (overwritten)'
           : '';
-      const name = `${shortPath(path, world)}${folder ? '/' : ''}${sequel}`;
+      const name = `${shortPath(path, world)}${folder ? '/' : ''}${suffix}`;
       return page.rows(oneLine(name), {
         label: `${' '.repeat(11)}${page.paint[colour](sign)} `,
         indent: 13,
