@@ -6,9 +6,9 @@ import { readArguments } from '../programs/arguments.ts';
 import { entryFor, hasTrait } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Doubt } from './doubt.ts';
-import type { Suspect } from './doubts.ts';
+import type { Examined } from './doubts.ts';
 
-function misleadingForms({ effects }: Suspect): Doubt[] {
+function misleadingForms({ effects }: Examined): Doubt[] {
   return effects.programs.flatMap(({ program, args, elsewhere }) => {
     const entry = elsewhere || hasTrait(program, 'gnu') ? undefined : entryFor(program);
     const actions = (entry && readArguments(entry, args, 'BSD').actions) ?? [];
@@ -33,9 +33,9 @@ export function newerBashIn(command: string): string[] {
   return [...found];
 }
 
-export function bsdDoubts(suspect: Suspect): Doubt[] {
-  if (suspect.context.card.tools !== 'BSD') return [];
+export function bsdDoubts(examined: Examined): Doubt[] {
+  if (examined.context.card.tools !== 'BSD') return [];
   const newer =
-    findProgram('bash') === '/bin/bash' && suspect.world.shell !== 'zsh' ? newerBashIn(suspect.command) : [];
-  return [...misleadingForms(suspect), ...newer.map((name): Doubt => ({ kind: 'old-bash', name }))];
+    findProgram('bash') === '/bin/bash' && examined.world.shell !== 'zsh' ? newerBashIn(examined.command) : [];
+  return [...misleadingForms(examined), ...newer.map((name): Doubt => ({ kind: 'old-bash', name }))];
 }

@@ -34,7 +34,7 @@ function ranked<Reading extends CheckedPlan>(attempts: Attempt<Reading>[]): Usab
 }
 
 /** What is doubtful about an answer apart from its faults: the model's chances, or without them its other answers. */
-function wavering({ candidate, tokens }: Usable, others: Usable[]): Doubt[] {
+function confidenceDoubts({ candidate, tokens }: Usable, others: Usable[]): Doubt[] {
   if (!canRun(candidate) || others.some((other) => agree(candidate, other.candidate))) return [];
   if (tokens) return unsureDoubts(tokens);
   return others.some((other) => totalWeight(other.candidate) <= totalWeight(candidate))
@@ -50,7 +50,7 @@ export function isSettled(attempts: Attempt[], isSmall: boolean): boolean {
   const texts = ranked(attempts).map(({ candidate }) => textOf(candidate));
   if (totalWeight(best.candidate) > 0) return !isSmall && new Set(texts).size < texts.length;
   if (!isSmall || attempts.length > 1 || !canRun(best.candidate)) return true;
-  return best.tokens !== undefined && wavering(best, []).length === 0;
+  return best.tokens !== undefined && confidenceDoubts(best, []).length === 0;
 }
 
 export function choose<Reading extends CheckedPlan>(
@@ -59,7 +59,10 @@ export function choose<Reading extends CheckedPlan>(
 ): Choice<Reading> | undefined {
   const [first, ...others] = ranked(attempts);
   if (!first) return undefined;
-  const best = { ...first.candidate, doubts: [...first.candidate.doubts, ...(isSmall ? wavering(first, others) : [])] };
+  const best = {
+    ...first.candidate,
+    doubts: [...first.candidate.doubts, ...(isSmall ? confidenceDoubts(first, others) : [])],
+  };
   const second = others.find(
     ({ candidate }) => canRun(candidate) && !hasFailed(candidate) && !agree(best, candidate),
   )?.candidate;

@@ -10,7 +10,7 @@ import { eachNode } from '../effects/shell/syntax.ts';
 
 export interface Corrected {
   command: string;
-  /** Each mend, in words for the user. */
+  /** Each correction, in words for the user. */
   corrections: string[];
 }
 

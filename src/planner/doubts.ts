@@ -23,14 +23,14 @@ import {
   wordsFor,
 } from '../programs/facts.ts';
 import { INSTALLERS } from '../programs/installers.ts';
-import type { Flag } from '../programs/reading.ts';
+import type { GivenOption } from '../programs/reading.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
 import { bsdDoubts } from './bsd.ts';
 import type { Doubt } from './doubt.ts';
 import { droppedDetails } from './dropped-details.ts';
 
-export interface Suspect extends Checked {
+export interface Examined extends Checked {
   command: string;
   /** The words that the command is held to. After a revision or for a fix, those are not the request's. */
   said: string;
@@ -38,7 +38,7 @@ export interface Suspect extends Checked {
   world: World;
 }
 
-function missingPrograms({ effects, command, world }: Suspect): Doubt[] {
+function missingPrograms({ effects, command, world }: Examined): Doubt[] {
   if (/\binstall\b/.test(command)) return [];
   const absent = effects.programs
     .filter(({ elsewhere }) => !elsewhere)
@@ -65,7 +65,7 @@ function hasOnlyKnownFlags(call: Invocation): boolean {
   return readingOf(call)?.flags.every(({ option }) => option !== undefined && option.flavour !== 'BSD') ?? false;
 }
 
-function unlistedFlags({ effects, context }: Suspect): Doubt[] {
+function unlistedFlags({ effects, context }: Examined): Doubt[] {
   const unsettled = effects.programs
     .slice(0, 12)
     .filter((call) => context.card.tools !== 'GNU' || !hasOnlyKnownFlags(call));
@@ -91,7 +91,7 @@ function unlistedFlags({ effects, context }: Suspect): Doubt[] {
 /** The folder that it enters, and the files that its options name. */
 function namedInputs(call: ProgramCall): { shown: string; path: string }[] {
   const isFile = (value: string): boolean => /^[\w./ -]+\.[a-z]\w*$/i.test(value);
-  const isInput = ({ option }: Flag): boolean =>
+  const isInput = ({ option }: GivenOption): boolean =>
     /^(PATH|FILE)$/.test(option?.values[0] ?? '') && !option?.spellings.some((name) => /^-o$|^--out/.test(name));
   const values = (readingOf(call)?.flags ?? [])
     .filter(isInput)
@@ -140,7 +140,7 @@ function asInvocation(line: string): Invocation {
 
 const taskFileOf = (call: Invocation): string | undefined => wordsFor(call, 'runs-tasks').at(-1);
 
-function missingNames({ effects, context }: Suspect): Doubt[] {
+function missingNames({ effects, context }: Examined): Doubt[] {
   const doubts = missingPaths(effects).map((name): Doubt => ({ kind: 'no-path', name }));
   for (const call of effects.programs.slice(0, 1)) {
     const [name, ...more] = valuesFor(call, 'names-branch');
@@ -163,7 +163,7 @@ function missingNames({ effects, context }: Suspect): Doubt[] {
   return doubts;
 }
 
-function madeUpHost({ effects, command, said, context }: Suspect): Doubt[] {
+function madeUpHost({ effects, command, said, context }: Examined): Doubt[] {
   const [, host] = /\bhttps?:\/\/([\w.-]+)/.exec(command) ?? [];
   const isStandIn = /\b(example|mydomain|yourdomain|mysite|yoursite)\./.test(host ?? '');
   return effects.network && host && isStandIn && !`${said} ${context.piped} ${context.terminal}`.includes(host)
@@ -171,13 +171,13 @@ function madeUpHost({ effects, command, said, context }: Suspect): Doubt[] {
     : [];
 }
 
-function tooWide({ effects, said, world }: Suspect): Doubt[] {
+function tooWide({ effects, said, world }: Examined): Doubt[] {
   const isWide = effects.files.some(({ path, tree, elsewhere }) => path === '/' && tree && !elsewhere);
   return isWide && world.cwd !== '/' && !/(^|[\s"'`])\/(\W|$)/.test(said) ? [{ kind: 'too-wide' }] : [];
 }
 
 /** `du` adds up what is below each name, so in a ranking of sizes the folders come first. */
-function ranksFolders({ effects, said, context }: Suspect): Doubt[] {
+function ranksFolders({ effects, said, context }: Examined): Doubt[] {
   const asksForFiles =
     /\bfiles?\b/i.test(said) && !/\b((sub-?)?(folders|dirs|directories)|types?|extensions?)\b/i.test(said);
   const hasFolders = context.card.paths.some((path) => /^[^.][^/]*\/$/.test(path));
@@ -190,14 +190,14 @@ function ranksFolders({ effects, said, context }: Suspect): Doubt[] {
 }
 
 /** Outside the user's own shell, a command runs in a new one. */
-function needsOwnShell({ effects, world }: Suspect): Doubt[] {
+function needsOwnShell({ effects, world }: Examined): Doubt[] {
   return (world.shellOptions ? [] : effects.programs).flatMap((call) => {
     const [lacks] = wordsFor(call, 'needs-shell');
     return lacks ? [{ kind: 'needs-own-shell', name: call.program, lacks }] : [];
   });
 }
 
-export function doubtsAbout(suspect: Suspect): Doubt[] {
+export function doubtsAbout(examined: Examined): Doubt[] {
   const finders = [
     missingPrograms,
     unlistedFlags,
@@ -209,5 +209,5 @@ export function doubtsAbout(suspect: Suspect): Doubt[] {
     needsOwnShell,
     bsdDoubts,
   ];
-  return distinct(finders.flatMap((find) => find(suspect)));
+  return distinct(finders.flatMap((find) => find(examined)));
 }

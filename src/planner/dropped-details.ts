@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import type { Doubt } from './doubt.ts';
-import type { Suspect } from './doubts.ts';
+import type { Examined } from './doubts.ts';
 
 const QUOTED_TEXT = /(?<=^|\s)["'`\u201c\u201e\u00ab](.{1,60}?)["'`\u201c\u201d\u00bb](?=$|[\s.,?])/g;
 const PATH = /(?<=^|\s)(?:[~.]?\/[\w./-]*\w|[\w/-]+\.[a-z]\w{0,3}|\.[a-z]{1,4})(?=$|[\s,?]|\.(\s|$))/gi;
@@ -13,7 +13,7 @@ const IDENTIFIER = /^([a-z]+[A-Z]\w+|[A-Za-z]\w*_\w+)$/;
 /** A number may rightly turn up in another unit of time or size. */
 const FACTORS = [1, 7, 12, 24, 30, 31, 60, 168, 365, 1000, 1024, 1440, 3600, 86_400, 1e6, 1024 ** 2, 1e9, 1024 ** 3];
 
-function droppedNames({ command, said, context }: Suspect): string[] {
+function droppedNames({ command, said, context }: Examined): string[] {
   const { cwd, paths } = context.card;
   const lowered = command
     .toLowerCase()
@@ -40,7 +40,7 @@ function droppedNames({ command, said, context }: Suspect): string[] {
   ];
 }
 
-function droppedNumbers({ command, said }: Suspect): string[] {
+function droppedNumbers({ command, said }: Examined): string[] {
   const written = (command.match(/\d+/g) ?? []).map(Number);
   // Counting from 0, or "more than" put as "at least", shifts a number by one.
   const isWritten = (wanted: number): boolean => written.some((number) => Math.abs(number - wanted) <= 1);
@@ -64,8 +64,8 @@ function droppedNumbers({ command, said }: Suspect): string[] {
   return numbers.filter((number) => Number(number) > 1 && !isUsed(Number(number)));
 }
 
-export function droppedDetails(suspect: Suspect): Doubt[] {
-  return [...new Set([...droppedNames(suspect), ...droppedNumbers(suspect)])].map((name) => ({
+export function droppedDetails(examined: Examined): Doubt[] {
+  return [...new Set([...droppedNames(examined), ...droppedNumbers(examined)])].map((name) => ({
     kind: 'dropped-detail',
     name,
   }));

@@ -46,9 +46,9 @@ export interface Circumstances<Reading extends CheckedPlan> {
   check(plan: Plan): Reading;
 }
 
-function correctedPlan(plan: Plan, corrections: string[], mend: (command: string) => Corrected): Plan {
+function correctedPlan(plan: Plan, corrections: string[], correction: (command: string) => Corrected): Plan {
   const commands = plan.commands.map((step) => {
-    const corrected = mend(step.command);
+    const corrected = correction(step.command);
     corrections.push(...corrected.corrections);
     return { ...step, command: corrected.command };
   });
@@ -102,14 +102,14 @@ export async function examine<Reading extends CheckedPlan>(
   // Such a call shows what it would do by itself, and could not be tried on a copy.
   if (recordCallOf(checked.effects)) return { checked, corrections, doubts };
 
-  const suspect = { ...checked, command: commandsOf(plan).join('\n'), said, context, world };
+  const examined = { ...checked, command: commandsOf(plan).join('\n'), said, context, world };
   if (searchOnly && !checked.verdict.readOnly) doubts.push({ kind: 'not-a-search' });
-  if (suspect.command === corrects) doubts.push({ kind: 'same-as-failed' });
-  if (suspect.command === revises) doubts.push({ kind: 'same-as-revised' });
-  if (uses('checks')) doubts.push(...doubtsAbout(suspect));
+  if (examined.command === corrects) doubts.push({ kind: 'same-as-failed' });
+  if (examined.command === revises) doubts.push({ kind: 'same-as-revised' });
+  if (uses('checks')) doubts.push(...doubtsAbout(examined));
   // One plain program that only reads has little to fail on, once its flags and paths are checked.
-  const isSettled = doubts.some((doubt) => weightOf(doubt) > 2) || isPlain(suspect.command);
+  const isSettled = doubts.some((doubt) => weightOf(doubt) > 2) || isPlain(examined.command);
   if (!tries || isSettled) return { checked, corrections, doubts };
-  const trial = await (await import('./trial.ts')).tryOut(commandsOf(checked.plan), suspect, settings);
+  const trial = await (await import('./trial.ts')).tryOut(commandsOf(checked.plan), examined, settings);
   return { checked, corrections, doubts: [...doubts, ...trial.doubts], printed: trial.printed };
 }

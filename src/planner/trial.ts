@@ -7,7 +7,7 @@ import { rehearse } from '../preview/rehearsal/rehearse.ts';
 import { hasTrait, isBuiltin, needsTheMachine } from '../programs/facts.ts';
 import { redact } from '../secrets/redact.ts';
 import type { Doubt } from './doubt.ts';
-import type { Suspect } from './doubts.ts';
+import type { Examined } from './doubts.ts';
 
 const TIME_MS = 1500;
 
@@ -26,19 +26,19 @@ interface Outcome {
 }
 
 /** Undefined if it could not be tried to its end. */
-async function outcomeOf(steps: string[], suspect: Suspect, settings: Settings): Promise<Outcome | undefined> {
-  const { effects, world } = suspect;
+async function outcomeOf(steps: string[], examined: Examined, settings: Settings): Promise<Outcome | undefined> {
+  const { effects, world } = examined;
   const rehearsal = settings.rehearse ? await rehearse(steps, effects, world, TIME_MS) : undefined;
   if (rehearsal)
     return rehearsal.trial && !rehearsal.hindered
       ? { ...rehearsal.trial, hasChanged: rehearsal.touched.length > 0 }
       : undefined;
-  const output = await readOutput(steps, suspect, { world, settings });
+  const output = await readOutput(steps, examined, { world, settings });
   return output?.exitCode === undefined ? undefined : { ...output, isReal: true };
 }
 
-export async function tryOut(steps: string[], suspect: Suspect, settings: Settings): Promise<Trial> {
-  const { effects, verdict } = suspect;
+export async function tryOut(steps: string[], examined: Examined, settings: Settings): Promise<Trial> {
+  const { effects, verdict } = examined;
   const reachesOut = effects.network || effects.consequences.some(({ realm }) => realm !== 'files');
   const onlyShellState =
     effects.programs.every(
@@ -52,7 +52,7 @@ export async function tryOut(steps: string[], suspect: Suspect, settings: Settin
     effects.programs.some(needsTheMachine)
   )
     return { doubts: [] };
-  const outcome = await outcomeOf(steps, suspect, settings);
+  const outcome = await outcomeOf(steps, examined, settings);
   if (!outcome) return { doubts: [] };
   const { exitCode, stdout, stderr, hasChanged, isReal } = outcome;
   const complaints = stderr

@@ -6,7 +6,7 @@ import { readingsOf } from './arguments.ts';
 import type { Entry, Option } from './entry.ts';
 import { entryFor } from './facts.ts';
 import { readEntry } from './format/read-entry.ts';
-import type { Flag, Reading } from './reading.ts';
+import type { GivenOption, Reading } from './reading.ts';
 import { flagMeaning, operandMeaning } from './values.ts';
 
 interface Piece {
@@ -82,7 +82,7 @@ class Annotator {
     return this.subcommandAt.filter((at) => at < index).map((at) => this.reading.words[at] as string);
   }
 
-  private pagesFor({ index, option, spelling }: Flag): Manual[] {
+  private pagesFor({ index, option, spelling }: GivenOption): Manual[] {
     const { forms, form } = this.reading;
     const subcommand = this.subcommandBefore(index);
     const own = this.own ? [this.own] : [];
@@ -94,7 +94,7 @@ class Annotator {
   }
 
   /** Where pages define a flag several times, the right one spells it as the entry does, or names the subcommand. */
-  private meaningOf(flag: Flag, pages: Manual[], isDashless: boolean): Paragraph | undefined {
+  private meaningOf(flag: GivenOption, pages: Manual[], isDashless: boolean): Paragraph | undefined {
     const { spelling, option, index } = flag;
     const verb = this.subcommandBefore(index).at(-1);
     const spellings = option?.spellings ?? [];
@@ -120,7 +120,7 @@ class Annotator {
     return bare ?? best ?? inProse();
   }
 
-  private flagPiece(flag: Flag): Piece {
+  private flagPiece(flag: GivenOption): Piece {
     const { spelling, index, values, option, ending = '' } = flag;
     const word = this.reading.words[index] as string;
     const isDashless = spelling.startsWith('-') && !word.startsWith('-');

@@ -1,6 +1,6 @@
 // The one option parser: it splits a command's arguments as the program's entry says that the program would.
 import type { Entry, Flavour, Form, Option, Style, Subcommand } from './entry.ts';
-import { type Flag, Reading, type Span } from './reading.ts';
+import { type ArgumentSpan, type GivenOption, Reading } from './reading.ts';
 
 /** Says how an option that the entry lacks is written, given the subcommand so far. */
 export type Fallback = (spelling: string, subcommand: readonly string[]) => Option | undefined;
@@ -60,9 +60,9 @@ class Parser {
   }
 
   /** Records an option, and takes its values. `from` is where an attached one starts. */
-  private add(flag: Omit<Flag, 'values'>, from: number | undefined): void {
+  private add(flag: Omit<GivenOption, 'values'>, from: number | undefined): void {
     const { words } = this;
-    const values: Span[] = from === undefined ? [] : [{ index: flag.index, from }];
+    const values: ArgumentSpan[] = from === undefined ? [] : [{ index: flag.index, from }];
     const takeWhile = (wanted: (word: string) => boolean): void => {
       while (this.at < words.length && wanted(words[this.at] as string)) values.push({ index: this.at++, from: 0 });
     };

@@ -3,18 +3,18 @@ import { append } from '../core/lists.ts';
 import type { Action, ActionVerb, Entry, Flavour, Form, Option, Rule, Term } from './entry.ts';
 
 /** An argument, from one of its characters on. */
-export interface Span {
+export interface ArgumentSpan {
   index: number;
   from: number;
 }
 
-export interface Flag {
+export interface GivenOption {
   /** As it was written, without its value. */
   spelling: string;
   index: number;
   option: Option | undefined;
   known: boolean;
-  values: Span[];
+  values: ArgumentSpan[];
   /** The `;` or `+` after a command. */
   ending?: string | undefined;
 }
@@ -31,15 +31,15 @@ export class Reading {
   readonly flavour: Flavour;
   /** The program's own form, and then those of its subcommand. */
   readonly forms: Form[];
-  readonly flags: Flag[] = [];
+  readonly flags: GivenOption[] = [];
   /** These three hold positions among the words. */
   readonly subcommandAt: number[] = [];
   readonly operands: number[] = [];
   separator: number | undefined;
   /** The first operand that the entry has no place for. */
   unexpected: { index: number; kind: 'subcommand' | 'operand' } | undefined;
-  private readonly named = new Map<string, Span[]>();
-  private readonly given = new Map<string, Flag[]>();
+  private readonly named = new Map<string, ArgumentSpan[]>();
+  private readonly given = new Map<string, GivenOption[]>();
   /** The subcommand's last word is only the start of one, as in `docker volume`. */
   private isUnfinished = false;
   private unknownAt: readonly number[] = [];
@@ -60,7 +60,7 @@ export class Reading {
     return this.subcommandAt.map((index) => this.words[index] as string);
   }
 
-  addFlag(flag: Flag): void {
+  addFlag(flag: GivenOption): void {
     const { values = [], spellings = [] } = flag.option ?? {};
     this.flags.push(flag);
     for (const spelling of spellings) append(this.given, spelling, flag);
@@ -100,11 +100,11 @@ export class Reading {
     if (index !== undefined) this.unexpected = { index, kind: hasSubcommands && next === 0 ? 'subcommand' : 'operand' };
   }
 
-  spans(name: string): readonly Span[] {
+  spans(name: string): readonly ArgumentSpan[] {
     return name === 'ARGUMENTS' ? this.words.map((_, index) => ({ index, from: 0 })) : (this.named.get(name) ?? []);
   }
 
-  textOf({ index, from }: Span): string {
+  textOf({ index, from }: ArgumentSpan): string {
     return (this.words[index] as string).slice(from);
   }
 
@@ -115,7 +115,7 @@ export class Reading {
   }
 
   /** Where subcommands have options of their own, `git -C folder branch` is not given the -C of `branch`. */
-  private flagsSpelled(spelling: string, form: Form): Flag[] {
+  private flagsSpelled(spelling: string, form: Form): GivenOption[] {
     const flags = this.given.get(spelling) ?? [];
     const [program] = this.forms;
     if (!program?.styles.has('own-options') || !form.options.has(spelling)) return flags;

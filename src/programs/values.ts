@@ -3,7 +3,7 @@
 import type { EntryLine } from './entry.ts';
 import { builtInLines } from './format/built-in.ts';
 import { type Meaning, readMeaning } from './format/read-form.ts';
-import type { Flag, Reading } from './reading.ts';
+import type { GivenOption, Reading } from './reading.ts';
 
 /** A kind may be made of itself, as a list is, so a longer value would take long to read. */
 const LONGEST_VALUE = 60;
@@ -43,7 +43,7 @@ export function operandMeaning(reading: Reading, index: number): string | undefi
   return worded(meanings, reading.words[index] as string);
 }
 
-export function flagMeaning(reading: Reading, { option, values, spelling, index }: Flag): string | undefined {
+export function flagMeaning(reading: Reading, { option, values, spelling, index }: GivenOption): string | undefined {
   // In a family of options such as -9, the word itself is the value.
   if (option?.pattern && values.length === 0)
     return worded(about(option.spellings, meaningsIn(reading)), spelling) ?? operandMeaning(reading, index);

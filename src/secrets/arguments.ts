@@ -4,7 +4,7 @@ import { readArguments } from '../programs/arguments.ts';
 import { entryFor, secretRulesOf } from '../programs/facts.ts';
 import { readEntry } from '../programs/format/read-entry.ts';
 import type { SecretRule } from '../programs/format/secret-rules.ts';
-import type { Span as Argument, Reading } from '../programs/reading.ts';
+import type { ArgumentSpan, Reading } from '../programs/reading.ts';
 import { secrecyOf } from './names.ts';
 import { type Span, valueSpan } from './span.ts';
 
@@ -29,8 +29,8 @@ const whole = ({ raw, start }: Word): [number, number] => [start, start + raw.le
 const unquoted = ({ raw }: Word): string => raw.replace(/^(["'])(.*)\1$/s, '$2');
 
 /** The values that the rule's option is given. */
-function optionValues({ flags }: Reading, { option }: SecretRule): Argument[] {
-  return flags.flatMap(({ spelling, index, values: [value] }, at): Argument[] => {
+function optionValues({ flags }: Reading, { option }: SecretRule): ArgumentSpan[] {
+  return flags.flatMap(({ spelling, index, values: [value] }, at): ArgumentSpan[] => {
     if (!option?.spellings.includes(spelling)) return [];
     // After a letter that is not known, the rest of the word may be that letter's value.
     const isGuess = flags.slice(0, at).some((other) => other.index === index && !other.option);
@@ -40,9 +40,9 @@ function optionValues({ flags }: Reading, { option }: SecretRule): Argument[] {
 }
 
 /** Undefined unless the command has the rule's words. Else the operands that stand where it says SECRET. */
-function operandValues(reading: Reading, { operands: patterns }: SecretRule): Argument[] | undefined {
+function operandValues(reading: Reading, { operands: patterns }: SecretRule): ArgumentSpan[] | undefined {
   const operands = [...reading.subcommandAt, ...reading.operands].sort((a, b) => a - b);
-  const found: Argument[] = [];
+  const found: ArgumentSpan[] = [];
   let next = 0;
   for (const pattern of patterns) {
     const fits = (index: number): boolean => {

@@ -1,4 +1,4 @@
-import type { Reading, Span } from '../../programs/reading.ts';
+import type { ArgumentSpan, Reading } from '../../programs/reading.ts';
 import { after, isSeveral, literal, type Value } from '../shell/value.ts';
 
 /** A reading, with the shell's values in place of positions. */
@@ -15,7 +15,7 @@ export class Given {
     return this.reading.operands.map((index) => this.args[index] as Value);
   }
 
-  at({ index, from }: Span): Value {
+  at({ index, from }: ArgumentSpan): Value {
     const arg = this.args[index] as Value;
     return from === 0 ? arg : after(arg, from);
   }

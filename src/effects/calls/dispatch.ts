@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { clipped, listed } from '../../core/words.ts';
 import { readArguments, readingsOf } from '../../programs/arguments.ts';
 import type { Entry } from '../../programs/entry.ts';
-import type { Flag, Reading } from '../../programs/reading.ts';
+import type { GivenOption, Reading } from '../../programs/reading.ts';
 import type { EffectCollector } from '../collector.ts';
 import { isChange, type ProgramCall } from '../effects.ts';
 import { isRereadable } from '../files/locate.ts';
@@ -50,7 +50,7 @@ function unknownProgram(call: Call, name: Value): void {
 /** What the entry does not know is not safe. */
 function reportUnknown(call: Call, { flags, unexpected, subcommand, subcommandAt, operands }: Reading): void {
   const shown = (index: number): string => clipped(call.args[index]?.shown ?? '', 60);
-  const named = ({ spelling, index }: Flag): string =>
+  const named = ({ spelling, index }: GivenOption): string =>
     call.words[index]?.split('=', 1)[0] === spelling ? shown(index) : `${spelling} (in ${shown(index)})`;
   const unknownOptions = [...new Set(flags.filter(({ known }) => !known).map(named))];
   const given = `${clipped(subcommand.join(' '), 60)} is given`.trim();

@@ -25,7 +25,7 @@ export async function deliver(task: Task, flags: Flags, session: Session, search
   const { source, corrections = [], doubts = [], hasFailed } = proposal.notes ?? {};
   const notes = [
     ...(source ? [`From: ${source}`] : []),
-    ...corrections.map((mend) => `Mended: ${mend}`),
+    ...corrections.map((correction) => `Mended: ${correction}`),
     ...doubts.map((doubt) => `Doubt: ${doubtText(doubt)}`),
     ...(hasFailed ? [NO_GOOD_ANSWER] : []),
     ...(proposal.runnerUp ? [`Runner-up: ${joinSteps(commandsOf(proposal.runnerUp.plan))}`] : []),
