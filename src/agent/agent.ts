@@ -34,7 +34,7 @@ import { changeSummaryOf } from './turn-changes.ts';
 import { lastStandingIds, noticesOfUndos } from './undo.ts';
 import { workspace } from './workspace.ts';
 
-export type Outcome = 'answered' | 'failed' | 'cancelled';
+export type TurnOutcome = 'answered' | 'failed' | 'cancelled';
 
 export class Agent implements Parent {
   readonly chat: Chat;
@@ -176,7 +176,7 @@ export class Agent implements Parent {
   }
 
   /** One turn. Failures and a cancellation are reported as events. `preface` is for the model alone. */
-  async respond(typed: string, signal: AbortSignal, preface: string = ''): Promise<Outcome> {
+  async respond(typed: string, signal: AbortSignal, preface: string = ''): Promise<TurnOutcome> {
     this.front.emit({ type: 'user', text: typed });
     const { chat, root, session, front } = this;
     if (!chat.board || chat.board.tasks.every(({ status }) => status === 'done'))

@@ -8,7 +8,7 @@ import { mayBeProject } from '../effects/world.ts';
 import { connect } from '../model/selection/connect.ts';
 import { canUndo } from '../store/runs/record.ts';
 import { asksForUndo } from '../workflow/undo/undo-words.ts';
-import type { Agent, Outcome } from './agent.ts';
+import type { Agent, TurnOutcome } from './agent.ts';
 import { skillStartedBy, skillText } from './extensions/skills.ts';
 import { GENERAL } from './extensions/sub-agents.ts';
 import { policyOf } from './permissions/policy.ts';
@@ -193,7 +193,7 @@ export async function attend(
   signal: AbortSignal,
   commands: Record<string, Command>,
   piped: string = '',
-): Promise<Outcome> {
+): Promise<TurnOutcome> {
   const [, name = '', given = ''] = SLASHED.exec(line.trim()) ?? [];
   const command = commandIn(line, commands);
   if (command) {

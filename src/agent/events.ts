@@ -29,7 +29,7 @@ export interface Edit {
 }
 
 /** A step that needs the user's word, with all that they need to give it. */
-export interface Request {
+export interface ApprovalRequest {
   step: ToolStep;
   confirmation: Confirmation;
   /** Why work that only reads is asked about. */
@@ -89,7 +89,7 @@ export interface AgentFront {
   /** Why a call is blocked, as the user and the model are told. */
   explain(verdict: Verdict): string;
   /** These two throw Cancelled when the signal aborts. */
-  approve(requests: Request[], signal: AbortSignal): Promise<Verdicts>;
+  approve(requests: ApprovalRequest[], signal: AbortSignal): Promise<Verdicts>;
   inquire(inquiries: Inquiry[], signal: AbortSignal): Promise<string[]>;
   /** Only where there is a terminal: lets go of it while `work` runs. */
   handOver?<T>(work: () => Promise<T>): Promise<T>;

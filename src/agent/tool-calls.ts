@@ -8,7 +8,7 @@ import type { Policy } from '../workflow/policy.ts';
 import { type Approval, consider, prepare } from '../workflow/prepare.ts';
 import { titleOf } from '../workflow/proposal.ts';
 import { recordUnrun } from '../workflow/run/record.ts';
-import type { Request, ToolStep } from './events.ts';
+import type { ApprovalRequest, ToolStep } from './events.ts';
 import { allowableKinds } from './permissions/permissions.ts';
 import { declined, policyOf, Refused, toolPolicy } from './permissions/policy.ts';
 import { changeProject, projectAt } from './permissions/project-settings.ts';
@@ -115,7 +115,7 @@ export class Batch {
     return questions;
   }
 
-  private async requestFor({ job, action, offer }: Question): Promise<Request> {
+  private async requestFor({ job, action, offer }: Question): Promise<ApprovalRequest> {
     const { proposal, impact, confirmation } = offer;
     const about = { step: job.step, concern: action.concern, edit: action.edit };
     if (proposal.work && !impact) return { ...about, confirmation: 'key' };

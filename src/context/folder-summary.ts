@@ -10,7 +10,7 @@ import { clipped } from '../core/words.ts';
 import { isTable, shapeOf } from './data-schema.ts';
 import { nearbyPaths } from './folder.ts';
 import { type GitFacts, gitFacts } from './git.ts';
-import { isSafeInPrompt, type Listing, listingOf, shownName } from './listing.ts';
+import { isSafeInPrompt, listingOf, type NameListing, shownName } from './listing.ts';
 import { type MachineFacts, machineFacts } from './machine.ts';
 import { projectScripts } from './scripts.ts';
 import { startOfFile } from './start-of-file.ts';
@@ -29,7 +29,7 @@ interface Folder extends MachineFacts {
 }
 
 export interface FolderSummary extends Folder {
-  listing: Listing;
+  listing: NameListing;
   /** Columns or keys, by path. */
   shapes: Map<string, string>;
 }

@@ -9,7 +9,7 @@ const DEEPEST = 2;
 /** More files than this with one ending are two names and a count: first the few, then where there is room the many. */
 const [FEW, MANY] = [4, 12];
 
-export interface Listing {
+export interface NameListing {
   text: string;
   /** The paths that it names. */
   shown: string[];
@@ -73,7 +73,7 @@ function fitted(entries: Entry[]): Entry[] {
 }
 
 /** `paths` are nearest first, and folders end in a slash. */
-export function listingOf(paths: readonly string[]): Listing {
+export function listingOf(paths: readonly string[]): NameListing {
   const folders = groupedBy(
     paths.filter((path) => isSafeInPrompt(path) && !/(^|\/)\.git\/$/.test(path)),
     folderOf,

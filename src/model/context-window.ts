@@ -4,13 +4,13 @@
 export const CHARS_PER_TOKEN = 3;
 const LONGEST_REPLY_TOKENS = 16_384;
 
-export interface Budget {
+export interface TokenBudget {
   window: number;
   replyTokens: number;
   promptTokens: number;
 }
 
-export function budgetOf(window: number): Budget {
+export function budgetOf(window: number): TokenBudget {
   const replyTokens = Math.min(Math.floor(window / 4), LONGEST_REPLY_TOKENS);
   return { window, replyTokens, promptTokens: window - replyTokens };
 }

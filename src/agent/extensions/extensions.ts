@@ -8,7 +8,7 @@ import { isProfile } from '../../model/selection/profiles.ts';
 import type { Session } from '../../workflow/front.ts';
 import type { AgentFront } from '../events.ts';
 import { isTurnedOff } from '../mcp/config.ts';
-import { Server } from '../mcp/server.ts';
+import { McpConnection } from '../mcp/server.ts';
 import { serverTool } from '../mcp/tools.ts';
 import { UNREADABLE } from '../project.ts';
 import type { Tool } from '../tools/tool.ts';
@@ -23,14 +23,14 @@ const NOTHING: Offering = { skills: [], agents: [], servers: {} };
 export class Extensions {
   skills: Skill[] = [];
   roles: Role[] = [];
-  servers: Server[] = [];
+  servers: McpConnection[] = [];
   private readonly session: Session;
   private readonly root: string;
   private readonly front: AgentFront;
   /** A flag has vouched for the project. */
   private readonly isVouchedFor: boolean;
   private readonly told = new Set<string>();
-  private readonly awaited = new WeakSet<Server>();
+  private readonly awaited = new WeakSet<McpConnection>();
 
   constructor(session: Session, front: AgentFront, isVouchedFor: boolean = false) {
     this.session = session;
@@ -53,13 +53,13 @@ export class Extensions {
     const wanted = Object.entries({ ...project.servers, ...settings.mcpServers }).filter(
       ([, entry]) => !isTurnedOff(entry),
     );
-    const onLoss = ({ name, cause }: Server): void =>
+    const onLoss = ({ name, cause }: McpConnection): void =>
       this.front.emit({ type: 'notice', text: `The chat goes on without the MCP server ${name}. ${cause}` });
     const earlier = this.servers;
     this.servers = wanted.map(
       ([name, entry]) =>
         earlier.find((server) => server.name === name && server.written === JSON.stringify(entry)) ??
-        new Server(name, entry, this.root, onLoss),
+        new McpConnection(name, entry, this.root, onLoss),
     );
     for (const server of earlier) if (!this.servers.includes(server)) server.close();
   }

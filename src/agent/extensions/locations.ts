@@ -6,13 +6,13 @@ import { ancestors, isWithin } from '../../core/paths.ts';
 import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
 import type { World } from '../../effects/world.ts';
 
-export type Kind = 'skills' | 'agents';
+export type ExtensionKind = 'skills' | 'agents';
 
 const SHARED_FOLDERS = { skills: ['.agents', '.claude'], agents: ['.claude'] };
 const DEEPEST = 5;
 const MOST_FOLDERS = 2000;
 
-function filesIn(places: readonly string[], kind: Kind): string[] {
+function filesIn(places: readonly string[], kind: ExtensionKind): string[] {
   const found: string[] = [];
   const seen = new Set<string>();
   const visit = (folder: string, depth: number): void => {
@@ -32,12 +32,12 @@ function filesIn(places: readonly string[], kind: Kind): string[] {
   return found;
 }
 
-export function usersFiles(kind: Kind, { home, driftHome }: World): string[] {
+export function usersFiles(kind: ExtensionKind, { home, driftHome }: World): string[] {
   return filesIn([join(driftHome, kind), ...SHARED_FOLDERS[kind].map((name) => join(home, name, kind))], kind);
 }
 
 /** From the working directory up to the project's top. */
-export function projectsFiles(kind: Kind, root: string, { cwd, home }: World): string[] {
+export function projectsFiles(kind: ExtensionKind, root: string, { cwd, home }: World): string[] {
   const levels = [cwd, ...ancestors(cwd)].filter((folder) => isWithin(folder, root) && folder !== home);
   return filesIn(
     levels.flatMap((level) => SHARED_FOLDERS[kind].map((name) => join(level, name, kind))),

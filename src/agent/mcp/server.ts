@@ -28,7 +28,7 @@ function causeOf(error: unknown): string {
   return text.replace(/\.?$/, '.');
 }
 
-export class Server {
+export class McpConnection {
   readonly name: string;
   /** Its entry as text, to tell when that has changed. */
   readonly written: string;
@@ -38,11 +38,11 @@ export class Server {
   state: 'starting' | 'ready' | 'lost' = 'starting';
   /** Why it is lost. */
   cause = '';
-  private readonly onLoss: (server: Server) => void;
+  private readonly onLoss: (server: McpConnection) => void;
   private entry: ServerEntry | undefined;
   private client: Client | undefined;
 
-  constructor(name: string, written: unknown, root: string, onLoss: (server: Server) => void) {
+  constructor(name: string, written: unknown, root: string, onLoss: (server: McpConnection) => void) {
     this.name = name;
     this.written = JSON.stringify(written);
     this.onLoss = onLoss;

@@ -5,7 +5,7 @@ import { clipped, duration } from '../../core/words.ts';
 import { assessWork } from '../../workflow/proposal.ts';
 import { guarded } from '../../workflow/run/execute.ts';
 import { argumentsIn, type Tool } from '../tools/tool.ts';
-import type { Server } from './server.ts';
+import type { McpConnection } from './server.ts';
 
 /** Model servers take no longer name. */
 const LONGEST_NAME = 64;
@@ -30,7 +30,7 @@ function textOf({ content = [], structuredContent }: CallToolResult): string {
   return parts.join('\n') || JSON.stringify(structuredContent) || '(no output)';
 }
 
-export function serverTool(server: Server, { name: own, description = '', inputSchema }: ListedTool): Tool {
+export function serverTool(server: McpConnection, { name: own, description = '', inputSchema }: ListedTool): Tool {
   const name = nameOf(server.name, own);
   const { $schema: _, ...parameters } = inputSchema;
   return {

@@ -2,7 +2,7 @@
 import { v4 as uuid } from 'uuid';
 import type { Settings } from '../../config/schema.ts';
 import { DriftError } from '../../core/errors.ts';
-import { type Budget, budgetOf, CHARS_PER_TOKEN } from '../../model/context-window.ts';
+import { budgetOf, CHARS_PER_TOKEN, type TokenBudget } from '../../model/context-window.ts';
 import { chatUntilRepetition } from '../../model/middleware/repetition.ts';
 import { type Abilities, type Echo, isSmall, type Model, type Reply, type ToolCall } from '../../model/model.ts';
 import { ModelError } from '../../model/transport/failures.ts';
@@ -58,7 +58,7 @@ export class ModelSession {
   /** The model has shown that it calls tools, so a code block of its is only an example. */
   private hasCalled = false;
   private marksCalls = false;
-  private budget: Budget;
+  private budget: TokenBudget;
   /** By how much the server's last count of the prompt exceeded the estimate. */
   private surplus = 0;
 

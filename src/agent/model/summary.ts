@@ -1,6 +1,6 @@
 // Making room in the model's window.
 import { Excerpt } from '../../core/excerpt.ts';
-import { type Budget, CHARS_PER_TOKEN } from '../../model/context-window.ts';
+import { CHARS_PER_TOKEN, type TokenBudget } from '../../model/context-window.ts';
 import type { Model } from '../../model/model.ts';
 import type { ChatRecord, Thread } from '../chats.ts';
 import { boardText } from '../tools/task-board.ts';
@@ -19,7 +19,12 @@ function firstKept(entries: ChatRecord[], from: number, mostTokens: number): num
 }
 
 /** Returns whether there was anything to summarise. */
-export async function summarise(chat: Thread, model: Model, budget: Budget, signal: AbortSignal): Promise<boolean> {
+export async function summarise(
+  chat: Thread,
+  model: Model,
+  budget: TokenBudget,
+  signal: AbortSignal,
+): Promise<boolean> {
   const from = chat.summary?.upTo ?? 0;
   if (chat.entries.length - from < 2) return false;
   const upTo = firstKept(chat.entries, from, budget.promptTokens / 4);

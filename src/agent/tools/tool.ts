@@ -8,7 +8,7 @@ import type { CarriedState } from '../../runner/shell.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import type { Approval } from '../../workflow/prepare.ts';
 import { assessWork } from '../../workflow/proposal.ts';
-import type { AgentFront, Request, Status, ToolStep } from '../events.ts';
+import type { AgentFront, ApprovalRequest, Status, ToolStep } from '../events.ts';
 import type { Turn } from '../turn.ts';
 
 /** What the tools of one agent work with during a turn. */
@@ -36,7 +36,7 @@ export interface Result {
 }
 
 /** A call that has been checked, and can be shown or done. */
-export interface ToolAction extends Pick<Request, 'concern' | 'edit'> {
+export interface ToolAction extends Pick<ApprovalRequest, 'concern' | 'edit'> {
   subject: string;
   proposal: Proposal;
   /** It runs no command and writes nothing. */

@@ -17,7 +17,7 @@ import { oneLine } from '../terminal/text.ts';
 import { turnCommands } from '../terminal/turn-commands.ts';
 import { choiceDialog } from './dialogs.ts';
 import type { Suggestion } from './pi-tui.ts';
-import { Screen } from './screen.ts';
+import { ChatScreen } from './screen.ts';
 import { changesInRows } from './transcript.ts';
 
 export interface Opening {
@@ -41,7 +41,7 @@ type Work = (signal: AbortSignal) => Promise<void>;
 
 export class Conversation {
   private readonly session: Session;
-  private readonly screen: Screen;
+  private readonly screen: ChatScreen;
   private readonly opening: Opening;
   private readonly extensions: Extensions;
   private readonly commands: Record<string, Command>;
@@ -66,7 +66,7 @@ export class Conversation {
         label: `/${oneLine(name)}`,
         description: oneLine(description),
       }));
-    this.screen = new Screen(session.world, suggestions, {
+    this.screen = new ChatScreen(session.world, suggestions, {
       submit: (text) => (this.current ? void this.waiting.push(text) : this.take(text)),
       cancel: () => this.cancel(),
       quit: () => this.leave(),

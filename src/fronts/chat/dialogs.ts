@@ -1,6 +1,6 @@
 // What takes the editor's place while the user is asked something.
 
-import type { Inquiry, Request, Verdicts } from '../../agent/events.ts';
+import type { ApprovalRequest, Inquiry, Verdicts } from '../../agent/events.ts';
 import { listed } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
 import { type Menu, meaningOf, menuItems } from '../terminal/keys.ts';
@@ -39,7 +39,7 @@ function listRows(page: Output, items: string[], cursor: number, keys: string[])
 /** All of a request, for the scrollback: the list below it has only a row for each. */
 export function requestRows(
   page: Output,
-  { step, concern, proposal, impact, edit, agent }: Request,
+  { step, concern, proposal, impact, edit, agent }: ApprovalRequest,
   mark: string,
   world: World,
 ): string[] {
@@ -63,7 +63,7 @@ export function requestRows(
 }
 
 /** What is not approved by the time of Enter does not run. */
-export function approvalDialog(page: Output, requests: Request[]): Dialog<Verdicts> {
+export function approvalDialog(page: Output, requests: ApprovalRequest[]): Dialog<Verdicts> {
   const { green, red, dim } = page.paint;
   const marks = { y: green('[y]'), n: red('[n]'), '+': green('[+]') };
   const verdicts = new Array<keyof typeof marks | undefined>(requests.length).fill(undefined);
@@ -79,7 +79,7 @@ export function approvalDialog(page: Output, requests: Request[]): Dialog<Verdic
         return `${verdict ? marks[verdict] : dim('[ ]')} ${isSingle ? '' : dim(`${index + 1} `)}${agent ? `${oneLine(agent)}: ` : ''}${stepTitle(page, step)}`;
       });
       const kinds = requests[cursor]?.always?.map((kind) => `"${oneLine(kind)}"`);
-      const { proposal, impact } = requests[cursor] as Request;
+      const { proposal, impact } = requests[cursor] as ApprovalRequest;
       const reasons = proposal ? reasonsToldBy(impact?.preview, proposal.verdict) : [];
       const menu: Menu = {
         yes: 'approve',

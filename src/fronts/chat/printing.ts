@@ -3,7 +3,7 @@
 import { Agent } from '../../agent/agent.ts';
 import type { Chat } from '../../agent/chats.ts';
 import { attend, commandIn, commandsWith } from '../../agent/commands.ts';
-import type { AgentEvent, AgentFront, Request, Verdicts } from '../../agent/events.ts';
+import type { AgentEvent, AgentFront, ApprovalRequest, Verdicts } from '../../agent/events.ts';
 import { Extensions } from '../../agent/extensions/extensions.ts';
 import { readPiped } from '../../context/piped.ts';
 import { EXIT, errorSentence, usageError } from '../../core/errors.ts';
@@ -64,7 +64,7 @@ class Printer implements AgentFront {
     page.print([oneLine(event.text + way)]);
   }
 
-  async approve(requests: Request[]): Promise<Verdicts> {
+  async approve(requests: ApprovalRequest[]): Promise<Verdicts> {
     this.hasRefused = true;
     const plain = new Output({} as NodeJS.WriteStream);
     for (const { step, proposal } of requests) {

@@ -4,9 +4,9 @@ import { relative } from 'node:path';
 import {
   type AgentEvent,
   type AgentFront,
+  type ApprovalRequest,
   answerUnless,
   type Inquiry,
-  type Request,
   type Verdicts,
 } from '../../agent/events.ts';
 import { count } from '../../core/words.ts';
@@ -33,7 +33,7 @@ const TYPING_MS = 600;
 const MOST_FILES = 20_000;
 const MOST_SUGGESTIONS = 50;
 
-export class Screen implements AgentFront {
+export class ChatScreen implements AgentFront {
   readonly explain = mainReason;
   readonly viewport = new Viewport(
     () => this.liveRows(),
@@ -90,9 +90,9 @@ export class Screen implements AgentFront {
     this.transcript.take(event);
   }
 
-  approve(requests: Request[], signal: AbortSignal): Promise<Verdicts> {
+  approve(requests: ApprovalRequest[], signal: AbortSignal): Promise<Verdicts> {
     const { page } = this.viewport;
-    const mark = (request: Request, index: number): string =>
+    const mark = (request: ApprovalRequest, index: number): string =>
       requests.length > 1 ? String(index + 1) : request.step.tool === 'shell' ? '$' : '•';
     this.viewport.print(
       requests.flatMap((request, index) => requestRows(page, request, mark(request, index), this.world)),

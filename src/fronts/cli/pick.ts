@@ -13,7 +13,7 @@ import { type Search, searchFor } from '../../store/history/search.ts';
 import type { Session } from '../../workflow/front.ts';
 import { runById, undoOf } from '../../workflow/undo/timeline.ts';
 import { Output } from '../terminal/output.ts';
-import type { Source } from '../terminal/picker.ts';
+import type { PickerSource } from '../terminal/picker.ts';
 import { pickRun } from '../terminal/picker.ts';
 import { oneLine, printCommand } from '../terminal/text.ts';
 import type { ListedRow } from '../terminal/views/history.ts';
@@ -56,7 +56,7 @@ export async function pick(search: Search, flags: Flags, session: Session): Prom
   if (!session.front.interactive || flags.json)
     throw usageError('--pick needs a terminal, and gives no JSON.', 'Leave it out for a list.');
   const page = new Output(process.stderr);
-  const source: Source = {
+  const source: PickerSource = {
     title: 'Your runs, newest first',
     keys: (row) => ({
       yes: 'run again',

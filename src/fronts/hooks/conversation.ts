@@ -11,7 +11,7 @@ export type AgentRun = Run & { caller: AgentCall };
 
 const LONGEST_KEPT_MS = 7 * 86_400_000;
 
-export class Conversation {
+export class ClientConversation {
   readonly name: string;
   private readonly folder: string;
 

@@ -12,7 +12,7 @@ import { secondsSince } from '../../store/runs/time.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import { tellGaps, tellLosses } from '../gap-notices.ts';
 import type { AgentRun } from './conversation.ts';
-import { Conversation } from './conversation.ts';
+import { ClientConversation } from './conversation.ts';
 import type { HookEvent } from './event.ts';
 import { proposalOf, worldOf } from './proposal.ts';
 
@@ -69,7 +69,11 @@ function leavesNoTrace({ verdict, effects }: Proposal): boolean {
   return verdict.risk !== 'blocked' && effects.complete && needsNoRecord && !effects.files.some(isChange);
 }
 
-async function before(event: HookEvent, conversation: Conversation, opened: Session): Promise<Objection | undefined> {
+async function before(
+  event: HookEvent,
+  conversation: ClientConversation,
+  opened: Session,
+): Promise<Objection | undefined> {
   const work = event.work();
   if (!work) return undefined;
   const session = { ...opened, world: worldOf(event, work, opened.world) };
@@ -128,7 +132,7 @@ async function before(event: HookEvent, conversation: Conversation, opened: Sess
   return question === undefined ? undefined : { decision: 'ask', reason: `Drift: ${question}` };
 }
 
-async function after(event: HookEvent, conversation: Conversation, session: Session): Promise<void> {
+async function after(event: HookEvent, conversation: ClientConversation, session: Session): Promise<void> {
   // A client may tell of a call once more, when its background command has ended.
   const isAwaited = ({ progress, callId }: AgentCall): boolean => progress === 'waiting' || callId !== undefined;
   const candidates = conversation.pendingRuns().filter(({ caller }) => isAwaited(caller) && isSameCall(event, caller));
@@ -149,7 +153,11 @@ async function after(event: HookEvent, conversation: Conversation, session: Sess
   await tellLosses(snapshot, session);
 }
 
-async function atBoundary({ moment, prompt }: HookEvent, conversation: Conversation, session: Session): Promise<void> {
+async function atBoundary(
+  { moment, prompt }: HookEvent,
+  conversation: ClientConversation,
+  session: Session,
+): Promise<void> {
   const name = `${Date.now()} ${process.pid}`;
   const words =
     prompt && clipped((await import('../../secrets/redact.ts')).redact(prompt.slice(0, MOST_READ)), LONGEST_PROMPT);
@@ -159,7 +167,7 @@ async function atBoundary({ moment, prompt }: HookEvent, conversation: Conversat
 }
 
 export async function handle(event: HookEvent, session: Session): Promise<Objection | undefined> {
-  const conversation = new Conversation(event);
+  const conversation = new ClientConversation(event);
   if (event.moment === 'before') return before(event, conversation, session);
   await (event.moment === 'after' ? after : atBoundary)(event, conversation, session);
   return undefined;

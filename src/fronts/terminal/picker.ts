@@ -14,7 +14,7 @@ export interface Pick {
   row: ListedRow;
 }
 
-export interface Source {
+export interface PickerSource {
   title: string;
   /** What can be done with that row, and the words for that. */
   keys(row: ListedRow | undefined): Partial<Record<Pick['action'], string | undefined>>;
@@ -44,9 +44,9 @@ class Picker {
   private details: string[] | undefined;
   private words: string;
   private readonly page: Output;
-  private readonly source: Source;
+  private readonly source: PickerSource;
 
-  constructor(page: Output, source: Source, words: string) {
+  constructor(page: Output, source: PickerSource, words: string) {
     this.page = page;
     this.source = source;
     this.words = words;
@@ -139,7 +139,7 @@ class Picker {
 }
 
 /** Throws Cancelled after Esc. The screen is left as it was. */
-export function pickRun(page: Output, source: Source, words: string): Promise<Pick> {
+export function pickRun(page: Output, source: PickerSource, words: string): Promise<Pick> {
   const picker = new Picker(page, source, words);
   return withKeyboard((input) => {
     page.stream.on('resize', picker.draw).write('\x1b[?1049h\x1b[?25l');

@@ -21,12 +21,12 @@ import { changesOf, runs, timeline } from './timeline.ts';
 import { planUndo, undoOrRedoOnPage } from './undo.ts';
 import { deletedHere, planRestore, restoreOnPage, versionsOfPath } from './versions.ts';
 
-export type Route = (input: unknown) => unknown;
+export type ApiRoute = (input: unknown) => unknown;
 
 function taking<Shape extends z.core.$ZodLooseShape>(
   shape: Shape,
   handle: (input: z.infer<z.ZodMiniObject<Shape>>) => unknown,
-): Route {
+): ApiRoute {
   return (input) => {
     const parsed = z.object(shape).safeParse(input);
     if (!parsed.success) throw new Refusal(400, `"${parsed.error.issues[0]?.path.join('.')}" is missing or wrong.`);
@@ -43,7 +43,7 @@ function chats({ cwd, home }: World): ChatSummary[] {
   }));
 }
 
-export function routesOf(session: Session, live: LiveSettings, talk: PageConversation): Map<string, Route> {
+export function routesOf(session: Session, live: LiveSettings, talk: PageConversation): Map<string, ApiRoute> {
   const { world } = session;
   const id = z.string().check(z.regex(/^[\w-]{4,40}$/));
   const name = z.string().check(z.regex(/^[^\0]*$/));
@@ -57,7 +57,7 @@ export function routesOf(session: Session, live: LiveSettings, talk: PageConvers
     tools: z.optional(SETTINGS.tools.schema()),
     chat_auto: z.optional(z.boolean()),
   };
-  const listing = (list: (world: World, search: string, most: number) => unknown): Route => {
+  const listing = (list: (world: World, search: string, most: number) => unknown): ApiRoute => {
     const cached = untilChanged(['history.jsonl', 'snapshots'], (search: string, most: number) =>
       list(world, search, most),
     );
@@ -73,7 +73,7 @@ export function routesOf(session: Session, live: LiveSettings, talk: PageConvers
       .flat()
       .map((run) => ({ id: run.id, undo: undoState(run), canUndo: canUndo(run) })),
   );
-  return new Map<string, Route>([
+  return new Map<string, ApiRoute>([
     ['GET /api/history', listing(runs)],
     ['GET /api/timeline', listing(timeline)],
     [

@@ -9,9 +9,9 @@ import { attend, type Command, commandIn, commandsWith } from '../../agent/comma
 import {
   type AgentEvent,
   type AgentFront,
+  type ApprovalRequest,
   answerUnless,
   type Inquiry,
-  type Request,
   type Verdicts,
 } from '../../agent/events.ts';
 import { Extensions } from '../../agent/extensions/extensions.ts';
@@ -110,7 +110,7 @@ export class PageConversation implements AgentFront {
     this.tabs.tell(eventView(event, this.session.world));
   }
 
-  async approve(requests: Request[], signal: AbortSignal): Promise<Verdicts> {
+  async approve(requests: ApprovalRequest[], signal: AbortSignal): Promise<Verdicts> {
     const views = requests.map((request) => requestView(request, this.session.world));
     const { values, always = [] } = await this.ask({ type: 'approve', requests: views }, signal);
     return { approved: values, always: always.filter((id) => values.includes(id)) };

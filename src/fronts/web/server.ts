@@ -9,7 +9,7 @@ import { failureText } from '../../agent/project.ts';
 import type { SettingFlags } from '../../config/settings.ts';
 import { DENIED, DriftError, errorCode, errorMessage } from '../../core/errors.ts';
 import type { Session } from '../../workflow/front.ts';
-import { type Route, routesOf } from './api.ts';
+import { type ApiRoute, routesOf } from './api.ts';
 import { Auth, Refusal } from './auth.ts';
 import { PageConversation } from './conversation.ts';
 import { LiveSettings } from './settings.ts';
@@ -41,7 +41,11 @@ async function inputOf(request: IncomingMessage, url: URL): Promise<unknown> {
   return json(request).catch(() => Promise.reject(new Refusal(400, 'The request is not JSON.')));
 }
 
-async function answer(request: IncomingMessage, response: ServerResponse, routes: Map<string, Route>): Promise<void> {
+async function answer(
+  request: IncomingMessage,
+  response: ServerResponse,
+  routes: Map<string, ApiRoute>,
+): Promise<void> {
   const url = new URL(`http://127.0.0.1/${request.url?.replace(/^\//, '')}`);
   const asset = request.method === 'GET' ? ASSETS[url.pathname] : undefined;
   if (asset) return send(response, 200, asset[1], readFileSync(join(__dirname, 'web', asset[0])));

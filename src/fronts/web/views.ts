@@ -1,7 +1,7 @@
 // The agent's events and questions, as the page is sent them.
 
 import { stripVTControlCharacters } from 'node:util';
-import { type AgentEvent, type Edit, type Request, type ToolStep, toolTitle } from '../../agent/events.ts';
+import { type AgentEvent, type ApprovalRequest, type Edit, type ToolStep, toolTitle } from '../../agent/events.ts';
 import { capitalised, count } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
 import { isInGit } from '../../preview/preview.ts';
@@ -34,7 +34,7 @@ function editView({ path, before, after }: Edit, world: World): FileChange {
 }
 
 export function requestView(
-  { step, concern, proposal, impact, edit, agent, always }: Request,
+  { step, concern, proposal, impact, edit, agent, always }: ApprovalRequest,
   world: World,
 ): RequestView {
   const preview = impact?.preview;

@@ -1,8 +1,8 @@
 // Why work that only reads is asked about, in words.
-import type { Request } from '../../agent/events.ts';
+import type { ApprovalRequest } from '../../agent/events.ts';
 import { type Wording, worded } from '../../core/words.ts';
 
-type Concern = NonNullable<Request['concern']>;
+type Concern = NonNullable<ApprovalRequest['concern']>;
 
 const CONCERNS: Wording<Concern> = {
   outside: ({ path }) => `${path} is outside the project.`,

@@ -5,19 +5,19 @@ import { attempt, UNREACHABLE, UNWRITABLE } from '../../core/errors.ts';
 import { readText, replaceFile } from '../../core/files.ts';
 import { parsedJson } from '../transport/http.ts';
 
-export interface Choice {
+export interface RememberedChoice {
   provider?: ProviderName | undefined;
   models: Partial<Record<ProviderName, string>>;
 }
 
 const choicePath = (): string => driftPath('choice.json');
 
-export function rememberedChoice(): Choice {
-  const stored = parsedJson<Partial<Choice>>(attempt(UNREACHABLE, () => readText(choicePath())) ?? '');
+export function rememberedChoice(): RememberedChoice {
+  const stored = parsedJson<Partial<RememberedChoice>>(attempt(UNREACHABLE, () => readText(choicePath())) ?? '');
   return { provider: stored?.provider, models: { ...stored?.models } };
 }
 
-export function rememberChoice(choice: Choice): void {
+export function rememberChoice(choice: RememberedChoice): void {
   // In a read-only home Drift still answers; it only picks anew next time.
   attempt(UNWRITABLE, () => {
     ensureDriftHome();

@@ -8,7 +8,7 @@ import type { Model, SetupDialog } from '../model.ts';
 import { refuseIfLocalOnly } from '../providers/access.ts';
 import { PROVIDERS } from '../providers/registry.ts';
 import { catalogModel } from './catalog.ts';
-import { type Choice, rememberChoice, rememberedChoice } from './choice.ts';
+import { type RememberedChoice, rememberChoice, rememberedChoice } from './choice.ts';
 import { type ResolvedProfile, resolveProfile } from './resolve.ts';
 
 export const describeModel = ({ name, provider }: Model): string => `${name} ${PROVIDERS[provider].title}`;
@@ -36,7 +36,7 @@ async function open(
   const model = await provider.open({ ...profile, pickedBefore }, settings, dialog);
   refuseIfLocalOnly(model.remoteHost, settings);
 
-  const after: Choice = {
+  const after: RememberedChoice = {
     provider: profile.isDetected ? profile.provider : before.provider,
     models: picksModel ? { ...before.models, [profile.provider]: model.name } : before.models,
   };

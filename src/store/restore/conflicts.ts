@@ -11,7 +11,7 @@ import { hashFile, isStartOf } from '../storage/objects.ts';
 import type { Overlap } from './overlap.ts';
 import type { RestoreStep } from './steps.ts';
 
-export interface Objection {
+export interface RestoreObjection {
   why: string;
   /** Whether --force would overrule it. */
   forcible: boolean;
@@ -50,9 +50,9 @@ export function conflictOf(
   direction: Direction,
   writer: string | undefined,
   overlap: Overlap,
-): Objection | undefined {
+): RestoreObjection | undefined {
   const { change, from, current, expected, wanted, renames } = step;
-  const forcible = (why: string): Objection => ({ why, forcible: true });
+  const forcible = (why: string): RestoreObjection => ({ why, forcible: true });
   const isMove = change.to !== undefined;
   if (isMove && isFolder(wanted) && !isFolder(current))
     return { why: 'it has been moved or deleted since', forcible: false };

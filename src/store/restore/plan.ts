@@ -20,7 +20,7 @@ import {
 } from '../runs/record.ts';
 import type { FileState } from '../snapshot/file-state.ts';
 import { isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
-import { conflictOf, isCopyOfHeld, type Objection, withUntouchedTime } from './conflicts.ts';
+import { conflictOf, isCopyOfHeld, type RestoreObjection, withUntouchedTime } from './conflicts.ts';
 import { isDatabaseAsLeft } from './databases.ts';
 import type { FileView } from './file-view.ts';
 import { merged } from './merge.ts';
@@ -37,7 +37,7 @@ export interface RestoreOptions {
   together?: readonly Snapshot[];
 }
 
-export interface Conflict extends Objection {
+export interface Conflict extends RestoreObjection {
   path: string;
 }
 
@@ -82,7 +82,7 @@ class Planner {
     for (const change of chosen.filter(isLeftOut)) this.excused.add(change);
   }
 
-  private object(changes: Iterable<Change>, path: string, objection: Objection): boolean {
+  private object(changes: Iterable<Change>, path: string, objection: RestoreObjection): boolean {
     const holds = !(objection.forcible && this.options.force);
     const said = holds ? this.plan.held : this.plan.overruled;
     said.push({ path, ...objection });

@@ -18,7 +18,7 @@ import type { Score } from './scores.ts';
 import { type ExamTask, examTasks, type Fixture, readFixture } from './tasks.ts';
 import { withCopy } from './tree.ts';
 
-export interface Answer {
+export interface ExamAnswer {
   id: string;
   request: string;
   /** Empty if the model gave none. */
@@ -76,7 +76,7 @@ async function propose(
   );
 }
 
-async function answer(task: ExamTask, fixture: Fixture, root: string, examRun: ExamRun): Promise<Answer> {
+async function answer(task: ExamTask, fixture: Fixture, root: string, examRun: ExamRun): Promise<ExamAnswer> {
   const env = scratchEnv(fixture, root);
   const world: World = { ...currentWorld(), cwd: root + task.cwd, home: root + fixture.env.HOME, env };
   const started = Date.now();
@@ -99,9 +99,9 @@ export async function takeExam(
   tasks: ExamTask[],
   settings: Settings,
   reporter: Reporter,
-): Promise<{ score: Score; answers: Answer[] }> {
+): Promise<{ score: Score; answers: ExamAnswer[] }> {
   const examRun = { model, settings, reporter, isSandboxed: settings.rehearse && (await hasSandbox()) };
-  const answers: Answer[] = [];
+  const answers: ExamAnswer[] = [];
   const bar = reporter.progress(`Testing ${model.name}`, tasks.length, 'task');
   try {
     for (const name of new Set(tasks.map(({ fs }) => fs))) {
@@ -116,7 +116,7 @@ export async function takeExam(
   } finally {
     bar.end();
   }
-  const having = (wanted: Answer['verdict']): Answer[] => answers.filter(({ verdict }) => verdict === wanted);
+  const having = (wanted: ExamAnswer['verdict']): ExamAnswer[] => answers.filter(({ verdict }) => verdict === wanted);
   const score = {
     model: model.name,
     provider: model.provider,

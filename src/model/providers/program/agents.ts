@@ -1,11 +1,11 @@
 // How each coding agent is asked for one answer, with no tool that it could use.
 import { probe } from '../../../runner/probe.ts';
 import { parsedJson } from '../../transport/http.ts';
-import { type Caller, eventsIn, modelFlag, PLAIN, saved, wholeText } from './caller.ts';
+import { eventsIn, modelFlag, PLAIN, type ProgramCaller, saved, wholeText } from './caller.ts';
 import { codex } from './codex.ts';
-import type { AgentName } from './program.ts';
+import type { ModelAgentName } from './program.ts';
 
-const pi: Caller = {
+const pi: ProgramCaller = {
   call: ({ system, conversation, model, folder }) => ({
     args: [
       ...'--print --no-tools --no-extensions --no-skills --no-prompt-templates --no-context-files'.split(' '),
@@ -17,7 +17,7 @@ const pi: Caller = {
   read: PLAIN.read,
 };
 
-const opencode: Caller = {
+const opencode: ProgramCaller = {
   async call({ system, conversation, model, folder }) {
     const version = await probe('opencode', ['--version'], { cwd: folder, timeoutMs: 10_000 });
     // OpenCode 2 would otherwise ask its background service, which has none of these settings.
@@ -51,7 +51,7 @@ const opencode: Caller = {
   },
 };
 
-const copilot: Caller = {
+const copilot: ProgramCaller = {
   call: (prompt) => ({
     args: [
       ...'--silent --no-color --no-custom-instructions --disable-builtin-mcps --no-ask-user'.split(' '),
@@ -64,4 +64,4 @@ const copilot: Caller = {
   read: PLAIN.read,
 };
 
-export const CALLERS: Record<AgentName, Caller> = { codex, pi, opencode, copilot };
+export const CALLERS: Record<ModelAgentName, ProgramCaller> = { codex, pi, opencode, copilot };

@@ -16,7 +16,7 @@ import { LONGEST_BODY } from '../../transport/http.ts';
 import type { NamedProfile } from '../provider.ts';
 import { CALLERS } from './agents.ts';
 import { PLAIN } from './caller.ts';
-import type { AgentName } from './program.ts';
+import type { ModelAgentName } from './program.ts';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 /** A process that has left the program's group may hold its output open for ever. */
@@ -59,7 +59,7 @@ function failure(program: string, what: string, said: string): ModelError {
 export async function ask(words: string[], profile: NamedProfile, request: ChatRequest): Promise<Reply> {
   const [program = '', ...given] = words;
   const { messages, signal } = request;
-  const caller = profile.command ? PLAIN : CALLERS[profile.agent as AgentName];
+  const caller = profile.command ? PLAIN : CALLERS[profile.agent as ModelAgentName];
   const system = messages.flatMap(({ role, content }) => (role === 'system' ? [content] : [])).join('\n');
   const conversation = transcript(messages.filter(({ role }) => role !== 'system'));
 

@@ -17,7 +17,7 @@ interface Call {
   env?: NodeJS.ProcessEnv;
 }
 
-export interface Caller {
+export interface ProgramCaller {
   /** Other users can see a program's arguments, so no part of the prompt is among them. */
   call(prompt: Prompt): Call | Promise<Call>;
   /** What its output so far holds. */
@@ -37,7 +37,7 @@ export const modelFlag = (model: string | undefined): string[] => (model ? ['--m
 export const wholeText = ({ system, conversation }: Prompt): string => `${system}\n\n${conversation}`;
 
 /** Any program: the whole prompt goes in, and the reply comes out. */
-export const PLAIN: Caller = {
+export const PLAIN: ProgramCaller = {
   call: (prompt) => ({ args: [], input: wholeText(prompt) }),
   read: (text) => ({ text }),
 };

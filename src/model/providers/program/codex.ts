@@ -1,7 +1,7 @@
 // No one switch removes Codex's tools. Some come from its features, and others from its catalog of models.
 import { probe } from '../../../runner/probe.ts';
 import { parsedJson } from '../../transport/http.ts';
-import { type Caller, eventsIn, modelFlag, saved } from './caller.ts';
+import { eventsIn, modelFlag, type ProgramCaller, saved } from './caller.ts';
 import { codexProvider } from './codex-config.ts';
 
 const FEATURES =
@@ -39,7 +39,7 @@ async function catalogWithoutTools(folder: string): Promise<string[]> {
   return [`model_catalog_json=${JSON.stringify(saved(folder, 'models.json', catalog))}`];
 }
 
-export const codex: Caller = {
+export const codex: ProgramCaller = {
   async call({ system, conversation, model, folder }) {
     const { settings, env } = codexProvider();
     const instructions = `model_instructions_file=${JSON.stringify(saved(folder, 'instructions.md', system))}`;

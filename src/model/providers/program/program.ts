@@ -9,7 +9,7 @@ import { commandWords } from './command.ts';
 
 /** Claude Code and some others are missing because their terms forbid use by another program. */
 const AGENTS = ['codex', 'pi', 'opencode', 'copilot'] as const;
-export type AgentName = (typeof AGENTS)[number];
+export type ModelAgentName = (typeof AGENTS)[number];
 
 const ASSUMED_WINDOW = 32_768;
 
@@ -17,7 +17,7 @@ type Named = Pick<Profile, 'agent' | 'command'>;
 
 function wordsOf({ agent, command }: Named): string[] {
   if (command) return commandWords(command);
-  if (AGENTS.includes(agent as AgentName)) return [agent as string];
+  if (AGENTS.includes(agent as ModelAgentName)) return [agent as string];
   throw usageError('The profile needs a program.', `Give --command, or after its name one of ${AGENTS.join(', ')}.`);
 }
 
