@@ -5,7 +5,7 @@ import { eachNode } from '../effects/shell/syntax.ts';
 import { readArguments } from '../programs/arguments.ts';
 import { entryFor, hasTrait } from '../programs/facts.ts';
 import { findProgram } from '../runner/probe.ts';
-import type { Doubt } from './doubt.ts';
+import type { Doubt } from './doubt-kinds.ts';
 import type { Examined } from './doubts.ts';
 
 function misleadingForms({ effects }: Examined): Doubt[] {

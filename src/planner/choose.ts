@@ -2,7 +2,7 @@
 
 import { commandsOf } from '../core/plan.ts';
 import { unsureDoubts } from './confidence.ts';
-import { type Doubt, weightOf } from './doubt.ts';
+import { type Doubt, weightOf } from './doubt-kinds.ts';
 import type { Candidate, CheckedPlan } from './examine.ts';
 import type { Attempt } from './planner.ts';
 

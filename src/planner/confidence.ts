@@ -1,7 +1,7 @@
 // How sure a model was of its reply, from the chances that it gave its tokens.
 
 import type { Token } from '../model/model.ts';
-import type { Doubt } from './doubt.ts';
+import type { Doubt } from './doubt-kinds.ts';
 
 /** Fitted on the development tasks: docs/measurements.md has the method. */
 const SURE = 0.5;

@@ -27,7 +27,7 @@ import type { GivenOption } from '../programs/reading.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { Checked } from '../safety/check.ts';
 import { bsdDoubts } from './bsd.ts';
-import type { Doubt } from './doubt.ts';
+import type { Doubt } from './doubt-kinds.ts';
 import { droppedDetails } from './dropped-details.ts';
 
 export interface Examined extends Checked {

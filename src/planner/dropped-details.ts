@@ -1,7 +1,7 @@
 // The request's quoted texts, names and numbers that a command lacks. They look the same in any language.
 
 import { basename } from 'node:path';
-import type { Doubt } from './doubt.ts';
+import type { Doubt } from './doubt-kinds.ts';
 import type { Examined } from './doubts.ts';
 
 const QUOTED_TEXT = /(?<=^|\s)["'`\u201c\u201e\u00ab](.{1,60}?)["'`\u201c\u201d\u00bb](?=$|[\s.,?])/g;

@@ -10,7 +10,7 @@ import { isPlain } from '../programs/facts.ts';
 import type { Checked } from '../safety/check.ts';
 import { correctColumn } from './columns.ts';
 import { type Corrected, correctPaths, keepWordsAsText, quoteRealNames } from './corrections.ts';
-import { type Doubt, weightOf } from './doubt.ts';
+import { type Doubt, weightOf } from './doubt-kinds.ts';
 import { doubtsAbout, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
 import { asksToSee, changesSomething } from './read-request.ts';

@@ -4,7 +4,7 @@ import { isAkin, wordsOf } from '../context/similarity.ts';
 import { clipped, type Wording, worded } from '../core/words.ts';
 import { manualFor } from '../manual/manual.ts';
 import type { Message } from '../model/model.ts';
-import type { Doubt } from './doubt.ts';
+import type { Doubt } from './doubt-kinds.ts';
 import type { Attempt } from './planner.ts';
 
 const TRIED = 'Tried on a throw-away copy, it';

@@ -6,7 +6,7 @@ import { readOutput } from '../preview/read-output.ts';
 import { rehearse } from '../preview/rehearsal/rehearse.ts';
 import { hasTrait, isBuiltin, needsTheMachine } from '../programs/facts.ts';
 import { redact } from '../secrets/redact.ts';
-import type { Doubt } from './doubt.ts';
+import type { Doubt } from './doubt-kinds.ts';
 import type { Examined } from './doubts.ts';
 
 const TIME_MS = 1500;

@@ -11,7 +11,7 @@ import { isSmall, type Model } from '../model/model.ts';
 import { advise, adviseOfUpgrades } from '../model/selection/advice.ts';
 import { strongerProfile } from '../model/selection/profiles.ts';
 import { hasFailed } from '../planner/choose.ts';
-import { weightOf } from '../planner/doubt.ts';
+import { weightOf } from '../planner/doubt-kinds.ts';
 import { missingPaths } from '../planner/doubts.ts';
 import type { Candidate } from '../planner/examine.ts';
 import { Planner } from '../planner/planner.ts';

@@ -1,5 +1,5 @@
 import { type Wording, worded } from '../../core/words.ts';
-import type { Doubt } from '../../planner/doubt.ts';
+import type { Doubt } from '../../planner/doubt-kinds.ts';
 
 const tried = (isReal: boolean | undefined): string =>
   isReal ? 'When Drift tried it, it' : 'Tried on a throw-away copy, it';
