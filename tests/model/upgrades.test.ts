@@ -37,7 +37,7 @@ test('the first run, setup and doctor name what is at hand, and --yes agrees to 
 
 needs('tmux')('under a doubted answer, `a` sets up a second opinion, and sends nothing before a yes', async () => {
   const { home, wasSent } = await homeWithAgent(plan('echo fine'), plan('cat missing.txt'));
-  const terminal = await new Terminal(home).enter('drift say it').sees(/echo fine.*explain +c copy.*cancel$/s);
+  const terminal = await new Terminal(home).enter('drift say it').sees(/echo fine.*explain +esc cancel$/s);
   await terminal.press('Escape').sees(/Cancelled|\$ ?$/);
   await terminal.enter('clear; drift show it').sees(/a ask a stronger model.*cancel$/s);
   await terminal.press('a').sees(/pi is installed.*service\s+behind\s+pi.*\[y\/n\]$/s);
