@@ -17,6 +17,8 @@ export interface ToolStep {
   status: Status;
   /** A few words on how it ended. */
   outcome?: string | undefined;
+  /** The model called a tool that there is not. */
+  isUnknownTool?: boolean;
   /** The steps of a sub-agent. */
   inner?: ToolStep[] | undefined;
 }

@@ -82,9 +82,10 @@ export class Batch {
     this.report();
   }
 
-  private toolOf({ call }: Job): Tool {
+  private toolOf({ call, step }: Job): Tool {
     const tool = this.place.tools.find(({ name }) => name === call.name);
     if (tool) return tool;
+    step.isUnknownTool = true;
     throw new Refused({ text: `There is no tool ${call.name} here.`, status: 'blocked', outcome: 'not available' });
   }
 

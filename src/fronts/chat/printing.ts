@@ -36,9 +36,7 @@ class Printer implements AgentFront {
     if (event.type === 'text') this.text = event.text;
     if (event.type === 'replied') [this.answer, this.text] = [this.text, ''];
     if ('steps' in event)
-      this.hasRefused ||= event.steps.some(
-        ({ status, outcome }) => status === 'blocked' && outcome !== 'not available',
-      );
+      this.hasRefused ||= event.steps.some(({ status, isUnknownTool }) => status === 'blocked' && !isUnknownTool);
     if (this.asJson) this.writeJson(event);
     else this.write(event);
   }

@@ -19,6 +19,8 @@ export interface RestoreObjection {
   lost?: boolean;
   /** It has only been changed since, so a merge may settle it. */
   isEdit?: boolean;
+  /** It is about a repository that has changed since. */
+  isMovedOn?: boolean;
 }
 
 /** The file itself is held, and what stands in its place, however alike, lacks its other names. */

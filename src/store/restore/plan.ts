@@ -238,11 +238,11 @@ class Planner {
             ({ path }) => !isWithin(path, isPastReturn ? shown : data) && !isWithin(path, data),
           );
       const advice = isPastReturn ? repository.advice().slice(0, 3).join(' && ') : '';
-      const why =
-        isPastReturn || hasMovedOn
-          ? `the repository has moved on${advice ? `. To go back all the same, run \`${advice}\`` : ''}`
-          : 'a repository goes back whole or not at all';
-      if (!this.object(changes, shown, { why, forcible: isForcible && !(isHeld && options.force) }))
+      const isMovedOn = Boolean(isPastReturn || hasMovedOn);
+      const why = isMovedOn
+        ? `the repository has moved on${advice ? `. To go back all the same, run \`${advice}\`` : ''}`
+        : 'a repository goes back whole or not at all';
+      if (!this.object(changes, shown, { why, isMovedOn, forcible: isForcible && !(isHeld && options.force) }))
         this.keepObjects(repository);
     }
   }
@@ -307,7 +307,7 @@ class Planner {
     const { plan, dropped, excused, options, snapshot } = this;
     for (let round = 0; round < MOST_ROUNDS; round++) {
       const count = dropped.size;
-      const overruled = plan.overruled.filter(({ why }) => why.startsWith('the repository'));
+      const overruled = plan.overruled.filter(({ isMovedOn }) => isMovedOn);
       Object.assign(plan, { settled: [], overruled });
       const { steps, relocation } = located(this.changes, options.direction, this.view);
       plan.steps = this.checkEach(steps, relocation);
