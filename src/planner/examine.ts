@@ -95,8 +95,10 @@ export async function examine<Reading extends CheckedPlan>(
     const isExempt = revises || pointsBack(said) || recordCallOf(checked.effects);
     const score = isExempt ? 0 : (await import('./request-score.ts')).requestScore(said);
     const grade = asksToSee(said, score);
-    if (grade === 'surely') throw new Unreadable('changes something, and the request only asks to see something');
-    if (grade && isSmall) doubts.push({ kind: 'unasked-change' });
+    // A strong model reads a request better than a score of its words does.
+    if ((isSmall ? grade : asksToSee(said, 0)) === 'surely')
+      throw new Unreadable('changes something, and the request only asks to see something');
+    if (isSmall ? grade : grade === 'surely') doubts.push({ kind: 'unasked-change' });
   }
 
   // Such a call shows what it would do by itself, and could not be tried on a copy.

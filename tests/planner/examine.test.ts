@@ -38,7 +38,10 @@ test('a request to see something never gets a change', async () => {
     ['files bigger than 1MB', 'rm *.pdf'],
     ['files that were deleted in the last commit', 'rm a.gz'],
   ])
-    expect([said, await examined(said, command)]).toEqual([said, expect.stringContaining('only asks to see')]);
+    expect([said, await examined(said, command, { isSmall: true })]).toEqual([
+      said,
+      expect.stringContaining('only asks to see'),
+    ]);
   for (const [said, command] of [
     ['find the archives and delete them', 'rm a.gz'],
     ['any archives here? if so, remove them', 'rm a.gz'],
@@ -51,6 +54,8 @@ test('a request to see something never gets a change', async () => {
     ['what is in it', 'cat a.csv 2>/dev/null'],
   ])
     expect(await examined(said, command)).toBe(command);
+  expect(await examined('what archives are here', 'rm a.gz')).toContain('only asks to see');
+  expect(await examined('total size of the archives', 'rm a.gz')).toMatch(/^rm a.gz.*only have asked/s);
   expect(await examined('reverse what you did', 'drift undo')).toMatch(/^drift undo/);
   expect(await examined('files bigger than 1MB', 'rm *.pdf', { revises: 'rm *' })).toBe('rm *.pdf');
   expect(await examined('the three largest pdfs', 'rm *.pdf', { isSmall: true })).toMatch(/only (have )?ask/);
