@@ -15,7 +15,7 @@ export interface Context {
   /** Only for a local model. */
   samples: Sample[];
   piped: string;
-  /** The user's corrections to requests like this one. */
+  /** Examples from Drift's records, such as the user's corrections to requests like this one. */
   learned?: { request: string; command: string }[];
   /** The last commands and output, if the request points at them. */
   terminal?: string;

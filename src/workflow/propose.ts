@@ -5,8 +5,10 @@ import { objects, pointsBack } from '../context/back-references.ts';
 import { contextFor } from '../context/context.ts';
 import { readFolderSummary } from '../context/folder-summary.ts';
 import { Cancelled } from '../core/errors.ts';
-import type { Plan } from '../core/plan.ts';
+import { type Plan, planOf } from '../core/plan.ts';
 import { age } from '../core/words.ts';
+import { argumentsOf } from '../effects/record-call.ts';
+import { commandLine } from '../effects/shell/quote.ts';
 import { isSmall, type Model } from '../model/model.ts';
 import { advise, adviseOfUpgrades } from '../model/selection/advice.ts';
 import { strongerProfile } from '../model/selection/profiles.ts';
@@ -21,7 +23,7 @@ import type { Notes, Proposal, Session } from './front.ts';
 import { correctionsNear, lastExchange, objectTo, recall } from './memory.ts';
 import type { Task } from './prepare.ts';
 import { assess } from './proposal.ts';
-import { deletionFacts, latelyDeleted } from './record-questions.ts';
+import { deletionFacts, latelyDeleted, pathsAskedBack, recordExamples } from './record-questions.ts';
 import { terminalFor } from './terminal-context.ts';
 
 export interface Request {
@@ -71,7 +73,10 @@ async function converse(
   if (earlier && objects(request.text)) objectTo(earlier.request, earlier.plan, session);
   const remembers = settings.memory && !request.corrects;
   if (remembers) context.facts.push(...deletionFacts(request.text, isSmall(model), latelyDeleted(world)));
-  if (remembers && !model.remoteHost) context.learned = await correctionsNear(request.text);
+  context.learned = [
+    ...(remembers && isSmall(model) ? recordExamples(request.text, world) : []),
+    ...(remembers && !model.remoteHost ? await correctionsNear(request.text) : []),
+  ];
   const planner = new Planner(model, settings, {
     request: request.text,
     context,
@@ -184,6 +189,11 @@ export function shortcut(plan: Plan, notes: Notes, request: Request, session: Se
 /** The plan for a request: from the history if it has been run here before, and otherwise from the model. */
 export async function answer(request: Request, session: Session, asksUser: boolean): Promise<Task> {
   const remembers = session.settings.memory && !request.piped;
+  const paths = remembers && !request.searchOnly ? pathsAskedBack(request.text, session.world) : [];
+  if (paths.length > 0) {
+    const plan = planOf(commandLine(['drift', ...argumentsOf({ verb: 'restore', options: [], operands: paths })]));
+    return shortcut(plan, { corrections: [], doubts: [], source: "Drift's records" }, request, session);
+  }
   for (const { plan, timestamp, isCorrection } of remembers ? await recall(request.text, session.world.cwd) : []) {
     const source = `your ${isCorrection ? 'own correction' : 'history'}, ${age(timestamp)}`;
     const recalled = shortcut(plan, { corrections: [], doubts: [], source }, request, session, isCorrection);

@@ -1,13 +1,30 @@
 // What a model is told so that it can answer a question about Drift's records with one of Drift's verbs.
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Context } from '../context/context.ts';
 import { isSafeInPrompt, shownName } from '../context/listing.ts';
 import { shortPath } from '../core/paths.ts';
-import { exists } from '../effects/files/locate.ts';
+import { names } from '../core/words.ts';
+import { exists, isDirectory } from '../effects/files/locate.ts';
 import type { World } from '../effects/world.ts';
+import type { Recipe } from '../planner/recipes.ts';
 import { PathIndex } from '../store/runs/path-index.ts';
 
 const [MOST_RUNS, MOST_TOLD] = [50, 6];
+const ASKS_WHAT_WAS_DONE =
+  /^what( \w+)? (did|have|has) (\w+ ){1,3}(deleted?|removed?|do|done|run|overwrite|overwritten)\b(?!.*\b(git|commit|branch))/i;
+
+const ASKS_BACK = /\b(back|restore|recover|undelete)\b/i;
+const AROUND_A_NAME = new Set(
+  names(`back restore recover undelete put bring get give need want have i me you it them the my that file files folder and
+    oops ugh help sorry no please can could just again now deleted removed lost accidentally by mistake accident`),
+);
+
+const spaced = (request: string): string => ` ${request.toLowerCase().replace(/[,;"'`]|[.?!]+( |$)/g, ' ')} `;
+
+function spelledIn(request: string, paths: readonly string[]): string[] {
+  const said = spaced(request).replaceAll('/', ' ');
+  return paths.filter((path) => said.includes(` ${basename(path).toLowerCase()} `));
+}
 
 /** What runs have lately deleted in and below the folder, and is still gone. */
 export const latelyDeleted = (world: World): string[] =>
@@ -21,10 +38,33 @@ export const latelyDeleted = (world: World): string[] =>
  * request spells out. No model hears unasked of names in the folders below.
  */
 export function deletionFacts(request: string, isSmall: boolean, deleted: readonly string[]): Context['facts'] {
-  const said = request.toLowerCase();
-  const isSpelled = (path: string): boolean =>
-    ` ${said.replace(/[,;"'`]|[.?!]+( |$)/g, ' ')} `.replaceAll('/', ' ').includes(` ${basename(path).toLowerCase()} `);
   const gone = deleted.filter(isSafeInPrompt);
-  const told = new Set([...gone.filter(isSpelled), ...(isSmall ? [] : gone.filter((path) => !path.includes('/')))]);
+  const told = new Set([...spelledIn(request, gone), ...(isSmall ? [] : gone.filter((path) => !path.includes('/')))]);
   return told.size > 0 ? [`(lately deleted: ${[...told].slice(0, MOST_TOLD).map(shownName).join(', ')})`] : [];
+}
+
+/** A small model follows an example where it would not follow a rule. */
+export function recordExamples(request: string, { cwd }: World): Recipe[] {
+  if (!ASKS_WHAT_WAS_DONE.test(request.trim())) return [];
+  const [, word = 'Documents'] =
+    / (?:in|from) (?!(?:the )?(?:last|past|this|here)\b)(?:my |the )?([\w-]+)/.exec(request) ?? [];
+  const folder = isDirectory(join(cwd, word)) ? word : `~/${word}`;
+  return [
+    { request: 'what did the agent do in the last 3 hours', command: 'drift history --since 3h' },
+    { request: 'what did I delete here', command: 'drift restore' },
+    { request: `what did I remove from ${word}`, command: `drift history --file ${folder}` },
+  ];
+}
+
+/** The deleted paths, if the request asks for nothing but to have those back. A model might answer with a `cp`. */
+export function pathsAskedBack(request: string, world: World): string[] {
+  if (!ASKS_BACK.test(request)) return [];
+  const paths = [...new Set(spelledIn(request, latelyDeleted(world)))];
+  const bare = paths.map((path) => basename(path).toLowerCase());
+  // A name may stand with its folders or without, but not with others.
+  const rest = [...paths.map((path) => path.toLowerCase()), ...bare]
+    .reduce((text, name) => text.replace(` ${name} `, ' '), spaced(request))
+    .split(' ');
+  const isPlain = rest.every((word) => word === '' || AROUND_A_NAME.has(word));
+  return isPlain && new Set(bare).size === bare.length ? paths : [];
 }
