@@ -7,8 +7,7 @@ import { readFolderSummary } from '../context/folder-summary.ts';
 import { Cancelled } from '../core/errors.ts';
 import { type Plan, planOf } from '../core/plan.ts';
 import { age } from '../core/words.ts';
-import { argumentsOf } from '../effects/record-call.ts';
-import { commandLine } from '../effects/shell/quote.ts';
+import { typedForm } from '../effects/record-call.ts';
 import { isSmall, type Model } from '../model/model.ts';
 import { advise, adviseOfUpgrades } from '../model/selection/advice.ts';
 import { strongerProfile } from '../model/selection/profiles.ts';
@@ -23,7 +22,7 @@ import type { Notes, Proposal, Session } from './front.ts';
 import { correctionsNear, lastExchange, objectTo, recall } from './memory.ts';
 import type { Task } from './prepare.ts';
 import { assess } from './proposal.ts';
-import { deletionFacts, latelyDeleted, pathsAskedBack, recordExamples } from './record-questions.ts';
+import { deletionFacts, latelyDeleted, recordCallFor, recordExamples } from './record-questions.ts';
 import { terminalFor } from './terminal-context.ts';
 
 export interface Request {
@@ -74,7 +73,7 @@ async function converse(
   const remembers = settings.memory && !request.corrects;
   if (remembers) context.facts.push(...deletionFacts(request.text, isSmall(model), latelyDeleted(world)));
   context.learned = [
-    ...(remembers && isSmall(model) ? recordExamples(request.text, world) : []),
+    ...(remembers && isSmall(model) ? recordExamples(request.text) : []),
     ...(remembers && !model.remoteHost ? await correctionsNear(request.text) : []),
   ];
   const planner = new Planner(model, settings, {
@@ -189,9 +188,9 @@ export function shortcut(plan: Plan, notes: Notes, request: Request, session: Se
 /** The plan for a request: from the history if it has been run here before, and otherwise from the model. */
 export async function answer(request: Request, session: Session, asksUser: boolean): Promise<Task> {
   const remembers = session.settings.memory && !request.piped;
-  const paths = remembers && !request.searchOnly ? pathsAskedBack(request.text, session.world) : [];
-  if (paths.length > 0) {
-    const plan = planOf(commandLine(['drift', ...argumentsOf({ verb: 'restore', options: [], operands: paths })]));
+  const call = remembers && !request.searchOnly ? recordCallFor(request.text, session.world) : undefined;
+  if (call) {
+    const plan = planOf(typedForm(call, { ...session.world, shell: 'bash' }));
     return shortcut(plan, { corrections: [], doubts: [], source: "Drift's records" }, request, session);
   }
   for (const { plan, timestamp, isCorrection } of remembers ? await recall(request.text, session.world.cwd) : []) {

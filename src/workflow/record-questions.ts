@@ -1,18 +1,19 @@
 // What a model is told so that it can answer a question about Drift's records with one of Drift's verbs.
-import { basename, join } from 'node:path';
+import { basename, resolve } from 'node:path';
 import type { Context } from '../context/context.ts';
 import { isSafeInPrompt, shownName } from '../context/listing.ts';
-import { shortPath } from '../core/paths.ts';
+import { shortPath, withHome } from '../core/paths.ts';
 import { names } from '../core/words.ts';
 import { exists, isDirectory } from '../effects/files/locate.ts';
+import type { RecordCall } from '../effects/record-call.ts';
 import type { World } from '../effects/world.ts';
 import type { Recipe } from '../planner/recipes.ts';
 import { PathIndex } from '../store/runs/path-index.ts';
 
 const [MOST_RUNS, MOST_TOLD] = [50, 6];
-const ASKS_WHAT_WAS_DONE =
-  /^what( \w+)? (did|have|has) (\w+ ){1,3}(deleted?|removed?|do|done|run|overwrite|overwritten)\b(?!.*\b(git|commit|branch))/i;
-
+const ASKS_WHAT_WAS_DONE = /^what( \w+)? (did|have|has) (\w+ ){1,3}(do|done|run)\b(?!.*\b(git|commit|branch))/i;
+const ASKS_WHAT_WAS_DELETED =
+  /^wh(?:at|ich)(?: files)? (?:did|have|has) (?:\w+ ){1,3}(?:delete|remove)d?(?: here| (?:in|from) (?:this folder|(?:my |the )?(\S+?)(?: folder)?))?(?: earlier| recently| lately| before| today| just now)?[?.]?$/i;
 const ASKS_BACK = /\b(back|restore|recover|undelete)\b/i;
 const AROUND_A_NAME = new Set(
   names(`back restore recover undelete put bring get give need want have i me you it them the my that file files folder and
@@ -44,20 +45,16 @@ export function deletionFacts(request: string, isSmall: boolean, deleted: readon
 }
 
 /** A small model follows an example where it would not follow a rule. */
-export function recordExamples(request: string, { cwd }: World): Recipe[] {
+export function recordExamples(request: string): Recipe[] {
   if (!ASKS_WHAT_WAS_DONE.test(request.trim())) return [];
-  const [, word = 'Documents'] =
-    / (?:in|from) (?!(?:the )?(?:last|past|this|here)\b)(?:my |the )?([\w-]+)/.exec(request) ?? [];
-  const folder = isDirectory(join(cwd, word)) ? word : `~/${word}`;
   return [
-    { request: 'what did the agent do in the last 3 hours', command: 'drift history --since 3h' },
-    { request: 'what did I delete here', command: 'drift restore' },
-    { request: `what did I remove from ${word}`, command: `drift history --file ${folder}` },
+    { request: 'what did I run today', command: 'drift history --since today' },
+    { request: 'what did codex do in the last 3 hours', command: 'drift history --since 3h' },
   ];
 }
 
-/** The deleted paths, if the request asks for nothing but to have those back. A model might answer with a `cp`. */
-export function pathsAskedBack(request: string, world: World): string[] {
+/** The deleted paths, if the request asks for nothing but to have those back. */
+function pathsAskedBack(request: string, world: World): string[] {
   if (!ASKS_BACK.test(request)) return [];
   const paths = [...new Set(spelledIn(request, latelyDeleted(world)))];
   const bare = paths.map((path) => basename(path).toLowerCase());
@@ -67,4 +64,15 @@ export function pathsAskedBack(request: string, world: World): string[] {
     .split(' ');
   const isPlain = rest.every((word) => word === '' || AROUND_A_NAME.has(word));
   return isPlain && new Set(bare).size === bare.length ? paths : [];
+}
+
+/** The call for a request that plainly asks what was deleted, or to have it back. A small model answers with `rm` or `cp`. */
+export function recordCallFor(request: string, world: World): RecordCall | undefined {
+  const [asksWhat, name] = ASKS_WHAT_WAS_DELETED.exec(request.trim()) ?? [];
+  if (name) {
+    const folder = [world.cwd, world.home].map((base) => resolve(base, withHome(name, world.home))).find(isDirectory);
+    return folder ? { verb: 'history', options: [['--file', folder]], operands: [] } : undefined;
+  }
+  const operands = pathsAskedBack(request, world);
+  return asksWhat || operands.length > 0 ? { verb: 'restore', options: [], operands } : undefined;
 }

@@ -61,15 +61,17 @@ needs('tmux', 'zsh')("from the key, the verb is the shell's next line", async ()
 test('a plain wish to have a deleted file back needs no model, and a small one gets examples for the rest', async () => {
   const { home, server } = await homeWithModel('ls');
   home.env.DRIFT_MODEL = 'tiny:1b';
-  home.sh("mkdir docs; touch invoice.pdf 'docs/my cv.odt'");
+  home.sh("mkdir docs ~/Downloads; touch invoice.pdf 'docs/my cv.odt'");
   await home.run("rm invoice.pdf 'docs/my cv.odt'");
   const answer = async (request) => (await home.drift(['--print', request])).stdout.trim();
   expect(await answer('oops, put invoice.pdf back')).toBe('drift restore invoice.pdf');
   expect(await answer('I need "docs/my cv.odt" back!')).toBe("drift restore 'docs/my cv.odt'");
+  expect(await answer('what did I delete here?')).toBe('drift restore');
+  expect(await answer('what did the agent delete in Downloads earlier')).toBe('drift history --file ~/Downloads');
   expect(server.chats).toEqual([]);
   for (const request of ['get invoice.pdf back out of a.tgz', 'put old/invoice.pdf back', 'bring notes.txt back'])
     expect(await answer(request)).toBe('ls');
   expect(server.prompt).not.toContain('drift history');
-  await answer('what did I delete in Downloads');
-  expect(server.prompt).toContain('drift history --file ~/Downloads');
+  await answer('what did you do this morning');
+  expect(server.prompt).toContain('drift history --since');
 });
