@@ -109,7 +109,7 @@ export const upgradedEffects = (effects: readonly (OtherEffect | string)[] = [])
 
 export function upgraded(stored: StoredSnapshot): Snapshot {
   const { version = 0, id, timestamp, ended = timestamp, row, restoring, restored } = stored;
-  if (version === FORMAT_VERSION) return stored as Snapshot;
+  if (version === FORMAT_VERSION) return { ...(stored as Snapshot), beyond: upgradedEffects(stored.beyond) };
   // Of a later format, only enough is taken to list it.
   const isOlder = version < FORMAT_VERSION;
   const files = changesOf(stored);
