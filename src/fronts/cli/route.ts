@@ -50,7 +50,7 @@ function fit(verb: Verb, words: readonly string[]): Omit<Route, 'verb'> | undefi
   const { takes } = verb;
   if (
     takes === 'paths'
-      ? dashed || flags[0] === first || arePaths(operands)
+      ? dashed || flags[0] === first || flags.some((flag) => /^(--help|--list|--from)/.test(flag)) || arePaths(operands)
       : takes !== 'command' && takes.test(operands.join(' '))
   )
     return { flags, operands };

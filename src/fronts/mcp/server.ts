@@ -104,7 +104,11 @@ function serverFor(session: Session, tools: McpTools, oneAtATime: Mutex): McpSer
       description:
         'Bring back one file or folder as it was before the last run that changed it, or list its versions. `undo` takes a restore back.',
       inputSchema: z.object({
-        path: z.string().min(1).describe('It must lie in the folder `cwd`'),
+        path: z
+          .string()
+          .min(1)
+          .optional()
+          .describe('It must lie in the folder `cwd`. Without it, what was lately deleted there is listed'),
         from: z.string().min(4).optional().describe('The id of a version. Default: the newest'),
         list: z.boolean().optional().describe('Only list the versions'),
         cwd: takesCommand.shape.cwd,

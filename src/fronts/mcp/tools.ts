@@ -17,7 +17,7 @@ import { guarded } from '../../workflow/run/execute.ts';
 import { catchUp } from '../../workflow/run/recovery.ts';
 import { heldVersions, restorePaths, targetFor } from '../../workflow/undo/restore.ts';
 import { incompleteness, undoOrRedo } from '../../workflow/undo/undo.ts';
-import { listedVersion } from '../../workflow/undo/versions.ts';
+import { deletedPaths, listedVersion } from '../../workflow/undo/versions.ts';
 import { coverageText, previewLimitText } from '../wording/limits.ts';
 import { verdictJson } from '../wording/reasons.ts';
 import { bySettings, objectionTo } from './policy.ts';
@@ -88,12 +88,18 @@ export class McpTools {
   }
 
   /** It brings back only what lies in the folder that the call works in. */
-  async restore(given: string, from: string | undefined, onlyLists: boolean, session: Session): Promise<object> {
+  async restore(
+    given: string | undefined,
+    from: string | undefined,
+    onlyLists: boolean,
+    session: Session,
+  ): Promise<object> {
     const { world } = session;
+    await catchUp(session);
+    if (given === undefined) return { deleted: deletedPaths(world.cwd, MOST_PATHS) };
     const path = entryPath(resolve(world.cwd, given));
     if (!isWithin(path, world.cwd) || path === world.cwd)
       throw new DriftError(`${given} is not in ${world.cwd}.`, 'The user can bring it back with `drift restore`.');
-    await catchUp(session);
     if (onlyLists) return { versions: heldVersions(path, session).map(listedVersion) };
     const target = targetFor(path, from || undefined, session);
     const edit = assessWork('through drift mcp', { kind: 'edit', verb: 'restore', files: [{ path }] }, session);

@@ -21,6 +21,7 @@ test.each([
   ['restore --from 1f2e3d4c a.txt -y', 'restore', 'a.txt'],
   ['restore -- -odd', 'restore', '-odd'],
   ['restore a.txt src/b -y', 'restore', 'a.txt src/b'],
+  ['restore gone too --help', 'restore', 'gone too'],
   ['restore -y gone too', 'restore', 'gone too'],
   ['restore app.db from dump.sql', 'suggest', 'restore app.db from dump.sql'],
   ['restore my old photos', 'suggest', 'restore my old photos'],

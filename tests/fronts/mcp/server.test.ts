@@ -51,6 +51,7 @@ test('a file is restored by its name, but only inside the folder of the call', a
   const home = scratchHome('echo a > a; echo b > ../b');
   await home.run('rm a ../b');
   const { call } = await connect(home);
+  expect(await call('restore', {})).toMatchObject({ deleted: [{ path: `${home.work}/a` }] });
   expect(await call('restore', { path: 'a', list: true })).toMatchObject({ versions: [{ change: 'deleted' }] });
   expect((await call('restore', { path: '../b' })).refused).toContain('is not in');
   expect([(await call('restore', { path: 'a' })).restored, home.read('a')]).toEqual([['a'], 'a\n']);
