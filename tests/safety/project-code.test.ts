@@ -113,7 +113,7 @@ needs('git')('in a repository with every trap, no way in runs one before a yes',
   });
   await through('a dry run', async () => {
     const { stdout } = await home.drift(['run', '--dry-run', '--', 'git reset --hard']);
-    expect(stdout).toMatch(/core\.fsmonitor.*changes to .*b, c.* are lost/s);
+    expect(stdout).toMatch(/changes to .*b, c.* are lost.*core\.fsmonitor/s);
   });
   await through('a request', async () => {
     const { stdout } = await home.drift(['--dry-run', 'what changed'], { env: { DRIFT_REHEARSE: '1' } });

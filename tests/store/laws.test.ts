@@ -71,6 +71,7 @@ needs(...PROGRAMS)("the laws hold for an agent's turns", () =>
       3716,
       3880,
       4649,
+      4651,
       10352,
     ],
     {},
