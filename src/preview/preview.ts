@@ -31,6 +31,7 @@ export type PreviewLimit =
   | { kind: 'may-delete'; program: string; shown: string; supposing: Condition }
   /** With no `shown`, they are any files below `path`. */
   | { kind: 'unknown-matches'; program: string; action: FileAction; path: string; shown: string | undefined }
+  | { kind: 'rehearsal-acl' }
   | { kind: 'rehearsal-stopped'; limit: string }
   /** `said` is a line of the command's error output. */
   | { kind: 'rehearsal-hindered'; said: string }

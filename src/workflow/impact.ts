@@ -1,6 +1,5 @@
 // Before a run: what it would change, and how much of that undo could take back.
 
-import { dirname } from 'node:path';
 import { isAgent } from '../core/authors.ts';
 import { isWithin } from '../core/paths.ts';
 import { commandsOf } from '../core/plan.ts';
@@ -22,7 +21,7 @@ import { FileOperations } from '../store/snapshot/file-operations.ts';
 import { guessedRoots } from '../store/snapshot/guessed-roots.ts';
 import { surveyScope } from '../store/snapshot/save-methods.ts';
 import { type Additions, type Root, scopeOf, type Touched } from '../store/snapshot/scope.ts';
-import type { Survey } from '../store/snapshot/survey.ts';
+import { type Survey, surveyed } from '../store/snapshot/survey.ts';
 import type { Proposal, Session } from './front.ts';
 import { workOf } from './proposal.ts';
 import { sandboxCoverage } from './sandbox-scope.ts';
@@ -58,6 +57,9 @@ export interface Impact {
 }
 
 const MOST_COMPARED = 50;
+
+/** Past this, only the folders are asked for their ACL. */
+const MOST_PROBED_FILES = 2000;
 
 function concrete(proposal: Proposal, { world, settings }: Session): Concrete {
   const { origin } = proposal;
@@ -172,10 +174,11 @@ export function reachOf(proposal: Proposal, { preview, concrete: known }: Impact
 }
 
 /** In a rehearsal, what has an ACL for another user cannot be changed, and `rm -f` does not even say so. */
-function isHindered({ hindered, items }: Rehearsal, reading: Preview | undefined): boolean {
-  const seen = new Set(items.map(({ path }) => path));
-  const missed = reading?.items.map(({ path }) => path).filter((path) => !seen.has(path)) ?? [];
-  return hindered || anyHasAcl([...new Set([...missed, ...missed.map(dirname)])]);
+function withAclLimit(rehearsal: Rehearsal, { survey }: Coverage): Rehearsal {
+  const all = survey ? [...surveyed(survey)] : [];
+  const probed = all.length > MOST_PROBED_FILES ? all.filter(({ kind }) => kind === 'folder') : all;
+  if (!anyHasAcl(probed.map(({ path }) => path))) return rehearsal;
+  return { ...rehearsal, hindered: true, incomplete: [...rehearsal.incomplete, { kind: 'rehearsal-acl' }] };
 }
 
 /** `watched` says that someone will read the preview before the command runs. It must not be blocked. */
@@ -184,14 +187,15 @@ export async function impactOf(proposal: Proposal, session: Session, watched: bo
   const { effects, world } = known;
   // A rehearsal would show writes that the sandbox refuses.
   const tries = session.settings.rehearse && !session.sandbox && !proposal.work && worthRehearsing(known, watched);
-  const rehearsal: Rehearsal | undefined = tries
+  const tried: Rehearsal | undefined = tries
     ? await (await import('../preview/rehearsal/rehearse.ts')).rehearse(commandsOf(proposal.plan), effects, world)
     : undefined;
-  const touched = rehearsal?.touched ?? [];
+  const touched = tried?.touched ?? [];
+  const coverageIf = (whole: boolean): Coverage => coverageOf(proposal, known, { touched, whole }, session);
+  const first = coverageIf(tried?.incomplete.length === 0);
+  const rehearsal = tried && withAclLimit(tried, first);
   const wasRehearsed = rehearsal?.incomplete.length === 0;
-  const coverage = coverageOf(proposal, known, { touched, whole: wasRehearsed }, session);
-  const impact = { concrete: known, coverage, touched, wasRehearsed };
-  if (rehearsal && !effects.complete) return { ...impact, preview: rehearsal };
-  const reading = previewOf(proposal, known);
-  return { ...impact, preview: rehearsal && !isHindered(rehearsal, reading) ? rehearsal : reading };
+  const impact = { concrete: known, coverage: rehearsal === tried ? first : coverageIf(false), touched, wasRehearsed };
+  if (rehearsal && !(rehearsal.hindered && effects.complete)) return { ...impact, preview: rehearsal };
+  return { ...impact, preview: previewOf(proposal, known) };
 }

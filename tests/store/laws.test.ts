@@ -39,7 +39,7 @@ needs(...PROGRAMS)('the laws hold without rehearsal', () =>
   ),
 );
 needs(...PROGRAMS, 'overlay')('the laws hold with rehearsal', () =>
-  expectNoBreach('preview', [...some(80, 40), 214, ...onceFailed(35, 2578, 4664)], { rehearses: true }, [
+  expectNoBreach('preview', [...some(80, 40), 214, 877, 966, ...onceFailed(35, 2578, 4664)], { rehearses: true }, [
     ...MARKS,
     'rehearsed',
   ]),
@@ -83,4 +83,6 @@ needs(
   'tmux',
   'zsh',
   'fish',
-)('the laws hold for typed lines', () => expectNoBreach('typed', some(0, 9), {}, ['changed something', 'no gap told']));
+)('the laws hold for typed lines', () =>
+  expectNoBreach('typed', [...some(0, 9), 92], {}, ['changed something', 'no gap told']),
+);

@@ -47,8 +47,12 @@ export function changeFolder(call: Call, given: Given, [how]: string[]): void {
   const path = followable(call.pathOf(logical === undefined ? target : literal(logical)));
   const isSearched =
     !/^\.{0,2}\/|^\.\.?$/.test(target.text) && (collector.world.env.CDPATH || shell.variables.has('CDPATH'));
+  // Only zsh takes a second operand, and fish takes no option.
+  const isMisused =
+    (!isZsh && second !== undefined) || (collector.world.shell === 'fish' && given.reading.flags.length > 0);
   // The preview follows what would really happen: when `cd` fails, the next command runs where the shell is.
-  const mayFail = collector.world.replay && path && !shell.elsewhere && (isSearched || !collector.isFolder(path));
+  const mayFail =
+    collector.world.replay && path && !shell.elsewhere && (isSearched || isMisused || !collector.isFolder(path));
   const ways =
     mayFail && !isSearched && isExact(target) && !shell.cwdUncertain ? [path, call.pathOf(target) ?? '/'] : [];
   if (ways.length > 0 && !ways.some((way) => collector.isFolder(way)) && !collector.mayHaveChanged(ways)) return;

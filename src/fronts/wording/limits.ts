@@ -34,6 +34,7 @@ const PREVIEW_LIMITS: Wording<PreviewLimit> = {
   'may-delete': ({ program, shown, supposing }) => `${conditionText(supposing)}: ${program} deletes ${shown}.`,
   'unknown-matches': ({ program, action, path, shown = `files in ${path === '.' ? 'this folder' : path}` }) =>
     `${program} ${action === 'delete' || action === 'move' ? action : 'write'}s ${shown}; which ones is known only when it runs.`,
+  'rehearsal-acl': 'Some of these files or folders have an ACL, and a rehearsal cannot change those.',
   'rehearsal-stopped': ({ limit }) => `The rehearsal was stopped at its limit on ${limit}.`,
   'rehearsal-hindered': ({ said }) => `The rehearsal could not do all that the real run can: ${said}`,
   'rehearsal-failed': ({ exitCode, said }) =>
