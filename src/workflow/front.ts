@@ -31,6 +31,8 @@ export interface Origin {
   turn?: string | undefined;
   /** The folders whose projects are saved for what the effects leave unknown. With none, only the paths that they name are. */
   folders: string[];
+  /** Those folders are saved only if a path turns out to be unsure, and not for the unknown code that it runs. */
+  skipsUnknownCode?: boolean;
   /** It may start in any folder of those. */
   isFolderUnsure?: boolean;
   prompt?: string | undefined;

@@ -72,6 +72,7 @@ function concrete(proposal: Proposal, { world, settings }: Session): Concrete {
 
 function guessesFor(proposal: Proposal, { effects, world }: Concrete): Root[] {
   if (effects.complete || proposal.origin?.folders?.length === 0) return [];
+  if (proposal.origin?.skipsUnknownCode && !effects.files.some((file) => isChange(file) && file.unsure)) return [];
   const { definitions, folders = [world.cwd] } = proposal.origin ?? {};
   const inFunctions = definitions
     ? analyse([definitions, ...commandsOf(proposal.plan)], { ...world, replay: undefined })

@@ -50,7 +50,10 @@ test('a line that runs unseen code is saved, and a slip is not', () => {
       unattended({ settings: loadSettings(), world }, () => {}),
     );
   };
-  const saves = (line) => [line, read(line)?.proposal.origin.folders];
+  const saves = (line) => {
+    const { folders, skipsUnknownCode } = read(line)?.proposal.origin ?? {};
+    return [line, skipsUnknownCode ? [] : folders];
+  };
   for (const line of ['tidy-slip', 'git commit -m x', 'watch ls', 'sed -n 1p words', 'export PATH=bin', 'LC_ALL=C ls'])
     expect(saves(line)[1] ?? []).toEqual([]);
   home.sh('touch .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit');

@@ -154,11 +154,18 @@ export function readTypedLine(report: ShellReport, session: Session): TypedLine 
   const mayGuess = !changes.some((file) => shreds(file) && (file.unsure || isUnread));
   if (changes.some(shreds))
     front.notice(`What ${changes.find(shreds)?.program} destroys on purpose is not saved for undo.`);
-  const folders = mayGuess && (isVague || guardsUnknown) ? [world.cwd] : [];
   const proposal: Proposal = {
     ...checked,
     verdict: { ...verdict, readOnly: verdict.readOnly && !isUnread },
-    origin: { by: 'shell', folders, isUnread, isFolderUnsure, omits: shreds, definitions: report.definitions },
+    origin: {
+      by: 'shell',
+      folders: mayGuess ? [world.cwd] : [],
+      skipsUnknownCode: !isVague && !guardsUnknown,
+      isUnread,
+      isFolderUnsure,
+      omits: shreds,
+      definitions: report.definitions,
+    },
     recordedAs: report.typed.trim() || WITHHELD,
   };
   const unseen = mayGuess && (repeats || own.some(({ path }) => isUnread || path === undefined));
