@@ -8,17 +8,13 @@ import { makePrivateFolder } from '../../core/files.ts';
 import type { Owner } from '../../core/processes.ts';
 import { ownerOf } from '../../core/processes.ts';
 import type { Reporter } from '../../core/reporter.ts';
-import { attributed } from '../../store/changes/authorship.ts';
-import { saveCheckpoint, withEarlier } from '../../store/changes/earlier.ts';
-import { withoutRestores } from '../../store/changes/restores.ts';
-import { referencesOf } from '../../store/git/data.ts';
+import { saveCheckpoint } from '../../store/changes/earlier.ts';
 import { rowsSince } from '../../store/history/history.ts';
 import { loadSnapshot } from '../../store/runs/load.ts';
 import { lockingPaths } from '../../store/runs/locks.ts';
 import { loadRun, removeRun, saveRun } from '../../store/runs/pending.ts';
 import {
   checkpointPath,
-  FORMAT_VERSION,
   isRestoring,
   isWhole,
   manifestPath,
@@ -30,16 +26,12 @@ import {
   snapshotPath,
   undoState,
 } from '../../store/runs/record.ts';
-import { type Baseline, isRecorded, type Run } from '../../store/runs/run.ts';
-import { nextSequence, secondsSince } from '../../store/runs/time.ts';
-import { compareScope } from '../../store/snapshot/snapshot.ts';
+import { isRecorded, type Run } from '../../store/runs/run.ts';
+import { secondsSince } from '../../store/runs/time.ts';
 import { passOnLinks, release, releaseUnneeded } from '../../store/storage/hard-links.ts';
-import { lossesIn } from '../../store/storage/worth.ts';
+import { compareRun } from './compare.ts';
 import { afterRecording } from './notices.ts';
 import { record } from './record.ts';
-
-/** Time enough to save a file in another window. */
-const SECONDS_TO_EDIT = 2;
 
 /** How much is known of the command's end. `sure` makes the record final; the others are the states that it waits in. */
 export type End = 'sure' | 'background' | 'unconfirmed';
@@ -67,39 +59,6 @@ function reopened(run: Run, recorded: Snapshot | undefined): Run {
   saveRun(next);
   finalise(run, recorded);
   return next;
-}
-
-function compared(run: Run, baseline: Baseline, end: End, earlier: Snapshot | undefined, settings: Settings): Snapshot {
-  const { row, caller } = run;
-  const waitSeconds = (caller.kind === 'agent' && caller.waitSeconds) || 0;
-  const ended = nextSequence();
-  const found = compareScope(row.id, baseline, settings);
-  const circumstances = {
-    longRunSeconds: settings.long_run_seconds,
-    endIsUnknown: end !== 'sure',
-    earlier: earlier?.files ?? [],
-  };
-  const changes = withoutRestores(found?.changes ?? [], row.id, circumstances.earlier);
-  const { files, others } = attributed(changes, run, baseline, circumstances);
-  const latest: Snapshot = {
-    version: FORMAT_VERSION,
-    id: row.id,
-    timestamp: row.timestamp,
-    ended: new Date().toISOString(),
-    sequence: { began: row.sequence, ended },
-    state: found ? 'done' : 'damaged',
-    row,
-    files,
-    gaps: found?.gaps ?? baseline.gaps,
-    beyond: baseline.beyond,
-    blind: baseline.blind,
-    waitSeconds: waitSeconds >= SECONDS_TO_EDIT && lossesIn(files).length > 0 ? waitSeconds : undefined,
-    inBackground: run.leavesJobs || undefined,
-    others,
-    references: referencesOf(files),
-    group: undefined,
-  };
-  return withEarlier(latest, run, earlier);
 }
 
 /** Lets go of what only a pending run needs. */
@@ -146,7 +105,7 @@ export async function checkpointRun(run: Run, settings: Settings): Promise<Snaps
   if (!baseline || existsSync(checkpointPath(row.id))) return undefined;
   return lockingScope(run, () => {
     if (!loadRun(row.id)) return undefined;
-    const snapshot = compared(run, baseline, 'unconfirmed', loadSnapshot(row.id), settings);
+    const snapshot = compareRun(run, baseline, true, loadSnapshot(row.id), settings);
     saveCheckpoint(snapshot);
     return snapshot;
   });
@@ -185,7 +144,8 @@ export async function closeRun(
       const run = reopened(ended, recorded);
       const earlier = run === ended ? recorded : undefined;
       // What was worked out before a crash is not worked out again, since the files may have changed meanwhile.
-      const made = opened.state === 'ended' && earlier ? earlier : compared(run, baseline, end, earlier, settings);
+      const made =
+        opened.state === 'ended' && earlier ? earlier : compareRun(run, baseline, end !== 'sure', earlier, settings);
       store(run, made, end, front);
       return made;
     });
