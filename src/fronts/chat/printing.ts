@@ -58,7 +58,7 @@ class Printer implements AgentFront {
     if (event.type !== 'tally') return;
     if (this.answer.trim()) process.stdout.write(`${forStdout(this.answer).trim()}\n`);
     const [first] = event.runs;
-    const way = first && event.paths.length > 0 ? ` \`drift undo --to ${shortId(first)}\` takes that back.` : '';
+    const way = first && event.paths.length > 0 ? ` \`drift undo --turn ${shortId(first)}\` takes that back.` : '';
     page.print([oneLine(event.text + way)]);
   }
 

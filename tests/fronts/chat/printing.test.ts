@@ -17,8 +17,9 @@ test('the answer alone goes to stdout, and what needs approval is refused unless
   ]);
   const [last, left] = await print('--yes', '--force');
   expect([last.code, left]).toEqual([0, ['made']]);
-  await home.drift([.../drift (undo --to \w+)/.exec(last.stderr)[1].split(' '), '--yes']);
-  expect(home.list()).toEqual(['made', 'old']);
+  await home.run('touch later');
+  await home.drift([.../drift (undo --turn \w+)/.exec(last.stderr)[1].split(' '), '--yes']);
+  expect(home.list()).toEqual(['later', 'made', 'old']);
 });
 
 test('--json writes each event as a line, and piped input is data', async () => {

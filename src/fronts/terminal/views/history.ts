@@ -10,7 +10,7 @@ const NARROW = 70;
 
 export type ListedRow = HistoryRow & { undo: string };
 
-/** A turn as one row, which its prompt names. Its id is that of its first call, which `undo --to` takes. */
+/** A turn as one row, which its prompt names. Its id is that of its first call, which `undo --turn` and `--to` take. */
 function turnRow(calls: readonly ListedRow[]): ListedRow {
   const [last, first] = [calls[0], calls.at(-1)] as [ListedRow, ListedRow];
   const prompt = calls.find((call) => call.prompt)?.prompt ?? (last.by ? undefined : last.query);
