@@ -5,6 +5,7 @@ import { isChange } from '../../src/effects/effects.ts';
 import { forShell } from '../../src/effects/shell/dialect.ts';
 import { takeShellReport } from '../../src/fronts/widget/shell-report.ts';
 import { readTypedLine } from '../../src/fronts/widget/typed/line.ts';
+import { isWatched } from '../../src/programs/guard/watched.ts';
 import { unattended } from '../../src/workflow/unattended.ts';
 import { scratchHome, WORLD } from '../support/fixtures.ts';
 
@@ -68,4 +69,14 @@ test('a line that runs unseen code is saved, and a slip is not', () => {
   for (const line of lines) expect(saves(line)).toEqual([line, [home.work]]);
   expect(read('r a=b').tells.unseen).toBe(true);
   expect(read("sed 'p;w a' b").tells.overwritten).toBe(true);
+});
+
+test.each([
+  ['sed --in-pl s/a/b/ f', true],
+  ['sed --i s/a/b/ f', true],
+  ['sort --out=f f', true],
+  ['sed --qui p f', false],
+  ['sort --rev f', false],
+])('a shortened option counts as the whole one does: %s', (line, expected) => {
+  expect(analyse([line], WORLD).programs.some(isWatched)).toBe(expected);
 });

@@ -47,8 +47,20 @@ function spellingsFor({ subjects, negated }: Term, { options, usages }: Form): s
   return found.flat().flatMap(({ spellings }) => spellings);
 }
 
-function globsFor(spelling: string, { styles }: Form): string[] {
+/** The least of a long option that tells it from the others, as `--i` does for sed's `--in-place`. */
+function shortestForm(spelling: string, { options }: Form): string {
+  const others = [...options].filter(([, option]) => option !== options.get(spelling)).map(([name]) => name);
+  for (let length = '--x'.length; length < spelling.length; length++) {
+    const start = spelling.slice(0, length);
+    if (!others.some((other) => other.startsWith(start))) return start;
+  }
+  return spelling;
+}
+
+function globsFor(spelling: string, form: Form): string[] {
+  const { styles } = form;
   if (!/^-[\w-]+$/.test(spelling)) return [ALWAYS];
+  if (spelling.startsWith('--') && styles.has('abbreviations')) return [`${shortestForm(spelling, form)}*`];
   const isBundled = spelling.length === 2 && !styles.has('whole-words');
   return [`${spelling}*`, ...(isBundled ? [`-[A-Za-z0-9]*${spelling[1]}*`] : [])];
 }
