@@ -25,6 +25,8 @@ export function manPage(verbs: readonly Grammar[]): string {
     `.TH DRIFT 1 "" "drift ${version}"`,
     `.SH NAME\ndrift \\- ${description}`,
     '.SH SYNOPSIS\n\\fBdrift\\fR [options] REQUEST...\n.br\n\\fBdrift\\fR VERB [options]',
+    '.br\n\\fBdrift\\fR \\-\\-host NAME ...',
+    ".PP\nA request takes the options of suggest. \\-\\-host runs the Drift of another machine over ssh, with this machine's model.",
     '.SH VERBS',
     ...sections,
     '.SH SETTINGS\nA flag comes first, then the environment, then ~/.drift/config.json. DRIFT_HOME moves that folder.',

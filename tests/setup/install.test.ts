@@ -100,6 +100,7 @@ needs('man')('the man page is found, and has every verb and flag', async () => {
   const page = home.sh('PATH=$PATH:~/.drift/bin MANWIDTH=200 LC_ALL=C man drift');
   for (const { name, flags } of VERBS.filter(({ hidden }) => !hidden))
     for (const word of [`drift ${name}`, ...flags.map((flag) => flag.flags)]) expect(page).toContain(word);
+  expect(page).toContain('drift --host NAME');
 });
 
 // Only the second way installs the packages and builds anew, which takes long.

@@ -77,7 +77,7 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'find',
-    about: 'the same, but only run what changes nothing',
+    about: 'propose only a command that changes nothing',
     takes: 'request',
     usage: 'REQUEST…',
     flags: PLANNING,
@@ -144,7 +144,7 @@ export const VERBS: Verb[] = [
       flag('--auto', 'do without asking what stays in the project and can be undone in full'),
       flag('--trust', "use this project's own skills, sub-agents and MCP servers without asking"),
       flag('-p, --print', 'do one turn without a terminal, and write the answer'),
-      flag('--json', 'the same, but write each event as a line of JSON'),
+      flag('--json', 'like --print, but write each event as a line of JSON'),
       flag('-y, --yes', 'agree to first downloads; with --print, approve low and medium risk too'),
       flag('-f, --force', 'with --print and --yes, approve high risk too'),
       ...MODEL,
