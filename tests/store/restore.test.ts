@@ -96,3 +96,13 @@ test('only the records that bear on a path are read, and the index of them mends
   await restore(home, 'a.txt');
   expect(home.read('a.txt')).toBe('new\n');
 });
+
+test('what was added by hand stays, also in a folder that a run moved in, and under a name that a run once used', async () => {
+  const home = plainHome('mkdir old; echo 1 > old/kept; echo 1 > old/edited');
+  await home.run('mv old src; touch src/again');
+  const [{ id }] = await home.history();
+  await home.run('rm src/again; perl -pi -e s/1/2/ src/old/edited');
+  home.sh('echo mine > src/old/mine; echo mine > src/again');
+  await restore(home, '--from', id, 'src');
+  expect([home.list('src'), home.list('src/old')]).toEqual([['again', 'lib', 'main.js', 'old'], ['mine']]);
+});

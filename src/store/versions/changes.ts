@@ -60,8 +60,9 @@ function changesFor({ path: target, version }: Target, view: FileView, room: { b
   const visit = (path: string, then: string | undefined): void => {
     if (then === path && past.isUntouched(path)) return;
     const file = then === undefined ? undefined : past.at(then);
+    const there = view.at(path);
     // What somebody has put into a folder by hand is no run's work, and stays.
-    if (!file && !whole.includes(path) && !past.isFromRun(path)) return;
+    if (!file && !whole.includes(path) && !(there && past.isFromRun(path, there))) return;
     const current = view.withContent(path, file?.state);
     if (kindOf(current) === 'special' || kindOf(file?.state) === 'special') return;
     if (!sameEntry(current, file?.state)) {

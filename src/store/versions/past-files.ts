@@ -22,8 +22,11 @@ class RunIndex {
   readonly touched = new Set<string>();
   private readonly arrived = new Set<string>();
   private readonly movedTo = new Set<string>();
+  /** In microseconds. */
+  private readonly ended: number;
 
-  constructor({ files }: Snapshot) {
+  constructor({ files, ended }: Snapshot) {
+    this.ended = Date.parse(ended) * 1000;
     for (const change of files.filter(({ undone }) => !undone)) {
       const { original, before, to } = change;
       if (before) this.existed.set(original, change);
@@ -34,8 +37,9 @@ class RunIndex {
     }
   }
 
-  hasBrought(path: string): boolean {
-    return this.arrived.has(path) || isUnder(path, this.movedTo);
+  /** What was in a moved folder is not on record, but nothing that is younger than the run can have been. */
+  hasBrought(path: string, state: FileState): boolean {
+    return this.arrived.has(path) || (isUnder(path, this.movedTo) && (state.born || state.mtime) <= this.ended);
   }
 
   /** Where the thing at `path` is after the run. Undefined if nothing was there, or the run has removed it. */
@@ -85,9 +89,16 @@ export class PastFiles {
     return state && !isEdited(state) ? { state: asThen(state), onDisk: path } : known && { state: known };
   }
 
-  /** Whether one of the runs has made it, or moved it there. */
-  isFromRun(path: string): boolean {
-    return this.runs.some((run) => run.hasBrought(path));
+  /** Whether one of the runs has made what is there now, or moved it there. */
+  isFromRun(path: string, current: FileState): boolean {
+    let state = current;
+    for (const run of this.runs.toReversed()) {
+      if (run.hasBrought(path, state)) return true;
+      const change = run.existed.get(path);
+      if (change?.before && change.after && change.to === undefined) state = change.before;
+      else if (run.next(path) !== path) return false;
+    }
+    return false;
   }
 
   /** Some of these may be of things that were not there yet. */
