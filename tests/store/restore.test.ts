@@ -106,3 +106,16 @@ test('what was added by hand stays, also in a folder that a run moved in, and un
   await restore(home, '--from', id, 'src');
   expect([home.list('src'), home.list('src/old')]).toEqual([['again', 'lib', 'main.js', 'old'], ['mine']]);
 });
+
+test('a database in a restored folder goes back whole, and one that no run changed keeps its journal', async () => {
+  const home = plainHome('echo old > src/app.db; echo other > src/other.db');
+  await home.run('echo new > src/app.db');
+  home.sh('echo log > src/app.db-wal; echo log > src/other.db-wal');
+  await restore(home, 'src');
+  expect([home.list('src'), home.read('src/app.db')]).toEqual([
+    ['app.db', 'lib', 'main.js', 'other.db', 'other.db-wal'],
+    'old\n',
+  ]);
+  await undo(home);
+  expect([home.read('src/app.db'), home.read('src/app.db-wal')]).toEqual(['new\n', 'log\n']);
+});

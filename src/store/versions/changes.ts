@@ -35,11 +35,6 @@ function changesFor({ path: target, version }: Target, view: FileView, room: { b
   const [past, writer] = [new PastFiles(version.runs), new StoreWriter()];
   const result: VersionChanges = { changes: [], lost: [] };
   const fromDisk: Located[] = [];
-  // A database beside the journal of another time would be damaged.
-  const isDatabase =
-    databaseFiles(version.path, (path) => kindOf(past.at(path)?.state) === 'file').length > 0 ||
-    databaseFiles(target, (path) => kindOf(view.at(path)) === 'file').length > 0;
-  const whole = isDatabase ? databaseFiles(target, () => true) : [target];
   const copied = ({ state, onDisk }: PastFile): FileState | undefined => {
     const source = state.saved ? undefined : (onDisk ?? soundLink(state));
     const copy = { ...state, held: undefined, unentered: undefined };
@@ -57,12 +52,12 @@ function changesFor({ path: target, version }: Target, view: FileView, room: { b
   };
   const add = (path: string, current: FileState | undefined, wanted: FileState | undefined): unknown =>
     result.changes.push({ ...changeOf(path, current, wanted), undone: true });
-  const visit = (path: string, then: string | undefined): void => {
+  const visit = (path: string, then: string | undefined, isAskedFor = false): void => {
     if (then === path && past.isUntouched(path)) return;
     const file = then === undefined ? undefined : past.at(then);
     const there = view.at(path);
     // What somebody has put into a folder by hand is no run's work, and stays.
-    if (!file && !whole.includes(path) && !(there && past.isFromRun(path, there))) return;
+    if (!file && !isAskedFor && !(there && past.isFromRun(path, there))) return;
     const current = view.withContent(path, file?.state);
     if (kindOf(current) === 'special' || kindOf(file?.state) === 'special') return;
     if (!sameEntry(current, file?.state)) {
@@ -70,17 +65,40 @@ function changesFor({ path: target, version }: Target, view: FileView, room: { b
       if (file && !wanted) return void result.lost.push(path);
       add(path, current, wanted);
     }
-    const isPastFolder = then !== undefined && isFolder(file?.state);
-    const names = new Set([...(isPastFolder ? past.namesIn(then) : []), ...(view.namesIn(path) ?? [])]);
-    for (const name of names) visit(childPath(path, name), isPastFolder ? childPath(then, name) : undefined);
+    visitContent(path, isFolder(file?.state) ? then : undefined);
   };
-  // A run records all the files of a database or none, so one that it lacks is from a later time.
-  const namesThen = isDatabase ? databaseFiles(version.path, () => true) : [version.path];
-  const recorded = namesThen.map((name) => version.runs[0].files.some(({ original }) => original === name));
-  for (const [index, path] of whole.entries())
-    visit(path, recorded[index] || !recorded.includes(true) ? namesThen[index] : undefined);
-  if (isDatabase && result.lost.length > 0) result.changes = [];
-  for (const change of isDatabase ? result.changes : []) change.database = whole[0];
+  const isPastFile = (path: string): boolean => kindOf(past.at(path)?.state) === 'file';
+  const visitContent = (folder: string, then: string | undefined): void => {
+    const names = new Set([...(then === undefined ? [] : past.namesIn(then)), ...(view.namesIn(folder) ?? [])]);
+    for (const name of [...names]) {
+      if (!names.has(name)) continue;
+      const files = databaseFiles(name, (other) => names.has(other));
+      const [database] = files;
+      if (then !== undefined && database !== undefined && isPastFile(childPath(then, database))) {
+        visitDatabase(childPath(folder, database), childPath(then, database));
+        for (const file of files) names.delete(file);
+      } else visit(childPath(folder, name), then === undefined ? undefined : childPath(then, name));
+    }
+  };
+  /** A database beside the journal of another time would be damaged. */
+  const visitDatabase = (path: string, then: string): void => {
+    const [files, filesThen] = [databaseFiles(path, () => true), databaseFiles(then, () => true)];
+    if (path === then && files.every((file) => past.isUntouched(file))) return;
+    const [changeCount, lostCount] = [result.changes.length, result.lost.length];
+    // A run records all the files of a database or none, so one that it lacks is from a later time.
+    const recorded = past.firstRecorded(filesThen);
+    for (const [index, file] of files.entries()) {
+      const name = filesThen[index] as string;
+      visit(file, recorded.length === 0 || recorded.includes(name) ? name : undefined, true);
+    }
+    if (result.lost.length > lostCount) result.changes.length = changeCount;
+    for (const change of result.changes.slice(changeCount)) change.database = files[0];
+  };
+  const isDatabase =
+    databaseFiles(version.path, isPastFile).length > 0 ||
+    databaseFiles(target, (path) => kindOf(view.at(path)) === 'file').length > 0;
+  if (isDatabase) visitDatabase(target, version.path);
+  else visit(target, version.path, true);
   for (const folder of result.changes.length > 0 ? ancestors(target).filter((path) => !view.at(path)) : []) {
     const state = past.at(folder)?.state;
     add(folder, undefined, state && isFolder(state) ? { ...state, unentered: undefined } : newFolder());

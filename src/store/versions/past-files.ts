@@ -113,6 +113,12 @@ export class PastFiles {
     return [...names, ...childrenOf(path)];
   }
 
+  /** Those of the paths that are in the record of the first run that has any of them. */
+  firstRecorded(paths: readonly string[]): string[] {
+    const each = this.runs.map((run) => paths.filter((path) => run.touched.has(path)));
+    return each.find((own) => own.length > 0) ?? [];
+  }
+
   isUntouched(path: string): boolean {
     return this.runs.every((run) => !run.touched.has(path) && run.next(path) === path);
   }
