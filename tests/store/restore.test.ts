@@ -119,3 +119,18 @@ test('a database in a restored folder goes back whole, and one that no run chang
   await undo(home);
   expect([home.read('src/app.db'), home.read('src/app.db-wal')]).toEqual(['new\n', 'log\n']);
 });
+
+test('a folder that has gone outside Drift is not said to be back', async () => {
+  const home = plainHome('mkdir docs; echo guide > docs/guide; echo more > src/lib/more.js');
+  await home.run('mv docs moved; echo new > src/lib/util.js');
+  home.sh('mv moved elsewhere; rm -r src/lib');
+  for (const folder of ['docs', 'src']) {
+    const result = await restore(home, folder);
+    expect([result.code, said(result)]).toEqual([1, expect.stringContaining('moved or deleted outside Drift')]);
+  }
+  expect([home.list(), home.list('src/lib'), home.read('src/lib/util.js')]).toEqual([
+    ['a.txt', 'b.txt', 'elsewhere', 'src'],
+    ['util.js'],
+    'util\n',
+  ]);
+});

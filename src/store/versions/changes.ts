@@ -5,6 +5,7 @@ import { ancestors, isWithin } from '../../core/paths.ts';
 import { byPath, changeOf } from '../changes/compare.ts';
 import { databaseFiles } from '../changes/databases.ts';
 import type { FileView } from '../restore/file-view.ts';
+import type { Conflict } from '../restore/plan.ts';
 import type { Change } from '../runs/record.ts';
 import { type Located, readAttributes } from '../snapshot/attributes.ts';
 import { type FileState, isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
@@ -20,8 +21,8 @@ export interface Target {
 export interface VersionChanges {
   /** Each is marked as undone, so that a redo makes it. */
   changes: Change[];
-  /** Paths of which no copy is left. They stay as they are. */
-  lost: string[];
+  /** What cannot be made as it was. */
+  held: Conflict[];
 }
 
 /** A folder that has to be made on the way, and that no run has recorded. */
@@ -33,7 +34,7 @@ const newFolder = (): FileState => ({
 /** It becomes a copy, so that later work on it leaves the version itself as it is. `room` says how much may be copied for that. */
 function changesFor({ path: target, version }: Target, view: FileView, room: { bytes: number }): VersionChanges {
   const [past, writer] = [new PastFiles(version.runs), new StoreWriter()];
-  const result: VersionChanges = { changes: [], lost: [] };
+  const result: VersionChanges = { changes: [], held: [] };
   const fromDisk: Located[] = [];
   const copied = ({ state, onDisk }: PastFile): FileState | undefined => {
     const source = state.saved ? undefined : (onDisk ?? soundLink(state));
@@ -52,17 +53,27 @@ function changesFor({ path: target, version }: Target, view: FileView, room: { b
   };
   const add = (path: string, current: FileState | undefined, wanted: FileState | undefined): unknown =>
     result.changes.push({ ...changeOf(path, current, wanted), undone: true });
+  const addFolder = (path: string, state: FileState | undefined): unknown =>
+    add(path, undefined, state && isFolder(state) ? { ...state, unentered: undefined } : newFolder());
+  const hold = (path: string, why: string): void => void result.held.push({ path, why, forcible: false });
   const visit = (path: string, then: string | undefined, isAskedFor = false): void => {
     if (then === path && past.isUntouched(path)) return;
     const file = then === undefined ? undefined : past.at(then);
     const there = view.at(path);
+    if (then !== undefined && past.hasVanished(then)) {
+      hold(path, 'it was moved or deleted outside Drift, which has only the files in it that runs changed');
+      const count = result.changes.length;
+      visitContent(path, then);
+      if (!there && result.changes.length > count) addFolder(path, file?.state);
+      return;
+    }
     // What somebody has put into a folder by hand is no run's work, and stays.
     if (!file && !isAskedFor && !(there && past.isFromRun(path, there))) return;
     const current = view.withContent(path, file?.state);
     if (kindOf(current) === 'special' || kindOf(file?.state) === 'special') return;
     if (!sameEntry(current, file?.state)) {
       const wanted = file && copied(file);
-      if (file && !wanted) return void result.lost.push(path);
+      if (file && !wanted) return hold(path, 'its content was not saved');
       add(path, current, wanted);
     }
     visitContent(path, isFolder(file?.state) ? then : undefined);
@@ -84,14 +95,14 @@ function changesFor({ path: target, version }: Target, view: FileView, room: { b
   const visitDatabase = (path: string, then: string): void => {
     const [files, filesThen] = [databaseFiles(path, () => true), databaseFiles(then, () => true)];
     if (path === then && files.every((file) => past.isUntouched(file))) return;
-    const [changeCount, lostCount] = [result.changes.length, result.lost.length];
+    const [changeCount, heldCount] = [result.changes.length, result.held.length];
     // A run records all the files of a database or none, so one that it lacks is from a later time.
     const recorded = past.firstRecorded(filesThen);
     for (const [index, file] of files.entries()) {
       const name = filesThen[index] as string;
       visit(file, recorded.length === 0 || recorded.includes(name) ? name : undefined, true);
     }
-    if (result.lost.length > lostCount) result.changes.length = changeCount;
+    if (result.held.length > heldCount) result.changes.length = changeCount;
     for (const change of result.changes.slice(changeCount)) change.database = files[0];
   };
   const isDatabase =
@@ -99,10 +110,8 @@ function changesFor({ path: target, version }: Target, view: FileView, room: { b
     databaseFiles(target, (path) => kindOf(view.at(path)) === 'file').length > 0;
   if (isDatabase) visitDatabase(target, version.path);
   else visit(target, version.path, true);
-  for (const folder of result.changes.length > 0 ? ancestors(target).filter((path) => !view.at(path)) : []) {
-    const state = past.at(folder)?.state;
-    add(folder, undefined, state && isFolder(state) ? { ...state, unentered: undefined } : newFolder());
-  }
+  for (const folder of result.changes.length > 0 ? ancestors(target).filter((path) => !view.at(path)) : [])
+    addFolder(folder, past.at(folder)?.state);
   writer.close();
   readAttributes(fromDisk);
   return result;
@@ -111,14 +120,14 @@ function changesFor({ path: target, version }: Target, view: FileView, room: { b
 /** Of a folder and a path in it, each gets its own version. */
 export function changesToRestore(targets: readonly Target[], view: FileView, mostBytes: number): VersionChanges {
   const room = { bytes: mostBytes };
-  let [changes, lost]: [Change[], string[]] = [[], []];
+  let [changes, held]: [Change[], Conflict[]] = [[], []];
   for (const target of targets.toSorted((a, b) => a.path.length - b.path.length)) {
     const own = changesFor(target, view, room);
     const others = changes.filter(({ original }) => !isWithin(original, target.path));
     // Two paths may need the same folder made, or belong to one database.
     const taken = new Set(others.map(({ original }) => original));
     changes = [...others, ...own.changes.filter(({ original }) => !taken.has(original))];
-    lost = [...lost.filter((path) => !isWithin(path, target.path)), ...own.lost];
+    held = [...held.filter(({ path }) => !isWithin(path, target.path)), ...own.held];
   }
-  return { changes: changes.sort(byPath), lost };
+  return { changes: changes.sort(byPath), held };
 }

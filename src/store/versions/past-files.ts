@@ -27,10 +27,15 @@ class RunIndex {
 
   constructor({ files, ended }: Snapshot) {
     this.ended = Date.parse(ended) * 1000;
+    const named = new Set<string>();
     for (const change of files.filter(({ undone }) => !undone)) {
       const { original, before, to } = change;
       if (before) this.existed.set(original, change);
-      if (before) append(this.namesBefore, dirname(original), basename(original));
+      for (const path of before ? [original, ...ancestors(original)] : []) {
+        if (path === '/' || named.has(path)) break;
+        named.add(path);
+        append(this.namesBefore, dirname(path), basename(path));
+      }
       if ((!before && !change.maybeYours) || to) this.arrived.add(to ?? original);
       if (to) this.movedTo.add(to);
       for (const path of endsOf(change).flatMap((end) => [end, ...ancestors(end)])) this.touched.add(path);
@@ -99,6 +104,18 @@ export class PastFiles {
       else if (run.next(path) !== path) return false;
     }
     return false;
+  }
+
+  /** Whether it was a folder that has gone other than by a run, and with it all in it that no run has recorded. */
+  hasVanished(folder: string): boolean {
+    let path: string | undefined = folder;
+    let wasFolder = false;
+    for (const run of this.runs) {
+      wasFolder ||= run.namesBefore.has(path) || isFolder(run.existed.get(path)?.before);
+      path = run.next(path);
+      if (path === undefined) return false;
+    }
+    return wasFolder && !isFolder(attempt(UNREACHABLE, () => describe(path)));
   }
 
   /** Some of these may be of things that were not there yet. */

@@ -88,7 +88,7 @@ function planned(
   access: Access,
   query?: string,
 ): PathRestore {
-  const { changes: files, lost } = changesToRestore(targets, onDisk(access), budgetOf(settings).bytes);
+  const { changes: files, held } = changesToRestore(targets, onDisk(access), budgetOf(settings).bytes);
   const [id, timestamp, command] = [uuid(), new Date().toISOString(), commandFor(targets, world)];
   const row: HistoryRow = {
     ...{ id, timestamp, query: query ?? command, plan: planOf(command), executed: true, exit_code: 0, snapshot_id: id },
@@ -108,7 +108,7 @@ function planned(
     ...{ gaps: [], beyond: [], blind: false, others: [], references: referencesOf(files), group: undefined },
   };
   const restoration = planRestoration(snapshot, OPTIONS, onDisk(access));
-  restoration.held.push(...lost.map((one) => ({ path: one, why: 'its content was not saved', forcible: false })));
+  restoration.held.push(...held);
   assertContentIsThere(restoration.steps);
   // So that the preview can show how the two differ.
   const writer = new StoreWriter();
