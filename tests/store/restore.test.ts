@@ -1,6 +1,6 @@
 import { scratchHome } from '../support/fixtures.ts';
 import { treeState } from '../support/home.ts';
-import { plainHome, said, undo } from './support.ts';
+import { plainHome, REPO, said, undo } from './support.ts';
 
 const restore = (home, ...words) => home.drift(['restore', '--yes', ...words]);
 const listed = async (home, ...words) => JSON.parse((await home.drift(['restore', '--json', ...words])).stdout);
@@ -133,4 +133,23 @@ test('a folder that has gone outside Drift is not said to be back', async () => 
     ['util.js'],
     'util\n',
   ]);
+});
+
+test.each([
+  ['after the runs', '', 'git checkout -qb topic; git commit -q --allow-empty -m mine'],
+  ['between the runs', 'git commit -q --allow-empty -m mine', ''],
+  ['nowhere', '', ''],
+])('a folder is restored without harm to its repository, with a commit by hand %s', async (_, between, after) => {
+  const home = plainHome(REPO);
+  await home.run('echo new > a.txt; git commit -qam second');
+  const [{ id }] = await home.history();
+  home.sh(between);
+  await home.run('git tag v1; git commit -q --allow-empty -m third');
+  home.sh(after);
+  const log = (): string => home.sh('git fsck --no-dangling && git log --all --format=%s');
+  const before = log();
+  const { code } = await restore(home, '--from', id, '.');
+  expect([code, log(), home.read('a.txt')]).toEqual(between || after ? [1, before, 'one\n'] : [0, 'first\n', 'one\n']);
+  await undo(home);
+  expect([log(), home.read('a.txt')]).toEqual([before, 'new\n']);
 });

@@ -77,6 +77,8 @@ function indexesOf(data: string): [name: string, stamp: string][] {
   ];
 }
 
+export const referenceStamp = ({ size, mtime }: FileState): string => `${size} ${mtime}`;
+
 function referencesIn(data: string, until: number = Number.POSITIVE_INFINITY): Record<string, string> {
   const below = (name: string): string[] =>
     (attempt(UNREACHABLE, () => readdirSync(`${data}/${name}`, { recursive: true, encoding: 'utf8' })) ?? []).map(
@@ -87,7 +89,7 @@ function referencesIn(data: string, until: number = Number.POSITIVE_INFINITY): R
     (name) => {
       // No reference has a name with a leading dot. That is Finder's file, or the draft of an undo that was cut short.
       const state = name.includes('/.') ? undefined : attempt(UNREACHABLE, () => describe(`${data}/${name}`));
-      return state && !isFolder(state) && state.mtime / 1000 <= until ? [[name, `${state.size} ${state.mtime}`]] : [];
+      return state && !isFolder(state) && state.mtime / 1000 <= until ? [[name, referenceStamp(state)]] : [];
     },
   );
   return Object.fromEntries([...references, ...indexesOf(data)]);

@@ -11,6 +11,7 @@ import { type Located, readAttributes } from '../snapshot/attributes.ts';
 import { type FileState, isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import { StoreWriter, soundLink } from '../storage/objects.ts';
 import { type PastFile, PastFiles } from './past-files.ts';
+import { sparingRepositories } from './repositories.ts';
 import type { Version } from './versions.ts';
 
 export interface Target {
@@ -122,7 +123,7 @@ export function changesToRestore(targets: readonly Target[], view: FileView, mos
   const room = { bytes: mostBytes };
   let [changes, held]: [Change[], Conflict[]] = [[], []];
   for (const target of targets.toSorted((a, b) => a.path.length - b.path.length)) {
-    const own = changesFor(target, view, room);
+    const own = sparingRepositories(changesFor(target, view, room), target);
     const others = changes.filter(({ original }) => !isWithin(original, target.path));
     // Two paths may need the same folder made, or belong to one database.
     const taken = new Set(others.map(({ original }) => original));

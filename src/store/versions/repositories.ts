@@ -1,0 +1,57 @@
+// A restore puts a repository's data together from the records of runs. That is sound only if nothing else has worked on it.
+import { isWithin } from '../../core/paths.ts';
+import { dataFinder, referenceStamp, referencesOf } from '../git/data.ts';
+import type { Conflict } from '../restore/plan.ts';
+import type { Change } from '../runs/record.ts';
+import type { Target, VersionChanges } from './changes.ts';
+import { standingChanges } from './versions.ts';
+
+type Stamps = Record<string, string | undefined>;
+
+/** An index is left out: it is only overwritten, like any file in the way. */
+const areSame = (a: Stamps, b: Stamps): boolean =>
+  Object.keys({ ...a, ...b }).every(
+    (name) => a[name] === b[name] || /^(worktrees\/[^/]+\/|\.\.\/.*)?index$/.test(name),
+  );
+
+/** Whether each run has found the references as the one before left them, and they are as the last one left them. */
+function isOnlyWorkOfRuns(data: string, now: Stamps, { path, version }: Target): boolean {
+  const places = [data, version.path + data.slice(path.length)];
+  let left: Stamps | undefined;
+  for (const run of version.runs) {
+    const changes = standingChanges(run);
+    const place = places.find((folder) => changes.some(({ original }) => isWithin(original, folder)));
+    if (place === undefined) continue;
+    const found: Stamps = { ...run.references[place] };
+    const nameOf = (file: string): string => file.slice(place.length + 1);
+    for (const { to } of changes) if (to !== undefined && isWithin(to, place)) found[nameOf(to)] = undefined;
+    for (const { original, before } of changes) {
+      const name = nameOf(original);
+      if (isWithin(original, place) && (name in found || left?.[name])) found[name] = before && referenceStamp(before);
+    }
+    if (left && !areSame(left, found)) return false;
+    left = run.references[place] ?? {};
+  }
+  return left !== undefined && areSame(left, now);
+}
+
+/** Without the changes that would damage a repository, or drop commits that no run has made. */
+export function sparingRepositories({ changes, held }: VersionChanges, target: Target): VersionChanges {
+  const dataOf = dataFinder();
+  const movedOn = Object.entries(referencesOf(changes))
+    .filter(([data, now]) => isWithin(data, target.path) && !isOnlyWorkOfRuns(data, now, target))
+    .map(([data]) => data);
+  const removed = new Set(changes.filter(({ after }) => !after).map(({ original }) => original));
+  // Objects harm nothing, and what has been staged since may need them.
+  const removesObject = ({ original, after }: Change): boolean => {
+    const data = after ? undefined : dataOf(original);
+    return data !== undefined && !removed.has(data) && isWithin(original, `${data}/objects`);
+  };
+  const why = 'the repository has moved on, so its commits and branches stay as they are';
+  return {
+    changes: changes.filter(
+      (change) => !movedOn.some((data) => isWithin(change.original, data)) && !removesObject(change),
+    ),
+    held: [...held, ...movedOn.map((path): Conflict => ({ path, why, forcible: false }))],
+  };
+}
