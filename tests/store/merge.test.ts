@@ -16,6 +16,7 @@ test('undo keeps later lines, leaves a clash alone, and redo is exact', async ()
   expect([home.read('kept'), treeState(home.work)['/clash']]).toEqual([home.sh('seq 9; echo mine'), clash]);
   await home.drift(['redo', '--yes']);
   expect(treeState(home.work)).toMatchObject({ '/kept': kept, '/clash': clash });
+  expect((await home.drift(['diff', '--since', '1h'])).stdout).not.toContain('+mine');
   // The version from before the run is what the run found, and not the merged text.
   await home.drift(['cleanup', '--yes', '--days', '9']);
   await home.drift(['restore', '--yes', 'kept']);

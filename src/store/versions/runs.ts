@@ -21,18 +21,23 @@ function completeIndex(): PathIndex {
   return index;
 }
 
-/** With each file as the run found it, also where an undo has merged it since. */
-function loaded({ id }: IndexedRun): Snapshot[] {
+function recorded({ id }: IndexedRun): Snapshot[] {
   const snapshot = loadSnapshot(id);
-  for (const change of snapshot?.files ?? []) change.before = change.unmerged ?? change.before;
   return snapshot?.version === FORMAT_VERSION ? [snapshot] : [];
+}
+
+/** With each file as the run found it, also where an undo has merged it since. Its `after` still has the later lines. */
+function loaded(run: IndexedRun): Snapshot[] {
+  const snapshots = recorded(run);
+  for (const change of snapshots[0]?.files ?? []) change.before = change.unmerged ?? change.before;
+  return snapshots;
 }
 
 const oldestFirst = (runs: Snapshot[]): Snapshot[] => runs.sort((a, b) => a.sequence.ended - b.sequence.ended);
 
 /** Oldest first. */
 export function runsSince(time: number): Snapshot[] {
-  return oldestFirst(completeIndex().runsSince(time).flatMap(loaded));
+  return oldestFirst(completeIndex().runsSince(time).flatMap(recorded));
 }
 
 /** The last `most` runs that may have deleted something in the folder, newest first. Each is read when it is reached. */
