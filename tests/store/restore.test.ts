@@ -153,3 +153,16 @@ test.each([
   await undo(home);
   expect([log(), home.read('a.txt')]).toEqual([before, 'new\n']);
 });
+
+test('undo --only takes back the last change of each path, and advises no force beyond them', async () => {
+  const home = plainHome();
+  await home.run('echo 1 > a.txt; echo 1 > b.txt');
+  await home.run('echo 2 > b.txt');
+  const both = (): string[] => [home.read('a.txt'), home.read('b.txt')];
+  expect([(await undo(home, '--only', 'b.txt', '--only', 'typo')).code, ...both()]).toEqual([1, '1\n', '2\n']);
+  expect([(await undo(home, '--only', 'a.txt', '--only', 'b.txt')).code, ...both()]).toEqual([0, 'one\n', '1\n']);
+  await home.drift(['redo', '--yes']);
+  expect(both()).toEqual(['1\n', '2\n']);
+  home.sh('echo mine > a.txt');
+  expect(said(await undo(home, '--only', 'a.txt'))).toMatch(/`drift undo --force \w+ --only \S+\/a\.txt`/);
+});

@@ -213,21 +213,27 @@ export function runsToUndo(world: World): { runs: PastRun[]; passed: Passed[]; s
   };
 }
 
-/** The newest run that still has a change at one of these paths, with the other calls of its turn that have. */
-export function runsThatChanged(only: readonly string[], world: World): PastRun[] {
-  const isChosen = (change: Change): boolean =>
-    !isQuiet(change) &&
-    endsOf(change).some((end) =>
-      only.some((path) => isWithin(end, path) || (change.to !== undefined && isWithin(path, end))),
-    );
-  const runs = timeline().filter(
-    (run) => isUndoable(run) && run.snapshot?.files.some((change) => !change.undone && isChosen(change)),
-  );
-  if (runs[0]) return turnOf(runs[0], runs);
-  throw new DriftError(
-    `There is nothing to undo at ${listed(only.map((path) => shortPath(path, world)))}: no run that Drift holds has changed it.`,
-    '`drift history` shows the runs.',
-  );
+/**
+ * For each path, the newest run that still has a change there, with the other calls of its turn that have. Returns the
+ * paths by the ids of those runs, newest first.
+ */
+export function runsThatChanged(only: readonly string[], world: World): Map<string, string[]> {
+  const all = timeline().filter(isUndoable);
+  const paths = new Map<string, string[]>(all.map(({ id }) => [id, []]));
+  for (const path of only) {
+    const isChosen = (change: Change): boolean =>
+      !change.undone &&
+      !isQuiet(change) &&
+      endsOf(change).some((end) => isWithin(end, path) || (change.to !== undefined && isWithin(path, end)));
+    const runs = all.filter(({ snapshot }) => snapshot?.files.some(isChosen));
+    if (!runs[0])
+      throw new DriftError(
+        `There is nothing to undo at ${shortPath(path, world)}: no run that can be undone has changed it.`,
+        '`drift history` shows the runs.',
+      );
+    for (const { id } of turnOf(runs[0], runs)) paths.get(id)?.push(path);
+  }
+  return new Map([...paths].filter(([, own]) => own.length > 0));
 }
 
 /** The run that was undone last, from here if there is one, or all that were undone with it, oldest first. */

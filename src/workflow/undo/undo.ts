@@ -4,6 +4,7 @@ import { v4 as uuid } from 'uuid';
 import { isAgent } from '../../core/authors.ts';
 import { DriftError, EXIT, errorMessage } from '../../core/errors.ts';
 import { count, listed } from '../../core/words.ts';
+import { quote } from '../../effects/shell/quote.ts';
 import { shortId } from '../../store/history/history.ts';
 import { assertContentIsThere, restore } from '../../store/restore/apply.ts';
 import { afterSteps, type FileView, onDisk } from '../../store/restore/file-view.ts';
@@ -44,6 +45,8 @@ export interface UndoView {
   direction: Direction;
   run: SavedRun;
   restoration: Restoration;
+  /** The paths that it is limited to, if any. */
+  only: readonly string[];
   /** The calls of its turn that cannot be taken back. */
   skipped: Passed[];
   /** Once it is done: the paths whose extended attributes could not be set. */
@@ -54,7 +57,11 @@ interface Choice {
   /** In the order in which they are restored. */
   ids: string[];
   skipped?: Passed[];
+  /** By a run's id, where each takes back its own share of the paths that were asked for. */
+  paths?: Map<string, string[]>;
 }
+
+type OptionsOf = (id: string) => RestoreOptions;
 
 const MOST_PASSED_SHOWN = 5;
 
@@ -121,8 +128,11 @@ async function chooseRuns(
     return { ids: runs.length > 0 ? runs.map((run) => run.id) : [id], skipped: accepted };
   }
   if (id !== undefined) return { ids: [id] };
-  if (direction === 'undo')
-    return only.length > 0 ? { ids: runsThatChanged(only, session.world).map((run) => run.id) } : lastRuns(session);
+  if (direction === 'undo' && only.length > 0) {
+    const paths = runsThatChanged(only, session.world);
+    return { ids: [...paths.keys()], paths };
+  }
+  if (direction === 'undo') return lastRuns(session);
   const { runs, isFromHere } = runsToRedo(session.world);
   const [first] = runs;
   if (!first) throw new DriftError('There is nothing to redo.', '`drift history` shows what has been undone.');
@@ -144,22 +154,24 @@ function viewOf(id: string, options: RestoreOptions, view: FileView, earlier: re
     earlier.flatMap((other) => other.run.snapshot.files.flatMap(endsOf)),
   );
   assertContentIsThere(restoration.steps);
-  return { direction: options.direction, run, restoration, skipped: [] };
+  return { direction: options.direction, run, restoration, only: options.only, skipped: [] };
 }
 
 /** Each run is planned on the files as the runs before it in the list would leave them. */
-function foresee(ids: readonly string[], options: RestoreOptions): UndoView[] {
+function foresee(ids: readonly string[], optionsOf: OptionsOf): UndoView[] {
   return withAccess((access) => {
     const views: UndoView[] = [];
     let view = onDisk(access);
     for (const id of ids) {
       const last = views.at(-1);
       if (last) view = afterSteps(view, last.restoration.steps);
-      views.push(viewOf(id, options, view, views));
+      views.push(viewOf(id, optionsOf(id), view, views));
     }
     return views;
   });
 }
+
+const onlyFlags = (only: readonly string[]): string => only.map((path) => ` --only ${quote(path)}`).join('');
 
 function nothingToDo({ direction, run }: UndoView, only: readonly string[]): DriftError {
   if (direction === 'undo' && undoState(run.snapshot) === 'undone')
@@ -196,13 +208,14 @@ function groupOf(views: readonly UndoView[], { id, andLater, wholeTurn }: UndoRe
 function carryOut(
   ids: readonly string[],
   group: string | undefined,
-  options: RestoreOptions,
+  optionsOf: OptionsOf,
   isAllOrNothing: boolean,
 ): UndoView[] {
-  const { direction } = options;
   const done: UndoView[] = [];
   for (const [index, id] of ids.entries()) {
     if (isAllOrNothing && done.some(({ restoration }) => restoration.held.length > 0)) break;
+    const options = optionsOf(id);
+    const { direction } = options;
     withAccess((access) => {
       const view = viewOf(id, options, onDisk(access), done);
       const { snapshot } = view.run;
@@ -235,10 +248,10 @@ export async function undoOrRedo(
   const { front, settings, consent } = session;
   const { direction, only } = request;
   await catchUp(session);
-  const { ids: chosen, skipped = [] } = await chooseRuns(request, session);
+  const { ids: chosen, skipped = [], paths: shares } = await chooseRuns(request, session);
   const together = chosen.length > 1 ? chosen.flatMap((id) => loadSnapshot(id) ?? []) : [];
-  const options: RestoreOptions = { direction, only, force: consent.force, together };
-  const all = await usingStore(() => foresee(chosen, options));
+  const optionsOf: OptionsOf = (id) => ({ direction, only: shares?.get(id) ?? only, force: consent.force, together });
+  const all = await usingStore(() => foresee(chosen, optionsOf));
   const views = all.filter(
     ({ run, restoration: { steps, held, settled } }) =>
       isRestoring(run.snapshot) || steps.length + held.length + settled.length > 0,
@@ -248,12 +261,12 @@ export async function undoOrRedo(
     front.notice(`An earlier ${state === 'undoing' ? 'undo' : 'redo'} of this run was interrupted.`);
   show(views);
   if (settings.dry_run) return [];
-  // A turn is restored as far as it can be, as one run is.
-  const isAllOrNothing = views.length > 1 && !consent.force && !isTurn(views);
+  // A turn is restored as far as it can be, as one run is. So are paths that were named one by one.
+  const isAllOrNothing = views.length > 1 && !consent.force && !isTurn(views) && !shares;
   if (isAllOrNothing && views.some(({ restoration }) => restoration.held.length > 0))
     throw new DriftError(
       'Not all of these runs can be restored whole, so nothing was touched.',
-      `\`drift ${direction} --force${direction === 'undo' ? ` --to ${shortId(chosen.at(-1) ?? '')}` : ''}\` restores all that it can, and keeps what it overwrites.`,
+      `\`drift ${direction} --force${direction === 'undo' ? ` --to ${shortId(chosen.at(-1) ?? '')}` : ''}${onlyFlags(only)}\` restores all that it can, and keeps what it overwrites.`,
     );
   const question = `${direction === 'undo' ? 'Undo' : 'Redo'} ${isTurn(views) ? 'this turn' : views.length > 1 ? `these ${views.length} runs` : 'it'}?`;
   if (views.some(hasWork)) await requireConsent(session, question, 'Nothing was touched');
@@ -262,14 +275,17 @@ export async function undoOrRedo(
     snapshotPath(id),
     ...snapshot.files.filter((change) => !isQuiet(change)).flatMap(endsOf),
   ]);
-  const done = await lockingPaths(paths, () => carryOut(ids, groupOf(views, request), options, isAllOrNothing));
+  const done = await lockingPaths(paths, () => carryOut(ids, groupOf(views, request), optionsOf, isAllOrNothing));
   return done.map((view) => ({ ...view, skipped }));
 }
 
 /** The command that restores what these left alone, and no other run. Undefined if force would not help. */
 export function overrulingCommand(views: readonly UndoView[]): string | undefined {
   const view = views.find(({ restoration }) => restoration.held.some(({ forcible }) => forcible));
-  return view && `drift ${view.direction} --force ${isTurn(views) ? '--turn ' : ''}${shortId(view.run.id)}`;
+  return (
+    view &&
+    `drift ${view.direction} --force ${isTurn(views) ? '--turn ' : ''}${shortId(view.run.id)}${onlyFlags(view.only)}`
+  );
 }
 
 /** The error for a restoration that left paths alone. */
