@@ -108,12 +108,12 @@ test('what was added by hand stays, also in a folder that a run moved in, and un
 });
 
 test('a database in a restored folder goes back whole, and one that no run changed keeps its journal', async () => {
-  const home = plainHome('echo old > src/app.db; echo other > src/other.db');
+  const home = plainHome('echo old > src/app.db; echo other > src/other.db; mkdir src/app.db-journal');
   await home.run('echo new > src/app.db');
   home.sh('echo log > src/app.db-wal; echo log > src/other.db-wal');
   await restore(home, 'src');
   expect([home.list('src'), home.read('src/app.db')]).toEqual([
-    ['app.db', 'lib', 'main.js', 'other.db', 'other.db-wal'],
+    ['app.db', 'app.db-journal', 'lib', 'main.js', 'other.db', 'other.db-wal'],
     'old\n',
   ]);
   await undo(home);
@@ -126,7 +126,7 @@ test('a folder that has gone outside Drift is not said to be back', async () => 
   home.sh('mv moved elsewhere; rm -r src/lib');
   for (const folder of ['docs', 'src']) {
     const result = await restore(home, folder);
-    expect([result.code, said(result)]).toEqual([1, expect.stringContaining('moved or deleted outside Drift')]);
+    expect([result.code, said(result)]).toEqual([1, expect.stringContaining('moved or deleted since')]);
   }
   expect([home.list(), home.list('src/lib'), home.read('src/lib/util.js')]).toEqual([
     ['a.txt', 'b.txt', 'elsewhere', 'src'],

@@ -56,13 +56,13 @@ function changesFor({ path: target, version }: Target, view: FileView, room: { b
     result.changes.push({ ...changeOf(path, current, wanted), undone: true });
   const addFolder = (path: string, state: FileState | undefined): unknown =>
     add(path, undefined, state && isFolder(state) ? { ...state, unentered: undefined } : newFolder());
-  const hold = (path: string, why: string): void => void result.held.push({ path, why, forcible: false });
+  const hold = (path: string, why: string): unknown => result.held.push({ path, why, forcible: false });
   const visit = (path: string, then: string | undefined, isAskedFor = false): void => {
     if (then === path && past.isUntouched(path)) return;
     const file = then === undefined ? undefined : past.at(then);
     const there = view.at(path);
     if (then !== undefined && past.hasVanished(then)) {
-      hold(path, 'it was moved or deleted outside Drift, which has only the files in it that runs changed');
+      hold(path, 'it has been moved or deleted since, and Drift has only the files in it that runs changed');
       const count = result.changes.length;
       visitContent(path, then);
       if (!there && result.changes.length > count) addFolder(path, file?.state);
@@ -74,7 +74,7 @@ function changesFor({ path: target, version }: Target, view: FileView, room: { b
     if (kindOf(current) === 'special' || kindOf(file?.state) === 'special') return;
     if (!sameEntry(current, file?.state)) {
       const wanted = file && copied(file);
-      if (file && !wanted) return hold(path, 'its content was not saved');
+      if (file && !wanted) return void hold(path, 'its content was not saved');
       add(path, current, wanted);
     }
     visitContent(path, isFolder(file?.state) ? then : undefined);
@@ -84,7 +84,7 @@ function changesFor({ path: target, version }: Target, view: FileView, room: { b
     const names = new Set([...(then === undefined ? [] : past.namesIn(then)), ...(view.namesIn(folder) ?? [])]);
     for (const name of [...names]) {
       if (!names.has(name)) continue;
-      const files = databaseFiles(name, (other) => names.has(other));
+      const files = databaseFiles(name, (other) => names.has(other) && !isFolder(view.at(childPath(folder, other))));
       const [database] = files;
       if (then !== undefined && database !== undefined && isPastFile(childPath(then, database))) {
         visitDatabase(childPath(folder, database), childPath(then, database));
@@ -101,6 +101,7 @@ function changesFor({ path: target, version }: Target, view: FileView, room: { b
     const recorded = past.firstRecorded(filesThen);
     for (const [index, file] of files.entries()) {
       const name = filesThen[index] as string;
+      if (index > 0 && isFolder(view.at(file))) continue;
       visit(file, recorded.length === 0 || recorded.includes(name) ? name : undefined, true);
     }
     if (result.held.length > heldCount) result.changes.length = changeCount;

@@ -111,7 +111,9 @@ export class PastFiles {
     let path: string | undefined = folder;
     let wasFolder = false;
     for (const run of this.runs) {
-      wasFolder ||= run.namesBefore.has(path) || isFolder(run.existed.get(path)?.before);
+      const before = run.existed.get(path)?.before;
+      if (!wasFolder && before && !isFolder(before)) return false;
+      wasFolder ||= before !== undefined || run.namesBefore.has(path);
       path = run.next(path);
       if (path === undefined) return false;
     }
