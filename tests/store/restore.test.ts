@@ -166,3 +166,9 @@ test('undo --only takes back the last change of each path, and advises no force 
   home.sh('echo mine > a.txt');
   expect(said(await undo(home, '--only', 'a.txt'))).toMatch(/`drift undo --force \w+ --only \S+\/a\.txt`/);
 });
+
+test('a link that was written through points to the file that has the versions', async () => {
+  const home = plainHome('ln -s a.txt link');
+  await home.run('echo new > link');
+  expect((await restore(home, 'link')).stderr).toContain('Did you mean a.txt?');
+});

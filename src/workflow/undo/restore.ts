@@ -1,9 +1,10 @@
 // Brings back paths, each as it was in one of its versions. That is a run of its own, which can be undone.
 
+import { realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { v4 as uuid } from 'uuid';
 import { closest } from '../../core/distance.ts';
-import { DriftError } from '../../core/errors.ts';
+import { attempt, DriftError, UNREACHABLE } from '../../core/errors.ts';
 import { append } from '../../core/lists.ts';
 import { shortPath } from '../../core/paths.ts';
 import { planOf } from '../../core/plan.ts';
@@ -49,7 +50,9 @@ export function heldVersions(path: string, { world }: Session, most: number = MO
   const [first, ...rest] = versionsOf(path, most);
   if (first) return [first, ...rest];
   const deleted = deletedPaths(dirname(path), MOST_LISTED).map((one) => one.path);
-  const [near] = closest(path, deleted, 2);
+  // A write through a link is on record under the name of the file that it leads to.
+  const real = attempt(UNREACHABLE, () => realpathSync(path)) ?? path;
+  const [near] = real !== path && versionsOf(real, 1).length > 0 ? [real] : closest(path, deleted, 2);
   throw new DriftError(
     `Drift holds no earlier version of ${shortPath(path, world)}.`,
     near ? `Did you mean ${shortPath(near, world)}?` : '`drift restore` lists what runs have lately deleted here.',
