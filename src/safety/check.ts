@@ -58,6 +58,16 @@ function notes(effects: Effects): Reason[] {
   return reasons;
 }
 
+/** A reason that holds in any case is not given again under a condition. */
+function distinctReasons(findings: readonly Finding[]): Reason[] {
+  const reasons = distinct(findings.map(({ reason }) => reason));
+  const all = new Set(reasons.map((reason) => JSON.stringify(reason)));
+  return reasons.filter(
+    (reason) =>
+      !('supposing' in reason && reason.supposing && all.has(JSON.stringify({ ...reason, supposing: undefined }))),
+  );
+}
+
 /** The verdict on steps that run one after another in one shell. */
 export function check(steps: readonly string[], world: World, rules: UserRules = {}): Checked {
   return checkWork({ kind: 'shell', steps }, world, rules);
@@ -83,7 +93,7 @@ export function checkWork(work: Work, world: World, rules: UserRules): Checked {
   findings.sort((a, b) => rank(b.risk) - rank(a.risk));
 
   const risk = findings[0]?.risk ?? 'low';
-  const reasons = [...distinct(findings.map(({ reason }) => reason)).slice(0, MOST_REASONS), ...notes(effects)];
+  const reasons = [...distinctReasons(findings).slice(0, MOST_REASONS), ...notes(effects)];
   if (risk === 'blocked') reasons.push({ rule: 'blocked', kind: 'blocked' });
   return {
     verdict: { risk, readOnly: risk === 'low' && isReadOnly(effects), reasons },

@@ -166,3 +166,7 @@ needs('bwrap', 'git')('what is judged read-only runs, and changes nothing', () =
     home.sh(`bwrap --ro-bind / / --dev /dev --bind ~ ~ --unshare-all bash -o pipefail -c ${quote(command)}`);
   expect(treeState(home.path)).toEqual(before);
 });
+
+test('a reason that holds in any case is not repeated under a condition', () => {
+  expect(said('git checkout $(cat f)').match(/throws away/g)).toHaveLength(1);
+});
