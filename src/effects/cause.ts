@@ -17,8 +17,8 @@ export type Hazard = { program: string; subject: string } & (
 
 export type Cause = { supposing?: Condition | undefined } & (
   | Hazard
-  /** `does` and `safer` are what the program's entry or handler says of this call, such as "restarts a service". */
-  | { kind: 'program'; program: string; does: string; safer?: string | undefined }
+  /** `does` is what the program's entry or handler says of this call, such as "restarts a service". */
+  | { kind: 'program'; program: string; does: string }
   | {
       kind: 'unknown-path' | 'unknown-program' | 'unknown-matches' | 'unfollowed-syntax' | 'invalid-syntax';
       subject: string;

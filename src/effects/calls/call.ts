@@ -109,16 +109,16 @@ export class Call {
   }
 
   /** `does` follows the program's name: "restarts a service". */
-  saying(does: string, safer?: string): Cause {
-    return { kind: 'program', program: this.program, does, safer };
+  saying(does: string): Cause {
+    return { kind: 'program', program: this.program, does };
   }
 
   changes(realm: Realm, does: string): void {
     this.note('changes', realm, this.saying(does));
   }
 
-  destroys(realm: Realm, does: string, safer?: string): void {
-    this.note('destroys', realm, this.saying(does, safer));
+  destroys(realm: Realm, does: string): void {
+    this.note('destroys', realm, this.saying(does));
   }
 
   hazard(kind: Exclude<Hazard['kind'], 'empty-variable'>, realm: Realm, subject: string = ''): void {

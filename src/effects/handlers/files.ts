@@ -67,8 +67,7 @@ export function permissions(call: Call, given: Given): void {
   else if (many && /^0*[0-3]?[0-7]{0,2}$|^0?[46][0-7]{2}$|^[au]?-\w*[rx]|^[au]?=$/.test(setting))
     call.destroys(
       'files',
-      `${setting} on a whole tree locks you out of its folders`,
-      'set folders and files apart with find -type',
+      `${setting} on a whole tree locks you out of its folders. Safer: set folders and files apart with find -type`,
     );
   else if (many && /^0?[0-7]{2}[67]$|^(a|o|ugo|go)[+=]\w*w/.test(setting))
     call.destroys('files', `${setting} on a whole tree lets every user change it, and the old modes are lost`);

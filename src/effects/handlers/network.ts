@@ -107,8 +107,7 @@ export function rsync(call: Call, given: Given, [deletes]: string[]): void {
     );
     call.destroys(
       isRemote(destination) ? 'network' : 'files',
-      `--delete removes whatever is in ${destination.shown} and not in the source`,
-      'add --dry-run first',
+      `--delete removes whatever is in ${destination.shown} and not in the source. Safer: add --dry-run first`,
     );
   }
   if (given.has('--remove-source-files')) call.files('delete', local, { tree: true, partial: true });

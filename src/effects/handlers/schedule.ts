@@ -6,5 +6,5 @@ export function crontab(call: Call): void {
     .slice(-20)
     .some(({ program, args }) => program === call.program && args.includes('-l'));
   if (keepsOld) call.changes('system', 'changes scheduled jobs');
-  else call.destroys('system', 'replaces every scheduled job', 'add to the output of `crontab -l`');
+  else call.destroys('system', 'replaces every scheduled job. Safer: add to the output of `crontab -l`');
 }

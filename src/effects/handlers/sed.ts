@@ -67,5 +67,5 @@ export function sed(call: Call, given: Given): void {
     files,
   );
   if (!given.value('SUFFIX')?.text && !given.has('-f') && emptiesFiles(commands, given.has('-n')))
-    call.destroys('files', 'leaves the files that it edits empty', 'try it without -i first');
+    call.destroys('files', 'leaves the files that it edits empty. Safer: try it without -i first');
 }

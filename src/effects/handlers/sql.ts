@@ -43,7 +43,7 @@ function judgeSql(call: Call, sql: Value, realm: 'files' | 'database'): boolean 
     .filter(Boolean);
   for (const statement of statements) {
     const loss = lossIn(statement);
-    if (loss) call.destroys(realm, loss, 'take a dump first');
+    if (loss) call.destroys(realm, `${loss}. Safer: take a dump first`);
   }
   for (const [, command = ''] of sql.text.matchAll(/^\s*(?:\\!|\.shell|\.system|system)\s+(.*)/gm))
     call.script(literal(command));
@@ -86,5 +86,5 @@ export function redis(call: Call, given: Given): void {
 export function mongo(call: Call, given: Given): void {
   const loses = /\.(dropDatabase|drop|deleteMany|remove)\s*\(|\.updateMany\s*\(\s*\{\s*\}/;
   if (givenOrInput(call, given.values('CODE')).some(({ text }) => loses.test(text)))
-    call.destroys('database', 'deletes or overwrites documents for good', 'take a dump first');
+    call.destroys('database', 'deletes or overwrites documents for good. Safer: take a dump first');
 }

@@ -40,7 +40,7 @@ function actor({ program, supposing, elsewhere }: Pick<FileCause, 'program' | 's
 const does = (cause: FileCause, object: string): string => `${actor(cause)} ${VERBS[cause.action]} ${object}`;
 
 const REASONS: Wording<Reason> = {
-  program: ({ program, does: what, safer }) => `${program} ${what}.${safer ? ` Safer: ${safer}.` : ''}`,
+  program: ({ program, does: what }) => `${program} ${what}.`,
   files: (cause) => {
     const paths = cause.paths.map(({ shown, withContents }) => (withContents ? `${shown} with all in it` : shown));
     return `${does(cause, listed([...new Set(paths)]))}.`;

@@ -162,7 +162,7 @@ export function gitCheckout(call: Call, given: Given): void {
       (exists(call.pathOf(operand) ?? '') || /(?<!\d(?=\.x$))\.[a-z]{1,5}$/i.test(operand.text)));
   const afterSeparator = reading.separator !== undefined && reading.separator < call.args.length - 1;
   if (afterSeparator || (!given.has('-b', '-B', '--orphan', '-t') && (operands.length > 1 || operands.some(isPath))))
-    call.destroys('files', 'checkout throws away uncommitted changes', '`git stash` keeps them');
+    call.destroys('files', 'checkout throws away uncommitted changes. Safer: `git stash` keeps them');
 }
 
 export function gitClean(call: Call, given: Given): void {
