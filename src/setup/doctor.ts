@@ -27,7 +27,7 @@ import { limitsOf, prune, storeBytes } from '../store/storage/prune.ts';
 import { type Diagnosis, ok, warn } from './diagnosis.ts';
 import type { Grammar } from './grammar.ts';
 import { diagnoseGuard, type GuardState, guardStates } from './guard-status.ts';
-import { installedScript, isInstalled, scriptPath, writeShellFiles } from './installation.ts';
+import { install, installedScript, isInstalled, scriptPath } from './installation.ts';
 import { hasBlock, rcFiles } from './shell/rc-file.ts';
 import { SHELL_NAMES } from './shell/widget-script.ts';
 
@@ -98,7 +98,7 @@ async function hook({ settings, verbs }: CheckContext): Promise<Diagnosis> {
   if (inRc && !isInstalled())
     return warn("Your shell's start-up file loads Drift, but Drift's files are gone.", 'Run `drift setup`.');
   if (inRc && readText(scriptPath(shell)) !== installedScript(shell, settings, verbs)) {
-    return warn('The shell files are out of date.', 'Run `drift setup`.', () => writeShellFiles(settings, verbs));
+    return warn('The shell files are out of date.', 'Run `drift setup`.', () => install(settings, verbs));
   }
   if (!loaded)
     return warn(

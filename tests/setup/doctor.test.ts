@@ -21,7 +21,7 @@ test('it finds a damaged store, mends what is safe, and shows no secret', async 
   Object.assign(home.env, { DRIFT_API_KEY: 'sesame-key', SHELL: '/bin/bash' });
   await home.drift(['setup']);
   await home.run('echo a > a');
-  home.sh('rm ~/.drift/objects/*; chmod 755 ~/.drift; echo stale > ~/.drift/drift.bash');
+  home.sh('rm ~/.drift/objects/*; chmod 755 ~/.drift; echo stale | tee ~/.drift/drift.bash ~/.drift/app/main.cjs');
   const before = await doctor(home);
   expect(before).toMatchObject({
     code: 0,
@@ -35,6 +35,8 @@ test('it finds a damaged store, mends what is safe, and shows no secret', async 
     permissions: { status: 'ok', fixed: true },
     hook: { detail: expect.stringContaining('this shell has not loaded it') },
   });
+  // The new shell files must not start the Drift that wrote the old ones.
+  expect(home.sh('~/.drift/bin/drift --version')).toMatch(/^\d/);
 });
 
 needs('tmux')('it sees whether the key arrives, and says when the user has it bound', async () => {
