@@ -6,7 +6,7 @@ import fs from 'fs-extra';
 import { driftPath, ensureDriftHome } from '../config/home.ts';
 import type { Settings } from '../config/schema.ts';
 import { attempt, MISSING, UNREACHABLE } from '../core/errors.ts';
-import { makePrivateFolder, replaceFile } from '../core/files.ts';
+import { makePrivateFolder, readText, replaceFile } from '../core/files.ts';
 import { quote } from '../effects/shell/quote.ts';
 import type { ShellName } from '../effects/world.ts';
 import type { Grammar } from './grammar.ts';
@@ -42,14 +42,24 @@ const linkPath = (): string => join(homedir(), '.local/bin/drift');
 export const scriptPath = (shell: string): string => driftPath(`drift.${shell}`);
 export const keyNotesFolder = (): string => driftPath('cache', 'keys');
 
+/** This file in the installed copy names npm's copy, if it was made from that. */
+const ORIGIN = 'origin';
+
 function launcher(): string {
+  const origin = readText(driftPath('app', ORIGIN));
+  const handOver = origin
+    ? `# An upgrade with npm changes only npm's copy, which may come later on the PATH.
+origin=${quote(origin)}
+case \${1-} in setup | uninstall) [ -f "$origin" ] && app=$origin ;; esac
+`
+    : '';
   return `#!/bin/sh
 # Starts Drift with the Node that installed it, or if that is gone, with any other of version 20 or later.
 DRIFT_NODE_OPTIONS=\${NODE_OPTIONS-}
 export DRIFT_NODE_OPTIONS
 unset NODE_OPTIONS
 app=${quote(driftPath('app', 'drift.cjs'))}
-node=${quote(process.execPath)}
+${handOver}node=${quote(process.execPath)}
 [ -x "$node" ] && exec "$node" "$app" "$@"
 for node in "$(command -v node)" /opt/homebrew/bin/node /usr/local/bin/node /usr/bin/node "\${NVM_DIR:-$HOME/.nvm}"/versions/node/*/bin/node; do
   "$node" -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null && exec "$node" "$app" "$@"
@@ -82,7 +92,7 @@ export function installedScript(shell: ShellName, settings: Settings, verbs: rea
   );
 }
 
-export function writeShellFiles(settings: Settings, verbs: readonly Grammar[]): void {
+function writeShellFiles(settings: Settings, verbs: readonly Grammar[]): void {
   makePrivateFolder(keyNotesFolder());
   for (const shell of SHELL_NAMES) {
     replaceFile(scriptPath(shell), installedScript(shell, settings, verbs));
@@ -101,6 +111,7 @@ export function install(settings: Settings, verbs: readonly Grammar[]): void {
   if (attempt(MISSING, () => realpathSync(app)) !== realpathSync(__dirname)) {
     fs.emptyDirSync(`${app}.new`);
     fs.copySync(__dirname, `${app}.new`);
+    if (__dirname.includes('/node_modules/')) replaceFile(join(`${app}.new`, ORIGIN), join(__dirname, 'drift.cjs'));
     fs.moveSync(`${app}.new`, app, { overwrite: true });
   }
   replaceFile(launcherPath(), launcher(), { mode: 0o700 });

@@ -54,6 +54,25 @@ test('it outlives the Node that installed it, and an old one first on the PATH',
   expect(home.sh(`mv first/node ~/.nvm/versions/node/v20/bin/; ${version}`)).toBe('--bogus\n');
 });
 
+test("setup takes an upgrade from npm's copy, also where Drift's own link comes first on the PATH", () => {
+  const copy = 'lib/node_modules/drift-cli/dist';
+  const home = scratchHome(`mkdir -p ${dirname(copy)}; cp -R '${ROOT}dist' ${copy}`, { SHELL: '/bin/bash' });
+  home.sh(`node ${copy}/drift.cjs setup --no-model; touch ${copy}/newer`);
+  drift(home, 'guard on shell');
+  drift(home, 'setup --no-model');
+  expect(home.list('../.drift/app')).toContain('newer');
+
+  home.sh('mv lib removed');
+  expect(drift(home, 'setup --no-model')).toContain('Drift is installed');
+  home.sh('mv removed lib');
+  expect(drift(home, 'uninstall')).toContain('npm uninstall -g');
+
+  home.sh(`node ${copy}/drift.cjs setup --no-model`);
+  install(home);
+  drift(home, 'setup --no-model');
+  expect(home.list('../.drift/app')).not.toContain('newer');
+});
+
 needs('tmux', 'zsh')('drift init needs no install, and asks nothing', async () => {
   const { home } = await homeWithModel(plan('ls'));
   const terminal = new Terminal(home, { shell: ['zsh', '-f'] }).enter('eval "$(drift init zsh)"; echo lo""aded');
