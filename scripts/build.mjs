@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import './indexes.mjs';
+import { licencesOf } from './licences.mjs';
 
 const common = {
   bundle: true,
@@ -69,6 +70,12 @@ async function imported(path) {
   return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
 }
 
+const bundled = [];
+async function bundle(options) {
+  const { metafile } = await build({ ...options, metafile: true });
+  bundled.push(...Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs)));
+}
+
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
 
@@ -94,7 +101,7 @@ const entriesOnDemand = {
   },
 };
 
-await build({
+await bundle({
   ...common,
   entryPoints: ['src/main.ts'],
   outfile: 'dist/main.cjs',
@@ -105,14 +112,14 @@ await build({
   footer: { js: '})' },
   plugins: [leanOllama, entriesOnDemand, lateBuiltins, librariesApart],
 });
-await build({
+await bundle({
   ...common,
   entryPoints: { ...Object.fromEntries(SELDOM_USED.map((name) => [name, name])), ...LATE },
   outdir: 'dist/lib',
   outExtension: { '.js': '.cjs' },
   format: 'cjs',
 });
-await build({
+await bundle({
   ...common,
   entryPoints: ['src/fronts/cli/fronts.ts'],
   outfile: 'dist/fronts.cjs',
@@ -123,7 +130,7 @@ await build({
   external: ['bufferutil', 'utf-8-validate'],
   plugins: [leanOllama, entriesOnDemand],
 });
-await build({
+await bundle({
   ...common,
   entryPoints: ['page.ts', 'page.css', 'index.html'].map((name) => `src/fronts/web/page/${name}`),
   outdir: 'dist/web',
@@ -131,7 +138,8 @@ await build({
   target: 'es2022',
   loader: { '.html': 'copy' },
 });
-await build({ ...common, entryPoints: ['src/model/embedded/helper.ts'], outfile: 'dist/helper.mjs', format: 'esm' });
+await bundle({ ...common, entryPoints: ['src/model/embedded/helper.ts'], outfile: 'dist/helper.mjs', format: 'esm' });
+writeFileSync('dist/licences.txt', licencesOf(bundled));
 
 // The entries of whoever builds Drift stay out of it.
 process.env.DRIFT_HOME = 'dist/none';

@@ -152,6 +152,13 @@ for (const [way, prepare, source] of [
   );
 }
 
+test('the build has the licences of the libraries in its bundles, and of no other', () => {
+  const licences = readFileSync(`${ROOT}dist/licences.txt`, 'utf8');
+  for (const name of ['commander', 'execa', 'ws', 'highlight.js'])
+    expect(licences).toMatch(new RegExp(`^== ${name} .*==\\n\\n[^=]*Copyright`, 'm'));
+  expect(licences).not.toContain('== jest');
+});
+
 test("building leaves the user's home alone", () => {
   const home = scratchHome(`cp -R '${ROOT}dist' '${ROOT}scripts' .; node scripts/warm.mjs`);
   expect(home.list('..')).toEqual(['work']);
