@@ -8,8 +8,6 @@ drift=$!
 if read -r -t 5 -u 4 _; then
   # Until Drift has gone: Node sets the terminal's modes back as it exits, which must not come after the shell's.
   IFS= read -r -d '' -u 4 answer
-  # A terminal that was open before the upgrade from 0.2.0 sends no lists, and finishes a run only after `saved`.
-  [[ -n ${DRIFT_LISTS+set} ]] || answer=${answer/#follow/saved}
   printf %s "$answer"
 else
   kill -9 "$drift"

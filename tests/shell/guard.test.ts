@@ -34,13 +34,6 @@ needs('tmux')('bash does not take what `read -e` reads for a command', async () 
   expect(await home.history()).toEqual([]);
 });
 
-needs('tmux', 'zsh')('a guard from before the upgrade, which cannot follow a line, still records it', async () => {
-  const after = `__drift_within=(env -u DRIFT_LISTS $__drift_within)
-functions[__drift_guard_prompt]=\${functions[__drift_guard_prompt]//follow/saved}`;
-  const { run } = await openGuarded('zsh', 'zsh', { after });
-  expect(await run('tidy-slip; rm a')).toContain('1 file deleted: drift undo');
-});
-
 needs('tmux')('old bash says that the guard is not available', async () => {
   const { terminal } = await openGuarded('bash', 'bash', { env: { DRIFT_OLD_BASH: '1' } });
   expect(terminal.screen).toContain('not available in bash before 4.4');
