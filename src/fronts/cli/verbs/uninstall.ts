@@ -34,6 +34,7 @@ export const uninstall: VerbHandler = async (_operands, flags) => {
   const kept = deletesData ? removeData() : [];
   say(`Drift is uninstalled. ${deletesData ? 'Its data is deleted.' : `Its data stays in ${driftPath()}.`}`);
   if (kept.length > 0) say(`Your own files stay in ${driftPath()}: ${kept.join(', ')}.`);
+  front.notice('Terminals that are open now still have its key and its guard, until you close them.');
   if (__dirname.includes('/node_modules/')) front.notice("npm's copy goes with `npm uninstall -g drift-cli`.");
   return 0;
 };
