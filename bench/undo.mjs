@@ -1,14 +1,15 @@
 // Runs each case through `drift run` and `drift undo` in a scratch home, and compares the whole home before and after.
-// Usage: node bench/undo.mjs CASES.jsonl [--ordinary | --zsh]   Each line is {"name", "setup", "command"}. DRIFT_REHEARSE=0 is passed on.
+// Usage: node bench/undo.mjs [CASES.jsonl] [--ordinary | --zsh]   Each line is {"name", "setup", "command"}. DRIFT_REHEARSE=0 is passed on.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { load } from './load.mjs';
+import { load, ROOT } from './load.mjs';
 
 const { Home, treeState, until, FakeServer, plan } = await load(
   '../tests/support/home',
   '../tests/support/fake-server',
 );
-const cases = readFileSync(process.argv[2], 'utf8')
+const file = process.argv.slice(2).find((word) => !word.startsWith('--')) ?? `${ROOT}bench/undo.jsonl`;
+const cases = readFileSync(file, 'utf8')
   .split('\n')
   .filter((line) => line.trim())
   .map((line) => JSON.parse(line));
