@@ -29,10 +29,12 @@ interface Outcome {
 async function outcomeOf(steps: string[], examined: Examined, settings: Settings): Promise<Outcome | undefined> {
   const { effects, world } = examined;
   const rehearsal = settings.rehearse ? await rehearse(steps, effects, world, TIME_MS) : undefined;
-  if (rehearsal)
-    return rehearsal.trial && !rehearsal.hindered
-      ? { ...rehearsal.trial, hasChanged: rehearsal.touched.length > 0 }
-      : undefined;
+  if (rehearsal) {
+    const { trial, hindered, items, touched } = rehearsal;
+    // A `sed -i` that matches nothing still writes its file anew. Only for the likes of `touch` is that the job.
+    const setsTimes = touched.length > 0 && effects.files.some(({ action }) => action === 'alter');
+    return trial && !hindered ? { ...trial, hasChanged: items.length > 0 || setsTimes } : undefined;
+  }
   const output = await readOutput(steps, examined, { world, settings });
   return output?.exitCode === undefined ? undefined : { ...output, isReal: true };
 }

@@ -60,6 +60,12 @@ needs('overlay')('an empty result stays on offer, and a change of shell state is
   expect((await ask('go into docs', ['cd docs'])).server.chats).toHaveLength(1);
 });
 
+needs('overlay')('an edit that matches nothing is asked for again, and a new time is a change', async () => {
+  const edit = await ask('shout it', ['sed -i s/absent/X/ report.txt', "sed -i '1i X' report.txt"]);
+  expect(edit.complaint).toContain('changed nothing');
+  expect((await ask('mark it as new', ['touch report.txt'])).server.chats).toHaveLength(1);
+});
+
 needs('overlay')('what a trial read does not go to a remote model', async () => {
   const { home } = await homeWithModel(plan('ls'));
   const proxy = await fakeServer(plan('sh -c "cat report.txt >&2; false"'), plan('ls'));
