@@ -134,7 +134,7 @@ inBrowser(
 
     await page.getByLabel('Search').fill('resume');
     await page.getByLabel('Search').press('Enter');
-    await sees(/^creates 1 file/);
+    await page.locator('.detail').getByText('echo 1 > résumé').waitFor();
     await page.keyboard.press('b');
     await sees('Undoing these 2 runs');
     await home.run('touch newer');
