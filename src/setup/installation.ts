@@ -42,6 +42,8 @@ const linkPath = (): string => join(homedir(), '.local/bin/drift');
 export const scriptPath = (shell: string): string => driftPath(`drift.${shell}`);
 export const keyNotesFolder = (): string => driftPath('cache', 'keys');
 
+export const isNpmCopy = (): boolean => __dirname.includes('/node_modules/');
+
 /** This file in the installed copy names npm's copy, if it was made from that. */
 const ORIGIN = 'origin';
 
@@ -111,7 +113,7 @@ export function install(settings: Settings, verbs: readonly Grammar[]): void {
   if (attempt(MISSING, () => realpathSync(app)) !== realpathSync(__dirname)) {
     fs.emptyDirSync(`${app}.new`);
     fs.copySync(__dirname, `${app}.new`);
-    if (__dirname.includes('/node_modules/')) replaceFile(join(`${app}.new`, ORIGIN), join(__dirname, 'drift.cjs'));
+    if (isNpmCopy()) replaceFile(join(`${app}.new`, ORIGIN), join(__dirname, 'drift.cjs'));
     fs.moveSync(`${app}.new`, app, { overwrite: true });
   }
   replaceFile(launcherPath(), launcher(), { mode: 0o700 });

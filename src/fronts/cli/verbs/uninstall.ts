@@ -2,7 +2,7 @@ import { AGENT_NAMES } from '../../../coding-agents/registry.ts';
 import { driftPath } from '../../../config/home.ts';
 import { errorCode, errorMessage } from '../../../core/errors.ts';
 import { guardOf } from '../../../setup/agents/guard.ts';
-import { removeData, removeProgram } from '../../../setup/installation.ts';
+import { isNpmCopy, removeData, removeProgram } from '../../../setup/installation.ts';
 import { rcFiles, removeBlock } from '../../../setup/shell/rc-file.ts';
 import { SHELL_NAMES } from '../../../setup/shell/widget-script.ts';
 import { say } from '../../terminal/output.ts';
@@ -35,6 +35,6 @@ export const uninstall: VerbHandler = async (_operands, flags) => {
   say(`Drift is uninstalled. ${deletesData ? 'Its data is deleted.' : `Its data stays in ${driftPath()}.`}`);
   if (kept.length > 0) say(`Your own files stay in ${driftPath()}: ${kept.join(', ')}.`);
   front.notice('Terminals that are open now still have its key and its guard, until you close them.');
-  if (__dirname.includes('/node_modules/')) front.notice("npm's copy goes with `npm uninstall -g drift-cli`.");
+  if (isNpmCopy()) front.notice("npm's copy goes with `npm uninstall -g drift-cli`.");
   return 0;
 };
