@@ -17,8 +17,12 @@ const IN_A_PROJECT = names(`
 const IN_HOME =
   /^\/\.([^/]*(rc|profile|env|login|aliases)|gitconfig|config\/.*|local\/bin\/.*)$|^\/(bin|library\/launchagents)\//;
 
-export function runsLater(path: string, root: string, { home }: World): boolean {
-  if (isWithin(path, home) && IN_HOME.test(canonicalPath(path.slice(home.length)))) return true;
+/** A start-up file, a program's settings or a program, in the user's home folder. */
+export const runsLaterFromHome = (path: string, { home }: World): boolean =>
+  isWithin(path, home) && IN_HOME.test(canonicalPath(path.slice(home.length)));
+
+export function runsLater(path: string, root: string, world: World): boolean {
+  if (runsLaterFromHome(path, world)) return true;
   const parts = isWithin(path, root) ? canonicalPath(path.slice(root.length)).split('/') : [];
   return IN_A_PROJECT.some(({ matcher, depth }) =>
     parts.some((_, at) => matcher.test(parts.slice(at, at + depth).join('/'))),

@@ -1,10 +1,12 @@
 // What another agent may have done. Nobody is asked, so the user's settings alone decide.
 
 import { DriftError } from '../../core/errors.ts';
-import { isWithin } from '../../core/paths.ts';
+import { isWithin, shortPath } from '../../core/paths.ts';
 import { rank } from '../../core/risk.ts';
 import { isChange } from '../../effects/effects.ts';
+import type { World } from '../../effects/world.ts';
 import { leakConcern } from '../../safety/exposure.ts';
+import { runsLaterFromHome } from '../../safety/runs-later.ts';
 import type { Offer, Proposal, Session } from '../../workflow/front.ts';
 import type { Policy } from '../../workflow/policy.ts';
 import { concernText } from '../wording/concerns.ts';
@@ -18,8 +20,22 @@ function riskObjection({ verdict }: Proposal, { settings }: Session): string | u
   return `Its risk is ${verdict.risk}, and the setting mcp_risk is ${settings.mcp_risk}. ${reasons}`;
 }
 
+/** What has been shown, sent or run is beyond any undo. */
+async function beyondUndo({ proposal: { effects }, impact }: Offer, world: World): Promise<string | undefined> {
+  if (!effects.complete) return `Its effects are not fully known: ${effects.unknowns.map(reasonText).join(' ')}`;
+  if (impact && !impact.coverage.full) return `Undo ${coverageText(impact.coverage, world)}`;
+  const startup = [
+    ...(impact?.concrete.effects ?? effects).files.filter(isChange).flatMap(({ path, link }) => [path, link]),
+    ...(impact?.preview?.items ?? []).map(({ path, to }) => to ?? path),
+  ].find((path) => path !== undefined && runsLaterFromHome(path, world));
+  if (startup) return `It changes ${shortPath(startup, world)}, which can make other programs run code later.`;
+  const concern = await leakConcern(effects, '/', world);
+  return concern && concernText(concern);
+}
+
 /** Why the command would not be run, if it would not. */
-export async function objectionTo({ proposal, impact }: Offer, session: Session): Promise<string | undefined> {
+export async function objectionTo(offer: Offer, session: Session): Promise<string | undefined> {
+  const { proposal } = offer;
   const { settings, world } = session;
   const { effects } = proposal;
   const tooRisky = riskObjection(proposal, session);
@@ -32,12 +48,7 @@ export async function objectionTo({ proposal, impact }: Offer, session: Session)
   )
     return "It changes Drift's own settings or saved copies.";
   if (settings.mcp_without_undo) return undefined;
-  // What has been shown or sent is beyond any undo.
-  const cause = !effects.complete
-    ? `Its effects are not fully known: ${effects.unknowns.map(reasonText).join(' ')}`
-    : impact && !impact.coverage.full
-      ? `Undo ${coverageText(impact.coverage, world)}`
-      : await leakConcern(effects, '/', world).then((concern) => concern && concernText(concern));
+  const cause = await beyondUndo(offer, world);
   return cause && `${cause} The setting mcp_without_undo would allow it.`;
 }
 

@@ -85,6 +85,18 @@ test('only the config widens what is run', async () => {
   expect(home.list()).toEqual(['.env', 's.py']);
 });
 
+test("the user's start-up files are not changed by default, under any name", async () => {
+  const home = scratchHome('echo old > ~/.bashrc; ln -s ~/.bashrc link; mkdir -p dots/bin; echo x > dots/bin/ls');
+  const { call } = await connect(home);
+  for (const command of ['echo x >> ~/.bashrc', 'echo x >> link', 'cp -r dots/bin ~/bin'])
+    expect([command, (await call('run', { command })).refused]).toEqual([
+      command,
+      expect.stringContaining('run code later'),
+    ]);
+  expect(home.read('../.bashrc')).toBe('old\n');
+  expect(await call('run', { command: 'echo x >> ~/notes.txt' })).toMatchObject({ exit_code: 0 });
+});
+
 test('undo takes only its own runs, and never overrules a conflict', async () => {
   const home = scratchHome();
   const { call } = await connect(home);
