@@ -31,7 +31,7 @@ async function replay(stage, name) {
       check: (plan) => ({ ...drift.check(drift.commandsOf(plan), world), plan }),
     });
     const doubts = await planner.propose().then(
-      ({ best }) => [...best.doubts.map((doubt) => Object.values(doubt).join(' ')), ...best.corrections],
+      ({ best }) => [...best.doubts, ...best.corrections].map((note) => Object.values(note).join(' ')),
       (error) => [error.message],
     );
     console.log(JSON.stringify({ id, query, command, doubts, calls }));

@@ -22,7 +22,7 @@ export function correctColumn(command: string, said: string, tables: string[], c
   const unchanged = { command, corrections: [] };
   const [path, another] = new Set(tables);
   const table = path && !another && !LEAVES_OUT.test(said) ? tableOf(resolve(cwd, path)) : undefined;
-  if (!table) return unchanged;
+  if (!path || !table) return unchanged;
   const isSaid = (pattern: string): boolean =>
     new RegExp(`(?<![\\p{L}\\d])(${pattern})(?![\\p{L}\\d])`, 'iu').test(said);
   const [column, second] = table.columns.filter((name) => name && isSaid(`${escaped(name)}(e?s)?`));
@@ -47,6 +47,6 @@ export function correctColumn(command: string, said: string, tables: string[], c
   if (!splitsIt || isFiltered || !used || other || used === right) return unchanged;
   return {
     command: command.slice(0, stage.pos) + text.replace(field, right) + command.slice(stage.end),
-    corrections: [`${column} is column ${right} of ${path}, not column ${used}.`],
+    corrections: [{ kind: 'column', name: column, path, wrong: used, right }],
   };
 }

@@ -8,10 +8,18 @@ import { expandGlob } from '../effects/shell/glob.ts';
 import { quote } from '../effects/shell/quote.ts';
 import { eachNode } from '../effects/shell/syntax.ts';
 
+/** fronts/wording/corrections.ts words these. */
+export type Correction =
+  | { kind: 'quoted-name' | 'not-executable'; path: string }
+  | { kind: 'quoted-text' | 'unquoted-wildcard'; text: string }
+  | { kind: 'look-alike' | 'near-miss' | 'replaced'; wrong: string; right: string }
+  | { kind: 'column'; name: string; path: string; wrong: string; right: string }
+  | { kind: 'is-folder' | 'has-no-folder'; path: string; program: string; flag: string }
+  | { kind: 'suggested-by-git' | 'needs-rights' };
+
 export interface Corrected {
   command: string;
-  /** Each correction, in words for the user. */
-  corrections: string[];
+  corrections: Correction[];
 }
 
 const withoutSlash = (path: string): string => path.replace(/^\.\/|\/$/g, '');
@@ -28,19 +36,19 @@ export function quoteRealNames(command: string, paths: readonly string[]): Corre
     const inQuotes = /['"]/.test(before.replace(new RegExp(QUOTED, 'gs'), ''));
     if (at < 0 || inQuotes || !/[\s<>](\.\/)?$/.test(before) || !/^($|[\s;|/)])/.test(after)) continue;
     corrected.command = before + quote(path) + after;
-    corrected.corrections.push(`Put quotes around ${path}.`);
+    corrected.corrections.push({ kind: 'quoted-name', path });
   }
   return corrected;
 }
 
 /** The user's own sentence, in double quotes where the shell would run or replace a part of it. */
 export function keepWordsAsText(command: string, said: string): Corrected {
-  const corrections: string[] = [];
+  const corrections: Correction[] = [];
   const corrected = replaceWords(command, ({ text }) => {
     const [, words = ''] = /^"([^"\\]*)"$/.exec(text) ?? [];
     const isSentence = /\w\s|\s\w/.test(words.replace(/`[^`]*`|\$\([^)]*\)/g, '$'));
     if (!/`|\$[\w({]/.test(words) || !isSentence || !said.includes(words)) return undefined;
-    corrections.push(`Put single quotes around ${words}, so that it stays text.`);
+    corrections.push({ kind: 'quoted-text', text: words });
     return quote(words);
   });
   return { command: corrected, corrections };
@@ -52,12 +60,6 @@ const asSeen = (name: string): string =>
     .normalize('NFKC')
     .replace(/[\u2018\u2019]/g, "'")
     .replace(/[\u2010-\u2014]/g, '-');
-
-function unseenDifference(typed: string, real: string): string {
-  const code = (char: string): string => `U+${char.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
-  const own = [...new Set(real)].filter((char) => !typed.includes(char));
-  return `The real name ${real} looks the same as yours, but has the character ${own.map(code).join(', ')} in it.`;
-}
 
 /** The one real path that `wrong` must have meant. Below `shortest` characters, a slip could be any name. */
 export function nearMiss(wrong: string, paths: readonly string[], shortest: number = 5): string | undefined {
@@ -98,11 +100,11 @@ export function correctPaths(
   missing: readonly string[],
   where: { said: string; paths: readonly string[]; cwd: string },
 ): Corrected {
-  const corrections = new Set<string>();
+  const corrections = new Map<string, Correction>();
   const typed = new Set(where.said.split(/[\s"'`,]+/).map((word) => withoutSlash(word.replace(/[.?!]$/, ''))));
   const corrected = replaceWords(command, ({ value }) => {
     if (missing.includes(value) && value.includes('*') && expandGlob(value, where.cwd, 1000)?.length) {
-      corrections.add(`Took the quotes off the wildcard in ${value}.`);
+      corrections.set(value, { kind: 'unquoted-wildcard', text: value });
       return value
         .split('*')
         .map((part) => part && quote(part))
@@ -112,7 +114,7 @@ export function correctPaths(
       ? where.paths.map(withoutSlash).filter((path) => asSeen(path) === asSeen(withoutSlash(value)))
       : [];
     if (twin && !another) {
-      corrections.add(unseenDifference(value, twin));
+      corrections.set(value, { kind: 'look-alike', wrong: value, right: twin });
       return quote(twin);
     }
     const isTyped = typed.has(withoutSlash(value)) || (/[ /]/.test(value) && where.said.includes(value));
@@ -126,8 +128,8 @@ export function correctPaths(
           .toLowerCase() !== value.toLowerCase())
     )
       return undefined;
-    corrections.add(`There is no ${value}, so it uses ${real}.`);
+    corrections.set(value, { kind: 'near-miss', wrong: value, right: real });
     return quote(real);
   });
-  return { command: corrected, corrections: [...corrections] };
+  return { command: corrected, corrections: [...corrections.values()] };
 }

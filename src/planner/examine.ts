@@ -9,7 +9,7 @@ import type { World } from '../effects/world.ts';
 import { isPlain } from '../programs/facts.ts';
 import type { Checked } from '../safety/check.ts';
 import { correctColumn } from './columns.ts';
-import { type Corrected, correctPaths, keepWordsAsText, quoteRealNames } from './corrections.ts';
+import { type Corrected, type Correction, correctPaths, keepWordsAsText, quoteRealNames } from './corrections.ts';
 import { type Doubt, weightOf } from './doubt-kinds.ts';
 import { doubtsAbout, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
@@ -23,7 +23,7 @@ export interface CheckedPlan extends Checked {
 
 export interface Candidate<Reading extends CheckedPlan = CheckedPlan> {
   checked: Reading;
-  corrections: string[];
+  corrections: Correction[];
   doubts: Doubt[];
   /** What it printed in its trial. */
   printed?: string | undefined;
@@ -46,7 +46,7 @@ export interface Circumstances<Reading extends CheckedPlan> {
   check(plan: Plan): Reading;
 }
 
-function correctedPlan(plan: Plan, corrections: string[], correction: (command: string) => Corrected): Plan {
+function correctedPlan(plan: Plan, corrections: Correction[], correction: (command: string) => Corrected): Plan {
   const commands = plan.commands.map((step) => {
     const corrected = correction(step.command);
     corrections.push(...corrected.corrections);
@@ -62,7 +62,7 @@ export async function examine<Reading extends CheckedPlan>(
 ): Promise<Candidate<Reading>> {
   const uses = (mechanism: string): boolean => !settings.skip.includes(mechanism);
   const { paths } = context.card;
-  const corrections: string[] = [];
+  const corrections: Correction[] = [];
   let plan = uses('mends') ? correctedPlan(given, corrections, (command) => quoteRealNames(command, paths)) : given;
   plan = correctedPlan(plan, corrections, (command) => keepWordsAsText(command, said));
   const fault = commandsOf(plan)

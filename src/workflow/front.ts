@@ -9,13 +9,14 @@ import type { FileEffect } from '../effects/effects.ts';
 import type { DirectWork } from '../effects/work.ts';
 import type { World } from '../effects/world.ts';
 import type { SetupDialog } from '../model/model.ts';
+import type { Correction } from '../planner/corrections.ts';
 import type { Doubt } from '../planner/doubt-kinds.ts';
 import type { ReadOutput } from '../preview/read-output.ts';
 import type { Checked } from '../safety/check.ts';
 import type { Impact } from './impact.ts';
 
 export interface Notes {
-  corrections: string[];
+  corrections: Correction[];
   doubts: Doubt[];
   /** It was tried, and did not work. */
   hasFailed?: boolean;

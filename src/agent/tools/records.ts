@@ -31,7 +31,7 @@ const pathOf = (given: string, { world }: Session): string => entryPath(resolve(
 const asDryRun = (session: Session): Session => ({ ...session, settings: { ...session.settings, dry_run: true } });
 
 function resultOf(outcome: string, restorations: readonly Restoration[], { world }: Session): Result {
-  const held = restorations.flatMap((one) => one.held).map(({ path, why }) => `${shortPath(path, world)} (${why})`);
+  const held = restorations.flatMap((one) => one.held).map(({ path, kind }) => `${shortPath(path, world)} (${kind})`);
   if (held.length === 0) return { text: `[${outcome}]`, outcome };
   const partly = `not complete: ${listed(held, 10)} stayed`;
   return { text: `[${outcome}; ${partly}. Only the user can overrule that.]`, outcome: partly, status: 'failed' };

@@ -9,6 +9,7 @@ import { refusalOf } from '../../workflow/policy.ts';
 import type { Task } from '../../workflow/prepare.ts';
 import { questionError } from '../../workflow/proposal.ts';
 import { jsonText, printCommand } from '../terminal/text.ts';
+import { correctionText } from '../wording/corrections.ts';
 import { doubtText, NO_GOOD_ANSWER } from '../wording/doubts.ts';
 import { mainReason, verdictJson } from '../wording/reasons.ts';
 import { carryOut } from './session.ts';
@@ -25,7 +26,7 @@ export async function deliver(task: Task, flags: Flags, session: Session, search
   const { source, corrections = [], doubts = [], hasFailed } = proposal.notes ?? {};
   const notes = [
     ...(source ? [`From: ${source}`] : []),
-    ...corrections.map((correction) => `Mended: ${correction}`),
+    ...corrections.map((correction) => `Mended: ${correctionText(correction)}`),
     ...doubts.map((doubt) => `Doubt: ${doubtText(doubt)}`),
     ...(hasFailed ? [NO_GOOD_ANSWER] : []),
     ...(proposal.runnerUp ? [`Runner-up: ${joinSteps(commandsOf(proposal.runnerUp.plan))}`] : []),

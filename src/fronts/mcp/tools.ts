@@ -18,6 +18,7 @@ import { catchUp } from '../../workflow/run/recovery.ts';
 import { heldVersions, restorePaths, targetFor } from '../../workflow/undo/restore.ts';
 import { incompleteness, undoOrRedo } from '../../workflow/undo/undo.ts';
 import { deletedPaths, listedVersion } from '../../workflow/undo/versions.ts';
+import { conflictText } from '../wording/conflicts.ts';
 import { coverageText, previewLimitText } from '../wording/limits.ts';
 import { verdictJson } from '../wording/reasons.ts';
 import { bySettings, objectionTo } from './policy.ts';
@@ -110,8 +111,7 @@ export class McpTools {
     return {
       id: restoration?.steps.length ? snapshot?.id : undefined,
       restored: restoration?.steps.slice(0, MOST_PATHS).map((step) => name(step.path)) ?? [],
-      left_alone:
-        restoration?.held.slice(0, MOST_PATHS).map((conflict) => `${name(conflict.path)}: ${conflict.why}`) ?? [],
+      left_alone: restoration?.held.slice(0, MOST_PATHS).map((conflict) => conflictText(conflict, world)) ?? [],
     };
   }
 
@@ -135,7 +135,7 @@ export class McpTools {
       throw new DriftError(
         `${failure.message} ${held
           .slice(0, 20)
-          .map(({ path, why }) => `${name(path)}: ${why}.`)
+          .map((conflict) => `${conflictText(conflict, session.world)}.`)
           .join(' ')}`,
         'Only the user can overrule a conflict.',
       );

@@ -1,6 +1,6 @@
 // Undo and redo from the page, which never overrules a conflict.
+
 import { DriftError } from '../../core/errors.ts';
-import { shortPath } from '../../core/paths.ts';
 import { count } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
 import { shortId } from '../../store/history/history.ts';
@@ -13,6 +13,7 @@ import { type Passed, type PastRun, runsBackTo, turnToRestore, undoneWith } from
 import { hasWork, isTurn, overrulingCommand, type UndoView, undoOrRedo } from '../../workflow/undo/undo.ts';
 import { oneLine, visible } from '../terminal/text.ts';
 import { cautionAbout, leftOutOf, mergesIn, outcomeOf, restorationOverview } from '../terminal/views/changes.ts';
+import { conflictText } from '../wording/conflicts.ts';
 import type { Direction, Reach, Restored, UndoPlan, UndoTarget } from './protocol.ts';
 import { filesOf } from './side-by-side.ts';
 
@@ -53,7 +54,7 @@ export function restoredView(views: readonly UndoView[], direction: Direction, w
     leftOut.size > 0 && `That leaves out ${[...leftOut].join('; ')}.`,
     ...(views[0]?.skipped ?? []).map(staying),
   ];
-  const conflicts = restoration.held.map(({ path, why }) => oneLine(`${shortPath(path, world)}: ${why}`));
+  const conflicts = restoration.held.map((conflict) => oneLine(conflictText(conflict, world)));
   const rest = conflicts.splice(MOST_CONFLICTS).length;
   return {
     summary: restorationOverview(restorations, direction).summary,

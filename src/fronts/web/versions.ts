@@ -1,4 +1,5 @@
 // `drift restore` for the page: what was deleted, the versions of a path, and bringing one back.
+
 import { relative, resolve } from 'node:path';
 import { byWhom } from '../../coding-agents/registry.ts';
 import { DriftError } from '../../core/errors.ts';
@@ -14,6 +15,7 @@ import { heldVersions, type PathRestore, restorePaths, targetFor } from '../../w
 import { deletedPaths, type ListedVersion, listedVersion } from '../../workflow/undo/versions.ts';
 import { oneLine, visible } from '../terminal/text.ts';
 import { restorationOverview } from '../terminal/views/changes.ts';
+import { conflictText } from '../wording/conflicts.ts';
 import type { Changes, PathRestored, VersionSummary } from './protocol.ts';
 import { filesOf } from './side-by-side.ts';
 import { onlyLooking } from './undo.ts';
@@ -46,9 +48,9 @@ export function versionsOfPath(given: string, session: Session): VersionSummary[
 
 function leftOutOf({ restoration, inexact = [] }: PathRestore, world: World): string[] {
   return [
-    ...restoration.held,
-    ...inexact.map((path) => ({ path, why: 'its extended attributes could not be set' })),
-  ].map(({ path, why }) => oneLine(`${shortPath(path, world)}: ${why}`));
+    ...restoration.held.map((conflict) => conflictText(conflict, world)),
+    ...inexact.map((path) => `${shortPath(path, world)}: its extended attributes could not be set`),
+  ].map(oneLine);
 }
 
 async function restoring(

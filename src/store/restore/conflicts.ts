@@ -2,7 +2,6 @@
 
 import { isRefresh } from '../git/data.ts';
 import { isIndex } from '../git/repositories.ts';
-import { shortId } from '../history/history.ts';
 import type { Direction, Snapshot } from '../runs/record.ts';
 import { isRestoring } from '../runs/record.ts';
 import type { FileState } from '../snapshot/file-state.ts';
@@ -11,17 +10,24 @@ import { hashFile, isStartOf } from '../storage/objects.ts';
 import type { Overlap } from './overlap.ts';
 import type { RestoreStep } from './steps.ts';
 
-export interface RestoreObjection {
-  why: string;
+/** fronts/wording/conflicts.ts words these for the user. The chat's model is told the kind. */
+export type ConflictCause =
+  | { kind: 'changed-since' | 'created-since' | 'deleted-since' | 'maybe-changed-by-user' }
+  | { kind: 'moved-or-deleted' | 'folder-moved-or-deleted' | 'partly-saved-folder' | 'content-stays' }
+  | { kind: 'not-saved' | 'only-copy' | 'may-replace-lost-file' | 'place-taken' | 'place-taken-by-folder' }
+  | { kind: 'open-for-writing'; writer: string }
+  | { kind: 'changed-by-another-run'; id: string }
+  | { kind: 'no-longer-a-folder'; folder: string }
+  | { kind: 'part-of-repository' | 'commits-stay' }
+  /** `commands` would take the repository back all the same. */
+  | { kind: 'repository-moved-on'; commands: string[] };
+
+export type RestoreObjection = ConflictCause & {
   /** Whether --force would overrule it. */
   forcible: boolean;
   /** Something that the run destroyed cannot come back. */
   lost?: boolean;
-  /** It has only been changed since, so a merge may settle it. */
-  isEdit?: boolean;
-  /** It is about a repository that has changed since. */
-  isMovedOn?: boolean;
-}
+};
 
 /** The file itself is held, and what stands in its place, however alike, lacks its other names. */
 export const isCopyOfHeld = (current: FileState | undefined, wanted: FileState | undefined): boolean =>
@@ -54,30 +60,21 @@ export function conflictOf(
   overlap: Overlap,
 ): RestoreObjection | undefined {
   const { change, from, current, expected, wanted, renames } = step;
-  const forcible = (why: string): RestoreObjection => ({ why, forcible: true });
   const isMove = change.to !== undefined;
-  if (isMove && isFolder(wanted) && !isFolder(current))
-    return { why: 'it has been moved or deleted since', forcible: false };
+  if (isMove && isFolder(wanted) && !isFolder(current)) return { kind: 'moved-or-deleted', forcible: false };
   if (wanted && isUnsaved(wanted) && (wanted.unentered || !keepsContent(step)))
-    return {
-      why: isMove && !current ? 'it has been moved or deleted since' : 'its content was not saved',
-      forcible: false,
-      lost: !isMove,
-    };
-  if (writer) return { why: `${writer} has it open for writing`, forcible: false };
+    return { kind: isMove && !current ? 'moved-or-deleted' : 'not-saved', forcible: false, lost: !isMove };
+  if (writer) return { kind: 'open-for-writing', writer, forcible: false };
   if (direction === 'undo' && change.disputed && !overlap.settles(change))
-    return forcible(`the run ${shortId(change.disputed)} may have changed it at the same time`);
-  if (direction === 'undo' && change.maybeYours)
-    return forcible('you may have changed it yourself, while the command ran');
-  if (direction === 'undo' && change.movedIn && current)
-    return forcible('the command moved it here from a place that Drift had not saved, so it may be the only copy');
+    return { kind: 'changed-by-another-run', id: change.disputed, forcible: true };
+  if (direction === 'undo' && change.maybeYours) return { kind: 'maybe-changed-by-user', forcible: true };
+  if (direction === 'undo' && change.movedIn && current) return { kind: 'only-copy', forcible: true };
   // A later run and its undo may have given it another inode.
   if (sameEntry(current, change.intact && expected && current ? { ...expected, inode: current.inode } : expected))
     return undefined;
   if ((isMove && !renames && !current) || (expected && isIndex(from) && isRefresh(expected, from))) return undefined;
   if ((isRestoring(snapshot) && isHalfRestored(step)) || overlap.explains(from, current)) return undefined;
-  if (current && expected) return { ...forcible('changed since'), isEdit: true };
-  return forcible(current ? 'created since' : 'deleted since');
+  return { kind: !current ? 'deleted-since' : expected ? 'changed-since' : 'created-since', forcible: true };
 }
 
 /** A moved thing that has been worked on since, and whose content stays, keeps the time of that work. */

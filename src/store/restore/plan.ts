@@ -20,7 +20,7 @@ import {
 } from '../runs/record.ts';
 import type { FileState } from '../snapshot/file-state.ts';
 import { isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
-import { conflictOf, isCopyOfHeld, type RestoreObjection, withUntouchedTime } from './conflicts.ts';
+import { type ConflictCause, conflictOf, isCopyOfHeld, type RestoreObjection, withUntouchedTime } from './conflicts.ts';
 import { isDatabaseAsLeft } from './databases.ts';
 import type { FileView } from './file-view.ts';
 import { merged } from './merge.ts';
@@ -37,9 +37,7 @@ export interface RestoreOptions {
   together?: readonly Snapshot[];
 }
 
-export interface Conflict extends RestoreObjection {
-  path: string;
-}
+export type Conflict = RestoreObjection & { path: string };
 
 export interface Restoration {
   steps: RestoreStep[];
@@ -101,7 +99,7 @@ class Planner {
         : undefined;
     const occupant = place === undefined ? undefined : this.view.withContent(place);
     if (place === undefined || !occupant || relocation.leaves(place, occupant)) return [step];
-    const objection = { why: 'something else is in its place', forcible: true };
+    const objection: RestoreObjection = { kind: 'place-taken', forcible: true };
     if (!this.overlap.explains(place, occupant) && this.object([change], path, objection)) return [];
     return [this.removalOf(place, occupant), renames ? step : { ...step, current: undefined }];
   }
@@ -134,10 +132,9 @@ class Planner {
         isRestoring(this.snapshot) ||
         own.every(({ from, current }) => this.overlap.explains(from, current)) ||
         isDatabaseAsLeft(own);
-      if (writer) this.object(changes, path, { why: `${writer.name} has it open for writing`, forcible: false });
-      else if (isUnsavedPart)
-        this.object(changes, path, { why: 'its content was not saved', forcible: false, lost: true });
-      else if (!isAsLeft()) this.object(changes, path, { why: 'changed since', forcible: true });
+      if (writer) this.object(changes, path, { kind: 'open-for-writing', writer: writer.name, forcible: false });
+      else if (isUnsavedPart) this.object(changes, path, { kind: 'not-saved', forcible: false, lost: true });
+      else if (!isAsLeft()) this.object(changes, path, { kind: 'changed-since', forcible: true });
       return changes;
     });
     return new Set(checked);
@@ -167,8 +164,7 @@ class Planner {
         !leaving.has(dirname(from)) &&
         !view.at(dirname(from))
       ) {
-        if (this.object([change], from, { why: 'its folder has been moved or deleted since', forcible: true }))
-          return [];
+        if (this.object([change], from, { kind: 'folder-moved-or-deleted', forcible: true })) return [];
       } else if (
         renames ||
         isHalfDone ||
@@ -182,7 +178,8 @@ class Planner {
           writers.get(from)?.name,
           this.overlap,
         );
-        const mayMerge = objection?.isEdit && options.direction === 'undo' && !options.force && !this.dataOf(from);
+        const mayMerge =
+          objection?.kind === 'changed-since' && options.direction === 'undo' && !options.force && !this.dataOf(from);
         const merge = mayMerge ? merged(step) : undefined;
         if (merge) return this.makeRoom(merge, relocation);
         if (objection && this.object([change], current ? from : step.path, objection)) return [];
@@ -199,10 +196,7 @@ class Planner {
     if (!this.plan.held.some(({ lost }) => lost)) return;
     for (const { change, from, current, wanted } of steps)
       if (!wanted && kindOf(current) === 'file' && !this.options.force)
-        this.object([change], from, {
-          why: 'it may be all that is left of a file that cannot be restored',
-          forcible: true,
-        });
+        this.object([change], from, { kind: 'may-replace-lost-file', forcible: true });
   }
 
   /** `steps` are all that were found, with those that are held. */
@@ -237,12 +231,11 @@ class Planner {
           plan[list] = plan[list].filter(
             ({ path }) => !isWithin(path, isPastReturn ? shown : data) && !isWithin(path, data),
           );
-      const advice = isPastReturn ? repository.advice().slice(0, 3).join(' && ') : '';
-      const isMovedOn = Boolean(isPastReturn || hasMovedOn);
-      const why = isMovedOn
-        ? `the repository has moved on${advice ? `. To go back all the same, run \`${advice}\`` : ''}`
-        : 'a repository goes back whole or not at all';
-      if (!this.object(changes, shown, { why, isMovedOn, forcible: isForcible && !(isHeld && options.force) }))
+      const cause: ConflictCause =
+        isPastReturn || hasMovedOn
+          ? { kind: 'repository-moved-on', commands: isPastReturn ? repository.advice().slice(0, 3) : [] }
+          : { kind: 'part-of-repository' };
+      if (!this.object(changes, shown, { ...cause, forcible: isForcible && !(isHeld && options.force) }))
         this.keepObjects(repository);
     }
   }
@@ -268,7 +261,7 @@ class Planner {
       staying.add(from);
       if (wanted || !this.changes.includes(change)) {
         const waiting = steps.filter((step) => step.path === path).map((step) => step.change);
-        this.object([change, ...waiting], path, { why: 'a folder with other files is in its place', forcible: false });
+        this.object([change, ...waiting], path, { kind: 'place-taken-by-folder', forcible: false });
       } else {
         plan.keptFolders.push(from);
         this.dropped.add(change);
@@ -285,7 +278,7 @@ class Planner {
     };
     for (const { change, path, wanted } of staying.size === 0 ? steps : []) {
       const obstacle = wanted && ancestors(path).find((folder) => !isOpen(folder));
-      if (obstacle) this.object([change], path, { why: `${obstacle} is no longer a folder`, forcible: false });
+      if (obstacle) this.object([change], path, { kind: 'no-longer-a-folder', folder: obstacle, forcible: false });
     }
   }
 
@@ -307,7 +300,7 @@ class Planner {
     const { plan, dropped, excused, options, snapshot } = this;
     for (let round = 0; round < MOST_ROUNDS; round++) {
       const count = dropped.size;
-      const overruled = plan.overruled.filter(({ isMovedOn }) => isMovedOn);
+      const overruled = plan.overruled.filter(({ kind }) => kind === 'repository-moved-on');
       Object.assign(plan, { settled: [], overruled });
       const { steps, relocation } = located(this.changes, options.direction, this.view);
       plan.steps = this.checkEach(steps, relocation);
@@ -320,11 +313,7 @@ class Planner {
       );
       for (const change of withTheirMoves(withTheirDatabases(held, this.changes), chosenChanges(snapshot, options))) {
         if (!dropped.has(change) && isFolderMove(change) && !change.rides)
-          plan.held.push({
-            path: stepOf(change, options.direction).from,
-            why: 'it goes back together with what is in it',
-            forcible: true,
-          });
+          plan.held.push({ path: stepOf(change, options.direction).from, kind: 'content-stays', forcible: true });
         dropped.add(change);
       }
       this.changes = this.changes.filter((change) => !dropped.has(change));

@@ -26,110 +26,149 @@ export interface VersionChanges {
   held: Conflict[];
 }
 
+const joined = (parts: readonly VersionChanges[]): VersionChanges => ({
+  changes: parts.flatMap(({ changes }) => changes),
+  held: parts.flatMap(({ held }) => held),
+});
+const holding = (conflict: Conflict): VersionChanges => ({ changes: [], held: [conflict] });
+const changing = (path: string, current: FileState | undefined, wanted: FileState | undefined): VersionChanges => ({
+  changes: [{ ...changeOf(path, current, wanted), undone: true }],
+  held: [],
+});
+
 /** A folder that has to be made on the way, and that no run has recorded. */
 const newFolder = (): FileState => ({
   ...{ mode: 0o40777 & ~process.umask(), size: 0, mtime: Date.now() * 1000, ctime: 0, inode: 0, links: 1 },
   ...{ uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 },
 });
+const makingFolder = (path: string, state: FileState | undefined): VersionChanges =>
+  changing(path, undefined, state && isFolder(state) ? { ...state, unentered: undefined } : newFolder());
 
-/** It becomes a copy, so that later work on it leaves the version itself as it is. `room` says how much may be copied for that. */
-function changesFor({ path: target, version }: Target, view: FileView, room: { bytes: number }): VersionChanges {
-  const [past, writer] = [new PastFiles(version.runs), new StoreWriter()];
-  const result: VersionChanges = { changes: [], held: [] };
-  const fromDisk: Located[] = [];
-  const copied = ({ state, onDisk }: PastFile): FileState | undefined => {
+/** A restored file is a copy, so that later work on it leaves the version itself as it is. */
+class Copies {
+  private readonly writer = new StoreWriter();
+  private readonly fromDisk: Located[] = [];
+  private bytesLeft: number;
+
+  constructor(mostBytes: number) {
+    this.bytesLeft = mostBytes;
+  }
+
+  /** Undefined if its content is lost. */
+  of({ state, onDisk }: PastFile): FileState | undefined {
     const source = state.saved ? undefined : (onDisk ?? soundLink(state));
     const copy = { ...state, held: undefined, unentered: undefined };
-    if (onDisk) fromDisk.push([onDisk, copy]);
+    if (onDisk) this.fromDisk.push([onDisk, copy]);
     if (kindOf(state) !== 'file' || source === undefined)
       return onDisk || !isUnsaved({ ...state, held: undefined }) ? copy : undefined;
-    room.bytes -= state.size;
-    if (room.bytes < 0)
+    this.bytesLeft -= state.size;
+    if (this.bytesLeft < 0)
       throw new DriftError(
         'That is more than the setting snapshot_max_mb lets Drift copy, so nothing was touched.',
         '`drift undo --only PATH` puts it back without a copy.',
       );
-    const saved = writer.save(source);
+    const saved = this.writer.save(source);
     return saved && Object.assign(copy, { size: saved.size, content: saved.content, saved: saved.saved });
-  };
-  const add = (path: string, current: FileState | undefined, wanted: FileState | undefined): unknown =>
-    result.changes.push({ ...changeOf(path, current, wanted), undone: true });
-  const addFolder = (path: string, state: FileState | undefined): unknown =>
-    add(path, undefined, state && isFolder(state) ? { ...state, unentered: undefined } : newFolder());
-  const hold = (path: string, why: string): unknown => result.held.push({ path, why, forcible: false });
-  const visit = (path: string, then: string | undefined, isAskedFor = false): void => {
-    if (then === path && past.isUntouched(path)) return;
+  }
+
+  close(): void {
+    this.writer.close();
+    readAttributes(this.fromDisk);
+  }
+}
+
+/** Walks today's files beside those of one version. In each method, `path` is today's, and `then` the version's. */
+class VersionComparison {
+  private readonly past: PastFiles;
+  private readonly view: FileView;
+  private readonly copies: Copies;
+
+  constructor(past: PastFiles, view: FileView, copies: Copies) {
+    this.past = past;
+    this.view = view;
+    this.copies = copies;
+  }
+
+  private readonly isPastFile = (path: string): boolean => kindOf(this.past.at(path)?.state) === 'file';
+
+  /** With the folders above it that are missing. */
+  ofTarget(path: string, then: string): VersionChanges {
+    const { past, view } = this;
+    const isDatabase =
+      databaseFiles(then, this.isPastFile).length > 0 ||
+      databaseFiles(path, (file) => kindOf(view.at(file)) === 'file').length > 0;
+    const own = isDatabase ? this.ofDatabase(path, then) : this.ofEntry(path, then, true);
+    const missing = own.changes.length > 0 ? ancestors(path).filter((folder) => !view.at(folder)) : [];
+    return joined([own, ...missing.map((folder) => makingFolder(folder, past.at(folder)?.state))]);
+  }
+
+  private ofEntry(path: string, then: string | undefined, isAskedFor: boolean): VersionChanges {
+    const { past, view } = this;
+    if (then === path && past.isUntouched(path)) return joined([]);
     const file = then === undefined ? undefined : past.at(then);
     const there = view.at(path);
     if (then !== undefined && past.hasVanished(then)) {
-      hold(path, 'it has been moved or deleted since, and Drift has only the files in it that runs changed');
-      const count = result.changes.length;
-      visitContent(path, then);
-      if (!there && result.changes.length > count) addFolder(path, file?.state);
-      return;
+      const content = this.ofContent(path, then);
+      const folder = !there && content.changes.length > 0 ? [makingFolder(path, file?.state)] : [];
+      return joined([holding({ path, kind: 'partly-saved-folder', forcible: false }), content, ...folder]);
     }
     // What somebody has put into a folder by hand is no run's work, and stays.
-    if (!file && !isAskedFor && !(there && past.isFromRun(path, there))) return;
+    if (!file && !isAskedFor && !(there && past.isFromRun(path, there))) return joined([]);
     const current = view.withContent(path, file?.state);
-    if (kindOf(current) === 'special' || kindOf(file?.state) === 'special') return;
-    if (!sameEntry(current, file?.state)) {
-      const wanted = file && copied(file);
-      if (file && !wanted) return void hold(path, 'its content was not saved');
-      add(path, current, wanted);
-    }
-    visitContent(path, isFolder(file?.state) ? then : undefined);
-  };
-  const isPastFile = (path: string): boolean => kindOf(past.at(path)?.state) === 'file';
-  const visitContent = (folder: string, then: string | undefined): void => {
-    const names = new Set([...(then === undefined ? [] : past.namesIn(then)), ...(view.namesIn(folder) ?? [])]);
-    for (const name of [...names]) {
-      if (!names.has(name)) continue;
-      const files = databaseFiles(name, (other) => names.has(other) && !isFolder(view.at(childPath(folder, other))));
+    if (kindOf(current) === 'special' || kindOf(file?.state) === 'special') return joined([]);
+    const isSame = sameEntry(current, file?.state);
+    const wanted = file && !isSame ? this.copies.of(file) : undefined;
+    if (file && !isSame && !wanted) return holding({ path, kind: 'not-saved', forcible: false });
+    const content = this.ofContent(path, isFolder(file?.state) ? then : undefined);
+    return isSame ? content : joined([changing(path, current, wanted), content]);
+  }
+
+  private ofContent(path: string, then: string | undefined): VersionChanges {
+    const { past, view } = this;
+    const names = new Set([...(then === undefined ? [] : past.namesIn(then)), ...(view.namesIn(path) ?? [])]);
+    const parts: VersionChanges[] = [];
+    for (const name of names) {
+      const files = databaseFiles(name, (other) => names.has(other) && !isFolder(view.at(childPath(path, other))));
       const [database] = files;
-      if (then !== undefined && database !== undefined && isPastFile(childPath(then, database))) {
-        visitDatabase(childPath(folder, database), childPath(then, database));
+      if (then !== undefined && database !== undefined && this.isPastFile(childPath(then, database))) {
+        parts.push(this.ofDatabase(childPath(path, database), childPath(then, database)));
         for (const file of files) names.delete(file);
-      } else visit(childPath(folder, name), then === undefined ? undefined : childPath(then, name));
+      } else parts.push(this.ofEntry(childPath(path, name), then && childPath(then, name), false));
     }
-  };
-  /** A database beside the journal of another time would be damaged. */
-  const visitDatabase = (path: string, then: string): void => {
+    return joined(parts);
+  }
+
+  /** A database beside the journal of another time would be damaged, so it goes back whole or not at all. */
+  private ofDatabase(path: string, then: string): VersionChanges {
+    const { past, view } = this;
     const [files, filesThen] = [databaseFiles(path, () => true), databaseFiles(then, () => true)];
-    if (path === then && files.every((file) => past.isUntouched(file))) return;
-    const [changeCount, heldCount] = [result.changes.length, result.held.length];
+    if (path === then && files.every((file) => past.isUntouched(file))) return joined([]);
     // A run records all the files of a database or none, so one that it lacks is from a later time.
     const recorded = past.firstRecorded(filesThen);
-    for (const [index, file] of files.entries()) {
-      const name = filesThen[index] as string;
-      if (index > 0 && isFolder(view.at(file))) continue;
-      visit(file, recorded.length === 0 || recorded.includes(name) ? name : undefined, true);
-    }
-    if (result.held.length > heldCount) result.changes.length = changeCount;
-    for (const change of result.changes.slice(changeCount)) change.database = files[0];
-  };
-  const isDatabase =
-    databaseFiles(version.path, isPastFile).length > 0 ||
-    databaseFiles(target, (path) => kindOf(view.at(path)) === 'file').length > 0;
-  if (isDatabase) visitDatabase(target, version.path);
-  else visit(target, version.path, true);
-  for (const folder of result.changes.length > 0 ? ancestors(target).filter((path) => !view.at(path)) : [])
-    addFolder(folder, past.at(folder)?.state);
-  writer.close();
-  readAttributes(fromDisk);
-  return result;
+    const { changes, held } = joined(
+      files.flatMap((file, index) => {
+        const name = filesThen[index] as string;
+        if (index > 0 && isFolder(view.at(file))) return [];
+        return this.ofEntry(file, recorded.length === 0 || recorded.includes(name) ? name : undefined, true);
+      }),
+    );
+    return { changes: held.length > 0 ? [] : changes.map((change) => ({ ...change, database: files[0] })), held };
+  }
 }
 
 /** Of a folder and a path in it, each gets its own version. */
 export function changesToRestore(targets: readonly Target[], view: FileView, mostBytes: number): VersionChanges {
-  const room = { bytes: mostBytes };
+  const copies = new Copies(mostBytes);
   let [changes, held]: [Change[], Conflict[]] = [[], []];
   for (const target of targets.toSorted((a, b) => a.path.length - b.path.length)) {
-    const own = sparingRepositories(changesFor(target, view, room), target);
+    const comparison = new VersionComparison(new PastFiles(target.version.runs), view, copies);
+    const own = sparingRepositories(comparison.ofTarget(target.path, target.version.path), target);
     const others = changes.filter(({ original }) => !isWithin(original, target.path));
     // Two paths may need the same folder made, or belong to one database.
     const taken = new Set(others.map(({ original }) => original));
     changes = [...others, ...own.changes.filter(({ original }) => !taken.has(original))];
     held = [...held.filter(({ path }) => !isWithin(path, target.path)), ...own.held];
   }
+  copies.close();
   return { changes: changes.sort(byPath), held };
 }

@@ -47,11 +47,10 @@ export function sparingRepositories({ changes, held }: VersionChanges, target: T
     const data = after ? undefined : dataOf(original);
     return data !== undefined && !removed.has(data) && isWithin(original, `${data}/objects`);
   };
-  const why = 'the repository has moved on, so its commits and branches stay as they are';
   return {
     changes: changes.filter(
       (change) => !movedOn.some((data) => isWithin(change.original, data)) && !removesObject(change),
     ),
-    held: [...held, ...movedOn.map((path): Conflict => ({ path, why, forcible: false }))],
+    held: [...held, ...movedOn.map((path): Conflict => ({ path, kind: 'commits-stay', forcible: false }))],
   };
 }

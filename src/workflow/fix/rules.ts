@@ -52,14 +52,15 @@ function swap(
   text: string | undefined = right && quote(right),
 ): Corrected | undefined {
   const corrected = text ? replace(command, words, text) : command;
-  return corrected === command ? undefined : { command: corrected, corrections: [`${words[0]?.value} → ${right}`] };
+  if (corrected === command || !words[0] || !right) return undefined;
+  return { command: corrected, corrections: [{ kind: 'replaced', wrong: words[0].value, right }] };
 }
 
 /** For `--option=value`, whose value stays as it was written. */
 function swapName(command: string, word: Word, wrong: string, right: string | undefined): Corrected | undefined {
   const rest = word.text.startsWith(wrong) ? word.text.slice(wrong.length) : quote(word.value.slice(wrong.length));
   const corrected = right && swap(command, [word], right, quote(right) + (word.value === wrong ? '' : rest));
-  return corrected ? { ...corrected, corrections: [`${wrong} → ${right}`] } : undefined;
+  return corrected ? { ...corrected, corrections: [{ kind: 'replaced', wrong, right }] } : undefined;
 }
 
 /** Swapped letters are the likeliest slip, and a well-known program the likeliest aim. */
@@ -77,7 +78,10 @@ function upstream({ command, output }: Case): Corrected | undefined {
   if (!remote || !branch || !/^git push\s*$/.test(command)) return undefined;
   // Bare, such a name would be an option, or a forced push of another branch.
   const name = /^[-+]/.test(branch) ? `refs/heads/${branch}` : branch;
-  return { command: commandLine(['git', 'push', '--set-upstream', remote, name]), corrections: ['git suggests it.'] };
+  return {
+    command: commandLine(['git', 'push', '--set-upstream', remote, name]),
+    corrections: [{ kind: 'suggested-by-git' }],
+  };
 }
 
 function ownSuggestion({ command, output, calls, world }: Case): Corrected | undefined {
@@ -225,7 +229,7 @@ function mode({ command, calls, exitCode, world }: Case): Corrected | undefined 
   const first = calls[0]?.[0]?.value ?? '';
   const file = resolve(world.cwd, first);
   if (!first.includes('/') || !exists(file) || findProgram(file) || exitCode === 1) return undefined;
-  return { command: `chmod +x ${quote(first)} && ${command}`, corrections: [`${first} is not executable.`] };
+  return { command: `chmod +x ${quote(first)} && ${command}`, corrections: [{ kind: 'not-executable', path: first }] };
 }
 
 /** The files show which flag was missing, in whatever language the error is. */
@@ -237,10 +241,9 @@ function missingFlag({ command, calls, world }: Case): Corrected | undefined {
     const flag = entryFor(tool)?.fixes.find((fix) => fix.cause === cause)?.option;
     const own = calls.filter(([name]) => name?.value === tool);
     const call = own.length === 1 ? own[0] : own.find((words) => valuesOf(words).includes(shown));
-    if (!flag || !call || readingOf({ program: tool, args: valuesOf(call).slice(1) })?.has(flag)) continue;
+    if (!cause || !flag || !call || readingOf({ program: tool, args: valuesOf(call).slice(1) })?.has(flag)) continue;
     const corrected = swap(command, call.slice(0, 1), `${tool} ${flag}`, `${tool} ${flag}`);
-    const why = cause === 'is-folder' ? `${shown} is a folder` : `The folder above ${shown} is missing`;
-    if (corrected) return { ...corrected, corrections: [`${why}, so ${tool} needs ${flag}.`] };
+    if (corrected) return { ...corrected, corrections: [{ kind: cause, path: shown, program: tool, flag }] };
   }
   return undefined;
 }

@@ -67,7 +67,5 @@ export function withRights({
     const part = command.slice(pos, end);
     return line.slice(0, pos) + (raised(part, output, parts.length === 1, world) ?? part) + line.slice(end);
   }, command);
-  return corrected === command
-    ? undefined
-    : { command: corrected, corrections: ['It was refused for lack of rights.'] };
+  return corrected === command ? undefined : { command: corrected, corrections: [{ kind: 'needs-rights' }] };
 }

@@ -49,7 +49,7 @@ async function run(approval, session) {
 async function go(direction: 'undo' | 'redo', id: string | undefined, session) {
   try {
     const done = await undoOrRedo({ direction, id, only: [] }, session, ignore);
-    const held = done.flatMap(({ restoration }) => restoration.held.map(({ path, why }) => `${path}: ${why}`));
+    const held = done.flatMap(({ restoration }) => restoration.held.map(({ path, kind }) => `${path}: ${kind}`));
     return { isWhole: !incompleteness(done), words: held.join('; ') || outcomeOf(done, direction, false) };
   } catch (error) {
     if (!(error instanceof DriftError) || /stopped part|could not start/.test(error.message)) throw error;

@@ -2,6 +2,7 @@ import { commandsOf, type Plan } from '../../../core/plan.ts';
 import { joinSteps } from '../../../effects/shell/syntax.ts';
 import type { Verdict } from '../../../safety/verdict.ts';
 import type { Proposal } from '../../../workflow/front.ts';
+import { correctionText } from '../../wording/corrections.ts';
 import { doubtText, NO_GOOD_ANSWER } from '../../wording/doubts.ts';
 import { reasonText } from '../../wording/reasons.ts';
 import { highlight } from '../highlight.ts';
@@ -39,7 +40,7 @@ export function noteRows(page: Output, { notes, runnerUp }: Proposal): string[] 
   const { source, corrections = [], doubts = [], hasFailed } = notes ?? {};
   return [
     ...page.field('From', source ? [oneLine(source)] : []),
-    ...page.field('Mended', corrections.map(oneLine)),
+    ...page.field('Mended', corrections.map(correctionText).map(oneLine)),
     ...(hasFailed
       ? page.field('Failed:', [...doubts.map(doubtText).map(oneLine), NO_GOOD_ANSWER], page.paint.red)
       : page.field('Doubt:', doubts.map(doubtText).map(oneLine), page.paint.yellow)),

@@ -11,6 +11,7 @@ import type { Restoration } from '../../../store/restore/plan.ts';
 import type { Change } from '../../../store/runs/record.ts';
 import type { PastRun } from '../../../workflow/undo/timeline.ts';
 import { isTurn, type UndoView } from '../../../workflow/undo/undo.ts';
+import { conflictText } from '../../wording/conflicts.ts';
 import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
 import { cautionAbout, detailOf, leftOutOf, mergesIn, overviewOf, restorationOverview } from './changes.ts';
@@ -58,7 +59,7 @@ function restorationRows(page: Output, views: readonly UndoView[], world: World)
     direction,
   );
   const conflictRows = (label: string, all: Restoration['overruled']): string[] => {
-    const shown = all.slice(0, NAMES_SHOWN).map(({ path, why }) => `${name(path)}: ${oneLine(why)}`);
+    const shown = all.slice(0, NAMES_SHOWN).map((conflict) => oneLine(conflictText(conflict, world)));
     const rest = all.length > NAMES_SHOWN ? [`and ${count(all.length - NAMES_SHOWN, 'more path')}`] : [];
     return page.field(label, [...shown, ...rest], page.paint.yellow);
   };

@@ -1,4 +1,5 @@
 // The versions of a path, and what restoring one would do.
+
 import { byWhom } from '../../../coding-agents/registry.ts';
 import { shortPath } from '../../../core/paths.ts';
 import { age, byteSize, clipped } from '../../../core/words.ts';
@@ -6,6 +7,7 @@ import type { World } from '../../../effects/world.ts';
 import { shortId } from '../../../store/history/history.ts';
 import type { PathRestore } from '../../../workflow/undo/restore.ts';
 import { type ListedVersion, listedVersion } from '../../../workflow/undo/versions.ts';
+import { conflictText } from '../../wording/conflicts.ts';
 import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
 import { detailOf, restorationOverview } from './changes.ts';
@@ -52,7 +54,7 @@ export function restoreRows(page: Output, { targets, restoration }: PathRestore,
     ...itemRows(page, items, world, NAMES_SHOWN),
     ...page.field(
       'Conflict',
-      restoration.held.slice(0, NAMES_SHOWN).map(({ path, why }) => oneLine(`${shortPath(path, world)}: ${why}`)),
+      restoration.held.slice(0, NAMES_SHOWN).map((conflict) => oneLine(conflictText(conflict, world))),
       page.paint.yellow,
     ),
     ...(sides && only?.before ? ['', ...diffRows(page, [name, name], sides).slice(0, LINES_SHOWN)] : []),
