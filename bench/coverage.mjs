@@ -48,7 +48,11 @@ chmodSync(copy, 0o755);
 mkdirSync(`${copy}/counts`);
 chmodSync(`${copy}/counts`, 0o777);
 const jest = ['--experimental-vm-modules', 'node_modules/jest/bin/jest.js', '--setupFilesAfterEnv=./tests/counts.ts'];
-spawnSync(process.execPath, [...jest, '--runInBand', ...process.argv.slice(2)], inCopy);
+spawnSync(
+  process.execPath,
+  [...jest, '--testMatch=**/*.{test,slow}.ts', '--runInBand', ...process.argv.slice(2)],
+  inCopy,
+);
 
 const taken = new Set();
 for (const name of readdirSync(`${copy}/counts`))

@@ -44,3 +44,4 @@ jobs:
         run: node scripts/ready.mjs
       - run: npm run lint
       - run: npm test
+      - run: npm run test:slow

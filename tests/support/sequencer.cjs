@@ -2,23 +2,18 @@
 const { default: Sequencer } = require('@jest/test-sequencer');
 
 const SLOWEST = [
-  'store/laws',
-  'shell/guard',
-  'fronts/hooks/real-clients',
-  'setup/install',
-  'shell/companion',
-  'shell/bash',
-  'shell/fish',
-  'programs/real',
-  'store/undo',
-  'store/faults',
-  'model/program',
-  'fronts/web/page',
-  'shell/zsh',
+  'store/laws.slow',
+  'programs/real.slow',
+  'setup/install.slow',
+  'shell/guard.test',
+  'fronts/web/page.test',
+  'store/undo.test',
+  'shell/bash.test',
+  'shell/fish.test',
 ];
 
 function rank({ path }) {
-  const index = SLOWEST.findIndex((name) => path.endsWith(`/${name}.test.ts`));
+  const index = SLOWEST.findIndex((name) => path.endsWith(`/${name}.ts`));
   return index < 0 ? SLOWEST.length : index;
 }
 
