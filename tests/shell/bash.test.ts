@@ -5,7 +5,7 @@ describe('bash', () => scenarios('bash', 'bash'));
 describe('bash 4.4', () => scenarios('bash', 'bash44'));
 besidePlugin('bash', 'starship', 'eval "$(starship init bash)"', 'starship');
 
-needs('tmux')("the user's own binding of Enter comes back", async () => {
+needs('tmux', 'bash')("the user's own binding of Enter comes back", async () => {
   const { terminal, ask, recorded } = await openShell('bash', 'bash', ['true'], {
     before: 'bind \'"\\C-m": " mine\\C-j"\'',
   });

@@ -156,7 +156,7 @@ describe.each(['before', 'after'])('with this set-up %s Drift', (when) => {
   }
 });
 
-needs('tmux')(
+needs('tmux', 'bash')(
   'in bash a command of two lines is one entry of the history, and no editor runs an offered line',
   async () => {
     const { terminal, ask, home, recorded } = await openShell('bash', 'bash', ['echo a\necho b', 'touch made'], {
@@ -175,7 +175,7 @@ needs('tmux')(
   },
 );
 
-needs('tmux')('doctor says where bash has no hook for Drift', async () => {
+needs('tmux', 'bash')('doctor says where bash has no hook for Drift', async () => {
   const { terminal } = await openShell('bash', 'bash', ['true'], { before: 'readonly PROMPT_COMMAND=:' });
   await terminal
     .enter('drift doctor --json | grep -o "PROMPT_COMMAND is rea.-only"')

@@ -27,7 +27,7 @@ describe.each(SHELLS)('%s as %s', (shell, program) => {
   });
 });
 
-needs('tmux')('bash does not take what `read -e` reads for a command', async () => {
+needs('tmux', 'bash')('bash does not take what `read -e` reads for a command', async () => {
   const { terminal, home } = await openGuarded('bash', 'bash', { config: { rules: { block: ['touch b'] } } });
   await terminal.enter('read -ep ask: text; echo "got $text"').sees(/^ask:$/m);
   await terminal.enter('touch b').sees('got touch b');

@@ -41,11 +41,15 @@ const canOverlay = () =>
     'mount -t tmpfs t /dev/shm && cd /dev/shm && mkdir a b c && mount -t overlay -o userxattr,lowerdir=a:b o c && bwrap --unshare-all --dev-bind / / true',
   ]).status === 0;
 
-/** `test`, or where a program is missing, a skip whose name says which. "overlay" stands for a working rehearsal. */
+/** Every machine has a bash, but macOS's is too old for the key and the guard. */
+const hasNewBash = () => spawnSync('bash', ['-c', '((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404))']).status === 0;
+const CHECKS = { overlay: canOverlay, bash: hasNewBash };
+const isThere = (program) =>
+  CHECKS[program]?.() ?? (findProgram(program) !== undefined || (program.startsWith('/') && existsSync(program)));
+
+/** `test`, or where a program is missing, a skip whose name says which. "overlay" is a working rehearsal, and "bash" is 4.4 or later. */
 export function needs(...programs) {
-  const missing = programs.filter((program) =>
-    program === 'overlay' ? !canOverlay() : !findProgram(program) && !(program.startsWith('/') && existsSync(program)),
-  );
+  const missing = programs.filter((program) => !isThere(program));
   if (missing.length === 0) return test;
   return (name, body) => {
     process.stderr.write(`skipped, needs ${missing.join(' and ')}: ${name}\n`);
