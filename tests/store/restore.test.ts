@@ -120,6 +120,40 @@ test('a database in a restored folder goes back whole, and one that no run chang
   expect([home.read('src/app.db'), home.read('src/app.db-wal')]).toEqual(['new\n', 'log\n']);
 });
 
+test('a database in a moved folder does not come back beside a journal that it got after the move', async () => {
+  const home = plainHome('echo old > src/app.db');
+  await home.run('mv src moved');
+  await home.run('echo new > moved/app.db');
+  home.sh('echo log > moved/app.db-wal');
+  await restore(home, 'src');
+  expect([home.list('src'), home.read('src/app.db')]).toEqual([['app.db', 'lib', 'main.js'], 'old\n']);
+});
+
+test('a database that is named twice comes back from one time', async () => {
+  const home = plainHome('echo first > src/app.db; echo first > src/app.db-wal');
+  await home.run('echo second > src/app.db; rm src/app.db-wal');
+  await home.run('echo third > src/app.db');
+  const before = treeState(home.work);
+  const refused = await restore(home, 'src/app.db', 'src/app.db-wal');
+  expect([refused.code, said(refused), treeState(home.work)]).toEqual([
+    1,
+    expect.stringContaining('are one database'),
+    before,
+  ]);
+  await restore(home, 'src', 'src/app.db-wal');
+  expect([home.read('src/app.db'), home.read('src/app.db-wal')]).toEqual(['first\n', 'first\n']);
+});
+
+test('a database that a run made leaves a restored folder together with its journal', async () => {
+  const home = plainHome();
+  await home.run('echo new > src/app.db; mkdir src/data; echo new > src/data/app.db');
+  home.sh('echo log > src/app.db-wal; echo log > src/data/app.db-wal');
+  await restore(home, 'src');
+  expect(home.list('src')).toEqual(['lib', 'main.js']);
+  await undo(home);
+  expect([home.read('src/app.db-wal'), home.read('src/data/app.db-wal')]).toEqual(['log\n', 'log\n']);
+});
+
 test('a folder that has gone outside Drift is not said to be back', async () => {
   const home = plainHome('mkdir docs; echo guide > docs/guide; echo more > src/lib/more.js');
   await home.run('mv docs moved; echo new > src/lib/util.js');

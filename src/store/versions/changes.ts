@@ -1,4 +1,5 @@
 // The changes that would make each of some paths as it was in one of its versions.
+import { basename } from 'node:path';
 import { DriftError } from '../../core/errors.ts';
 import { childPath } from '../../core/file-names.ts';
 import { ancestors, isWithin } from '../../core/paths.ts';
@@ -35,6 +36,9 @@ const changing = (path: string, current: FileState | undefined, wanted: FileStat
   changes: [{ ...changeOf(path, current, wanted), undone: true }],
   held: [],
 });
+
+/** All the names that the database of `path` may have, whichever of them exist. */
+const allFilesOf = (path: string): string[] => databaseFiles(path, () => true);
 
 /** A folder that has to be made on the way, and that no run has recorded. */
 const newFolder = (): FileState => ({
@@ -91,13 +95,22 @@ class VersionComparison {
 
   private readonly isPastFile = (path: string): boolean => kindOf(this.past.at(path)?.state) === 'file';
 
+  private isFromRun(path: string): boolean {
+    const there = this.view.at(path);
+    return there !== undefined && this.past.isFromRun(path, there);
+  }
+
+  isDatabase(path: string, then: string): boolean {
+    return (
+      databaseFiles(then, this.isPastFile).length > 0 ||
+      databaseFiles(path, (file) => kindOf(this.view.at(file)) === 'file').length > 0
+    );
+  }
+
   /** With the folders above it that are missing. */
   ofTarget(path: string, then: string): VersionChanges {
     const { past, view } = this;
-    const isDatabase =
-      databaseFiles(then, this.isPastFile).length > 0 ||
-      databaseFiles(path, (file) => kindOf(view.at(file)) === 'file').length > 0;
-    const own = isDatabase ? this.ofDatabase(path, then) : this.ofEntry(path, then, true);
+    const own = this.isDatabase(path, then) ? this.ofDatabase(path, then) : this.ofEntry(path, then, true);
     const missing = own.changes.length > 0 ? ancestors(path).filter((folder) => !view.at(folder)) : [];
     return joined([own, ...missing.map((folder) => makingFolder(folder, past.at(folder)?.state))]);
   }
@@ -113,7 +126,7 @@ class VersionComparison {
       return joined([holding({ path, kind: 'partly-saved-folder', forcible: false }), content, ...folder]);
     }
     // What somebody has put into a folder by hand is no run's work, and stays.
-    if (!file && !isAskedFor && !(there && past.isFromRun(path, there))) return joined([]);
+    if (!file && !isAskedFor && !this.isFromRun(path)) return joined([]);
     const current = view.withContent(path, file?.state);
     if (kindOf(current) === 'special' || kindOf(file?.state) === 'special') return joined([]);
     const isSame = sameEntry(current, file?.state);
@@ -130,8 +143,9 @@ class VersionComparison {
     for (const name of names) {
       const files = databaseFiles(name, (other) => names.has(other) && !isFolder(view.at(childPath(path, other))));
       const [database] = files;
-      if (then !== undefined && database !== undefined && this.isPastFile(childPath(then, database))) {
-        parts.push(this.ofDatabase(childPath(path, database), childPath(then, database)));
+      const [now, before] = [childPath(path, database ?? name), then && childPath(then, database ?? name)];
+      if (database !== undefined && ((before && this.isPastFile(before)) || this.isFromRun(now))) {
+        parts.push(this.ofDatabase(now, before));
         for (const file of files) names.delete(file);
       } else parts.push(this.ofEntry(childPath(path, name), then && childPath(then, name), false));
     }
@@ -139,9 +153,9 @@ class VersionComparison {
   }
 
   /** A database beside the journal of another time would be damaged, so it goes back whole or not at all. */
-  private ofDatabase(path: string, then: string): VersionChanges {
+  private ofDatabase(path: string, then: string | undefined): VersionChanges {
     const { past, view } = this;
-    const [files, filesThen] = [databaseFiles(path, () => true), databaseFiles(then, () => true)];
+    const [files, filesThen] = [allFilesOf(path), then === undefined ? [] : allFilesOf(then)];
     if (path === then && files.every((file) => past.isUntouched(file))) return joined([]);
     // A run records all the files of a database or none, so one that it lacks is from a later time.
     const recorded = past.firstRecorded(filesThen);
@@ -156,15 +170,37 @@ class VersionComparison {
   }
 }
 
+/** Each file of a database would bring the others along, so two of them cannot come from different runs. */
+function assertOneVersionOfEachDatabase(targets: readonly Target[]): void {
+  for (const { path, version } of targets) {
+    const files = allFilesOf(path);
+    const other = targets.find((one) => files.includes(one.path) && one.version.runs[0].id !== version.runs[0].id);
+    if (!other) continue;
+    const past = new PastFiles(version.runs);
+    if (databaseFiles(version.path, (file) => kindOf(past.at(file)?.state) === 'file').length > 0)
+      throw new DriftError(
+        `${basename(other.path)} and ${basename(path)} are one database, but their versions are from different runs, so nothing was touched.`,
+        'Name only one of them. The other files of the database come back with it.',
+      );
+  }
+}
+
 /** Of a folder and a path in it, each gets its own version. */
 export function changesToRestore(targets: readonly Target[], view: FileView, mostBytes: number): VersionChanges {
+  assertOneVersionOfEachDatabase(targets);
   const copies = new Copies(mostBytes);
   let [changes, held]: [Change[], Conflict[]] = [[], []];
   for (const target of targets.toSorted((a, b) => a.path.length - b.path.length)) {
     const comparison = new VersionComparison(new PastFiles(target.version.runs), view, copies);
     const own = sparingRepositories(comparison.ofTarget(target.path, target.version.path), target);
-    const others = changes.filter(({ original }) => !isWithin(original, target.path));
-    // Two paths may need the same folder made, or belong to one database.
+    // A database is taken whole from the innermost path that has it.
+    const files = allFilesOf(target.path);
+    const isDatabase = comparison.isDatabase(target.path, target.version.path);
+    const others = changes.filter(
+      ({ original, database }) =>
+        !isWithin(original, target.path) && !((isDatabase || database) && files.includes(original)),
+    );
+    // Two paths may need the same folder made.
     const taken = new Set(others.map(({ original }) => original));
     changes = [...others, ...own.changes.filter(({ original }) => !taken.has(original))];
     held = [...held.filter(({ path }) => !isWithin(path, target.path)), ...own.held];

@@ -132,10 +132,15 @@ export class PastFiles {
     return [...names, ...childrenOf(path)];
   }
 
-  /** Those of the paths that are in the record of the first run that has any of them. */
+  /** Those of the paths that are in the record of the first run that has any of them, wherever their folder was by then. */
   firstRecorded(paths: readonly string[]): string[] {
-    const each = this.runs.map((run) => paths.filter((path) => run.touched.has(path)));
-    return each.find((own) => own.length > 0) ?? [];
+    let places: readonly (string | undefined)[] = paths;
+    for (const run of this.runs) {
+      const own = paths.filter((_, index) => run.touched.has(places[index] ?? ''));
+      if (own.length > 0) return own;
+      places = places.map((place) => place && run.next(place));
+    }
+    return [];
   }
 
   isUntouched(path: string): boolean {
