@@ -188,6 +188,23 @@ test.each([
   expect([log(), home.read('a.txt')]).toEqual([before, 'new\n']);
 });
 
+test.each([
+  ['', 0, 'first\n'],
+  ['git reflog expire --expire=now --all; git gc -q --prune=now', 1, 'none\n'],
+])(
+  'a repository that a run moved and rewrote comes back sound or not at all, after "%s"',
+  async (byHand, code, log) => {
+    const home = plainHome(`cd src; ${REPO}`);
+    await home.run('mv src moved');
+    await home.run('cd moved; echo new > main.js; git commit -q --amend -am second');
+    home.sh(`cd moved; ${byHand}`);
+    expect([(await restore(home, 'src')).code, home.read('src/main.js')]).toEqual([code, 'main\n']);
+    expect(
+      home.sh('cd src; if [ -e .git ]; then git fsck --no-dangling && git log --format=%s; else echo none; fi'),
+    ).toBe(log);
+  },
+);
+
 test('undo --only takes back the last change of each path, and advises no force beyond them', async () => {
   const home = plainHome();
   await home.run('echo 1 > a.txt; echo 1 > b.txt');

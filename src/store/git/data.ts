@@ -79,7 +79,7 @@ function indexesOf(data: string): [name: string, stamp: string][] {
 
 export const referenceStamp = ({ size, mtime }: FileState): string => `${size} ${mtime}`;
 
-function referencesIn(data: string, until: number = Number.POSITIVE_INFINITY): Record<string, string> {
+export function referencesIn(data: string, until: number = Number.POSITIVE_INFINITY): Record<string, string> {
   const below = (name: string): string[] =>
     (attempt(UNREACHABLE, () => readdirSync(`${data}/${name}`, { recursive: true, encoding: 'utf8' })) ?? []).map(
       (path) => `${name}/${path}`,

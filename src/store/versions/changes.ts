@@ -191,8 +191,9 @@ export function changesToRestore(targets: readonly Target[], view: FileView, mos
   const copies = new Copies(mostBytes);
   let [changes, held]: [Change[], Conflict[]] = [[], []];
   for (const target of targets.toSorted((a, b) => a.path.length - b.path.length)) {
-    const comparison = new VersionComparison(new PastFiles(target.version.runs), view, copies);
-    const own = sparingRepositories(comparison.ofTarget(target.path, target.version.path), target);
+    const past = new PastFiles(target.version.runs);
+    const comparison = new VersionComparison(past, view, copies);
+    const own = sparingRepositories(comparison.ofTarget(target.path, target.version.path), target, past);
     // A database is taken whole from the innermost path that has it.
     const files = allFilesOf(target.path);
     const isDatabase = comparison.isDatabase(target.path, target.version.path);

@@ -143,6 +143,17 @@ export class PastFiles {
     return [];
   }
 
+  /** Where the thing at `path` was before each run, and where it is now. Empty if a run has removed it. */
+  placesOf(path: string): string[] {
+    const places = [path];
+    for (const run of this.runs) {
+      const next = run.next(places.at(-1) as string);
+      if (next === undefined) return [];
+      places.push(next);
+    }
+    return places;
+  }
+
   isUntouched(path: string): boolean {
     return this.runs.every((run) => !run.touched.has(path) && run.next(path) === path);
   }
