@@ -154,6 +154,15 @@ test('a database that a run made leaves a restored folder together with its jour
   expect([home.read('src/app.db-wal'), home.read('src/data/app.db-wal')]).toEqual(['log\n', 'log\n']);
 });
 
+test('a file that was edited after its folder was moved is not said to be as it was', async () => {
+  const home = plainHome('touch -t 209901010000 src/lib/util.js');
+  await home.run('mv src moved');
+  home.sh('echo edited > moved/main.js');
+  const result = await restore(home, 'src');
+  expect([result.code, home.read('src/main.js'), home.read('src/lib/util.js')]).toEqual([1, 'edited\n', 'util\n']);
+  expect(said(result).match(/\S+: it comes back with your later edits/g)).toEqual([expect.stringContaining('main.js')]);
+});
+
 test('a folder that has gone outside Drift is not said to be back', async () => {
   const home = plainHome('mkdir docs; echo guide > docs/guide; echo more > src/lib/more.js');
   await home.run('mv docs moved; echo new > src/lib/util.js');

@@ -6,13 +6,14 @@ import { shortId } from '../../store/history/history.ts';
 import type { ConflictCause } from '../../store/restore/conflicts.ts';
 import type { Conflict } from '../../store/restore/plan.ts';
 
-const CAUSES: Wording<ConflictCause> = {
+const causesIn = (world: World): Wording<ConflictCause> => ({
   'changed-since': 'changed since',
   'created-since': 'created since',
   'deleted-since': 'deleted since',
   'moved-or-deleted': 'it has been moved or deleted since',
   'folder-moved-or-deleted': 'its folder has been moved or deleted since',
   'partly-saved-folder': 'it has been moved or deleted since, and Drift has only the files in it that runs changed',
+  'edited-after-move': 'it comes back with your later edits, because the move of its folder made no copy',
   'not-saved': 'its content was not saved',
   'open-for-writing': ({ writer }) => `${writer} has it open for writing`,
   'changed-by-another-run': ({ id }) => `the run ${shortId(id)} may have changed it at the same time`,
@@ -21,13 +22,13 @@ const CAUSES: Wording<ConflictCause> = {
   'may-replace-lost-file': 'it may be all that is left of a file that cannot be restored',
   'place-taken': 'something else is in its place',
   'place-taken-by-folder': 'a folder with other files is in its place',
-  'no-longer-a-folder': ({ folder }) => `${folder} is no longer a folder`,
+  'no-longer-a-folder': ({ folder }) => `${shortPath(folder, world)} is no longer a folder`,
   'content-stays': 'it goes back together with what is in it',
   'part-of-repository': 'a repository goes back whole or not at all',
   'repository-moved-on': ({ commands }) =>
     `the repository has moved on${commands.length > 0 ? `. To go back all the same, run \`${commands.join(' && ')}\`` : ''}`,
   'commits-stay': 'the repository has moved on, so its commits and branches stay as they are',
-};
+});
 
 export const conflictText = (conflict: Conflict, world: World): string =>
-  `${shortPath(conflict.path, world)}: ${worded<ConflictCause>(CAUSES, conflict)}`;
+  `${shortPath(conflict.path, world)}: ${worded<ConflictCause>(causesIn(world), conflict)}`;

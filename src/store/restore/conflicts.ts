@@ -14,6 +14,7 @@ import type { RestoreStep } from './steps.ts';
 export type ConflictCause =
   | { kind: 'changed-since' | 'created-since' | 'deleted-since' | 'maybe-changed-by-user' }
   | { kind: 'moved-or-deleted' | 'folder-moved-or-deleted' | 'partly-saved-folder' | 'content-stays' }
+  | { kind: 'edited-after-move' }
   | { kind: 'not-saved' | 'only-copy' | 'may-replace-lost-file' | 'place-taken' | 'place-taken-by-folder' }
   | { kind: 'open-for-writing'; writer: string }
   | { kind: 'changed-by-another-run'; id: string }

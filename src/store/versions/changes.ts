@@ -133,7 +133,8 @@ class VersionComparison {
     const wanted = file && !isSame ? this.copies.of(file) : undefined;
     if (file && !isSame && !wanted) return holding({ path, kind: 'not-saved', forcible: false });
     const content = this.ofContent(path, isFolder(file?.state) ? then : undefined);
-    return isSame ? content : joined([changing(path, current, wanted), content]);
+    const edited = file?.isEditedAfterMove ? [holding({ path, kind: 'edited-after-move', forcible: false })] : [];
+    return isSame ? content : joined([changing(path, current, wanted), ...edited, content]);
   }
 
   private ofContent(path: string, then: string | undefined): VersionChanges {
@@ -166,7 +167,8 @@ class VersionComparison {
         return this.ofEntry(file, recorded.length === 0 || recorded.includes(name) ? name : undefined, true);
       }),
     );
-    return { changes: held.length > 0 ? [] : changes.map((change) => ({ ...change, database: files[0] })), held };
+    const isWhole = held.every(({ kind }) => kind === 'edited-after-move');
+    return { changes: isWhole ? changes.map((change) => ({ ...change, database: files[0] })) : [], held };
   }
 }
 

@@ -12,6 +12,8 @@ export interface PastFile {
   state: FileState;
   /** Where it is now, if the store does not have it. */
   onDisk?: string;
+  /** A run moved its folder, and its time shows that somebody has written to it since. */
+  isEditedAfterMove?: boolean;
 }
 
 /** One run's changes, for looking up by path. */
@@ -47,6 +49,11 @@ class RunIndex {
     return this.arrived.has(path) || (isUnder(path, this.movedTo) && (state.born || state.mtime) <= this.ended);
   }
 
+  /** A time that was set by hand may lie in the future, so the time of its last change must agree. */
+  endedBefore({ mtime, ctime }: FileState): boolean {
+    return Math.min(mtime, ctime * 1000) > this.ended;
+  }
+
   /** Where the thing at `path` is after the run. Undefined if nothing was there, or the run has removed it. */
   next(path: string): string | undefined {
     for (const place of [path, ...ancestors(path)]) {
@@ -75,23 +82,25 @@ export class PastFiles {
     let left: FileState | undefined;
     const isEdited = (state: FileState): boolean =>
       kindOf(left) === 'file' && (state.size !== left?.size || state.mtime !== left.mtime);
-    const asThen = (state: FileState): FileState => ({
-      ...state,
-      ...(known && { mode: known.mode, mtime: known.mtime }),
+    /** The run that first moved a folder above it, without a record of the file itself. */
+    let mover: RunIndex | undefined;
+    const asThen = (state: FileState): PastFile => ({
+      state: { ...state, ...(known && { mode: known.mode, mtime: known.mtime }) },
+      isEditedAfterMove: kindOf(state) === 'file' && mover?.endedBefore(known ?? state) === true,
     });
     for (const run of this.runs) {
       const change = run.existed.get(path);
       const { before } = change ?? {};
       if (before && isEdited(before)) return known && { state: known };
-      if (before && (!isUnsaved(before) || (change?.to === undefined && !change?.intact)))
-        return { state: asThen(before) };
+      if (before && (!isUnsaved(before) || (change?.to === undefined && !change?.intact))) return asThen(before);
       known ??= before;
       left = change?.after ?? left;
+      if (!known && run.next(path) !== path) mover ??= run;
       path = run.next(path);
       if (path === undefined) return known && { state: known };
     }
     const state = attempt(UNREACHABLE, () => describe(path));
-    return state && !isEdited(state) ? { state: asThen(state), onDisk: path } : known && { state: known };
+    return state && !isEdited(state) ? { ...asThen(state), onDisk: path } : known && { state: known };
   }
 
   /** Whether one of the runs has made what is there now, or moved it there. */

@@ -79,7 +79,7 @@ export const restore: VerbHandler = async (given, flags) => {
   const targets = await targetsFor(paths, flags, session);
   const done = await restorePaths(targets, session, (plan) => page.print([...restoreRows(page, plan, world), '']));
   const left = done?.restoration.held.length;
-  if (left) throw new DriftError(`The restore is not complete: ${count(left, 'path was', 'paths were')} left alone.`);
+  if (left) throw new DriftError(`The restore is not complete: ${count(left, 'path')} could not be made as before.`);
   const inexact = (done?.inexact ?? []).map((place) => oneLine(shortPath(place, world)));
   const limit = inexact.length > 0 ? `, except for the extended attributes of ${listed(inexact)}` : '';
   const result = new Output(process.stdout);
