@@ -2,12 +2,13 @@ import { fstatSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, MALFORMED, UNREACHABLE } from '../core/errors.ts';
 import { withFile } from '../core/files.ts';
+import { physicalPath } from '../effects/files/locate.ts';
+import { repositoryAt, treesOf } from '../effects/files/repository.ts';
 import type { CodingAgent, ShellWork } from './agent.ts';
 import { type Fields, fieldsOf, text } from './fields.ts';
 import { answer, hookGroup, MOMENTS, parseEvent, settingsFolder, TIMEOUT_SECONDS } from './protocol.ts';
 import { absolute, patchTool, shellWork } from './tools.ts';
 import { isOlder } from './versions.ts';
-import { otherWorktrees } from './worktrees.ts';
 
 /** From this version on, a hook's `cwd` is the command's folder. In earlier ones it may be the session's, and only the transcript has more. */
 const TELLS_FOLDER_FROM = '0.169';
@@ -28,6 +29,11 @@ function linesAt(end: 'start' | 'end', path: string | undefined): string[] {
 
 const parsed = (json: unknown): Fields => fieldsOf(attempt(MALFORMED, () => JSON.parse(String(json))));
 const itemOf = (line: string | undefined): Fields => fieldsOf(parsed(line).payload);
+
+function otherWorktrees(folder: string): string[] {
+  const { data, tree = folder } = repositoryAt(folder) ?? {};
+  return data ? treesOf(data).filter((other) => other !== physicalPath(tree)) : [];
+}
 
 /** `session` is the transcript's first item. A session that an older version began may go on in a newer one. */
 function commandOf(payload: Fields, session: Fields, input: Fields, cwd: string): ShellWork | undefined {

@@ -1,7 +1,7 @@
-import { accessSync, constants } from 'node:fs';
+import { constants } from 'node:fs';
 import { join } from 'node:path';
 import { driftPath } from '../config/home.ts';
-import { attempt, UNREACHABLE } from '../core/errors.ts';
+import { canAccess } from '../core/files.ts';
 import { findProgram } from '../runner/probe.ts';
 import type { CodingAgent, Limit, Moment } from './agent.ts';
 import { type Fields, fieldsOf, text } from './fields.ts';
@@ -44,8 +44,7 @@ function usesSandbox({ tools }: Fields): boolean {
 }
 
 /** Gemini CLI sets SANDBOX in its sandbox. */
-const isLockedOut = (): boolean =>
-  Boolean(process.env.SANDBOX) && !attempt(UNREACHABLE, () => accessSync(driftPath(), constants.W_OK) ?? true);
+const isLockedOut = (): boolean => Boolean(process.env.SANDBOX) && !canAccess(driftPath(), constants.W_OK);
 
 export const gemini: CodingAgent = {
   title: 'Gemini CLI',

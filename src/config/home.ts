@@ -1,7 +1,8 @@
 import { chmodSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { makePrivateFolder } from '../core/files.ts';
+import { attempt, UNWRITABLE } from '../core/errors.ts';
+import { makePrivateFolder, replaceFile } from '../core/files.ts';
 import { withHome } from '../core/paths.ts';
 
 export function expandHome(path: string): string {
@@ -19,4 +20,12 @@ export function ensureDriftHome(): void {
   const { mode, uid } = statSync(home);
   const shared = (mode & 0o1000) !== 0;
   if (mode & 0o077 && !shared && uid === process.getuid?.()) chmodSync(home, 0o700);
+}
+
+/** For a file that Drift can do without, so a home that is read-only or full is no fault. */
+export function trySaving(path: string, text: string): void {
+  attempt(UNWRITABLE, () => {
+    ensureDriftHome();
+    replaceFile(path, text);
+  });
 }

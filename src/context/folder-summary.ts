@@ -67,7 +67,7 @@ export async function readFolderSummary(cwd: string): Promise<FolderSummary> {
     paths,
     git: undefined,
     scripts: projectScripts(cwd, paths).map(({ command }) => command),
-    isFolder: (path) => attempt([...UNREACHABLE, 'ERR_INVALID_ARG_VALUE'], () => statSync(placeOf(path)).isDirectory()),
+    isFolder: (path) => attempt(UNREACHABLE, () => statSync(placeOf(path)).isDirectory()),
     startOf: (path) => startOfFile(placeOf(path)),
   });
   return { ...summary, git: await git };

@@ -1,7 +1,7 @@
 // A folder's names in few characters: `a.txt, img/{p1.png, p2.png, +38 *.png}, tmp/`.
 
 import { extname } from 'node:path';
-import { append } from '../core/lists.ts';
+import { groupBy } from '../core/lists.ts';
 import { quote } from '../effects/shell/quote.ts';
 
 const MOST_CHARACTERS = 800;
@@ -27,15 +27,6 @@ interface Entry {
   path?: string;
 }
 
-function groupedBy(paths: readonly string[], keyOf: (path: string) => string): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const path of paths) {
-    const key = keyOf(path);
-    append(groups, key, path);
-  }
-  return groups;
-}
-
 const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/', path.length - 2) + 1);
 const lengthOf = (entries: Entry[]): number => entries.reduce((sum, { text }) => sum + text.length + 2, 0);
 
@@ -44,7 +35,7 @@ function entriesOf(paths: readonly string[], mostAlike: number): Entry[] {
     path,
     text: path.slice(folderOf(path).length).replace(/[^/]+/, shownName),
   });
-  const endings = groupedBy(
+  const endings = groupBy(
     paths.filter((path) => !path.endsWith('/')),
     extname,
   );
@@ -74,7 +65,7 @@ function fitted(entries: Entry[]): Entry[] {
 
 /** `paths` are nearest first, and folders end in a slash. */
 export function listingOf(paths: readonly string[]): NameListing {
-  const folders = groupedBy(
+  const folders = groupBy(
     paths.filter((path) => isSafeInPrompt(path) && !/(^|\/)\.git\/$/.test(path)),
     folderOf,
   );

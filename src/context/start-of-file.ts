@@ -1,6 +1,6 @@
-import { closeSync, constants, lstatSync, openSync, readSync } from 'node:fs';
+import { constants, lstatSync, readSync } from 'node:fs';
 import { attempt, UNREACHABLE } from '../core/errors.ts';
-import { decodeText } from '../core/files.ts';
+import { decodeText, withFile } from '../core/files.ts';
 import { ancestors, isCloudFolder } from '../core/paths.ts';
 import { isSecretPath } from '../effects/files/secrets.ts';
 
@@ -25,13 +25,7 @@ export function startOfFile(path: string): string {
   // iCloud leaves an evicted file its size, and no blocks.
   const isEvicted = process.platform === 'darwin' && stats?.blocks === 0;
   if (!stats?.isFile() || isEvicted || isSecretPath(path) || ancestors(path).some(isCloudFolder)) return '';
-  const read = (): string => {
-    const [file, bytes] = [openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), Buffer.allocUnsafe(MOST_BYTES)];
-    try {
-      return decodeText(bytes.subarray(0, readSync(file, bytes)));
-    } finally {
-      closeSync(file);
-    }
-  };
-  return attempt(UNREADABLE, read) ?? '';
+  const bytes = Buffer.allocUnsafe(MOST_BYTES);
+  const read = (file: number): string => decodeText(bytes.subarray(0, readSync(file, bytes)));
+  return attempt(UNREADABLE, () => withFile(path, constants.O_RDONLY | constants.O_NONBLOCK, read)) ?? '';
 }

@@ -39,7 +39,7 @@ export const DENIED: readonly string[] = ['EACCES', 'EPERM', 'EROFS'];
 export const DISK_FULL: readonly string[] = ['ENOSPC', 'EDQUOT'];
 export const UNREACHABLE: readonly string[] = [...MISSING, ...DENIED];
 /** A file cannot be written there. */
-export const UNWRITABLE: readonly string[] = [...UNREACHABLE, 'EEXIST', 'EISDIR', 'ENOSPC', 'EDQUOT'];
+export const UNWRITABLE: readonly string[] = [...UNREACHABLE, 'EEXIST', 'EISDIR', ...DISK_FULL];
 /** What `JSON.parse` and `new RegExp` throw. */
 export const MALFORMED: readonly string[] = ['SyntaxError'];
 

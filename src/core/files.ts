@@ -1,6 +1,6 @@
-import { closeSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { accessSync, closeSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { attempt, errorCode, MALFORMED, UNREACHABLE } from './errors.ts';
+import { attempt, MALFORMED, UNREACHABLE } from './errors.ts';
 import { native } from './file-names.ts';
 
 export function makePrivateFolder(path: string): string {
@@ -18,12 +18,7 @@ export function withMarkOf(old: Buffer, text: string): string {
 
 /** Undefined if there is no such file. */
 export function readText(path: string): string | undefined {
-  try {
-    return decodeText(readFileSync(path));
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT') return undefined;
-    throw error;
-  }
+  return attempt(['ENOENT'], () => decodeText(readFileSync(path)));
 }
 
 /** For Drift's own records. Undefined if there is none that this user can read, or it is no JSON. */
@@ -51,4 +46,9 @@ export function withFile<T>(path: string, flags: number | string, work: (file: n
   } finally {
     closeSync(file);
   }
+}
+
+/** `mode` is made of the flags of access(2), such as `constants.W_OK`. */
+export function canAccess(path: string, mode: number): boolean {
+  return attempt(UNREACHABLE, () => accessSync(native(path), mode) ?? true) ?? false;
 }

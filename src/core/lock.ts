@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attempt, DriftError, MALFORMED } from './errors.ts';
 import { makePrivateFolder, readText } from './files.ts';
-import { isAtOrUnder } from './paths.ts';
+import { pathsOverlap } from './paths.ts';
 import { bootId, isAlive } from './processes.ts';
 
 interface Lock {
@@ -21,15 +21,10 @@ interface Lock {
 /** A process of another machine cannot be asked, so its marker is believed for this long. */
 const FOREIGN_LIFETIME_MS = 3_600_000;
 
-function hasWithin(folders: readonly string[], paths: readonly string[]): boolean {
-  const all = new Set(folders);
-  return paths.some((path) => isAtOrUnder(path, all));
-}
-
 /** A marker that is still being written counts as one for all paths. */
 function overlaps(paths: readonly string[] | undefined, marker: string): boolean {
   const theirs = attempt<string[]>(MALFORMED, () => JSON.parse(readText(marker) ?? '[]'));
-  return !paths || !theirs || hasWithin(paths, theirs) || hasWithin(theirs, paths);
+  return !paths || !theirs || pathsOverlap(paths, theirs);
 }
 
 /** Takes the lock if it is free, and returns the function that frees it. */

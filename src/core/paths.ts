@@ -34,3 +34,9 @@ const IN_THE_CLOUD =
 export const isCloudFolder = (folder: string): boolean => IN_THE_CLOUD.test(folder);
 
 export const withHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home);
+
+/** Whether a path of either list lies at or below one of the other. */
+export function pathsOverlap(some: readonly string[], others: readonly string[]): boolean {
+  const [mine, theirs] = [new Set(some), new Set(others)];
+  return some.some((path) => isAtOrUnder(path, theirs)) || others.some((path) => isAtOrUnder(path, mine));
+}

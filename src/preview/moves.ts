@@ -1,4 +1,4 @@
-import { append } from '../core/lists.ts';
+import { groupBy } from '../core/lists.ts';
 import type { Item } from './preview.ts';
 
 /** If none of so many is the same, the file is left as deleted, which is true too. */
@@ -10,12 +10,9 @@ export function withMoves<Found extends Item>(
   likeness: (file: Found) => string,
   areSame: (gone: Found, come: Found) => boolean = () => true,
 ): Found[] {
-  const arrivals = new Map<string, Found[]>();
+  const created = items.filter(({ status, folder }) => status === 'created' && !folder);
   // Last first, because taking from the end of a list costs nothing.
-  for (const file of items.filter(({ status, folder }) => status === 'created' && !folder).reverse()) {
-    const key = likeness(file);
-    append(arrivals, key, file);
-  }
+  const arrivals = groupBy(created.reverse(), likeness);
   const arrived = new Set<Found>();
   const paired = items.map((item): Found => {
     const isGone = item.status === 'deleted' && !item.folder && arrivals.size > 0;

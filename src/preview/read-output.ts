@@ -1,4 +1,5 @@
 // What a command that only reads would print. It is run for real, before any confirmation, so this needs no sandbox.
+
 import { spawn } from 'node:child_process';
 import { delimiter } from 'node:path';
 import type { Duplex, Readable } from 'node:stream';
@@ -9,6 +10,7 @@ import type { FileEffect, ProgramCall } from '../effects/effects.ts';
 import { dependsOnShellOptions } from '../effects/shell/dialect.ts';
 import type { World } from '../effects/world.ts';
 import { hasTrait, terminalNeedOf } from '../programs/facts.ts';
+import { searchFolders } from '../runner/probe.ts';
 import { type Checked, check } from '../safety/check.ts';
 import { readerConcern } from '../safety/exposure.ts';
 import { shellArguments } from './shell-arguments.ts';
@@ -60,8 +62,8 @@ async function mayRunUnasked(steps: string[], given: Checked, world: World, { ru
 /** Without what would let the folder or the user's own functions say what a name runs. */
 function plainEnvironment({ env }: World): NodeJS.ProcessEnv {
   const kept = Object.entries(env).filter(([name]) => !/^(BASH_ENV$|ENV$|BASH_FUNC_)/.test(name));
-  const folders = env.PATH?.split(delimiter).filter((folder) => folder.startsWith('/'));
-  return { ...Object.fromEntries(kept), PATH: folders?.join(delimiter), GIT_OPTIONAL_LOCKS: '0' };
+  const PATH = env.PATH && searchFolders(env.PATH).join(delimiter);
+  return { ...Object.fromEntries(kept), PATH, GIT_OPTIONAL_LOCKS: '0' };
 }
 
 function run(steps: string[], world: World, signal?: AbortSignal): Promise<ReadOutput | undefined> {

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { delimiter } from 'node:path';
 import { fromBytes } from '../core/file-names.ts';
+import { searchFolders } from '../runner/probe.ts';
 
 const TIME_MS = 2000;
 
@@ -14,9 +15,7 @@ export function replayer(cwd: string): (command: string) => string | undefined {
   return (command) => {
     if (answers.has(command) || timeLeft <= 0) return answers.get(command);
     const started = Date.now();
-    // A relative folder in PATH would let the project say what a name runs.
-    const folders = process.env.PATH?.split(delimiter).filter((folder) => folder.startsWith('/'));
-    const env = { ...process.env, PATH: folders?.join(delimiter), BASH_ENV: undefined };
+    const env = { ...process.env, PATH: process.env.PATH && searchFolders().join(delimiter), BASH_ENV: undefined };
     // The trap takes the whole pipeline along when the time is up.
     const script = `set -m; { ${command}\n} & trap 'kill -KILL -- -$!' TERM; wait`;
     const run = spawnSync('bash', ['--norc', '-c', script], {

@@ -1,8 +1,9 @@
 // Short look-ups on the way to a plan. execa takes longer to load than they take to run, so these use Node directly.
+
 import { spawn } from 'node:child_process';
-import { accessSync, constants, existsSync } from 'node:fs';
+import { constants, existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { attempt, UNREACHABLE } from '../core/errors.ts';
+import { canAccess } from '../core/files.ts';
 
 export interface ProbeOptions {
   cwd?: string;
@@ -44,14 +45,11 @@ export function probe(
 }
 
 /** Relative folders in PATH are passed over, since they would let the project say what a name runs. */
-export function findProgram(name: string, searchPath: string = process.env.PATH ?? ''): string | undefined {
-  const candidates = name.includes('/')
-    ? [name]
-    : searchPath
-        .split(delimiter)
-        .filter((folder) => folder.startsWith('/'))
-        .map((folder) => join(folder, name));
-  return candidates.find(
-    (path) => existsSync(path) && attempt(UNREACHABLE, () => accessSync(path, constants.X_OK) ?? true),
-  );
+export function searchFolders(searchPath: string = process.env.PATH ?? ''): string[] {
+  return searchPath.split(delimiter).filter((folder) => folder.startsWith('/'));
+}
+
+export function findProgram(name: string, searchPath?: string): string | undefined {
+  const candidates = name.includes('/') ? [name] : searchFolders(searchPath).map((folder) => join(folder, name));
+  return candidates.find((path) => existsSync(path) && canAccess(path, constants.X_OK));
 }

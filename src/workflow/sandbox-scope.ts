@@ -3,7 +3,7 @@
 
 import { dirname } from 'node:path';
 import { childPath, childrenOf, statOf } from '../core/file-names.ts';
-import { append } from '../core/lists.ts';
+import { groupBy } from '../core/lists.ts';
 import { ancestors, isAtOrUnder, isUnder, isWithin } from '../core/paths.ts';
 import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
 import { isDirectory } from '../effects/files/locate.ts';
@@ -133,8 +133,7 @@ function rootsFor(named: readonly Root[], { tops, leftOut, saved, unwatched }: P
 
 /** A write to one of these would also change a name that undo cannot reach. */
 function linkedElsewhere({ withOtherNames }: Survey): string[] {
-  const byInode = new Map<number, Survey['withOtherNames']>();
-  for (const file of withOtherNames) append(byInode, file.inode, file);
+  const byInode = groupBy(withOtherNames, ({ inode }) => inode);
   return [...byInode.values()].flatMap((names) =>
     names.length < (names[0]?.links ?? 0) ? names.map(({ path }) => path) : [],
   );

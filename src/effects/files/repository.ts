@@ -1,7 +1,7 @@
 // Where a git repository keeps its parts, whether it is plain, bare, a linked working tree or a submodule.
 import { basename, resolve } from 'node:path';
 import { attempt, UNREACHABLE } from '../../core/errors.ts';
-import { childPath } from '../../core/file-names.ts';
+import { childPath, childrenOf } from '../../core/file-names.ts';
 import { readText } from '../../core/files.ts';
 import { ancestors } from '../../core/paths.ts';
 import { exists, isDirectory, physicalPath } from './locate.ts';
@@ -40,10 +40,19 @@ export function repositoryAt(cwd: string, isFolder: (path: string) => boolean = 
   return undefined;
 }
 
-/** The working trees of the repository whose data is in `data`, those of its submodules aside. */
-export function treesOf(data: string, linked: readonly string[]): string[] {
+/** Undefined for a bare repository. */
+export function mainTreeOf(data: string): string | undefined {
   const [, configured] = /^\s*worktree = (.+)/m.exec(gitText(`${data}/config`)) ?? [];
   const main = configured ?? (basename(data) === '.git' ? '..' : undefined);
-  const others = linked.map((name) => gitText(`${data}/worktrees/${name}/gitdir`)).filter(Boolean);
-  return [...(main ? [resolve(data, main)] : []), ...others.map((marker) => resolve(data, marker, '..'))];
+  return main && resolve(data, main);
+}
+
+/** The working trees of the repository whose data is in `data`, those of its submodules aside. */
+export function treesOf(data: string): string[] {
+  const main = mainTreeOf(data);
+  const linked = childrenOf(`${data}/worktrees`).flatMap((name) => {
+    const marker = gitText(`${data}/worktrees/${name}/gitdir`);
+    return marker ? resolve(data, 'worktrees', name, marker, '..') : [];
+  });
+  return main ? [main, ...linked] : linked;
 }

@@ -1,18 +1,15 @@
 // `drift NAME` runs the program drift-NAME, as git does.
 
 import { spawnSync } from 'node:child_process';
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { constants } from 'node:os';
-import { delimiter } from 'node:path';
-import { attempt, DriftError, errorMessage, UNREACHABLE } from '../../core/errors.ts';
+import { DriftError, errorMessage } from '../../core/errors.ts';
+import { childrenOf } from '../../core/file-names.ts';
 import { isWithin } from '../../core/paths.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
 import { currentWorld, mayBeProject, projectRoot } from '../../effects/world.ts';
-import { findProgram } from '../../runner/probe.ts';
+import { findProgram, searchFolders } from '../../runner/probe.ts';
 import { VERBS } from './verb-table.ts';
-
-const pathFolders = (): string[] =>
-  (process.env.PATH ?? '').split(delimiter).filter((folder) => folder.startsWith('/'));
 
 /** A cloned repository must not get to run a program because a request starts with the right word. */
 function isOutsideProject(folder: string): boolean {
@@ -25,7 +22,7 @@ function isOutsideProject(folder: string): boolean {
 export function pluginNamed(name: string): string | undefined {
   if (!/^[a-z\d][\w-]*$/i.test(name) || ['help', 'version', ...VERBS.map((verb) => verb.name)].includes(name))
     return undefined;
-  for (const folder of pathFolders()) {
+  for (const folder of searchFolders()) {
     const path = findProgram(`drift-${name}`, folder);
     if (path && statSync(path).isFile() && isOutsideProject(folder)) return path;
   }
@@ -33,7 +30,7 @@ export function pluginNamed(name: string): string | undefined {
 }
 
 export function pluginNames(): string[] {
-  const files = pathFolders().flatMap((folder) => attempt(UNREACHABLE, () => readdirSync(folder)) ?? []);
+  const files = searchFolders().flatMap(childrenOf);
   return [...new Set(files.flatMap((file) => /^drift-(.+)$/.exec(file)?.[1] ?? []))].filter(pluginNamed).sort();
 }
 

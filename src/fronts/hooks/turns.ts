@@ -3,7 +3,7 @@ import { readdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ClientEvent } from '../../coding-agents/agent.ts';
 import { driftPath, ensureDriftHome } from '../../config/home.ts';
-import { attempt, UNREACHABLE } from '../../core/errors.ts';
+import { attempt, UNREACHABLE, UNWRITABLE } from '../../core/errors.ts';
 import { readText, replaceFile } from '../../core/files.ts';
 
 const LONGEST_KEPT_MS = 86_400_000;
@@ -22,7 +22,7 @@ export function usersTurn(agent: string, { session, turn, moment, isNotification
   if (!isNotification && (moment === 'before' || moment === 'after')) return turn;
   const now = isNotification ? [...ids, turn] : [turn];
   // A store that cannot be written is reported where files are saved, and must not stand in the way of a denial.
-  attempt([...UNREACHABLE, 'ENOSPC', 'EDQUOT', 'EEXIST'], () => {
+  attempt(UNWRITABLE, () => {
     ensureDriftHome();
     replaceFile(file, now.join('\n'));
     if (ids.length === 0) removeOld(dirname(file));

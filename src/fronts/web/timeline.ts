@@ -1,7 +1,7 @@
 // The history as the page lists it, and what a run or a turn has changed.
 
 import { byWhom } from '../../coding-agents/registry.ts';
-import { isAtOrUnder, shortPath } from '../../core/paths.ts';
+import { pathsOverlap, shortPath } from '../../core/paths.ts';
 import { commandsOf } from '../../core/plan.ts';
 import type { World } from '../../effects/world.ts';
 import { netChanges } from '../../store/changes/net.ts';
@@ -75,12 +75,6 @@ const snapshotsOf = (some: readonly PastRun[]): Snapshot[] => some.flatMap(({ sn
 const pathsOf = (some: readonly Snapshot[]): string[] =>
   some.flatMap(({ files }) => files.filter((change) => !isQuiet(change)).flatMap(endsOf));
 
-function overlap(some: readonly Snapshot[], others: readonly Snapshot[]): boolean {
-  const reaches = (paths: string[], places: Set<string>): boolean => paths.some((path) => isAtOrUnder(path, places));
-  const [mine, theirs] = [pathsOf(some), pathsOf(others)];
-  return reaches(mine, new Set(theirs)) || reaches(theirs, new Set(mine));
-}
-
 /** The net change of a run, or of its whole turn. */
 export function changesOf(id: string, wholeTurn: boolean, world: World): Promise<RunChanges> {
   return usingStore(() => {
@@ -112,7 +106,7 @@ export function changesOf(id: string, wholeTurn: boolean, world: World): Promise
       more,
       runs: ids,
       group: group.some((other) => !ids.includes(other.id)) ? group.map((other) => other.id) : undefined,
-      needsGroup: overlap(snapshots, earlier),
+      needsGroup: pathsOverlap(pathsOf(snapshots), pathsOf(earlier)),
     };
   });
 }

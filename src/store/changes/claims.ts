@@ -1,6 +1,6 @@
 // How surely a run is the author of a change, by what its command names.
 
-import { append } from '../../core/lists.ts';
+import { groupBy } from '../../core/lists.ts';
 import { ancestors } from '../../core/paths.ts';
 import { mayMatch } from '../../effects/shell/glob.ts';
 import type { Root } from '../snapshot/scope.ts';
@@ -11,8 +11,7 @@ export type Claims = (path: string) => number;
 
 /** How well a run's roots explain a change at a path. */
 export function claimsOf(roots: readonly Root[]): Claims {
-  const byPath = new Map<string, Root[]>();
-  for (const root of roots) if (!root.around) append(byPath, root.path, root);
+  const byPath = groupBy(roots, ({ path, around }) => (around ? undefined : path));
   const claimOf = ({ path: top, reach, guessed, pattern }: Root, path: string): number => {
     if (reach === 'entry' && path !== top) return CLAIM.none;
     const [name = ''] = path.slice(top.length + 1).split('/', 1);

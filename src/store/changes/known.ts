@@ -1,9 +1,8 @@
 // Whether a difference between two moments is no more than the sum of changes that are on record.
 
-import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { append } from '../../core/lists.ts';
 import { type Change, endsOf, isFolderTime } from '../runs/record.ts';
-import { describe, type FileState, isSameThing, sameEntry } from '../snapshot/file-state.ts';
+import { type FileState, isSameThing, sameEntry, stateAt } from '../snapshot/file-state.ts';
 
 /** A file is known again by its name, and under another name by its inode. */
 const keysOf = (change: Change): string[] => [
@@ -18,12 +17,7 @@ export function relatedTo(known: readonly Change[]): (change: Change) => boolean
 
 /** A move explains that a file has gone only if the file is still there. */
 const isAtOneEnd = (move: Change, file: FileState | undefined): boolean =>
-  endsOf(move).some((path) =>
-    isSameThing(
-      attempt(UNREACHABLE, () => describe(path)),
-      file,
-    ),
-  );
+  endsOf(move).some((path) => isSameThing(stateAt(path), file));
 
 type Side = 'before' | 'after';
 

@@ -1,9 +1,8 @@
 // A new name of a file that was there before. Redo has to link it again, since a copy would go its own way.
 
-import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { isWithin } from '../../core/paths.ts';
 import type { Change } from '../runs/record.ts';
-import { describe, isSameThing, kindOf } from '../snapshot/file-state.ts';
+import { isSameThing, kindOf, stateAt } from '../snapshot/file-state.ts';
 import type { Root } from '../snapshot/scope.ts';
 import type { Entries } from './renames.ts';
 
@@ -20,13 +19,7 @@ export function markNewLinks(changes: readonly Change[], olds: Entries, roots: r
       isWithin(original, path) ? linkTo + original.slice(path.length) : [],
     );
     change.linkTo = [oldNames.get(after?.inode ?? 0), ...sources].find(
-      (path) =>
-        path !== undefined &&
-        path !== original &&
-        isSameThing(
-          attempt(UNREACHABLE, () => describe(path)),
-          after,
-        ),
+      (path) => path !== undefined && path !== original && isSameThing(stateAt(path), after),
     );
   }
 }

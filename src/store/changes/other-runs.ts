@@ -1,14 +1,13 @@
 // Runs that went on at the same time have each seen some of the others' changes.
 
-import { basename, dirname } from 'node:path';
 import { isAgent } from '../../core/authors.ts';
 import { type HistoryRow, rowsSince, shortId } from '../history/history.ts';
 import { loadSnapshot } from '../runs/load.ts';
 import { loadRun, pendingRuns } from '../runs/pending.ts';
 import { type Change, endsOf, manifestPath, type Snapshot } from '../runs/record.ts';
 import type { Baseline, Run } from '../runs/run.ts';
-import { type FileState, isFolder, isUnsaved, sameEntry } from '../snapshot/file-state.ts';
-import { entriesIn, type Manifest, readManifest } from '../snapshot/manifest.ts';
+import { isFolder, isUnsaved, sameEntry } from '../snapshot/file-state.ts';
+import { readManifest, statesIn } from '../snapshot/manifest.ts';
 import { CLAIM, type Claims, claimsOf } from './claims.ts';
 import { changeOf } from './compare.ts';
 import { followsFrom } from './known.ts';
@@ -25,13 +24,10 @@ interface OtherRun {
 
 function pendingAsOther({ row, caller }: Run, { roots }: Baseline): OtherRun {
   const isWaiting = caller.kind === 'agent' && caller.progress === 'waiting';
-  let manifest: Manifest | undefined;
-  const listings = new Map<string, Map<string, FileState>>();
+  let savedAt: ReturnType<typeof statesIn> | undefined;
   const hasSaved = ({ original, before }: Change): boolean => {
-    manifest ??= readManifest(manifestPath(row.id));
-    const folder = dirname(original);
-    if (!listings.has(folder)) listings.set(folder, entriesIn(manifest?.get(folder)));
-    return sameEntry(listings.get(folder)?.get(basename(original)), before);
+    savedAt ??= statesIn(readManifest(manifestPath(row.id)));
+    return sameEntry(savedAt(original), before);
   };
   return { id: row.id, row, claims: claimsOf(roots), hasSaved: (change) => !isWaiting && hasSaved(change) };
 }

@@ -6,11 +6,11 @@ import { dirname, relative, resolve } from 'node:path';
 import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { childrenOf } from '../../core/file-names.ts';
 import { isWithin } from '../../core/paths.ts';
-import { isGitData, repositoryAt, treesOf } from '../../effects/files/repository.ts';
+import { isGitData, mainTreeOf, repositoryAt } from '../../effects/files/repository.ts';
 import type { Change, References } from '../runs/record.ts';
 import { endsOf } from '../runs/record.ts';
 import type { FileState } from '../snapshot/file-state.ts';
-import { describe, isFolder } from '../snapshot/file-state.ts';
+import { isFolder, stateAt } from '../snapshot/file-state.ts';
 import { savedBytes } from '../storage/objects.ts';
 
 const NO_INDEX = [...UNREACHABLE, 'EISDIR', 'ERR_OUT_OF_RANGE', 'ERR_BUFFER_OUT_OF_BOUNDS'];
@@ -51,7 +51,7 @@ export function dataFinder(): (path: string) => string | undefined {
 
 /** What an index holds may need a run's new objects. Of a submodule's parent, only the commits that it names count. */
 function indexesOf(data: string): [name: string, stamp: string][] {
-  const [tree] = treesOf(data, []);
+  const tree = mainTreeOf(data);
   const parent = tree === undefined ? undefined : repositoryAt(dirname(tree));
   const isSubmodule = parent !== undefined && parent.data !== data && isWithin(data, parent.data);
   const stamp = (name: string, only?: string): [string, string][] => {
@@ -88,7 +88,7 @@ export function referencesIn(data: string, until: number = Number.POSITIVE_INFIN
   const references = ['HEAD', 'packed-refs', ...['refs', 'logs', 'reftable'].flatMap(below), ...linkedHeads].flatMap(
     (name) => {
       // No reference has a name with a leading dot. That is Finder's file, or the draft of an undo that was cut short.
-      const state = name.includes('/.') ? undefined : attempt(UNREACHABLE, () => describe(`${data}/${name}`));
+      const state = name.includes('/.') ? undefined : stateAt(`${data}/${name}`);
       return state && !isFolder(state) && state.mtime / 1000 <= until ? [[name, referenceStamp(state)]] : [];
     },
   );

@@ -1,7 +1,6 @@
 // A repository's data and its working files depend on each other, so they go back together or not at all.
 
 import { dirname } from 'node:path';
-import { childrenOf } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
 import { isUnder, isWithin } from '../../core/paths.ts';
 import { gitText, repositoryAt, treesOf } from '../../effects/files/repository.ts';
@@ -56,7 +55,7 @@ export function repositoriesIn(
     if (data && !isIdle) append(byData, data, step);
   }
   return [...byData].map(([data, inData]) => {
-    const trees = treesOf(data, childrenOf(`${data}/worktrees`));
+    const trees = treesOf(data);
     const places = new Set([data, ...trees]);
     const own = steps.filter(({ from }) => isUnder(from, places));
     const moved = movedReferences(data, references, ownPaths);

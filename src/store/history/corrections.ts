@@ -2,8 +2,7 @@
 // they have objected to. The history is too long to search for them.
 import { createHash } from 'node:crypto';
 import { driftPath, ensureDriftHome } from '../../config/home.ts';
-import { attempt, DENIED, MALFORMED } from '../../core/errors.ts';
-import { readText, replaceFile } from '../../core/files.ts';
+import { readJson, replaceFile } from '../../core/files.ts';
 import { commandsOf, type Plan } from '../../core/plan.ts';
 import { cleanRow, type HistoryRow, isRow } from './history.ts';
 
@@ -14,7 +13,7 @@ const path = (): string => driftPath('corrections.json');
 export const normalRequest = (text: string): string => text.toLowerCase().trim().replace(/\s+/g, ' ');
 
 function stored(): { rows: HistoryRow[]; objections: string[] } {
-  const { rows, objections } = attempt([...MALFORMED, ...DENIED], () => JSON.parse(readText(path()) ?? '')) ?? {};
+  const { rows, objections } = readJson<Record<string, unknown>>(path()) ?? {};
   return {
     rows: Array.isArray(rows) ? rows.filter((row) => typeof row?.query === 'string') : [],
     objections: Array.isArray(objections) ? objections : [],

@@ -2,7 +2,7 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync, writeSync } from 'node:fs';
 import { driftPath, ensureDriftHome } from '../../config/home.ts';
 import type { Author } from '../../core/authors.ts';
-import { attempt, errorCode, MALFORMED } from '../../core/errors.ts';
+import { attempt, MALFORMED } from '../../core/errors.ts';
 import { withFile } from '../../core/files.ts';
 import { commandsOf, type Plan, PlanSchema } from '../../core/plan.ts';
 import { redact, wasRedacted } from '../../secrets/redact.ts';
@@ -63,16 +63,13 @@ export const lostSecret = ({ plan }: HistoryRow): boolean => commandsOf(plan).so
 
 export function appendRow(row: HistoryRow): void {
   ensureDriftHome();
-  const file = openSync(historyPath(), 'a+', 0o600);
-  try {
+  withFile(historyPath(), 'a+', (file) => {
     const { size } = fstatSync(file);
     const last = Buffer.of(NEWLINE);
     if (size > 0) readSync(file, last, 0, 1, size - 1);
     // One write in append mode cannot mix with another process's. After a torn line, it starts a new one.
     writeSync(file, `${last[0] === NEWLINE ? '' : '\n'}${JSON.stringify({ version: 1, ...cleanRow(row) })}\n`);
-  } finally {
-    closeSync(file);
-  }
+  });
 }
 
 function* linesFromTail(file: number, mostBytes: number): Generator<string> {
@@ -138,13 +135,8 @@ function* rowsFromTail({
   onDamage,
   since = Number.NEGATIVE_INFINITY,
 }: ReadOptions): Generator<HistoryRow> {
-  let file: number;
-  try {
-    file = openSync(historyPath(), 'r');
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT') return;
-    throw error;
-  }
+  const file = attempt(['ENOENT'], () => openSync(historyPath(), 'r'));
+  if (file === undefined) return;
   try {
     let older = 0;
     for (const line of linesFromTail(file, mostBytes)) {
@@ -175,16 +167,13 @@ export function findRow(matches: (row: HistoryRow) => boolean): HistoryRow | und
 
 /** Blanks a row where it stands. Rewriting the file could lose a row that another Drift is appending. */
 export function forgetRow(id: string): void {
-  const file = openSync(historyPath(), 'r+');
-  try {
+  withFile(historyPath(), 'r+', (file) => {
     const bytes = readFileSync(file);
     for (let at = bytes.indexOf(`"${id}"`); at >= 0; at = bytes.indexOf(`"${id}"`, at + 1)) {
       const [start, end] = [bytes.lastIndexOf(NEWLINE, at) + 1, bytes.indexOf(NEWLINE, at)];
       writeSync(file, ' '.repeat((end < 0 ? bytes.length : end) - start), start);
     }
-  } finally {
-    closeSync(file);
-  }
+  });
 }
 
 export function shortId(id: string): string {

@@ -1,4 +1,5 @@
 // The history as a person remembers it: each turn of an agent or the chat is one item.
+import { groupBy } from '../../core/lists.ts';
 import type { HistoryRow } from './history.ts';
 
 export const isSameTurn = (a: HistoryRow, b: HistoryRow): boolean =>
@@ -6,11 +7,6 @@ export const isSameTurn = (a: HistoryRow, b: HistoryRow): boolean =>
 
 /** In the order of each turn's first row in `rows`. */
 export function inTurns<Row extends HistoryRow>(rows: readonly Row[]): [Row, ...Row[]][] {
-  const groups = new Map<unknown, [Row, ...Row[]]>();
-  for (const row of rows) {
-    const key = row.turn === undefined || !row.executed ? row : `${row.by} ${row.turn}`;
-    if (groups.has(key)) groups.get(key)?.push(row);
-    else groups.set(key, [row]);
-  }
-  return [...groups.values()];
+  const turns = groupBy(rows, (row) => (row.turn === undefined || !row.executed ? row : `${row.by} ${row.turn}`));
+  return [...turns.values()] as [Row, ...Row[]][];
 }

@@ -2,7 +2,7 @@
 
 import { chmodSync, mkdirSync, rmdirSync, rmSync, unlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { attempt, DriftError, UNREACHABLE } from '../../core/errors.ts';
+import { DriftError } from '../../core/errors.ts';
 import { childPath, native } from '../../core/file-names.ts';
 import { ancestors } from '../../core/paths.ts';
 import { listed } from '../../core/words.ts';
@@ -13,7 +13,6 @@ import type { Access } from '../snapshot/access.ts';
 import type { Located } from '../snapshot/attributes.ts';
 import { hasAcl, readAttributes, writeAttributes } from '../snapshot/attributes.ts';
 import {
-  describe,
   type FileState,
   isFolder,
   isSameThing,
@@ -21,6 +20,7 @@ import {
   sameAttributes,
   sameContent,
   sameEntry,
+  stateAt,
 } from '../snapshot/file-state.ts';
 import type { Linker } from '../storage/hard-links.ts';
 import { goneSide, keptByLink, linkerFor, releaseUnneeded } from '../storage/hard-links.ts';
@@ -121,10 +121,7 @@ function chooseParking(steps: readonly RestoreStep[], id: string): void {
     [folder, ...ancestors(folder)].every((path) => !relocation.leaves(path) && !placed.has(path));
   for (const [index, { change, from, path, renames }] of steps.entries()) {
     if (!renames || change.parked === from) continue;
-    const isReady =
-      isSteady(dirname(path)) &&
-      isFolder(attempt(UNREACHABLE, () => describe(dirname(path)))) &&
-      !attempt(UNREACHABLE, () => describe(path));
+    const isReady = isSteady(dirname(path)) && isFolder(stateAt(dirname(path))) && !stateAt(path);
     change.parked = isReady
       ? undefined
       : childPath(ancestors(from).find(isSteady) ?? '/', `${draftName(id)}.${process.pid}.${index}`);
@@ -154,7 +151,7 @@ function unlockedBy(steps: readonly RestoreStep[], { unlocked = [] }: Snapshot, 
   const earlier = unlocked.flatMap(({ paths, inode, mode }) => paths.map((path) => ({ path, inode, mode })));
   const own = [...new Set([...access.realModes.keys(), ...foldersWorkedIn(steps), ...earlier.map(({ path }) => path)])];
   return own.flatMap((path) => {
-    const entry = attempt(UNREACHABLE, () => describe(path));
+    const entry = stateAt(path);
     const left = earlier.find((other) => other.path === path && other.inode === entry?.inode);
     const mode =
       left?.mode ?? access.realModes.get(path) ?? (isFolder(entry) && entry && isLocked(entry) && entry.mode);
@@ -168,7 +165,7 @@ function openFolders(steps: readonly RestoreStep[], id: string): Map<string, Fil
   const going = new Set(steps.filter(removes).map(({ from }) => from));
   const folders = new Map<string, FileState>();
   for (const folder of foldersWorkedIn(steps)) {
-    const entry = attempt(UNREACHABLE, () => describe(folder));
+    const entry = stateAt(folder);
     if (!entry || !isFolder(entry)) continue;
     if (isLocked(entry)) chmodSync(native(folder), entry.mode | 0o700);
     rmSync(native(childPath(folder, draftName(id))), { force: true });
@@ -179,7 +176,7 @@ function openFolders(steps: readonly RestoreStep[], id: string): Map<string, Fil
 
 /** The file that the run made a hard link to, if it is still as it was. */
 function linkTarget({ linkTo }: Change, wanted: FileState): string | undefined {
-  const state = linkTo === undefined ? undefined : attempt(UNREACHABLE, () => describe(linkTo));
+  const state = linkTo === undefined ? undefined : stateAt(linkTo);
   return linkTo && state && sameEntry({ ...state, content: hashFile(linkTo) }, wanted) ? linkTo : undefined;
 }
 
@@ -227,7 +224,7 @@ function apply(steps: readonly RestoreStep[], { id, unlocked = [] }: Snapshot, s
   const placed = new Set(steps.map(({ path }) => path));
   for (const { paths, inode, mode } of unlocked) {
     const path = paths[1];
-    const entry = placed.has(path) ? undefined : (folders.get(path) ?? attempt(UNREACHABLE, () => describe(path)));
+    const entry = placed.has(path) ? undefined : (folders.get(path) ?? stateAt(path));
     if (entry?.inode === inode) folders.set(path, { ...entry, mode });
   }
   // A folder's mode may shut the way to what is in it, so the deepest come first.

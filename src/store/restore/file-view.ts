@@ -5,7 +5,7 @@ import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { childPath, namesIn } from '../../core/file-names.ts';
 import { append } from '../../core/lists.ts';
 import type { Access } from '../snapshot/access.ts';
-import { describe, type FileState, isFolder, kindOf } from '../snapshot/file-state.ts';
+import { type FileState, isFolder, kindOf, stateAt } from '../snapshot/file-state.ts';
 import { hashFile } from '../storage/objects.ts';
 import { Relocation, type RestoreStep } from './steps.ts';
 
@@ -30,8 +30,7 @@ export function onDisk(access: Access): FileView {
     return true;
   };
   const at = (path: string): FileState | undefined => {
-    if (!seen.has(path))
-      seen.set(path, path === '/' || enters(dirname(path)) ? attempt(UNREACHABLE, () => describe(path)) : undefined);
+    if (!seen.has(path)) seen.set(path, path === '/' || enters(dirname(path)) ? stateAt(path) : undefined);
     return seen.get(path);
   };
   return {

@@ -2,7 +2,7 @@
 
 import { dirname } from 'node:path';
 import { childPath } from '../../core/file-names.ts';
-import { append } from '../../core/lists.ts';
+import { groupBy } from '../../core/lists.ts';
 import { ancestors, isWithin } from '../../core/paths.ts';
 import { writersOf } from '../../core/processes.ts';
 import { changeOf } from '../changes/compare.ts';
@@ -120,8 +120,7 @@ class Planner {
 
   /** A database goes back whole or not at all. Returns the changes that need no further look at their content. */
   private checkDatabases(steps: readonly RestoreStep[]): Set<Change> {
-    const byDatabase = new Map<string, RestoreStep[]>();
-    for (const step of steps) if (step.change.database) append(byDatabase, step.change.database, step);
+    const byDatabase = groupBy(steps, ({ change }) => change.database);
     const writers = writersOf([...byDatabase.values()].flat().map(({ from }) => from));
     const checked = [...byDatabase].flatMap(([path, own]) => {
       const changes = own.map(({ change }) => change);

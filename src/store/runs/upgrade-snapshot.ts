@@ -1,13 +1,12 @@
 // Snapshots of earlier formats, in today's.
 
 import { join } from 'node:path';
-import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { isWithin } from '../../core/paths.ts';
 import { entryPath } from '../../effects/files/locate.ts';
 import { byPath } from '../changes/compare.ts';
 import { type Entries, Renames } from '../changes/renames.ts';
 import { referencesOf } from '../git/data.ts';
-import { describe, type FileState, isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
+import { type FileState, isFolder, isUnsaved, kindOf, sameEntry, stateAt } from '../snapshot/file-state.ts';
 import type { Gap } from '../snapshot/survey.ts';
 import { StoreWriter } from '../storage/objects.ts';
 import type { Direction, OtherEffect } from './record.ts';
@@ -54,7 +53,7 @@ function changesFromPython(snapshot: StoredSnapshot): Change[] {
     const copy = join(folder, stored?.split(`/${snapshot.id}/`).at(-1) ?? '');
     const saved = isWithin(copy, folder) ? writer.save(copy) : undefined;
     const path = entryPath(original);
-    const now = attempt(UNREACHABLE, () => describe(path));
+    const now = stateAt(path);
     const after = kindOf(now) === 'file' ? (writer.save(path) ?? now) : now;
     const before =
       saved && lastUser.get(stored) !== original

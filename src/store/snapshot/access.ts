@@ -3,7 +3,7 @@
 import { chmodSync } from 'node:fs';
 import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { native } from '../../core/file-names.ts';
-import { describe, type FileState, isFolder, kindOf } from './file-state.ts';
+import { type FileState, isFolder, kindOf, stateAt } from './file-state.ts';
 
 /** Gives the owner access for a while. `close` takes it away again. */
 export class Access {
@@ -14,7 +14,7 @@ export class Access {
   }
 
   /** Whether it was locked, and now is not. */
-  open(path: string, entry: FileState | undefined = attempt(UNREACHABLE, () => describe(path))): boolean {
+  open(path: string, entry: FileState | undefined = stateAt(path)): boolean {
     const needed = isFolder(entry) ? 0o500 : kindOf(entry) === 'file' ? 0o400 : 0;
     if (!entry || (entry.mode & needed) === needed || entry.uid !== process.getuid?.() || entry.uid === 0) return false;
     if (!attempt(UNREACHABLE, () => [chmodSync(native(path), entry.mode | needed)])) return false;

@@ -1,9 +1,8 @@
 // Extended attributes, which on Linux include the ACL. Node has no call for them, and the two systems share no tool
 // that has, but both come with Perl, which can make the system calls for many files in one process.
 import { spawnSync } from 'node:child_process';
-import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { native } from '../../core/file-names.ts';
-import { describe, type FileState, kindOf } from './file-state.ts';
+import { type FileState, kindOf, stateAt } from './file-state.ts';
 
 /**
  * It reads paths, each followed by the attributes to give it if it is told to write, and prints a line for each: its
@@ -86,7 +85,7 @@ export const hasAcl = ({ attributes }: FileState): boolean => attributes?.includ
 
 export function anyHasAcl(paths: readonly string[]): boolean {
   const found = paths.flatMap((path): Located[] => {
-    const state = attempt(UNREACHABLE, () => describe(path));
+    const state = stateAt(path);
     return state ? [[path, state]] : [];
   });
   readAttributes(found);

@@ -1,5 +1,5 @@
 import { type BigIntStats, constants, lstatSync } from 'node:fs';
-import { errorCode } from '../../core/errors.ts';
+import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { linkTarget, native } from '../../core/file-names.ts';
 import { hasHoles } from '../storage/holes.ts';
 
@@ -66,14 +66,12 @@ export function entryOf(stats: BigIntStats): FileState {
 
 /** What is at `path` now, without a file's content. */
 export function describe(path: string): FileState | undefined {
-  try {
-    const stats = lstatSync(native(path), { bigint: true, throwIfNoEntry: false });
-    return stats && { ...entryOf(stats), content: stats.isSymbolicLink() ? linkTarget(path) : undefined };
-  } catch (error) {
-    if (errorCode(error) === 'ENOTDIR') return undefined;
-    throw error;
-  }
+  const stats = attempt(['ENOTDIR'], () => lstatSync(native(path), { bigint: true, throwIfNoEntry: false }));
+  return stats && { ...entryOf(stats), content: stats.isSymbolicLink() ? linkTarget(path) : undefined };
 }
+
+/** The same, where a path that the user cannot reach counts as missing. */
+export const stateAt = (path: string): FileState | undefined => attempt(UNREACHABLE, () => describe(path));
 
 export const isFolder = (entry: FileState | undefined): boolean => kindOf(entry) === 'folder';
 

@@ -1,9 +1,10 @@
 // Where a command whose effects are not all known may change files. A guess only ever adds to what is saved.
 
-import { accessSync, constants, readdirSync } from 'node:fs';
+import { constants, readdirSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { attempt, UNREACHABLE } from '../../core/errors.ts';
 import { native } from '../../core/file-names.ts';
+import { canAccess } from '../../core/files.ts';
 import { isWithin, withHome } from '../../core/paths.ts';
 import { analyse } from '../../effects/analyse.ts';
 import { type Effects, isChange } from '../../effects/effects.ts';
@@ -54,8 +55,7 @@ function rootsAt(text: string, folder: string, world: World): Root[] {
   if (text === '' || text.includes('\0') || isOverlong(given)) return [];
   const path = physicalPath(text.startsWith('~') ? given : text.startsWith('/') ? text : `${folder}/${text}`);
   const link: Root[] = entryPath(given) === path ? [] : [{ path: entryPath(given), reach: 'entry', guessed: true }];
-  const isWritable = (place: string): boolean =>
-    attempt(UNREACHABLE, () => accessSync(native(place), constants.W_OK) ?? true) ?? false;
+  const isWritable = (place: string): boolean => canAccess(place, constants.W_OK);
   if (isDirectory(path))
     return isSystemPath(path, world) || (SYSTEM_FOLDERS.includes(path) && path !== world.home) || path === '/'
       ? []

@@ -3,15 +3,16 @@
 
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { driftPath } from '../../config/home.ts';
 import { attempt, MALFORMED, UNREACHABLE } from '../../core/errors.ts';
 import { childPath, childrenOf, statOf } from '../../core/file-names.ts';
 import { replaceFile } from '../../core/files.ts';
+import { groupBy } from '../../core/lists.ts';
 import { objectPath, StoreWriter } from '../storage/objects.ts';
 import type { Located } from './attributes.ts';
 import { readAttributes } from './attributes.ts';
-import { describe, type FileState, kindOfMode } from './file-state.ts';
+import { type FileState, kindOfMode, stateAt } from './file-state.ts';
 import { FIELD, FIELDS, type Listing, type Survey } from './survey.ts';
 
 /** By folder: `FOLDER <tab> SIGNATURE <tab> OBJECTS <tab> ROWS`, where the folder and the rows are JSON. */
@@ -82,6 +83,16 @@ export function entriesIn(line: Buffer | undefined): Map<string, FileState> {
   );
 }
 
+/** Looks paths up, and parses each folder's line once. */
+export function statesIn(manifest: Manifest | undefined): (path: string) => FileState | undefined {
+  const listings = new Map<string, Map<string, FileState>>();
+  return (path) => {
+    const folder = dirname(path);
+    if (!listings.has(folder)) listings.set(folder, entriesIn(manifest?.get(folder)));
+    return listings.get(folder)?.get(basename(path));
+  };
+}
+
 function lineOf(folder: string, signature: string, entries: [string, FileState][]): Buffer {
   const objects = [...new Set(entries.flatMap(([, { saved }]) => saved?.object ?? []))];
   const indexOf = new Map(objects.map((object, index) => [object, index]));
@@ -136,12 +147,7 @@ export function writeManifest(path: string, lines: Iterable<Buffer>, flush: bool
 }
 
 function byOrigin(survey: Survey): Map<string, [string, Listing][]> {
-  const groups = new Map<string, [string, Listing][]>();
-  for (const pair of survey.listings) {
-    const group = groups.get(pair[1].origin) ?? [];
-    groups.set(pair[1].origin, group);
-    group.push(pair);
-  }
+  const groups = groupBy(survey.listings, ([, { origin }]) => origin);
   for (const [origin, group] of groups) {
     const total = (amount: (listing: Listing) => number): number =>
       group.reduce((sum, [, listing]) => sum + amount(listing), 0);
@@ -255,7 +261,7 @@ export function capture(survey: Survey, options: CaptureOptions): Manifest {
         Math.abs(old.mtime / 1000 - (stats[at + FIELD.mtime] as number)) < 0.002;
       const saves = isFile && size <= room && !survey.uncopied.has(path) && !isStillUncopied;
       if (saves) room -= size;
-      const entry = (saves ? writer.save(path) : undefined) ?? attempt(UNREACHABLE, () => describe(path));
+      const entry = (saves ? writer.save(path) : undefined) ?? stateAt(path);
       if (entry) read.push([path, entry]);
       if (entry && (isTooNew(entry.ctime, startedAt) || reread.has(path))) entry.ctime = 0;
       if (!entry || entry.ctime === 0 || (isFile && !entry.content)) signature = '';

@@ -3,7 +3,7 @@
 import { driftPath } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
 import { statOf } from '../../core/file-names.ts';
-import { append } from '../../core/lists.ts';
+import { groupBy } from '../../core/lists.ts';
 import { isAtOrUnder, isWithin } from '../../core/paths.ts';
 import { writersOf } from '../../core/processes.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
@@ -47,9 +47,7 @@ function rootsBeyondLinks(roots: readonly Root[], found: Survey, world: World): 
 
 /** Undo cannot reach a file's other names once it has been changed, and the name that undo knows has gone. */
 function markOtherNames(found: Survey, operations: FileOperations): void {
-  const byInode = new Map<number, Surveyed[]>();
-  for (const file of found.withOtherNames) append(byInode, file.inode, file);
-  for (const names of byInode.values()) {
+  for (const names of groupBy(found.withOtherNames, ({ inode }) => inode).values()) {
     if (names.length === names[0]?.links) continue;
     const all = names.map(({ path }) => operations.at(path));
     const isChanged = all.some(({ writes, alters }) => writes + alters > 0);

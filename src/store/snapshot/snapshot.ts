@@ -1,10 +1,10 @@
 // Saves a scope before a command runs, and compares it afterwards, perhaps in another process.
 
 import { statfsSync, statSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { dirname } from 'node:path';
 import { driftPath } from '../../config/home.ts';
 import type { Settings } from '../../config/schema.ts';
-import { attempt, DISK_FULL, UNREACHABLE } from '../../core/errors.ts';
+import { attempt, DISK_FULL } from '../../core/errors.ts';
 import { statOf } from '../../core/file-names.ts';
 import { ancestors } from '../../core/paths.ts';
 import { openForWriting } from '../../core/processes.ts';
@@ -16,10 +16,9 @@ import { fileSystemTime } from '../runs/time.ts';
 import { linkerFor, withHeld } from '../storage/hard-links.ts';
 import { LARGEST_PACKED_BYTES } from '../storage/objects.ts';
 import { type Access, withAccess } from './access.ts';
-import type { FileState, Kind } from './file-state.ts';
-import { describe, isUnsaved, kindOf } from './file-state.ts';
+import { isUnsaved, kindOf, stateAt } from './file-state.ts';
 import type { Manifest } from './manifest.ts';
-import { cachedKnown, capture, entriesIn, type Known, readKnown, updateCache, writeManifest } from './manifest.ts';
+import { cachedKnown, capture, type Known, readKnown, statesIn, updateCache, writeManifest } from './manifest.ts';
 import { budgetOf } from './save-methods.ts';
 import type { Root } from './scope.ts';
 import { type Gap, type Survey, survey, surveyed } from './survey.ts';
@@ -52,7 +51,7 @@ export function saveScope(
   const manifest = capture(found, { known, mostBytes: Number.POSITIVE_INFINITY, startedAt: savedAt, reread, onBytes });
   const link = linkerFor(id);
   const unlinked = [...found.linked].filter((path) => {
-    const state = attempt(UNREACHABLE, () => describe(path));
+    const state = stateAt(path);
     return state && !link(path, state.inode) && found.uncopied.has(path);
   });
   if (unlinked.length > 0) {
@@ -88,15 +87,11 @@ function surveyAfter(roots: readonly Root[], leftOut: Set<string>, settings: Set
 function remainingGaps(gaps: readonly Gap[], changes: readonly Change[], before: Manifest): Gap[] {
   const byPath = new Map(changes.filter((change) => change.before).map((change) => [change.original, change]));
   const touched = new Set(changes.flatMap(endsOf));
-  const listings = new Map<string, Map<string, FileState>>();
-  const kindBefore = (path: string): Kind | undefined => {
-    if (!listings.has(dirname(path))) listings.set(dirname(path), entriesIn(before.get(dirname(path))));
-    return kindOf(listings.get(dirname(path))?.get(basename(path)));
-  };
+  const stateBefore = statesIn(before);
   return gaps.filter(({ path, why }) => {
     if (why === 'diverted') return !touched.has(path) || physicalPath(path) !== path;
-    if (why === 'special') return kindOf(attempt(UNREACHABLE, () => describe(path))) !== 'special';
-    if (why === 'other-names' || kindBefore(path) !== 'file') return true;
+    if (why === 'special') return kindOf(stateAt(path)) !== 'special';
+    if (why === 'other-names' || kindOf(stateBefore(path)) !== 'file') return true;
     const change = byPath.get(path);
     return change?.before !== undefined && isUnsaved(change.before) && !change.intact;
   });

@@ -1,9 +1,10 @@
 // A stat walk over a scope, within a budget. It reads no content.
 
-import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
+import { constants, lstatSync, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { attempt, errorCode, UNREACHABLE } from '../../core/errors.ts';
+import { errorCode } from '../../core/errors.ts';
 import { childPath, hasRawBytes, namesIn, native } from '../../core/file-names.ts';
+import { canAccess } from '../../core/files.ts';
 import { isCloudFolder, isWithin } from '../../core/paths.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
 import { mayMatch } from '../../effects/shell/glob.ts';
@@ -141,10 +142,7 @@ class Surveyor {
   private noteFile(path: string, { uid, mode, size, blocks, nlink: links, ino: inode }: Stats): number {
     if (links > 1) this.otherNames.set(path, { path, kind: 'file', size, inode, links });
     if (blocks === 0 && size > SMALLEST_EVICTED_BYTES && process.platform === 'darwin') this.result.evicted.add(path);
-    const readable =
-      this.uid === 0 ||
-      (uid === this.uid && mode & 0o400) ||
-      attempt(UNREACHABLE, () => accessSync(native(path), constants.R_OK) ?? true);
+    const readable = this.uid === 0 || (uid === this.uid && mode & 0o400) || canAccess(path, constants.R_OK);
     if (!readable) this.result.gaps.push({ path, why: 'unreadable' });
     return readable ? size : 0;
   }

@@ -7,7 +7,7 @@ import { childrenOf, native } from '../../core/file-names.ts';
 import { makePrivateFolder } from '../../core/files.ts';
 import { loadRun } from '../runs/pending.ts';
 import { type Change, type Snapshot, snapshotPath } from '../runs/record.ts';
-import { describe, type FileState, isSameThing, kindOf } from '../snapshot/file-state.ts';
+import { describe, type FileState, isSameThing, kindOf, stateAt } from '../snapshot/file-state.ts';
 import { hashFile, heldPath, LARGEST_PACKED_BYTES } from './objects.ts';
 
 /** The file is gone, locked, on another volume or at its limit of links, or the file system has none. */
@@ -55,7 +55,7 @@ export function withHeld(id: string, change: Change, mayBeWritten: boolean): Cha
 }
 
 export function release(id: string, path: string): void {
-  const state = attempt(UNREACHABLE, () => describe(path));
+  const state = stateAt(path);
   if (state) rmSync(heldPath(heldName(id, path, state.inode)), { force: true });
 }
 

@@ -1,8 +1,7 @@
 // The last score of each model.
 import * as z from 'zod/mini';
-import { driftPath, ensureDriftHome } from '../../config/home.ts';
-import { attempt, MALFORMED, UNREACHABLE, UNWRITABLE } from '../../core/errors.ts';
-import { readText, replaceFile } from '../../core/files.ts';
+import { driftPath, trySaving } from '../../config/home.ts';
+import { readJson } from '../../core/files.ts';
 
 const ScoreSchema = z.object({
   model: z.string(),
@@ -22,13 +21,10 @@ const path = (): string => driftPath('cache', 'scores.json');
 
 /** Saves the score in place of that model's last, and returns those of the other models. */
 export function saveScore(score: Score): Score[] {
-  const stored = attempt([...UNREACHABLE, ...MALFORMED], () => JSON.parse(readText(path()) ?? ''));
+  const stored = readJson<{ scores?: unknown }>(path());
   const others = (z.array(ScoreSchema).safeParse(stored?.scores).data ?? []).filter(
     ({ model, provider }) => model !== score.model || provider !== score.provider,
   );
-  attempt(UNWRITABLE, () => {
-    ensureDriftHome();
-    replaceFile(path(), JSON.stringify({ version: 1, scores: [score, ...others] }));
-  });
+  trySaving(path(), JSON.stringify({ version: 1, scores: [score, ...others] }));
   return others;
 }

@@ -1,4 +1,5 @@
 // Corrections of a failed command that need no model.
+
 import { readdirSync } from 'node:fs';
 import { basename, delimiter, dirname, resolve } from 'node:path';
 import { type Command, parse, type Word } from 'unbash';
@@ -6,6 +7,7 @@ import { nearbyPaths } from '../../context/folder.ts';
 import { projectScripts } from '../../context/scripts.ts';
 import { closest } from '../../core/distance.ts';
 import { attempt, UNREACHABLE } from '../../core/errors.ts';
+import { childrenOf } from '../../core/file-names.ts';
 import { analyse } from '../../effects/analyse.ts';
 import { isReadOnly } from '../../effects/effects.ts';
 import { exists, isDirectory } from '../../effects/files/locate.ts';
@@ -117,14 +119,7 @@ function program({ command, calls, world }: Case): Corrected | undefined {
   if (isDirectory(resolve(world.cwd, name)) && command.trim() === name)
     return swap(command, words, `cd ${name}`, `cd ${name}`);
   if (exists(resolve(world.cwd, name))) return swap(command, words, `./${name}`);
-  const installed = [
-    ...(world.env.PATH ?? '')
-      .split(delimiter)
-      .flatMap((folder) => attempt(UNREACHABLE, () => readdirSync(folder)) ?? []),
-    'cd',
-    'export',
-    'source',
-  ];
+  const installed = [...(world.env.PATH ?? '').split(delimiter).flatMap(childrenOf), 'cd', 'export', 'source'];
   // `cd..`, `ls-l` and `gitstatus` have lost a blank.
   const head = installed.find(
     (other) =>

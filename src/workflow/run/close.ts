@@ -3,7 +3,7 @@
 import { copyFileSync, existsSync, rmSync, truncateSync } from 'node:fs';
 import { v4 as uuid } from 'uuid';
 import type { Settings } from '../../config/schema.ts';
-import { attempt, DENIED, DISK_FULL, errorMessage, MISSING } from '../../core/errors.ts';
+import { attempt, DENIED, DISK_FULL, errorMessage, MISSING, UNREACHABLE } from '../../core/errors.ts';
 import { makePrivateFolder } from '../../core/files.ts';
 import type { Owner } from '../../core/processes.ts';
 import { ownerOf } from '../../core/processes.ts';
@@ -130,7 +130,7 @@ export async function closeRun(
   const ended: Run = { ...opened, row: { ...begun, exit_code: exitCode, duration_ms: duration } };
   if (!baseline) {
     record(ended.row, front);
-    return void attempt([...MISSING, ...DENIED], () => removeRun(begun.id));
+    return void attempt(UNREACHABLE, () => removeRun(begun.id));
   }
   try {
     attempt(MISSING, () => truncateSync(reservePath(begun.id)));

@@ -1,7 +1,7 @@
 // Opens a run before its command, for every way in. store/runs/run.ts names the states, and close.ts does the rest.
 
 import { writeFileSync } from 'node:fs';
-import { attempt, DENIED, DISK_FULL, DriftError, EXIT, errorMessage, MISSING } from '../../core/errors.ts';
+import { attempt, DISK_FULL, DriftError, EXIT, errorMessage, UNREACHABLE } from '../../core/errors.ts';
 import { statOf } from '../../core/file-names.ts';
 import { makePrivateFolder } from '../../core/files.ts';
 import { ownerOf } from '../../core/processes.ts';
@@ -89,7 +89,7 @@ export async function openRun(
     if (baseline || caller.kind !== 'drift') saveRun(opened, baseline !== undefined);
     return opened;
   } catch (error) {
-    attempt([...MISSING, ...DENIED], () => discardRun(run));
+    attempt(UNREACHABLE, () => discardRun(run));
     if (proposal.origin) throw error;
     const failure = `Saving the files for undo failed (${errorMessage(error)})`;
     if (!saves || (front.interactive && (await front.confirm(`${failure}. Run it without undo?`)))) return running;

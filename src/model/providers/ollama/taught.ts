@@ -1,9 +1,11 @@
 // Builds the taught model in Ollama, which takes no adapters: the adapter is merged into a copy of the base weights.
+
 import { createHash } from 'node:crypto';
-import { accessSync, constants, createReadStream, existsSync, rmSync } from 'node:fs';
+import { constants, createReadStream, existsSync, rmSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { driftPath } from '../../../config/home.ts';
-import { attempt, DriftError, errorMessage, UNREACHABLE } from '../../../core/errors.ts';
+import { DriftError, errorMessage } from '../../../core/errors.ts';
+import { canAccess } from '../../../core/files.ts';
 import { byteSize } from '../../../core/words.ts';
 import { alone, fetchModel } from '../../embedded/install.ts';
 import { adapterPath, modelPath } from '../../embedded/layout.ts';
@@ -61,7 +63,7 @@ async function create(server: Server, model: string, file: string): Promise<void
 async function ollamasBaseFile(server: Server): Promise<string | undefined> {
   const modelfile = server.local ? (await showModel(server, TAUGHT_BASE))?.modelfile : undefined;
   const [, file] = /^FROM (\/.*\/sha256-[\da-f]{64})$/m.exec(modelfile ?? '') ?? [];
-  return file && attempt(UNREACHABLE, () => accessSync(file, constants.R_OK) ?? file);
+  return file && canAccess(file, constants.R_OK) ? file : undefined;
 }
 
 const baseFileAtHand = async (server: Server): Promise<string | undefined> =>
