@@ -1,4 +1,4 @@
-// Writes the files that list the providers and the coding agents, so that adding one takes a single file.
+// Writes the files that list the providers, the coding agents and the programs' entries, so that adding one takes a single file.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 
@@ -34,3 +34,10 @@ write('src/config/provider-names.ts', [
   `export const PROVIDER_NAMES = [${providers.map(({ name }) => `'${name}'`).join(', ')}] as const;`,
 ]);
 writeIndex('src/coding-agents/all.ts', recordsOf('CodingAgent', 'src/coding-agents'));
+
+const entryFiles = readdirSync('src/programs/entries').filter((file) => file.endsWith('.txt'));
+const exportName = (file) => file.slice(0, -'.txt'.length).replace(/\W|^(?=\d)/g, '_');
+write(
+  'src/programs/entries/all.ts',
+  entryFiles.sort().map((file) => `export { default as ${exportName(file)} } from './${file}';`),
+);

@@ -3,7 +3,7 @@
 import { Cancelled } from '../core/errors.ts';
 import type { Concern } from '../safety/exposure.ts';
 import type { Verdict } from '../safety/verdict.ts';
-import type { Confirmation, Proposal } from '../workflow/front.ts';
+import type { Proposal } from '../workflow/front.ts';
 import type { Impact } from '../workflow/impact.ts';
 
 export type Status = 'waiting' | 'running' | 'done' | 'failed' | 'declined' | 'blocked';
@@ -33,7 +33,7 @@ export interface Edit {
 /** A step that needs the user's word, with all that they need to give it. */
 export interface ApprovalRequest {
   step: ToolStep;
-  confirmation: Confirmation;
+
   /** Why work that only reads is asked about. */
   concern?: Concern | { kind: 'takes-terminal' } | { kind: 'remembers'; path: string } | undefined;
   proposal?: Proposal | undefined;

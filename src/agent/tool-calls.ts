@@ -104,6 +104,7 @@ export class Batch {
   private async questionsAfter(first: Job): Promise<Question[]> {
     const questions: Question[] = [];
     for (const job of this.jobs.slice(this.jobs.indexOf(first) + 1).filter(({ answer }) => !answer)) {
+      // Whatever is wrong with it is met again, and reported, when its own turn comes.
       const action = await this.actionOf(job).catch(() => undefined);
       if (!action) continue;
       const [offer, ruling] = await consider(
@@ -117,13 +118,12 @@ export class Batch {
   }
 
   private async requestFor({ job, action, offer }: Question): Promise<ApprovalRequest> {
-    const { proposal, impact, confirmation } = offer;
+    const { proposal, impact } = offer;
     const about = { step: job.step, concern: action.concern, edit: action.edit };
-    if (proposal.work && !impact) return { ...about, confirmation: 'key' };
+    if (proposal.work && !impact) return about;
     const mayAllow = !action.alwaysAsks && policyOf(this.toolOf(job), this.place.session.settings) === 'safe';
     return {
       ...about,
-      confirmation,
       proposal,
       // An edit is shown by its diff.
       impact: impact && proposal.work ? { ...impact, preview: action.preview } : impact,

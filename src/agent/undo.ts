@@ -1,7 +1,7 @@
 // The turns of a conversation as the store has them, for undo, redo and diff.
 
 import { DriftError } from '../core/errors.ts';
-import { canUndo, type Direction, type Snapshot, undoState } from '../store/runs/record.ts';
+import { canUndo, type Direction, isUndone, type Snapshot, undoState } from '../store/runs/record.ts';
 import type { Session } from '../workflow/front.ts';
 import { catchUp } from '../workflow/run/recovery.ts';
 import { commandOf } from '../workflow/undo/labels.ts';
@@ -12,10 +12,17 @@ import { openRunsOf, runsOfTurns } from './turn-changes.ts';
 /** The runs of each turn, oldest first. */
 export const runsByTurn = ({ entries }: Chat): Snapshot[][] => runsOfTurns(entries.filter(({ typed }) => typed));
 
-const isUndone = (run: Snapshot): boolean => undoState(run).endsWith('undone');
 const lastRestored = (runs: Snapshot[]): number => Math.max(...runs.map(({ sequence }) => sequence.restored ?? 0));
 
 /** The runs whose changes still stand, oldest first: of the turn that has the run `named`, or else of the last one. */
+function lastStanding(chat: Chat, named?: string): Snapshot[] {
+  const turn = runsByTurn(chat).findLast(
+    (runs) => runs.some(canUndo) && (!named || runs.some(({ id }) => id === named)),
+  );
+  return turn?.filter(canUndo) ?? [];
+}
+
+/** The same once the records are up to date. It throws if there are none. */
 export async function standingRuns(chat: Chat, session: Session, named?: string): Promise<Snapshot[]> {
   await catchUp(session);
   const [open] = chat.entries.flatMap(({ turn }) => (turn ? openRunsOf(turn) : []));
@@ -24,10 +31,8 @@ export async function standingRuns(chat: Chat, session: Session, named?: string)
       `What \`${commandOf(open.row)}\` changes is not recorded yet, so nothing was touched.`,
       `If it still runs, wait for it, or stop the process ${open.processes.at(-1)?.pid ?? 'yourself'}.`,
     );
-  const turn = runsByTurn(chat).findLast(
-    (runs) => runs.some(canUndo) && (!named || runs.some(({ id }) => id === named)),
-  );
-  if (turn) return turn.filter(canUndo);
+  const runs = lastStanding(chat, named);
+  if (runs.length > 0) return runs;
   throw new DriftError(
     named ? 'That turn has nothing left to undo.' : 'This conversation has no change that is left to undo.',
   );
@@ -35,9 +40,7 @@ export async function standingRuns(chat: Chat, session: Session, named?: string)
 
 /** Of the last turn that has any, newest first. */
 export function lastStandingIds(chat: Chat): string[] {
-  const turn = runsByTurn(chat).findLast((runs) => runs.some(canUndo)) ?? [];
-  return turn
-    .filter(canUndo)
+  return lastStanding(chat)
     .map(({ id }) => id)
     .reverse();
 }

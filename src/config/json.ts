@@ -1,5 +1,6 @@
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { DriftError } from '../core/errors.ts';
+import { isObject } from './json-text.ts';
 
 /** A settings file as people write them, with comments and trailing commas. An empty one is an empty object. */
 export function parseJsonObject(
@@ -20,8 +21,8 @@ export function parseJsonObject(
       'Correct that line; the file was left as it is.',
     );
   }
-  if (typeof config !== 'object' || Array.isArray(config)) {
+  if (!isObject(config)) {
     throw new DriftError(`${path} must hold one object.`, `Write it like ${example}.`);
   }
-  return config as Record<string, unknown>;
+  return config;
 }

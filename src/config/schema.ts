@@ -53,7 +53,7 @@ const rules: Kind<UserRules> = {
 };
 
 /** Only a profile can name a program. */
-const ENGINES = PROVIDER_NAMES.filter((name) => name !== 'program');
+export const ENGINES = PROVIDER_NAMES.filter((name) => name !== 'program');
 export type ProviderName = (typeof PROVIDER_NAMES)[number];
 
 export interface Profile {

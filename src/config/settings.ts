@@ -82,7 +82,10 @@ export function knownKey(name: string): SettingKey {
   throw usageError(`There is no setting "${name}".`, suggestionFor(name));
 }
 
+export function unknownKeys(): string[] {
+  return Object.keys(readConfig()).filter((name) => !Object.hasOwn(SETTINGS, name) && name !== 'version');
+}
+
 export function unknownKeyNotices(): string[] {
-  const unknown = Object.keys(readConfig()).filter((name) => !Object.hasOwn(SETTINGS, name) && name !== 'version');
-  return unknown.map((name) => `config.json has the unknown key "${name}". ${suggestionFor(name)}`);
+  return unknownKeys().map((name) => `config.json has the unknown key "${name}". ${suggestionFor(name)}`);
 }

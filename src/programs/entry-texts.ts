@@ -1,48 +1,8 @@
 // The text of Drift's own entries, and an index of it. The build puts a module in its place that reads single blocks from a file.
-import archives from './entries/archives.txt';
-import builtins from './entries/builtins.txt';
-import clouds from './entries/clouds.txt';
-import containers from './entries/containers.txt';
-import databases from './entries/databases.txt';
-import disks from './entries/disks.txt';
-import drift from './entries/drift.txt';
-import files from './entries/files.txt';
-import git from './entries/git.txt';
-import languages from './entries/languages.txt';
-import listing from './entries/listing.txt';
-import machine from './entries/machine.txt';
-import macos from './entries/macos.txt';
-import network from './entries/network.txt';
-import packages from './entries/packages.txt';
-import search from './entries/search.txt';
-import secrets from './entries/secrets.txt';
-import system from './entries/system.txt';
-import text from './entries/text.txt';
-import values from './entries/values.txt';
-import wrappers from './entries/wrappers.txt';
+import * as all from './entries/all.ts';
 
-const FILES: Record<string, string> = {
-  listing,
-  text,
-  search,
-  files,
-  builtins,
-  wrappers,
-  git,
-  archives,
-  machine,
-  languages,
-  network,
-  packages,
-  system,
-  containers,
-  clouds,
-  databases,
-  disks,
-  macos,
-  drift,
-  values,
-};
+/** secrets.txt holds no whole entries. */
+const { secrets, ...FILES } = all;
 
 const blocks = Object.entries(FILES).flatMap(([file, source]) =>
   source

@@ -142,6 +142,11 @@ export interface Session {
   turn?: string;
 }
 
+export const asDryRun = (session: Session): Session => ({
+  ...session,
+  settings: { ...session.settings, dry_run: true },
+});
+
 /** Returns if the user agrees, or has beforehand. `otherwise` starts the refusal: "Nothing was touched". */
 export async function requireConsent({ front, consent }: Session, question: string, otherwise: string): Promise<void> {
   if (consent.yes) return;

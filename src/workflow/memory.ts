@@ -41,13 +41,13 @@ async function isWorthRepeating({
   if (exitCode !== 0 || unrepeatable || commandsOf(plan).some((command) => HOLDS_PROCESS_ID.test(command)))
     return false;
   if (id === null) return true;
-  const [{ loadSnapshot }, { undoState }] = [
+  const [{ loadSnapshot }, { isUndone }] = [
     await import('../store/runs/load.ts'),
     await import('../store/runs/record.ts'),
   ];
   const snapshot = id ? loadSnapshot(id) : undefined;
   // Once its snapshot is gone, nothing says that the run was not undone. The user's own words outlast that.
-  return snapshot ? !undoState(snapshot).endsWith('undone') : corrected !== undefined;
+  return snapshot ? !isUndone(snapshot) : corrected !== undefined;
 }
 
 /** The user's correction for this very request, from any folder, and its last run in this one. The newer comes first. */

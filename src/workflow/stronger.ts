@@ -1,4 +1,5 @@
 // Offers a stronger model that the user has at hand. Only a key press agrees to one: `--yes` never does.
+
 import { writeSetting } from '../config/edit.ts';
 import type { Profile, Settings } from '../config/schema.ts';
 import { DriftError } from '../core/errors.ts';
@@ -7,6 +8,7 @@ import { PROVIDERS } from '../model/providers/registry.ts';
 import { connectIfReady } from '../model/selection/connect.ts';
 import { isProfile } from '../model/selection/profiles.ts';
 import { findUpgrades, needsModelName, type Upgrade, upgradeAdvice } from '../model/selection/upgrades.ts';
+import { ifServerFails } from '../model/transport/failures.ts';
 import { connectOrChoose } from './first-model.ts';
 import type { Front, Session } from './front.ts';
 
@@ -32,7 +34,7 @@ export async function withModelName(upgrade: Upgrade, name: string, { front, set
   const { profile } = upgrade;
   if (!needsModelName(upgrade)) return profile;
   // Not every server lists its models, and the name can be typed.
-  const names = await PROVIDERS[profile.provider].modelNames?.({ ...profile, name }, settings).catch(() => []);
+  const names = await PROVIDERS[profile.provider].modelNames?.({ ...profile, name }, settings).catch(ifServerFails([]));
   const model = await front.answer({ question: 'Which of its models?', options: names?.slice(0, MOST_MODELS) });
   if (!model) throw new DriftError('No model was named, so nothing was set up.');
   return { ...profile, model };

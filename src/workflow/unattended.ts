@@ -1,4 +1,6 @@
+import { loadSettings } from '../config/settings.ts';
 import { DriftError, EXIT } from '../core/errors.ts';
+import type { World } from '../effects/world.ts';
 import type { Front, Session } from './front.ts';
 
 const nobody = (): Promise<never> => Promise.reject(new DriftError('There is nobody to ask.', undefined, EXIT.refused));
@@ -22,4 +24,9 @@ export function unattended(session: Pick<Session, 'settings' | 'world'>, notice:
     confirm: nobody,
   };
   return { ...session, front, consent: { yes: true, force: false } };
+}
+
+/** For the guards. The command runs whatever Drift does, so a dry run must not keep it from being saved. */
+export function guardSession(world: World, notice: (text: string) => void): Session {
+  return unattended({ settings: { ...loadSettings(), dry_run: false }, world }, notice);
 }

@@ -1,7 +1,9 @@
 // A project's skills, sub-agents and servers are somebody else's words and programs, until the user trusts them.
+
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { parseJsonObject } from '../../config/json.ts';
+import { isObject } from '../../config/json-text.ts';
 import { DriftError } from '../../core/errors.ts';
 import { count } from '../../core/words.ts';
 import { exists } from '../../effects/files/locate.ts';
@@ -24,7 +26,7 @@ export function projectsServers(root: string): Record<string, unknown> {
   if (!exists(path)) return {};
   const file = parseJsonObject(textIn(path), path, '{"mcpServers": {}}');
   const { mcpServers: servers = file } = file;
-  if (typeof servers === 'object' && servers && !Array.isArray(servers)) return servers as Record<string, unknown>;
+  if (isObject(servers)) return servers;
   throw new DriftError(`"mcpServers" in ${path} must be an object, with an entry for each server.`);
 }
 

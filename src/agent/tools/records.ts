@@ -1,5 +1,6 @@
 // `drift undo`, `redo` and `restore` as a model's shell commands. The chat shows what they would do and asks, and
 // they are done in this process, with no run around them.
+
 import { resolve } from 'node:path';
 import { DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
@@ -9,6 +10,7 @@ import type { RecordCall } from '../../effects/record-call.ts';
 import { differencesOfRestoring } from '../../preview/differences.ts';
 import type { Restoration } from '../../store/restore/plan.ts';
 import type { Session } from '../../workflow/front.ts';
+import { asDryRun } from '../../workflow/front.ts';
 import { assessWork } from '../../workflow/proposal.ts';
 import { catchUp } from '../../workflow/run/recovery.ts';
 import { runLabel } from '../../workflow/undo/labels.ts';
@@ -28,7 +30,6 @@ interface Foreseen {
 const valuesOf = ({ options }: RecordCall, name: string): string[] =>
   options.flatMap(([spelling, ...values]) => (spelling === name ? values : []));
 const pathOf = (given: string, { world }: Session): string => entryPath(resolve(world.cwd, given));
-const asDryRun = (session: Session): Session => ({ ...session, settings: { ...session.settings, dry_run: true } });
 
 function resultOf(outcome: string, restorations: readonly Restoration[], { world }: Session): Result {
   const held = restorations.flatMap((one) => one.held).map(({ path, kind }) => `${shortPath(path, world)} (${kind})`);
@@ -48,8 +49,7 @@ async function foreseeRestore(call: RecordCall, { session, query }: Workspace): 
     ids: targets.map(({ version }) => version.runs[0].id),
     async carryOut() {
       const done = await restorePaths(targets, session, () => {}, query);
-      const result = resultOf(`restored ${listed(call.operands)}`, done ? [done.restoration] : [], session);
-      return { ...result, run: done?.restoration.steps.length ? done.snapshot.id : undefined };
+      return resultOf(`restored ${listed(call.operands)}`, done ? [done.restoration] : [], session);
     },
   };
 }

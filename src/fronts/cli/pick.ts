@@ -1,7 +1,7 @@
 // `drift history --pick`
 
 import { driftPath } from '../../config/home.ts';
-import { errorSentence, usageError } from '../../core/errors.ts';
+import { usageError } from '../../core/errors.ts';
 import { replaceFile } from '../../core/files.ts';
 import { shortPath } from '../../core/paths.ts';
 import { commandsOf } from '../../core/plan.ts';
@@ -17,27 +17,21 @@ import type { PickerSource } from '../terminal/picker.ts';
 import { pickRun } from '../terminal/picker.ts';
 import { oneLine, printCommand } from '../terminal/text.ts';
 import type { ListedRow } from '../terminal/views/history.ts';
-import { changesRows } from '../terminal/views/undo.ts';
+import { firstChangesRows } from '../terminal/views/undo.ts';
 import { take } from '../widget/recent.ts';
 import type { Flags } from './verb-table.ts';
 import { again } from './verbs/again.ts';
 import { undo } from './verbs/undo.ts';
 
-const [MOST_RUNS, MOST_LINES] = [200, 300];
+const MOST_RUNS = 200;
 
 function detailsOf(page: Output, row: ListedRow, { world }: Session): string[] {
   const facts = [row.cwd && shortPath(row.cwd, { ...world, cwd: '/' }), row.executed ? row.undo : 'not run']
     .filter(Boolean)
     .join(', ');
-  const lines = [page.paint.bold(oneLine(row.query)), page.paint.dim(oneLine(facts)), ''];
-  try {
-    const changes = row.snapshot_id ? runById(row.id).snapshot.files : [];
-    for (const rows of changesRows(page, changes, { ...world, cwd: row.cwd ?? world.cwd }))
-      if (!row.snapshot_id || lines.push(...rows.slice(0, MOST_LINES)) > MOST_LINES) break;
-  } catch (error) {
-    lines.push(oneLine(errorSentence(error)));
-  }
-  return lines;
+  const there = { ...world, cwd: row.cwd ?? world.cwd };
+  const diff = row.snapshot_id ? firstChangesRows(page, () => runById(row.id).snapshot.files, there) : [];
+  return [page.paint.bold(oneLine(row.query)), page.paint.dim(oneLine(facts)), '', ...diff];
 }
 
 /** The shell's `drift` function takes it from a file. Without that function, it is printed. */
@@ -61,7 +55,7 @@ export async function pick(search: Search, flags: Flags, session: Session): Prom
     keys: (row) => ({
       yes: 'run again',
       take: 'edit',
-      undo: /^(undoable|partly)/.test(row?.undo ?? '') ? 'undo' : undefined,
+      undo: row?.undo === 'undoable' || row?.undo === 'partly undone' ? 'undo' : undefined,
     }),
     rowsFor: (words: string) =>
       recentRows(MOST_RUNS, searchFor({ ...search, words }))

@@ -1,6 +1,7 @@
 // Every verb's grammar, as data. Help, completions and the man page are made from it, and no verb's code loads early.
 
 import { AGENT_NAMES } from '../../coding-agents/registry.ts';
+import { ENGINES } from '../../config/schema.ts';
 import type { Flag, Grammar } from '../../setup/grammar.ts';
 
 export type Flags = Record<string, string | string[] | boolean | undefined>;
@@ -38,8 +39,9 @@ const RUNNING = [
   flag('--timeout <seconds>', 'stop the command after this long; 0 is never'),
   VERBOSE,
 ];
+const ANY_ENGINE = `${ENGINES.slice(0, -1).join(', ')} or ${ENGINES.at(-1)}`;
 const MODEL = [
-  flag('--provider <name>', 'auto, ollama, openai or embedded'),
+  flag('--provider <name>', `auto, ${ANY_ENGINE}`),
   flag('--endpoint <url>', "the model server's address"),
   flag('-m, --model <name>', "a model's or a profile's name, or a GGUF file"),
 ];
@@ -303,7 +305,7 @@ export const VERBS: Verb[] = [
     flags: [
       flag('-y, --yes', 'do not ask'),
       JSON_FLAG,
-      flag('--provider <name>', "a new profile's engine: ollama, openai or embedded"),
+      flag('--provider <name>', `a new profile's engine: ${ANY_ENGINE}`),
       flag('--endpoint <url>', 'its server'),
       flag('-m, --model <name>', 'its model'),
       flag('--key-env <variable>', 'the variable that holds its key'),

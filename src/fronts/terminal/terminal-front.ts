@@ -7,10 +7,10 @@ import type { Screen } from './screen.ts';
 import { oneLine } from './text.ts';
 
 export interface TerminalOptions {
-  yes: boolean;
-  verbose: boolean;
+  yes?: boolean;
+  verbose?: boolean;
   /** The plan is the result, as in a dry run, and so belongs on stdout. */
-  planToStdout: boolean;
+  planToStdout?: boolean;
   /** A shell widget is waiting for the command. */
   inLine?: boolean;
 }
@@ -33,7 +33,12 @@ function plainProgress(label: string, say: (text: string) => void, total: number
 }
 
 /** The command line as a front end. In a script it loads no drawing code until there is a plan to show. */
-export async function terminalFront({ yes, verbose, planToStdout, inLine = false }: TerminalOptions): Promise<Front> {
+export async function terminalFront({
+  yes,
+  verbose,
+  planToStdout,
+  inLine = false,
+}: TerminalOptions = {}): Promise<Front> {
   const interactive = process.stderr.isTTY === true && hasTerminal();
   const screen: Screen | undefined = process.stderr.isTTY ? new (await import('./screen.ts')).Screen() : undefined;
   /** While the keys are shown, a notice from a further attempt would be drawn over. */

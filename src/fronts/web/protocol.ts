@@ -127,6 +127,7 @@ export type Highlighted = [string, string][][];
 export interface PanelSettings {
   project: string;
   provider: string;
+  providers: string[];
   model: string;
   models: string[];
   tools: Record<string, string>;

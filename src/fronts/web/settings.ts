@@ -1,7 +1,7 @@
 // The settings behind the page. config.json has the last word, whoever wrote it.
 import { writeSetting } from '../../config/edit.ts';
 import { expandHome } from '../../config/home.ts';
-import { type SettingKey, type Settings, TOOL_NAMES } from '../../config/schema.ts';
+import { ENGINES, type SettingKey, type Settings, TOOL_NAMES } from '../../config/schema.ts';
 import { loadSettings, resolveSettings, type SettingFlags, statedSettings } from '../../config/settings.ts';
 import { DriftError } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
@@ -58,6 +58,7 @@ export class LiveSettings {
     return {
       project: shortPath(projectRoot(world), { cwd: '/', home: world.home }),
       provider: settings.provider,
+      providers: ['auto', ...ENGINES],
       model: settings.profile || settings.model,
       models: [...new Set([...installed.map(({ name }) => name), ...Object.keys(settings.profiles)])],
       tools: {

@@ -7,7 +7,7 @@ import type { World } from '../../effects/world.ts';
 import { netChanges } from '../../store/changes/net.ts';
 import { type HistoryRow, recentRows } from '../../store/history/history.ts';
 import { searchFor } from '../../store/history/search.ts';
-import { inTurns } from '../../store/history/turns.ts';
+import { inTurns, MOST_UNRUN_SHOWN, ROWS_READ_FOR_ONE } from '../../store/history/turns.ts';
 import { endsOf, isQuiet, type Snapshot } from '../../store/runs/record.ts';
 import { usingStore } from '../../store/storage/objects.ts';
 import { standingChanges } from '../../store/versions/versions.ts';
@@ -16,10 +16,6 @@ import { oneLine, visible } from '../terminal/text.ts';
 import { leftOutOf, overviewOf } from '../terminal/views/changes.ts';
 import type { RunChanges, RunSummary, TimelineRow } from './protocol.ts';
 import { filesOf } from './side-by-side.ts';
-
-/** A turn is one row of the list, and may have many in the history. */
-const ROWS_READ_FOR_ONE = 30;
-const MOST_UNRUN_SHOWN = 3;
 
 function summaryOf(row: HistoryRow, world: World): RunSummary {
   return {

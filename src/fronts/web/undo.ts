@@ -7,6 +7,7 @@ import { shortId } from '../../store/history/history.ts';
 import { combined } from '../../store/restore/combined.ts';
 import { usingStore } from '../../store/storage/objects.ts';
 import type { Session } from '../../workflow/front.ts';
+import { asDryRun } from '../../workflow/front.ts';
 import { catchUp } from '../../workflow/run/recovery.ts';
 import { runLabel } from '../../workflow/undo/labels.ts';
 import { type Passed, type PastRun, runsBackTo, turnToRestore, undoneWith } from '../../workflow/undo/timeline.ts';
@@ -18,11 +19,6 @@ import type { Direction, Reach, Restored, UndoPlan, UndoTarget } from './protoco
 import { filesOf } from './side-by-side.ts';
 
 const MOST_CONFLICTS = 100;
-
-export const onlyLooking = (session: Session): Session => ({
-  ...session,
-  settings: { ...session.settings, dry_run: true },
-});
 
 async function reached(
   id: string,
@@ -81,7 +77,7 @@ export async function planUndo(id: string, reach: Reach, session: Session): Prom
   const { runs, passed } = await reached(id, reach, 'undo', session);
   const request = { direction: 'undo' as const, id, only: [], runs: runs.map((run) => run.id) };
   let views: UndoView[] = [];
-  await undoOrRedo(request, onlyLooking(session), (shown) => {
+  await undoOrRedo(request, asDryRun(session), (shown) => {
     views = shown;
   });
   const { summary, conflicts, caution, merges } = await usingStore(() => restoredView(views, 'undo', session.world));

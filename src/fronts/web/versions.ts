@@ -10,6 +10,7 @@ import { projectRoot, type World } from '../../effects/world.ts';
 import { absolute } from '../../safety/exposure.ts';
 import { usingStore } from '../../store/storage/objects.ts';
 import type { Session } from '../../workflow/front.ts';
+import { asDryRun } from '../../workflow/front.ts';
 import { catchUp } from '../../workflow/run/recovery.ts';
 import { heldVersions, type PathRestore, restorePaths, targetFor } from '../../workflow/undo/restore.ts';
 import { deletedPaths, type ListedVersion, listedVersion } from '../../workflow/undo/versions.ts';
@@ -18,7 +19,6 @@ import { restorationOverview } from '../terminal/views/changes.ts';
 import { conflictText } from '../wording/conflicts.ts';
 import type { Changes, PathRestored, VersionSummary } from './protocol.ts';
 import { filesOf } from './side-by-side.ts';
-import { onlyLooking } from './undo.ts';
 
 /** Paths count from the project's root, as they do in the file tree. No notice is for the server's terminal. */
 const atRoot = (session: Session): Session => ({
@@ -69,7 +69,7 @@ async function restoring(
 /** Null if the path is as it was then. */
 export async function planRestore(given: string, from: string | undefined, session: Session): Promise<Changes | null> {
   const here = atRoot(session);
-  const { shown } = await restoring(given, from, onlyLooking(here));
+  const { shown } = await restoring(given, from, asDryRun(here));
   if (!shown) return null;
   const { items, summary } = restorationOverview([shown.restoration], 'redo');
   return { summary, leftOut: leftOutOf(shown, here.world), ...(await usingStore(() => filesOf(items, here.world))) };

@@ -136,3 +136,11 @@ export function unreachable(server: Server, error: unknown): ModelError {
     server.hintForUnreachable,
   );
 }
+
+/** For `catch` on a look-up that Drift can do without. A fault of Drift's own is still thrown. */
+export function ifServerFails<T>(fallback: T): (error: unknown) => T {
+  return (error) => {
+    if (error instanceof DriftError || error instanceof SyntaxError || errorCode(error)) return fallback;
+    throw error;
+  };
+}

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { Cancelled } from '../../core/errors.ts';
-import { ModelError, refusal, type Server, unreachable } from './failures.ts';
+import { ifServerFails, ModelError, refusal, type Server, unreachable } from './failures.ts';
 import { bodyText, LONGEST_BODY, send, statusOf } from './http.ts';
 
 export interface ServerCall {
@@ -44,7 +44,7 @@ export async function callServer(server: Server, url: string, call: ServerCall):
       throw call.signal?.aborted ? new Cancelled() : unreachable(server, error);
     });
     if (statusOf(response) < 300) return response;
-    const failure = refusal(server, statusOf(response), await bodyText(response).catch(() => ''));
+    const failure = refusal(server, statusOf(response), await bodyText(response).catch(ifServerFails('')));
     const delayMs = retryDelayMs(response, attempt);
     const told = response.headers['x-should-retry'];
     const mayPass = told ? told === 'true' : server.isTransient(failure.status);

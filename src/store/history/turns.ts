@@ -2,6 +2,11 @@
 import { groupBy } from '../../core/lists.ts';
 import type { HistoryRow } from './history.ts';
 
+/** A turn is one item of a list, and may have many rows. */
+export const ROWS_READ_FOR_ONE = 30;
+/** Proposals that never ran come after the runs. */
+export const MOST_UNRUN_SHOWN = 3;
+
 export const isSameTurn = (a: HistoryRow, b: HistoryRow): boolean =>
   a.turn !== undefined && a.turn === b.turn && a.by === b.by;
 

@@ -160,6 +160,9 @@ export function canUndo(snapshot: Snapshot): boolean {
   return ['undoable', 'partly undone'].includes(undoState(snapshot));
 }
 
+/** In whole or in part. */
+export const isUndone = (snapshot: Snapshot): boolean => ['undone', 'partly undone'].includes(undoState(snapshot));
+
 export function undoState(snapshot: Snapshot): UndoState {
   const { state, files } = snapshot;
   if (state === 'damaged') return state;

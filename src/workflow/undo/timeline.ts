@@ -16,9 +16,11 @@ import {
   endsOf,
   isQuiet,
   isRestoring,
+  isUndone,
   isWhole,
   type Snapshot,
   snapshotIds,
+  type UndoState,
   undoState,
 } from '../../store/runs/record.ts';
 import type { Run } from '../../store/runs/run.ts';
@@ -184,7 +186,7 @@ function turnOf(run: PastRun, runs: readonly PastRun[]): PastRun[] {
 }
 
 const isUndoable = ({ snapshot }: PastRun): boolean => snapshot !== undefined && canUndo(snapshot);
-const isUndone = ({ snapshot }: PastRun): boolean => snapshot !== undefined && undoState(snapshot).endsWith('undone');
+const isRedoable = ({ snapshot }: PastRun): boolean => snapshot !== undefined && isUndone(snapshot);
 
 /**
  * The newest run or turn that can be undone, from here if there is one. `passed` are the newer runs that stand in its
@@ -279,8 +281,8 @@ export function turnAround(prefix: string): PastRun[] {
 /** Those calls of a turn that are left to undo or redo, in the order for that, and those that cannot be taken back. */
 export function turnToRestore(prefix: string, direction: Direction): { runs: PastRun[]; passed: Passed[] } {
   const calls = turnAround(prefix);
-  if (direction === 'redo') return { runs: calls.filter(isUndone).reverse(), passed: [] };
-  const passed = calls.filter((run) => !isUndoable(run) && !isUndone(run)).map(whyPassed);
+  if (direction === 'redo') return { runs: calls.filter(isRedoable).reverse(), passed: [] };
+  const passed = calls.filter((run) => !isUndoable(run) && !isRedoable(run)).map(whyPassed);
   return { runs: calls.filter(isUndoable), passed: passed.filter(({ stands }) => stands) };
 }
 
@@ -292,7 +294,7 @@ export function undoneWith(prefix: string): PastRun[] {
     (snapshot.group !== undefined && run.snapshot?.group === snapshot.group) ||
     (turn !== undefined && run.by === by && run.turn === turn);
   return timeline()
-    .filter((run) => isUndone(run) && belongs(run))
+    .filter((run) => isRedoable(run) && belongs(run))
     .reverse();
 }
 
@@ -304,7 +306,10 @@ export function lastChangingRuns(world: World): PastRun[] {
 }
 
 /** Empty for a run that had no snapshot. */
-export function undoOf({ snapshot_id: id, unchanged }: HistoryRow): string {
+export function undoOf({
+  snapshot_id: id,
+  unchanged,
+}: HistoryRow): UndoState | 'running' | ReturnType<typeof absenceOf> | '' {
   if (unchanged) return 'no changes';
   const snapshot = id ? loadSnapshot(id) : undefined;
   return snapshot ? undoState(snapshot) : id ? (loadRun(id) ? 'running' : absenceOf(id)) : '';

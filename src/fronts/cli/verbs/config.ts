@@ -9,6 +9,7 @@ import {
   resolveSettings,
   statedSettings,
   unknownKeyNotices,
+  unknownKeys,
 } from '../../../config/settings.ts';
 import { DriftError } from '../../../core/errors.ts';
 import { replaceFile } from '../../../core/files.ts';
@@ -45,8 +46,7 @@ async function refreshShellFiles(verbs: readonly Verb[]): Promise<void> {
 
 async function change(name: string, text: string | undefined, verbs: readonly Verb[]): Promise<void> {
   // A misspelt key that is in the file must be removable too.
-  const key =
-    text === undefined && unknownKeyNotices().some((notice) => notice.includes(`"${name}"`)) ? name : knownKey(name);
+  const key = text === undefined && unknownKeys().includes(name) ? name : knownKey(name);
   writeSetting(key, text === undefined ? undefined : parseSetting(knownKey(name), text));
   const { env } = (SETTINGS as Record<string, Setting<unknown> | undefined>)[key] ?? {};
   if (env && process.env[env]) process.stderr.write(`${env} is set here, and comes before the file.\n`);

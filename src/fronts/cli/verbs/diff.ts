@@ -1,6 +1,7 @@
 import { DriftError, usageError } from '../../../core/errors.ts';
 import type { World } from '../../../effects/world.ts';
 import { netChanges } from '../../../store/changes/net.ts';
+import type { Change } from '../../../store/runs/record.ts';
 import { usingStore } from '../../../store/storage/objects.ts';
 import { runsSince } from '../../../store/versions/runs.ts';
 import { standingChanges } from '../../../store/versions/versions.ts';
@@ -12,13 +13,11 @@ import { openSession } from '../session.ts';
 import { sinceFrom } from '../since.ts';
 import type { VerbHandler } from '../verb-table.ts';
 
-async function showSince(since: number, world: World): Promise<number> {
-  const page = new Output(process.stdout);
-  const runs = runsSince(since).map(standingChanges);
-  await usingStore(() => {
-    for (const rows of changesRows(page, netChanges(runs), world)) page.print(rows);
+function print(page: Output, changes: readonly Change[], world: World): Promise<number> {
+  return usingStore(() => {
+    for (const rows of changesRows(page, changes, world)) page.print(rows);
+    return 0;
   });
-  return 0;
 }
 
 export const diff: VerbHandler = async ([id], flags) => {
@@ -31,7 +30,8 @@ export const diff: VerbHandler = async ([id], flags) => {
   const session = await openSession(flags);
   const { world } = session;
   await catchUp(session);
-  if (since !== undefined) return showSince(since, world);
+  const page = new Output(process.stdout);
+  if (since !== undefined) return print(page, netChanges(runsSince(since).map(standingChanges)), world);
   const named = flags.turn
     ? turnAround(String(flags.turn))
         .reverse()
@@ -39,11 +39,7 @@ export const diff: VerbHandler = async ([id], flags) => {
     : undefined;
   const runs = (id ? [id] : (named ?? lastChangingRuns(world)).map((run) => run.id)).map(runById);
   if (runs.length === 0) throw new DriftError('No run has changed a file.', '`drift history` lists the runs.');
-  const page = new Output(process.stdout);
   page.print(runs.flatMap((run) => runRows(page, run, world)));
   const each = runs.map(({ snapshot }) => snapshot.files);
-  await usingStore(() => {
-    for (const rows of changesRows(page, each.length > 1 ? netChanges(each) : each.flat(), world)) page.print(rows);
-  });
-  return 0;
+  return print(page, each.length > 1 ? netChanges(each) : each.flat(), world);
 };

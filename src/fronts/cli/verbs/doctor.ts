@@ -11,7 +11,7 @@ import { jsonText, oneLine } from '../../terminal/text.ts';
 import type { HandlerWithVerbs } from '../verb-table.ts';
 
 export const doctor: HandlerWithVerbs = async (_operands, flags, verbs) => {
-  const front = await terminalFront({ yes: false, verbose: false, planToStdout: false });
+  const front = await terminalFront();
   const settings = attempt(['DriftError', ...UNREACHABLE], loadSettings) ?? defaultSettings();
   const asks = front.interactive && !flags.json;
   const context: CheckContext = {

@@ -7,7 +7,7 @@ import { corrections, forgetCorrection } from '../../../store/history/correction
 import type { HistoryRow } from '../../../store/history/history.ts';
 import { findRow, forgetRow, recentRows, shortId } from '../../../store/history/history.ts';
 import { type Search, searchFor } from '../../../store/history/search.ts';
-import { inTurns, isSameTurn } from '../../../store/history/turns.ts';
+import { inTurns, isSameTurn, MOST_UNRUN_SHOWN, ROWS_READ_FOR_ONE } from '../../../store/history/turns.ts';
 import { limitsOf, pruneNow } from '../../../store/storage/prune.ts';
 import { recoverRuns } from '../../../workflow/run/recovery.ts';
 import { undoOf } from '../../../workflow/undo/timeline.ts';
@@ -16,9 +16,6 @@ import { openSession, wholeNumber } from '../session.ts';
 import { sinceFrom } from '../since.ts';
 import type { VerbHandler } from '../verb-table.ts';
 
-/** A turn is one line of the list, and may have many rows. */
-const ROWS_READ_FOR_ONE = 30;
-const MOST_UNRUN_SHOWN = 3;
 const MOST_IN_TURN = 1000;
 
 function rowWith(prefix: string): HistoryRow {

@@ -1,13 +1,12 @@
 import { readFileSync, writeSync } from 'node:fs';
 import type { Objection } from '../../../coding-agents/agent.ts';
 import { AGENT_NAMES, AGENTS, isAgentName } from '../../../coding-agents/registry.ts';
-import { loadSettings } from '../../../config/settings.ts';
 import { attempt, errorSentence } from '../../../core/errors.ts';
 import { decodeText } from '../../../core/files.ts';
 import { currentWorld } from '../../../effects/world.ts';
 import { noteHeartbeat } from '../../../setup/heartbeat.ts';
-import { forGuarding } from '../../../workflow/guard-settings.ts';
-import { unattended } from '../../../workflow/unattended.ts';
+
+import { guardSession } from '../../../workflow/unattended.ts';
 import { type HookEvent, readEvent } from '../../hooks/event.ts';
 import { handle } from '../../hooks/phases.ts';
 import type { VerbHandler } from '../verb-table.ts';
@@ -28,9 +27,7 @@ async function answer(client: string): Promise<object> {
   if (process.env.DRIFT_AS_MODEL) return answerTo(event, undefined, []);
   const notices: string[] = [];
   try {
-    const session = unattended({ settings: forGuarding(loadSettings()), world: currentWorld() }, (text) =>
-      notices.push(text),
-    );
+    const session = guardSession(currentWorld(), (text) => notices.push(text));
     const objection = await handle(event, session);
     if (event.moment === 'before') noteHeartbeat(event.agent);
     return answerTo(event, objection, notices);

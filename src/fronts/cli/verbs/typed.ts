@@ -1,10 +1,9 @@
 import { writeSync } from 'node:fs';
-import { loadSettings } from '../../../config/settings.ts';
 import { DriftError, EXIT, errorSentence } from '../../../core/errors.ts';
 import { currentWorld, type ShellName } from '../../../effects/world.ts';
 import { noteHeartbeat } from '../../../setup/heartbeat.ts';
-import { forGuarding } from '../../../workflow/guard-settings.ts';
-import { unattended } from '../../../workflow/unattended.ts';
+
+import { guardSession } from '../../../workflow/unattended.ts';
 import { oneLine } from '../../terminal/text.ts';
 import { ANSWER_DESCRIPTOR, SEPARATOR } from '../../widget/protocol.ts';
 import { takeShellReport, takeShellValues } from '../../widget/shell-report.ts';
@@ -26,7 +25,7 @@ export const typed: VerbHandler = async ([phase, shell = '', pid, detail = '']) 
   try {
     const shellOptions = { ...report.shellOptions, ...takeShellValues(report, shell) };
     const world = { ...currentWorld(shell as ShellName), shellOptions };
-    const quiet = unattended({ settings: forGuarding(loadSettings()), world }, (text) => notes.push(text));
+    const quiet = guardSession(world, (text) => notes.push(text));
     const session = { ...quiet, front: screen.around(quiet.front) };
     const call = { session, shellPid: Number(pid), report, detail, atWork };
     if (phase === 'finish') {

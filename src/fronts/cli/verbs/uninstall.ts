@@ -11,7 +11,7 @@ import type { VerbHandler } from '../verb-table.ts';
 
 export const uninstall: VerbHandler = async (_operands, flags) => {
   // No settings are read: a broken config must not stand in the way of leaving.
-  const front = await terminalFront({ yes: false, verbose: false, planToStdout: false });
+  const front = await terminalFront();
   const question = `${driftPath()} holds the history, chats, undo copies and models. Your settings and the files that you wrote there stay in any case. Press y to uninstall Drift and delete the others, n to uninstall it and keep them, or Esc to do nothing. Delete them?`;
   const deletesData = !flags.keepData && (flags.yes === true || (front.interactive && (await front.confirm(question))));
   for (const file of (await Promise.all(SHELL_NAMES.map((shell) => rcFiles(shell)))).flat()) {

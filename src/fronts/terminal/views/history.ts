@@ -2,13 +2,14 @@ import { byWhom } from '../../../coding-agents/registry.ts';
 import { commandsOf, planOf } from '../../../core/plan.ts';
 import { age, count } from '../../../core/words.ts';
 import { type HistoryRow, shortId } from '../../../store/history/history.ts';
+import type { undoOf } from '../../../workflow/undo/timeline.ts';
 import type { Output } from '../output.ts';
 import { oneLine } from '../text.ts';
 import { tableRows } from './table.ts';
 
 const NARROW = 70;
 
-export type ListedRow = HistoryRow & { undo: string };
+export type ListedRow = HistoryRow & { undo: ReturnType<typeof undoOf> };
 
 /** A turn as one row, which its prompt names. Its id is that of its first call, which `undo --turn` and `--to` take. */
 function turnRow(calls: readonly ListedRow[]): ListedRow {

@@ -1,6 +1,7 @@
 // What a past run changed, and what undoing or redoing it would.
 
 import { byWhom } from '../../../coding-agents/registry.ts';
+import { errorSentence } from '../../../core/errors.ts';
 import { shortPath } from '../../../core/paths.ts';
 import { age, clipped, count, listed } from '../../../core/words.ts';
 import type { World } from '../../../effects/world.ts';
@@ -22,6 +23,7 @@ import { commandRows } from './plan.ts';
 const NAMES_SHOWN = 12;
 const COMMANDS_SHOWN = 8;
 const MERGED_LINES_SHOWN = 60;
+const PICKER_LINES = 300;
 
 function whenAndWhere({ timestamp, cwd, by }: PastRun, { home }: World): string {
   return [age(timestamp), cwd && `in ${shortPath(cwd, { cwd: '/', home })}`, by && byWhom(by)]
@@ -106,6 +108,18 @@ function changeRows(page: Output, change: Difference, world: World): string[] {
     ...(note ? [page.paint.bold(`${oneLine(name)}: `) + oneLine(note)] : []),
     ...(sides ? diffRows(page, [change.before && name, change.after && name], sides) : []),
   ];
+}
+
+/** The start of `changesRows`, for a picker. Changes that cannot be read must not hide the other choices. */
+export function firstChangesRows(page: Output, readChanges: () => readonly Change[], world: World): string[] {
+  const lines: string[] = [];
+  try {
+    for (const rows of changesRows(page, readChanges(), world))
+      if (lines.push(...rows.slice(0, PICKER_LINES)) > PICKER_LINES) break;
+  } catch (error) {
+    lines.push(oneLine(errorSentence(error)));
+  }
+  return lines;
 }
 
 /** One list for each change, so that a large run can be printed as it is read. */

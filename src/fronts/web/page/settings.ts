@@ -10,7 +10,7 @@ const POLICIES = {
   ask: 'Always ask',
   disabled: 'Disabled',
 };
-const PROVIDERS = {
+const PROVIDER_TITLES: Record<string, string> = {
   auto: 'Automatic',
   ollama: 'Ollama',
   openai: 'OpenAI-compatible server',
@@ -40,11 +40,12 @@ function fields(settings: PanelSettings, edits: Map<string, string>): Child[] {
   };
   const select = (options: Record<string, string>): HTMLSelectElement =>
     el('select', {}, ...Object.entries(options).map(([value, label]) => el('option', { value }, label)));
+  const providers = Object.fromEntries(settings.providers.map((name) => [name, PROVIDER_TITLES[name] ?? name]));
   const model = el('input', { placeholder: 'Automatic' });
   model.setAttribute('list', 'models');
   return [
     el('h2', {}, 'Model'),
-    field('provider', 'Engine', settings.provider, select(PROVIDERS)),
+    field('provider', 'Engine', settings.provider, select(providers)),
     field('model', 'Model', settings.model, model),
     el('datalist', { id: 'models' }, ...settings.models.map((value) => el('option', { value }))),
     el('h2', {}, 'What the chat may do'),

@@ -25,7 +25,7 @@ export class GuardFront {
     const { drawAfter, stepOffLine } = await import('../drawing.ts');
     this.hasDrawn = drawAfter(this.editor ? stepOffLine(this.editor, this.report) : '');
     const { terminalFront } = await import('../../terminal/terminal-front.ts');
-    return terminalFront({ yes: false, verbose: false, planToStdout: false, inLine: true });
+    return terminalFront({ inLine: true });
   }
 
   private opened(): Promise<Front> {

@@ -5,7 +5,7 @@ import type { Progress } from '../../../core/reporter.ts';
 import type { SetupDialog } from '../../model.ts';
 import { CODER_MODEL } from '../../selection/catalog.ts';
 import type { Endpoint } from '../../transport/endpoint.ts';
-import { complaintIn, ModelError, notUnderstood, type Server } from '../../transport/failures.ts';
+import { complaintIn, ifServerFails, ModelError, notUnderstood, type Server } from '../../transport/failures.ts';
 import { bodyText, parsedJson } from '../../transport/http.ts';
 import { callServer, LOOKUP_SILENCE_MS, WORK_SILENCE_MS, wholeLines } from '../../transport/server.ts';
 
@@ -92,13 +92,11 @@ export async function removeModel(server: Server, name: string): Promise<void> {
 export function loadedModels(server: Server): Promise<Listed[]> {
   return clientOf(server, LOOKUP_SILENCE_MS)
     .ps()
-    .then(({ models }) => [...models])
-    .catch(() => []);
+    .then((listing) => (Array.isArray(listing?.models) ? listing.models : []))
+    .catch(ifServerFails([]));
 }
 
 /** Undefined behind a gateway that passes only chat. */
 export function showModel(server: Server, model: string): Promise<ShowResponse | undefined> {
-  return clientOf(server, LOOKUP_SILENCE_MS)
-    .show({ model })
-    .catch(() => undefined);
+  return clientOf(server, LOOKUP_SILENCE_MS).show({ model }).catch(ifServerFails(undefined));
 }

@@ -2,7 +2,7 @@ import type { Settings } from '../../../config/schema.ts';
 import { byteSize } from '../../../core/words.ts';
 import { type Abilities, CONTEXT_TOKENS, isSmall, type Model, type SetupDialog } from '../../model.ts';
 import { CODER_MODEL, catalogModel, TAUGHT_MODEL } from '../../selection/catalog.ts';
-import { ModelError, type Server } from '../../transport/failures.ts';
+import { ifServerFails, ModelError, type Server } from '../../transport/failures.ts';
 import { FIRST_LOOK_MS } from '../../transport/server.ts';
 import { endpointOf, remoteHostOf, requireModelName } from '../access.ts';
 import type { Discovery, Library, NamedProfile, Provider } from '../provider.ts';
@@ -112,7 +112,7 @@ async function detect(profile: NamedProfile, settings: Settings): Promise<boolea
 async function discover(settings: Settings): Promise<Discovery[]> {
   const profile: NamedProfile = { name: '', provider: 'ollama' };
   if (remoteHostOf(profile, settings)) return [];
-  const models = await listModels(serverOf(profile, settings), FIRST_LOOK_MS).catch(() => []);
+  const models = await listModels(serverOf(profile, settings), FIRST_LOOK_MS).catch(ifServerFails([]));
   return localChatModels(models).map((model) => ({
     template: 'ollama',
     model: model.name,

@@ -5,7 +5,7 @@ import { listed } from '../../../core/words.ts';
 import { type Abilities, billionsIn, type Model } from '../../model.ts';
 import { TAUGHT_MODEL } from '../../selection/catalog.ts';
 import type { Endpoint } from '../../transport/endpoint.ts';
-import { ModelError, notUnderstood, type Server } from '../../transport/failures.ts';
+import { ifServerFails, ModelError, notUnderstood, type Server } from '../../transport/failures.ts';
 import { bodyText, parsedJson } from '../../transport/http.ts';
 import { callServer, FIRST_LOOK_MS, LOOKUP_SILENCE_MS } from '../../transport/server.ts';
 import { endpointOf, remoteHostOf, requireModelName } from '../access.ts';
@@ -58,7 +58,7 @@ async function onlyModel(server: Server): Promise<string> {
 
 async function abilitiesOf(server: Server, name: string): Promise<Abilities> {
   // A hosted model's window is larger than the assumed one, and its list is long.
-  const served = server.local ? await chatModels(server).catch(() => []) : [];
+  const served = server.local ? await chatModels(server).catch(ifServerFails([])) : [];
   const { context_window: told, max_model_len: alsoTold } = served.find(({ id }) => id === name) ?? {};
   return { tools: undefined, thinks: false, window: Math.min(ASSUMED_WINDOW, Number(told ?? alsoTold) || Infinity) };
 }
@@ -89,7 +89,7 @@ async function open(profile: NamedProfile, settings: Settings): Promise<Model> {
 /** A named server that is not Ollama is taken for one. Unnamed, it is one on Ollama's port, where apfel listens. */
 async function detect(profile: NamedProfile, settings: Settings): Promise<boolean> {
   if (profile.endpoint) return true;
-  const served = await chatModels(serverAt(endpointOf(profile, settings)), FIRST_LOOK_MS).catch(() => []);
+  const served = await chatModels(serverAt(endpointOf(profile, settings)), FIRST_LOOK_MS).catch(ifServerFails([]));
   return profile.model ? served.some(({ id }) => id === profile.model) : served.length === 1;
 }
 

@@ -1,0 +1,22 @@
+// Written by scripts/indexes.mjs at each build.
+export { default as archives } from './archives.txt';
+export { default as builtins } from './builtins.txt';
+export { default as clouds } from './clouds.txt';
+export { default as containers } from './containers.txt';
+export { default as databases } from './databases.txt';
+export { default as disks } from './disks.txt';
+export { default as drift } from './drift.txt';
+export { default as files } from './files.txt';
+export { default as git } from './git.txt';
+export { default as languages } from './languages.txt';
+export { default as listing } from './listing.txt';
+export { default as machine } from './machine.txt';
+export { default as macos } from './macos.txt';
+export { default as network } from './network.txt';
+export { default as packages } from './packages.txt';
+export { default as search } from './search.txt';
+export { default as secrets } from './secrets.txt';
+export { default as system } from './system.txt';
+export { default as text } from './text.txt';
+export { default as values } from './values.txt';
+export { default as wrappers } from './wrappers.txt';
