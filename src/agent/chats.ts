@@ -12,7 +12,7 @@ import type { World } from '../effects/world.ts';
 import type { Echo, Message, ToolCall } from '../model/model.ts';
 import { redact } from '../secrets/redact.ts';
 import type { AgentEvent, Board, Remark, ToolStep } from './events.ts';
-import { UNREADABLE } from './project.ts';
+import { NOT_READABLE_AS_TEXT } from './project.ts';
 import { summaryOfUnfinished } from './turn-changes.ts';
 
 export interface ChatRecord extends Message {
@@ -141,13 +141,13 @@ function withoutSecrets(chat: Chat): Chat {
 /** If another Drift has gone on with the same conversation, this one becomes a copy, and both are kept. */
 export function saveChat(chat: Chat): void {
   ensureDriftHome();
-  if ((attempt(UNREADABLE, () => read(chat.id).updated) ?? chat.updated) !== chat.updated) chat.id = uuid();
+  if ((attempt(NOT_READABLE_AS_TEXT, () => read(chat.id).updated) ?? chat.updated) !== chat.updated) chat.id = uuid();
   const updated = new Date().toISOString();
   replaceFile(pathOf(chat.id), `${JSON.stringify({ ...withoutSecrets(chat), updated })}\n`);
   chat.updated = updated;
 }
 
-export function titleOf({ entries }: Chat): string {
+export function chatTitle({ entries }: Chat): string {
   return clipped((entries[0]?.typed ?? '').replace(/\s+/g, ' '), 70);
 }
 

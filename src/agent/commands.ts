@@ -15,10 +15,10 @@ import { policyOf } from './permissions/policy.ts';
 import { changeProject, projectAt } from './permissions/project-settings.ts';
 import { chooseStronger } from './stronger.ts';
 import { factsAboutUser, factsPath } from './tools/facts.ts';
-import { pageOf } from './tools/reading.ts';
+import { linesThatFit } from './tools/reading.ts';
 import { runsByTurn } from './undo.ts';
 
-export interface Command {
+export interface SlashCommand {
   about: string;
   /** What may follow its name. */
   takes?: string;
@@ -96,7 +96,7 @@ async function useStronger(agent: Agent, _given: string, signal: AbortSignal): P
   agent.say(`This chat now uses ${name}.`);
 }
 
-const SHARED: Record<string, Command> = {
+const SHARED: Record<string, SlashCommand> = {
   auto: { about: 'stop asking about changes that can be undone, or start again', run: switchAuto },
   stronger: { about: 'change to a stronger model that you have at hand, for this chat', run: useStronger },
   allowed: {
@@ -162,8 +162,8 @@ const SHARED: Record<string, Command> = {
 };
 
 /** With those of the front end. */
-export function commandsWith(own: Record<string, Command>, keys: Row[] = []): Record<string, Command> {
-  const all: Record<string, Command> = {
+export function commandsWith(own: Record<string, SlashCommand>, keys: Row[] = []): Record<string, SlashCommand> {
+  const all: Record<string, SlashCommand> = {
     help: {
       about: 'list these commands',
       run(agent) {
@@ -181,17 +181,17 @@ export function commandsWith(own: Record<string, Command>, keys: Row[] = []): Re
 
 const SLASHED = /^\/([^\s/]+)(?:\s+(.*))?$/s;
 
-export function commandIn(line: string, commands: Record<string, Command>): Command | undefined {
+export function commandIn(line: string, commands: Record<string, SlashCommand>): SlashCommand | undefined {
   const name = SLASHED.exec(line.trim())?.[1] ?? '';
   return Object.hasOwn(commands, name) ? commands[name] : undefined;
 }
 
 /** One line of the user's: a command, a skill, or a message. `piped` is text that came with it. */
-export async function attend(
+export async function handleLine(
   agent: Agent,
   line: string,
   signal: AbortSignal,
-  commands: Record<string, Command>,
+  commands: Record<string, SlashCommand>,
   piped: string = '',
 ): Promise<TurnOutcome> {
   const [, name = '', given = ''] = SLASHED.exec(line.trim()) ?? [];
@@ -204,7 +204,7 @@ export async function attend(
   // After a turn that changed no file, "that" is something else, and the model has to work it out.
   if (asksForUndo(line) && runsByTurn(agent.chat).at(-1)?.some(canUndo)) {
     agent.front.emit({ type: 'user', text: line });
-    return attend(agent, '/undo', signal, commands);
+    return handleLine(agent, '/undo', signal, commands);
   }
   await agent.extensions.refresh(signal);
   const skill = skillStartedBy(line, agent.extensions.skills);
@@ -215,6 +215,6 @@ export async function attend(
   return agent.respond(
     line,
     signal,
-    [skill && pageOf(skillText(skill, given), 1, agent.room * 2).text, piped].filter(Boolean).join('\n\n'),
+    [skill && linesThatFit(skillText(skill, given), 1, agent.room * 2).text, piped].filter(Boolean).join('\n\n'),
   );
 }

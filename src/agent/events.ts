@@ -6,7 +6,7 @@ import type { Verdict } from '../safety/verdict.ts';
 import type { Proposal } from '../workflow/front.ts';
 import type { Impact } from '../workflow/impact.ts';
 
-export type Status = 'waiting' | 'running' | 'done' | 'failed' | 'declined' | 'blocked';
+export type StepStatus = 'waiting' | 'running' | 'done' | 'failed' | 'declined' | 'blocked';
 
 /** One use of a tool. */
 export interface ToolStep {
@@ -14,7 +14,7 @@ export interface ToolStep {
   tool: string;
   /** The command, path or pattern. */
   subject: string;
-  status: Status;
+  status: StepStatus;
   /** A few words on how it ended. */
   outcome?: string | undefined;
   /** The model called a tool that there is not. */
@@ -46,7 +46,7 @@ export interface ApprovalRequest {
 }
 
 /** Both hold the ids of steps. */
-export interface Verdicts {
+export interface ApprovalAnswers {
   approved: string[];
   always: string[];
 }
@@ -91,7 +91,7 @@ export interface AgentFront {
   /** Why a call is blocked, as the user and the model are told. */
   explain(verdict: Verdict): string;
   /** These two throw Cancelled when the signal aborts. */
-  approve(requests: ApprovalRequest[], signal: AbortSignal): Promise<Verdicts>;
+  approve(requests: ApprovalRequest[], signal: AbortSignal): Promise<ApprovalAnswers>;
   inquire(inquiries: Inquiry[], signal: AbortSignal): Promise<string[]>;
   /** Only where there is a terminal: lets go of it while `work` runs. */
   handOver?<T>(work: () => Promise<T>): Promise<T>;

@@ -10,7 +10,7 @@ import { byteSize } from '../core/words.ts';
 const LARGEST_BYTES = 5_000_000;
 
 /** What it can fail with to read a file that is none of Drift's. */
-export const UNREADABLE: readonly string[] = [...UNREACHABLE, 'EISDIR', 'DriftError'];
+export const NOT_READABLE_AS_TEXT: readonly string[] = [...UNREACHABLE, 'EISDIR', 'DriftError'];
 
 /** As `errorSentence`, but the system's refusal of a file is in plain words too. */
 export function failureText(error: unknown): string {

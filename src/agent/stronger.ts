@@ -13,7 +13,7 @@ import type { AgentFront } from './events.ts';
 
 export type ModelChoice = Pick<Settings, 'profile' | 'profiles'>;
 
-interface Offer {
+interface ModelOption {
   name: string;
   /** Undefined if it is on this machine. */
   destination: string | undefined;
@@ -22,20 +22,20 @@ interface Offer {
 
 const NONE = 'None of them';
 
-const labelOf = ({ name, destination }: Offer): string =>
+const labelOf = ({ name, destination }: ModelOption): string =>
   `${name} (${destination ? `remote: it goes to ${destination}` : 'on this machine'})`;
 
 /** The user's own stronger profile comes first. This only looks, and sends nothing to another machine. */
-async function offersFor(settings: Settings, current: Model | undefined): Promise<Offer[]> {
+async function optionsFor(settings: Settings, current: Model | undefined): Promise<ModelOption[]> {
   const own = [strongerProfile(settings) ?? []].flat().map(
-    ({ name }): Offer => ({
+    ({ name }): ModelOption => ({
       name: `your profile ${name}`,
       destination: destinationOf(profileNamed(name, settings), settings),
       choice: async () => ({ profile: name, profiles: settings.profiles }),
     }),
   );
   const found = (await findUpgrades(settings, current)).map(
-    (upgrade): Offer => ({
+    (upgrade): ModelOption => ({
       name: upgrade.model ?? upgrade.template,
       destination: upgrade.destination,
       async choice(session) {
@@ -50,7 +50,7 @@ async function offersFor(settings: Settings, current: Model | undefined): Promis
 /** Undefined if the model is large enough. */
 export async function smallModelNotice(model: Model, settings: Settings): Promise<string | undefined> {
   if (!isSmall(model)) return undefined;
-  const names = (await offersFor(settings, model)).map(({ name }) => name);
+  const names = (await optionsFor(settings, model)).map(({ name }) => name);
   const small = `${model.name} is too small for most changes to code.`;
   if (names.length > 0) return `${small} Type /stronger to choose from ${listed(names, 6)}.`;
   const download = adviceOn(model, 'chat', thisHardware())[0]?.[1] ?? small;
@@ -62,7 +62,7 @@ export async function chooseStronger(
   { session, front, model }: { session: Session; front: AgentFront; model: Model | undefined },
   signal: AbortSignal,
 ): Promise<ModelChoice | undefined> {
-  const offers = await offersFor(session.settings, model);
+  const offers = await optionsFor(session.settings, model);
   if (offers.length === 0)
     throw new DriftError(
       'Drift found no stronger model on this machine.',

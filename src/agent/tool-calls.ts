@@ -13,7 +13,7 @@ import { allowableKinds } from './permissions/permissions.ts';
 import { declined, policyOf, Refused, toolPolicy } from './permissions/policy.ts';
 import { changeProject, projectAt } from './permissions/project-settings.ts';
 import { failureText } from './project.ts';
-import type { Result, Tool, ToolAction, Workspace } from './tools/tool.ts';
+import type { Tool, ToolAction, ToolResult, Workspace } from './tools/tool.ts';
 
 interface Job {
   call: ToolCall;
@@ -22,14 +22,14 @@ interface Job {
   answer?: { shown: Offer; approved: boolean };
 }
 
-interface Question {
+interface PendingApproval {
   job: Job;
   action: ToolAction;
   offer: Offer;
 }
 
 /** A tool's failure is for the model to deal with. */
-function asResult(error: unknown): Result {
+function asResult(error: unknown): ToolResult {
   if (error instanceof Cancelled) throw error;
   if (error instanceof Refused) return error.result;
   return { text: `Error: ${failureText(error)}`, status: 'failed', outcome: failureText(error) };
@@ -48,7 +48,7 @@ function inGroups(jobs: Job[]): Job[][] {
 export class Batch {
   private readonly jobs: Job[];
   private readonly place: Workspace;
-  private readonly onResult: (call: ToolCall, step: ToolStep, result: Result) => void;
+  private readonly onResult: (call: ToolCall, step: ToolStep, result: ToolResult) => void;
 
   constructor(calls: ToolCall[], place: Workspace, onResult: Batch['onResult']) {
     this.place = place;
@@ -60,7 +60,7 @@ export class Batch {
   async run(): Promise<void> {
     try {
       for (const group of inGroups(this.jobs)) {
-        const work = group.map(async (job) => this.end(job, await this.attend(job).catch(asResult)));
+        const work = group.map(async (job) => this.end(job, await this.runJob(job).catch(asResult)));
         // Each has to record its runs before the turn can end.
         await Promise.allSettled(work);
         await Promise.all(work);
@@ -76,7 +76,7 @@ export class Batch {
     this.place.front.emit({ type: 'steps', steps: this.jobs.map(({ step }) => ({ ...step })), ended });
   }
 
-  private end(job: Job, result: Result): void {
+  private end(job: Job, result: ToolResult): void {
     Object.assign(job.step, { status: result.status ?? 'done', outcome: result.outcome });
     this.onResult(job.call, job.step, { ...result, text: new Excerpt(this.place.room + 200).add(result.text).text });
     this.report();
@@ -101,8 +101,8 @@ export class Batch {
   }
 
   /** The later jobs that need a yes, as far as they can be checked yet. */
-  private async questionsAfter(first: Job): Promise<Question[]> {
-    const questions: Question[] = [];
+  private async questionsAfter(first: Job): Promise<PendingApproval[]> {
+    const questions: PendingApproval[] = [];
     for (const job of this.jobs.slice(this.jobs.indexOf(first) + 1).filter(({ answer }) => !answer)) {
       // Whatever is wrong with it is met again, and reported, when its own turn comes.
       const action = await this.actionOf(job).catch(() => undefined);
@@ -117,7 +117,7 @@ export class Batch {
     return questions;
   }
 
-  private async requestFor({ job, action, offer }: Question): Promise<ApprovalRequest> {
+  private async requestFor({ job, action, offer }: PendingApproval): Promise<ApprovalRequest> {
     const { proposal, impact } = offer;
     const about = { step: job.step, concern: action.concern, edit: action.edit };
     if (proposal.work && !impact) return about;
@@ -131,7 +131,7 @@ export class Batch {
     };
   }
 
-  private async ask(first: Question): Promise<Decision> {
+  private async ask(first: PendingApproval): Promise<Decision> {
     const { front, signal, root } = this.place;
     const questions = [first, ...(await this.questionsAfter(first.job))];
     const requests = await Promise.all(questions.map((question) => this.requestFor(question)));
@@ -172,9 +172,9 @@ export class Batch {
     return [action, approval];
   }
 
-  private async attend(job: Job): Promise<Result> {
+  private async runJob(job: Job): Promise<ToolResult> {
     const { turn, front } = this.place;
-    const release = await turn.floor.acquire();
+    const release = await turn.callLock.acquire();
     try {
       const [action, approval] = await this.approved(job);
       if (!approval) return { text: 'This is a dry run, so it was not done.', status: 'declined', outcome: 'dry run' };

@@ -15,7 +15,7 @@ export class Turn {
   /** The store has it with each run, so the runs are found also after a crash. */
   readonly id = uuid();
   /** Held while a call is checked, asked about or changes something. So questions take turns, and runs never overlap. */
-  readonly floor = new Mutex();
+  readonly callLock = new Mutex();
   readonly subAgents = new Semaphore(MOST_AT_ONCE);
   /** How many of its calls have changed a file. */
   changes = 0;

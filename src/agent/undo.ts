@@ -1,7 +1,8 @@
 // The turns of a conversation as the store has them, for undo, redo and diff.
 
+import type { Direction } from '../core/direction.ts';
 import { DriftError } from '../core/errors.ts';
-import { canUndo, type Direction, isUndone, type Snapshot, undoState } from '../store/runs/record.ts';
+import { canUndo, isUndone, type Snapshot, undoState } from '../store/runs/record.ts';
 import type { Session } from '../workflow/front.ts';
 import { catchUp } from '../workflow/run/recovery.ts';
 import { commandOf } from '../workflow/undo/labels.ts';

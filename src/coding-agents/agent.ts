@@ -71,7 +71,7 @@ export interface Plugin {
   file: string;
 }
 
-export interface Limit {
+export interface GuardLimit {
   problem: string;
   mend: string;
 }
@@ -85,7 +85,7 @@ export interface CodingAgent {
   /** What the user has to do before new hooks run, besides starting the client anew. */
   activation?: string;
   /** What keeps the guard from working on this machine. `settings` are those in the file of `install`. */
-  limits?(settings: Fields): Limit[];
+  limits?(settings: Fields): GuardLimit[];
   /** For a client that also runs the hooks of another: whether this payload is its own. */
   recognises?(payload: Fields): boolean;
   /** Undefined for an event that is none of Drift's business. */

@@ -7,7 +7,7 @@ import { repositoryAt, treesOf } from '../effects/files/repository.ts';
 import type { CodingAgent, ShellWork } from './agent.ts';
 import { type Fields, fieldsOf, text } from './fields.ts';
 import { answer, hookGroup, MOMENTS, parseEvent, settingsFolder, TIMEOUT_SECONDS } from './protocol.ts';
-import { absolute, patchTool, shellWork } from './tools.ts';
+import { patchTool, resolvedIn, shellWork } from './tools.ts';
 import { isOlder } from './versions.ts';
 
 /** From this version on, a hook's `cwd` is the command's folder. In earlier ones it may be the session's, and only the transcript has more. */
@@ -44,12 +44,12 @@ function commandOf(payload: Fields, session: Fields, input: Fields, cwd: string)
   const direct = calls.find(({ type, call_id: id }) => type === 'function_call' && id === payload.tool_use_id);
   if (direct) {
     const workdir = text(parsed(direct.arguments).workdir) ?? '.';
-    const isTold = absolute(workdir, text(session.cwd) ?? cwd) === cwd;
-    return shellWork(input, isTold ? cwd : absolute(workdir, cwd));
+    const isTold = resolvedIn(workdir, text(session.cwd) ?? cwd) === cwd;
+    return shellWork(input, isTold ? cwd : resolvedIn(workdir, cwd));
   }
   // A command that is nested in a script has an id of its own, and its folder may be computed.
   const script = text(calls.findLast(({ type, name }) => type === 'custom_tool_call' && name === 'exec')?.input) ?? '';
-  const named = [...script.matchAll(WORKDIR)].map(([, , workdir = '']) => absolute(workdir, cwd));
+  const named = [...script.matchAll(WORKDIR)].map(([, , workdir = '']) => resolvedIn(workdir, cwd));
   const folders = [...new Set([...named, ...otherWorktrees(cwd)])].filter((folder) => folder !== cwd);
   return shellWork(input, undefined, { folders });
 }

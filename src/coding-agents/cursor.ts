@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { CodingAgent, Moment } from './agent.ts';
 import { type Fields, text } from './fields.ts';
 import { parseEvent, TIMEOUT_SECONDS } from './protocol.ts';
-import { absolute, type ClientTool, fileTool, shellWork } from './tools.ts';
+import { type ClientTool, fileTool, resolvedIn, shellWork } from './tools.ts';
 
 const MOMENTS: Record<string, Moment> = {
   beforeShellExecution: 'before',
@@ -45,7 +45,7 @@ export const cursor: CodingAgent = {
     const Shell: ClientTool = (input, cwd) => {
       const folder = text(input.cwd) ?? text(input.working_directory) ?? text(payload.cwd);
       if (folder === undefined && otherRoots.length > 0) return shellWork(input, undefined, { folders: otherRoots });
-      return shellWork(input, absolute(folder ?? '.', cwd));
+      return shellWork(input, resolvedIn(folder ?? '.', cwd));
     };
     const call = { ...payload, ...asToolCall(payload), cwd: text(payload.cwd) ?? root };
     const event = parseEvent(call, MOMENTS, { ...EDIT_TOOLS, Shell });

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { driftPath } from '../config/home.ts';
 import { canAccess } from '../core/files.ts';
 import { findProgram } from '../runner/probe.ts';
-import type { CodingAgent, Limit, Moment } from './agent.ts';
+import type { CodingAgent, GuardLimit, Moment } from './agent.ts';
 import { type Fields, fieldsOf, text } from './fields.ts';
 import { hookGroup, parseEvent, settingsFolder, TIMEOUT_SECONDS } from './protocol.ts';
-import { absolute, type ClientTool, fileTool, shellWork } from './tools.ts';
+import { type ClientTool, fileTool, resolvedIn, shellWork } from './tools.ts';
 
 const MOMENTS: Record<string, Moment> = {
   BeforeTool: 'before',
@@ -18,7 +18,7 @@ const MOMENTS: Record<string, Moment> = {
 
 const TOOLS: Record<string, ClientTool> = {
   run_shell_command: (input, cwd) =>
-    shellWork(input, absolute(text(input.dir_path) ?? '.', cwd), {
+    shellWork(input, resolvedIn(text(input.dir_path) ?? '.', cwd), {
       alwaysBash: true,
       isBackground: input.is_background === true,
     }),
@@ -28,11 +28,11 @@ const TOOLS: Record<string, ClientTool> = {
 
 const IN_BACKGROUND = /^(Command moved to background|Command is running in background|Background PIDs: )/m;
 
-const SANDBOX: Limit = {
+const SANDBOX: GuardLimit = {
   problem: "Gemini CLI's sandbox keeps Drift from saving files, so nothing that it does there can be undone.",
   mend: 'For undo, start it without `--sandbox`, GEMINI_SANDBOX or the setting tools.sandbox.',
 };
-const ANTIGRAVITY: Limit = {
+const ANTIGRAVITY: GuardLimit = {
   problem: "Antigravity CLI (`agy`) is installed too. It does not run Gemini CLI's hooks, and Drift cannot guard it.",
   mend: 'Use `gemini` for work that you may want to undo.',
 };

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import type { CodingAgent } from './agent.ts';
 import { text } from './fields.ts';
 import { answer, MOMENTS, parseEvent, settingsFolder } from './protocol.ts';
-import { absolute, type ClientTool, fileTool, patchTool, shellWork } from './tools.ts';
+import { type ClientTool, fileTool, patchTool, resolvedIn, shellWork } from './tools.ts';
 
 const PATH_KEYS = ['filePath', 'path', 'file_path'];
 
 const shell: ClientTool = (input, cwd) =>
-  shellWork(input, absolute(text(input.workdir) ?? '.', cwd), { isBackground: input.background === true });
+  shellWork(input, resolvedIn(text(input.workdir) ?? '.', cwd), { isBackground: input.background === true });
 
 const TOOLS: Record<string, ClientTool> = {
   bash: shell,

@@ -10,7 +10,7 @@ export type ClientTool = (input: Fields, cwd: string) => ShellWork | EditWork | 
 
 const PATCHED_FILE = /^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$/gm;
 
-export const absolute = (path: string, cwd: string): string =>
+export const resolvedIn = (path: string, cwd: string): string =>
   /^~(\/|$)/.test(path) ? expandHome(path) : resolve(cwd, path);
 
 export function shellWork(input: Fields, folder: string | undefined, more?: Partial<ShellWork>): ShellWork | undefined {
@@ -25,7 +25,7 @@ export const fileTool =
   (verb: 'write' | 'edit' | 'delete', ...keys: string[]): ClientTool =>
   (input, cwd) => {
     const path = keys.map((key) => text(input[key])).find(Boolean);
-    return path ? { verb, files: [{ path: absolute(path, cwd), deletes: verb === 'delete' }] } : undefined;
+    return path ? { verb, files: [{ path: resolvedIn(path, cwd), deletes: verb === 'delete' }] } : undefined;
   };
 
 /** A tool that takes a patch in OpenAI's format. */

@@ -53,10 +53,10 @@ export function editedJson(text: string, place: JSONPath, value: unknown, path: 
 }
 
 /** Where a write lands, even through a link to a file that is not there yet. */
-function linkTarget(path: string): string {
+function writeTarget(path: string): string {
   const real = attempt(['ENOENT'], () => realpathSync(path));
   const link = real ? undefined : attempt(['ENOENT'], () => readlinkSync(path));
-  return real ?? (link ? linkTarget(resolve(realpathSync(dirname(path)), link)) : path);
+  return real ?? (link ? writeTarget(resolve(realpathSync(dirname(path)), link)) : path);
 }
 
 function writeKeepingMetadata(file: string, text: string): void {
@@ -78,7 +78,7 @@ function writeKeepingMetadata(file: string, text: string): void {
 export function saveJson(path: string, text: string): void {
   parseJsonObject(text, path);
   try {
-    writeKeepingMetadata(linkTarget(path), text);
+    writeKeepingMetadata(writeTarget(path), text);
   } catch (error) {
     if (!errorCode(error)) throw error;
     throw new DriftError(`${path} cannot be written (${errorCode(error)}).`, 'Make it writable, and try again.');

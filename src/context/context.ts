@@ -1,4 +1,4 @@
-// What the model is told beside the request: the folder's card, and what the request names that the card lacks.
+// What the model is told beside the request: the folder's summary, and what the request names that the summary lacks.
 import { basename } from 'node:path';
 import { shapeOf } from './data-schema.ts';
 import { type FolderSummary, folderSummaryText } from './folder-summary.ts';
@@ -8,7 +8,7 @@ import { isAkin, mostAlike, tellingWords, wordsOf } from './similarity.ts';
 
 export interface Context {
   card: FolderSummary;
-  /** The card as this model may see it. */
+  /** The summary as this model may see it. */
   folderSummaryText: string;
   /** Lines that follow the request. */
   facts: string[];
@@ -58,7 +58,7 @@ export function contextFor(request: string, card: FolderSummary, piped: string, 
   const [shown, onCard] = [new Set(card.listing.shown), [...new Set(wordsOf(text))]];
   const spelled = spelledPaths(request, card);
   const answered = [...onCard, ...spelled.flatMap(wordsOf)];
-  // A word that the card has an answer to needs no other.
+  // A word that the summary has an answer to needs no other.
   const open = tellingWords(request)
     .filter((word) => word.length > 3 && !answered.some((other) => isAkin(word, other)))
     .slice(0, MOST_WORDS);

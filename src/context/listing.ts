@@ -22,16 +22,16 @@ export const shownName = (name: string): string =>
 /** A name is data. One that could pass for a line or a turn of the prompt is left out. */
 export const isSafeInPrompt = (name: string): boolean => !/\p{Cc}|[\u2028\u2029]|<\|/u.test(name);
 
-interface Entry {
+interface ListItem {
   text: string;
   path?: string;
 }
 
 const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/', path.length - 2) + 1);
-const lengthOf = (entries: Entry[]): number => entries.reduce((sum, { text }) => sum + text.length + 2, 0);
+const lengthOf = (entries: ListItem[]): number => entries.reduce((sum, { text }) => sum + text.length + 2, 0);
 
-function entriesOf(paths: readonly string[], mostAlike: number): Entry[] {
-  const named = (path: string): Entry => ({
+function entriesOf(paths: readonly string[], mostAlike: number): ListItem[] {
+  const named = (path: string): ListItem => ({
     path,
     text: path.slice(folderOf(path).length).replace(/[^/]+/, shownName),
   });
@@ -48,9 +48,9 @@ function entriesOf(paths: readonly string[], mostAlike: number): Entry[] {
 }
 
 /** The entries that fit, with folders and plain names before the hidden ones. */
-function fitted(entries: Entry[]): Entry[] {
+function fitted(entries: ListItem[]): ListItem[] {
   if (lengthOf(entries) <= MOST_CHARACTERS) return entries;
-  const rankOf = ({ text }: Entry): number => (text.startsWith('.') ? 2 : text.endsWith('/') ? 0 : 1);
+  const rankOf = ({ text }: ListItem): number => (text.startsWith('.') ? 2 : text.endsWith('/') ? 0 : 1);
   let room = MOST_CHARACTERS;
   const kept = new Set(
     entries

@@ -10,7 +10,7 @@ export interface TokenBudget {
   promptTokens: number;
 }
 
-export function budgetOf(window: number): TokenBudget {
+export function tokenBudgetOf(window: number): TokenBudget {
   const replyTokens = Math.min(Math.floor(window / 4), LONGEST_REPLY_TOKENS);
   return { window, replyTokens, promptTokens: window - replyTokens };
 }

@@ -10,17 +10,17 @@ import { EDIT, type Effects, type FileEffect, isChange } from '../effects/effect
 import type { World } from '../effects/world.ts';
 import { SHELL } from '../programs/facts.ts';
 import { type Obstacle, type Preview, type PreviewLimit, smallContent, type Uncertainty } from './preview.ts';
-import { DraftTree, type Thing } from './virtual-tree.ts';
+import { type VirtualFile, VirtualTree } from './virtual-tree.ts';
 
 const MOST_LIMITS = 4;
 const MOST_DIFFS = 50;
 
-const allows = ({ origin }: Thing, access: number): boolean =>
+const allows = ({ origin }: VirtualFile, access: number): boolean =>
   origin === undefined ||
   attempt([...UNREACHABLE, 'ETXTBSY'], () => [accessSync(native(origin), access)]) !== undefined;
 
 class Simulation {
-  readonly tree = new DraftTree();
+  readonly tree = new VirtualTree();
   readonly limits: PreviewLimit[] = [];
   private readonly world: World;
   private diffs = 0;
@@ -78,13 +78,13 @@ class Simulation {
       this.tree.put(to, this.tree.take(from));
   }
 
-  private contentOf(source: Thing): Buffer | undefined {
+  private contentOf(source: VirtualFile): Buffer | undefined {
     if (source.kind !== 'file' || this.diffs++ >= MOST_DIFFS) return undefined;
     return source.isWritten || !source.origin ? source.content : smallContent(source.origin);
   }
 
   /** Gives a path new content, and makes it if it is missing. */
-  private fill(path: string, like: Thing, content: Buffer | undefined): void {
+  private fill(path: string, like: VirtualFile, content: Buffer | undefined): void {
     const old = this.tree.at(path);
     const bytes = content?.length ?? like.bytes;
     if (old?.kind === 'folder') this.fails(path, 'folder');

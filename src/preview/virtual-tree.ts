@@ -5,7 +5,7 @@ import { type Item, MOST_ITEMS, smallContent } from './preview.ts';
 
 const TIME_MS = 1500;
 
-export interface Thing {
+export interface VirtualFile {
   kind: 'folder' | 'link' | 'file';
   bytes: number;
   /** Where it is today. A thing that the command makes has none. */
@@ -17,16 +17,16 @@ export interface Thing {
   /** What it has been given to hold, where that is small and known. */
   content?: Buffer | undefined;
   /** The names that have been looked at or changed. Undefined stands for one that is not there. */
-  children?: Map<string, Thing | undefined>;
+  children?: Map<string, VirtualFile | undefined>;
 }
 
-function fromDisk(origin: string): Thing | undefined {
+function fromDisk(origin: string): VirtualFile | undefined {
   const stats = statOf(origin);
   const kind = stats?.isDirectory() ? 'folder' : stats?.isSymbolicLink() ? 'link' : 'file';
   return stats && { kind, bytes: stats.isFile() ? stats.size : 0, origin };
 }
 
-const itemOf = (status: Item['status'], path: string, { kind, bytes }: Thing): Item => ({
+const itemOf = (status: Item['status'], path: string, { kind, bytes }: VirtualFile): Item => ({
   status,
   path,
   folder: kind === 'folder',
@@ -34,14 +34,14 @@ const itemOf = (status: Item['status'], path: string, { kind, bytes }: Thing): I
 });
 
 /** All paths are physical. */
-export class DraftTree {
+export class VirtualTree {
   cutShort = false;
-  private readonly root: Thing = { kind: 'folder', bytes: 0, origin: '/' };
+  private readonly root: VirtualFile = { kind: 'folder', bytes: 0, origin: '/' };
   private readonly deleted = new Map<string, Item>();
   private readonly deadline = Date.now() + TIME_MS;
   private visited = 0;
 
-  private child(folder: Thing | undefined, name: string): Thing | undefined {
+  private child(folder: VirtualFile | undefined, name: string): VirtualFile | undefined {
     if (folder?.kind !== 'folder') return undefined;
     folder.children ??= new Map();
     if (!folder.children.has(name))
@@ -49,12 +49,12 @@ export class DraftTree {
     return folder.children.get(name);
   }
 
-  at(path: string): Thing | undefined {
+  at(path: string): VirtualFile | undefined {
     const names = path.split('/').filter(Boolean);
-    return names.reduce((folder: Thing | undefined, name) => this.child(folder, name), this.root);
+    return names.reduce((folder: VirtualFile | undefined, name) => this.child(folder, name), this.root);
   }
 
-  *inside(folder: Thing): Generator<[name: string, thing: Thing]> {
+  *inside(folder: VirtualFile): Generator<[name: string, thing: VirtualFile]> {
     const onDisk = folder.kind === 'folder' && folder.origin ? childrenOf(folder.origin) : [];
     for (const name of new Set([...onDisk, ...(folder.children?.keys() ?? [])])) {
       this.cutShort ||= ++this.visited > MOST_ITEMS * 2 || Date.now() > this.deadline;
@@ -64,25 +64,25 @@ export class DraftTree {
     }
   }
 
-  isEmpty(folder: Thing): boolean {
+  isEmpty(folder: VirtualFile): boolean {
     return this.inside(folder).next().done === true;
   }
 
   /** The thing and all below it, parents first. */
-  *below(thing: Thing, path: string): Generator<[path: string, thing: Thing]> {
+  *below(thing: VirtualFile, path: string): Generator<[path: string, thing: VirtualFile]> {
     yield [path, thing];
     for (const [name, inner] of this.inside(thing)) yield* this.below(inner, childPath(path, name));
   }
 
   /** Takes the thing out, to be put somewhere else. */
-  take(path: string): Thing | undefined {
+  take(path: string): VirtualFile | undefined {
     const thing = this.at(path);
     this.at(dirname(path))?.children?.set(basename(path), undefined);
     return thing;
   }
 
   /** Whatever was there is lost. */
-  put(path: string, thing: Thing | undefined): void {
+  put(path: string, thing: VirtualFile | undefined): void {
     const old = this.take(path);
     for (const [, lost] of old ? this.below(old, path) : [])
       if (lost.origin) this.deleted.set(lost.origin, itemOf('deleted', lost.origin, fromDisk(lost.origin) ?? lost));
@@ -93,11 +93,11 @@ export class DraftTree {
   items(): Item[] {
     const items: Item[] = [];
     const deleted = new Map(this.deleted);
-    const withContents = (item: Item, { content }: Thing): Item => {
+    const withContents = (item: Item, { content }: VirtualFile): Item => {
       const old = content && (item.status === 'created' ? Buffer.alloc(0) : smallContent(item.path));
       return { ...item, contents: old && content && [old, content] };
     };
-    const visit = (folder: Thing, place: string): void => {
+    const visit = (folder: VirtualFile, place: string): void => {
       for (const [name, thing] of folder.children ?? []) {
         if (!thing) continue;
         const [path, { origin }] = [childPath(place, name), thing];

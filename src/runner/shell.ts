@@ -56,7 +56,7 @@ function stateIn(folder: string, before: CarriedState): CarriedState {
   };
 }
 
-export async function runInShell(
+export async function runWithState(
   command: string,
   before: CarriedState,
   options: RunOptions,

@@ -23,7 +23,7 @@ import { shortId } from '../store/history/history.ts';
 import { snapshotIds } from '../store/runs/record.ts';
 import { findDamage } from '../store/storage/damage.ts';
 import { usingStore } from '../store/storage/objects.ts';
-import { limitsOf, prune, storeBytes } from '../store/storage/prune.ts';
+import { prune, storeBytes, storeLimitsOf } from '../store/storage/prune.ts';
 import { type Diagnosis, ok, warn } from './diagnosis.ts';
 import type { Grammar } from './grammar.ts';
 import { diagnoseGuard, type GuardState, guardStates } from './guard-status.ts';
@@ -147,7 +147,7 @@ function manuals(): Diagnosis {
 }
 
 async function store({ settings }: CheckContext): Promise<Diagnosis> {
-  const [snapshots, bytes, limits] = [snapshotIds(), storeBytes(), limitsOf(settings)];
+  const [snapshots, bytes, limits] = [snapshotIds(), storeBytes(), storeLimitsOf(settings)];
   const { records = [], copies = [], inCache } = snapshots.length + bytes > 0 ? await usingStore(findDamage) : {};
   const paths = copies.flatMap((run) => run.paths).map((path) => shortPath(path, currentWorld()));
   const findings = [

@@ -7,7 +7,7 @@ import { errorSentence } from '../core/errors.ts';
 import { age } from '../core/words.ts';
 import { probe } from '../runner/probe.ts';
 import { guardOf, hookWords } from './agents/guard.ts';
-import { limitsOf } from './agents/limits.ts';
+import { guardLimitsOf } from './agents/limits.ts';
 import { type Diagnosis, ok, warn } from './diagnosis.ts';
 import { lastHeartbeat } from './heartbeat.ts';
 import { NO_GUARD_IN_OLD_BASH } from './shell/widget-script.ts';
@@ -59,7 +59,7 @@ function answersHook(agent: AgentName): boolean {
 async function diagnoseAgent(agent: AgentName): Promise<Diagnosis> {
   const [{ title, activation }, last] = [AGENTS[agent], lastHeartbeat(agent)];
   if (!answersHook(agent)) return warn('Its hook cannot start Drift.', 'Run `drift setup`.');
-  const limits = await limitsOf(agent);
+  const limits = await guardLimitsOf(agent);
   if (limits.length > 0)
     return warn(limits.map(({ problem }) => problem).join(' '), limits.map(({ mend }) => mend).join(' '));
   if (last) return ok(`${title} last called it ${age(last.toISOString())}`);

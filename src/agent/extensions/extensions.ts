@@ -10,15 +10,15 @@ import type { AgentFront } from '../events.ts';
 import { isTurnedOff } from '../mcp/config.ts';
 import { McpConnection } from '../mcp/server.ts';
 import { serverTool } from '../mcp/tools.ts';
-import { UNREADABLE } from '../project.ts';
+import { NOT_READABLE_AS_TEXT } from '../project.ts';
 import type { Tool } from '../tools/tool.ts';
 import { projectsFiles, usersFiles } from './locations.ts';
 import { named, readSkill, type Skill } from './skills.ts';
 import { type Role, readRole } from './sub-agents.ts';
-import { isTrusted, type Offering, projectsServers } from './trust.ts';
+import { isTrusted, type ProjectExtensions, projectsServers } from './trust.ts';
 
 const SERVER_WAIT_MS = 10_000;
-const NOTHING: Offering = { skills: [], agents: [], servers: {} };
+const NOTHING: ProjectExtensions = { skills: [], agents: [], servers: {} };
 
 export class Extensions {
   skills: Skill[] = [];
@@ -47,7 +47,7 @@ export class Extensions {
   /** Starts the servers, and does not wait for them. */
   async refresh(signal: AbortSignal, asksAgain: boolean = false): Promise<void> {
     const { world, settings } = this.session;
-    const project = await this.trustedOffering(signal, asksAgain);
+    const project = await this.trustedExtensions(signal, asksAgain);
     this.skills = this.readAll([...usersFiles('skills', world), ...project.skills], readSkill);
     this.roles = this.readAll([...usersFiles('agents', world), ...project.agents], readRole);
     const wanted = Object.entries({ ...project.servers, ...settings.mcpServers }).filter(
@@ -85,29 +85,29 @@ export class Extensions {
     return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
   }
 
-  private async trustedOffering(signal: AbortSignal, asksAgain: boolean): Promise<Offering> {
+  private async trustedExtensions(signal: AbortSignal, asksAgain: boolean): Promise<ProjectExtensions> {
     const {
       root,
       session: { world },
     } = this;
-    const offering = {
+    const found = {
       skills: projectsFiles('skills', root, world),
       agents: projectsFiles('agents', root, world),
       servers: {},
     };
     try {
-      offering.servers = projectsServers(root);
+      found.servers = projectsServers(root);
     } catch (error) {
       this.tellOnce(`The project's MCP servers are left out. ${errorSentence(error)}`);
     }
-    if (this.isVouchedFor || Object.values(offering).every((part) => Object.keys(part).length === 0)) return offering;
-    const profiles = offering.agents
-      .flatMap((path) => attempt(UNREADABLE, () => readRole(path)) ?? [])
+    if (this.isVouchedFor || Object.values(found).every((part) => Object.keys(part).length === 0)) return found;
+    const profiles = found.agents
+      .flatMap((path) => attempt(NOT_READABLE_AS_TEXT, () => readRole(path)) ?? [])
       .flatMap(({ name, model = '' }) =>
         isProfile(model, this.session.settings) ? `${name} would use your profile ${model}` : [],
       );
-    const answer = await isTrusted({ ...offering, profiles }, root, this.front, signal, asksAgain);
-    if (answer) return offering;
+    const answer = await isTrusted({ ...found, profiles }, root, this.front, signal, asksAgain);
+    if (answer) return found;
     const mend = answer === undefined ? 'Add --trust to use them' : 'Type /trust to be asked again';
     this.tellOnce(
       `This project's own skills, sub-agents and MCP servers are left out, because you have not trusted it. ${mend}.`,

@@ -6,8 +6,8 @@ import { listed } from '../../core/words.ts';
 import { physicalPath } from '../../effects/files/locate.ts';
 import { entriesBelow, pathConcern } from '../../safety/exposure.ts';
 import { textIn } from '../project.ts';
-import { pageOf } from '../tools/reading.ts';
-import { defineTool, described, looking, type Tool } from '../tools/tool.ts';
+import { linesThatFit } from '../tools/reading.ts';
+import { defineTool, described, readOnlyAction, type Tool } from '../tools/tool.ts';
 import { Document } from './front-matter.ts';
 
 export interface Skill {
@@ -81,8 +81,8 @@ export function skillTool(skills: readonly Skill[]): Tool {
         throw new DriftError(`${file} is not one of that skill's files.`);
       return {
         subject: file ? `${skill.name}, ${file}` : skill.name,
-        ...looking(place),
-        perform: async () => pageOf(path ? textIn(path) : skillText(skill), first, place.room),
+        ...readOnlyAction(place),
+        perform: async () => linesThatFit(path ? textIn(path) : skillText(skill), first, place.room),
       };
     },
   );

@@ -11,7 +11,7 @@ import type { AgentFront } from '../events.ts';
 import { changeProject, projectAt } from '../permissions/project-settings.ts';
 import { textIn } from '../project.ts';
 
-export interface Offering {
+export interface ProjectExtensions {
   skills: string[];
   agents: string[];
   servers: Record<string, unknown>;
@@ -30,7 +30,7 @@ export function projectsServers(root: string): Record<string, unknown> {
   throw new DriftError(`"mcpServers" in ${path} must be an object, with an entry for each server.`);
 }
 
-function questionAbout({ skills, agents, servers, profiles = [] }: Offering, hasChanged: boolean): string {
+function questionAbout({ skills, agents, servers, profiles = [] }: ProjectExtensions, hasChanged: boolean): string {
   const entries = Object.entries(servers).map(([name, entry]) => `  ${name}: ${JSON.stringify(entry)}`);
   return [
     hasChanged
@@ -49,18 +49,18 @@ function questionAbout({ skills, agents, servers, profiles = [] }: Offering, has
 
 /** Undefined where nobody answered. `asksAgain` sets an earlier answer aside. */
 export async function isTrusted(
-  offering: Offering,
+  extensions: ProjectExtensions,
   root: string,
   front: AgentFront,
   signal: AbortSignal,
   asksAgain: boolean,
 ): Promise<boolean | undefined> {
   const servers = createHash('sha256')
-    .update(JSON.stringify([offering.servers, offering.profiles]))
+    .update(JSON.stringify([extensions.servers, extensions.profiles]))
     .digest('hex');
   const { trust } = projectAt(root);
   if (trust?.servers === servers && !asksAgain) return trust.given;
-  const question = questionAbout(offering, trust !== undefined && trust.servers !== servers);
+  const question = questionAbout(extensions, trust !== undefined && trust.servers !== servers);
   const [answer] = await front.inquire([{ question, kind: 'one', options: [NO, YES] }], signal);
   if (!answer) return undefined;
   changeProject(root, { trust: { given: answer === YES, servers } });

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/client';
 import { clipped, duration } from '../../core/words.ts';
 import { assessWork } from '../../workflow/proposal.ts';
-import { guarded } from '../../workflow/run/execute.ts';
+import { withRun } from '../../workflow/run/execute.ts';
 import { argumentsIn, type Tool } from '../tools/tool.ts';
 import type { McpConnection } from './server.ts';
 
@@ -53,7 +53,7 @@ export function serverTool(server: McpConnection, { name: own, description = '',
           place.session,
         ),
         async perform(approval) {
-          const { text, exitCode, outcome, undoable } = await guarded(approval, place.session, async () => {
+          const { text, exitCode, outcome, undoable } = await withRun(approval, place.session, async () => {
             const started = Date.now();
             // What it changed before it failed can be undone too, so a failure is a result.
             return server.call(own, input, place.signal).then(

@@ -2,7 +2,7 @@
 import { v4 as uuid } from 'uuid';
 import type { Settings } from '../../config/schema.ts';
 import { DriftError } from '../../core/errors.ts';
-import { budgetOf, CHARS_PER_TOKEN, type TokenBudget } from '../../model/context-window.ts';
+import { CHARS_PER_TOKEN, type TokenBudget, tokenBudgetOf } from '../../model/context-window.ts';
 import { chatUntilRepetition } from '../../model/middleware/repetition.ts';
 import { type Abilities, type Echo, isSmall, type Model, type Reply, type ToolCall } from '../../model/model.ts';
 import { ModelError } from '../../model/transport/failures.ts';
@@ -10,7 +10,7 @@ import type { Thread } from '../chats.ts';
 import type { AgentFront } from '../events.ts';
 import { fencedCommands } from './code-blocks.ts';
 import { type Briefing, type Calling, messagesOf } from './prompt.ts';
-import { summarise, tokensIn } from './summary.ts';
+import { estimatedTokens, summarise } from './summary.ts';
 import { beforeCalls, MARK, writtenCalls } from './text-tool-calls.ts';
 
 export interface Answer {
@@ -67,7 +67,7 @@ export class ModelSession {
     this.settings = settings;
     this.front = front;
     this.thinks = thinks;
-    this.budget = budgetOf(settings.context_tokens || window);
+    this.budget = tokenBudgetOf(settings.context_tokens || window);
     const guess = isSmall(model) ? 'fences' : tools === undefined ? 'either' : tools ? 'native' : 'text';
     this.calling = settings.tool_calls === 'auto' ? guess : settings.tool_calls;
   }
@@ -83,7 +83,7 @@ export class ModelSession {
   }
 
   canHold(message: string): boolean {
-    return tokensIn(message) <= this.budget.promptTokens;
+    return estimatedTokens(message) <= this.budget.promptTokens;
   }
 
   /** `onBreak` gets the text of a reply that did not come to its end. */
@@ -143,7 +143,7 @@ export class ModelSession {
     const { settings, budget } = this;
     const tools = /native|either/.test(this.calling) ? briefing.tools.map(({ spec }) => spec) : [];
     const messages = messagesOf(chat, this.calling, briefing);
-    const estimate = tokensIn([messages, tools]);
+    const estimate = estimatedTokens([messages, tools]);
     if (mayShrink && estimate + this.surplus > budget.promptTokens * FULL && (await this.makeRoom(chat, signal)))
       return this.ask(chat, briefing, signal, onText, false);
     let thought = '';
@@ -164,7 +164,7 @@ export class ModelSession {
           thought = text;
         },
       });
-      const { prompt = estimate, reply: written = tokensIn(reply.text) } = reply.usage ?? {};
+      const { prompt = estimate, reply: written = estimatedTokens(reply.text) } = reply.usage ?? {};
       this.surplus = Math.max(0, prompt - estimate);
       this.front.emit({ type: 'usage', tokens: prompt + written, window: budget.window, total: prompt + written });
       return reply;
@@ -176,7 +176,7 @@ export class ModelSession {
       }
       if (error.kind !== 'too-long') throw error;
       // The window is smaller than it seemed.
-      this.budget = budgetOf(Math.min(estimate, budget.window));
+      this.budget = tokenBudgetOf(Math.min(estimate, budget.window));
       if (!mayShrink || !(await this.makeRoom(chat, signal))) throw error;
       return this.ask(chat, briefing, signal, onText, false);
     }

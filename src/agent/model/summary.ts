@@ -9,13 +9,15 @@ import { plainText } from './prompt.ts';
 const INSTRUCTION =
   'Summarise this conversation for the assistant that will go on with it: what the user wants, what was found, what was changed, and what is left. Keep names, paths and numbers. Be brief.';
 
-export const tokensIn = (value: unknown): number => Math.ceil(JSON.stringify(value).length / CHARS_PER_TOKEN);
+export const estimatedTokens = (value: unknown): number => Math.ceil(JSON.stringify(value).length / CHARS_PER_TOKEN);
 
 /** The newest entries stay as they are, as far as they are small. A result stays with its call. */
 function firstKept(entries: ChatRecord[], from: number, mostTokens: number): number {
   const starts = entries.map((_, index) => index).filter((index) => index > from && entries[index]?.role !== 'tool');
   const isNewest = (index: number): boolean => index === entries.length - 1 && entries[index]?.role === 'user';
-  return starts.find((index) => tokensIn(entries.slice(index)) <= mostTokens || isNewest(index)) ?? entries.length;
+  return (
+    starts.find((index) => estimatedTokens(entries.slice(index)) <= mostTokens || isNewest(index)) ?? entries.length
+  );
 }
 
 /** Returns whether there was anything to summarise. */

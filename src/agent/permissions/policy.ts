@@ -3,14 +3,14 @@ import type { Settings, ToolPolicy } from '../../config/schema.ts';
 import { DriftError } from '../../core/errors.ts';
 import type { Proposal } from '../../workflow/front.ts';
 import type { Policy } from '../../workflow/policy.ts';
-import type { Result, Tool, ToolAction, Workspace } from '../tools/tool.ts';
+import type { Tool, ToolAction, ToolResult, Workspace } from '../tools/tool.ts';
 import { isPermitted } from './permissions.ts';
 
 /** A call that is not done, with what the model and the user are told. */
 export class Refused extends DriftError {
-  readonly result: Result;
+  readonly result: ToolResult;
 
-  constructor(result: Result) {
+  constructor(result: ToolResult) {
     super(result.text);
     this.result = result;
   }

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { count } from '../../core/words.ts';
 import type { Inquiry } from '../events.ts';
-import { defineTool, described, looking, type Tool } from './tool.ts';
+import { defineTool, described, readOnlyAction, type Tool } from './tool.ts';
 
 const question = z.object({
   question: z.string(),
@@ -26,7 +26,7 @@ export const ASKING_TOOL: Tool = defineTool(
     );
     return {
       subject: count(questions.length, 'question'),
-      ...looking(place),
+      ...readOnlyAction(place),
       async perform() {
         const answers = await front.inquire(inquiries, signal);
         const pairs = inquiries.map((inquiry, index) => `${inquiry.question}\nAnswer: ${answers[index] || '(none)'}`);

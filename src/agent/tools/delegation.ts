@@ -12,7 +12,7 @@ import { work } from '../loop.ts';
 import { ModelSession } from '../model/model-session.ts';
 import { workspace } from '../workspace.ts';
 import { boardText } from './task-board.ts';
-import { defineTool, described, looking, type Tool, type ToolAction, type Workspace } from './tool.ts';
+import { defineTool, described, readOnlyAction, type Tool, type ToolAction, type Workspace } from './tool.ts';
 
 /** What a sub-agent gets from the agent that starts it. */
 export interface Parent {
@@ -128,7 +128,7 @@ export function delegateTool(roles: readonly Role[], parent: Parent): Tool {
         );
       return {
         subject: `${role.name}${isProfile(role.model ?? '', place.session.settings) ? ` on ${role.model}` : ''}: ${clipped(task.replace(/\s+/g, ' '), 70)}`,
-        ...looking(place),
+        ...readOnlyAction(place),
         perform: delegating(role, task, parent, place),
       };
     },

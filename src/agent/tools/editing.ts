@@ -9,7 +9,7 @@ import { count } from '../../core/words.ts';
 import { entryPath, exists, physicalPath } from '../../effects/files/locate.ts';
 import { absolute, pathConcern } from '../../safety/exposure.ts';
 import { assessWork } from '../../workflow/proposal.ts';
-import { guarded } from '../../workflow/run/execute.ts';
+import { withRun } from '../../workflow/run/execute.ts';
 import type { Edit } from '../events.ts';
 import { exactTextIn } from '../project.ts';
 import { inFormOf, plainLines } from './line-ends.ts';
@@ -29,7 +29,7 @@ function changing(verb: string, named: string, edit: Edit, precondition: string,
     },
     edit: { ...edit, path: name },
     async perform(approval) {
-      const { undoable } = await guarded(approval, session, async () => {
+      const { undoable } = await withRun(approval, session, async () => {
         mkdirSync(dirname(path), { recursive: true });
         writeFileSync(path, after);
         return { exitCode: 0 };

@@ -6,7 +6,7 @@ import { attempt, MISSING } from '../../core/errors.ts';
 import { readText } from '../../core/files.ts';
 import { shortPath } from '../../core/paths.ts';
 import { redact } from '../../secrets/redact.ts';
-import { defineTool, looking, type Tool } from './tool.ts';
+import { defineTool, readOnlyAction, type Tool } from './tool.ts';
 
 export const factsPath = (): string => driftPath('facts.md');
 
@@ -26,7 +26,7 @@ export const REMEMBERING_TOOL: Tool = defineTool(
     const file = shortPath(factsPath(), place.session.world);
     return {
       subject: fact,
-      proposal: looking(place).proposal,
+      proposal: readOnlyAction(place).proposal,
       // A file or a page that the model has read may have put it up to this.
       concern: { kind: 'remembers', path: file },
       async perform() {

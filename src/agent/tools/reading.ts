@@ -9,8 +9,16 @@ import { clipped, count } from '../../core/words.ts';
 import { isDirectory, physicalPath } from '../../effects/files/locate.ts';
 import { isSecretPath } from '../../effects/files/secrets.ts';
 import { absolute, entriesBelow, secretsConcern } from '../../safety/exposure.ts';
-import { textIn, UNREADABLE } from '../project.ts';
-import { defineTool, described, looking, type Result, type Tool, type ToolAction, type Workspace } from './tool.ts';
+import { NOT_READABLE_AS_TEXT, textIn } from '../project.ts';
+import {
+  defineTool,
+  described,
+  readOnlyAction,
+  type Tool,
+  type ToolAction,
+  type ToolResult,
+  type Workspace,
+} from './tool.ts';
 
 const SEARCH_MS = 5000;
 const LONGEST_LINE = 300;
@@ -20,18 +28,18 @@ async function reading(
   path: string | undefined,
   place: Workspace,
   subject: string,
-  read: (real: string) => Result,
+  read: (real: string) => ToolResult,
 ): Promise<ToolAction> {
   const { world } = place.session;
   const named = absolute(path || '.', world);
-  const action = looking(place, named);
+  const action = readOnlyAction(place, named);
   const concern = await secretsConcern(action.proposal.effects, place.root, world);
   const real = physicalPath(named);
   return { ...action, subject, concern, perform: async () => read(real) };
 }
 
 /** As many of the lines as fit, and within a time that a runaway pattern cannot pass. */
-function firstLines(lines: Iterable<string>, room: number, noun: [string, string?]): Result {
+function firstLines(lines: Iterable<string>, room: number, noun: [string, string?]): ToolResult {
   const kept: string[] = [];
   let left = room;
   const collect = (): boolean => {
@@ -62,7 +70,7 @@ function* filesMatching(folder: string, pattern: string | undefined): Generator<
 }
 
 /** As much of a text as fits, from a line on. */
-export function pageOf(text: string, first: number, room: number): Result {
+export function linesThatFit(text: string, first: number, room: number): ToolResult {
   const lines = text.replace(/\r?\n$/, '').split(/\r?\n/);
   const rest = lines.slice(Math.max(first - 1, 0)).join('\n');
   if (rest.length <= room) return { text: rest || '(Nothing is there.)', outcome: count(lines.length, 'line') };
@@ -82,7 +90,7 @@ const readFile = defineTool(
     shape: { path: z.string(), first_line: z.optional(described(z.number(), 'To go on in a long file')) },
   },
   ({ path, first_line: first = 1 }, place) =>
-    reading(path, place, path, (real) => pageOf(textIn(real), first, place.room)),
+    reading(path, place, path, (real) => linesThatFit(textIn(real), first, place.room)),
 );
 
 const list = defineTool(
@@ -127,7 +135,7 @@ const grep = defineTool(
     function* found(real: string): Generator<string> {
       for (const file of isDirectory(real) ? filesMatching(real, only || undefined) : [real]) {
         if (file !== real && (isSecretPath(file) || isWithin(file, world.driftHome))) continue;
-        const text = file === real ? textIn(file) : (attempt(UNREADABLE, () => textIn(file)) ?? '');
+        const text = file === real ? textIn(file) : (attempt(NOT_READABLE_AS_TEXT, () => textIn(file)) ?? '');
         for (const [index, line] of text.split(/\r?\n/).entries())
           if (line && expression.test(line))
             yield `${shortPath(file, world)}:${index + 1}:${clipped(line, LONGEST_LINE)}`;

@@ -16,7 +16,7 @@ import { catchUp } from '../../workflow/run/recovery.ts';
 import { runLabel } from '../../workflow/undo/labels.ts';
 import { restorePaths, targetFor } from '../../workflow/undo/restore.ts';
 import { type UndoRequest, type UndoView, undoOrRedo } from '../../workflow/undo/undo.ts';
-import type { Result, ToolAction, Workspace } from './tool.ts';
+import type { ToolAction, ToolResult, Workspace } from './tool.ts';
 
 const MOST_NAMED = 200;
 
@@ -24,14 +24,14 @@ interface Foreseen {
   restorations: Restoration[];
   /** The runs that it rests on. */
   ids: string[];
-  carryOut(): Promise<Result>;
+  carryOut(): Promise<ToolResult>;
 }
 
 const valuesOf = ({ options }: RecordCall, name: string): string[] =>
   options.flatMap(([spelling, ...values]) => (spelling === name ? values : []));
 const pathOf = (given: string, { world }: Session): string => entryPath(resolve(world.cwd, given));
 
-function resultOf(outcome: string, restorations: readonly Restoration[], { world }: Session): Result {
+function resultOf(outcome: string, restorations: readonly Restoration[], { world }: Session): ToolResult {
   const held = restorations.flatMap((one) => one.held).map(({ path, kind }) => `${shortPath(path, world)} (${kind})`);
   if (held.length === 0) return { text: `[${outcome}]`, outcome };
   const partly = `not complete: ${listed(held, 10)} stayed`;

@@ -9,12 +9,12 @@ import { recordCallOf } from '../../effects/record-call.ts';
 import { syntaxFault } from '../../effects/shell/syntax.ts';
 import type { World } from '../../effects/world.ts';
 import { terminalNeedOf } from '../../programs/facts.ts';
-import { runInShell } from '../../runner/shell.ts';
+import { runWithState } from '../../runner/shell.ts';
 import { readerConcern } from '../../safety/exposure.ts';
 import type { Snapshot } from '../../store/runs/record.ts';
 import type { Proposal } from '../../workflow/front.ts';
 import { assess } from '../../workflow/proposal.ts';
-import { guarded } from '../../workflow/run/execute.ts';
+import { withRun } from '../../workflow/run/execute.ts';
 import { netDifferences } from '../turn-changes.ts';
 import { recordAction } from './records.ts';
 import { defineTool, described, type Tool } from './tool.ts';
@@ -88,13 +88,13 @@ export const SHELL_TOOL: Tool = defineTool(
         };
         const run = async (
           onStart: (pid: number) => void,
-        ): Promise<Awaited<ReturnType<typeof runInShell>> & { ms: number }> => {
+        ): Promise<Awaited<ReturnType<typeof runWithState>> & { ms: number }> => {
           const started = Date.now();
-          const ending = await runInShell(command, place.shell, { ...options, onStart });
+          const ending = await runWithState(command, place.shell, { ...options, onStart });
           isRunning = false;
           return { ...ending, ms: Date.now() - started };
         };
-        const { exitCode, timedOutAfter, state, ms, undoable } = await guarded(
+        const { exitCode, timedOutAfter, state, ms, undoable } = await withRun(
           approval,
           session,
           (onStart) => handOver?.(() => run(onStart)) ?? run(onStart),

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { DriftError } from '../../core/errors.ts';
 import { clipped } from '../../core/words.ts';
 import type { Board } from '../events.ts';
-import { defineTool, described, looking, type Tool } from './tool.ts';
+import { defineTool, described, readOnlyAction, type Tool } from './tool.ts';
 
 const MOST_TASKS = 40;
 const MOST_NOTES = 20;
@@ -31,7 +31,7 @@ export const BOARD_TOOL: Tool = defineTool(
   },
   ({ add = [], start = [], finish = [], note }, place) => ({
     subject: '',
-    ...looking(place),
+    ...readOnlyAction(place),
     async perform() {
       const { board } = place.turn;
       const tasks = [

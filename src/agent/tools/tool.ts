@@ -8,7 +8,7 @@ import type { CarriedState } from '../../runner/shell.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import type { Approval } from '../../workflow/prepare.ts';
 import { assessWork } from '../../workflow/proposal.ts';
-import type { AgentFront, ApprovalRequest, Status, ToolStep } from '../events.ts';
+import type { AgentFront, ApprovalRequest, StepStatus, ToolStep } from '../events.ts';
 import type { Turn } from '../turn.ts';
 
 /** What the tools of one agent work with during a turn. */
@@ -27,10 +27,10 @@ export interface Workspace {
   room: number;
 }
 
-export interface Result {
+export interface ToolResult {
   /** For the model. */
   text: string;
-  status?: Status;
+  status?: StepStatus;
   outcome?: string | undefined;
   hasChangedFiles?: boolean;
 }
@@ -46,11 +46,14 @@ export interface ToolAction extends Pick<ApprovalRequest, 'concern' | 'edit'> {
   /** Neither auto mode nor an earlier "always" covers it. */
   alwaysAsks?: boolean;
   /** `report` shows the step again, once it has been changed. */
-  perform(approval: Approval, step: ToolStep, report: () => void): Promise<Result>;
+  perform(approval: Approval, step: ToolStep, report: () => void): Promise<ToolResult>;
 }
 
 /** For a tool that runs nothing and writes nothing. `path` is what it reads, if anything. */
-export function looking({ query, session }: Workspace, path?: string): Pick<ToolAction, 'proposal' | 'onlyLooks'> {
+export function readOnlyAction(
+  { query, session }: Workspace,
+  path?: string,
+): Pick<ToolAction, 'proposal' | 'onlyLooks'> {
   const proposal = assessWork(query, { kind: 'read', paths: path ? [path] : [] }, session);
   return { onlyLooks: true, proposal: { ...proposal, precondition: path && physicalPath(path) } };
 }

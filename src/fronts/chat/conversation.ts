@@ -1,7 +1,7 @@
 // A chat in the terminal, from its first message to /exit.
 import { Agent } from '../../agent/agent.ts';
-import { type Chat, newChat, savedChats, titleOf } from '../../agent/chats.ts';
-import { attend, type Command, commandsWith } from '../../agent/commands.ts';
+import { type Chat, chatTitle, newChat, savedChats } from '../../agent/chats.ts';
+import { commandsWith, handleLine, type SlashCommand } from '../../agent/commands.ts';
 import { Extensions } from '../../agent/extensions/extensions.ts';
 import { Cancelled, errorSentence } from '../../core/errors.ts';
 import { shortPath } from '../../core/paths.ts';
@@ -44,7 +44,7 @@ export class Conversation {
   private readonly screen: ChatScreen;
   private readonly opening: Opening;
   private readonly extensions: Extensions;
-  private readonly commands: Record<string, Command>;
+  private readonly commands: Record<string, SlashCommand>;
   private agent: Agent;
   private isModelChosen: boolean;
   private current: AbortController | undefined;
@@ -108,7 +108,7 @@ export class Conversation {
 
   private take(line: string): void {
     this.start(async (signal) => {
-      await attend(this.agent, line, signal, this.commands).catch((error: unknown) => {
+      await handleLine(this.agent, line, signal, this.commands).catch((error: unknown) => {
         if (error instanceof ModelError) this.screen.giveBack([line, ...this.waiting.splice(0)]);
         throw error;
       });
@@ -179,7 +179,7 @@ export class Conversation {
       return this.agent.chat;
     }
     const label = (chat: Chat): string =>
-      `${titleOf(chat)} (${age(chat.updated)}, ${shortPath(chat.cwd, { cwd: '/', home: this.session.world.home })})`;
+      `${chatTitle(chat)} (${age(chat.updated)}, ${shortPath(chat.cwd, { cwd: '/', home: this.session.world.home })})`;
     return this.choose('Go on with which conversation?', chats, label, signal);
   }
 
@@ -195,7 +195,7 @@ export class Conversation {
     this.say(`This chat now uses ${this.agent.model?.name}.`);
   }
 
-  private ownCommands(): Record<string, Command> {
+  private ownCommands(): Record<string, SlashCommand> {
     const { world } = this.session;
     const { viewport } = this.screen;
     return {

@@ -1,6 +1,6 @@
 // What takes the editor's place while the user is asked something.
 
-import type { ApprovalRequest, Inquiry, Verdicts } from '../../agent/events.ts';
+import type { ApprovalAnswers, ApprovalRequest, Inquiry } from '../../agent/events.ts';
 import { listed } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
 import { type Menu, meaningOf, menuItems } from '../terminal/keys.ts';
@@ -63,7 +63,7 @@ export function requestRows(
 }
 
 /** What is not approved by the time of Enter does not run. */
-export function approvalDialog(page: Output, requests: ApprovalRequest[]): Dialog<Verdicts> {
+export function approvalDialog(page: Output, requests: ApprovalRequest[]): Dialog<ApprovalAnswers> {
   const { green, red, dim } = page.paint;
   const marks = { y: green('[y]'), n: red('[n]'), '+': green('[+]') };
   const verdicts = new Array<keyof typeof marks | undefined>(requests.length).fill(undefined);

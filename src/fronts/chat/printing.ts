@@ -2,8 +2,8 @@
 
 import { Agent } from '../../agent/agent.ts';
 import type { Chat } from '../../agent/chats.ts';
-import { attend, commandIn, commandsWith } from '../../agent/commands.ts';
-import type { AgentEvent, AgentFront, ApprovalRequest, Verdicts } from '../../agent/events.ts';
+import { commandIn, commandsWith, handleLine } from '../../agent/commands.ts';
+import type { AgentEvent, AgentFront, ApprovalAnswers, ApprovalRequest } from '../../agent/events.ts';
 import { Extensions } from '../../agent/extensions/extensions.ts';
 import { readPiped } from '../../context/piped.ts';
 import { EXIT, errorSentence, usageError } from '../../core/errors.ts';
@@ -62,7 +62,7 @@ class Printer implements AgentFront {
     page.print([oneLine(event.text + way)]);
   }
 
-  async approve(requests: ApprovalRequest[]): Promise<Verdicts> {
+  async approve(requests: ApprovalRequest[]): Promise<ApprovalAnswers> {
     this.hasRefused = true;
     const plain = new Output({} as NodeJS.WriteStream);
     for (const { step, proposal } of requests) {
@@ -103,7 +103,7 @@ export async function printTurn(chat: Chat, session: Session, opening: Opening, 
       async () =>
         model && advise(await agent.use(model, opening.isModelChosen), 'chat', session.settings, agent.session.front),
     )
-    .then(() => attend(agent, line, stopper.signal, commands, data))
+    .then(() => handleLine(agent, line, stopper.signal, commands, data))
     .catch((error: unknown) => {
       printer.emit({ type: 'error', text: errorSentence(error) });
       return 'failed' as const;

@@ -4,10 +4,10 @@ import { relative } from 'node:path';
 import {
   type AgentEvent,
   type AgentFront,
+  type ApprovalAnswers,
   type ApprovalRequest,
   answerUnless,
   type Inquiry,
-  type Verdicts,
 } from '../../agent/events.ts';
 import { count } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
@@ -90,7 +90,7 @@ export class ChatScreen implements AgentFront {
     this.transcript.take(event);
   }
 
-  approve(requests: ApprovalRequest[], signal: AbortSignal): Promise<Verdicts> {
+  approve(requests: ApprovalRequest[], signal: AbortSignal): Promise<ApprovalAnswers> {
     const { page } = this.viewport;
     const mark = (request: ApprovalRequest, index: number): string =>
       requests.length > 1 ? String(index + 1) : request.step.tool === 'shell' ? '$' : '•';

@@ -1,6 +1,6 @@
 // The agent's events as rows: what is finished goes to the scrollback, and the rest is live.
 import { stripVTControlCharacters } from 'node:util';
-import type { AgentEvent, Board, Edit, Status, ToolStep } from '../../agent/events.ts';
+import type { AgentEvent, Board, Edit, StepStatus, ToolStep } from '../../agent/events.ts';
 import { toolTitle } from '../../agent/events.ts';
 import { clipped, count } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
@@ -19,7 +19,7 @@ const OUTPUT_ROWS = 8;
 const PLAN_ROWS = 6;
 const INNER_ROWS = 3;
 const KEPT_OUTPUT = 8000;
-const MARKS: Record<Status, [string, 'dim' | 'cyan' | 'green' | 'red' | 'yellow']> = {
+const MARKS: Record<StepStatus, [string, 'dim' | 'cyan' | 'green' | 'red' | 'yellow']> = {
   waiting: ['○', 'dim'],
   running: ['', 'cyan'],
   done: ['✓', 'green'],

@@ -378,7 +378,7 @@ export const VERBS: Verb[] = [
   },
   {
     name: 'read-ahead',
-    about: "the embedded engine's way to read a folder's card before it is asked",
+    about: "the embedded engine's way to read a folder's summary before it is asked",
     takes: /^(zsh|fish)$/,
     usage: 'SHELL',
     flags: [],

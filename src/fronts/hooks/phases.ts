@@ -17,7 +17,7 @@ import type { HookEvent } from './event.ts';
 import { proposalOf, worldOf } from './proposal.ts';
 
 /** Cursor can announce one command in two ways. */
-const ECHO_SECONDS = 10;
+const SAME_CALL_SECONDS = 10;
 /** Secrets are removed from more of a prompt than is kept, so that the cut splits none. */
 const [MOST_READ, LONGEST_PROMPT] = [20_000, 500];
 
@@ -57,10 +57,10 @@ function isSameCall(event: HookEvent, { callId, input }: AgentCall): boolean {
     : input === inputHash(event.input);
 }
 
-function isEcho(event: HookEvent, { caller, state, started }: AgentRun): boolean {
+function isSecondAnnouncement(event: HookEvent, { caller, state, started }: AgentRun): boolean {
   if (caller.progress !== 'waiting' || state === 'unconfirmed' || !isSameCall(event, caller)) return false;
   const haveIds = caller.callId !== undefined && event.callId !== undefined;
-  return haveIds || (caller.event !== event.name && secondsSince(started) < ECHO_SECONDS);
+  return haveIds || (caller.event !== event.name && secondsSince(started) < SAME_CALL_SECONDS);
 }
 
 /** What an agent does to its own shell is over with the call, and Drift keeps its own record of its verbs. */
@@ -106,7 +106,7 @@ async function before(
       true,
       session,
     );
-    if (approval && !earlier.some((run) => isEcho(event, run))) {
+    if (approval && !earlier.some((run) => isSecondAnnouncement(event, run))) {
       await lookBackAt(
         earlier.filter(({ row }) => row.turn === turn),
         session,

@@ -13,7 +13,7 @@ import { endsOf, isQuiet, undoState } from '../../store/runs/record.ts';
 import type { Proposal, Session } from '../../workflow/front.ts';
 import { prepare, previewed } from '../../workflow/prepare.ts';
 import { assess, assessWork } from '../../workflow/proposal.ts';
-import { guarded } from '../../workflow/run/execute.ts';
+import { withRun } from '../../workflow/run/execute.ts';
 import { catchUp } from '../../workflow/run/recovery.ts';
 import { heldVersions, restorePaths, targetFor } from '../../workflow/undo/restore.ts';
 import { incompleteness, undoOrRedo } from '../../workflow/undo/undo.ts';
@@ -68,7 +68,7 @@ export class McpTools {
     const approval = await prepare({ proposal: propose(command, session) }, session, bySettings(session));
     if (!approval || signal.aborted) throw new Cancelled();
     const output = new Excerpt(MOST_OUTPUT);
-    const { exitCode, timedOutAfter, undoable } = await guarded(approval, session, (onStart) =>
+    const { exitCode, timedOutAfter, undoable } = await withRun(approval, session, (onStart) =>
       runScript(command, {
         cwd: world.cwd,
         timeoutSeconds: settings.timeout,

@@ -20,7 +20,7 @@ function copiers(): string[][] {
 }
 
 /** Returns what to tell the user, which claims no more than is known. */
-export async function copy(text: string): Promise<string> {
+export async function copyToClipboard(text: string): Promise<string> {
   for (const [program = '', ...args] of copiers()) {
     if (!findProgram(program)) continue;
     const { failed } = await execa(program, args, {

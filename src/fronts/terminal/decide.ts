@@ -7,9 +7,9 @@ import type { World } from '../../effects/world.ts';
 import { type Item, isInGit } from '../../preview/preview.ts';
 import { explainCommand } from '../../workflow/explain/explain.ts';
 import { type Decision, type Offer, WORD } from '../../workflow/front.ts';
-import { copy } from './clipboard.ts';
+import { copyToClipboard } from './clipboard.ts';
 import { readKeys, withKeyboard } from './keyboard.ts';
-import { type Meaning, type Menu, meaningOf, menuRows } from './keys.ts';
+import { type KeyMeaning, type Menu, meaningOf, menuRows } from './keys.ts';
 import { LiveRows } from './live.ts';
 import type { Output } from './output.ts';
 import { askWords, chooseSteps, editCommand } from './questions.ts';
@@ -37,7 +37,7 @@ function menuFor(offer: Offer, inLine: boolean, listsAll: boolean): Menu {
   const items = ownItems(impact);
   const mayRun = !proposal.notes?.hasFailed;
   const rare = (words: string): string => (listsAll ? words : '');
-  const rows: [Meaning, string, unknown][] = [
+  const rows: [KeyMeaning, string, unknown][] = [
     ['yes', 'run', confirmation !== 'word' && mayRun],
     ['take', 'edit', !(inLine && isFinal)],
     ['edit', '', !(inLine && isFinal)],
@@ -64,7 +64,7 @@ function readChoice(
   needsWord: boolean,
   warning: string,
   updates?: Updates,
-): Promise<Meaning> {
+): Promise<KeyMeaning> {
   const live = new LiveRows(page);
   let typed = '';
   const asking = (): string[] => [
@@ -76,7 +76,7 @@ function readChoice(
   const room = (): number => Math.max((page.stream.rows || 24) - 2 - asking().length, 0);
   const rows = (): string[] => [...(updates?.rows(page).slice(0, room()) ?? []), ...asking()];
   const draw = (): void => live.draw(rows());
-  const take = (key: string): Meaning | undefined => {
+  const take = (key: string): KeyMeaning | undefined => {
     if (needsWord && (typed || key === WORD[0])) {
       if (key === '\r' && typed === WORD) return 'yes';
       typed =
@@ -154,7 +154,7 @@ async function readDecision(page: Output, updates: Updates, world: World, inLine
     );
     const edits = choice === 'take' || choice === 'edit';
     if (choice === 'cancel') throw new Cancelled();
-    if (choice === 'copy') throw new Copied(await copy(joinSteps(commands)));
+    if (choice === 'copy') throw new Copied(await copyToClipboard(joinSteps(commands)));
     if (choice === 'yes') return { action: 'run' };
     if (edits && inLine) return { action: 'take' };
     if (choice === 'stronger' || choice === 'model') return { action: choice };

@@ -26,14 +26,14 @@ const MEANINGS = {
   esc: 'cancel',
 } as const;
 
-export type Meaning = (typeof MEANINGS)[keyof typeof MEANINGS];
+export type KeyMeaning = (typeof MEANINGS)[keyof typeof MEANINGS];
 
 /** What is on offer, each with the words for it here. One with no words works, but is not shown. */
-export type Menu = Partial<Record<Meaning, string | undefined>>;
+export type Menu = Partial<Record<KeyMeaning, string | undefined>>;
 
 /** `key` is a character, or "enter". */
-export function meaningOf(key: string | undefined): Meaning | undefined {
-  return (MEANINGS as Record<string, Meaning>)[key === '\r' ? 'enter' : (key ?? '')];
+export function meaningOf(key: string | undefined): KeyMeaning | undefined {
+  return (MEANINGS as Record<string, KeyMeaning>)[key === '\r' ? 'enter' : (key ?? '')];
 }
 
 /** In the order of the table above. */

@@ -9,7 +9,7 @@ import type { Output } from './output.ts';
 import { oneLine } from './text.ts';
 import type { ListedRow } from './views/history.ts';
 
-export interface Pick {
+export interface PickedRow {
   action: 'take' | 'yes' | 'undo';
   row: ListedRow;
 }
@@ -17,12 +17,12 @@ export interface Pick {
 export interface PickerSource {
   title: string;
   /** What can be done with that row, and the words for that. */
-  keys(row: ListedRow | undefined): Partial<Record<Pick['action'], string | undefined>>;
+  keys(row: ListedRow | undefined): Partial<Record<PickedRow['action'], string | undefined>>;
   rowsFor(words: string): ListedRow[];
   detailsOf(row: ListedRow): string[];
 }
 
-const ACTIONS: readonly Pick['action'][] = ['take', 'yes', 'undo'];
+const ACTIONS: readonly PickedRow['action'][] = ['take', 'yes', 'undo'];
 const SIDE_BY_SIDE_FROM = 90;
 const STEPS: Record<string, number> = { '\x1b[A': -1, '\x1bOA': -1, k: -1, '\x1b[B': 1, '\x1bOB': 1, j: 1 };
 const SCROLLS: Record<string, number> = { '\x1b[6~': 1, d: 1, '\x1b[5~': -1 };
@@ -123,7 +123,7 @@ class Picker {
     this.choose(0);
   }
 
-  readonly take = (key: string): Pick | undefined => {
+  readonly take = (key: string): PickedRow | undefined => {
     const [row, step, scroll] = [this.rows[this.chosen], STEPS[key], SCROLLS[key]];
     const meaning = meaningOf(key);
     const action = ACTIONS.find((one) => one === meaning && this.source.keys(row)[one]);
@@ -139,7 +139,7 @@ class Picker {
 }
 
 /** Throws Cancelled after Esc. The screen is left as it was. */
-export function pickRun(page: Output, source: PickerSource, words: string): Promise<Pick> {
+export function pickRun(page: Output, source: PickerSource, words: string): Promise<PickedRow> {
   const picker = new Picker(page, source, words);
   return withKeyboard((input) => {
     page.stream.on('resize', picker.draw).write('\x1b[?1049h\x1b[?25l');

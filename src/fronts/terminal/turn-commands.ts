@@ -1,10 +1,12 @@
 // /undo, /redo and /diff, for the terminal, the page and a script. Each brings its own way to draw changes.
+
 import type { Agent } from '../../agent/agent.ts';
-import type { Command } from '../../agent/commands.ts';
+import type { SlashCommand } from '../../agent/commands.ts';
 import { standingRuns, undoOrRedoTurn } from '../../agent/undo.ts';
+import type { Direction } from '../../core/direction.ts';
 import { clipped } from '../../core/words.ts';
 import { netChanges } from '../../store/changes/net.ts';
-import type { Change, Direction } from '../../store/runs/record.ts';
+import type { Change } from '../../store/runs/record.ts';
 import { usingStore } from '../../store/storage/objects.ts';
 import { standingChanges } from '../../store/versions/versions.ts';
 import { incompleteness, type UndoView } from '../../workflow/undo/undo.ts';
@@ -29,7 +31,7 @@ export async function restoreTurn(
   agent.say(`${outcomeOf(done, direction, false, '/redo')} That was the turn "${prompt}".`);
 }
 
-export function turnCommands(view: ChangesView): Record<string, Command> {
+export function turnCommands(view: ChangesView): Record<string, SlashCommand> {
   return {
     undo: { about: "take back the last turn's changes", run: (agent) => restoreTurn(agent, 'undo', view) },
     redo: { about: 'make the changes of an undone turn again', run: (agent) => restoreTurn(agent, 'redo', view) },

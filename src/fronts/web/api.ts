@@ -1,7 +1,7 @@
 // The page's routes. Each checks its input, and hands it to what the terminal uses too.
 
 import * as z from 'zod/mini';
-import { savedChats, titleOf } from '../../agent/chats.ts';
+import { chatTitle, savedChats } from '../../agent/chats.ts';
 import { runsByTurn } from '../../agent/undo.ts';
 import { SETTINGS } from '../../config/schema.ts';
 import { shortPath } from '../../core/paths.ts';
@@ -10,7 +10,7 @@ import { canUndo, undoState } from '../../store/runs/record.ts';
 import type { Session } from '../../workflow/front.ts';
 import { recoverRuns } from '../../workflow/run/recovery.ts';
 import { oneLine } from '../terminal/text.ts';
-import { Refusal } from './auth.ts';
+import { HttpError } from './auth.ts';
 import { untilChanged } from './cache.ts';
 import type { PageConversation } from './conversation.ts';
 import { saveFile, sourceOf } from './editing.ts';
@@ -29,7 +29,7 @@ function taking<Shape extends z.core.$ZodLooseShape>(
 ): ApiRoute {
   return (input) => {
     const parsed = z.object(shape).safeParse(input);
-    if (!parsed.success) throw new Refusal(400, `"${parsed.error.issues[0]?.path.join('.')}" is missing or wrong.`);
+    if (!parsed.success) throw new HttpError(400, `"${parsed.error.issues[0]?.path.join('.')}" is missing or wrong.`);
     return handle(parsed.data);
   };
 }
@@ -37,13 +37,13 @@ function taking<Shape extends z.core.$ZodLooseShape>(
 function chats({ cwd, home }: World): ChatSummary[] {
   return savedChats().map((chat) => ({
     id: chat.id,
-    title: oneLine(titleOf(chat)),
+    title: oneLine(chatTitle(chat)),
     updated: chat.updated,
     folder: chat.cwd === cwd ? undefined : oneLine(shortPath(chat.cwd, { cwd: '/', home })),
   }));
 }
 
-export function routesOf(session: Session, live: LiveSettings, talk: PageConversation): Map<string, ApiRoute> {
+export function routesOf(session: Session, live: LiveSettings, conversation: PageConversation): Map<string, ApiRoute> {
   const { world } = session;
   const id = z.string().check(z.regex(/^[\w-]{4,40}$/));
   const name = z.string().check(z.regex(/^[^\0]*$/));
@@ -66,10 +66,10 @@ export function routesOf(session: Session, live: LiveSettings, talk: PageConvers
       return cached(input.search?.trim() ?? '', Number(input.limit ?? 100));
     });
   };
-  const panel = async (): Promise<PanelSettings> => ({ ...(await live.panel()), isAutoNow: talk.isAuto });
+  const panel = async (): Promise<PanelSettings> => ({ ...(await live.panel()), isAutoNow: conversation.isAuto });
   const saved = untilChanged(['chats'], () => chats(world));
   const ofChat = untilChanged(['snapshots'], (_chat: string) =>
-    runsByTurn(talk.chat)
+    runsByTurn(conversation.chat)
       .flat()
       .map((run) => ({ id: run.id, undo: undoState(run), canUndo: canUndo(run) })),
   );
@@ -100,14 +100,14 @@ export function routesOf(session: Session, live: LiveSettings, talk: PageConvers
       taking({ path: name, text: z.string(), version: z.string() }, (input) => saveFile(input.path, input, session)),
     ],
     ['GET /api/chats', () => saved()],
-    ['GET /api/undoable', () => ofChat(talk.chat.id).flatMap((run) => (run.canUndo ? run.id : []))],
-    ['GET /api/chat-runs', () => Object.fromEntries(ofChat(talk.chat.id).map((run) => [run.id, run.undo]))],
+    ['GET /api/undoable', () => ofChat(conversation.chat.id).flatMap((run) => (run.canUndo ? run.id : []))],
+    ['GET /api/chat-runs', () => Object.fromEntries(ofChat(conversation.chat.id).map((run) => [run.id, run.undo]))],
     ['GET /api/settings', () => panel()],
     [
       'POST /api/settings',
       taking(changeable, async (changes) => {
         await live.change(changes);
-        talk.followSettings(changes.chat_auto !== undefined);
+        conversation.followSettings(changes.chat_auto !== undefined);
         return panel();
       }),
     ],

@@ -2,7 +2,7 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 
-export class Refusal extends Error {
+export class HttpError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {
@@ -34,11 +34,11 @@ export class Auth {
     const { host = '', origin, cookie = '' } = headers;
     // A name that resolves to this machine is how another site would get in.
     if (![`127.0.0.1:${this.port}`, `localhost:${this.port}`].includes(host))
-      throw new Refusal(403, 'That is not the address of this page.');
+      throw new HttpError(403, 'That is not the address of this page.');
     const acts = method !== 'GET' || headers.upgrade !== undefined;
     const isEmbedded = /-site$/.test(String(headers['sec-fetch-site'])) && headers['sec-fetch-dest'] !== 'document';
     if (((acts || origin !== undefined) && origin !== `http://${host}`) || isEmbedded)
-      throw new Refusal(403, 'Only the page itself may ask.');
+      throw new HttpError(403, 'Only the page itself may ask.');
     // Browsers do not keep cookies apart by port.
     const name = `drift-${this.port}`;
     if (!acts && isSame(/^\/\?token=(\w+)$/.exec(url)?.[1], this.token)) {
@@ -46,6 +46,6 @@ export class Auth {
       return `${name}=${this.cookie}; HttpOnly; SameSite=Strict; Path=/`;
     }
     if (cookie.split(/; */).some((pair) => isSame(pair, `${name}=${this.cookie}`))) return undefined;
-    throw new Refusal(401, 'The address that `drift web` prints works once. Start it again for a new one.');
+    throw new HttpError(401, 'The address that `drift web` prints works once. Start it again for a new one.');
   }
 }

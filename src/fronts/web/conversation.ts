@@ -5,14 +5,14 @@ import type { WebSocket } from 'ws';
 import * as z from 'zod/mini';
 import { Agent } from '../../agent/agent.ts';
 import { type Chat, chatById, newChat } from '../../agent/chats.ts';
-import { attend, type Command, commandIn, commandsWith } from '../../agent/commands.ts';
+import { commandIn, commandsWith, handleLine, type SlashCommand } from '../../agent/commands.ts';
 import {
   type AgentEvent,
   type AgentFront,
+  type ApprovalAnswers,
   type ApprovalRequest,
   answerUnless,
   type Inquiry,
-  type Verdicts,
 } from '../../agent/events.ts';
 import { Extensions } from '../../agent/extensions/extensions.ts';
 import { failureText } from '../../agent/project.ts';
@@ -52,7 +52,7 @@ export class PageConversation implements AgentFront {
   private readonly extensions: Extensions;
   private agent: Agent;
   private readonly view: ChangesView;
-  private readonly commands: Record<string, Command>;
+  private readonly commands: Record<string, SlashCommand>;
   /** The settings that the agent's model was connected with. */
   private connectedWith = '';
   private hasExtensions = false;
@@ -110,7 +110,7 @@ export class PageConversation implements AgentFront {
     this.tabs.tell(eventView(event, this.session.world));
   }
 
-  async approve(requests: ApprovalRequest[], signal: AbortSignal): Promise<Verdicts> {
+  async approve(requests: ApprovalRequest[], signal: AbortSignal): Promise<ApprovalAnswers> {
     const views = requests.map((request) => requestView(request, this.session.world));
     const { values, always = [] } = await this.ask({ type: 'approve', requests: views }, signal);
     return { approved: values, always: always.filter((id) => values.includes(id)) };
@@ -177,23 +177,23 @@ export class PageConversation implements AgentFront {
     const said = message.type === 'say' ? message : undefined;
     const replies = (): number => this.chat.entries.filter(({ role }) => role === 'assistant').length;
     const before = replies();
-    const done = this.attend(message, stopper.signal)
+    const done = this.handle(message, stopper.signal)
       .catch((error: unknown) => error instanceof Cancelled || this.emit({ type: 'error', text: failureText(error) }))
       .then(() => {
         if (said?.id)
           this.message = {
             id: said.id,
-            fate: replies() > before || commandIn(said.text, this.commands) ? 'taken' : 'returned',
+            status: replies() > before || commandIn(said.text, this.commands) ? 'taken' : 'returned',
           };
         this.current = undefined;
         this.tellState();
       });
-    if (said?.id) this.message = { id: said.id, fate: 'pending' };
+    if (said?.id) this.message = { id: said.id, status: 'pending' };
     this.current = { stopper, done };
     this.tellState();
   }
 
-  private async attend(message: FromPage, signal: AbortSignal): Promise<void> {
+  private async handle(message: FromPage, signal: AbortSignal): Promise<void> {
     const { settings, world } = this.session;
     this.live.refresh();
     if (message.type === 'open') {
@@ -207,7 +207,7 @@ export class PageConversation implements AgentFront {
       this.connectedWith = JSON.stringify(settings);
       if (!this.hasExtensions) await this.extensions.refresh(signal);
       this.hasExtensions = true;
-      await attend(this.agent, message.text, signal, this.commands);
+      await handleLine(this.agent, message.text, signal, this.commands);
     } else if (message.type === 'undo') await restoreTurn(this.agent, 'undo', this.view, message.run);
   }
 }

@@ -10,7 +10,7 @@ import type { Session } from '../../workflow/front.ts';
 import type { Policy } from '../../workflow/policy.ts';
 import { prepare } from '../../workflow/prepare.ts';
 import { assessWork } from '../../workflow/proposal.ts';
-import { guarded } from '../../workflow/run/execute.ts';
+import { withRun } from '../../workflow/run/execute.ts';
 import { inProject } from './files.ts';
 import type { Source } from './protocol.ts';
 
@@ -53,7 +53,7 @@ export async function saveFile(
     bySaving(session),
   );
   if (!approval) throw new DriftError('Drift is set to a dry run, so nothing was saved.');
-  const { undoable } = await guarded(approval, session, async () => {
+  const { undoable } = await withRun(approval, session, async () => {
     // The snapshot took time too.
     unchanged();
     writeFileSync(file, after);

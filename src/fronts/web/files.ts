@@ -9,7 +9,7 @@ import { projectRoot, type World } from '../../effects/world.ts';
 import { absolute, pathConcern } from '../../safety/exposure.ts';
 import { readable } from '../terminal/text.ts';
 import { concernText } from '../wording/concerns.ts';
-import { Refusal } from './auth.ts';
+import { HttpError } from './auth.ts';
 import type { FolderEntry, Highlighted } from './protocol.ts';
 
 type Node = ReturnType<typeof highlighter.highlight>['children'][number];
@@ -22,13 +22,13 @@ export function inProject(path: string, world: World): string {
   const root = projectRoot(world);
   const named = absolute(path.startsWith('/') ? path : `./${path}`, { ...world, cwd: root });
   const concern = pathConcern(named, root, world);
-  if (concern) throw new Refusal(403, `The page does not show this: ${concernText(concern)}`);
+  if (concern) throw new HttpError(403, `The page does not show this: ${concernText(concern)}`);
   return physicalPath(named);
 }
 
 export function folderIn(path: string, most: number, world: World): FolderEntry[] {
   const folder = inProject(path, world);
-  if (!isDirectory(folder)) throw new Refusal(404, 'There is no such folder.');
+  if (!isDirectory(folder)) throw new HttpError(404, 'There is no such folder.');
   return readdirSync(folder, { withFileTypes: true })
     .filter(({ name }) => name !== '.git')
     .map((entry) => ({

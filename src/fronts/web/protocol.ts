@@ -25,8 +25,6 @@ export interface TimelineRow extends RunSummary {
   calls?: TimelineRow[];
 }
 
-export type Direction = 'undo' | 'redo';
-
 /** Besides one run: its whole turn, all later runs in its project, or all that were undone with it. */
 export type Reach = 'turn' | 'later' | 'group';
 
@@ -192,7 +190,7 @@ export type ToPage =
       busy: boolean;
       isAuto: boolean;
       /** The last message that was sent with an id. One that is `returned` has got no reply, and goes back into its box. */
-      message?: { id: string; fate: 'pending' | 'taken' | 'returned' } | undefined;
+      message?: { id: string; status: 'pending' | 'taken' | 'returned' } | undefined;
     };
 
 export type FromPage =

@@ -10,7 +10,7 @@ import type { SettingFlags } from '../../config/settings.ts';
 import { DENIED, DriftError, errorCode, errorMessage } from '../../core/errors.ts';
 import type { Session } from '../../workflow/front.ts';
 import { type ApiRoute, routesOf } from './api.ts';
-import { Auth, Refusal } from './auth.ts';
+import { Auth, HttpError } from './auth.ts';
 import { PageConversation } from './conversation.ts';
 import { LiveSettings } from './settings.ts';
 
@@ -37,8 +37,8 @@ function send(response: ServerResponse, status: number, type: string, body: stri
 async function inputOf(request: IncomingMessage, url: URL): Promise<unknown> {
   if (request.method === 'GET') return Object.fromEntries(url.searchParams);
   if (!(Number(request.headers['content-length']) <= LARGEST_MESSAGE_BYTES))
-    throw new Refusal(413, 'The request is too large, or has no length.');
-  return json(request).catch(() => Promise.reject(new Refusal(400, 'The request is not JSON.')));
+    throw new HttpError(413, 'The request is too large, or has no length.');
+  return json(request).catch(() => Promise.reject(new HttpError(400, 'The request is not JSON.')));
 }
 
 async function answer(
@@ -50,7 +50,7 @@ async function answer(
   const asset = request.method === 'GET' ? ASSETS[url.pathname] : undefined;
   if (asset) return send(response, 200, asset[1], readFileSync(join(__dirname, 'web', asset[0])));
   const route = routes.get(`${request.method} ${url.pathname}`);
-  if (!route) throw new Refusal(404, 'There is no such route.');
+  if (!route) throw new HttpError(404, 'There is no such route.');
   send(response, 200, 'application/json', JSON.stringify(await route(await inputOf(request, url))));
 }
 
@@ -66,8 +66,8 @@ export async function serve(
   });
   const auth = new Auth((server.address() as AddressInfo).port);
   const live = new LiveSettings(session, flags);
-  const talk = new PageConversation(session, live);
-  const routes = routesOf(session, live, talk);
+  const conversation = new PageConversation(session, live);
+  const routes = routesOf(session, live, conversation);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LARGEST_MESSAGE_BYTES });
   let lastUsed = Date.now();
   const onUse = (): void => {
@@ -87,7 +87,7 @@ export async function serve(
     } catch (error) {
       send(
         response,
-        error instanceof Refusal
+        error instanceof HttpError
           ? error.status
           : error instanceof DriftError || DENIED.includes(errorCode(error) ?? '')
             ? 409
@@ -101,9 +101,9 @@ export async function serve(
     socket.on('error', () => {});
     try {
       auth.admit(request);
-      sockets.handleUpgrade(request, socket, head, (connection) => talk.admit(connection, onUse));
+      sockets.handleUpgrade(request, socket, head, (connection) => conversation.admit(connection, onUse));
     } catch (error) {
-      const { status } = error as Refusal;
+      const { status } = error as HttpError;
       socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\ncontent-length: 0\r\n\r\n`);
     }
   });
@@ -111,9 +111,9 @@ export async function serve(
   const ended = new Promise<'idle' | 'stopped'>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve('stopped'));
     setInterval(() => {
-      if (talk.isWorking) onUse();
+      if (conversation.isWorking) onUse();
       if (Date.now() - lastUsed > session.settings.web_idle_minutes * 60_000) resolve('idle');
     }, 500);
-  }).finally(() => talk.stop());
+  }).finally(() => conversation.stop());
   return { address: auth.address, ended };
 }

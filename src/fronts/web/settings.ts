@@ -14,7 +14,7 @@ import { isGgufFile } from '../../model/selection/use.ts';
 import type { Session } from '../../workflow/front.ts';
 import type { PanelSettings } from './protocol.ts';
 
-export type Changes = { [Key in 'provider' | 'model' | 'tools' | 'chat_auto']?: Settings[Key] | undefined };
+export type SettingChanges = { [Key in 'provider' | 'model' | 'tools' | 'chat_auto']?: Settings[Key] | undefined };
 
 /** The model's name as its engine has it. The engine is a field of its own, so a model never changes it. */
 async function modelOfEngine(settings: Settings): Promise<string> {
@@ -71,7 +71,7 @@ export class LiveSettings {
   }
 
   /** The model comes first, so that nothing is saved if it is refused. */
-  async change({ provider, model, tools = {}, chat_auto: isAuto }: Changes): Promise<void> {
+  async change({ provider, model, tools = {}, chat_auto: isAuto }: SettingChanges): Promise<void> {
     this.refresh();
     const { settings } = this.session;
     if (provider === 'openai' && !settings.endpoint)

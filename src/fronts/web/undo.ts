@@ -1,5 +1,6 @@
 // Undo and redo from the page, which never overrules a conflict.
 
+import type { Direction } from '../../core/direction.ts';
 import { DriftError } from '../../core/errors.ts';
 import { count } from '../../core/words.ts';
 import type { World } from '../../effects/world.ts';
@@ -10,12 +11,12 @@ import type { Session } from '../../workflow/front.ts';
 import { asDryRun } from '../../workflow/front.ts';
 import { catchUp } from '../../workflow/run/recovery.ts';
 import { runLabel } from '../../workflow/undo/labels.ts';
-import { type Passed, type PastRun, runsBackTo, turnToRestore, undoneWith } from '../../workflow/undo/timeline.ts';
+import { type PastRun, runsBackTo, type SkippedRun, turnToRestore, undoneWith } from '../../workflow/undo/timeline.ts';
 import { hasWork, isTurn, overrulingCommand, type UndoView, undoOrRedo } from '../../workflow/undo/undo.ts';
 import { oneLine, visible } from '../terminal/text.ts';
 import { cautionAbout, leftOutOf, mergesIn, outcomeOf, restorationOverview } from '../terminal/views/changes.ts';
 import { conflictText } from '../wording/conflicts.ts';
-import type { Direction, Reach, Restored, UndoPlan, UndoTarget } from './protocol.ts';
+import type { Reach, Restored, UndoPlan, UndoTarget } from './protocol.ts';
 import { filesOf } from './side-by-side.ts';
 
 const MOST_CONFLICTS = 100;
@@ -25,7 +26,7 @@ async function reached(
   reach: Reach,
   direction: Direction,
   session: Session,
-): Promise<{ runs: PastRun[]; passed: Passed[] }> {
+): Promise<{ runs: PastRun[]; passed: SkippedRun[] }> {
   if (reach !== 'turn' && (reach === 'later') !== (direction === 'undo'))
     throw new DriftError(`The reach "${reach}" does not go with ${direction}.`);
   await catchUp(session);
@@ -39,7 +40,7 @@ async function reached(
   return { runs, passed: passed.filter(({ stands }) => stands) };
 }
 
-const staying = ({ run, why }: Passed): string => oneLine(`${runLabel(run)} stays as it is: ${why}.`);
+const staying = ({ run, why }: SkippedRun): string => oneLine(`${runLabel(run)} stays as it is: ${why}.`);
 
 export function restoredView(views: readonly UndoView[], direction: Direction, world: World): Restored {
   const restorations = views.map((view) => view.restoration);

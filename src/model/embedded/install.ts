@@ -136,7 +136,7 @@ async function installMissing(
 }
 
 /** Only one Drift at a time downloads or builds a model. */
-export function alone<Result>(dialog: SetupDialog, work: () => Promise<Result>): Promise<Result> {
+export function withInstallLock<Result>(dialog: SetupDialog, work: () => Promise<Result>): Promise<Result> {
   ensureDriftHome();
   const onWait = (): void =>
     dialog.notice('Another Drift is setting up a model, or asking whether to. This one waits for it…');
@@ -149,5 +149,5 @@ export function install(
   mayFallBack: boolean,
   dialog: SetupDialog,
 ): Promise<CatalogModel | undefined> {
-  return alone(dialog, () => installMissing(model, mayFallBack, dialog));
+  return withInstallLock(dialog, () => installMissing(model, mayFallBack, dialog));
 }

@@ -1,5 +1,5 @@
 // While a helper lives, a shell writes its name and its folder into one file after each `cd`, which starts no process.
-// The helper then has Drift send it that folder's card, so that the next request need not wait for it to be read.
+// The helper then has Drift send it that folder's summary, so that the next request need not wait for it to be read.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { watch, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';

@@ -1,4 +1,4 @@
-// The start that a folder's prompts share, with its card, is read once, and after that restored from disk.
+// The start that a folder's prompts share, with its summary, is read once, and after that restored from disk.
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';

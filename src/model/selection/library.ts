@@ -94,7 +94,7 @@ export function sharersOf({ provider, name }: InstalledModel): string[] {
   return PROVIDERS[provider].library?.sharersOf?.(name) ?? [];
 }
 
-export async function remove({ provider, name }: InstalledModel, settings: Settings): Promise<void> {
+export async function removeInstalled({ provider, name }: InstalledModel, settings: Settings): Promise<void> {
   await PROVIDERS[provider].library?.remove(name, libraryProfile(settings), settings);
   const choice = rememberedChoice();
   if (choice.models[provider] === name)

@@ -70,7 +70,7 @@ function likenessOf(path: string): string {
 }
 
 /** A file that another was moved over has not been changed: it is gone, and the other has arrived. */
-function withVictims(items: Traces['items']): Traces['items'] {
+function withOverwritten(items: Traces['items']): Traces['items'] {
   const files = new Set(items.filter(({ status, folder }) => !folder && status !== 'created'));
   const leavers = new Set([...files].map(({ path }) => likenessOf(path)));
   return items.flatMap((item): Traces['items'] => {
@@ -87,7 +87,7 @@ export function tracesIn(layers: readonly Layer[]): Traces {
   const found: Traces = { items: [], touched: [] };
   for (const layer of layers) compare(layer, found);
   const items = withMoves(
-    withVictims(found.items),
+    withOverwritten(found.items),
     ({ path, copy = path }) => likenessOf(copy),
     ({ path }, { copy = '' }) => hashFile(path) === hashFile(copy),
   );

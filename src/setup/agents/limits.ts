@@ -1,5 +1,5 @@
 // What keeps a guard that is on from working on this machine.
-import type { Limit } from '../../coding-agents/agent.ts';
+import type { GuardLimit } from '../../coding-agents/agent.ts';
 import { AGENTS, type AgentName } from '../../coding-agents/registry.ts';
 import { isOlder } from '../../coding-agents/versions.ts';
 import { parseJsonObject } from '../../config/json.ts';
@@ -7,7 +7,7 @@ import { readText } from '../../core/files.ts';
 import { probe } from '../../runner/probe.ts';
 
 /** A client that is not on the PATH may still be inside an editor, so nothing is said of it. */
-async function versionLimits(agent: AgentName): Promise<Limit[]> {
+async function versionLimits(agent: AgentName): Promise<GuardLimit[]> {
   const { title, versions } = AGENTS[agent];
   if (!versions) return [];
   const version = /\d+(\.\d+)+/.exec((await probe(agent, ['--version'], { timeoutMs: 15_000 })) ?? '')?.[0];
@@ -23,7 +23,7 @@ async function versionLimits(agent: AgentName): Promise<Limit[]> {
   ];
 }
 
-export async function limitsOf(agent: AgentName): Promise<Limit[]> {
+export async function guardLimitsOf(agent: AgentName): Promise<GuardLimit[]> {
   const { install, limits } = AGENTS[agent];
   const { file } = install();
   return [...(await versionLimits(agent)), ...(limits?.(parseJsonObject(readText(file) ?? '', file)) ?? [])];

@@ -14,7 +14,7 @@ import { markNewLinks } from './links.ts';
 import { type Entries, Renames } from './renames.ts';
 
 /** How far the two surveys saw. */
-export interface Sight {
+export interface SurveyExtent {
   roots: readonly Root[];
   /** Folders and files whose content the first one had to leave out. */
   unsaved: Set<string>;
@@ -92,7 +92,7 @@ function withWholeDatabases(changes: readonly Change[], olds: Entries, news: Ent
 export function changesBetween(
   before: Manifest,
   after: Manifest,
-  { roots, unsaved, unseen, realModes }: Sight,
+  { roots, unsaved, unseen, realModes }: SurveyExtent,
 ): Change[] {
   const [olds, news] = differingEntries(before, after, unseen);
   for (const [path, mode] of realModes) if (news.has(path)) news.set(path, { ...(news.get(path) as FileState), mode });

@@ -12,7 +12,7 @@ import { dataFinder, isRefresh, movedReferences } from './data.ts';
 import { commandsToMatch, referenceChanges, rewrittenIn } from './references.ts';
 import { gitDirsOf, partOf } from './working-trees.ts';
 
-export interface Involved {
+export interface AffectedRepository {
   data: string;
   /** The folder by which a person knows it. */
   shown: string;
@@ -46,7 +46,7 @@ export function repositoriesIn(
   steps: readonly RestoreStep[],
   references: References,
   ownPaths: ReadonlySet<string>,
-): Involved[] {
+): AffectedRepository[] {
   const dataOf = dataFinder();
   const byData = new Map<string, RestoreStep[]>();
   for (const step of steps) {

@@ -175,7 +175,7 @@ function openFolders(steps: readonly RestoreStep[], id: string): Map<string, Fil
 }
 
 /** The file that the run made a hard link to, if it is still as it was. */
-function linkTarget({ linkTo }: Change, wanted: FileState): string | undefined {
+function hardLinkSource({ linkTo }: Change, wanted: FileState): string | undefined {
   const state = linkTo === undefined ? undefined : stateAt(linkTo);
   return linkTo && state && sameEntry({ ...state, content: hashFile(linkTo) }, wanted) ? linkTo : undefined;
 }
@@ -207,7 +207,7 @@ function apply(steps: readonly RestoreStep[], { id, unlocked = [] }: Snapshot, s
       folders.set(path, wanted);
     } else files.set(path, wanted);
     if (!isFolder(wanted) && !keepsContent(step)) {
-      const target = side === 'before' ? linkTarget(change, wanted) : undefined;
+      const target = side === 'before' ? hardLinkSource(change, wanted) : undefined;
       // A file that a link now keeps must stay as it is.
       const rewritable = change[side]?.held || target ? undefined : current;
       put({

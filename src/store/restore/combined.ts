@@ -1,5 +1,5 @@
 import { isQuiet } from '../runs/record.ts';
-import { distinct, type Restoration } from './plan.ts';
+import { onePerPath, type Restoration } from './plan.ts';
 import type { RestoreStep } from './steps.ts';
 
 /** Restorations that follow one another as one, to be shown. A path that several change in place gets one step. */
@@ -22,8 +22,8 @@ export function combined(all: readonly Restoration[]): Restoration {
   return {
     steps: steps.filter(({ current, wanted }) => current ?? wanted),
     settled: all.flatMap(({ settled }) => settled),
-    held: distinct(all.flatMap(({ held }) => held)),
-    overruled: distinct(all.flatMap(({ overruled }) => overruled)),
+    held: onePerPath(all.flatMap(({ held }) => held)),
+    overruled: onePerPath(all.flatMap(({ overruled }) => overruled)),
     keptFolders: all.at(-1)?.keptFolders ?? [],
   };
 }

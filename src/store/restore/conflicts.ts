@@ -1,8 +1,9 @@
 // Why one step of a restore should not simply be done.
 
+import type { Direction } from '../../core/direction.ts';
 import { isRefresh } from '../git/data.ts';
 import { isIndex } from '../git/repositories.ts';
-import type { Direction, Snapshot } from '../runs/record.ts';
+import type { Snapshot } from '../runs/record.ts';
 import { isRestoring } from '../runs/record.ts';
 import type { FileState } from '../snapshot/file-state.ts';
 import { isFolder, isUnsaved, kindOf, sameContent, sameEntry } from '../snapshot/file-state.ts';

@@ -1,23 +1,15 @@
 // Works out what an undo or a redo would do now. It changes nothing.
 
 import { dirname } from 'node:path';
+import type { Direction } from '../../core/direction.ts';
 import { childPath } from '../../core/file-names.ts';
 import { groupBy } from '../../core/lists.ts';
 import { ancestors, isWithin } from '../../core/paths.ts';
 import { writersOf } from '../../core/processes.ts';
 import { changeOf } from '../changes/compare.ts';
 import { dataFinder } from '../git/data.ts';
-import { type Involved, repositoriesIn } from '../git/repositories.ts';
-import {
-  type Change,
-  type Direction,
-  draftName,
-  endsOf,
-  isFolderTime,
-  isQuiet,
-  isRestoring,
-  type Snapshot,
-} from '../runs/record.ts';
+import { type AffectedRepository, repositoriesIn } from '../git/repositories.ts';
+import { type Change, draftName, endsOf, isFolderTime, isQuiet, isRestoring, type Snapshot } from '../runs/record.ts';
 import type { FileState } from '../snapshot/file-state.ts';
 import { isFolder, isUnsaved, kindOf, sameEntry } from '../snapshot/file-state.ts';
 import { type ConflictCause, conflictOf, isCopyOfHeld, type RestoreObjection, withUntouchedTime } from './conflicts.ts';
@@ -53,7 +45,7 @@ export interface Restoration {
 /** Each thing that stays may keep another in its place. Past this, nothing is restored. */
 const MOST_ROUNDS = 30;
 
-class Planner {
+class RestorePlanner {
   readonly plan: Restoration = { steps: [], settled: [], held: [], overruled: [], keptFolders: [] };
   private changes: Change[];
   private readonly dropped = new Set<Change>();
@@ -240,7 +232,7 @@ class Planner {
   }
 
   /** Objects harm nothing, and later commits may need them. */
-  private keepObjects({ data, inData }: Involved): void {
+  private keepObjects({ data, inData }: AffectedRepository): void {
     for (const { change, from, wanted } of inData)
       if (!wanted && isWithin(from, `${data}/objects`)) for (const set of [this.dropped, this.excused]) set.add(change);
   }
@@ -289,8 +281,8 @@ class Planner {
       ...plan,
       steps: plan.steps.filter(({ change }) => !(isQuiet(change) && busy.has(change.original))),
       settled: [...plan.settled, ...excused],
-      overruled: distinct(plan.overruled),
-      held: distinct(plan.held),
+      overruled: onePerPath(plan.overruled),
+      held: onePerPath(plan.held),
     };
   }
 
@@ -317,11 +309,11 @@ class Planner {
       }
       this.changes = this.changes.filter((change) => !dropped.has(change));
     }
-    return { ...plan, steps: [], settled: [], held: distinct(plan.held) };
+    return { ...plan, steps: [], settled: [], held: onePerPath(plan.held) };
   }
 }
 
-export const distinct = (said: readonly Conflict[]): Conflict[] =>
+export const onePerPath = (said: readonly Conflict[]): Conflict[] =>
   [...new Map(said.toReversed().map((held) => [held.path, held])).values()].reverse();
 
 /** `alsoOwn` are the paths of the runs that the same undo restores first. */
@@ -331,5 +323,5 @@ export function planRestoration(
   view: FileView,
   alsoOwn: readonly string[] = [],
 ): Restoration {
-  return new Planner(snapshot, options, view).work(new Set([...snapshot.files.flatMap(endsOf), ...alsoOwn]));
+  return new RestorePlanner(snapshot, options, view).work(new Set([...snapshot.files.flatMap(endsOf), ...alsoOwn]));
 }

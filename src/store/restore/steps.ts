@@ -1,9 +1,10 @@
 // The steps of an undo or a redo. Each knows two paths: where a thing is now, and where it should be.
 
 import { basename, dirname } from 'node:path';
+import type { Direction } from '../../core/direction.ts';
 import { childPath, folded } from '../../core/file-names.ts';
 import { ancestors, isAtOrUnder } from '../../core/paths.ts';
-import type { Change, Direction } from '../runs/record.ts';
+import type { Change } from '../runs/record.ts';
 import { type FileState, isFolder, isSameThing, sameAttributes } from '../snapshot/file-state.ts';
 import type { FileView } from './file-view.ts';
 

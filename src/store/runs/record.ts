@@ -57,8 +57,6 @@ export interface Unlocked {
   mode: number;
 }
 
-export type Direction = 'undo' | 'redo';
-
 /** By the folder of a repository's data: the size and time of each reference and log in it. */
 export type References = Record<string, Record<string, string>>;
 

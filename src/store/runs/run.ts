@@ -20,7 +20,7 @@ export type RunState =
   | 'unconfirmed';
 
 /** What is worth a word after a typed line. `unseen` is that it may have worked outside what was saved. */
-export interface Tells {
+export interface NoticeTopics {
   deleted: boolean;
   overwritten: boolean;
   unseen: boolean;
@@ -44,7 +44,7 @@ export interface AgentCall {
 export interface ShellLine {
   kind: 'shell';
   pid: number;
-  tells?: Tells | undefined;
+  tells?: NoticeTopics | undefined;
   /** The shell has come back to its prompt. */
   returned?: boolean;
 }

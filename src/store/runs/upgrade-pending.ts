@@ -10,7 +10,7 @@ import { cleanRow, type HistoryRow, isRow } from '../history/history.ts';
 import type { Root } from '../snapshot/scope.ts';
 import type { Gap } from '../snapshot/survey.ts';
 import { manifestPath, reservePath, snapshotIds, snapshotPath } from './record.ts';
-import type { AgentCall, Caller, Run, RunState, Tells } from './run.ts';
+import type { AgentCall, Caller, NoticeTopics, Run, RunState } from './run.ts';
 import { inputHash } from './run.ts';
 import { now, sequenceAt } from './time.ts';
 import { upgradedEffects, upgradedGaps } from './upgrade-snapshot.ts';
@@ -33,7 +33,7 @@ interface OldCall extends Pick<AgentCall, 'callId' | 'input' | 'cwd'> {
   state: string;
   lingers?: boolean;
   leavesJobs?: boolean;
-  tells?: Tells;
+  tells?: NoticeTopics;
 }
 
 type Known = Pick<Run, 'caller' | 'leavesJobs'>;

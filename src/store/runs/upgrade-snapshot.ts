@@ -1,6 +1,7 @@
 // Snapshots of earlier formats, in today's.
 
 import { join } from 'node:path';
+import type { Direction } from '../../core/direction.ts';
 import { isWithin } from '../../core/paths.ts';
 import { entryPath } from '../../effects/files/locate.ts';
 import { byPath } from '../changes/compare.ts';
@@ -9,7 +10,7 @@ import { referencesOf } from '../git/data.ts';
 import { type FileState, isFolder, isUnsaved, kindOf, sameEntry, stateAt } from '../snapshot/file-state.ts';
 import type { Gap } from '../snapshot/survey.ts';
 import { StoreWriter } from '../storage/objects.ts';
-import type { Direction, OtherEffect } from './record.ts';
+import type { OtherEffect } from './record.ts';
 import { type Change, FORMAT_VERSION, type Snapshot, saveSnapshot, snapshotPath } from './record.ts';
 import { sequenceAt } from './time.ts';
 

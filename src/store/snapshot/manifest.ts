@@ -158,13 +158,13 @@ function byOrigin(survey: Survey): Map<string, [string, Listing][]> {
 }
 
 /** Entries to reuse where the stats are the same. */
-export interface Known {
+export interface ReusableEntries {
   manifest: Manifest;
   /** The objects that nothing has touched since the manifest was written. No other copy is trusted. */
   sound: Set<string>;
 }
 
-export function readKnown(path: string): Known | undefined {
+export function readReusable(path: string): ReusableEntries | undefined {
   const manifest = readManifest(path);
   if (!manifest) return undefined;
   const written = statOf(path)?.ctimeMs ?? 0;
@@ -173,8 +173,8 @@ export function readKnown(path: string): Known | undefined {
   return { manifest, sound: new Set([...new Set(objectsIn(manifest))].filter(isSound)) };
 }
 
-export function cachedKnown(survey: Survey): Known {
-  const caches = [...byOrigin(survey).keys()].flatMap((origin) => readKnown(cachePath(origin)) ?? []);
+export function reusableFromCache(survey: Survey): ReusableEntries {
+  const caches = [...byOrigin(survey).keys()].flatMap((origin) => readReusable(cachePath(origin)) ?? []);
   return {
     manifest: new Map(caches.flatMap(({ manifest }) => [...manifest])),
     sound: new Set(caches.flatMap(({ sound }) => [...sound])),
@@ -213,7 +213,7 @@ function isUnchanged(entry: FileState, stats: Float64Array, at: number): boolean
 }
 
 export interface CaptureOptions {
-  known: Known;
+  known: ReusableEntries;
   /** Stop saving content, and only describe files, once this much has been read. */
   mostBytes: number;
   /** By the clock that sets the times of files. */

@@ -18,7 +18,15 @@ import { LARGEST_PACKED_BYTES } from '../storage/objects.ts';
 import { type Access, withAccess } from './access.ts';
 import { isUnsaved, kindOf, stateAt } from './file-state.ts';
 import type { Manifest } from './manifest.ts';
-import { cachedKnown, capture, type Known, readKnown, statesIn, updateCache, writeManifest } from './manifest.ts';
+import {
+  capture,
+  type ReusableEntries,
+  readReusable,
+  reusableFromCache,
+  statesIn,
+  updateCache,
+  writeManifest,
+} from './manifest.ts';
 import { budgetOf } from './save-methods.ts';
 import type { Root } from './scope.ts';
 import { type Gap, type Survey, survey, surveyed } from './survey.ts';
@@ -47,7 +55,7 @@ export function saveScope(
   onBytes: (amount: number) => void,
 ): Pick<Baseline, 'gaps' | 'spareLinks' | 'reread' | 'manifestBytes' | 'savedAt'> {
   const [savedAt, reread] = [fileSystemTime(), filesToReread(found)];
-  const known = cachedKnown(found);
+  const known = reusableFromCache(found);
   const manifest = capture(found, { known, mostBytes: Number.POSITIVE_INFINITY, startedAt: savedAt, reread, onBytes });
   const link = linkerFor(id);
   const unlinked = [...found.linked].filter((path) => {
@@ -97,7 +105,13 @@ function remainingGaps(gaps: readonly Gap[], changes: readonly Change[], before:
   });
 }
 
-function difference(id: string, baseline: Baseline, known: Known, settings: Settings, access: Access): Comparison {
+function difference(
+  id: string,
+  baseline: Baseline,
+  known: ReusableEntries,
+  settings: Settings,
+  access: Access,
+): Comparison {
   const { roots, gaps, reread } = baseline;
   const arrivals = roots.flatMap(({ carriedTo }) => carriedTo ?? []);
   const leftOut = new Set([...pathsOf(gaps, 'cloud', 'too-many', 'unreadable'), ...arrivals]);
@@ -131,6 +145,6 @@ interface Comparison {
 /** How the scope differs from what was saved. Undefined if the list of that is damaged. */
 export function compareScope(id: string, baseline: Baseline, settings: Settings): Comparison | undefined {
   const isWhole = statOf(manifestPath(id))?.size === baseline.manifestBytes;
-  const known = isWhole ? readKnown(manifestPath(id)) : undefined;
+  const known = isWhole ? readReusable(manifestPath(id)) : undefined;
   return known && withAccess((access) => difference(id, baseline, known, settings, access));
 }

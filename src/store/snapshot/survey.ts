@@ -154,7 +154,7 @@ class Surveyor {
     this.result.listings.delete(folder);
   }
 
-  guarded(folder: string, work: () => void): void {
+  notingUnreadable(folder: string, work: () => void): void {
     try {
       work();
     } catch (error) {
@@ -168,7 +168,7 @@ class Surveyor {
     for (const { path, origin, reach } of queue) {
       if (this.walked.has(path) || VIRTUAL.test(path) || this.leftOut?.has(path)) continue;
       this.walked.add(path);
-      this.guarded(path, () => {
+      this.notingUnreadable(path, () => {
         const names = this.result.files < mostFiles ? namesIn(path) : undefined;
         if (!names || this.result.files + names.length > mostFiles)
           return void this.result.gaps.push({ path, why: 'too-many' });
@@ -196,7 +196,7 @@ function listRoots(surveyor: Surveyor, roots: readonly Root[]): Visit[] {
   for (const { path, pattern, reach } of roots) {
     want(dirname(path), spelled(dirname(path), basename(path)), pattern === undefined ? reach : 'entry');
     if (pattern !== undefined)
-      surveyor.guarded(path, () => {
+      surveyor.notingUnreadable(path, () => {
         for (const name of namesIn(path).filter(mayMatch(pattern, true))) want(path, name, reach);
       });
   }
@@ -209,7 +209,7 @@ function listRoots(surveyor: Surveyor, roots: readonly Root[]): Visit[] {
     // A project's own line is cached with those of its folders.
     const [[first = '', firstReach] = []] = names;
     const origin = names.size === 1 && firstReach !== 'entry' ? childPath(folder, first) : `${folder}/.`;
-    surveyor.guarded(folder, () => {
+    surveyor.notingUnreadable(folder, () => {
       for (const name of surveyor.list(folder, [...names.keys()].sort(), origin)) {
         const [path, reach = 'entry'] = [childPath(folder, name), names.get(name)];
         if (reach !== 'entry') visits.push({ path, origin: path, reach });

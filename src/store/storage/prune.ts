@@ -32,7 +32,7 @@ import { heldPath, LARGEST_PACKED_BYTES, objectPath, storeLock } from './objects
 import { estimatedBytes, noteMeasure } from './usage.ts';
 import { lossesIn, markWhatGitHas, WORTH, worthAmong } from './worth.ts';
 
-export interface Limits {
+export interface StoreLimits {
   bytes: number;
   days: number;
   /** Only these snapshots go, whatever the caps say. */
@@ -68,7 +68,7 @@ interface Part {
   objects: string[];
 }
 
-export function limitsOf(settings: Settings): Limits {
+export function storeLimitsOf(settings: Settings): StoreLimits {
   return { bytes: settings.store_max_mb * 1_000_000, days: settings.store_max_days };
 }
 
@@ -149,7 +149,7 @@ function allParts(snapshots: ReadonlyMap<string, Snapshot | undefined>, objects:
 }
 
 /** What the cap of size never takes by itself: the newest turn, and what an undo took off the disk. */
-function isSpared({ id, snapshot, file }: Part, { newest }: Limits): boolean {
+function isSpared({ id, snapshot, file }: Part, { newest }: StoreLimits): boolean {
   if (!newest || !snapshot || file?.side === 'after') return false;
   const { by, turn } = newest.row ?? {};
   if (id === newest.id || (turn !== undefined && snapshot.row?.turn === turn && snapshot.row.by === by)) return true;
@@ -180,7 +180,7 @@ function remove(parts: readonly Part[]): void {
   }
 }
 
-function pruneLocked(limits: Limits, dryRun: boolean): Pruned {
+function pruneLocked(limits: StoreLimits, dryRun: boolean): Pruned {
   const pending = new Set(pendingRuns().map(({ row }) => row.id));
   const sizes = new Map(childrenOf(objectPath()).map((object) => [object, sizeOf(objectPath(object))]));
   const snapshots = new Map(snapshotIds().map((id) => [id, loadSnapshot(id)]));
@@ -248,7 +248,7 @@ function pruneLocked(limits: Limits, dryRun: boolean): Pruned {
 }
 
 /** Undefined if another Drift is using the store just now. */
-export function prune(limits: Limits, dryRun: boolean = false): Pruned | undefined {
+export function prune(limits: StoreLimits, dryRun: boolean = false): Pruned | undefined {
   const release = tryLock({ folder: storeLock(), kind: 'sole' });
   try {
     return release && pruneLocked(limits, dryRun);
@@ -258,7 +258,7 @@ export function prune(limits: Limits, dryRun: boolean = false): Pruned | undefin
 }
 
 /** For pruning that the user has asked for, which must not pass in silence. */
-export function pruneNow(limits: Limits, dryRun: boolean = false): Pruned {
+export function pruneNow(limits: StoreLimits, dryRun: boolean = false): Pruned {
   const result = prune(limits, dryRun);
   if (!result) throw new DriftError('Another Drift is saving or restoring files just now.', 'Try again in a moment.');
   return result;
@@ -266,6 +266,6 @@ export function pruneNow(limits: Limits, dryRun: boolean = false): Pruned {
 
 /** After a run: prunes when the store may be over its size, and otherwise once a day. */
 export function pruneIfDue(settings: Settings, newest: Snapshot): Dropped[] {
-  const limits = { ...limitsOf(settings), newest };
+  const limits = { ...storeLimitsOf(settings), newest };
   return ((estimatedBytes() > limits.bytes || isAgeCheckDue()) && prune(limits)?.dropped) || [];
 }

@@ -12,7 +12,7 @@ import { closeRun } from './close.ts';
 import { noteProcess, openRun } from './open.ts';
 
 /** Does the approved work between its snapshot and its record. Returns the snapshot too, if it can be undone. */
-export async function guarded<Result extends { exitCode: number }>(
+export async function withRun<Result extends { exitCode: number }>(
   approval: Approval,
   session: Session,
   work: (onStart: (pid: number) => void) => Promise<Result>,
@@ -31,7 +31,7 @@ export async function guarded<Result extends { exitCode: number }>(
 export async function execute(approval: Approval, session: Session, stdinIsSpent: boolean): Promise<number> {
   const { front, settings } = session;
   const script = scriptOf(commandsOf(approval.proposal.plan));
-  const { exitCode, timedOutAfter, undoable } = await guarded(approval, session, async (onStart) => {
+  const { exitCode, timedOutAfter, undoable } = await withRun(approval, session, async (onStart) => {
     const options = { timeoutSeconds: settings.timeout, stdinIsSpent, onStart };
     return session.sandbox
       ? (await import('./sandboxed.ts')).runSandboxed(script, approval, session, options)

@@ -6,7 +6,7 @@ import type { Reporter } from '../../core/reporter.ts';
 import { byteSize, count, listed } from '../../core/words.ts';
 import { shortId } from '../../store/history/history.ts';
 import { canUndo, type Snapshot } from '../../store/runs/record.ts';
-import { type Dropped, limitsOf, pruneIfDue } from '../../store/storage/prune.ts';
+import { type Dropped, pruneIfDue, storeLimitsOf } from '../../store/storage/prune.ts';
 import { noteGrowth } from '../../store/storage/usage.ts';
 import { lossesIn, WORTH } from '../../store/storage/worth.ts';
 import { commandOf, runLabel } from '../undo/labels.ts';
@@ -20,7 +20,7 @@ const bytesOf = (changes: ReturnType<typeof lossesIn>): number =>
 function reportHeld({ id, files }: Snapshot, settings: Settings, reporter: Reporter): void {
   // What a build overwrites is not space that anyone expects to get back.
   const held = bytesOf(lossesIn(files).filter(({ after, claim }) => !after || claim === undefined));
-  const { bytes: cap, days } = limitsOf(settings);
+  const { bytes: cap, days } = storeLimitsOf(settings);
   if (held <= Math.min(NOTABLE_BYTES, cap)) return;
   const otherwise =
     held > cap
@@ -38,7 +38,7 @@ function isWorthTelling({ row, cap, worth, path }: Dropped): boolean {
 }
 
 function reportDropped(dropped: readonly Dropped[], settings: Settings, reporter: Reporter): void {
-  const { bytes, days } = limitsOf(settings);
+  const { bytes, days } = storeLimitsOf(settings);
   const causes = { size: `To keep the copies for undo under ${byteSize(bytes)}`, age: `After ${count(days, 'day')}` };
   for (const [cap, cause] of Object.entries(causes)) {
     const runs = dropped

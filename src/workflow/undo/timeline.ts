@@ -1,6 +1,7 @@
 // Which run a bare `undo`, `redo` or `diff` means.
 
 import { type Author, isAgent } from '../../core/authors.ts';
+import type { Direction } from '../../core/direction.ts';
 import { DriftError } from '../../core/errors.ts';
 import { isWithin, shortPath } from '../../core/paths.ts';
 import { listed } from '../../core/words.ts';
@@ -10,7 +11,7 @@ import { terminalId } from '../../runner/terminal.ts';
 import { findRow, type HistoryRow, recentRows, shortId } from '../../store/history/history.ts';
 import { absenceOf, allSnapshots, assertReadable, loadSnapshot } from '../../store/runs/load.ts';
 import { loadRun, pendingRuns } from '../../store/runs/pending.ts';
-import type { Change, Direction } from '../../store/runs/record.ts';
+import type { Change } from '../../store/runs/record.ts';
 import {
   canUndo,
   endsOf,
@@ -46,7 +47,7 @@ export interface PastRun {
 
 export type SavedRun = PastRun & { snapshot: Snapshot };
 
-export interface Passed {
+export interface SkippedRun {
   run: PastRun;
   /**
    * `lost`: it has no copies. `beyond`: it changed something other than files. `unseen`: it may have changed files
@@ -129,9 +130,9 @@ export function runById(prefix: string): SavedRun {
   return { ...pastRun(snapshot.row ?? findRow((row) => row.id === id), snapshot), snapshot };
 }
 
-function whyPassed(run: PastRun): Passed {
+function whyPassed(run: PastRun): SkippedRun {
   const { snapshot, by, open, row } = run;
-  const passed = (cause: Passed['cause'], why: string): Passed => ({
+  const passed = (cause: SkippedRun['cause'], why: string): SkippedRun => ({
     run,
     cause,
     why,
@@ -192,7 +193,7 @@ const isRedoable = ({ snapshot }: PastRun): boolean => snapshot !== undefined &&
  * The newest run or turn that can be undone, from here if there is one. `passed` are the newer runs that stand in its
  * way or are left out, and `skipped` the calls of its own turn that cannot be taken back.
  */
-export function runsToUndo(world: World): { runs: PastRun[]; passed: Passed[]; skipped: Passed[] } {
+export function runsToUndo(world: World): { runs: PastRun[]; passed: SkippedRun[]; skipped: SkippedRun[] } {
   const all = timeline();
   const runs = all.filter(({ snapshot }) => !snapshot || undoState(snapshot) !== 'undone');
   const undoable = runs.filter(isUndoable);
@@ -257,7 +258,7 @@ export function runsToRedo(world: World): { runs: PastRun[]; isFromHere: boolean
 }
 
 /** The runs that still stand from that one on, in its project, newest first; and those of them that cannot be undone. */
-export function runsBackTo(prefix: string, world: World): { runs: PastRun[]; passed: Passed[] } {
+export function runsBackTo(prefix: string, world: World): { runs: PastRun[]; passed: SkippedRun[] } {
   const { id, cwd = world.cwd } = runById(prefix);
   const project = projectRoot({ ...world, cwd });
   const isInProject = ({ cwd: folder, snapshot }: PastRun): boolean =>
@@ -279,7 +280,7 @@ export function turnAround(prefix: string): PastRun[] {
 }
 
 /** Those calls of a turn that are left to undo or redo, in the order for that, and those that cannot be taken back. */
-export function turnToRestore(prefix: string, direction: Direction): { runs: PastRun[]; passed: Passed[] } {
+export function turnToRestore(prefix: string, direction: Direction): { runs: PastRun[]; passed: SkippedRun[] } {
   const calls = turnAround(prefix);
   if (direction === 'redo') return { runs: calls.filter(isRedoable).reverse(), passed: [] };
   const passed = calls.filter((run) => !isUndoable(run) && !isRedoable(run)).map(whyPassed);

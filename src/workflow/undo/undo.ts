@@ -2,6 +2,7 @@
 
 import { v4 as uuid } from 'uuid';
 import { isAgent } from '../../core/authors.ts';
+import type { Direction } from '../../core/direction.ts';
 import { DriftError, EXIT, errorMessage } from '../../core/errors.ts';
 import { count, listed } from '../../core/words.ts';
 import { quote } from '../../effects/shell/quote.ts';
@@ -11,7 +12,7 @@ import { afterSteps, type FileView, onDisk } from '../../store/restore/file-view
 import { planRestoration, type Restoration, type RestoreOptions } from '../../store/restore/plan.ts';
 import { loadSnapshot } from '../../store/runs/load.ts';
 import { lockingPaths } from '../../store/runs/locks.ts';
-import { type Direction, endsOf, isQuiet, isRestoring, snapshotPath, undoState } from '../../store/runs/record.ts';
+import { endsOf, isQuiet, isRestoring, snapshotPath, undoState } from '../../store/runs/record.ts';
 import { nextSequence } from '../../store/runs/time.ts';
 import { withAccess } from '../../store/snapshot/access.ts';
 import { usingStore } from '../../store/storage/objects.ts';
@@ -19,13 +20,13 @@ import { requireConsent, type Session } from '../front.ts';
 import { catchUp } from '../run/recovery.ts';
 import { runLabel } from './labels.ts';
 import {
-  type Passed,
   runById,
   runsBackTo,
   runsThatChanged,
   runsToRedo,
   runsToUndo,
   type SavedRun,
+  type SkippedRun,
   turnToRestore,
 } from './timeline.ts';
 
@@ -48,15 +49,15 @@ export interface UndoView {
   /** The paths that it is limited to, if any. */
   only: readonly string[];
   /** The calls of its turn that cannot be taken back. */
-  skipped: Passed[];
+  skipped: SkippedRun[];
   /** Once it is done: the paths whose extended attributes could not be set. */
   inexact?: string[];
 }
 
-interface Choice {
+interface ChosenRuns {
   /** In the order in which they are restored. */
   ids: string[];
-  skipped?: Passed[];
+  skipped?: SkippedRun[];
   /** By a run's id, where each takes back its own share of the paths that were asked for. */
   paths?: Map<string, string[]>;
 }
@@ -66,7 +67,7 @@ type OptionsOf = (id: string) => RestoreOptions;
 const MOST_PASSED_SHOWN = 5;
 
 /** Those that leave something standing get a line each. The rest share one. */
-function tellPassed(passed: readonly Passed[], { front }: Session): void {
+function tellPassed(passed: readonly SkippedRun[], { front }: Session): void {
   const named = passed.length === 1 ? passed : passed.filter(({ stands }) => stands).slice(0, MOST_PASSED_SHOWN);
   for (const { run, why } of named) front.notice(`Undo skips ${runLabel(run)}, because ${why}.`);
   if (passed.length > named.length)
@@ -76,7 +77,7 @@ function tellPassed(passed: readonly Passed[], { front }: Session): void {
 }
 
 /** Undoing an older run in place of the one that was meant would do harm, so a run that cannot be undone stops it. */
-async function lastRuns(session: Session): Promise<Choice> {
+async function lastRuns(session: Session): Promise<ChosenRuns> {
   const { front, consent, settings } = session;
   const { runs, passed, skipped } = runsToUndo(session.world);
   const [oldest, obstacle] = [runs.at(-1), passed.find(({ stands }) => stands)];
@@ -108,7 +109,7 @@ async function lastRuns(session: Session): Promise<Choice> {
 async function chooseRuns(
   { direction, id, andLater, wholeTurn, only, runs: named }: UndoRequest,
   session: Session,
-): Promise<Choice> {
+): Promise<ChosenRuns> {
   if (named) return { ids: named };
   if (id !== undefined && wholeTurn) {
     const { runs, passed } = turnToRestore(id, direction);

@@ -20,7 +20,7 @@ export interface ListedVersion {
   size: number | null;
 }
 
-function listed(
+function asListed(
   { id, ended, row }: Snapshot,
   path: string,
   change: Version['cause'],
@@ -32,11 +32,11 @@ function listed(
 
 export function listedVersion({ runs, path, cause }: Version): ListedVersion {
   const own = runs[0].files.find(({ original, before }) => original === path && before)?.before;
-  return listed(runs[0], path, cause, own ?? (cause === 'moved' ? new PastFiles(runs).at(path)?.state : undefined));
+  return asListed(runs[0], path, cause, own ?? (cause === 'moved' ? new PastFiles(runs).at(path)?.state : undefined));
 }
 
 export function deletedPaths(folder: string, most: number = Number.POSITIVE_INFINITY): ListedVersion[] {
   return deletedIn(folder, most, (path) => !exists(path)).map(({ run, path, change }) =>
-    listed(run, path, 'deleted', change.before),
+    asListed(run, path, 'deleted', change.before),
   );
 }

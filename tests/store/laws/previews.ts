@@ -12,8 +12,8 @@ const asBytes = (path: string): string => Buffer.from(native(path)).toString('la
 /** A step that fails does less than is listed, so with `hasFailed` only what is missing from the list counts. */
 export function untruthsIn(listed: readonly Item[], before: Disk, after: Disk, hasFailed: boolean): string[] {
   const items = listed.map((item) => ({ ...item, path: asBytes(item.path), to: item.to && asBytes(item.to) }));
-  const named = (...fates: string[]) =>
-    new Set(items.filter(({ status }) => fates.includes(status)).map(({ path }) => path));
+  const named = (...statuses: string[]) =>
+    new Set(items.filter(({ status }) => statuses.includes(status)).map(({ path }) => path));
   const [harmed, made] = [named('deleted', 'changed'), named('created', 'changed')];
   const moves = new Map(items.flatMap(({ path, to }) => (to ? [[path, to] as const] : [])));
   const destinationOf = (path: string): string => {

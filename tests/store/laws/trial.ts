@@ -9,7 +9,7 @@ import { runScript } from '../../../src/runner/run.ts';
 import { byConsent } from '../../../src/workflow/policy.ts';
 import { prepare } from '../../../src/workflow/prepare.ts';
 import { assess } from '../../../src/workflow/proposal.ts';
-import { guarded } from '../../../src/workflow/run/execute.ts';
+import { withRun } from '../../../src/workflow/run/execute.ts';
 import { incompleteness, undoOrRedo } from '../../../src/workflow/undo/undo.ts';
 import { type Case, commandOf } from './cases.ts';
 import { type Disk, differences, diskAt, looksAlike, lostFrom, splitLinks } from './disk.ts';
@@ -39,7 +39,7 @@ async function run(approval, session) {
   const onOutput = (text: string) => {
     output += text;
   };
-  const { exitCode, undoable } = await guarded(approval, session, (onStart) =>
+  const { exitCode, undoable } = await withRun(approval, session, (onStart) =>
     runScript(approval.proposal.query, { timeoutSeconds: 60, onOutput, onStart }),
   );
   return { id: undoable?.id, hasFailed: exitCode !== 0 || /^(?!text\d).*: /m.test(output) };

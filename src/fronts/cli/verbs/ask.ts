@@ -2,7 +2,7 @@ import { fstatSync } from 'node:fs';
 import { readPiped } from '../../../context/piped.ts';
 import { attempt, DriftError, usageError } from '../../../core/errors.ts';
 import { count } from '../../../core/words.ts';
-import { budgetOf, CHARS_PER_TOKEN } from '../../../model/context-window.ts';
+import { CHARS_PER_TOKEN, tokenBudgetOf } from '../../../model/context-window.ts';
 import { chatUntilRepetition } from '../../../model/middleware/repetition.ts';
 import { connect } from '../../../model/selection/connect.ts';
 import { quoted } from '../../../planner/prompt.ts';
@@ -20,7 +20,9 @@ export const ask: VerbHandler = async (words, flags) => {
   const session = await openSession(flags);
   const { front, settings } = session;
   const model = await connect(settings, front);
-  const { window, replyTokens, promptTokens } = budgetOf(settings.context_tokens || (await model.abilities()).window);
+  const { window, replyTokens, promptTokens } = tokenBudgetOf(
+    settings.context_tokens || (await model.abilities()).window,
+  );
   // A shell's pipe ends with its writer. A socket is what a program leaves open when it has nothing to send.
   const waits = !question || !attempt(['EBADF'], () => fstatSync(0).isSocket());
   const keptBytes = Math.max(1000, Math.floor(promptTokens * CHARS_PER_TOKEN * 0.8) - question.length);

@@ -1,7 +1,7 @@
 import { byteSize, count } from '../../../core/words.ts';
 import { pendingRuns } from '../../../store/runs/pending.ts';
 import { isRecorded } from '../../../store/runs/run.ts';
-import { type Limits, limitsOf, pruneNow } from '../../../store/storage/prune.ts';
+import { pruneNow, type StoreLimits, storeLimitsOf } from '../../../store/storage/prune.ts';
 import { requireConsent } from '../../../workflow/front.ts';
 import { catchUp, finaliseRecorded } from '../../../workflow/run/recovery.ts';
 import { snapshotIdOf } from '../../../workflow/undo/timeline.ts';
@@ -14,8 +14,8 @@ export const cleanup: VerbHandler = async ([id], flags) => {
   const { front, settings } = session;
   await catchUp(session);
   const days = flags.all ? 0 : wholeNumber(flags.days, '--days', 0);
-  const limits: Limits = {
-    ...limitsOf(settings),
+  const limits: StoreLimits = {
+    ...storeLimitsOf(settings),
     ...(days !== undefined && { days }),
     ids: id ? [snapshotIdOf(id)] : undefined,
     dropCache: true,

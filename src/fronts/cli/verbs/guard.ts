@@ -5,7 +5,7 @@ import { usageError } from '../../../core/errors.ts';
 import { shortPath } from '../../../core/paths.ts';
 import { currentWorld } from '../../../effects/world.ts';
 import { guardOf } from '../../../setup/agents/guard.ts';
-import { limitsOf } from '../../../setup/agents/limits.ts';
+import { guardLimitsOf } from '../../../setup/agents/limits.ts';
 import { guardStates, hasOldBash } from '../../../setup/guard-status.ts';
 import { forgetHeartbeat } from '../../../setup/heartbeat.ts';
 import { isInstalled, refreshShellFiles } from '../../../setup/installation.ts';
@@ -36,7 +36,7 @@ async function switchAgent(agent: AgentName, on: boolean, verbs: readonly Verb[]
   }
   refreshShellFiles(loadSettings(), verbs);
   guard.turnOn();
-  const limits = (await limitsOf(agent)).map(({ problem, mend }) => `${problem} ${mend}`);
+  const limits = (await guardLimitsOf(agent)).map(({ problem, mend }) => `${problem} ${mend}`);
   const restart = [`Start ${title} anew.`, activation].filter(Boolean).join(' ');
   if (limits.length > 0) return [`Drift's hooks for ${title} are in ${file}. ${restart}`, ...limits];
   return [`The guard is on for ${title}, through ${file}.`, `${restart} \`drift undo\` then takes back its last turn.`];

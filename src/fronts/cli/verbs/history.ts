@@ -8,7 +8,7 @@ import type { HistoryRow } from '../../../store/history/history.ts';
 import { findRow, forgetRow, recentRows, shortId } from '../../../store/history/history.ts';
 import { type Search, searchFor } from '../../../store/history/search.ts';
 import { inTurns, isSameTurn, MOST_UNRUN_SHOWN, ROWS_READ_FOR_ONE } from '../../../store/history/turns.ts';
-import { limitsOf, pruneNow } from '../../../store/storage/prune.ts';
+import { pruneNow, storeLimitsOf } from '../../../store/storage/prune.ts';
 import { recoverRuns } from '../../../workflow/run/recovery.ts';
 import { undoOf } from '../../../workflow/undo/timeline.ts';
 import { jsonText } from '../../terminal/text.ts';
@@ -45,7 +45,7 @@ function runsFirst(rows: readonly HistoryRow[], limit: number): HistoryRow[][] {
 /** Its snapshot holds the request too, and goes with it. */
 function forget(prefix: string, settings: Settings): number {
   const row = rowWith(prefix);
-  if (row.snapshot_id) pruneNow({ ...limitsOf(settings), ids: [row.snapshot_id] });
+  if (row.snapshot_id) pruneNow({ ...storeLimitsOf(settings), ids: [row.snapshot_id] });
   forgetRow(row.id);
   forgetCorrection(row.id);
   process.stdout.write(`Forgot ${shortId(row.id)}${row.snapshot_id ? ', with the copies for its undo' : ''}.\n`);

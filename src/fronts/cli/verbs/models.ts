@@ -6,7 +6,7 @@ import {
   installedModel,
   listInstalled,
   pull,
-  remove,
+  removeInstalled,
   servedModels,
   sharersOf,
 } from '../../../model/selection/library.ts';
@@ -62,7 +62,7 @@ async function drop(name: string, session: Session): Promise<string> {
   const shared = sharersOf(model).map((other) => ` ${other} is the same file, and goes too.`);
   const question = `Delete ${model.name} (${byteSize(model.bytes)}) from ${model.provider}?${shared.join('')}`;
   await requireConsent(session, question, 'Nothing was deleted');
-  await remove(model, settings);
+  await removeInstalled(model, settings);
   return `${model.name} is deleted.`;
 }
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
+import type { Direction } from '../../../core/direction.ts';
 import { DriftError, EXIT } from '../../../core/errors.ts';
 import { entryPath } from '../../../effects/files/locate.ts';
-import type { Direction } from '../../../store/runs/record.ts';
 import { undoOnScreen } from '../../terminal/undo-dialog.ts';
 import { openSession } from '../session.ts';
 import type { VerbHandler } from '../verb-table.ts';

@@ -1,6 +1,7 @@
 // A run's changes in words, for the terminal and for the page alike.
 
 import { basename } from 'node:path';
+import type { Direction } from '../../../core/direction.ts';
 import { shortPath } from '../../../core/paths.ts';
 import { byteSize, count, listed } from '../../../core/words.ts';
 import type { World } from '../../../effects/world.ts';
@@ -14,7 +15,7 @@ import { gitSummaryIn } from '../../../preview/git-summary.ts';
 import { isInGit } from '../../../preview/preview.ts';
 import { rewrittenIn } from '../../../store/git/references.ts';
 import type { Restoration } from '../../../store/restore/plan.ts';
-import { type Change, type Direction, isQuiet, type Snapshot } from '../../../store/runs/record.ts';
+import { type Change, isQuiet, type Snapshot } from '../../../store/runs/record.ts';
 import { type FileState, isUnsaved, kindOf, sameContent, sameEntry } from '../../../store/snapshot/file-state.ts';
 import { savedBytes } from '../../../store/storage/objects.ts';
 import { hasWork, type UndoView } from '../../../workflow/undo/undo.ts';

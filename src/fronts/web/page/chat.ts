@@ -3,7 +3,7 @@ import { badge, button, type Child, el, fault, fill, type View, when } from './d
 import type { Line } from './line.ts';
 import { api, following } from './server.ts';
 import { Stored, storedText } from './storage.ts';
-import { type RunStates, Transcript } from './transcript.ts';
+import { PageTranscript, type RunStates } from './transcript.ts';
 
 type State = Extract<ToPage, { type: 'state' }>;
 
@@ -22,7 +22,7 @@ function planOf({ tasks, notes }: Extract<ToPage, { type: 'board' }>): Child[] {
 /** `onActivity` is told what the chat is doing, so that the other views can show it too. */
 export function chatView(line: Line, onActivity: (text: string) => void): View {
   const saved = el('div', { className: 'runs', tabIndex: -1 });
-  const transcript = new Transcript(line, () => refresh());
+  const transcript = new PageTranscript(line, () => refresh());
   const log = transcript.root;
   const plan = el('details', { className: 'plan', open: true, hidden: true });
   const input = el('textarea', {
@@ -57,9 +57,9 @@ export function chatView(line: Line, onActivity: (text: string) => void): View {
     act({ type: 'say', ...sent.value });
   }
 
-  function settle(fate: 'pending' | 'taken' | 'returned'): void {
-    if (!sent.value || fate === 'pending') return;
-    if (fate === 'returned') setInput([sent.value.text, input.value].filter(Boolean).join('\n'));
+  function settle(status: 'pending' | 'taken' | 'returned'): void {
+    if (!sent.value || status === 'pending') return;
+    if (status === 'returned') setInput([sent.value.text, input.value].filter(Boolean).join('\n'));
     sent.value = undefined;
   }
 
@@ -115,7 +115,7 @@ export function chatView(line: Line, onActivity: (text: string) => void): View {
     if (event.type === 'tally') void showStates();
     if (event.type === 'state') {
       state = event;
-      settle(event.message && event.message.id === sent.value?.id ? event.message.fate : 'returned');
+      settle(event.message && event.message.id === sent.value?.id ? event.message.status : 'returned');
       if ([stop, submit].some((node) => node === document.activeElement)) input.focus();
       [stop.hidden, submit.disabled, auto.hidden] = [!event.busy, event.busy, !event.isAuto];
       void refresh();

@@ -1,6 +1,6 @@
 import { button, el, fill, type View } from './dom.ts';
 import { FileViewer } from './file-viewer.ts';
-import { Tree } from './tree.ts';
+import { FileTree } from './tree.ts';
 
 export function filesView(showVersions: (path: string) => void): View {
   const unsaved = el('div', { className: 'actions unsaved', tabIndex: -1 });
@@ -12,7 +12,7 @@ export function filesView(showVersions: (path: string) => void): View {
   const viewer = new FileViewer(showVersions, (paths) =>
     fill(unsaved, ...paths.map((path) => button(`Unsaved: ${path}`, () => open(path)))),
   );
-  const tree = new Tree(() => viewer.path, open);
+  const tree = new FileTree(() => viewer.path, open);
   const refresh = (): Promise<unknown> => Promise.all([tree.refresh(), viewer.refresh()]);
   return { root: el('section', 'split files', el('aside', {}, tree.root, unsaved), viewer.root), refresh };
 }

@@ -1,5 +1,6 @@
 // One run or turn with its changes, and the ways back from it. A button is drawn with the changes that it acts on.
-import type { Direction, Reach, RunChanges, RunSummary, TimelineRow, UndoPlan, UndoTarget } from '../protocol.ts';
+import type { Direction } from '../../../core/direction.ts';
+import type { Reach, RunChanges, RunSummary, TimelineRow, UndoPlan, UndoTarget } from '../protocol.ts';
 import { fileCard } from './diff.ts';
 import { badge, bullets, button, type Child, el, fault, fill, note } from './dom.ts';
 import { api } from './server.ts';

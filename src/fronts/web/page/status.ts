@@ -1,5 +1,6 @@
 // The place beside some buttons where their result appears.
-import type { Direction, FileChange, Restored, UndoTarget } from '../protocol.ts';
+import type { Direction } from '../../../core/direction.ts';
+import type { FileChange, Restored, UndoTarget } from '../protocol.ts';
 import { fileCard } from './diff.ts';
 import { bullets, button, type Child, el, fault, fill, note } from './dom.ts';
 import { api } from './server.ts';

@@ -1,5 +1,6 @@
 // The conversation's events as nodes.
-import type { Direction, StepView, ToPage } from '../protocol.ts';
+import type { Direction } from '../../../core/direction.ts';
+import type { StepView, ToPage } from '../protocol.ts';
 import { fileCard } from './diff.ts';
 import { badge, button, el, fill } from './dom.ts';
 import { approvalForm, inquiryForm, stepTitle } from './forms.ts';
@@ -13,7 +14,7 @@ const INNER_SHOWN = 3;
 /** How far each run of the conversation is undone, by its id. */
 export type RunStates = Record<string, string>;
 
-export class Transcript {
+export class PageTranscript {
   readonly root = el('div', { className: 'log', role: 'log', tabIndex: 0, ariaLabel: 'Conversation' });
   /** What the reply or the steps that are under way draw into. */
   open: Partial<Record<'thinking' | 'text' | 'steps' | 'question', HTMLElement>> = {};

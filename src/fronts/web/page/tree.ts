@@ -17,7 +17,7 @@ const PAGE = 1000;
 /** Letters that follow each other this closely spell one name. */
 const TYPING_MS = 700;
 
-export class Tree {
+export class FileTree {
   readonly root = el('div', { className: 'runs tree', role: 'tree', ariaLabel: 'Files', tabIndex: -1 });
   readonly refresh: () => Promise<void>;
   /** The open folders, each with the number of entries that it lists. */

@@ -20,14 +20,14 @@ import {
 import { isServer } from '../../../programs/guard/servers.ts';
 import { isWatched } from '../../../programs/guard/watched.ts';
 import { findProgram } from '../../../runner/probe.ts';
-import type { Tells } from '../../../store/runs/run.ts';
+import type { NoticeTopics } from '../../../store/runs/run.ts';
 import type { Proposal, Session } from '../../../workflow/front.ts';
 import { assess } from '../../../workflow/proposal.ts';
 import type { ShellReport } from '../shell-report.ts';
 
 export interface TypedLine {
   proposal: Proposal;
-  tells: Tells;
+  tells: NoticeTopics;
   /** A part of it may take the rest to a folder that cannot be foreseen, so the shell must tell when that happens. */
   mayMove: boolean;
 }
@@ -112,7 +112,7 @@ function worthTelling(
   { verdict, effects, origin }: Proposal,
   watched: ReadonlySet<string>,
   world: World,
-): Omit<Tells, 'unseen'> {
+): Omit<NoticeTopics, 'unseen'> {
   const losing = effects.files.filter(
     ({ lossless, program }) => !lossless && watched.has(program) && !hasTrait(program, 'recoverable'),
   );

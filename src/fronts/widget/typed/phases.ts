@@ -4,7 +4,7 @@ import { isWithin } from '../../../core/paths.ts';
 import { count, listed } from '../../../core/words.ts';
 import { isInGit } from '../../../preview/preview.ts';
 import type { Snapshot } from '../../../store/runs/record.ts';
-import type { Tells } from '../../../store/runs/run.ts';
+import type { NoticeTopics } from '../../../store/runs/run.ts';
 import { isFolder, sameContent } from '../../../store/snapshot/file-state.ts';
 import type { Root } from '../../../store/snapshot/scope.ts';
 import type { Origin, Proposal, Session } from '../../../workflow/front.ts';
@@ -80,7 +80,7 @@ export async function begin(call: GuardCall): Promise<'run' | 'saved' | 'follow'
 }
 
 /** Such as "3 files deleted and 1 file overwritten". */
-function lossesIn({ files }: Snapshot, tells: Tells | undefined): string {
+function lossSummary({ files }: Snapshot, tells: NoticeTopics | undefined): string {
   const arrivals = new Set(files.map(({ to }) => to));
   const lost = files.filter(({ original: path, before, after, to, intact }) => {
     if (!before || to || intact || isFolder(before) || isInGit({ path })) return false;
@@ -111,6 +111,6 @@ export async function finish({ session, shellPid, detail, atWork }: GuardCall): 
     session.front.notice(
       'Drift could not tell all the files that the line meant. If it changed any outside this project, they were not saved.',
     );
-  const losses = lossesIn(snapshot, tells) || (tells?.deleted && tells.overwritten ? await lossInGit(snapshot) : '');
+  const losses = lossSummary(snapshot, tells) || (tells?.deleted && tells.overwritten ? await lossInGit(snapshot) : '');
   return losses ? `${losses}: drift undo` : undefined;
 }

@@ -7,7 +7,7 @@ import { driftPath } from '../../../config/home.ts';
 import { DriftError, errorMessage } from '../../../core/errors.ts';
 import { canAccess } from '../../../core/files.ts';
 import { byteSize } from '../../../core/words.ts';
-import { alone, fetchModel } from '../../embedded/install.ts';
+import { fetchModel, withInstallLock } from '../../embedded/install.ts';
 import { adapterPath, modelPath } from '../../embedded/layout.ts';
 import { mergeAdapter } from '../../embedded/merge.ts';
 import { requireDisk } from '../../embedded/preflight.ts';
@@ -98,7 +98,7 @@ async function createBoth(server: Server, base: string, models: Listed[], dialog
 /** `known` are Ollama's models. What other releases built goes once this one's is there. */
 export async function buildTaught(server: Server, known: Listed[], dialog: SetupDialog): Promise<void> {
   if (taughtTagAmong(known) === taughtTag()) return;
-  await alone(dialog, async () => {
+  await withInstallLock(dialog, async () => {
     // Another Drift may have built it meanwhile.
     const models = await listModels(server);
     if (taughtTagAmong(models) === taughtTag()) return;
