@@ -5,14 +5,17 @@ import * as all from './entries/all.ts';
 const { secrets, ...FILES } = all;
 
 const blocks = Object.entries(FILES).flatMap(([file, source]) =>
-  `\n${source}`.split(/\n(?=program |shared )/)
+  `\n${source}`
+    .split(/\n(?=program |shared )/)
     .slice(1)
     .map((text) => ({ file, text })),
 );
 
 /** The `secret` lines by program. Each word of a text is looked up here, so this is apart from the entries. */
 export const SECRET_LINES: Record<string, string[]> = {};
-for (const block of [...Object.values(FILES), secrets].flatMap((source) => `\n${source}`.split(/\n(?=program |shared )/))) {
+for (const block of [...Object.values(FILES), secrets].flatMap((source) =>
+  `\n${source}`.split(/\n(?=program |shared )/),
+)) {
   const lines = block.match(/(?<=^ {2})secret .*/gm);
   for (const program of /^program (.*)/.exec(block)?.[1]?.split(' ') ?? []) if (lines) SECRET_LINES[program] = lines;
 }

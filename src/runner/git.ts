@@ -80,7 +80,7 @@ function settingsIn(listing: string | undefined): GitSetting[] | undefined {
 
 /** git's output, or undefined if it failed or took too long. */
 export function gitSync(place: GitPlace, args: readonly string[], input: string = ''): string | undefined {
-  const [program, ...words] = gitCommand(args, () => gitSettings(place), place.options) ?? [];
+  const [program, ...words] = gitCommand(args, () => readGitSettings(place), place.options) ?? [];
   if (!program) return undefined;
   const { status, stdout } = spawnSync(program, words, {
     cwd: place.cwd,
@@ -105,7 +105,7 @@ export async function git(cwd: string, args: readonly string[], timeoutMs: numbe
 }
 
 /** All the settings that git would use there, in the order in which they apply. Undefined if they cannot be read. */
-export function gitSettings(place: GitPlace): GitSetting[] | undefined {
+export function readGitSettings(place: GitPlace): GitSetting[] | undefined {
   return findProgram('git') ? settingsIn(gitSync(place, LIST_SETTINGS)) : [];
 }
 

@@ -135,9 +135,9 @@ export async function secretsConcern(effects: Effects, root: string, world: Worl
 
 const networkConcern = ({ network }: Effects): Concern | undefined => (network ? { kind: 'network' } : undefined);
 
-/** Undefined if the work also uses no network. */
-export async function leakConcern(effects: Effects, root: string, world: World): Promise<Concern | undefined> {
-  return networkConcern(effects) ?? secretsConcern(effects, root, world);
+/** Undefined if the work shows no secret, wherever it looks, and uses no network. */
+export async function leakConcern(effects: Effects, world: World): Promise<Concern | undefined> {
+  return networkConcern(effects) ?? secretsConcern(effects, '/', world);
 }
 
 /** In a shell that lasts, an earlier command can have changed what this one does, and this one what the next does. */

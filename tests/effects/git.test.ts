@@ -3,7 +3,7 @@ import { isChange } from '../../src/effects/effects.ts';
 import { reasonText } from '../../src/fronts/wording/reasons.ts';
 import { replayer } from '../../src/preview/replay.ts';
 import { isWatched } from '../../src/programs/guard/watched.ts';
-import { gitAliases, gitSettings } from '../../src/runner/git.ts';
+import { gitAliases, readGitSettings } from '../../src/runner/git.ts';
 import { check } from '../../src/safety/check.ts';
 import { needs, scratchHome, WORLD } from '../support/fixtures.ts';
 
@@ -29,7 +29,7 @@ needs('git')('an alias has the effects of what it stands for', () => {
   expect(verdictOn('git co main', { block: ['git co'] }).risk).toBe('blocked');
   for (const command of ['git loop', 'git bundle', 'git -c alias.lg=gc lg'])
     expect([command, verdictOn(command)]).toMatchObject([command, { risk: 'medium' }]);
-  const names = gitAliases(gitSettings({ cwd: home.work, env: home.env })).keys();
+  const names = gitAliases(readGitSettings({ cwd: home.work, env: home.env })).keys();
   expect([...names].sort()).toEqual(['bundle', 'co', 'drop', 'lg', 'loop', 'wipe']);
 });
 

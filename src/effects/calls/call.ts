@@ -4,7 +4,7 @@ import type { Cause, Hazard } from '../cause.ts';
 import type { EffectCollector, FileOptions } from '../collector.ts';
 import type { Consequence, FileAction, FileEffect, Realm } from '../effects.ts';
 import { followable, fork, type ShellState } from '../shell/state.ts';
-import { textOf } from '../shell/streams.ts';
+import { streamText } from '../shell/streams.ts';
 import { concat, literal, type Stream, type Taint, taintOf, unknown, type Value } from '../shell/value.ts';
 
 /** How a wrapper hands its inner command back to the walker. */
@@ -52,7 +52,7 @@ export class Call {
 
   /** The text on standard input, where it is known. */
   get input(): Value | undefined {
-    return textOf(this.stdin, this.collector);
+    return streamText(this.stdin, this.collector);
   }
 
   /** No flag can make this program do more than its entry says. */

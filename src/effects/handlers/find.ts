@@ -22,7 +22,7 @@ const MOST_TESTS_REPEATED = 200;
 
 const viaLinks = (given: Given): boolean => given.has('-L', '-follow', '-files0-from');
 
-interface Action {
+interface FindAction {
   name: string;
   command: Value[];
   /** For -exec: `+` passes all the matches to one run. */
@@ -32,8 +32,8 @@ interface Action {
   filtered: boolean;
 }
 
-function readExpression(call: Call, given: Given): { actions: Action[]; filtered: boolean } {
-  const actions: Action[] = [];
+function readExpression(call: Call, given: Given): { actions: FindAction[]; filtered: boolean } {
+  const actions: FindAction[] = [];
   const tests: Value[] = [];
   const firstRoot = given.reading.operands[0] ?? 0;
   let filtered = false;
@@ -60,7 +60,7 @@ function readExpression(call: Call, given: Given): { actions: Action[]; filtered
 }
 
 /** What an action is applied to: for the preview the real matches, and otherwise "somewhere below the roots". */
-function matchesFor(call: Call, given: Given, roots: Value[], action: Action, alone: boolean): readonly Value[] {
+function matchesFor(call: Call, given: Given, roots: Value[], action: FindAction, alone: boolean): readonly Value[] {
   const paths = roots.map((root) => foundBelow(root, action.filtered, viaLinks(given)));
   if (!alone || given.has('-quit') || given.reading.flags.some(({ known }) => !known)) return paths;
   const words = [...call.args.filter(({ text }) => /^-[HLPEx]+$/.test(text)), ...roots, ...action.tests];
@@ -103,7 +103,7 @@ function reachedAbove(root: string, template: Value[]): string[] {
 }
 
 /** -execdir runs the command in each match's own folder, with `./NAME` for `{}`. */
-function runInFolders(outer: Call, given: Given, roots: Value[], action: Action, matches: readonly Value[]): void {
+function runInFolders(outer: Call, given: Given, roots: Value[], action: FindAction, matches: readonly Value[]): void {
   const { collector, shell } = outer;
   collector.expose({ kind: 'unnamed-files', program: outer.program });
   const runIn = (call: Call, template: Value[], items: readonly Value[]): void => {

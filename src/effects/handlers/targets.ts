@@ -3,7 +3,7 @@ import { attempt, MALFORMED } from '../../core/errors.ts';
 import type { Given } from '../calls/arguments.ts';
 import type { Call } from '../calls/call.ts';
 import { textIfSmall } from '../files/locate.ts';
-import { lookUp } from '../shell/parameter.ts';
+import { variableValues } from '../shell/parameter.ts';
 import { withEllipses } from '../shell/value.ts';
 
 function actsOn({ collector }: Call, target: string | undefined): void {
@@ -49,7 +49,7 @@ export function kubernetesContext(call: Call, given: Given): void {
   const { home, env } = call.collector.world;
   const file =
     given.value('KUBECONFIG')?.text ??
-    lookUp('KUBECONFIG', call)?.[0]?.text ??
+    variableValues('KUBECONFIG', call)?.[0]?.text ??
     env.KUBECONFIG ??
     `${home}/.kube/config`;
   const current = file

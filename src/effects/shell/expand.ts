@@ -11,9 +11,9 @@ import { isDirectory } from '../files/locate.ts';
 import { expandFirstBrace, isOpenRange } from './braces.ts';
 import { hasOwnExpansion } from './dialect.ts';
 import { escapeGlob, expandGlob, hasWildcard, mayMatch, possibleMatches, splitGlob } from './glob.ts';
-import { lookUp, parameter, variable } from './parameter.ts';
+import { parameter, variable, variableValues } from './parameter.ts';
 import type { ShellState } from './state.ts';
-import { textOf } from './streams.ts';
+import { streamText } from './streams.ts';
 import { DEEPEST_NESTING, LONGEST_COMMAND } from './syntax.ts';
 import {
   after,
@@ -104,7 +104,7 @@ export class Expander {
     else if (node.type === 'ArithmeticWord' && node.parts) this.quoted(node.parts);
     else this.nested(() => forEachChild(node, (child) => this.scan(child)));
     // A bare name is a variable here, and an error message shows its value.
-    if (node.type === 'ArithmeticWord' && /^[A-Za-z_]\w*$/.test(node.value)) lookUp(node.value, this);
+    if (node.type === 'ArithmeticWord' && /^[A-Za-z_]\w*$/.test(node.value)) variableValues(node.value, this);
     // Arithmetic can assign.
     const assigned =
       node.type === 'ArithmeticBinary' && /^([-+*/%&|^]|<<|>>)?=$/.test(node.operator) ? node.left : undefined;
@@ -227,7 +227,7 @@ export class Expander {
   }
 
   private printed(output: Stream, shown: string, whole: boolean): Value[] {
-    const text = textOf(output, this.collector);
+    const text = streamText(output, this.collector);
     if (text) return [isExact(text) ? { ...text, ...literal(text.text.replace(/\n+$/, '')) } : text];
     return output.paths && !whole ? [...output.paths] : [unknown(shown, output)];
   }

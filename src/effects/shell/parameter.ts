@@ -16,7 +16,10 @@ export interface ParameterScope {
 const LONGEST_EDITED_VALUE = 1024;
 
 /** The values of a variable, or undefined if the command cannot know them. */
-export function lookUp(name: string, { collector, shell }: Omit<ParameterScope, 'single'>): Value[] | undefined {
+export function variableValues(
+  name: string,
+  { collector, shell }: Omit<ParameterScope, 'single'>,
+): Value[] | undefined {
   const positional = shell.variables.get('@');
   if (name === '*') return positional;
   if (/^[1-9]\d*$/.test(name)) {
@@ -38,7 +41,7 @@ export function lookUp(name: string, { collector, shell }: Omit<ParameterScope, 
 }
 
 export function variable(name: string, shown: string, scope: ParameterScope): Value[] {
-  return lookUp(name, scope) ?? [{ ...unknown(shown, { secret: isSecretVariable(name) }), ifEmpty: '' }];
+  return variableValues(name, scope) ?? [{ ...unknown(shown, { secret: isSecretVariable(name) }), ifEmpty: '' }];
 }
 
 function edited(text: string, operation: ParameterOperation, scope: ParameterScope): string | undefined {
@@ -88,7 +91,7 @@ export function parameter(part: ParameterExpansionPart, scope: ParameterScope): 
     scope.collector.expose({ kind: 'environment', variable: prefix ? undefined : part.parameter });
     return [unknown(part.text)];
   }
-  const known = lookUp(part.parameter, scope);
+  const known = variableValues(part.parameter, scope);
   const values = variable(part.parameter, part.text, scope);
   if (!operation) return values;
   if (operation.type === 'Default') {

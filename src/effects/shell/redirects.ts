@@ -68,7 +68,7 @@ function contentAfter(
 }
 
 /** Records where the output went, and returns what is left on standard output. */
-export function drain(redirections: Redirections, output: Stream, call: Call): Stream {
+export function redirectOutput(redirections: Redirections, output: Stream, call: Call): Stream {
   call.output = taintOf([output]);
   if (redirections.connects) {
     call.sends([], [output]);

@@ -18,7 +18,7 @@ import { dispatch } from '../calls/dispatch.ts';
 import { type EffectCollector, LimitReached } from '../collector.ts';
 import { assign, hidesSubscriptCode } from './assign.ts';
 import { Expander } from './expand.ts';
-import { clobberedInput, drain, redirectionsOf } from './redirects.ts';
+import { clobberedInput, redirectionsOf, redirectOutput } from './redirects.ts';
 import { fork, markUncertain, type ShellState } from './state.ts';
 import { itemsOf, RECORD_END } from './streams.ts';
 import { DEEPEST_NESTING, eachNode } from './syntax.ts';
@@ -80,11 +80,11 @@ export class Walker implements Interpreter {
       case 'AndOr':
         return this.chain(node, shell, stdin);
       case 'Pipeline':
-        return this.guardingInput(shell, () => this.pipeline(node, shell, stdin));
+        return this.notingClobberedInput(shell, () => this.pipeline(node, shell, stdin));
       case 'Command':
-        return this.guardingInput(shell, () => this.command(node, shell, stdin));
+        return this.notingClobberedInput(shell, () => this.command(node, shell, stdin));
       case 'Redirected':
-        return this.guardingInput(shell, () =>
+        return this.notingClobberedInput(shell, () =>
           this.redirected(node.redirects, shell, stdin, (input) => this.node(node.command, shell, input)),
         );
       case 'BraceGroup':
@@ -236,7 +236,7 @@ export class Walker implements Interpreter {
     return taintOf(outputs);
   }
 
-  private guardingInput(shell: ShellState, work: () => Stream): Stream {
+  private notingClobberedInput(shell: ShellState, work: () => Stream): Stream {
     const start = this.collector.effects.files.length;
     const output = work();
     const files = this.collector.effects.files.slice(start);
@@ -256,7 +256,7 @@ export class Walker implements Interpreter {
     // The files are opened before the command runs, and so before any `cd` in it.
     const call = this.shellCall(this.fork(shell), stdin);
     const redirections = redirectionsOf(redirects, call, this.expander(shell, stdin));
-    return drain(redirections, work(redirections.connects ? { download: true } : redirections.stdin), call);
+    return redirectOutput(redirections, work(redirections.connects ? { download: true } : redirections.stdin), call);
   }
 
   private assignment({ name, value, append, index }: Assignment, shell: ShellState, expander: Expander): void {

@@ -29,7 +29,7 @@ async function beyondUndo({ proposal: { effects }, impact }: Offer, world: World
     ...(impact?.preview?.items ?? []).map(({ path, to }) => to ?? path),
   ].find((path) => path !== undefined && runsLaterFromHome(path, world));
   if (startup) return `It changes ${shortPath(startup, world)}, which can make other programs run code later.`;
-  const concern = await leakConcern(effects, '/', world);
+  const concern = await leakConcern(effects, world);
   return concern && concernText(concern);
 }
 

@@ -46,7 +46,7 @@ export class Output {
 }
 
 /** Whole sentences, which a terminal gets broken at their blanks. */
-export function say(text: string, stream: NodeJS.WriteStream = process.stdout): void {
-  const page = new Output(stream);
+export function say(text: string): void {
+  const page = new Output(process.stdout);
   page.print(page.rows(oneLine(text), { indent: 0 }));
 }

@@ -13,7 +13,7 @@ import { LARGEST_PACKED_BYTES } from '../storage/objects.ts';
 import { unnamedCredentials } from './credentials.ts';
 import { type FileOperations, totalOf, volumeOf } from './file-operations.ts';
 import { anchored, finished, type Root } from './scope.ts';
-import { type Budget, type Gap, isDependency, type Survey, type Surveyed, survey, surveyed } from './survey.ts';
+import { type Gap, isDependency, type Survey, type Surveyed, survey, surveyed } from './survey.ts';
 
 const MEGABYTE = 1_000_000;
 /** Links that lead to further links are followed this often. */
@@ -24,11 +24,8 @@ const MOST_RELINKED_BYTES = 20 * MEGABYTE;
 /** A copy beside the link is safe from a process that still has the file open. It is made where it costs little. */
 const MOST_KEPT_TWICE = 1000;
 
-export function budgetOf(settings: Settings): Budget {
-  return {
-    files: settings.snapshot_max_files,
-    bytes: Math.min(settings.snapshot_max_mb, settings.store_max_mb) * MEGABYTE,
-  };
+export function mostSavedBytes(settings: Settings): number {
+  return Math.min(settings.snapshot_max_mb, settings.store_max_mb) * MEGABYTE;
 }
 
 /** What the links lead to, in the roots that are written through them, and is not itself in such a root. */
@@ -193,11 +190,10 @@ export function surveyScope(
   { settings, world }: { settings: Settings; world: World },
   mayWait: boolean,
 ): { roots: Root[]; survey: Survey } {
-  const budget = budgetOf(settings);
   const wanted = [...named];
   for (let hop = 0; ; hop++) {
     const credentials = unnamedCredentials(wanted, operations, world);
-    const found = survey(credentials.roots, budget, physicalPath(driftPath()));
+    const found = survey(credentials.roots, settings.snapshot_max_files);
     const beyond = rootsBeyondLinks(wanted, found, world);
     if (beyond.length > 0 && hop < MOST_HOPS) {
       wanted.push(...beyond);
@@ -210,7 +206,7 @@ export function surveyScope(
     methods.leaveUnread(credentials.removed);
     methods.linkWhatLosesItsName(mayWait);
     methods.linkFilesWithOtherNames();
-    methods.fitInto(budget.bytes);
+    methods.fitInto(mostSavedBytes(settings));
     if (operations.isKnown) markOtherNames(found, operations);
     return { roots: credentials.roots, survey: found };
   }

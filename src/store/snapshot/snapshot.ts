@@ -27,7 +27,7 @@ import {
   updateCache,
   writeManifest,
 } from './manifest.ts';
-import { budgetOf } from './save-methods.ts';
+import { mostSavedBytes } from './save-methods.ts';
 import type { Root } from './scope.ts';
 import { type Gap, type Survey, survey, surveyed } from './survey.ts';
 
@@ -78,13 +78,12 @@ const pathsOf = (gaps: readonly Gap[], ...causes: Gap['why'][]): string[] =>
 
 function roomForResults(settings: Settings): number {
   const disk = statfsSync(driftPath());
-  return Math.min(budgetOf(settings).bytes / 8, (disk.bavail * disk.bsize) / 4);
+  return Math.min(mostSavedBytes(settings) / 8, (disk.bavail * disk.bsize) / 4);
 }
 
 function surveyAfter(roots: readonly Root[], leftOut: Set<string>, settings: Settings, access: Access): Survey {
-  const budget = { files: settings.snapshot_max_files * GROWTH, bytes: Number.POSITIVE_INFINITY };
   for (;;) {
-    const found = survey(roots, budget, physicalPath(driftPath()), leftOut);
+    const found = survey(roots, settings.snapshot_max_files * GROWTH, leftOut);
     const locked = pathsOf(found.gaps, 'unreadable').filter((path) => !leftOut.has(path));
     const onTheWay = new Set(locked.flatMap((path) => [...ancestors(path).reverse(), path]));
     if (![...onTheWay].map((path) => access.open(path)).includes(true)) return found;

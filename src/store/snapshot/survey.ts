@@ -2,6 +2,7 @@
 
 import { constants, lstatSync, type Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { driftPath } from '../../config/home.ts';
 import { errorCode } from '../../core/errors.ts';
 import { childPath, hasRawBytes, namesIn, native } from '../../core/file-names.ts';
 import { canAccess } from '../../core/files.ts';
@@ -53,11 +54,6 @@ export interface Survey {
   withOtherNames: Surveyed[];
   /** Files whose content is in iCloud, from where reading them would download it. */
   evicted: Set<string>;
-}
-
-export interface Budget {
-  files: number;
-  bytes: number;
 }
 
 interface Visit {
@@ -249,19 +245,19 @@ export function* surveyed({ listings }: Survey): Generator<Surveyed> {
     }
 }
 
-/** `excluded` is Drift's own folder. `leftOut` is given after a run: the folders that the first survey did not enter. */
-export function survey(roots: readonly Root[], budget: Budget, excluded: string, leftOut?: Set<string>): Survey {
+/** Drift's own folder is never entered. `leftOut` is given after a run: the folders that the first survey did not enter. */
+export function survey(roots: readonly Root[], mostFiles: number, leftOut?: Set<string>): Survey {
   const omitted = roots.filter((root) => root.omitted).map(({ path }) => path);
-  const surveyor = new Surveyor(new Set([excluded, ...omitted]), sparedBy(roots), leftOut);
+  const surveyor = new Surveyor(new Set([physicalPath(driftPath()), ...omitted]), sparedBy(roots), leftOut);
   const { result } = surveyor;
   const visits = listRoots(surveyor, roots);
   for (const reach of REACHES)
     surveyor.walk(
       visits.filter((visit) => visit.reach === reach),
-      budget.files,
+      mostFiles,
       true,
     );
-  surveyor.walk(surveyor.deferred, budget.files, false);
+  surveyor.walk(surveyor.deferred, mostFiles, false);
   result.withOtherNames = [...surveyor.otherNames.values()];
   return result;
 }

@@ -24,7 +24,7 @@ import { FORMAT_VERSION, type Snapshot, saveSnapshot } from '../../store/runs/re
 import { nextSequence } from '../../store/runs/time.ts';
 import { type Access, withAccess } from '../../store/snapshot/access.ts';
 import { kindOf } from '../../store/snapshot/file-state.ts';
-import { budgetOf } from '../../store/snapshot/save-methods.ts';
+import { mostSavedBytes } from '../../store/snapshot/save-methods.ts';
 import { LARGEST_PACKED_BYTES, StoreWriter, usingStore } from '../../store/storage/objects.ts';
 import { changesToRestore, type Target } from '../../store/versions/changes.ts';
 import { type Version, versionsOf } from '../../store/versions/versions.ts';
@@ -91,7 +91,7 @@ function planned(
   access: Access,
   query?: string,
 ): PathRestore {
-  const { changes: files, held } = changesToRestore(targets, onDisk(access), budgetOf(settings).bytes);
+  const { changes: files, held } = changesToRestore(targets, onDisk(access), mostSavedBytes(settings));
   const [id, timestamp, command] = [uuid(), new Date().toISOString(), commandFor(targets, world)];
   const row: HistoryRow = {
     ...{ id, timestamp, query: query ?? command, plan: planOf(command), executed: true, exit_code: 0, snapshot_id: id },

@@ -1,5 +1,5 @@
 // What git itself says about the repository that a call works in. Each question is asked once for a command.
-import { type GitPlace, type GitSetting, gitSettings, gitSync } from '../../../runner/git.ts';
+import { type GitPlace, type GitSetting, gitSync, readGitSettings } from '../../../runner/git.ts';
 import type { Call } from '../../calls/call.ts';
 import { isDirectory } from '../../files/locate.ts';
 
@@ -13,7 +13,7 @@ function placeOf({ collector: { world } }: Call, cwd: string, options: readonly 
 /** Undefined if they cannot be read. A folder that is not there has none. */
 export function settingsAt(call: Call, cwd: string, options: readonly string[] = []): GitSetting[] | undefined {
   return call.collector.once(['git settings', cwd, ...options], () =>
-    isDirectory(cwd) ? gitSettings(placeOf(call, cwd, options)) : [],
+    isDirectory(cwd) ? readGitSettings(placeOf(call, cwd, options)) : [],
   );
 }
 

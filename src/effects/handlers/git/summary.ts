@@ -7,7 +7,7 @@ import { askGit, earlierGitWords } from './queries.ts';
 type Ask = (...args: string[]) => string[] | undefined;
 /** A loss of uncommitted changes is told even after some earlier steps. */
 type Sentence = string | { loss: string } | false | undefined;
-type Teller = (ask: Ask, given: Given, operands: string[]) => Sentence[];
+type Summariser = (ask: Ask, given: Given, operands: string[]) => Sentence[];
 
 /** Earlier steps after which the uncommitted changes are still as they are now. */
 const KEEPS_CHANGES = /^(fetch|branch|tag|status|log|diff|origin|-.*)$/;
@@ -53,7 +53,7 @@ function moved(ask: Ask, branch: string, to: string): string | undefined {
   return commits(ask, [`${to}..${branch}`], (amount) => `The branch ${branch} loses ${amount}`);
 }
 
-const switches: Teller = (ask, given, operands) => {
+const switches: Summariser = (ask, given, operands) => {
   const [first = 'HEAD', ...paths] = operands;
   const made = given.value('BRANCH')?.text;
   if (!made && operands.length > 0 && (paths.length > 0 || !isCommit(ask, first)))
@@ -65,14 +65,14 @@ const switches: Teller = (ask, given, operands) => {
   ];
 };
 
-const dropsStashes: Teller = (ask, given, [which = '0']) => {
+const dropsStashes: Summariser = (ask, given, [which = '0']) => {
   const all = stashesIn(ask);
   const index = Number(/^(?:stash@\{)?(\d+)\}?$/.exec(which)?.[1]);
   const dropped = given.values('SUBCOMMAND').at(-1)?.text.endsWith('clear') ? all : all.slice(index, index + 1);
   return [dropped.length > 0 && `It drops ${count(dropped.length, 'stash', 'stashes')}: ${inQuotes(dropped)}.`];
 };
 
-const stashes: Teller = (ask, given, operands) => {
+const stashes: Summariser = (ask, given, operands) => {
   const paths = given.reading.subcommand.at(-1) === 'save' ? [] : operands;
   // With these, git does not mind a path that matches nothing.
   const fails = given.has('-u', '-a') ? undefined : failure(ask, given, paths);
@@ -88,13 +88,13 @@ const stashes: Teller = (ask, given, operands) => {
 };
 
 const unlessUntracked =
-  (teller: Teller): Teller =>
+  (summarise: Summariser): Summariser =>
   (ask, given, paths) => {
     const fails = failure(ask, given, paths);
-    return fails ? [fails] : teller(ask, given, paths);
+    return fails ? [fails] : summarise(ask, given, paths);
   };
 
-const TELLERS: Record<string, Teller> = {
+const SUMMARISERS: Record<string, Summariser> = {
   reset: (ask, given, [target = 'HEAD', ...paths]) => [
     paths.length === 0 && isCommit(ask, target) && moved(ask, branchOf(ask), target),
     given.has('--hard') && lost(ask, ['HEAD']),
@@ -152,10 +152,10 @@ const TELLERS: Record<string, Teller> = {
 
 /** git is asked as things are now, so nothing is said after a step that may have changed the answer. */
 export function summariseGit(call: Call, given: Given, root: string): void {
-  const teller = TELLERS[given.reading.texts('SUBCOMMAND').join(' ')];
+  const summarise = SUMMARISERS[given.reading.texts('SUBCOMMAND').join(' ')];
   const earlier = call.collector.world.replay && !call.collector.supposition ? earlierGitWords(call, root) : undefined;
-  if (!teller || !earlier?.every((word) => KEEPS_CHANGES.test(word))) return;
-  const news = teller(
+  if (!summarise || !earlier?.every((word) => KEEPS_CHANGES.test(word))) return;
+  const news = summarise(
     (...args) => askGit(call, ...args),
     given,
     given.operands.map(({ text }) => text),
