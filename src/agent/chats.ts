@@ -11,7 +11,7 @@ import { clipped } from '../core/words.ts';
 import type { World } from '../effects/world.ts';
 import type { Echo, Message, ToolCall } from '../model/model.ts';
 import { redact } from '../secrets/redact.ts';
-import type { AgentEvent, Board, Remark, ToolStep } from './events.ts';
+import { type AgentEvent, type Board, NO_OUTPUT, type Remark, type ToolStep } from './events.ts';
 import { NOT_READABLE_AS_TEXT } from './project.ts';
 import { summaryOfUnfinished } from './turn-changes.ts';
 
@@ -152,8 +152,10 @@ export function chatTitle({ entries }: Chat): string {
 }
 
 function outputOf({ step, content }: ChatRecord): AgentEvent[] {
-  const [, text] = /^(?!\(no output\)\n)(.*)\n\[(exit code|timed out|stopped)/s.exec(content) ?? [];
-  return step?.tool === 'shell' && text ? [{ type: 'output', id: step.id, text }] : [];
+  if (step?.tool !== 'shell') return [];
+  // The model was told the output, and then how the step ended.
+  const text = content.slice(0, Math.max(0, content.lastIndexOf(`\n[${step.outcome}]`)));
+  return text && text !== NO_OUTPUT ? [{ type: 'output', id: step.id, text }] : [];
 }
 
 function eventsOf(

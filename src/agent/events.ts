@@ -8,6 +8,9 @@ import type { Impact } from '../workflow/impact.ts';
 
 export type StepStatus = 'waiting' | 'running' | 'done' | 'failed' | 'declined' | 'blocked';
 
+/** What the model is told of a tool that printed nothing. */
+export const NO_OUTPUT = '(no output)';
+
 /** One use of a tool. */
 export interface ToolStep {
   id: string;
@@ -33,7 +36,6 @@ export interface Edit {
 /** A step that needs the user's word, with all that they need to give it. */
 export interface ApprovalRequest {
   step: ToolStep;
-
   /** Why work that only reads is asked about. */
   concern?: Concern | { kind: 'takes-terminal' } | { kind: 'remembers'; path: string } | undefined;
   proposal?: Proposal | undefined;

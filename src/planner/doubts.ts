@@ -176,15 +176,15 @@ function tooWide({ effects, said, world }: Examined): Doubt[] {
   return isWide && world.cwd !== '/' && !/(^|[\s"'`])\/(\W|$)/.test(said) ? [{ kind: 'too-wide' }] : [];
 }
 
-/** `du` adds up what is below each name, so in a ranking of sizes the folders come first. */
+/** A program such as `du` adds up what is below each name, so in a ranking of sizes the folders come first. */
 function ranksFolders({ effects, said, context }: Examined): Doubt[] {
   const asksForFiles =
     /\bfiles?\b/i.test(said) && !/\b((sub-?)?(folders|dirs|directories)|types?|extensions?)\b/i.test(said);
   const hasFolders = context.card.paths.some((path) => /^[^.][^/]*\/$/.test(path));
   const takesAll = ({ program, isDirect, args }: ProgramCall): boolean =>
-    program === 'du' && isDirect && !args.some((arg) => /\.\w+$|^--files0-from/.test(arg));
+    hasTrait(program, 'sums-folders') && isDirect && !args.some((arg) => /\.\w+$|^--files0-from/.test(arg));
   const [first, second] = effects.programs;
-  return asksForFiles && hasFolders && first && takesAll(first) && second?.program === 'sort'
+  return asksForFiles && hasFolders && first && takesAll(first) && second && hasTrait(second.program, 'sorts')
     ? [{ kind: 'ranks-folders' }]
     : [];
 }

@@ -53,6 +53,8 @@ export const TRAITS = [
   'elevates',
   'sets-times',
   'opens-first',
+  'sums-folders',
+  'sorts',
 ] as const;
 export type Trait = (typeof TRAITS)[number];
 

@@ -1,9 +1,11 @@
 // A server's tools as the chat's own.
+
 import { createHash } from 'node:crypto';
 import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/client';
 import { clipped, duration } from '../../core/words.ts';
 import { assessWork } from '../../workflow/proposal.ts';
 import { withRun } from '../../workflow/run/execute.ts';
+import { NO_OUTPUT } from '../events.ts';
 import { argumentsIn, type Tool } from '../tools/tool.ts';
 import type { McpConnection } from './server.ts';
 
@@ -27,7 +29,7 @@ function textOf({ content = [], structuredContent }: CallToolResult): string {
       ? part.resource.text
       : `[Drift passes on no ${part.type}.]`;
   });
-  return parts.join('\n') || JSON.stringify(structuredContent) || '(no output)';
+  return parts.join('\n') || JSON.stringify(structuredContent) || NO_OUTPUT;
 }
 
 export function serverTool(server: McpConnection, { name: own, description = '', inputSchema }: ListedTool): Tool {

@@ -33,9 +33,15 @@ const pathOf = (given: string, { world }: Session): string => entryPath(resolve(
 
 function resultOf(outcome: string, restorations: readonly Restoration[], { world }: Session): ToolResult {
   const held = restorations.flatMap((one) => one.held).map(({ path, kind }) => `${shortPath(path, world)} (${kind})`);
-  if (held.length === 0) return { text: `[${outcome}]`, outcome };
+  const hasChangedFiles = restorations.some(({ steps }) => steps.length > 0);
+  if (held.length === 0) return { text: `[${outcome}]`, outcome, hasChangedFiles };
   const partly = `not complete: ${listed(held, 10)} stayed`;
-  return { text: `[${outcome}; ${partly}. Only the user can overrule that.]`, outcome: partly, status: 'failed' };
+  return {
+    text: `[${outcome}; ${partly}. Only the user can overrule that.]`,
+    outcome: partly,
+    status: 'failed',
+    hasChangedFiles,
+  };
 }
 
 async function foreseeRestore(call: RecordCall, { session, query }: Workspace): Promise<Foreseen> {

@@ -15,6 +15,7 @@ import type { Snapshot } from '../../store/runs/record.ts';
 import type { Proposal } from '../../workflow/front.ts';
 import { assess } from '../../workflow/proposal.ts';
 import { withRun } from '../../workflow/run/execute.ts';
+import { NO_OUTPUT } from '../events.ts';
 import { netDifferences } from '../turn-changes.ts';
 import { recordAction } from './records.ts';
 import { defineTool, described, type Tool } from './tool.ts';
@@ -108,7 +109,7 @@ export const SHELL_TOOL: Tool = defineTool(
             ? `exit code ${exitCode}, ${duration(ms)}${impact?.coverage.full && impact.coverage.survey ? `, ${changesIn(undoable, session.world)}` : ''}`
             : `timed out after ${timedOutAfter} s, exit code ${exitCode}`;
         const printed = options.onOutput
-          ? stripVTControlCharacters(output.text).trimEnd() || '(no output)'
+          ? stripVTControlCharacters(output.text).trimEnd() || NO_OUTPUT
           : '(The user saw its output.)';
         const hint = exitCode !== 0 && !handOver && MISSES_TERMINAL.test(printed) ? '\nIt had no terminal.' : '';
         return {
