@@ -95,8 +95,7 @@ export class Planner<Reading extends CheckedPlan> {
     this.turns = requestMessages(this.manner, {
       ...task,
       ...context,
-      // The adapter has not been trained on a file's lines yet.
-      samples: this.manner.isTaught || settings.skip.includes('samples') ? [] : context.samples,
+      samples: settings.skip.includes('samples') ? [] : context.samples,
       examples: earlier ? [...recipes, earlier] : recipes,
     });
     // The words of a failed command are no details that its correction has to keep.

@@ -162,6 +162,8 @@ $ cat a.txt
 ~ open the budget => make budget
 ? open my budget
 $ cat a.txt
+? sum up Q 3.csv
+$ cat a.txt
 `;
   writeFileSync(`${home.path}/scene.txt`, scene);
   const { system, exchanges } = JSON.parse(
@@ -176,6 +178,8 @@ $ cat a.txt
     await firstPromptOf(['--print', 'show it'], { input: 'one line\n' }),
     await firstPromptOf(['fix', '--print', '--', 'frobnicated it'], { env: { PATH: '/nowhere' } }),
     await firstPromptOf(['--print', 'open my budget']),
+    await firstPromptOf(['--print', 'sum up Q 3.csv']),
   ]).toEqual(exchanges.map((exchange) => [system, ...exchange.slice(0, -1)]));
+  expect(exchanges[3][0]).toMatch(/^Lines of 'Q 3.csv'/);
   expect(exchanges[2]).toContain('open my budget\n(files: a/b/c/budget.pdf)');
 });
