@@ -33,11 +33,10 @@ export function reportAccuracy(results) {
   );
 }
 
-/** For fitting the threshold in src/planner/confidence.ts: what each value of it would do with the first answers. */
+/** For fitting the threshold in src/planner/confidence.ts: what each higher value would do with the first answers. */
 export function reportThresholds(results) {
   for (let tenths = 1; tenths < 10; tenths++) {
-    const hasFault = ({ notes }) => /^Doubt: (?!The model was not sure)/m.test(notes);
-    const isSure = (row) => row.command && !hasFault(row) && row.sureness >= tenths / 10;
+    const isSure = (row) => row.command && !isDoubted(row) && row.sureness >= tenths / 10;
     const wrong = share(results, (row) => !row.pass && isSure(row));
     console.log(
       `sure from 0.${tenths}: wrong with no doubt ${wrong}, right with no doubt ${share(results.filter(isRight), isSure)}`,

@@ -35,9 +35,14 @@ function ranked<Reading extends CheckedPlan>(attempts: Attempt<Reading>[]): Usab
 
 /** What is doubtful about an answer apart from its faults: the model's chances, or without them its other answers. */
 function confidenceDoubts({ candidate, tokens }: Usable, others: Usable[]): Doubt[] {
-  if (!canRun(candidate) || others.some((other) => agree(candidate, other.candidate))) return [];
-  if (tokens) return unsureDoubts(tokens);
-  return others.some((other) => totalWeight(other.candidate) <= totalWeight(candidate))
+  if (!canRun(candidate)) return [];
+  const agreeing = others.filter((other) => agree(candidate, other.candidate));
+  if (tokens)
+    return unsureDoubts(
+      tokens,
+      agreeing.flatMap((other) => (other.tokens ? [other.tokens] : [])),
+    );
+  return agreeing.length === 0 && others.some((other) => totalWeight(other.candidate) <= totalWeight(candidate))
     ? [{ kind: 'inconsistent' }]
     : [];
 }

@@ -70,6 +70,22 @@ needs('overlay')('two answers that print the same settle each other', async () =
   expect(await home.drift(PRINT)).toMatchObject({ stdout: 'sort -n a.txt\n', stderr: '' });
 });
 
+test('several close decisions make a doubt, though no single one would', async () => {
+  const { home } = await taught(
+    weighed(['head', 0.6, 'tail'], [' -n', 0.55, ' -c'], [' 3', 0.6, ' 5'], ' a.txt'),
+    weighed(' 3 a.txt'),
+  );
+  expect((await home.drift(PRINT)).stderr).toContain('not sure of `-n`');
+});
+
+needs('overlay')('two answers that print the same stay in doubt if both are unlikely', async () => {
+  const { home } = await taught(
+    weighed(['sort -n', 0.1, 'sort -g'], [' a.txt', 0.2, ' ./a.txt']),
+    weighed([' a.txt', 0.1, ' b']),
+  );
+  expect((await home.drift(PRINT)).stderr).toContain('not sure');
+});
+
 test('an answer with a fault gives way to a fork without one', async () => {
   const { home } = await taught(weighed('head', [' gone.md', 0.7, ' a.txt']), weighed(['', 0.99]));
   expect((await home.drift(PRINT)).stdout).toBe('head a.txt\n');
