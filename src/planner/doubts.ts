@@ -65,6 +65,15 @@ function hasOnlyKnownFlags(call: Invocation): boolean {
   return readingOf(call)?.flags.every(({ option }) => option !== undefined && option.flavour !== 'BSD') ?? false;
 }
 
+/** For a call of Drift itself, whose entry lists all its flags. */
+export function flagsWithoutEntry({ programs }: Effects): Doubt[] {
+  return programs.flatMap((call) =>
+    (readingOf(call)?.flags ?? [])
+      .filter(({ option }) => option === undefined)
+      .map(({ spelling }): Doubt => ({ kind: 'unlisted-flag', program: call.program, flag: spelling })),
+  );
+}
+
 function unlistedFlags({ effects, context }: Examined): Doubt[] {
   const unsettled = effects.programs
     .slice(0, 12)

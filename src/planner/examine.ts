@@ -11,7 +11,7 @@ import type { Checked } from '../safety/check.ts';
 import { correctColumn } from './columns.ts';
 import { type Corrected, type Correction, correctPaths, keepWordsAsText, quoteRealNames } from './corrections.ts';
 import { type Doubt, weightOf } from './doubt-kinds.ts';
-import { doubtsAbout, missingPaths } from './doubts.ts';
+import { doubtsAbout, flagsWithoutEntry, missingPaths } from './doubts.ts';
 import { fatalFault } from './faults.ts';
 import { asksToSee, changesSomething } from './read-request.ts';
 import { Unreadable } from './reply.ts';
@@ -102,7 +102,8 @@ export async function examine<Reading extends CheckedPlan>(
   }
 
   // Such a call shows what it would do by itself, and could not be tried on a copy.
-  if (recordCallOf(checked.effects)) return { checked, corrections, doubts };
+  if (recordCallOf(checked.effects))
+    return { checked, corrections, doubts: [...doubts, ...flagsWithoutEntry(checked.effects)] };
 
   const examined = { ...checked, command: commandsOf(plan).join('\n'), said, context, world };
   if (searchOnly && !checked.verdict.readOnly) doubts.push({ kind: 'not-a-search' });

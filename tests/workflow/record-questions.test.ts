@@ -58,6 +58,16 @@ needs('tmux', 'zsh')("from the key, the verb is the shell's next line", async ()
   expect([home.read('my invoice.pdf'), (await home.history()).length]).toEqual(['paid\n', 2]);
 });
 
+test.each([
+  ['drift history --agent', true],
+  ['drift history --here --since 1h -l 5', false],
+  ['drift undo --turn 1f2e3d4c --yes', false],
+])('a flag that Drift lacks is a doubt: %s', async (command, isDoubted) => {
+  const { home } = await homeWithModel(plan(command));
+  const { code, stderr } = await home.drift(['--print', 'go by the records']);
+  expect([code, /^Doubt: --\w+ is not in/m.test(stderr)]).toEqual([0, isDoubted]);
+});
+
 test('a plain wish to have a deleted file back needs no model, and a small one gets examples for the rest', async () => {
   const { home, server } = await homeWithModel('ls');
   home.env.DRIFT_MODEL = 'tiny:1b';
