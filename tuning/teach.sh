@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Builds the adapter from the data in this folder. Run it again with the same arguments to resume.
-# Usage: tuning/teach.sh [--start ADAPTER.gguf] [--rate RATE] [--draws N] [--replay SHARE] [--count] [FILE]...
+# Usage: tuning/teach.sh [--start ADAPTER.gguf] [--rate RATE] [--draws N] [--replay SHARE] [--seed N] [--count] [FILE]...
 #   FILE      scenes and tasks to learn; without any, all of them
 #   --draws   how often each task of those files comes, with other names and values each time
 #   --replay  the share of all other files that is mixed in, so that the model does not forget them
+#   --seed    chooses that share, and the names and values
 #   --start   the adapter to go on from, and --rate the highest learning rate
 #   --count   only say how many steps the round has
 set -euo pipefail
@@ -20,7 +21,7 @@ lessons=()
 options=()
 while (($# > 0)); do
   case $1 in
-    --draws | --replay) lessons+=("$1" "${2:?$1 needs a value}") && shift ;;
+    --draws | --replay | --seed) lessons+=("$1" "${2:?$1 needs a value}") && shift ;;
     --start | --rate) options+=("$1" "${2:?$1 needs a value}") && shift ;;
     --count) options+=("$1") ;;
     -*) sed -n '/^# Usage/,/^[^#]/s/^# //p' "$0" >&2 && exit 2 ;;
