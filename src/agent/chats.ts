@@ -154,7 +154,7 @@ export function chatTitle({ entries }: Chat): string {
 function outputOf({ step, content }: ChatRecord): AgentEvent[] {
   if (step?.tool !== 'shell') return [];
   // The model was told the output, and then how the step ended.
-  const text = content.slice(0, Math.max(0, content.lastIndexOf(`\n[${step.outcome}]`)));
+  const text = content.slice(0, Math.max(0, content.lastIndexOf(`\n[${step.outcome ?? ''}`)));
   return text && text !== NO_OUTPUT ? [{ type: 'output', id: step.id, text }] : [];
 }
 

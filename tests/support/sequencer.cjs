@@ -2,10 +2,10 @@
 const { default: Sequencer } = require('@jest/test-sequencer');
 
 const SLOWEST = [
+  'shell/guard.slow',
   'store/laws.slow',
   'programs/real.slow',
   'setup/install.slow',
-  'shell/guard.test',
   'fronts/web/page.test',
   'store/undo.test',
   'shell/bash.test',
