@@ -100,8 +100,9 @@ function setStage(stage: string, layout: Layout, world: World, filter: Buffer): 
 /** Limits set with ulimit hold for each process alone, and not at all for root's processes, so the totals are watched. */
 function overCap(initPid: number): SandboxRun['stoppedBy'] {
   const proc = `/proc/${initPid}/root/proc`;
-  // Until bwrap has moved in, that path still leads to the host's own /proc.
-  if (attempt(GONE, () => statSync(proc).dev) === statSync('/proc').dev) return undefined;
+  // Until bwrap has moved in, that path leads to the host's own /proc, or cannot be read.
+  const device = attempt(GONE, () => statSync(proc).dev);
+  if (device === undefined || device === statSync('/proc').dev) return undefined;
   const pids = (attempt(GONE, () => readdirSync(proc)) ?? []).filter((name) => /^\d+$/.test(name));
   if (pids.length > CAPS.processes) return 'processes';
   const residentKb = (pid: string): number =>
