@@ -339,7 +339,8 @@ inBrowser(
     await say('tidy up');
     await named('Approve all').click();
     await until(async () => {
-      if (await page.locator('.question').count()) await page.locator('.question .primary').click();
+      // In one step, because a question that was just answered may leave between a look and a click.
+      await page.locator('.question .primary').evaluateAll(([button]) => button?.click());
       return page.locator('.tally').count();
     });
     await sees('this turn changed 2 files (a.txt and long) and moved 1 folder (dir).');
