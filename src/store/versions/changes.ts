@@ -93,8 +93,6 @@ class VersionComparison {
     this.copies = copies;
   }
 
-  private readonly isPastFile = (path: string): boolean => kindOf(this.past.at(path)?.state) === 'file';
-
   private isFromRun(path: string): boolean {
     const there = this.view.at(path);
     return there !== undefined && this.past.isFromRun(path, there);
@@ -102,7 +100,7 @@ class VersionComparison {
 
   isDatabase(path: string, then: string): boolean {
     return (
-      databaseFiles(then, this.isPastFile).length > 0 ||
+      databaseFiles(then, this.past.hasFile).length > 0 ||
       databaseFiles(path, (file) => kindOf(this.view.at(file)) === 'file').length > 0
     );
   }
@@ -119,10 +117,9 @@ class VersionComparison {
     const { past, view } = this;
     if (then === path && past.isUntouched(path)) return joined([]);
     const file = then === undefined ? undefined : past.at(then);
-    const there = view.at(path);
     if (then !== undefined && past.hasVanished(then)) {
       const content = this.ofContent(path, then);
-      const folder = !there && content.changes.length > 0 ? [makingFolder(path, file?.state)] : [];
+      const folder = !view.at(path) && content.changes.length > 0 ? [makingFolder(path, file?.state)] : [];
       return joined([holding({ path, kind: 'partly-saved-folder', forcible: false }), content, ...folder]);
     }
     // What somebody has put into a folder by hand is no run's work, and stays.
@@ -145,7 +142,7 @@ class VersionComparison {
       const files = databaseFiles(name, (other) => names.has(other) && !isFolder(view.at(childPath(path, other))));
       const [database] = files;
       const [now, before] = [childPath(path, database ?? name), then && childPath(then, database ?? name)];
-      if (database !== undefined && ((before && this.isPastFile(before)) || this.isFromRun(now))) {
+      if (database !== undefined && ((before && past.hasFile(before)) || this.isFromRun(now))) {
         parts.push(this.ofDatabase(now, before));
         for (const file of files) names.delete(file);
       } else parts.push(this.ofEntry(childPath(path, name), then && childPath(then, name), false));
@@ -178,8 +175,7 @@ function assertOneVersionOfEachDatabase(targets: readonly Target[]): void {
     const files = allFilesOf(path);
     const other = targets.find((one) => files.includes(one.path) && one.version.runs[0].id !== version.runs[0].id);
     if (!other) continue;
-    const past = new PastFiles(version.runs);
-    if (databaseFiles(version.path, (file) => kindOf(past.at(file)?.state) === 'file').length > 0)
+    if (databaseFiles(version.path, new PastFiles(version.runs).hasFile).length > 0)
       throw new DriftError(
         `${basename(other.path)} and ${basename(path)} are one database, but their versions are from different runs, so nothing was touched.`,
         'Name only one of them. The other files of the database come back with it.',

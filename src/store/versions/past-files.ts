@@ -76,7 +76,7 @@ export class PastFiles {
 
   /** A state that `isUnsaved` with no place on the disk is one that was lost. */
   at(wanted: string): PastFile | undefined {
-    let path: string | undefined = wanted;
+    let path = wanted;
     /** As it was then, and as the last run left it, while runs have only moved it or set its mode. */
     let known: FileState | undefined;
     let left: FileState | undefined;
@@ -95,13 +95,16 @@ export class PastFiles {
       if (before && (!isUnsaved(before) || (change?.to === undefined && !change?.intact))) return asThen(before);
       known ??= before;
       left = change?.after ?? left;
-      if (!known && run.next(path) !== path) mover ??= run;
-      path = run.next(path);
-      if (path === undefined) return known && { state: known };
+      const next = run.next(path);
+      if (next === undefined) return known && { state: known };
+      if (!known && next !== path) mover ??= run;
+      path = next;
     }
     const state = attempt(UNREACHABLE, () => describe(path));
     return state && !isEdited(state) ? { ...asThen(state), onDisk: path } : known && { state: known };
   }
+
+  readonly hasFile = (path: string): boolean => kindOf(this.at(path)?.state) === 'file';
 
   /** Whether one of the runs has made what is there now, or moved it there. */
   isFromRun(path: string, current: FileState): boolean {
