@@ -1,6 +1,7 @@
 // A request that only asks to see something never gets a command that changes something.
 // A model cannot be the judge of its own answer, so this goes by the request's words, and says no where they leave doubt.
 import { type Effects, type FileEffect, isChange } from '../effects/effects.ts';
+import { exists } from '../effects/files/locate.ts';
 
 // Latin letters are enough here, and \p{L} would take a millisecond to compile for each pattern.
 const anyOf = (words: string): string =>
@@ -53,8 +54,15 @@ export function asksToSee(request: string, score: number): 'surely' | 'likely' |
 
 /** Whether it is sure to change something that the request has not named as the place for its output. */
 export function changesSomething({ files, programs, consequences, complete }: Effects, request: string): boolean {
-  const isOutput = ({ shown }: FileEffect): boolean =>
-    [' to ', ' into ', ' in ', '> '].some((word) => request.includes(word + shown)) || /^\/(tmp|dev)\//.test(shown);
+  const isOutput = ({ shown, path, action }: FileEffect): boolean => {
+    const follows = (...words: string[]): boolean => words.some((word) => request.includes(word + shown));
+    if (shown.startsWith('/dev/')) return true;
+    if (path === undefined) return false;
+    if (!exists(path)) return follows(' to ', ' in ', ' into ', '> ') || shown.startsWith('/tmp/');
+    // "In a.txt" and "to a.txt" are also how a request names what it wants to see.
+    const isInput = action === 'edit' || files.some((other) => other.action === 'read' && other.path === path);
+    return follows(' into ', '> ') && !isInput;
+  };
   // To see what is new on a remote, git has to fetch it.
   const fetches = programs.some(({ program, args }) => program === 'git' && args[0] === 'fetch');
   const counts = (file: FileEffect): boolean => {
