@@ -181,7 +181,10 @@ function madeUpHost({ effects, command, said, context }: Examined): Doubt[] {
 }
 
 function tooWide({ effects, said, world }: Examined): Doubt[] {
-  const isWide = effects.files.some(({ path, tree, elsewhere }) => path === '/' && tree && !elsewhere);
+  // To see what fills a disk, `du` has to start at the top.
+  const isWide = effects.files.some(
+    ({ path, tree, elsewhere, program }) => path === '/' && tree && !elsewhere && !hasTrait(program, 'sums-folders'),
+  );
   return isWide && world.cwd !== '/' && !/(^|[\s"'`])\/(\W|$)/.test(said) ? [{ kind: 'too-wide' }] : [];
 }
 

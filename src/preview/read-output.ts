@@ -7,12 +7,14 @@ import type { Settings } from '../config/schema.ts';
 import { statOf } from '../core/file-names.ts';
 import { ancestors, isCloudFolder, isWithin } from '../core/paths.ts';
 import type { FileEffect, ProgramCall } from '../effects/effects.ts';
+import { physicalPath } from '../effects/files/locate.ts';
 import { dependsOnShellOptions } from '../effects/shell/dialect.ts';
+import { expandGlob } from '../effects/shell/glob.ts';
 import type { World } from '../effects/world.ts';
 import { hasTrait, terminalNeedOf } from '../programs/facts.ts';
 import { searchFolders } from '../runner/probe.ts';
 import { type Checked, check } from '../safety/check.ts';
-import { readerConcern } from '../safety/exposure.ts';
+import { entriesBelow, readerConcern } from '../safety/exposure.ts';
 import { shellArguments } from './shell-arguments.ts';
 
 export interface ReadOutput {
@@ -25,8 +27,12 @@ export interface ReadOutput {
 const TIME_MS = 1500;
 const MOST_CHARACTERS = 1_000_000;
 const MOST_MEMORY_KB = 2_000_000;
-/** All that the command has started ends when descriptor 3 is closed, which also happens if Drift is killed. */
-const WATCHED = `(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 &
+const MOST_ENTRIES = 50_000;
+/**
+ * All that the command has started ends when descriptor 3 is closed, which also happens if Drift is killed.
+ * TERM comes first, so that git can remove a lock.
+ */
+const WATCHED = `(trap '' TERM; read -r _ <&3; kill -s TERM 0; sleep 0.2; kill -s KILL 0) >/dev/null 2>&1 &
 ulimit -d ${MOST_MEMORY_KB} 2>/dev/null; exec "$@" 3<&-`;
 
 /** A client such as docker may speak to another machine, and `jobs` would tell of another shell. */
@@ -36,14 +42,27 @@ const mayMislead = (call: ProgramCall): boolean =>
   (hasTrait(call.program, 'machine') && !hasTrait(call.program, 'harmless'));
 
 /** To read a pipe or a device takes something from it. A cloud folder downloads, and macOS asks before the home folder is walked. */
-function disturbs({ path, action, tree }: FileEffect, { home }: World): boolean {
+function disturbs(file: Pick<FileEffect, 'path' | 'action' | 'glob' | 'tree'>, world: World): boolean {
+  const { path, action, glob, tree } = file;
   if (path === undefined || path === '/dev/null') return false;
-  const stats = action === 'read' ? statOf(path) : undefined;
-  return (
+  const stats = action === 'read' ? statOf(physicalPath(path)) : undefined;
+  if (
     (stats !== undefined && !stats.isFile() && !stats.isDirectory()) ||
     [path, ...ancestors(path)].some(isCloudFolder) ||
-    (tree === true && process.platform === 'darwin' && isWithin(home, path))
-  );
+    (tree === true && process.platform === 'darwin' && isWithin(world.home, path))
+  )
+    return true;
+  if (!tree && !glob) return false;
+  const disturbsAt = (inner: string): boolean => disturbs({ action, path: inner }, world);
+  const matches = glob && !tree ? expandGlob(glob, path, MOST_ENTRIES) : undefined;
+  if (matches) return matches.some((match) => disturbsAt(`${path}/${match}`));
+  let seen = 0;
+  for (const { path: inner, entry } of entriesBelow(path)) {
+    // Cloud folders lie near the top, and a read of so many files is refused anyway.
+    if (++seen > MOST_ENTRIES) break;
+    if (entry.isDirectory() ? isCloudFolder(inner) : !entry.isFile() && disturbsAt(inner)) return true;
+  }
+  return false;
 }
 
 async function mayRunUnasked(steps: string[], given: Checked, world: World, { rules }: Settings): Promise<boolean> {

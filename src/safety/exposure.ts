@@ -3,7 +3,7 @@ import { type Dirent, readdirSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { attempt, UNREACHABLE } from '../core/errors.ts';
 import { isWithin, shortPath, withHome } from '../core/paths.ts';
-import type { Effects, Exposure, FileEffect, ProgramCall } from '../effects/effects.ts';
+import { type Effects, type Exposure, type FileEffect, isChange, type ProgramCall } from '../effects/effects.ts';
 import { exists, isDirectory, physicalPath, textIfSmall } from '../effects/files/locate.ts';
 import { isSecretPath, isSecretVariable } from '../effects/files/secrets.ts';
 import { affectsPrograms } from '../effects/shell/assign.ts';
@@ -83,11 +83,11 @@ function fileConcern(file: FileEffect, root: string, world: World): Concern | un
       .map((match) => fileConcern({ ...file, glob: undefined, path: `${path}/${match}` }, root, world))
       .find(Boolean);
   const reads = file.action === 'read';
-  if (!reads && !(tree && file.program !== 'git')) return undefined;
+  // A listing gives away names only, and says so itself if it follows links.
+  if (!reads && !(tree && isChange(file) && file.program !== 'git')) return undefined;
   let seen = 0;
   for (const { path: inner, entry } of entriesBelow(physicalPath(path), (name) => name !== '.git')) {
     if (++seen > MOST_ENTRIES) return reads ? { kind: 'too-large', path: shortPath(path, world) } : undefined;
-    // A listing gives away names only, and those of another place only if it follows a link there.
     const matters = reads
       ? entry.isSymbolicLink() || isSecretPath(inner)
       : entry.isSymbolicLink() && isDirectory(inner);

@@ -45,6 +45,20 @@ needs('git')('only what is proved to read, here and with no secret or project co
   expect(existsSync(`${home.work}/ran`)).toBe(false);
 });
 
+test('a glob or a walk does not lead a read to a secret, a pipe or a cloud folder', async () => {
+  const secrets = ['prod.env', '.env-prod', '.env_local', '.ENV', '.htpasswd', '.dev.vars'];
+  const home = scratchHome(`mkdir -p keys pipes sync/Dropbox plain; touch sync/Dropbox/x; mkfifo pipes/pipe
+    (cd keys; touch ${secrets.join(' ')}); touch plain/.env-example plain/example.env plain/Credentials.java`);
+  const refused = [
+    ...secrets.map((name) => `cat keys/${name}`),
+    ...['cat pipes/*', 'find pipes -exec cat {} +', 'grep -r x sync', 'cat sync/*/x', 'du -s sync', 'ls -R sync'],
+  ];
+  const shown = ['grep -r process.env plain', 'cat plain/*', 'find pipes', 'ls sync'];
+  const commands = [...refused, ...shown];
+  const outputs = await Promise.all(commands.map((command) => outputIn(home, command)));
+  expect(commands.filter((_, index) => outputs[index])).toEqual(shown);
+});
+
 needs('ps')('a read without an end is stopped, with all that it started', async () => {
   const home = scratchHome('echo one > a.txt');
   const [endless, silent] = await Promise.all([
@@ -83,12 +97,17 @@ test('without a sandbox, a read still gets its trial', async () => {
   expect(await home.drift(['--print', 'count them'])).toMatchObject({ stdout: 'grep -c 11 a.txt\n' });
 });
 
+needs('tmux')('a read whose trial is slow is offered all the same', async () => {
+  const { home } = await taught(weighed('tail -f a.txt | sort'));
+  await new Terminal(home).enter('drift follow it').sees(/\$ tail -f a.txt.*y run/s);
+});
+
 needs('tmux')('a better answer is offered when it comes, and a key runs only the command that is shown', async () => {
   const ask = async () => {
     const second = held(weighed(' a.txt'));
     const { home } = await taught(weighed('head', [' -n 2', 0.6, ' -n 9'], ' a.txt'), second.reply);
     const terminal = new Terminal(home).enter('drift the first 9');
-    await terminal.sees(/\$ head -n 2 a.txt.*Doubt.*Output +2 lines\s+101.*asked again.*y run/s);
+    await terminal.sees(/\$ head -n 2 a.txt.*Doubt.*Output +2 lines\s+101.*still checking.*y run/s);
     const answerAgain = () => {
       second.release();
       return terminal.sees(/\$ head -n 2 a.txt.*Better +head -n 9 a.txt.*o take the other one/s);

@@ -63,6 +63,7 @@ test('nothing that can reach a secret, another place or the network does', async
     'cat conf/.e*',
     'cat *',
     'find . -type f | xargs cat',
+    ...['find -L .', 'du -aL .', 'ls -RL', 'tree -l'],
     'diff -r conf src',
     'cat ../outside/x',
     'cat doors/out/x',

@@ -11,13 +11,17 @@ export const CREDENTIAL_STORES: readonly string[] = names(`
   .config/chromium Library/Keychains .bash_history .zsh_history .drift/config.json`);
 
 const SECRET_FILE =
-  /(^|\/)(\.env(\.[\w.*-]+)?|\.envrc|id_(rsa|dsa|ecdsa|ed25519|\*)\w*|credentials(\.\w+)?|secrets?\.(json|ya?ml|toml|txt|env)|[^/]*\.(pem|key|p12|pfx|kdbx|keystore|tfstate|tfvars))$|\/etc\/(g?shadow|passwd|master\.passwd)$|^\/proc\/[^/]+\/environ$/;
-const PUBLIC_FILE = /\.(pub|example|sample|template)$|\/known_hosts$/;
+  /(^|\/)(\.env[._-][\w.*-]+|\.envrc|\.htpasswd|\.dev\.vars|id_(rsa|dsa|ecdsa|ed25519|\*)\w*|(secrets?|credentials)\.(json|ya?ml|toml|txt)|[^/]*\.(env|pem|key|p12|pfx|kdbx|keystore|tfstate|tfvars))$|\/etc\/(g?shadow|passwd|master\.passwd)$|^\/proc\/[^/]+\/environ$/i;
+/** With a capital, it is mostly a class in source code. */
+const CREDENTIALS_FILE = /(^|\/)credentials(\.\w+)?$/;
+const PUBLIC_FILE =
+  /\.pub$|(\.|\.env[_-])(example|sample|template)$|(^|\/)(example|sample|template)\.env$|\/known_hosts$/;
 
 export function isSecretPath(path: string): boolean {
   if (PUBLIC_FILE.test(path)) return false;
   return (
     SECRET_FILE.test(path) ||
+    CREDENTIALS_FILE.test(path) ||
     (/\/[.L]/.test(path) && CREDENTIAL_STORES.some((store) => `${path}/`.includes(`/${store}/`)))
   );
 }
