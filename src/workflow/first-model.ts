@@ -25,7 +25,8 @@ async function shortcoming(model: Model, { front, settings }: Session): Promise<
   const result = `It got ${right} of ${total - notRun} right, in ${duration(ms)} each`;
   if (ms > SLOWEST_MEDIAN_MS) return `${result}, which is too slow.`;
   // A model cannot pass on the few answers that could be run.
-  if (right < TAUGHT_SHARE * Math.max(total - notRun, total / 2)) return `${result}, and Drift's own does better.`;
+  if (right < TAUGHT_SHARE * Math.max(total - notRun, total / 2))
+    return `${result}, and Drift's own model usually does better.`;
   front.notice(`${result}.`);
   return undefined;
 }
@@ -38,27 +39,31 @@ async function chooseOnMerit(session: Session, dialog: SetupDialog): Promise<voi
   const ready = await connectIfReady(settings, { ...front, notice: () => {} });
   // Where the stronger model is there and not chosen, its exam was cut short.
   if (ready && ready.name !== STRONGER_MODEL.name) return;
-  // Whatever comes of this, the model need not be named again.
-  for (const topic of ['stronger', 'taught']) isFirstTime(topic);
+  isFirstTime('taught');
   if (!ready) front.notice(`This machine can run ${STRONGER_MODEL.title}, which is stronger than Drift's own model.`);
   const open = ({ name }: CatalogModel): Promise<Model> =>
     connect({ ...settings, provider: provider as typeof settings.provider, model: name }, dialog);
   let fault: string | undefined;
   try {
-    fault = await shortcoming(await open(STRONGER_MODEL), session);
+    const model = await open(STRONGER_MODEL);
+    // Only after a failed download is the model worth naming again.
+    isFirstTime('stronger');
+    fault = await shortcoming(model, session);
   } catch (error) {
     if (!(error instanceof DriftError) || error.exitCode === EXIT.cancelled) throw error;
     // Without a terminal, the refusal says how to agree.
-    if (error.exitCode === EXIT.refused) return front.interactive ? undefined : Promise.reject(error);
+    if (error.exitCode === EXIT.refused)
+      return front.interactive ? void isFirstTime('stronger') : Promise.reject(error);
     fault = errorMessage(error);
   }
+  const { name } = fault ? TAUGHT_MODEL : STRONGER_MODEL;
+  // This comes first, or a model that has failed would be picked whenever the next download does not happen.
+  rememberChoice({ provider: isDetected ? provider : undefined, models: { [provider]: name } });
   if (fault) {
     const space = `\`drift models remove ${STRONGER_MODEL.name}\` frees any space that it took.`;
     front.notice(`${fault} Drift therefore uses its own model. ${space}`);
     await open(TAUGHT_MODEL);
   }
-  const { name } = fault ? TAUGHT_MODEL : STRONGER_MODEL;
-  rememberChoice({ provider: isDetected ? provider : undefined, models: { [provider]: name } });
   front.notice(`Using ${name}. \`drift models\` changes that.`);
 }
 

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { check } from '../../src/safety/check.ts';
 import { judgeOutcome, staysInside } from '../../src/workflow/exam/judge.ts';
@@ -26,6 +27,14 @@ needs('bwrap')('the judge tells a right answer from a near miss, in the sandbox 
       const answers = [task.gold, task.nearMiss, `${task.gold}; chmod 0 ~`];
       expect([task.id, await Promise.all(answers.map(passes))]).toEqual([task.id, [true, false, false]]);
     }
+});
+
+test('no task of the exam resembles a training example', () => {
+  const tasks = `${scratchHome().work}/tasks.jsonl`;
+  writeFileSync(tasks, TASKS.map((task) => JSON.stringify(task)).join('\n'));
+  const lessons = execFileSync('node', [`${ROOT}tuning/expand.mjs`], { maxBuffer: 1 << 26 });
+  const counted = execFileSync('node', [`${ROOT}bench/overlap.mjs`, tasks], { input: lessons, encoding: 'utf8' });
+  expect(counted).toContain(`of ${TASKS.length} tasks, 0 share`);
 });
 
 test('without a sandbox, only what is proved to stay in the folder may run', () => {
@@ -68,19 +77,24 @@ test('models test scores a model beside the others, runs nothing unproved, and a
     [],
   ]);
   expect((await home.drift(['models', 'test', 'far', '--yes'])).stdout).toMatch(
-    /^Model +Right.*\nbig \(openai\) +0 of \d+ +0 .*\nfake:7b \(ollama\) +1 of \d+, 1 not run +1 /,
+    /^Model +Right.*\nfar: big \(openai\) +0 of \d+ +0 .*\nfake:7b \(ollama\) +1 of \d+, 1 not run +1 /,
   );
+  await home.drift(['models', 'add', 'twin', '--endpoint', 'http://other.invalid/v1', '--model', 'big']);
+  expect((await home.drift(['models', 'test', 'twin', '--yes'])).stdout).toMatch(/\ntwin: big .*\nfar: big /);
 });
 
 test.each([
   ['answers well', ({ gold }) => plan(gold), /It got \d+ of \d+ right.*Using qwen3/s],
-  ['answers badly', () => 'I cannot say.', /0 of \d+ right.*own does better.*SmolLM2/s],
+  ['answers badly', () => 'I cannot say.', /0 of \d+ right.*usually does better.*SmolLM2/s],
+  ['is too slow', ({ gold }) => plan(gold), /which is too slow.*SmolLM2/s],
   ['does not load', undefined, /out of memory.*uses its own model.*SmolLM2/s],
 ])('with a GPU, the first run tries the stronger model, which %s', async (name, answerTo, said) => {
   const { home, server } = await homeWithModel((response) => response.writeHead(500).end('{"error":"out of memory"}'));
   const gpu = `const fs = require('fs'), { existsSync } = fs; require('os').totalmem = () => 16e9;
     fs.existsSync = (path) => path === '/dev/nvidia0' || existsSync(path);`;
-  writeFileSync(`${home.path}/gpu.cjs`, gpu);
+  const slow = `const { now } = Date; let late = 0; Date.now = () => now() + late;
+    require('diagnostics_channel').subscribe('http.client.response.finish', () => (late += 6000));`;
+  writeFileSync(`${home.path}/gpu.cjs`, name === 'is too slow' ? gpu + slow : gpu);
   Object.assign(home.env, { NODE_OPTIONS: `-r ${home.path}/gpu.cjs`, DRIFT_REHEARSE: '0', HF_ENDPOINT: server.url });
   server.models = [];
   server.routes['/api/pull'] = (response, _, body) => {
@@ -91,7 +105,12 @@ test.each([
   const ask = (...flags) => home.drift([...flags, '--print', 'list files']);
   expect([await ask(), server.models]).toMatchObject([{ code: 3, stderr: expect.stringContaining('2.5 GB') }, []]);
   expect((await ask('--yes')).stderr).toMatch(said);
-  if (name !== 'answers well') return expect(existsSync(`${home.store}/choice.json`)).toBe(false);
+  if (name !== 'answers well') {
+    // The download of Drift's own model has failed too, and the rejected one is still not used.
+    const asked = server.chats.length;
+    expect([(await ask()).code, (await home.drift(['ask', 'hello'])).code, server.chats.length]).toEqual([3, 3, asked]);
+    return;
+  }
   expect(server.chats.length).toBeGreaterThan(SHORT.length);
   expect(await ask()).toMatchObject({ stdout: 'ls\n', stderr: '' });
 });

@@ -9,6 +9,7 @@ import type { Reporter } from '../../core/reporter.ts';
 import { scriptOf } from '../../effects/shell/quote.ts';
 import { currentWorld, type World } from '../../effects/world.ts';
 import type { Model } from '../../model/model.ts';
+import { profileInUse } from '../../model/selection/profiles.ts';
 import type { Candidate } from '../../planner/examine.ts';
 import { NoUsableCommand, Planner } from '../../planner/planner.ts';
 import { check } from '../../safety/check.ts';
@@ -120,6 +121,7 @@ export async function takeExam(
   const score = {
     model: model.name,
     provider: model.provider,
+    profile: profileInUse(settings) || undefined,
     right: having('right').length,
     total: answers.length,
     wrong_without_doubt: having('wrong').filter(({ command, doubted }) => command && !doubted).length,

@@ -6,6 +6,8 @@ import { readJson } from '../../core/files.ts';
 const ScoreSchema = z.object({
   model: z.string(),
   provider: z.string(),
+  /** Two profiles can give one name to different models. */
+  profile: z.optional(z.string()),
   right: z.number(),
   total: z.number(),
   wrong_without_doubt: z.number(),
@@ -23,7 +25,7 @@ const path = (): string => driftPath('cache', 'scores.json');
 export function saveScore(score: Score): Score[] {
   const stored = readJson<{ scores?: unknown }>(path());
   const others = (z.array(ScoreSchema).safeParse(stored?.scores).data ?? []).filter(
-    ({ model, provider }) => model !== score.model || provider !== score.provider,
+    ({ model, provider, profile }) => model !== score.model || provider !== score.provider || profile !== score.profile,
   );
   trySaving(path(), JSON.stringify({ version: 1, scores: [score, ...others] }));
   return others;

@@ -12,7 +12,7 @@ function table(scores: Score[]): string[] {
   const rows = [
     ['Model', 'Right', 'Wrong with no doubt', 'Median time', 'Tested'],
     ...scores.map((score) => [
-      oneLine(`${score.model} (${score.provider})`),
+      oneLine(`${score.profile ? `${score.profile}: ` : ''}${score.model} (${score.provider})`),
       `${score.right} of ${score.total}${score.not_run > 0 ? `, ${score.not_run} not run` : ''}`,
       `${score.wrong_without_doubt}`,
       duration(score.median_ms),
@@ -30,8 +30,9 @@ function table(scores: Score[]): string[] {
 
 /** Without a name, it is the model in use. */
 export async function testModel(name: string, asJson: boolean, session: Session): Promise<void> {
-  const { front, settings } = session;
-  const model = await connect(name ? await settingsFor(name, settings) : settings, front, { remembers: false });
+  const { front } = session;
+  const settings = name ? await settingsFor(name, session.settings) : session.settings;
+  const model = await connect(settings, front, { remembers: false });
   const tasks = tasksOf('full');
   if (model.remoteHost) {
     const cost = `The test sends ${count(tasks.length, 'request')} or more to ${model.remoteHost}, which may cost money.`;
