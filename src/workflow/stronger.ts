@@ -13,6 +13,8 @@ import { connectOrChoose } from './first-model.ts';
 import type { Front, Session } from './front.ts';
 
 const NONE = 'None of them';
+const CONTEXT_SENT =
+  "So does any piped text, failed command or terminal output that it is about, with the names of the folder's files, branches and scripts, the columns of files that you name, your user name and your instructions. Likely secrets are masked.";
 const MOST_MODELS = 30;
 
 const labelOf = ({ model, template, destination }: Upgrade): string =>
@@ -24,7 +26,7 @@ async function agreedUpgrade(upgrades: Upgrade[], front: Front): Promise<Upgrade
   const upgrade = upgrades.find((other) => label === false || labelOf(other) === label);
   if (!upgrade) return undefined;
   const where = upgrade.destination
-    ? `Each time you ask it, the request and the names of the folder's files go to ${upgrade.destination}, with secrets masked.`
+    ? `Each time you ask it, your request goes to ${upgrade.destination}. ${CONTEXT_SENT}`
     : 'It runs on this machine.';
   const isAgreed = await front.confirm(`${upgrade.found}. Use it as a second opinion, under the key a? ${where}`);
   return isAgreed ? upgrade : undefined;

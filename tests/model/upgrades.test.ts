@@ -40,7 +40,7 @@ needs('tmux')('under a doubted answer, `a` sets up a second opinion, and sends n
   const terminal = await new Terminal(home).enter('drift say it').sees(/echo fine.*explain +esc cancel$/s);
   await terminal.press('Escape').sees(/Cancelled|\$ ?$/);
   await terminal.enter('clear; drift show it').sees(/a ask a stronger model.*cancel$/s);
-  await terminal.press('a').sees(/pi is installed.*service\s+behind\s+pi.*\[y\/n\]$/s);
+  await terminal.press('a').sees(/pi is installed.*service\s+behind\s+pi.*piped\s+text.*\[y\/n\]$/s);
   await terminal.press('n').sees(/Nothing was sent.*cancel$/s);
   expect(wasSent()).toBe(false);
   await terminal.press('a').sees(/\[y\/n\]$/);
