@@ -42,6 +42,10 @@ export interface Circumstances<Reading extends CheckedPlan> {
   corrects?: string | undefined;
   /** The command that the user has just asked to change. */
   revises?: string | undefined;
+  /** It ends the trial. */
+  signal?: AbortSignal | undefined;
+  /** Called before the trial of a command that only reads, which could be shown already. */
+  onUntried?: ((candidate: Candidate<Reading>) => void) | undefined;
   /** The caller's, so that the reading which the doubts come from also serves the rest of the path. */
   check(plan: Plan): Reading;
 }
@@ -58,8 +62,9 @@ function correctedPlan(plan: Plan, corrections: Correction[], correction: (comma
 /** Throws Unreadable for a plan that must not be offered at all. */
 export async function examine<Reading extends CheckedPlan>(
   given: Plan,
-  { said, context, world, settings, searchOnly, corrects, revises, tries, isSmall, check }: Circumstances<Reading>,
+  circumstances: Circumstances<Reading>,
 ): Promise<Candidate<Reading>> {
+  const { said, context, world, settings, searchOnly, corrects, revises, tries, isSmall, check } = circumstances;
   const uses = (mechanism: string): boolean => !settings.skip.includes(mechanism);
   const { paths } = context.card;
   const corrections: Correction[] = [];
@@ -91,12 +96,11 @@ export async function examine<Reading extends CheckedPlan>(
 
   // `drift find` has its own refusal.
   if (!searchOnly && changesSomething(checked.effects, said)) {
-    // "Only the old ones" reads as a search, but takes its verb from what came before. And Drift's own verbs lose nothing.
-    const isExempt = revises || pointsBack(said) || recordCallOf(checked.effects);
-    const score = isExempt ? 0 : (await import('./request-score.ts')).requestScore(said);
+    // "Only the old ones" reads as a search, but takes its verb from what came before.
+    const score = revises || pointsBack(said) ? 0 : (await import('./request-score.ts')).requestScore(said);
     const grade = asksToSee(said, score);
-    // A strong model reads a request better than a score of its words does.
-    if ((isSmall ? grade : asksToSee(said, 0)) === 'surely')
+    // A strong model reads a request better than a score of its words does, and Drift's own verbs ask by themselves.
+    if ((isSmall && !recordCallOf(checked.effects) ? grade : asksToSee(said, 0)) === 'surely')
       throw new Unreadable('changes something, and the request only asks to see something');
     if (isSmall ? grade : grade === 'surely') doubts.push({ kind: 'unasked-change' });
   }
@@ -113,6 +117,8 @@ export async function examine<Reading extends CheckedPlan>(
   // One plain program that only reads has little to fail on, once its flags and paths are checked.
   const isSettled = doubts.some((doubt) => weightOf(doubt) > 2) || isPlain(examined.command);
   if (!tries || isSettled) return { checked, corrections, doubts };
-  const trial = await (await import('./trial.ts')).tryOut(commandsOf(checked.plan), examined, settings);
+  if (checked.verdict.readOnly) circumstances.onUntried?.({ checked, corrections, doubts });
+  const { tryOut } = await import('./trial.ts');
+  const trial = await tryOut(commandsOf(checked.plan), examined, settings, circumstances.signal);
   return { checked, corrections, doubts: [...doubts, ...trial.doubts], printed: trial.printed };
 }

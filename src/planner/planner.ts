@@ -59,7 +59,7 @@ interface Approach {
 
 /** For a caller that shows an answer before the attempts are over. */
 export interface Interim<Reading extends CheckedPlan> {
-  /** Called with the best so far, before each further attempt. */
+  /** Called with the best so far, before each further attempt, and before the first answer's trial if that only reads. */
   onChoice(choice: Choice<Reading>): void;
   signal: AbortSignal;
 }
@@ -104,7 +104,7 @@ export class Planner<Reading extends CheckedPlan> {
 
   /** Asks until an answer is settled, within bounds of number and time, and returns the best. It never makes a plan up. */
   async propose(interim?: Interim<Reading>): Promise<Choice<Reading>> {
-    const attempts = [await this.attempt({})];
+    const attempts = [await this.attempt({}, interim)];
     const deadline = Date.now() + REPAIR_MS;
     const hasCandidate = (): boolean => attempts.some(({ candidate }) => candidate);
     const goesOn = (): boolean =>
@@ -184,7 +184,7 @@ export class Planner<Reading extends CheckedPlan> {
     return { ...reply, text: begun + reply.text, tokens: reply.tokens && [...start, ...reply.tokens] };
   }
 
-  private async attempt(approach: Approach): Promise<Attempt<Reading>> {
+  private async attempt(approach: Approach, interim?: Interim<Reading>): Promise<Attempt<Reading>> {
     const { settings, task } = this;
     const { text, tokens, finished } = await this.ask(approach);
     if (tokens) task.reporter.detail(`Confidence ${confidenceOf(tokens).toFixed(3)}: ${clipped(text, 300)}`);
@@ -198,7 +198,14 @@ export class Planner<Reading extends CheckedPlan> {
         settings,
         tries,
         isSmall: isSmall(this.model),
+        signal: approach.signal ?? interim?.signal,
+        onUntried: (untried) => {
+          const choice = interim && choose([{ text, tokens, candidate: untried }], isSmall(this.model));
+          if (choice) interim?.onChoice(choice);
+        },
       });
+      // An answer whose trial was cut short must not pass for a better one.
+      approach.signal?.throwIfAborted();
       return { text, tokens, candidate };
     } catch (error) {
       if (error instanceof Unreadable) return { text: clipped(text, 600), tokens, fault: error.message };

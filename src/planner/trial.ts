@@ -26,20 +26,30 @@ interface Outcome {
 }
 
 /** Undefined if it could not be tried to its end. */
-async function outcomeOf(steps: string[], examined: Examined, settings: Settings): Promise<Outcome | undefined> {
+async function outcomeOf(
+  steps: string[],
+  examined: Examined,
+  settings: Settings,
+  signal?: AbortSignal,
+): Promise<Outcome | undefined> {
   const { effects, world } = examined;
-  const rehearsal = settings.rehearse ? await rehearse(steps, effects, world, TIME_MS) : undefined;
+  const rehearsal = settings.rehearse ? await rehearse(steps, effects, world, TIME_MS, signal) : undefined;
   if (rehearsal) {
     const { trial, hindered, items, touched } = rehearsal;
     // A `sed -i` that matches nothing still writes its file anew. Only for the likes of `touch` is that the job.
     const setsTimes = touched.length > 0 && effects.files.some(({ action }) => action === 'alter');
     return trial && !hindered ? { ...trial, hasChanged: items.length > 0 || setsTimes } : undefined;
   }
-  const output = await readOutput(steps, examined, { world, settings });
+  const output = await readOutput(steps, examined, { world, settings }, signal);
   return output?.exitCode === undefined ? undefined : { ...output, isReal: true };
 }
 
-export async function tryOut(steps: string[], examined: Examined, settings: Settings): Promise<Trial> {
+export async function tryOut(
+  steps: string[],
+  examined: Examined,
+  settings: Settings,
+  signal?: AbortSignal,
+): Promise<Trial> {
   const { effects, verdict } = examined;
   const reachesOut = effects.network || effects.consequences.some(({ realm }) => realm !== 'files');
   const onlyShellState =
@@ -54,7 +64,7 @@ export async function tryOut(steps: string[], examined: Examined, settings: Sett
     effects.programs.some(needsTheMachine)
   )
     return { doubts: [] };
-  const outcome = await outcomeOf(steps, examined, settings);
+  const outcome = await outcomeOf(steps, examined, settings, signal);
   if (!outcome) return { doubts: [] };
   const { exitCode, stdout, stderr, hasChanged, isReal } = outcome;
   const complaints = stderr

@@ -33,13 +33,16 @@ function afterAttempts(shown: Candidate<Proposal>, choice: Choice<Proposal>, not
 export async function firstAnswer(plan: Planning, noted: Noted): Promise<Proposal> {
   const stopper = new AbortController();
   let onChoice: Interim<Proposal>['onChoice'] = () => {};
-  const early = new Promise<Candidate<Proposal>>((resolve) => {
+  let latest: Candidate<Proposal>;
+  const early = new Promise<void>((resolve) => {
     onChoice = ({ best }) => {
-      if (canBeShown(best)) resolve(best);
+      if (!canBeShown(best)) return;
+      latest = best;
+      resolve();
     };
   });
   const final = plan({ onChoice, signal: stopper.signal });
-  const first = await Promise.race([final, early.then((candidate) => sleep(QUICK_MS, candidate))]);
+  const first = await Promise.race([final, early.then(() => sleep(QUICK_MS)).then(() => latest)]);
   if ('best' in first) return proposalOf(first, noted);
   const settled = final.then((choice) => afterAttempts(first, choice, noted));
   const stop = (): Promise<Proposal> => {

@@ -37,22 +37,28 @@ function whyYesIsNotEnough({ verdict, notes }: Proposal): string | undefined {
     : undefined;
 }
 
+/** Whether the user's flags confirm it. */
+export const isConfirmed = (proposal: Proposal, { yes, force }: Session['consent']): boolean =>
+  Boolean(yes && (force || !whyYesIsNotEnough(proposal)));
+
+export function unconfirmedError(proposal: Proposal, { yes }: Session['consent']): DriftError {
+  return new DriftError(
+    `Nothing was run: ${yes ? whyYesIsNotEnough(proposal) : 'there is no terminal to confirm on'}.`,
+    `Add ${whyYesIsNotEnough(proposal) ? '--yes --force' : '--yes'} to run it.`,
+    EXIT.refused,
+  );
+}
+
 /** The command line and the widgets: a person confirms, unless their flags already have. */
 export function byConsent({ consent, front, settings }: Session, searchOnly: boolean = false): Policy {
-  const isAllowed = (proposal: Proposal): boolean => consent.yes && (consent.force || !whyYesIsNotEnough(proposal));
   return {
     forbids: (proposal) => refusalOf(proposal, searchOnly),
-    isWatched: (proposal) => settings.dry_run || !isAllowed(proposal),
+    isWatched: (proposal) => settings.dry_run || !isConfirmed(proposal, consent),
     rule({ proposal }) {
       if (settings.dry_run) return 'show';
       if (proposal.plan.clarification_needed && !front.interactive) return questionError(proposal.plan);
-      if (isAllowed(proposal)) return 'run';
-      if (front.interactive) return 'ask';
-      return new DriftError(
-        `Nothing was run: ${consent.yes ? whyYesIsNotEnough(proposal) : 'there is no terminal to confirm on'}.`,
-        `Add ${whyYesIsNotEnough(proposal) ? '--yes --force' : '--yes'} to run it.`,
-        EXIT.refused,
-      );
+      if (isConfirmed(proposal, consent)) return 'run';
+      return front.interactive ? 'ask' : unconfirmedError(proposal, consent);
     },
   };
 }

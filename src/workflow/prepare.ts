@@ -107,6 +107,7 @@ function edited(
   if (notes && isChanged) objectTo(query, plan, session);
   return {
     ...assessed,
+    notes: isChanged ? undefined : notes,
     unrepeatable,
     corrects: corrects ?? (notes && isChanged ? commandsOf(plan).join('\n') : undefined),
   };

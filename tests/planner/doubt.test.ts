@@ -62,7 +62,26 @@ needs('overlay', 'tmux')('an answer that failed its trial is told once, and cann
   const terminal = new Terminal(home).enter('drift make it');
   await terminal.sees(/Failed: .*no good answer.*enter edit +r revise.*a ask a stronger model.*cancel$/s);
   expect([terminal.screen.match(/File\s+exists/g).length, terminal.screen.includes('y run')]).toEqual([1, false]);
-  await terminal.press('y').press('r').sees('What should be different?');
+  await terminal
+    .press('y')
+    .press('Enter')
+    .sees(/mkdir a\.txt$/);
+  await terminal.press('Enter').sees(/Failed: .*Failed: .*cancel$/s);
+  expect(terminal.screen).not.toContain('y run');
+  await terminal.press('r').sees('What should be different?');
+});
+
+test("--yes does not confirm a doubted call of Drift's own", async () => {
+  const { home } = await taught(weighed('drift', [' undo', 0.05]));
+  await home.run('touch made');
+  const refused = await home.drift(['--yes', 'tidy the notes'], { env: { DRIFT_ATTEMPTS: '1' } });
+  expect([refused.code, refused.stderr, home.list()]).toEqual([
+    3,
+    expect.stringMatching(/drift undo.*Doubt:.*--yes --force/s),
+    expect.arrayContaining(['made']),
+  ]);
+  await home.drift(['--yes', '--force', 'tidy the notes'], { env: { DRIFT_ATTEMPTS: '1' } });
+  expect(home.list()).not.toContain('made');
 });
 
 needs('overlay')('two answers that print the same settle each other', async () => {

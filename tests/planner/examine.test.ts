@@ -30,6 +30,12 @@ test('a request to see something never gets a change', async () => {
     ['what did I delete in Downloads earlier', "find . -name '*.gz' -delete"],
     ['please list the files and folders', 'mv a.gz docs'],
     ['show a.csv with semicolons', "sed -i 's/,/;/g' a.csv"],
+    ['show the WARN lines in a.csv', "sed -i '/WARN/!d' a.csv"],
+    ['list the hosts in a.csv', 'sort -u -o a.csv a.csv'],
+    ['count the rows in a.csv', 'wc -l a.csv >> a.csv'],
+    ['show the levels in a.csv', 'perl -pi -e s/o/x/ a.csv'],
+    ['compare a.csv to b.csv', 'cp a.csv b.csv'],
+    ['show a look into a.csv', 'sort -o a.csv a.csv'],
     ['how many pdfs are there?', 'ls *.pdf | wc -l > count'],
     ['which process uses the most memory', 'pkill node'],
     ['¿cuántos archivos hay?', 'rm a.gz'],
@@ -47,6 +53,8 @@ test('a request to see something never gets a change', async () => {
     ['any archives here? if so, remove them', 'rm a.gz'],
     ['show me how to delete a.gz', 'rm a.gz'],
     ['list the pdfs into all.txt', 'ls *.pdf > all.txt'],
+    ['list the pdfs in all.txt', 'ls *.pdf > all.txt'],
+    ['list the pdfs into b.csv', 'ls *.pdf > b.csv'],
     ['finder junk should go', 'rm a.gz'],
     ['muestra los archivos y bórralos', 'rm a.gz'],
     ['the constructor of a.gz can go', 'rm a.gz'],
@@ -57,8 +65,17 @@ test('a request to see something never gets a change', async () => {
   expect(await examined('what archives are here', 'rm a.gz')).toContain('only asks to see');
   expect(await examined('total size of the archives', 'rm a.gz')).toMatch(/^rm a.gz.*only have asked/s);
   expect(await examined('reverse what you did', 'drift undo')).toMatch(/^drift undo/);
+  expect(await examined('last change made here', 'drift undo', { isSmall: true })).toMatch(/^drift undo # /);
   expect(await examined('files bigger than 1MB', 'rm *.pdf', { revises: 'rm *' })).toBe('rm *.pdf');
   expect(await examined('the three largest pdfs', 'rm *.pdf', { isSmall: true })).toMatch(/only (have )?ask/);
+});
+
+test('a read can be shown before its trial, which a signal ends', async () => {
+  const examined = await examiner();
+  const [command, stopper] = ['grep zebra a.csv | sort', new AbortController()];
+  expect(await examined('any zebras', command, { tries: true })).toMatch(/ # .*nothing/);
+  const stopping = { tries: true, signal: stopper.signal, onUntried: () => stopper.abort() };
+  expect(await examined('any zebras', command, stopping)).toBe(command);
 });
 
 test("a column that the request goes by gets its own table's number", async () => {

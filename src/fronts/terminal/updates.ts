@@ -56,7 +56,10 @@ export class Updates {
   private furtherRows(page: Output): string[] {
     if (!this.shown.further) return [];
     const { further, runnerUp, notes } = this.offer.proposal;
-    if (further) return page.field('Waiting', ['The model is asked again. You need not wait for that.']);
+    if (further)
+      return page.field('Waiting', [
+        'Drift is still checking, and may ask the model again. You need not wait for that.',
+      ]);
     const [before = [], now = []] = [this.shown.notes, notes].map((some) => some?.doubts.map(doubtText));
     const other = runnerUp ? [oneLine(joinSteps(commandsOf(runnerUp.plan)))] : [];
     return [

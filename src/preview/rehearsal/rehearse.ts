@@ -49,6 +49,7 @@ export function rehearse(
   effects: Effects,
   world: World,
   timeMs: number = TIME_MS,
+  signal?: AbortSignal,
 ): Promise<Rehearsal | undefined> {
   const named = effects.files.filter((file) => isChange(file) && !file.elsewhere).flatMap(({ path }) => path ?? []);
   const masked = process.platform === 'linux' ? maskedPaths(world) : undefined;
@@ -62,7 +63,7 @@ export function rehearse(
       : undefined;
   if (!layout) return Promise.resolve(undefined);
   const argv = shellArguments(steps, world);
-  return inSandbox({ argv, layout, world, timeMs }, (trial): Rehearsal => {
+  return inSandbox({ argv, layout, world, timeMs, signal }, (trial): Rehearsal => {
     const { exitCode, stdout, stderr, stoppedBy } = trial;
     const incomplete = shortfall(trial);
     const traces = tracesIn(trial.layers);

@@ -169,12 +169,13 @@ async function supervise(
 
 /** Hands the trial to `read` while its layers still exist. Undefined if any part of the confinement cannot be had. */
 export async function inSandbox<T>(
-  job: { argv: string[]; layout: Layout; world: World; timeMs: number },
+  job: { argv: string[]; layout: Layout; world: World; timeMs: number; signal?: AbortSignal | undefined },
   read: (trial: SandboxRun) => T,
 ): Promise<T | undefined> {
-  const { argv, layout, world, timeMs } = job;
+  const { argv, layout, world, timeMs, signal } = job;
   const filter = seccompFilter('none');
   if (
+    signal?.aborted ||
     process.platform !== 'linux' ||
     !filter ||
     !['bwrap', 'unshare', 'mount'].every((program) => findProgram(program))
@@ -193,6 +194,7 @@ export async function inSandbox<T>(
   ).on('error', () => {});
   const end = (): void => void signalAll(outer.pid ? [-outer.pid] : [], 'SIGKILL');
   const backstop = setTimeout(end, SETUP_MS + timeMs);
+  signal?.addEventListener('abort', end);
   try {
     const trial = await supervise(outer, layout, (stage) => setStage(stage, layout, world, filter), timeMs).catch(
       () => undefined,
@@ -200,6 +202,7 @@ export async function inSandbox<T>(
     return trial && read(trial);
   } finally {
     clearTimeout(backstop);
+    signal?.removeEventListener('abort', end);
     end();
   }
 }

@@ -36,14 +36,20 @@ export function verdictRows(page: Output, { risk, reasons }: Verdict): string[] 
   return page.field('Risk', [`${riskText(page, risk)}: ${first}`, ...rest]);
 }
 
-export function noteRows(page: Output, { notes, runnerUp }: Proposal): string[] {
-  const { source, corrections = [], doubts = [], hasFailed } = notes ?? {};
+export function doubtRows(page: Output, { notes }: Proposal): string[] {
+  const doubts = notes?.doubts.map(doubtText).map(oneLine) ?? [];
+  return notes?.hasFailed
+    ? page.field('Failed:', [...doubts, NO_GOOD_ANSWER], page.paint.red)
+    : page.field('Doubt:', doubts, page.paint.yellow);
+}
+
+export function noteRows(page: Output, proposal: Proposal): string[] {
+  const { notes, runnerUp } = proposal;
+  const { source, corrections = [] } = notes ?? {};
   return [
     ...page.field('From', source ? [oneLine(source)] : []),
     ...page.field('Mended', corrections.map(correctionText).map(oneLine)),
-    ...(hasFailed
-      ? page.field('Failed:', [...doubts.map(doubtText).map(oneLine), NO_GOOD_ANSWER], page.paint.red)
-      : page.field('Doubt:', doubts.map(doubtText).map(oneLine), page.paint.yellow)),
+    ...doubtRows(page, proposal),
     ...page.field('Or else', runnerUp ? [oneLine(joinSteps(commandsOf(runnerUp.plan)))] : []),
   ];
 }
