@@ -14,7 +14,7 @@ import type { World } from '../effects/world.ts';
 import { hasTrait, terminalNeedOf } from '../programs/facts.ts';
 import { searchFolders } from '../runner/probe.ts';
 import { type Checked, check } from '../safety/check.ts';
-import { entriesBelow, readerConcern } from '../safety/exposure.ts';
+import { entriesBelow, MOST_ENTRIES, readerConcern } from '../safety/exposure.ts';
 import { shellArguments } from './shell-arguments.ts';
 
 export interface ReadOutput {
@@ -27,7 +27,6 @@ export interface ReadOutput {
 const TIME_MS = 1500;
 const MOST_CHARACTERS = 1_000_000;
 const MOST_MEMORY_KB = 2_000_000;
-const MOST_ENTRIES = 50_000;
 /**
  * All that the command has started ends when descriptor 3 is closed, which also happens if Drift is killed.
  * TERM comes first, so that git can remove a lock.

@@ -21,7 +21,7 @@ export type Concern =
   | { kind: 'unknown-repository' | 'slow-repository' | 'unknown-folder' | 'unknown-values' | 'reads-secrets' }
   | { kind: 'environment' | 'git-internals' | 'network' | 'shell-state' };
 
-const MOST_ENTRIES = 50_000;
+export const MOST_ENTRIES = 50_000;
 const GIT_TIMEOUT_MS = 1000;
 const NOT_SEARCHED = /^(\.git|node_modules|\.venv|__pycache__)$/;
 
