@@ -12,6 +12,8 @@ needs('tmux', 'bash')("the user's own binding of Enter comes back", async () => 
   await (await ask()).press('Enter').sees(/> true$/);
   terminal.press('Enter');
   await recorded(1);
+  // Until the prompt is back, the terminal turns Enter into Ctrl+J.
+  await terminal.sees(/> true\ntop\n>$/);
   await terminal.enter('echo').sees(/^mine$/m);
 });
 
