@@ -7,18 +7,24 @@ import { equivalent } from './compare.mjs';
 const exam = await load(...['tasks', 'runners', 'judge'].map((name) => `workflow/exam/${name}`), 'safety/check');
 export const { runInSandbox } = exam;
 
-const [EXAM, UNSEEN_FIXTURES] = [`${ROOT}exam`, `${ROOT}.cache/unseen-fixtures`];
+const [EXAM, MADE_FIXTURES] = [`${ROOT}exam`, `${ROOT}.cache/fixtures`];
 
-function tasksFor(folder, { fresh, unseen, tasks }) {
-  const named = [fresh && `${EXAM}/fresh.jsonl`, unseen && `${ROOT}bench/accuracy/unseen.jsonl`, tasks].filter(Boolean);
+/** The chosen sets among those in this folder. Each has a script that makes its fixtures. */
+const ownSets = (sets) =>
+  ['validation', 'unseen'].filter((name) => sets[name]).map((name) => `${ROOT}bench/accuracy/${name}`);
+
+function tasksFor(folder, sets) {
+  const named = [sets.fresh && `${EXAM}/fresh.jsonl`, ...ownSets(sets).map((set) => `${set}.jsonl`), sets.tasks].filter(
+    Boolean,
+  );
   if (named.length > 0) return named.flatMap((file) => exam.readTasks(file));
   if (!folder) return exam.examTasks(EXAM, 'full');
   return readdirSync(folder).flatMap((name) => (name.endsWith('.jsonl') ? exam.readTasks(`${folder}/${name}`) : []));
 }
 
 export function openSuite(folder, sets) {
-  if (sets.unseen) execFileSync(process.execPath, [`${ROOT}bench/accuracy/unseen-fixtures.mjs`, UNSEEN_FIXTURES]);
-  const places = [`${EXAM}/fixtures`, UNSEEN_FIXTURES, ...(folder ? [`${folder}/fixtures`] : [])];
+  for (const set of ownSets(sets)) execFileSync(process.execPath, [`${set}-fixtures.mjs`, MADE_FIXTURES]);
+  const places = [`${EXAM}/fixtures`, MADE_FIXTURES, ...(folder ? [`${folder}/fixtures`] : [])];
   const fixtures = {};
   const fixture = (name) => {
     const file = places.map((place) => `${place}/${name}.json`).find(existsSync);
