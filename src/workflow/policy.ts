@@ -38,10 +38,10 @@ function whyYesIsNotEnough({ verdict, notes }: Proposal): string | undefined {
 }
 
 /** Whether the user's flags confirm it. */
-export const isConfirmed = (proposal: Proposal, { yes, force }: Session['consent']): boolean =>
+const isConfirmed = (proposal: Proposal, { yes, force }: Session['consent']): boolean =>
   Boolean(yes && (force || !whyYesIsNotEnough(proposal)));
 
-export function unconfirmedError(proposal: Proposal, { yes }: Session['consent']): DriftError {
+function unconfirmedError(proposal: Proposal, { yes }: Session['consent']): DriftError {
   return new DriftError(
     `Nothing was run: ${yes ? whyYesIsNotEnough(proposal) : 'there is no terminal to confirm on'}.`,
     `Add ${whyYesIsNotEnough(proposal) ? '--yes --force' : '--yes'} to run it.`,

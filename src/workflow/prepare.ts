@@ -26,12 +26,20 @@ export interface Task {
   agreed?: Offer | undefined;
 }
 
+/** A call of Drift's own, which the front end starts, and which shows and asks by itself. */
+export interface VerbDecision {
+  action: 'verb';
+  call: RecordCall;
+  /** They pass the policy's ruling on. */
+  flags: string[];
+  isShown: boolean;
+}
+
 export interface Approval {
   proposal: Proposal;
   /** As the files are now. */
   impact: Impact | undefined;
-  /** `verb`: it is a call of Drift's own, which the front end starts, and which shows and asks by itself. */
-  decision: Extract<Decision, { action: 'run' | 'take' | 'sandbox' }> | { action: 'verb'; call: RecordCall };
+  decision: Extract<Decision, { action: 'run' | 'take' | 'sandbox' }> | VerbDecision;
 }
 
 const STALE = 'Files have changed since you were asked, so here is what the command would do now.';
@@ -148,6 +156,22 @@ function withOutput(offer: Offer, session: Session): Offer {
   return { ...offer, readOutput };
 }
 
+/** The verb knows nothing of a doubt or a high risk, so those are shown and ruled on here. */
+async function verbDecision(
+  call: RecordCall,
+  proposal: Proposal,
+  { front }: Session,
+  policy: Policy,
+): Promise<VerbDecision> {
+  await proposal.further?.stop();
+  const isShown = Boolean(proposal.notes?.doubts.length) || proposal.verdict.risk === 'high';
+  if (isShown) await front.showPlan({ ...proposal, runnerUp: undefined });
+  const ruling = proposal.verdict.readOnly ? undefined : await policy.rule(offerOf(proposal));
+  if (isShown && ruling instanceof DriftError) throw ruling;
+  const flags = ruling === 'show' ? ['--dry-run'] : ruling === 'run' ? ['--yes'] : [];
+  return { action: 'verb', call, flags, isShown };
+}
+
 /** Undefined if the plan is only shown. Throws if it is refused or turned down. */
 export async function prepare(task: Task, session: Session, policy: Policy): Promise<Approval | undefined> {
   const { front, world } = session;
@@ -157,10 +181,7 @@ export async function prepare(task: Task, session: Session, policy: Policy): Pro
   for (;;) {
     if (proposal.plan.commands.length === 0) throw questionError(proposal.plan);
     const call = task.runsVerbs && !policy.forbids(proposal) ? recordCallOf(proposal.effects) : undefined;
-    if (call) {
-      await proposal.further?.stop();
-      return { proposal, impact: undefined, decision: { action: 'verb', call } };
-    }
+    if (call) return { proposal, impact: undefined, decision: await verbDecision(call, proposal, session, policy) };
     const [offer, ruling] = await consider(proposal, session, policy);
     if (ruling === 'show') return void (await front.showOutput?.(withOutput(offer, session)));
     if (ruling === 'run' || (ruling === 'ask' && agreed && covers(agreed, offer)))

@@ -73,6 +73,14 @@ needs('ps')('a read without an end is stopped, with all that it started', async 
   await until(() => !execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' }).includes(home.work));
 });
 
+test('a read that is stopped gets the time to clean up', async () => {
+  const { home } = await homeWithModel(plan('tail -f a.txt'));
+  home.sh(`mkdir ~/bin; touch a.txt; echo "#!/bin/sh
+    trap 'echo > ~/cleaned' TERM; sleep 60 & wait" > ~/bin/tail; chmod +x ~/bin/tail`);
+  await home.drift(['--dry-run', 'follow it'], { env: { ...NO_SANDBOX, PATH: `${home.path}/bin:${home.env.PATH}` } });
+  await until(() => existsSync(`${home.path}/cleaned`));
+});
+
 test('--dry-run shows the first lines as text and counts the rest, and scripts get none of it', async () => {
   const { home, server } = await homeWithModel(plan('sort data.py'));
   home.sh(String.raw`printf '1 \e[2J\n2 password=hunter2hunter2\n' > data.py; seq 301 318 >> data.py`);

@@ -1,3 +1,4 @@
+import { weighed } from '../support/fake-server.ts';
 import { needs } from '../support/fixtures.ts';
 import { treeState } from '../support/home.ts';
 import { besidePlugin, MENU, openShell, scenarios } from './scenarios.ts';
@@ -24,4 +25,17 @@ needs('tmux', 'zsh')('the snapshot covers what zsh does with ** and with a comme
   expect([home.list(), home.list('x/y')]).toEqual([['x'], []]);
   await home.drift(['undo', '--yes']);
   expect(treeState(home.work)).toEqual(before);
+});
+
+needs('tmux', 'zsh')("a doubt about a call of Drift's own is shown before that call asks", async () => {
+  const { terminal, home, server } = await openShell('zsh', 'zsh', [weighed('drift', [' undo', 0.05])], {
+    env: { DRIFT_ATTEMPTS: '1', DRIFT_REPLY_FORMAT: 'text' },
+  });
+  server.models = [{ name: 'tiny', details: { parameter_size: '1B' } }];
+  await home.run('touch made');
+  await terminal
+    .type('tidy the notes')
+    .press('C-Space')
+    .sees(/\$ drift undo.*Doubt:.*Undo it\? \[y\/n\]$/s);
+  expect(home.list()).toEqual(['made']);
 });

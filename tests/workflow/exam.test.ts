@@ -83,20 +83,35 @@ test('models test scores a model beside the others, runs nothing unproved, and a
   expect((await home.drift(['models', 'test', 'twin', '--yes'])).stdout).toMatch(/\ntwin: big .*\nfar: big /);
 });
 
+/** A first run on a machine with a GPU, and an Ollama that has no model. `preload` is more code for Node to run first. */
+async function homeWithGpu(preload = '') {
+  const { home, server } = await homeWithModel((response) => response.writeHead(500).end('{"error":"out of memory"}'));
+  const gpu = `const fs = require('fs'), { existsSync } = fs; require('os').totalmem = () => 16e9;
+    fs.existsSync = (path) => path === '/dev/nvidia0' || existsSync(path);`;
+  writeFileSync(`${home.path}/gpu.cjs`, gpu + preload);
+  Object.assign(home.env, { NODE_OPTIONS: `-r ${home.path}/gpu.cjs`, DRIFT_REHEARSE: '0', HF_ENDPOINT: server.url });
+  server.models = [];
+  return { home, server };
+}
+
+test('a stronger model whose download failed is named again later', async () => {
+  const { home, server } = await homeWithGpu();
+  server.routes['/api/pull'] = (response) => response.writeHead(500).end('{"error":"disk full"}');
+  expect((await home.drift(['--yes', '--print', 'list files'])).stderr).toMatch(/disk full.*uses its own model/s);
+  server.models = [{ name: 'tiny', details: { parameter_size: '1B' } }];
+  server.routes['/api/chat'] = answering(() => 'ls');
+  expect((await home.drift(['--model', 'tiny', '--print', 'list files'])).stderr).toMatch(/can run the stronger Qwen/);
+});
+
 test.each([
   ['answers well', ({ gold }) => plan(gold), /It got \d+ of \d+ right.*Using qwen3/s],
   ['answers badly', () => 'I cannot say.', /0 of \d+ right.*usually does better.*SmolLM2/s],
   ['is too slow', ({ gold }) => plan(gold), /which is too slow.*SmolLM2/s],
   ['does not load', undefined, /out of memory.*uses its own model.*SmolLM2/s],
 ])('with a GPU, the first run tries the stronger model, which %s', async (name, answerTo, said) => {
-  const { home, server } = await homeWithModel((response) => response.writeHead(500).end('{"error":"out of memory"}'));
-  const gpu = `const fs = require('fs'), { existsSync } = fs; require('os').totalmem = () => 16e9;
-    fs.existsSync = (path) => path === '/dev/nvidia0' || existsSync(path);`;
   const slow = `const { now } = Date; let late = 0; Date.now = () => now() + late;
     require('diagnostics_channel').subscribe('http.client.response.finish', () => (late += 6000));`;
-  writeFileSync(`${home.path}/gpu.cjs`, name === 'is too slow' ? gpu + slow : gpu);
-  Object.assign(home.env, { NODE_OPTIONS: `-r ${home.path}/gpu.cjs`, DRIFT_REHEARSE: '0', HF_ENDPOINT: server.url });
-  server.models = [];
+  const { home, server } = await homeWithGpu(name === 'is too slow' ? slow : '');
   server.routes['/api/pull'] = (response, _, body) => {
     server.models.push({ name: body.name, details: { parameter_size: '4B' } });
     response.end('{"status":"success"}\n');

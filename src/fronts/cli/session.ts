@@ -77,7 +77,7 @@ export async function carryOut(
     byConsent(session, searchOnly),
   );
   if (approval?.decision.action === 'verb')
-    return (await import('./own-verb.ts')).runOwnVerb(approval.decision.call, approval.proposal, session);
+    return (await import('./own-verb.ts')).runOwnVerb(approval.decision, session.world);
   if (approval?.decision.action === 'sandbox') {
     const sandbox = { network: approval.decision.network };
     return carryOut({ ...task, proposal: approval.proposal }, { ...session, sandbox }, { searchOnly, stdinIsSpent });

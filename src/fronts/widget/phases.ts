@@ -118,8 +118,6 @@ export async function plan(call: WidgetCall): Promise<WidgetAnswer> {
   const approval = await prepare({ ...task, offersSandbox: true, runsVerbs: true }, session, byConsent(session));
   if (!approval) return { action: 'keep' };
   if (approval.decision.action === 'verb') {
-    if (approval.proposal.notes?.doubts.length)
-      await session.front.showPlan({ ...approval.proposal, runnerUp: undefined });
     dropOffered(shellPid);
     return { action: 'run', command: typedForm(approval.decision.call, session.world) };
   }

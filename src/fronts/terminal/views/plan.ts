@@ -36,7 +36,7 @@ export function verdictRows(page: Output, { risk, reasons }: Verdict): string[] 
   return page.field('Risk', [`${riskText(page, risk)}: ${first}`, ...rest]);
 }
 
-export function doubtRows(page: Output, { notes }: Proposal): string[] {
+function doubtRows(page: Output, { notes }: Proposal): string[] {
   const doubts = notes?.doubts.map(doubtText).map(oneLine) ?? [];
   return notes?.hasFailed
     ? page.field('Failed:', [...doubts, NO_GOOD_ANSWER], page.paint.red)
