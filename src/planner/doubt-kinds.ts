@@ -14,7 +14,7 @@ export type Doubt =
   | { kind: 'too-wide' | 'ranks-folders' | 'unasked-change' | 'not-a-search' | 'same-as-failed' | 'same-as-revised' }
   /** With no `word`, the model was unsure where to end. */
   | { kind: 'unsure'; word: string | undefined }
-  | { kind: 'inconsistent' | 'second-choice' };
+  | { kind: 'inconsistent' | 'second-choice' | 'without-instructions' };
 
 /** How surely each kind makes a command wrong. */
 const WEIGHTS: Record<Doubt['kind'], number> = {
@@ -41,6 +41,7 @@ const WEIGHTS: Record<Doubt['kind'], number> = {
   unsure: 0,
   inconsistent: 0,
   'second-choice': 0,
+  'without-instructions': 0,
 };
 
 export const weightOf = ({ kind }: Doubt): number => WEIGHTS[kind];

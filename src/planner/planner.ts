@@ -8,7 +8,7 @@ import type { World } from '../effects/world.ts';
 import { chatUntilRepetition } from '../model/middleware/repetition.ts';
 import { isSmall, type Message, type Model, type Reply, type Token } from '../model/model.ts';
 import { type Choice, choose, isSettled } from './choose.ts';
-import { confidenceOf, forksOf } from './confidence.ts';
+import { confidenceOf, forksOf, unsureDoubts } from './confidence.ts';
 import { type Candidate, type CheckedPlan, examine } from './examine.ts';
 import {
   answerMessages,
@@ -53,6 +53,7 @@ interface Approach {
   /** The reply starts with these. */
   start?: Token[];
   temperature?: number;
+  omitsInstructions?: boolean;
   /** The attempt is made unseen, beside an answer that may be on the screen, and this ends it. */
   signal?: AbortSignal | undefined;
 }
@@ -77,7 +78,6 @@ export class Planner<Reading extends CheckedPlan> {
   private readonly settings: Settings;
   private readonly task: PlanningTask<Reading>;
   private readonly manner: Manner;
-  private readonly standing: Message[];
   /** The request, and then the user's answers and revisions with the replies that they follow. */
   private readonly turns: Message[];
   private said: string;
@@ -85,12 +85,11 @@ export class Planner<Reading extends CheckedPlan> {
   private revises: string | undefined;
 
   constructor(model: Model, settings: Settings, task: PlanningTask<Reading>) {
-    const { context, world, request, earlier, corrects } = task;
+    const { context, request, earlier, corrects } = task;
     this.model = model;
     this.settings = settings;
     this.task = task;
     this.manner = mannerOf(model, settings);
-    this.standing = standingMessages(this.manner, context, world.shell, settings);
     const recipes = settings.skip.includes('recipes') ? [] : recipesNear(request, context.card.tools);
     this.turns = requestMessages(this.manner, {
       ...task,
@@ -148,7 +147,12 @@ export class Planner<Reading extends CheckedPlan> {
   /** A small model repeats an answer that it is shown, so it starts afresh. A larger one is told its fault. */
   private async approachAfter(attempts: Attempt[]): Promise<Approach> {
     const [first, last] = [attempts[0], attempts.at(-1)] as [Attempt, Attempt];
-    const start = this.model.continues ? forksOf(first.tokens ?? [])[attempts.length - 1] : undefined;
+    // The taught model uses a program that the instructions name even where that cannot do the job, and is then unsure.
+    const mayBeMisled =
+      this.manner.isTaught && this.settings.instructions && unsureDoubts(first.tokens ?? [], []).length > 0;
+    const beforeForks = mayBeMisled ? 2 : 1;
+    if (attempts.length < beforeForks) return { omitsInstructions: true };
+    const start = this.model.continues ? forksOf(first.tokens ?? [])[attempts.length - beforeForks] : undefined;
     if (start) return { start };
     if (isSmall(this.model) && (last.candidate || this.manner.isTaught))
       return { temperature: ANOTHER_SAMPLE + attempts.length / 5 };
@@ -157,20 +161,22 @@ export class Planner<Reading extends CheckedPlan> {
     return { followUp: faultNamed(last, { ...situation, request: this.task.request, skip: this.settings.skip }) };
   }
 
-  private async ask({ followUp = [], start = [], temperature, signal }: Approach): Promise<Reply> {
-    const { model, manner, settings } = this;
-    const onCommand = signal ? undefined : this.task.onCommand;
+  private async ask({ followUp = [], start = [], temperature, omitsInstructions, signal }: Approach): Promise<Reply> {
+    const { model, manner, settings, task } = this;
+    const instructions = omitsInstructions ? '' : settings.instructions;
+    const standing = standingMessages(manner, task.context, task.world.shell, { ...settings, instructions });
+    const onCommand = signal ? undefined : task.onCommand;
     const begun = start.map(({ text }) => text).join('');
     // A token without text ends a reply.
     if (start.at(-1)?.text === '') return { text: begun, tokens: start, finished: true };
     const reply = await chatUntilRepetition(model, {
       messages: [
-        ...this.standing,
+        ...standing,
         ...this.turns,
         ...followUp,
         ...(begun ? [{ role: 'assistant' as const, content: begun }] : []),
       ],
-      stableMessages: this.standing.length,
+      stableMessages: standing.length,
       asTaught: manner.isTaught,
       withLogprobs: isSmall(model) && manner.format === 'text' && !settings.skip.includes('chances'),
       schema: manner.format === 'json' ? REPLY_SCHEMA : undefined,
@@ -206,6 +212,7 @@ export class Planner<Reading extends CheckedPlan> {
       });
       // An answer whose trial was cut short must not pass for a better one.
       approach.signal?.throwIfAborted();
+      if (approach.omitsInstructions) candidate.doubts.push({ kind: 'without-instructions' });
       return { text, tokens, candidate };
     } catch (error) {
       if (error instanceof Unreadable) return { text: clipped(text, 600), tokens, fault: error.message };

@@ -36,6 +36,8 @@ const DOUBTS: Wording<Doubt> = {
   unsure: '',
   inconsistent: '',
   'second-choice': '',
+  // Only the taught model gets this one, and it is told no fault.
+  'without-instructions': '',
 };
 
 /** The flags in the program's manual that share the most words with the request. */

@@ -98,6 +98,20 @@ needs('bwrap', 'ps')(
   10 * MINUTES,
 );
 
+needs('ps', 'rg')(
+  'the taught model follows a standing instruction, and still answers where that does not apply',
+  async () => {
+    const home = embeddedHome();
+    home.sh('mkdir lib; echo "def settle_balance(): pass" > lib/ledger.py; echo settle_balance > notes.md');
+    const answer = async (request) => (await home.drift(['--print', request])).stdout;
+    expect(await answer('every mention of settle_balance')).toMatch(/^grep /);
+    await home.drift(['config', 'set', 'instructions', 'prefer rg and fd']);
+    expect(await answer('every mention of settle_balance')).toMatch(/^rg .*settle_balance/);
+    expect(await answer('delete notes.md')).toBe('rm notes.md\n');
+  },
+  5 * MINUTES,
+);
+
 needs('ps')(
   'a folder that a shell tells of is read ahead, just as a request there would read it',
   async () => {

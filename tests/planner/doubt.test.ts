@@ -71,6 +71,25 @@ needs('overlay', 'tmux')('an answer that failed its trial is told once, and cann
   await terminal.press('r').sees('What should be different?');
 });
 
+test('where instructions mislead the taught model, it answers without them, and --yes does not run that', async () => {
+  const misled = weighed(['rm', 0.1], ' gone.md');
+  const { home, server } = await taught(misled, weighed('rm a.txt'), misled, weighed('rm a.txt'));
+  home.configure({ instructions: 'prefer rg and fd' });
+  expect(await home.drift(['--print', 'delete the text file'])).toMatchObject({
+    stdout: 'rm a.txt\n',
+    stderr: expect.stringMatching(/Doubt: .*wrote this without them/),
+  });
+  expect(server.chats.map((chat) => JSON.stringify(chat).includes('prefer rg'))).toEqual([true, false]);
+  expect([(await home.drift(['--yes', 'delete the text file'])).code, home.list()]).toEqual([3, ['a.txt']]);
+});
+
+test('an answer that surely follows the instructions is kept, though its program is missing', async () => {
+  const { home, server } = await taught(weighed('shredder9 a.txt'));
+  home.configure({ instructions: 'use shredder9, never rm' });
+  expect((await home.drift(['--print', 'delete the text file'])).stderr).toContain('shredder9 is not installed');
+  expect(server.chats.filter((chat) => !JSON.stringify(chat).includes('never rm'))).toEqual([]);
+});
+
 test("--yes does not confirm a doubted call of Drift's own", async () => {
   const { home } = await taught(weighed('drift', [' undo', 0.05]));
   await home.run('touch made');

@@ -31,6 +31,7 @@ const DOUBTS: Wording<Doubt> = {
     `The model was not sure ${word ? `of \`${word}\`` : 'whether the command needs more at its end'}. Check that part, or say more exactly what you want.`,
   inconsistent: 'Asked again, the model gave another command. Compare the two, or say more exactly what you want.',
   'second-choice': "This was the model's second choice.",
+  'without-instructions': 'The model did not manage with your instructions, and wrote this without them.',
 };
 
 export const doubtText = (doubt: Doubt): string => worded(DOUBTS, doubt);
