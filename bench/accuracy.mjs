@@ -2,7 +2,7 @@
 // Usage: node bench/accuracy.mjs [SUITE] [OPTION]...
 //   SUITE           a folder with more tasks in *.jsonl, and their fixtures/. With no tasks named, the exam's are used
 //   --fresh         the development tasks in exam/fresh.jsonl
-//   --validation    the tasks in bench/accuracy/ that adapters are compared on, and the threshold of doubt is fitted on
+//   --validation    the tasks in bench/accuracy/ that adapters are compared on, and the threshold of doubt is checked on
 //   --unseen        the held-out tasks in bench/accuracy/
 //   --tasks FILE    other tasks; --every N takes a part of them, and --out FILE keeps each answer
 //   --model NAME    another model than the taught one; --adapter FILE tries another adapter

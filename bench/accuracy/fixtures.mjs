@@ -9,6 +9,7 @@ import {
   history,
   inScratch,
   lines,
+  link,
   packed,
   script,
   series,
@@ -196,8 +197,8 @@ const server = () =>
     'share/memos/placeholder.txt': '',
     'share/inbox': FOLDER,
     'share/video/drafts': FOLDER,
-    'share/latest-scan': { type: 'link', mode: '777', target: 'scans/receipt.tif' },
-    'share/lost-price-list': { type: 'link', mode: '777', target: 'memos/prices.txt' },
+    'share/latest-scan': link('scans/receipt.tif'),
+    'share/lost-price-list': link('memos/prices.txt'),
     'backups/site-2024.tar.gz': packed(TGZ, { 'site/home.html': 'home', 'site/robots.txt': 'allow' }),
     'backups/orders.sql.gz': packed('gzip -nc orders.sql', { 'orders.sql': series(17, (i) => `INSERT ${i};`) }),
   });

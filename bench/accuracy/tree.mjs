@@ -11,6 +11,9 @@ export const series = (count, row) => lines(...Array.from({ length: count }, (_,
 /** A file of which only the size and the age matter. */
 export const blob = (kib, days = 20) => ({ text: `filler ${kib} ${days}\n`, padTo: kib * 1024, age: days * DAY });
 export const script = (body, mode = '755') => ({ text: lines('#!/bin/sh', body), mode });
+export const json = (value) => lines(JSON.stringify(value, null, 2));
+export const aged = (days, ...rows) => ({ text: lines(...rows), age: days * DAY });
+export const link = (target) => ({ type: 'link', mode: '777', target });
 export const FOLDER = { type: 'dir', mode: '755' };
 
 /** Calls build with a temporary folder and a shell in it that ignores the user's settings. */

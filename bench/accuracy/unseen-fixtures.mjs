@@ -2,13 +2,16 @@
 // Writes the file trees that unseen.jsonl runs in. All content is invented. Held out: do not tune on it.
 // Usage: node unseen-fixtures.mjs OUTDIR    (needs git, GNU tar, gzip and zip)
 import {
+  aged,
   blob,
   DAY,
   FOLDER,
   HOUR,
   history,
   inScratch,
+  json,
   lines,
+  link,
   packed,
   script,
   series,
@@ -18,10 +21,6 @@ import {
   writeFixtures,
   ZIP,
 } from './tree.mjs';
-
-const json = (value) => lines(JSON.stringify(value, null, 2));
-const aged = (days, ...rows) => ({ text: lines(...rows), age: days * DAY });
-const link = (target) => ({ type: 'link', mode: '777', target });
 
 function repository({ dir, sh, write }) {
   const { git, commit } = history({ sh, write });

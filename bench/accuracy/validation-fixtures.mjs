@@ -2,13 +2,16 @@
 // Writes the file trees that validation.jsonl runs in. All content is invented. Write no training example from it.
 // Usage: node validation-fixtures.mjs OUTDIR    (needs git, GNU tar, gzip and zip)
 import {
+  aged,
   blob,
   DAY,
   FOLDER,
   HOUR,
   history,
   inScratch,
+  json,
   lines,
+  link,
   packed,
   script,
   series,
@@ -18,10 +21,6 @@ import {
   writeFixtures,
   ZIP,
 } from './tree.mjs';
-
-const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
-const aged = (days, ...rows) => ({ text: lines(...rows), age: days * DAY });
-const link = (target) => ({ type: 'link', mode: '777', target });
 
 function repository({ dir, sh, write }) {
   const { git, commit } = history({ sh, write });
